@@ -1,0 +1,1 @@
+"""The rules of a saga, with no I/O but sleep."""

@@ -1,0 +1,62 @@
+"""What the running code is inside of: a block, an attempt, or nothing."""
+
+from contextvars import ContextVar
+
+from sagadsl.core.errors import NoTransaction
+from sagadsl.core.events import COMPENSATE, FORWARD, Direction
+from sagadsl.core.history import DONE, Call
+
+# One variable for both, so that an attempt hides its transaction from the code inside it.
+inside: ContextVar[object] = ContextVar("sagadsl", default=None)
+
+
+class Attempt:
+    """One attempt of a step, compensation or confirm, as `current()` shows it."""
+
+    __slots__ = ("_trigger", "_uid", "attempt", "call", "direction", "id")
+
+    def __init__(self, id: str, uid: str, call: Call, direction: Direction, trigger: str | None) -> None:
+        self.id = id
+        self.attempt = call.attempts[direction]
+        self.direction = direction
+        self.call = call
+        self._uid = uid
+        self._trigger = trigger
+
+    @property
+    def step(self) -> str:
+        return self.call.definition.name
+
+    @property
+    def key(self) -> str:
+        """An idempotency key: its own for each step call and direction, the same on every attempt."""
+        return self.call.key(self._uid, self.direction)
+
+    @property
+    def step_key(self) -> str:
+        """The forward call's key, in every direction."""
+        return self.call.key(self._uid, FORWARD)
+
+    @property
+    def reason(self) -> str | None:
+        """In a compensation, why the step is being undone."""
+        return (self.call.reason or self._trigger) if self.direction is COMPENSATE else None
+
+    @property
+    def outcome_known(self) -> bool:
+        """In a compensation, whether the step is known to have returned."""
+        return self.call.effect is DONE
+
+    def __repr__(self) -> str:
+        return f"<{self.direction} attempt {self.attempt} of {self.step} in {self.id!r}>"
+
+
+def current() -> Attempt:
+    """Return the attempt in progress."""
+    attempt = inside.get()
+    if not isinstance(attempt, Attempt):
+        raise NoTransaction(
+            "current() works only inside a step, a compensation or a confirm. "
+            "In the block itself, use the transaction: `with ... as tx`."
+        )
+    return attempt

@@ -1,0 +1,269 @@
+"""What the decorators collect: steps, their handlers, and sagas."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property, partial
+from inspect import Parameter, Signature
+from typing import Any
+
+from sagadsl.core.backoff import Backoff
+from sagadsl.core.errors import DeadlineExceeded, DefinitionError, Rejected, Unloadable
+from sagadsl.core.events import COMPENSATE, Direction
+from sagadsl.core.naming import Registry
+from sagadsl.core.options import UNSET, Unset
+
+ErrorTest = Callable[[Exception], object]
+_VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+
+
+def layers(function: Any) -> Iterator[Any]:
+    """A decorated function, and everything that it wraps."""
+    for _ in range(100):  # a mock wraps itself without end
+        if not callable(function) and not isinstance(function, classmethod):
+            return
+        yield function
+        function = getattr(function, "__wrapped__", None)
+
+
+def _apply(function: Callable[..., Any], signature: Signature, values: dict[str, Any]) -> Callable[[], Any]:
+    bound = inspect.BoundArguments(signature, values)
+    return partial(function, *bound.args, **bound.kwargs)
+
+
+def _passes(test: ErrorTest, error: Exception) -> bool:
+    try:
+        return bool(test(error))
+    except Exception:  # a predicate written for another class of error
+        return False
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Retry options, each of which may be left to a wider scope."""
+
+    max_attempts: int | Unset | None = UNSET
+    backoff: Backoff | None = None
+
+    def over(self, wider: Policy) -> Policy:
+        if self is NO_POLICY:
+            return wider
+        attempts = wider.max_attempts if self.max_attempts is UNSET else self.max_attempts
+        return Policy(attempts, self.backoff or wider.backoff)
+
+    @cached_property
+    def stored(self) -> dict[str, Any]:
+        attempts = {} if self.max_attempts is UNSET else {"max_attempts": self.max_attempts}
+        return attempts | ({"backoff": asdict(self.backoff)} if self.backoff else {})
+
+    @staticmethod
+    def load(stored: Mapping[str, Any] | None) -> Policy:
+        if not stored:
+            return NO_POLICY
+        backoff = Backoff(**stored["backoff"]) if "backoff" in stored else None
+        return Policy(stored.get("max_attempts", UNSET), backoff)
+
+
+NO_POLICY = Policy()
+
+
+@dataclass(eq=False)
+class Handler:
+    """A compensation or a confirm."""
+
+    function: Callable[..., Any]
+    signature: Signature  # without self
+    is_async: bool
+    tolerant: bool
+    policy: Policy
+    timeout: float | None
+    attribute: str | None = None  # where an instance has it, with overrides and outer decorators
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    def result_parameter(self, step: StepDefinition) -> str | None:
+        """The one parameter that is not named like one of the step's."""
+        others = [
+            p
+            for p in self.signature.parameters.values()
+            if p.name not in step.signature.parameters and p.kind not in _VARIADIC
+        ]
+        names = [p.name for p in others]
+        if len(others) > 1:
+            others = [p for p in others if p.default is p.empty]
+            if len(others) != 1:
+                raise DefinitionError(
+                    f"{self.function.__qualname__} has parameters that cannot be filled: {', '.join(names)}. "
+                    f"One may take the result; name the others like parameters of the step {step.name}."
+                )
+        return others[0].name if others else None
+
+    def prepare(
+        self, step: StepDefinition, instance: object, arguments: Mapping[str, Any], result: Any
+    ) -> Callable[[], Any]:
+        """Return the call to make, with its parameters filled by name."""
+        values = {}
+        for name in self.signature.parameters.keys() & step.signature.parameters.keys():
+            parameter = step.signature.parameters[name]
+            if name in arguments:
+                values[name] = arguments[name]
+            elif parameter.default is not parameter.empty:
+                values[name] = parameter.default
+            elif parameter.kind in _VARIADIC:
+                values[name] = () if parameter.kind is parameter.VAR_POSITIONAL else {}
+            else:
+                raise Unloadable(
+                    f"{self.name} wants the argument {name!r}, which the step {step.name} did not have "
+                    "when it ran. Restore the parameter's old name, or give it a default in the step."
+                )
+        if taker := self.result_parameter(step):
+            values[taker] = result
+        return _apply(self._target(instance), self.signature, values)
+
+    def _target(self, instance: object) -> Any:
+        if instance is not None:
+            return getattr(instance, self.attribute) if self.attribute else partial(self.function, instance)
+        outermost = getattr(sys.modules.get(self.function.__module__), self.name, None)
+        return outermost if any(layer is self.function for layer in layers(outermost)) else self.function
+
+
+@dataclass(eq=False)
+class StepDefinition:
+    name: str
+    function: Callable[..., Any]
+    signature: Signature  # without self
+    is_async: bool
+    aliases: tuple[str, ...] = ()
+    rejects: ErrorTest | None = None
+    record: Callable[[Any], Any] | None = None
+    max_attempts: int | None = 1
+    retry_on: ErrorTest | None = None
+    backoff: Backoff | None = None
+    timeout: float | None = None
+    pivot: bool = False
+    compensation: Handler | None = None
+    confirm: Handler | None = None
+    saga: SagaDefinition | None = field(default=None, repr=False)  # None at module level
+    attribute: str = ""  # in that saga's class
+    reference: list[str] | None = None  # of a module-level step
+
+    @property
+    def title(self) -> str:
+        return f"{self.saga.name}.{self.name}" if self.saga else self.name
+
+    @cached_property
+    def handlers(self) -> list[Handler]:
+        return [handler for handler in (self.compensation, self.confirm) if handler]
+
+    @cached_property
+    def needs_loop(self) -> bool:
+        return self.is_async or any(handler.is_async for handler in self.handlers)
+
+    @cached_property
+    def intent(self) -> dict[str, Any]:
+        """What a call of this step records about it, for readers that lack the code."""
+        facts = {
+            "code": self.reference,
+            "pivot": self.pivot,
+            "compensation": self.compensation and self.compensation.name,
+            "confirm": self.confirm and self.confirm.name,
+        }
+        return {"name": self.name} | {key: value for key, value in facts.items() if value}
+
+    def handler(self, direction: Direction) -> Handler | None:
+        return self.compensation if direction is COMPENSATE else self.confirm
+
+    def attach(self, direction: Direction, handler: Handler) -> None:
+        handler.result_parameter(self)
+        setattr(self, "compensation" if direction is COMPENSATE else "confirm", handler)
+        for derived in ("handlers", "needs_loop", "intent"):
+            vars(self).pop(derived, None)
+
+    @cached_property
+    def _plain_parameters(self) -> tuple[str, ...] | None:
+        parameters = self.signature.parameters
+        plain = all(p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters.values())
+        return tuple(parameters) if plain else None
+
+    def bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        """Name a call's arguments. A default counts if a handler asks for it: it may be edited later."""
+        names = self._plain_parameters
+        if not kwargs and names is not None and len(args) == len(names):
+            return dict(zip(names, args)) if args else {}  # noqa: B905
+        try:
+            arguments = self.signature.bind(*args, **kwargs).arguments
+        except TypeError as error:
+            raise TypeError(f"{self.title}(): {error}") from None
+        for name, parameter in self.signature.parameters.items():
+            wanted = any(name in handler.signature.parameters for handler in self.handlers)
+            if wanted and parameter.default is not parameter.empty:
+                arguments.setdefault(name, parameter.default)
+        return arguments
+
+    def prepare(self, instance: object, arguments: dict[str, Any]) -> Callable[[], Any]:
+        """Return the call that `run()` makes, through any decorators above the step."""
+        method = getattr(instance, self.attribute)
+        return _apply(method, self.signature, arguments) if arguments else method
+
+    def is_rejection(self, error: BaseException) -> bool:
+        if isinstance(error, Rejected):
+            return True
+        if self.rejects is None or not isinstance(error, Exception) or isinstance(error, DeadlineExceeded):
+            return False
+        return _passes(self.rejects, error)
+
+    def is_retryable(self, error: BaseException) -> bool:
+        return isinstance(error, Exception) and (self.retry_on is None or _passes(self.retry_on, error))
+
+
+@dataclass(eq=False)
+class SagaDefinition:
+    cls: type
+    name: str  # for people; the store goes by `reference`
+    policy: Policy = NO_POLICY
+    durable: bool | None = None
+    hand_off_after: float | None = None
+    resume_within: float | None = None
+    steps: dict[str, StepDefinition] = field(default_factory=dict)
+    by_declaration: dict[StepDefinition, StepDefinition] = field(default_factory=dict, repr=False)
+    reference: list[str] = field(default_factory=list)
+
+    def step(self, name: str) -> StepDefinition:
+        found = self.steps.get(name) or next((s for s in self.steps.values() if name in s.aliases), None)
+        if found is None:
+            raise Unloadable(
+                f"{self.name} has no step {name!r}. If it was renamed, give it aliases=[{name!r}]."
+            )
+        return found
+
+    @cached_property
+    def script(self) -> dict[StepDefinition, dict[str, StepDefinition]]:
+        """The steps of `run()` in order, each with the earlier steps whose results fill its parameters."""
+        script = {}
+        earlier: dict[str, StepDefinition] = {}
+        for step in self.steps.values():
+            parameters = step.signature.parameters
+            for name, parameter in parameters.items():
+                if (
+                    name not in earlier
+                    and parameter.default is parameter.empty
+                    and parameter.kind not in _VARIADIC
+                ):
+                    raise DefinitionError(
+                        f"run() cannot fill the parameter {name!r} of {step.title}. Name it after an earlier "
+                        "step, give it a default, or call the steps in a `with` block."
+                    )
+            script[step] = {
+                n: earlier[n] for n, p in parameters.items() if n in earlier and p.kind not in _VARIADIC
+            }
+            earlier[step.attribute] = earlier[step.name] = step
+        return script
+
+
+SAGAS: Registry[SagaDefinition] = Registry("saga")
+FUNCTION_STEPS: Registry[StepDefinition] = Registry("step")

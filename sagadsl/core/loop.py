@@ -1,0 +1,141 @@
+"""The reverse retry loop: one job at a time, each on its own budget, stopping at the first that fails.
+
+It keeps no state and knows nothing of stores or telemetry. Live rollback, recovery, operator retries,
+confirms and forward retries all come through here.
+"""
+
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sagadsl.core.backoff import DEFAULT_BACKOFF, Backoff, checked_backoff
+from sagadsl.core.errors import CompensationExhausted
+from sagadsl.core.options import budget
+from sagadsl.core.runtime import AWAITING, BLOCKING, Runtime, drive
+
+DEFAULT_MAX_COMPENSATION_ATTEMPTS = 5
+
+
+@dataclass(frozen=True)
+class CompensableStep:
+    """One undo. `run` gets the number of the attempt, from 1, and fails by raising."""
+
+    step_index: int
+    step_name: str
+    run: Callable[[int], Any]
+
+
+@dataclass(frozen=True)
+class StepResult:
+    step_index: int
+    step_name: str
+    outcome: Literal["compensated", "failed"]
+    attempts: int
+    error: BaseException | None = None
+
+
+@dataclass(frozen=True)
+class CompensationResult:
+    per_step: list[StepResult]
+
+    @property
+    def failure(self) -> StepResult | None:
+        return self.per_step[-1] if self.per_step and self.per_step[-1].outcome == "failed" else None
+
+    @property
+    def outcome(self) -> Literal["compensated", "compensation_failed"]:
+        return "compensation_failed" if self.failure else "compensated"
+
+    @property
+    def failed_step(self) -> str | None:
+        return self.failure.step_name if self.failure else None
+
+    def raise_if_failed(self, *, saga_id: str, saga_name: str, trigger: BaseException | None = None) -> None:
+        if failure := self.failure:
+            raise CompensationExhausted(
+                f"{saga_name} {saga_id!r} is not fully undone: the compensation of {failure.step_name} "
+                f"gave up after {failure.attempts} attempt(s), and earlier steps still stand. "
+                "Mend the cause, then have an operator retry or skip it.",
+                saga_id=saga_id,
+                saga_name=saga_name,
+                step_name=failure.step_name,
+                attempts=failure.attempts,
+                trigger=trigger,
+            ) from failure.error
+
+
+@dataclass(slots=True)
+class Job:
+    """Something to try until it works or its budget is spent."""
+
+    index: int
+    name: str
+    attempt: Callable[[int], Awaitable[BaseException | None]]
+    wait: Callable[[float], Awaitable[None]]
+    max_attempts: int | None
+    backoff: Backoff
+    spent: int = 0  # attempts already made, perhaps by a process that has died
+    error: BaseException | None = None  # of the last of those, if its backoff is still to be waited
+    worth_retrying: Callable[[BaseException], bool] = lambda error: True
+
+
+async def retry(runtime: Runtime, job: Job) -> StepResult:
+    attempts, error = job.spent, job.error
+    while job.max_attempts is None or attempts < job.max_attempts:
+        if error is not None:
+            if not job.worth_retrying(error):
+                break
+            await job.wait(runtime.delay(job.backoff, attempts - 1))
+        attempts += 1
+        error = await job.attempt(attempts)
+        if error is None:
+            return StepResult(job.index, job.name, "compensated", attempts)
+        if runtime.interrupts(error):
+            raise error
+    return StepResult(job.index, job.name, "failed", attempts, error)
+
+
+async def walk(runtime: Runtime, jobs: list[Job]) -> CompensationResult:
+    """Do the jobs from last to first. An earlier one may depend on a later one, so a failure stops all."""
+    result = CompensationResult([])
+    for job in reversed(jobs):
+        result.per_step.append(await retry(runtime, job))
+        if result.failure:
+            break
+    return result
+
+
+async def _walk_steps(
+    runtime: Runtime, steps: Iterable[CompensableStep], max_attempts: int | None, backoff: Backoff | None
+) -> CompensationResult:
+    limit = budget(max_attempts, "max_attempts")
+    waits = checked_backoff(backoff) or DEFAULT_BACKOFF
+
+    def job(step: CompensableStep) -> Job:
+        async def attempt(number: int) -> BaseException | None:
+            _, error = await runtime.call(lambda: step.run(number))
+            return error
+
+        return Job(step.step_index, step.step_name, attempt, runtime.sleep, limit, waits)
+
+    return await walk(runtime, [job(step) for step in steps])
+
+
+def run_compensation(
+    steps: Iterable[CompensableStep],
+    *,
+    max_attempts: int | None = DEFAULT_MAX_COMPENSATION_ATTEMPTS,
+    backoff: Backoff | None = None,
+) -> CompensationResult:
+    """Undo `steps`, which are listed in the order they started, from last to first."""
+    return drive(_walk_steps(BLOCKING, steps, max_attempts, backoff))
+
+
+async def run_compensation_async(
+    steps: Iterable[CompensableStep],
+    *,
+    max_attempts: int | None = DEFAULT_MAX_COMPENSATION_ATTEMPTS,
+    backoff: Backoff | None = None,
+) -> CompensationResult:
+    """Like `run_compensation`, awaiting what `run` returns. A cancellation waits for the walk's end."""
+    return await AWAITING.shield(_walk_steps(AWAITING, steps, max_attempts, backoff))

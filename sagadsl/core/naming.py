@@ -1,0 +1,95 @@
+"""The names under which the store knows code, and finding that code again."""
+
+import os
+import sys
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
+
+from sagadsl.core.errors import Unloadable
+
+T = TypeVar("T")
+SCRIPT_MODULES = ("__main__", "__mp_main__")
+
+
+@cache
+def script_name(file: str) -> str:
+    """The name under which a Python file would be imported."""
+    path = Path(file).absolute()
+    parts = [path.stem]
+    while ((path := path.parent) / "__init__.py").exists():
+        parts.insert(0, path.name)
+    return ".".join(parts)
+
+
+def module_name(name: str) -> str:
+    """A script is `__main__` only in the process that crashed, so it goes by its importable name."""
+    if name not in SCRIPT_MODULES:
+        return name
+    module = sys.modules.get(name)
+    if spec := getattr(module, "__spec__", None):
+        return str(spec.name)
+    file = getattr(module, "__file__", None)
+    return script_name(file) if file else "__main__"
+
+
+class Registry(Generic[T]):
+    """Finds a saga or a module-level step by its stored reference, and never guesses between two.
+
+    A reference is a name, then whatever tells apart definitions that share it: the place, when
+    `name=` was given; or a random mark, for code defined inside a function, where each definition
+    may close over different things.
+    """
+
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
+        self._by_name: dict[str, dict[str, T]] = {}
+        self._by_alias: dict[str, dict[str, T]] = {}
+        self._by_mark: WeakValueDictionary[str, T] = WeakValueDictionary()
+        self._repeated: set[str] = set()
+
+    def add(self, item: T, module: str, qualname: str, name: str | None, aliases: Iterable[str]) -> list[str]:
+        module = module_name(module)
+        place = f"{module}.{qualname}"
+        reference = [place] if name is None else [name, place]
+        if name is None and "<locals>" in qualname:
+            if self._by_name.get(place):
+                self._repeated.add(place)
+            reference.append(("again-" if place in self._repeated else "first-") + os.urandom(6).hex())
+            self._by_mark[reference[1]] = item
+        self._by_name.setdefault(reference[0], {})[place] = item
+        for alias in aliases:
+            for spelling in (alias, alias.replace(":", "."), f"{module}.{alias}"):
+                self._by_alias.setdefault(spelling, {})[place] = item
+        return reference
+
+    def remove(self, item: T) -> None:
+        """Take back a definition that is about to be added again in its final form."""
+        for table in (self._by_name, self._by_alias):
+            for found in table.values():
+                for place in [place for place, other in found.items() if other is item]:
+                    del found[place]
+
+    def find(self, reference: list[str]) -> T:
+        name, detail = reference[0], reference[-1]
+        if (item := self._by_mark.get(detail)) is not None:
+            return item
+        found = self._by_name.get(name) or self._by_alias.get(name)
+        if not found:
+            raise Unloadable(
+                f"Unknown {self._kind} {name!r}. Import the module that defines it; if it was renamed or "
+                f"moved, give it aliases=[{name!r}]."
+            )
+        if name not in self._repeated and not (detail != name and detail.startswith("again-")):
+            if detail in found:
+                return found[detail]
+            if len(found) == 1:
+                return next(iter(found.values()))
+        if len(aliased := self._by_alias.get(name, {})) == 1:
+            return next(iter(aliased.values()))
+        raise Unloadable(
+            f"More than one {self._kind} goes by the name {name!r}, and the wrong one could undo the wrong "
+            f"thing. Define each once, with a name= of its own, and give the right one aliases=[{name!r}]."
+        )

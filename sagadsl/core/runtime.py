@@ -1,0 +1,238 @@
+"""The two ways to drive the library's coroutines.
+
+All logic is written once, as coroutines that wait only through a `Runtime`. Under `Blocking` those
+waits block, so the coroutine never suspends and `drive` runs it with no event loop. Under `Awaiting`
+they are real awaits. What user code returns or raises crosses as a value, because a coroutine would
+turn a raised StopIteration into a RuntimeError.
+"""
+
+import asyncio
+import contextvars
+import os
+import sys
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent import futures
+from contextlib import nullcontext
+from functools import cache
+from typing import Any, Protocol, TypeVar
+
+from sagadsl.core.backoff import Backoff
+from sagadsl.core.errors import DeadlineExceeded
+
+T = TypeVar("T")
+Outcome = tuple[Any, BaseException | None]  # what was returned, or what was raised
+Signal = futures.Future[None]
+
+
+class Committable(Protocol):
+    def commit(self, flush: bool) -> None: ...
+
+    def commit_async(self, flush: bool) -> Awaitable[None]: ...
+
+
+class Runtime(ABC):
+    blocks: bool
+
+    @abstractmethod
+    async def call(
+        self, function: Callable[[], Any], timeout: float | None = None, threaded: bool = False
+    ) -> Outcome:
+        """Call user code and await what it returns. `threaded` keeps the call off the event loop."""
+
+    @abstractmethod
+    async def sleep(self, seconds: float) -> None: ...
+
+    @abstractmethod
+    async def wait(self, signal: Signal, timeout: float | None = None) -> None:
+        """Wait for a signal from any thread, or until the timeout."""
+
+    @abstractmethod
+    async def commit(self, journal: Committable, flush: bool) -> None: ...
+
+    @abstractmethod
+    async def offload(self, function: Callable[..., T], *args: Any) -> T:
+        """Run a blocking call of the library's own."""
+
+    @abstractmethod
+    async def shield(
+        self, work: Coroutine[Any, Any, T], on_cancel: Callable[[BaseException], None] | None = None
+    ) -> T:
+        """Finish `work` however often the caller is cancelled, then let the first cancellation go on."""
+
+    def delay(self, backoff: Backoff, n: int) -> float:
+        return backoff.delay(n)
+
+    def interrupts(self, error: BaseException) -> bool:
+        """Whether the error asks this thread or task to stop, rather than reporting a failure."""
+        return not isinstance(error, Exception | asyncio.CancelledError)
+
+
+def drive(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine that was given the blocking runtime."""
+    try:
+        work.send(None)
+    except StopIteration as done:
+        return done.value  # type: ignore[no-any-return]
+    raise AssertionError("a coroutine suspended under the blocking runtime")
+
+
+def unwrap(outcome: Outcome) -> Any:
+    value, error = outcome
+    if error is not None:
+        raise error
+    return value
+
+
+def capture(function: Callable[[], Any]) -> Outcome:
+    try:
+        return function(), None
+    except BaseException as error:
+        return None, error
+
+
+def is_awaitable(value: object) -> bool:
+    return hasattr(type(value), "__await__")
+
+
+async def _captured(work: Awaitable[Any], timeout: float | None = None) -> Outcome:
+    timer = None if timeout is None else asyncio.timeout(timeout)
+    try:
+        if timer is None:
+            return await work, None
+        async with timer:
+            return await work, None
+    except GeneratorExit:
+        raise
+    except BaseException as error:
+        if timer is None or not timer.expired() or not isinstance(error, Exception):
+            return None, error
+        # Whatever a step makes of being cut off, it must not pass for a rejection.
+        expired = DeadlineExceeded(f"The attempt was cut off by its timeout, after {timeout:.3g} s.")
+        expired.__cause__ = error
+        return None, expired
+
+
+@cache
+def _background_loop(pid: int) -> asyncio.AbstractEventLoop:
+    """One loop for the life of a process, since async clients stay bound to the loop they first met."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="sagadsl-loop", daemon=True).start()
+    return loop
+
+
+@cache
+def _threads(pid: int) -> futures.ThreadPoolExecutor:
+    """Not the loop's default executor, which a handful of slow steps would fill."""
+    return futures.ThreadPoolExecutor(256, "sagadsl")
+
+
+class Blocking(Runtime):
+    blocks = True
+    _starting = threading.Lock()
+
+    async def call(
+        self, function: Callable[[], Any], timeout: float | None = None, threaded: bool = False
+    ) -> Outcome:
+        try:
+            value = function()
+        except BaseException as error:
+            return None, error
+        if not is_awaitable(value):
+            return value, None
+        with self._starting:
+            loop = _background_loop(os.getpid())
+        return asyncio.run_coroutine_threadsafe(_captured(value, timeout), loop).result()
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    async def wait(self, signal: Signal, timeout: float | None = None) -> None:
+        futures.wait([signal], timeout)
+
+    async def commit(self, journal: Committable, flush: bool) -> None:
+        journal.commit(flush)
+
+    async def offload(self, function: Callable[..., T], *args: Any) -> T:
+        return function(*args)
+
+    async def shield(
+        self, work: Coroutine[Any, Any, T], on_cancel: Callable[[BaseException], None] | None = None
+    ) -> T:
+        return await work
+
+
+class Awaiting(Runtime):
+    blocks = False
+
+    async def call(
+        self, function: Callable[[], Any], timeout: float | None = None, threaded: bool = False
+    ) -> Outcome:
+        if threaded:
+            value, error = await self._in_thread(function)
+        else:
+            value, error = capture(function)
+        if error is None and is_awaitable(value):
+            return await _captured(value, timeout)
+        return value, error
+
+    async def _in_thread(self, function: Callable[[], Any]) -> Outcome:
+        context = contextvars.copy_context()
+        running = asyncio.wrap_future(_threads(os.getpid()).submit(context.run, capture, function))
+        cancellation = await _outwait(running, None)  # a thread cannot be stopped
+        return running.result() if cancellation is None else (None, cancellation)
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def wait(self, signal: Signal, timeout: float | None = None) -> None:
+        await asyncio.wait([asyncio.wrap_future(signal)], timeout=timeout)
+
+    async def commit(self, journal: Committable, flush: bool) -> None:
+        await journal.commit_async(flush)
+
+    async def offload(self, function: Callable[..., T], *args: Any) -> T:
+        return unwrap(await self._in_thread(lambda: function(*args)))  # type: ignore[no-any-return]
+
+    async def shield(
+        self, work: Coroutine[Any, Any, T], on_cancel: Callable[[BaseException], None] | None = None
+    ) -> T:
+        task = asyncio.ensure_future(_captured(work))
+        cancellation = await _outwait(task, on_cancel)
+        if task.cancelled():  # by the end of the loop, before it could start
+            work.close()
+        if cancellation is not None:
+            raise cancellation
+        return unwrap(task.result())  # type: ignore[no-any-return]
+
+    def interrupts(self, error: BaseException) -> bool:
+        if isinstance(error, asyncio.CancelledError):
+            # Awaiting someone else's cancelled future raises this too, and is only a failure.
+            task = asyncio.current_task()
+            return task is not None and task.cancelling() > 0
+        return super().interrupts(error)
+
+
+async def _outwait(
+    future: asyncio.Future[Any], on_cancel: Callable[[BaseException], None] | None
+) -> BaseException | None:
+    """Wait until the future is done, and return the first cancellation that came meanwhile."""
+    first = None
+    while not future.done():
+        # anyio cancels again on every turn of the loop, unless it sees a shield of its own.
+        anyio = sys.modules.get("anyio") if first is not None else None
+        try:
+            with anyio.CancelScope(shield=True) if anyio else nullcontext():
+                await asyncio.shield(future)
+        except asyncio.CancelledError as cancellation:
+            if first is None:
+                first = cancellation
+                if on_cancel is not None:
+                    on_cancel(cancellation)
+    return first
+
+
+BLOCKING = Blocking()
+AWAITING = Awaiting()

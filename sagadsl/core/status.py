@@ -1,0 +1,46 @@
+"""The statuses of a transaction, and every move between them.
+
+A transaction is `running` until one decision is taken: to complete or to compensate. Nothing
+automatic reverses that decision, so work that cannot be finished ends in a failed status, which only
+an operator leaves. `paused` is `running` without an owner.
+"""
+
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    PAUSED = "paused"
+    COMPLETING = "completing"
+    COMPLETED = "completed"
+    COMPLETION_FAILED = "completion_failed"
+    COMPENSATING = "compensating"
+    COMPENSATED = "compensated"
+    COMPENSATION_FAILED = "compensation_failed"
+    RESOLVED = "resolved"
+
+
+TRANSITIONS: dict[tuple[Status, Status], str] = {
+    (Status.RUNNING, Status.COMPLETED): "clean end",
+    (Status.RUNNING, Status.COMPLETING): "confirms, or steps after a pivot",
+    (Status.RUNNING, Status.COMPENSATING): "failure or crash",
+    (Status.RUNNING, Status.PAUSED): "pause",
+    (Status.RUNNING, Status.COMPLETION_FAILED): "failure past a pivot",
+    (Status.PAUSED, Status.RUNNING): "resume",
+    (Status.PAUSED, Status.COMPENSATING): "timeout, or operator undo",
+    (Status.PAUSED, Status.COMPLETION_FAILED): "timeout past a pivot",
+    (Status.COMPLETING, Status.COMPLETED): "all done",
+    (Status.COMPLETING, Status.COMPLETION_FAILED): "attempts used up",
+    (Status.COMPENSATING, Status.COMPENSATED): "all undone",
+    (Status.COMPENSATING, Status.COMPENSATION_FAILED): "attempts used up",
+    (Status.COMPENSATION_FAILED, Status.COMPENSATING): "operator retry or skip",
+    (Status.COMPENSATION_FAILED, Status.RESOLVED): "operator resolve",
+    (Status.COMPLETION_FAILED, Status.COMPLETING): "operator retry or skip",
+    (Status.COMPLETION_FAILED, Status.RESOLVED): "operator resolve",
+    (Status.COMPLETED, Status.COMPENSATING): "operator undo",
+}
+
+# Some process works on these, or recovery owes them one.
+ACTIVE = frozenset({Status.RUNNING, Status.COMPLETING, Status.COMPENSATING})
+FAILED = frozenset({Status.COMPLETION_FAILED, Status.COMPENSATION_FAILED})
+FINISHED = frozenset({Status.COMPLETED, Status.COMPENSATED, Status.RESOLVED})

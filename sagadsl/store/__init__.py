@@ -1,0 +1,1 @@
+"""The durable record: one small interface, two databases, and the codec for values."""

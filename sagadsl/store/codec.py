@@ -1,0 +1,318 @@
+"""Values as tagged JSON, coming back equal and of the same type.
+
+JSON's own types stand for themselves. Anything else is an object with the one key "$tag". Reading
+imports nothing, and builds only enums, named tuples, data classes and registered types.
+"""
+
+import json
+import math
+import weakref
+from base64 import b64decode, b64encode
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, datetime, time, timedelta, timezone
+from decimal import Decimal
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any, NamedTuple, TypeVar
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
+from sagadsl.core.options import label
+from sagadsl.core.text import printable, type_name
+from sagadsl.store import objects
+from sagadsl.store.journal import to_json
+
+T = TypeVar("T")
+MAX_BYTES = 4 * 1024 * 1024
+MAX_DEPTH = 100
+
+
+class _Conversion(NamedTuple):
+    tag: str
+    dump: Callable[[Any], Any]  # to simpler values, which are encoded in turn
+    load: Callable[[Any], Any]
+
+
+def _dump_clock(value: datetime | time) -> list[Any]:
+    zone: Any = None
+    if isinstance(value.tzinfo, ZoneInfo) and value.tzinfo.key:
+        zone = value.tzinfo.key
+    elif (offset := value.utcoffset()) is not None:
+        named = type(value.tzinfo) is timezone and value.tzname() != timezone(offset).tzname(None)
+        zone = [offset // timedelta(microseconds=1), *([value.tzname()] if named else [])]
+    return [value.replace(tzinfo=None).isoformat(), value.fold, zone]
+
+
+def _load_clock(cls: type[datetime] | type[time], text: str, fold: int, zone: Any) -> datetime | time:
+    if isinstance(zone, str):
+        zone = ZoneInfo(zone)
+    elif zone is not None:
+        zone = timezone(timedelta(microseconds=zone[0]), *zone[1:])
+    return cls.fromisoformat(text).replace(fold=fold, tzinfo=zone)
+
+
+def _base64(value: bytes) -> str:
+    return b64encode(value).decode()
+
+
+_SCALARS: dict[type, _Conversion] = {
+    int: _Conversion("int", hex, lambda text: int(text, 16)),  # Python limits long decimal numbers
+    float: _Conversion("float", repr, float),
+    # JSON would join two lone surrogates into one character.
+    str: _Conversion(
+        "str",
+        lambda text: _base64(text.encode(errors="surrogatepass")),
+        lambda text: b64decode(text, validate=True).decode(errors="surrogatepass"),
+    ),
+    bytes: _Conversion("bytes", _base64, lambda text: b64decode(text, validate=True)),
+    bytearray: _Conversion("bytearray", _base64, lambda text: bytearray(b64decode(text, validate=True))),
+    Decimal: _Conversion("decimal", str, Decimal),
+    UUID: _Conversion("uuid", str, UUID),
+    date: _Conversion("date", date.isoformat, date.fromisoformat),
+    datetime: _Conversion("datetime", _dump_clock, lambda parts: _load_clock(datetime, *parts)),
+    time: _Conversion("time", _dump_clock, lambda parts: _load_clock(time, *parts)),
+    timedelta: _Conversion(
+        "timedelta", lambda d: [d.days, d.seconds, d.microseconds], lambda p: timedelta(*p)
+    ),
+    type(Path()): _Conversion("path", str, Path),
+    PurePosixPath: _Conversion("posixpath", str, PurePosixPath),
+    PureWindowsPath: _Conversion("windowspath", str, PureWindowsPath),
+}
+_COLLECTIONS: dict[type, str] = {tuple: "tuple", set: "set", frozenset: "frozenset"}
+_MAPPINGS: dict[type, str] = {dict: "dict", OrderedDict: "ordereddict"}
+_LOADERS: dict[str, Callable[[Any], Any]] = {
+    **{conversion.tag: conversion.load for conversion in _SCALARS.values()},
+    **{tag: cls for cls, tag in (_COLLECTIONS | _MAPPINGS).items()},
+}
+
+_registered: dict[type, _Conversion] = {}
+_resources: dict[str, object] = {}
+_resource_names: dict[int, str] = {}  # by id(), for as long as the object lives
+_kept_alive: dict[int, object] = {}
+
+
+def resource(name: str, value: T) -> T:
+    """Return `value`, and store only `name` wherever it appears.
+
+    The process that recovers registers its own object under the same name.
+    """
+    name = label(name, "A resource's name")
+    if value is None or isinstance(value, int | float):
+        raise UsageError(
+            f"The resource {name!r} is {type_name(value)}, which cannot be told from other values."
+        )
+    if id(value) not in _resource_names:
+        try:
+            weakref.finalize(value, _resource_names.pop, id(value), None).atexit = False
+        except TypeError:
+            _kept_alive[id(value)] = value
+    _resources[name], _resource_names[id(value)] = value, name
+    return value
+
+
+def register_type(
+    cls: type[T],
+    *,
+    dump: Callable[[T], Any] | None = None,
+    load: Callable[[Any], T] | None = None,
+    aliases: Iterable[str] = (),
+) -> None:
+    """Store `cls` as what `dump` returns, and rebuild it with `load`. `aliases` are its former names."""
+    if not isinstance(cls, type) or cls in _SCALARS or cls in (bool, list, *_COLLECTIONS, *_MAPPINGS):
+        raise UsageError(f"register_type takes a class that is not stored already, not {cls!r}.")
+    name = objects.class_name(cls)
+    if callable(dump) and callable(load):
+        _registered[cls] = _Conversion(name, dump, load)
+    elif dump or load or not objects.kind_of(cls):
+        raise UsageError(f"register_type({cls.__name__}) needs both dump= and load=, as functions.")
+    for alias in [aliases] if isinstance(aliases, str) else aliases:
+        objects.known_classes[alias if ":" in alias else ":".join(alias.rsplit(".", 1))] = cls
+
+
+class _Refused(Exception):
+    def __init__(self, what: str, fix: str) -> None:
+        self.what, self.fix, self.path = what, fix, ""
+
+
+def _refusal(value: object) -> _Refused:
+    what = f"a value of type {type_name(value)}"
+    if objects.is_orm_row(type(value)):
+        return _Refused(
+            f"an ORM row ({type_name(value)})",
+            "An undo on a detached copy would do nothing: pass its primary key.",
+        )
+    fix = 'Wrap it in sagadsl.resource("name", ...) or build it in a functools.cached_property.'
+    if "Secret" in type(value).__name__:
+        return _Refused(f"a secret ({type_name(value)})", fix)
+    return _Refused(what, f"{fix} For data, use sagadsl.register_type(), or @step(record=...) for a result.")
+
+
+_TOO_BIG = ("more than 4 MiB", "Keep the data elsewhere and pass a reference to it.")
+
+
+def _is_text(value: str) -> bool:
+    try:
+        return value.isascii() or bool(value.encode())
+    except UnicodeEncodeError:
+        return False
+
+
+class _Encoder:
+    room = MAX_BYTES  # counted as it goes, so that a huge value is refused before it is built
+    has_classes = False
+
+    def encode(self, value: Any, depth: int) -> Any:
+        cls = type(value)
+        if _resource_names and id(value) in _resource_names:
+            return {"$resource": _resource_names[id(value)]}
+        self.room -= len(value) + 1 if cls is str or cls is bytes else 1
+        if self.room < 0:
+            raise _Refused(*_TOO_BIG)
+        if (
+            (cls is str and _is_text(value))
+            or (cls is int and -(2**63) <= value < 2**63)
+            or value is None
+            or cls is bool
+            or (cls is float and math.isfinite(value))
+        ):
+            return value
+        if scalar := _SCALARS.get(cls):
+            simple = scalar.dump(value)
+            return {
+                f"${scalar.tag}": simple
+                if type(simple) is not str or _is_text(simple)
+                else self.encode(simple, 0)
+            }
+        if depth >= MAX_DEPTH:
+            raise _Refused(f"more than {MAX_DEPTH} levels, or a value that contains itself,", "Flatten it.")
+        depth += 1
+        if cls is dict:
+            return self._mapping(value, depth)
+        if cls is list:
+            return [self.encode(item, depth) for item in value[:]]
+        if cls in _COLLECTIONS:
+            return {f"${_COLLECTIONS[cls]}": [self.encode(item, depth) for item in list(value)]}
+        if cls in _MAPPINGS:
+            return self._pairs(value, depth)
+        return self._instance(value, depth)
+
+    def _mapping(self, value: dict[Any, Any], depth: int) -> Any:
+        encoded = {}
+        items = list(value.items())  # a copy, as another thread may be changing it
+        for key, _ in items:
+            if type(key) is not str or key[:1] == "$" or not _is_text(key) or id(key) in _resource_names:
+                return self._pairs(value, depth)
+        for key, item in items:
+            self.room -= len(key)
+            encoded[key] = self.encode(item, depth)
+        return encoded
+
+    def _pairs(self, value: dict[Any, Any], depth: int) -> Any:
+        pairs = [[self.encode(key, depth), self.encode(item, depth)] for key, item in list(value.items())]
+        return {f"${_MAPPINGS[type(value)]}": pairs}
+
+    def _instance(self, value: Any, depth: int) -> Any:
+        cls = type(value)
+        kind = "registered" if cls in _registered else objects.kind_of(cls)
+        if kind is None:
+            raise _refusal(value)
+        self.has_classes = True
+        if kind == "registered":
+            body = self.encode(_registered[cls].dump(value), depth)
+        elif (
+            kind == "enum"
+        ):  # by name, since a member's value may be anything; a combination of flags has none
+            body = value.name if value.name in cls.__members__ else self.encode(value.value, depth)
+        else:
+            body = {}
+            fields = value._asdict() if kind == "namedtuple" else objects.attributes(value)
+            for name, item in fields.items():
+                try:
+                    body[name] = self.encode(item, depth)
+                except _Refused as refused:
+                    refused.path = f".{name}{refused.path}"[:100]
+                    raise
+        return {f"${kind}": [objects.class_name(cls), body]}
+
+
+def encode(value: Any, where: str) -> str:
+    """Return the value as ASCII text. `where` names it in an error."""
+    if value is None:
+        return "null"
+    encoder = _Encoder()
+    try:
+        text = to_json(encoder.encode(value, 0))
+        if len(text) > MAX_BYTES:
+            raise _Refused(*_TOO_BIG)
+        if encoder.has_classes:  # find out now, not in the middle of a rollback
+            _decode(json.loads(text))
+        return text
+    except _Refused as refused:
+        raise UnstorableValue(
+            f"{where}{refused.path} holds {refused.what}, which cannot be stored for crash recovery. "
+            f"{refused.fix}"
+        ) from None
+    except Exception as error:
+        raise UnstorableValue(
+            f"{where} holds a {type_name(value)} that could not be written and read back "
+            f"({type_name(error)}). Give the class working dump= and load= with sagadsl.register_type()."
+        ) from error
+
+
+def encode_fields(values: Mapping[str, Any], prefix: str) -> str:
+    """Encode arguments or attributes, each as a value of its own."""
+    return (
+        "{"
+        + ",".join([f"{to_json(name)}:{encode(value, prefix + name)}" for name, value in values.items()])
+        + "}"
+    )
+
+
+def _decode(tree: Any) -> Any:
+    if type(tree) is list:
+        return [_decode(item) for item in tree]
+    if type(tree) is not dict:
+        return tree
+    if not any(key[:1] == "$" for key in tree):
+        return {key: _decode(item) for key, item in tree.items()}
+    [(key, body)] = tree.items()
+    tag = key[1:]
+    if tag in _LOADERS:
+        return _LOADERS[tag](_decode(body))
+    if tag != "resource":
+        return _decode_instance(tag, *body)
+    if body not in _resources:
+        raise Unloadable(
+            f"Unknown resource {body!r}. Call sagadsl.resource({body!r}, ...) before recovering."
+        )
+    return _resources[body]
+
+
+def _decode_instance(tag: str, name: str, body: Any) -> Any:
+    cls: Any = objects.find_class(name)
+    if tag == "registered":
+        if cls not in _registered:
+            raise Unloadable(f"The type {name!r} is not registered. Call register_type() before recovering.")
+        return _registered[cls].load(_decode(body))
+    if tag != objects.kind_of(cls):
+        raise Unloadable(
+            f"A stored value is damaged, or its class has changed: {name!r} is no {printable(tag)}."
+        )
+    if tag == "enum":
+        return cls[body] if isinstance(body, str) else cls(_decode(body))
+    fields = {key: _decode(item) for key, item in body.items()}
+    if tag == "namedtuple":
+        return tuple.__new__(cls, [(cls._field_defaults | fields)[field] for field in cls._fields])
+    return objects.rebuild(cls, fields)
+
+
+def decode(text: str) -> Any:
+    try:
+        return _decode(json.loads(text))
+    except Unloadable:
+        raise
+    except Exception as error:  # its text may quote the value
+        raise Unloadable(
+            f"A stored value is damaged, or its class has changed ({type_name(error)} while reading it)."
+        ) from error

@@ -1,0 +1,177 @@
+"""Group commit: transactions that write at the same time share one flush.
+
+A lone blocking caller writes on its own thread, which saves two thread switches. Everyone else queues
+for a writer thread, so that no commit ever waits for somebody's event loop.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+import time
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import TYPE_CHECKING
+
+from sagadsl.core.errors import StoreUnavailable
+
+if TYPE_CHECKING:
+    from sagadsl.store.base import Store
+    from sagadsl.store.journal import Journal
+
+MAX_BATCH = 512
+RETRY_PAUSE = 0.1
+
+
+class _Ticket:
+    __slots__ = ("error", "flush", "journal", "since", "waiter")
+
+    def __init__(
+        self, journal: Journal, flush: bool, waiter: threading.Lock | asyncio.Future[None] | None
+    ) -> None:
+        self.journal = journal
+        self.flush = flush
+        self.waiter = waiter
+        self.since = time.monotonic()
+        self.error: BaseException | None = None
+
+
+class GroupCommit:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._queue: SimpleQueue[_Ticket | None] = SimpleQueue()
+        self._turn = threading.RLock()
+        self._starting = threading.Lock()
+        self._writer: threading.Thread | None = None
+        self._crowded = False
+
+    def commit(self, journal: Journal, flush: bool) -> None:
+        ticket = _Ticket(journal, flush, None)
+        if self._crowded or not self._write_alone(ticket):
+            ticket.waiter = waiter = threading.Lock()
+            waiter.acquire()
+            self._enqueue(ticket)
+            waiter.acquire()
+        if ticket.error is not None:
+            raise ticket.error
+
+    def commit_async(self, journal: Journal, flush: bool) -> asyncio.Future[None]:
+        future = asyncio.get_running_loop().create_future()
+        self._enqueue(_Ticket(journal, flush, future))
+        return future
+
+    def stop(self) -> None:
+        with self._starting:
+            if self._writer is not None:
+                self._queue.put(None)
+                self._writer = None
+
+    def _write_alone(self, ticket: _Ticket) -> bool:
+        try:
+            if not self._turn.acquire(blocking=False):
+                return False
+            while self._write([ticket]):
+                time.sleep(RETRY_PAUSE)
+            return True
+        finally:
+            # Asking the lock, rather than a flag, leaves no moment for a KeyboardInterrupt to strand it.
+            try:  # noqa: SIM105
+                self._turn.release()
+            except RuntimeError:
+                pass
+
+    def _enqueue(self, ticket: _Ticket) -> None:
+        self._queue.put(ticket)
+        if self._writer is None:
+            with self._starting:
+                if self._writer is None:
+                    writer = threading.Thread(target=self._serve, name="sagadsl-writer", daemon=True)
+                    writer.start()
+                    self._writer = writer
+
+    def _serve(self) -> None:
+        again: list[_Ticket] = []
+        serving = True
+        while serving or again:
+            arrivals = [] if again else [self._queue.get()]
+            with self._turn:
+                for _ in range(min(self._queue.qsize(), MAX_BATCH) if serving else 0):
+                    arrivals.append(self._queue.get())
+                serving = serving and None not in arrivals
+                batch = again + [ticket for ticket in arrivals if ticket is not None]
+                self._crowded = len(batch) > 1 or (self._crowded and not self._queue.empty())
+                try:
+                    again = self._write(batch) if batch else []
+                except BaseException as error:
+                    again = []
+                    for ticket in batch:
+                        ticket.error = error
+            _wake([ticket for ticket in batch if ticket not in again] if again else batch)
+            del batch, arrivals
+            if again:
+                time.sleep(RETRY_PAUSE)
+
+    def _write(self, batch: list[_Ticket]) -> list[_Ticket]:
+        """Commit the batch once. Return the tickets that should be tried again."""
+        # A journal says what to write only now, so its writes reach the store in order.
+        writes = {}
+        flush = False
+        for ticket in batch:
+            flush = flush or ticket.flush
+            if ticket.journal not in writes:
+                writes[ticket.journal] = write = ticket.journal.prepare()
+                flush = flush or write.status != ticket.journal.status  # a status is never seen unflushed
+        try:
+            refusals = self._store.apply(list(writes.values()), flush)
+        except Exception as error:
+            return self._failed(batch, error)
+        refused = {}
+        for (journal, write), refusal in zip(writes.items(), refusals, strict=True):
+            if refusal is not None:
+                refused[journal] = refusal
+            elif flush:
+                journal.flushed(write)
+        if refused:
+            for ticket in batch:
+                ticket.error = refused.get(ticket.journal)
+        return []
+
+    def _failed(self, batch: list[_Ticket], error: Exception) -> list[_Ticket]:
+        transient = isinstance(error, StoreUnavailable) and error.transient
+        if not transient and len(batch) > 1:
+            # One bad write must fail its own transaction only.
+            return [again for ticket in batch for again in self._write([ticket])]
+        for ticket in batch:
+            if not transient or time.monotonic() - ticket.since > self._store.lease:
+                id = ticket.journal.id
+                ticket.error = StoreUnavailable(
+                    f"{error} The outcome of transaction {id!r} is unknown: "
+                    "look it up once the store is back.",
+                    saga_id=id,
+                    transient=transient,
+                )
+                ticket.error.__cause__ = error
+        return [ticket for ticket in batch if ticket.error is None]
+
+
+def _wake(tickets: list[_Ticket]) -> None:
+    by_loop: dict[asyncio.AbstractEventLoop, list[tuple[asyncio.Future[None], BaseException | None]]] = {}
+    for ticket in tickets:
+        waiter = ticket.waiter
+        if isinstance(waiter, asyncio.Future):
+            by_loop.setdefault(waiter.get_loop(), []).append((waiter, ticket.error))
+        elif waiter is not None:
+            waiter.release()
+    for loop, waiters in by_loop.items():
+        with suppress(RuntimeError):  # the loop is closed, so nobody waits
+            loop.call_soon_threadsafe(_resolve, waiters)
+
+
+def _resolve(waiters: list[tuple[asyncio.Future[None], BaseException | None]]) -> None:
+    for future, error in waiters:
+        if future.done():
+            continue
+        if error is None:
+            future.set_result(None)
+        else:
+            future.set_exception(error)

@@ -1,0 +1,275 @@
+"""The store for many machines.
+
+Every exchange is one unprepared statement with no session state, so it works through PgBouncer in
+transaction mode. Statements go through psycopg's libpq layer, which lets each one have a deadline:
+a server that accepts bytes and never answers must not hold a caller for ever.
+"""
+
+import itertools
+import re
+import select
+import threading
+import time
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import psycopg
+from psycopg import pq
+from psycopg.pq.abc import PGconn, PGresult
+
+from sagadsl.core.errors import StoreUnavailable
+from sagadsl.store.base import Write
+from sagadsl.store.journal import to_json
+from sagadsl.store.location import postgres_schema
+from sagadsl.store.postgres_url import display_name
+from sagadsl.store.sql import SqlStore
+
+MAX_CONNECTIONS = 4  # for reads and small changes; commits and the lease have one more each
+_SCHEMA_LOCK = 0x5341474144534C  # "SAGADSL"
+_NOW = "date_part('epoch', clock_timestamp())"
+_READERS: dict[int, Callable[[bytes], Any]] = {20: int, 21: int, 23: int, 701: float}
+# Connection trouble, a deadlock, lack of resources, a shutdown, a standby, and a prune that met a new doubt.
+_TRANSIENT = ("08", "40", "53300", "55P03", "57", "25006", "23503")
+_HOPELESS = re.compile(
+    "authentication failed|does not exist|no such database|pg_hba|no password|invalid \\S+ value"
+)
+
+
+@lru_cache(256)
+def _translate(sql: str) -> bytes:
+    numbers = itertools.count(1)
+    sql = re.sub(r"\?", lambda _: f"${next(numbers)}", sql)
+    return re.sub(r"(?<![.\w])saga_", "sagadsl.saga_", sql).encode()
+
+
+class _Refusal(Exception):
+    def __init__(self, result: PGresult) -> None:
+        super().__init__(
+            (result.error_field(pq.DiagnosticField.MESSAGE_PRIMARY) or result.error_message).decode(
+                errors="replace"
+            )
+        )
+        self.code = (result.error_field(pq.DiagnosticField.SQLSTATE) or b"08").decode()
+
+
+class _Line:
+    """A connection that is made when it is needed, and dropped at the first doubt."""
+
+    def __init__(self, parameters: dict[str, str]) -> None:
+        self._parameters = parameters
+        self._connection: psycopg.Connection[Any] | None = None
+        self._lock = threading.RLock()
+        self._poller = select.poll()
+
+    def execute(self, sql: bytes, values: list[bytes | None] | None, patience: float) -> PGresult:
+        with self._lock:
+            try:
+                result = self._exchange(self._ready(), sql, values, time.monotonic() + patience)
+            except BaseException:
+                self.close()
+                raise
+        if result.status == pq.ExecStatus.FATAL_ERROR:
+            raise _Refusal(result)
+        return result
+
+    def _ready(self) -> PGconn:
+        if self._connection is not None and self._poller.poll(0):  # an idle server speaks only to hang up
+            self.close()
+        if self._connection is None:
+            conninfo = psycopg.conninfo.make_conninfo(**self._parameters)
+            self._connection = psycopg.connect(conninfo, autocommit=True)
+            self._poller = select.poll()
+            self._poller.register(self._connection.pgconn.socket, select.POLLIN)
+        return self._connection.pgconn
+
+    def _exchange(
+        self, wire: PGconn, sql: bytes, values: list[bytes | None] | None, deadline: float
+    ) -> PGresult:
+        def wait() -> None:
+            if not self._poller.poll(max(0.0, deadline - time.monotonic()) * 1000):
+                raise psycopg.OperationalError("the server did not answer in time")
+            wire.consume_input()
+
+        if values is None:
+            wire.send_query(sql)
+        else:
+            wire.send_query_params(sql, values)
+        while wire.flush():
+            self._poller.modify(wire.socket, select.POLLIN | select.POLLOUT)
+            wait()
+            self._poller.modify(wire.socket, select.POLLIN)
+        last = None
+        while True:  # to the very end: the commit itself can fail after the rows have come
+            while wire.is_busy():
+                wait()
+            result = wire.get_result()
+            if result is None:
+                assert last is not None
+                return last
+            last = result
+
+    def close(self) -> None:
+        with self._lock:
+            connection, self._connection = self._connection, None
+            if connection is not None:
+                connection.close()
+
+
+class PostgresStore(SqlStore):
+    _saga_like = "'.' || saga ILIKE ?"
+
+    def __init__(self, parameters: dict[str, str]) -> None:
+        super().__init__()
+        self.name = display_name(parameters)
+        self._password = parameters.get("password")
+        self._commits, self._heartbeat = _Line(parameters), _Line(parameters)
+        self._lines = [_Line(parameters) for _ in range(MAX_CONNECTIONS)]
+        self._idle = self._lines[:]
+        self._free = threading.Semaphore(MAX_CONNECTIONS)
+        self._checked = False
+        self._renew_by: float | None = None
+        self._closing = threading.Event()
+
+    def open(self, *, create: bool = True) -> None:
+        if self._checked:
+            return
+        if not self._has_schema():
+            if not create:
+                raise self._unavailable(
+                    "the database holds no sagadsl store. Check the URL, or SAGADSL_STORE"
+                )
+            self._create_schema()
+        self._check_version(
+            int(
+                self._send(self._commits, b"SELECT max(version) FROM sagadsl.saga_schema").get_value(0, 0)
+                or 0
+            )
+        )
+        self._checked = True
+
+    def _has_schema(self) -> bool:
+        sql = b"SELECT 1 FROM pg_tables WHERE schemaname = 'sagadsl' AND tablename = 'saga_schema'"
+        return self._send(self._commits, sql).ntuples > 0
+
+    def _create_schema(self) -> None:
+        # Even IF NOT EXISTS needs the right to create schemas, which the owner of a ready one may lack.
+        ready = self._send(self._commits, b"SELECT 1 FROM pg_namespace WHERE nspname = 'sagadsl'").ntuples
+        script = postgres_schema().partition(";")[2] if ready else postgres_schema()
+        try:
+            self._send(self._commits, f"SELECT pg_advisory_xact_lock({_SCHEMA_LOCK}); {script}".encode())
+        except StoreUnavailable as error:
+            if error.transient:
+                raise
+            if not self._has_schema():  # else another process won the race
+                raise StoreUnavailable(
+                    f"{error} Its tables could not be created: have an administrator run the SQL that "
+                    "`sagadsl schema` prints."
+                ) from None
+
+    def close(self) -> None:
+        self._closing.set()
+        self.committer.stop()
+        with self._heartbeat._lock:
+            if self._renew_by is not None and not self.closed:
+                with suppress(StoreUnavailable):
+                    self._run(self._heartbeat, "DELETE FROM saga_leases WHERE owner = ?", self.owner)
+            self.closed = True
+        for line in (self._commits, self._heartbeat, *self._lines):
+            line.close()
+
+    # Statements.
+
+    def _send(self, line: _Line, sql: bytes, values: list[bytes | None] | None = None) -> PGresult:
+        if self.closed:
+            raise self._unavailable("it is closed")
+        # A renewal that hangs must fail while there is still time to try another connection.
+        patience = max(self.lease / 3, 1.0) if line is self._heartbeat else max(self.lease, 5.0)
+        try:
+            return line.execute(sql, values, patience)
+        except _Refusal as refusal:
+            cause, transient = str(refusal), refusal.code.startswith(_TRANSIENT)
+            if transient:
+                line.close()  # after a failover, the same address leads to another server
+        except psycopg.Error as error:
+            cause = str(error)
+            transient = not _HOPELESS.search(cause)
+        if self._password and self._password not in self.name:
+            cause = cause.replace(self._password, "***")
+        raise self._unavailable(" ".join(cause.split()), transient)
+
+    def _run(self, line: _Line, sql: str, *parameters: Any) -> PGresult:
+        return self._send(line, _translate(sql), [None if p is None else str(p).encode() for p in parameters])
+
+    def _pooled(self, sql: str, *parameters: Any) -> PGresult:
+        self.open()
+        with self._free:
+            line = self._idle.pop()
+            try:
+                return self._run(line, sql, *parameters)
+            finally:
+                self._idle.append(line)
+
+    def _read(self, sql: str, *parameters: Any) -> list[Any]:
+        result = self._pooled(sql, *parameters)
+        readers = list(enumerate(_READERS.get(result.ftype(i), bytes.decode) for i in range(result.nfields)))
+        return [
+            tuple(None if (cell := result.get_value(row, i)) is None else read(cell) for i, read in readers)
+            for row in range(result.ntuples)
+        ]
+
+    def _change(self, sql: str, *parameters: Any) -> int:
+        return self._pooled(sql, *parameters).command_tuples or 0
+
+    def now(self) -> float:
+        return float(self._read(f"SELECT {_NOW}")[0][0])
+
+    def _write(self, writes: Sequence[Write], flush: bool) -> Collection[int]:
+        self.open()
+        if (self._renew_by is None or time.monotonic() > self._renew_by) and any(w.owner for w in writes):
+            self._start_lease()
+        values: list[bytes | None] = [to_json(writes).encode(), b"t" if flush else b"f"]
+        refused = self._send(self._commits, b"SELECT sagadsl.saga_write($1, $2)", values).get_value(0, 0)
+        return [int(position) for position in re.findall(rb"\d+", refused or b"")]
+
+    # The lease.
+
+    def _start_lease(self) -> None:
+        first = self._renew_by is None
+        if first:
+            self._change(f"DELETE FROM saga_leases WHERE renewed + seconds < {_NOW} - 86400")
+        lease = self._renew()
+        if first:
+            threading.Thread(
+                target=self._keep_lease, args=(lease,), name="sagadsl-lease", daemon=True
+            ).start()
+
+    def _renew(self) -> float:
+        lease, started = self.lease, time.monotonic()
+        self._run(
+            self._heartbeat,
+            f"""INSERT INTO saga_leases VALUES (?, {_NOW}, ?)
+                ON CONFLICT (owner) DO UPDATE SET renewed = excluded.renewed, seconds = excluded.seconds""",
+            self.owner,
+            lease,
+        )
+        self._renew_by = started + lease * 0.75
+        return lease
+
+    def _keep_lease(self, lease: float) -> None:
+        pause = lease / 4
+        while not self._closing.wait(pause):
+            try:
+                with self._heartbeat._lock:
+                    pause = self._renew() / 4
+            except StoreUnavailable:
+                pause = min(0.25, self.lease / 4)
+
+    def _alive(self, owners: list[str]) -> Collection[str]:
+        # Nobody could renew while the server was down, so every lease starts again with the server.
+        rows = self._read(
+            f"""SELECT owner FROM saga_leases
+                WHERE greatest(renewed, date_part('epoch', pg_postmaster_start_time())) + seconds > {_NOW}"""
+        )
+        return {owner for (owner,) in rows}

@@ -1,0 +1,252 @@
+"""The default store: one SQLite file, shared by the processes of one host."""
+
+import os
+import sqlite3
+import threading
+import time
+import weakref
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from importlib import resources
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sagadsl.store.base import SCHEMA_VERSION, Write
+from sagadsl.store.locks import Locks
+from sagadsl.store.sql import SqlStore
+
+T = TypeVar("T")
+APPLICATION_ID = 0x53414741  # "SAGA"
+
+_CREATE = """INSERT INTO saga_transactions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?9)
+             ON CONFLICT DO NOTHING"""
+_UPDATE = """UPDATE saga_transactions
+             SET status = ?4, owner = ?5, token = ?6, version = ?7, due = ?8, updated = ?9,
+                 since = CASE WHEN status = ?4 THEN since ELSE ?9 END
+             WHERE uid = ?1 AND ((token = ?6 AND version <= ?7) OR (token = ?10 AND version = ?11))"""
+_EVENT = "INSERT OR IGNORE INTO saga_events VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+_STATE = "INSERT OR REPLACE INTO saga_states VALUES (?, ?, ?, ?)"
+
+
+class SqliteStore(SqlStore):
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.path = path
+        self.name = str(path)
+        self._mutex = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
+        self._locks: Locks | None = None
+        self._inode = 0
+        self._flushing = True
+        with _forking:
+            _stores.add(self)
+
+    def now(self) -> float:
+        return time.time()
+
+    def open(self, *, create: bool = True) -> None:
+        if not create and not (os.path.exists(self.path) and os.path.getsize(self.path)):
+            raise self._unavailable("there is no store there. Check the path, or SAGADSL_STORE")
+        self._use(lambda connection: None)
+
+    def close(self) -> None:
+        with self._mutex:
+            self.closed = True
+            self.committer.stop()
+            self._disconnect()
+            self._unlock()
+
+    # Connecting.
+
+    def _use(self, work: Callable[[sqlite3.Connection], T], flush: bool | None = None) -> T:
+        """Do `work` on the process's one connection. `flush` is None for a read."""
+        with self._mutex:
+            try:
+                if flush is not False and self._inode and self._replaced():
+                    self._disconnect()
+                    self._unlock()
+                connection = self._connection or self._connect()
+                return work(connection) if flush is None else self._in_turn(connection, work, flush)
+            except sqlite3.Error as error:
+                busy = getattr(error, "sqlite_errorcode", 0) & 0xFF in (
+                    sqlite3.SQLITE_BUSY,
+                    sqlite3.SQLITE_LOCKED,
+                )
+                raise self._unavailable(self._diagnose(error), busy) from error
+            except OSError as error:
+                raise self._unavailable(
+                    error.strerror or str(error), isinstance(error, TimeoutError)
+                ) from error
+
+    def _diagnose(self, error: sqlite3.Error) -> str:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_NOTADB:
+            return "the file is not a sagadsl store. Choose another path; the file was not changed"
+        if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+            if self.path.is_dir():
+                return "it is a folder. Name a file in it"
+            return f"{error}. Is the file or its folder read-only for this user?"
+        if code == sqlite3.SQLITE_IOERR:
+            return f"{error}. The disk may be full or failing"
+        return str(error)
+
+    def _replaced(self) -> bool:
+        """SQLite goes on committing to a deleted file, where no recovery would ever look."""
+        try:
+            return os.stat(self.name).st_ino != self._inode
+        except FileNotFoundError:
+            return True
+
+    def _in_turn(
+        self, connection: sqlite3.Connection, work: Callable[[sqlite3.Connection], T], flush: bool
+    ) -> T:
+        assert self._locks is not None
+        try:
+            self._locks.take_turn(self.lease)
+            if flush is not self._flushing:
+                self._flushing = None  # type: ignore[assignment]  # unknown, should the next line be interrupted
+                connection.execute("PRAGMA synchronous = FULL" if flush else "PRAGMA synchronous = NORMAL")
+                self._flushing = flush
+            return work(connection)
+        finally:
+            try:
+                if connection.in_transaction:
+                    connection.execute("ROLLBACK")
+            finally:
+                self._locks.end_turn()
+
+    def _connect(self) -> sqlite3.Connection:
+        if self.closed:
+            raise self._unavailable("it is closed")
+        if not self.path.exists():
+            self._create_file()
+        connection = sqlite3.connect(self.path, self.lease, isolation_level=None, check_same_thread=False)
+        try:
+            self._is_empty(connection)  # refuses a stranger's file before anything is put beside it
+            connection.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;")
+            self._flushing = True
+            facts = self.path.stat()
+            self._locks = self._locks or Locks(Path(f"{self.path}-locks"), facts.st_mode)
+            self._in_turn(connection, self._prepare, True)
+        except BaseException:
+            connection.close()
+            raise
+        self._connection, self._inode = connection, facts.st_ino
+        return connection
+
+    def _create_file(self) -> None:
+        folder = self.path.parent
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if folder.name == ".sagadsl":
+            (folder / ".gitignore").write_text("*\n")
+        with suppress(FileExistsError):
+            self.path.touch(0o600, exist_ok=False)
+
+    def _is_empty(self, connection: sqlite3.Connection) -> bool:
+        [(application, version, objects)] = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchall()
+        if application == APPLICATION_ID:
+            self._check_version(version)
+        elif application or version or objects:
+            raise self._unavailable(
+                "the file is not a sagadsl store but another SQLite database. "
+                "Give the store a file of its own; this one was not changed"
+            )
+        return not application
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        empty = self._is_empty(connection)
+        deadline = time.monotonic() + self.lease
+        while True:
+            try:
+                [(mode,)] = connection.execute("PRAGMA journal_mode = WAL").fetchall()
+                break
+            except sqlite3.OperationalError as error:  # this switch does not wait for readers by itself
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.005)
+        if mode != "wal":
+            raise self._unavailable("its file system does not support SQLite's WAL mode. Use a local disk")
+        if empty:
+            connection.executescript(
+                f"""BEGIN IMMEDIATE; {resources.files(__package__).joinpath("sqlite.sql").read_text()}
+                PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"""
+            )
+
+    def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            connection.close()
+
+    def _unlock(self, *, inherited: bool = False) -> None:
+        locks, self._locks, self._inode = self._locks, None, 0
+        if locks is not None:
+            locks.close(inherited=inherited)
+
+    # Statements.
+
+    def _read(self, sql: str, *parameters: Any) -> list[Any]:
+        return self._use(lambda connection: connection.execute(sql, parameters).fetchall())
+
+    def _change(self, sql: str, *parameters: Any) -> int:
+        return self._use(lambda connection: connection.execute(sql, parameters).rowcount, True)
+
+    def _write(self, writes: Sequence[Write], flush: bool) -> Collection[int]:
+        def work(connection: sqlite3.Connection) -> list[int]:
+            assert self._locks is not None
+            self._locks.own(self.owner)
+            execute, now = connection.execute, time.time()
+            refused, events, states = [], [], []
+            execute("BEGIN IMMEDIATE")
+            for position, w in enumerate(writes):
+                due = None if w.due_in is None else now + w.due_in
+                header = (w.uid, w.id, w.saga, w.status, w.owner, w.token, w.version, due, now)
+                if (w.create and execute(_CREATE, header).rowcount) or execute(
+                    _UPDATE, (*header, w.expected, w.base)
+                ).rowcount:
+                    events += [(w.uid, *event, now) for event in w.events]
+                    states += [(w.uid, *state) for state in w.states]
+                else:
+                    refused.append(position)
+            connection.executemany(_EVENT, events)
+            if states:
+                connection.executemany(_STATE, states)
+            execute("COMMIT")
+            return refused
+
+        return self._use(work, flush)
+
+    def _alive(self, owners: list[str]) -> Collection[str]:
+        return self._use(lambda _: [owner for owner in owners if self._locks and self._locks.is_alive(owner)])
+
+
+# A child that inherits an open SQLite connection loses commits silently, even on a new connection of
+# its own. So every connection is closed before a fork, and the parent reconnects when it next needs to.
+
+_stores: weakref.WeakSet[SqliteStore] = weakref.WeakSet()
+_forking = threading.RLock()
+_held: list[SqliteStore] = []
+
+
+def _before_fork() -> None:
+    _forking.acquire()
+    for store in list(_stores):
+        store._mutex.acquire()
+        _held.append(store)
+        store._disconnect()
+
+
+def _after_fork(in_child: bool) -> None:
+    while _held:
+        store = _held.pop()
+        if in_child:
+            store.closed = True
+            store._unlock(inherited=True)
+        store._mutex.release()
+    _forking.release()
+
+
+os.register_at_fork(
+    before=_before_fork, after_in_parent=lambda: _after_fork(False), after_in_child=lambda: _after_fork(True)
+)

@@ -1,0 +1,299 @@
+"""Spans, metrics and log events.
+
+Nothing here may change an outcome, so every call into the application's telemetry is guarded. Nothing
+here sees arguments, results or state, and exception text goes out only with `error_messages=True`.
+"""
+
+import logging
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from weakref import WeakSet
+
+from opentelemetry import context as otel_context
+from opentelemetry import metrics, trace
+
+from sagadsl.core.context import Attempt
+from sagadsl.core.events import COMPENSATE, FORWARD, IN_DOUBT
+from sagadsl.core.history import History
+from sagadsl.core.status import ACTIVE, FAILED, Status
+from sagadsl.core.text import error_text, type_name
+
+SCOPE = "sagadsl"
+_BUCKETS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300)
+_logger = logging.getLogger(SCOPE)
+Fields = dict[str, Any]
+
+
+def _structlog() -> Any:
+    """structlog, if the application has configured it. Left alone it would print to stdout."""
+    module = sys.modules.get("structlog")
+    return module if module and hasattr(module, "is_configured") and module.is_configured() else None
+
+
+def log(level: int, event: str, fields: Fields) -> None:
+    try:
+        if structlog := _structlog():
+            getattr(structlog.get_logger(SCOPE), logging.getLevelName(level).lower())(event, **fields)
+        elif _logger.isEnabledFor(level):
+            pairs = " ".join(f"{key}={value!r}" for key, value in fields.items())
+            _logger.log(level, "%s %s", event, pairs, extra={"saga": fields})
+    except Exception:
+        pass
+
+
+@dataclass(eq=False)
+class Gauges:
+    """What a worker last read from its store."""
+
+    unfinished: int = 0
+    attention: int = 0
+    compensating_age: float = 0.0
+
+
+# A meter keeps only the first callback for a name, so one callback serves every worker.
+_gauges: dict[str, Gauges] = {}
+_gauged: WeakSet[metrics.Meter] = WeakSet()
+
+
+def _reader(field: str, combine: Callable[[list[Any]], Any]) -> metrics.CallbackT:
+    def read(options: metrics.CallbackOptions) -> Iterable[metrics.Observation]:
+        values = [getattr(gauges, field) for gauges in list(_gauges.values())]
+        return [metrics.Observation(combine(values))] if values else []
+
+    return read
+
+
+class _Instruments:
+    def __init__(self, meter: metrics.Meter) -> None:
+        def histogram(name: str, of: str) -> metrics.Histogram:
+            return meter.create_histogram(
+                name, "s", f"Duration of {of}", explicit_bucket_boundaries_advisory=_BUCKETS
+            )
+
+        self.transactions = meter.create_counter(
+            "saga.transactions", "{transaction}", "Transactions, by outcome"
+        )
+        self.duration = histogram("saga.duration", "a process's work on a transaction")
+        self.steps = (
+            meter.create_counter("saga.step.attempts", "{attempt}", "Attempts of steps and confirms"),
+            histogram("saga.step.duration", "an attempt of a step or confirm"),
+        )
+        self.compensations = (
+            meter.create_counter("saga.compensation.attempts", "{attempt}", "Attempts of compensations"),
+            histogram("saga.compensation.duration", "an attempt of a compensation"),
+        )
+
+
+def _is_real(provider: object) -> bool:
+    """The API's own providers record nothing, and skipping them saves most of a step's cost."""
+    return not type(provider).__module__.startswith(("opentelemetry.trace", "opentelemetry.metrics"))
+
+
+class Telemetry:
+    def __init__(
+        self,
+        tracer_provider: trace.TracerProvider | None = None,
+        meter_provider: metrics.MeterProvider | None = None,
+        error_messages: bool = False,
+    ) -> None:
+        self._tracer_provider = tracer_provider
+        self._meter_provider = meter_provider
+        self.error_messages = error_messages
+        self.tracer: trace.Tracer | None = None
+        self.instruments: _Instruments | None = None
+
+    def connect(self) -> None:
+        """Pick up the global providers, which an application may set at any time."""
+        try:
+            if self.tracer is None and _is_real(
+                tracers := self._tracer_provider or trace.get_tracer_provider()
+            ):
+                self.tracer = tracers.get_tracer(SCOPE)
+            if self.instruments is None and _is_real(
+                meters := self._meter_provider or metrics.get_meter_provider()
+            ):
+                self.instruments = _Instruments(meters.get_meter(SCOPE))
+        except Exception:
+            pass
+
+    def publish(self, store: str, gauges: Gauges | None) -> None:
+        if gauges is None:
+            _gauges.pop(store, None)
+            return
+        _gauges[store] = gauges
+        with suppress(Exception):
+            meter = metrics.get_meter(SCOPE, meter_provider=self._meter_provider)
+            if meter not in _gauged:
+                _gauged.add(meter)
+                gauge = meter.create_observable_gauge
+                gauge("saga.unfinished", [_reader("unfinished", sum)], "{transaction}", "Not yet finished")
+                gauge("saga.attention", [_reader("attention", sum)], "{transaction}", "Waiting for a person")
+                gauge("saga.compensating.age", [_reader("compensating_age", max)], "s", "The oldest rollback")
+
+    def error_fields(self, error: BaseException) -> Fields:
+        message = {"error.message": error_text(error)} if self.error_messages else {}
+        return {"error.type": type_name(error), **message}
+
+
+def _link(traceparent: object) -> list[trace.Link]:
+    found = re.fullmatch(r"00-([0-9a-f]{32})-([0-9a-f]{16})-([0-9a-f]{2})", str(traceparent))
+    if not found:
+        return []
+    trace_id, span_id, flags = (int(part, 16) for part in found.groups())
+    return [trace.Link(trace.SpanContext(trace_id, span_id, True, trace.TraceFlags(flags)))]
+
+
+class Observer:
+    """The telemetry of one process's work on one transaction."""
+
+    _span: trace.Span | None = None
+    _context: otel_context.Context | None = None
+    traceparent: str | None = None
+
+    def __init__(
+        self, telemetry: Telemetry, name: str, id: str, original: object = None, new_trace: bool = False
+    ) -> None:
+        """`original` is the traceparent of the work that this carries on."""
+        self._telemetry = telemetry
+        self._name = name
+        self._id = id
+        self._began = time.perf_counter()
+        telemetry.connect()
+        if telemetry.tracer is not None:
+            with suppress(Exception):
+                parent = otel_context.Context() if new_trace else None
+                attributes = {"saga.name": name, "saga.id": id}
+                span = telemetry.tracer.start_span(
+                    f"saga {name}", parent, attributes=attributes, links=_link(original)
+                )
+                self._span, self._context = span, trace.set_span_in_context(span, parent)
+                ids = span.get_span_context()
+                if ids.is_valid:
+                    self.traceparent = f"00-{ids.trace_id:032x}-{ids.span_id:016x}-{ids.trace_flags:02x}"
+
+    @cached_property
+    def fields(self) -> Fields:
+        fields = {"saga.name": self._name, "saga.id": self._id}
+        return fields | {"trace_id": self.traceparent[3:35]} if self.traceparent else fields
+
+    def activate(self) -> Any:
+        return self._context and otel_context.attach(self._context)
+
+    def deactivate(self, token: Any) -> None:
+        if token:
+            otel_context.detach(token)
+
+    def begin_attempt(self, attempt: Attempt) -> tuple[Any, ...] | None:
+        """Return what `end_attempt` needs, or None if nobody is listening."""
+        tracer = self._telemetry.tracer if self._span is not None else None
+        structlog = sys.modules.get("structlog")
+        if not (tracer or structlog or self._telemetry.instruments or _logger.isEnabledFor(logging.DEBUG)):
+            return None
+        fields = self._attempt_fields(attempt)
+        span = token = bound = None
+        try:
+            if structlog:
+                bound = structlog.contextvars.bind_contextvars(**self.fields, **fields)
+            if tracer:
+                verb = "step" if attempt.direction is FORWARD else attempt.direction
+                attributes = {"saga.name": self._name, "saga.id": self._id, **fields}
+                span = tracer.start_span(f"{verb} {attempt.step}", self._context, attributes=attributes)
+                token = otel_context.attach(trace.set_span_in_context(span))
+        except Exception:
+            pass
+        return time.perf_counter(), span, token, bound
+
+    def _attempt_fields(self, attempt: Attempt) -> Fields:
+        return {
+            "saga.step.name": attempt.step,
+            "saga.step.index": attempt.call.index,
+            "saga.attempt": attempt.attempt,
+        }
+
+    def end_attempt(
+        self, attempt: Attempt, begun: tuple[Any, ...] | None, error: BaseException | None, rejected: bool
+    ) -> None:
+        direction = attempt.direction
+        if error is None:
+            outcome = (
+                "completed"
+                if direction is FORWARD
+                else "compensated"
+                if direction is COMPENSATE
+                else "confirmed"
+            )
+        else:
+            outcome = "rejected" if rejected else "failed"
+        ending = {"saga.outcome": outcome} | (
+            self._telemetry.error_fields(error) if error is not None else {}
+        )
+        if begun is not None:
+            began, span, token, bound = begun
+            self.deactivate(token)
+            if bound:
+                with suppress(Exception):
+                    sys.modules["structlog"].contextvars.reset_contextvars(**bound)
+            if instruments := self._telemetry.instruments:
+                pair = instruments.compensations if direction is COMPENSATE else instruments.steps
+                self._measure(*pair, began, {"saga.step.name": attempt.step}, ending)
+            if span is not None:
+                if direction is FORWARD:
+                    handler = attempt.call.definition.compensation
+                    ending["saga.in_doubt"] = outcome == "failed" and not (handler and handler.tolerant)
+                _close(span, ending, error is not None)
+        # A step's caller hears of its failure; nobody hears of a handler's.
+        level = logging.DEBUG if error is None else logging.INFO if direction is FORWARD else logging.WARNING
+        if _structlog() or _logger.isEnabledFor(level):
+            noun = (
+                "step" if direction is FORWARD else "compensation" if direction is COMPENSATE else "confirm"
+            )
+            log(level, f"saga.{noun}.attempt", self.fields | self._attempt_fields(attempt) | ending)
+
+    def _measure(
+        self,
+        counter: metrics.Counter | None,
+        histogram: metrics.Histogram,
+        began: float,
+        labels: Fields,
+        ending: Fields,
+    ) -> None:
+        labels = {"saga.name": self._name, **labels, "saga.outcome": ending["saga.outcome"]}
+        if "error.type" in ending:
+            labels["error.type"] = ending["error.type"]
+        try:
+            if counter is not None:
+                counter.add(1, labels)
+            histogram.record(time.perf_counter() - began, labels)
+        except Exception:
+            pass
+
+    def end(self, status: Status, history: History, error: BaseException | None) -> None:
+        instruments = self._telemetry.instruments
+        if not (self._span or instruments or _structlog() or _logger.isEnabledFor(logging.INFO)):
+            return
+        ending: Fields = {"saga.outcome": str(status), "saga.in_doubt": bool(history.names(IN_DOUBT))}
+        if error is not None:
+            ending |= self._telemetry.error_fields(error)
+        if instruments:
+            # Whoever brings the transaction to an end counts it.
+            counter = None if status in ACTIVE or status is Status.PAUSED else instruments.transactions
+            self._measure(counter, instruments.duration, self._began, {}, ending)
+        if self._span is not None:
+            _close(self._span, ending, error is not None or status in FAILED)
+        log(logging.INFO, "saga.transaction", self.fields | ending)
+
+
+def _close(span: trace.Span, ending: Fields, failed: bool) -> None:
+    try:
+        span.set_attributes(ending)
+        if failed:
+            span.set_status(trace.StatusCode.ERROR, ending.get("error.message"))
+        span.end()
+    except Exception:
+        pass

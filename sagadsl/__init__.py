@@ -1,0 +1,86 @@
+"""Sagas for Python: pair each step with its undo, and have it undone even after a crash."""
+
+from sagadsl import ops
+from sagadsl.core.backoff import Backoff
+from sagadsl.core.context import Attempt, current
+from sagadsl.core.errors import (
+    ActionRefused,
+    CompensationExhausted,
+    CompensationPending,
+    CompletionFailed,
+    DeadlineExceeded,
+    DefinitionError,
+    DuplicateTransaction,
+    NotPaused,
+    NoTransaction,
+    OwnershipLost,
+    Rejected,
+    SagaError,
+    StoreUnavailable,
+    UnknownTransaction,
+    Unloadable,
+    UnstorableValue,
+    UsageError,
+)
+from sagadsl.core.loop import (
+    DEFAULT_MAX_COMPENSATION_ATTEMPTS,
+    CompensableStep,
+    CompensationResult,
+    StepResult,
+    run_compensation,
+    run_compensation_async,
+)
+from sagadsl.core.status import Status
+from sagadsl.dsl.sagas import Saga, saga
+from sagadsl.dsl.steps import step
+from sagadsl.dsl.types import Step
+from sagadsl.engine.alerts import Alert
+from sagadsl.engine.recovery import RecoveryReport, recover, recover_async
+from sagadsl.engine.settings import configure
+from sagadsl.engine.transaction import Transaction
+from sagadsl.engine.worker import Worker
+from sagadsl.store.codec import register_type, resource
+
+__all__ = [
+    "DEFAULT_MAX_COMPENSATION_ATTEMPTS",
+    "ActionRefused",
+    "Alert",
+    "Attempt",
+    "Backoff",
+    "CompensableStep",
+    "CompensationExhausted",
+    "CompensationPending",
+    "CompensationResult",
+    "CompletionFailed",
+    "DeadlineExceeded",
+    "DefinitionError",
+    "DuplicateTransaction",
+    "NoTransaction",
+    "NotPaused",
+    "OwnershipLost",
+    "RecoveryReport",
+    "Rejected",
+    "Saga",
+    "SagaError",
+    "Status",
+    "Step",
+    "StepResult",
+    "StoreUnavailable",
+    "Transaction",
+    "UnknownTransaction",
+    "Unloadable",
+    "UnstorableValue",
+    "UsageError",
+    "Worker",
+    "configure",
+    "current",
+    "ops",
+    "recover",
+    "recover_async",
+    "register_type",
+    "resource",
+    "run_compensation",
+    "run_compensation_async",
+    "saga",
+    "step",
+]

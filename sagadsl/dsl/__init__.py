@@ -1,0 +1,1 @@
+"""What users write: `@step`, `@saga` and the class that they make."""

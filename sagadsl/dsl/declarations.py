@@ -1,0 +1,124 @@
+"""Reading a decorated function and its options, and keeping track of a class body while it runs."""
+
+import inspect
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from sagadsl.core.backoff import Backoff, checked_backoff
+from sagadsl.core.definitions import NO_POLICY, ErrorTest, Handler, Policy, StepDefinition, layers
+from sagadsl.core.errors import DefinitionError, UsageError
+from sagadsl.core.events import Direction
+from sagadsl.core.options import UNSET, Duration, Unset, budget, label, optional_seconds
+
+Errors = type[BaseException] | Iterable[type[BaseException]] | Callable[[Any], object]
+PAIRING = "__saga_pairing__"
+
+
+@dataclass(eq=False)
+class Pairing:
+    """A handler, marked on its function until the class that holds it is made."""
+
+    step: StepDefinition
+    direction: Direction
+    handler: Handler
+
+
+@dataclass
+class Body:
+    """The steps and handlers declared in one class body, module or function."""
+
+    steps: list[StepDefinition] = field(default_factory=list)
+    pairings: list[Pairing] = field(default_factory=list)
+
+
+class _Bodies(threading.local):
+    def __init__(self) -> None:
+        self.open: dict[tuple[str, str], Body] = {}
+
+
+_bodies = _Bodies()
+
+
+def _scope(function: Any) -> tuple[str, str]:
+    return function.__module__, function.__qualname__.rpartition(".")[0]
+
+
+def is_method(function: Any) -> bool:
+    scope = _scope(function)[1]
+    return bool(scope) and not scope.endswith("<locals>") and not inspect.ismethod(function)
+
+
+def body_of(function: Any) -> Body:
+    return _bodies.open.setdefault(_scope(function), Body())
+
+
+def close_body(cls: type) -> Body:
+    return _bodies.open.pop((cls.__module__, cls.__qualname__), Body())
+
+
+@contextmanager
+def defining(what: str) -> Iterator[None]:
+    """A bad option in a decorator is a mistake in the definition."""
+    try:
+        yield
+    except DefinitionError:
+        raise
+    except UsageError as error:
+        raise DefinitionError(f"{what}: {error}") from None
+
+
+def inspect_function(
+    function: Any, decorator: str, timeout: Duration | None
+) -> tuple[inspect.Signature, bool, float | None]:
+    """Return the signature without self, whether the function is async, and its timeout."""
+    if any(isinstance(layer, staticmethod | classmethod) for layer in layers(function)):
+        raise DefinitionError(
+            f"{decorator} takes no static or class method. Make it a method or a module-level function."
+        )
+    if not callable(function) or not hasattr(function, "__qualname__") or isinstance(function, type):
+        raise DefinitionError(f"{decorator} decorates a function, not {function!r}. Options go by keyword.")
+    name = function.__qualname__
+    # Below a decorator such as contextmanager, too, the call would return before the work is done.
+    if any(inspect.isgeneratorfunction(f) or inspect.isasyncgenfunction(f) for f in layers(function)):
+        raise DefinitionError(
+            f"{name} is a generator, so calling it would do nothing yet. Return a list instead."
+        )
+    is_async = any(inspect.iscoroutinefunction(layer) for layer in layers(function))
+    if timeout is not None and not is_async:
+        raise DefinitionError(
+            f"{name} is sync, and a thread cannot be stopped, so it takes no timeout=. "
+            "Set a timeout on the client that it calls, or make it async."
+        )
+    signature = inspect.signature(function)
+    parameters = list(signature.parameters.values())
+    if is_method(function):
+        if not parameters:
+            raise DefinitionError(f"{name} is in a class, so its first parameter must be self.")
+        if parameters[0].kind is not inspect.Parameter.VAR_POSITIONAL:
+            signature = signature.replace(parameters=parameters[1:])
+    return signature, is_async, optional_seconds(timeout, "timeout")
+
+
+def error_test(errors: Errors | None, option: str) -> ErrorTest | None:
+    if errors is None:
+        return None
+    if callable(errors) and not isinstance(errors, type) and not hasattr(errors, "__args__"):
+        return errors
+    given = getattr(errors, "__args__", errors)  # A | B
+    classes = tuple(given) if isinstance(given, list | tuple | set | frozenset) else (given,)
+    if not all(isinstance(cls, type) and issubclass(cls, BaseException) for cls in classes):
+        raise UsageError(f"{option} takes exception classes or a function of the exception, not {errors!r}.")
+    return lambda error: isinstance(error, classes)
+
+
+def names(aliases: str | Iterable[str]) -> tuple[str, ...]:
+    return tuple(label(alias, "An alias") for alias in ([aliases] if isinstance(aliases, str) else aliases))
+
+
+def policy(max_attempts: int | Unset | None, backoff: Backoff | None, option: str) -> Policy:
+    if max_attempts is UNSET and backoff is None:
+        return NO_POLICY
+    return Policy(UNSET if max_attempts is UNSET else budget(max_attempts, option), checked_backoff(backoff))

@@ -1,0 +1,182 @@
+"""`@saga`, the `Saga` base class and its metaclass."""
+
+from abc import ABCMeta
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from types import MappingProxyType
+from typing import Any, ClassVar, Self, TypedDict, TypeVar, Unpack, overload
+
+from sagadsl.core.backoff import Backoff
+from sagadsl.core.definitions import SAGAS, SagaDefinition, StepDefinition
+from sagadsl.core.errors import DefinitionError, UsageError
+from sagadsl.core.options import UNSET, Duration, Unset, label, optional_seconds
+from sagadsl.core.runtime import drive
+from sagadsl.dsl import declarations
+from sagadsl.dsl.collect import collect
+from sagadsl.engine import settings
+from sagadsl.engine.resume import Resumed
+from sagadsl.engine.transaction import Transaction
+from sagadsl.store.location import Location
+
+C = TypeVar("C", bound=type)
+
+
+class TransactionOptions(TypedDict, total=False):
+    id: str | None
+    store: Location | None
+    durable: bool | None
+    timeout: Duration | None
+    actor: str | None
+    independent: bool
+
+
+class SagaMeta(ABCMeta):
+    __saga__: SagaDefinition
+
+    def __init__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **kwargs: Any) -> None:
+        super().__init__(name, bases, namespace, **kwargs)
+        if "__saga__" in namespace:  # dataclass(slots=True) and attrs make the class a second time
+            cls.__saga__.cls = cls
+            return
+        inherited = getattr(cls, "__saga__", None)
+        definition = SagaDefinition(cls, name)
+        if inherited is not None:
+            for option in ("policy", "durable", "hand_off_after", "resume_within"):
+                setattr(definition, option, getattr(inherited, option))
+        collect(definition)
+        cls.__saga__ = definition
+        definition.reference = SAGAS.add(definition, cls.__module__, cls.__qualname__, None, ())
+
+    @property
+    def steps(cls) -> Mapping[str, StepDefinition]:
+        """The steps by name, in order of definition, base classes first."""
+        return MappingProxyType(cls.__saga__.steps)
+
+
+class Saga(metaclass=SagaMeta):
+    """The base of every saga. `@saga` adds it by itself; naming it lets a type checker see these methods."""
+
+    __slots__ = ()
+    __saga__: ClassVar[SagaDefinition]
+
+    def transaction(self, **options: Unpack[TransactionOptions]) -> Transaction[Self]:
+        """Open a transaction with `with` or `async with`. Steps called inside are undone if it fails."""
+        return Transaction(self, **options)
+
+    def run(self, id: str | None = None, **options: Any) -> Transaction[Self]:
+        """Take every step in order of definition. The options are those of `transaction()`."""
+        transaction = Transaction(self, id=id, **options)
+        if (error := drive(transaction._run(settings.active().blocking))) is not None:
+            raise error
+        return transaction
+
+    async def run_async(self, id: str | None = None, **options: Any) -> Transaction[Self]:
+        """Like `run`, with async functions on this loop and sync ones in threads."""
+        transaction = Transaction(self, id=id, **options)
+        if (error := await transaction._run(settings.active().awaiting)) is not None:
+            raise error
+        return transaction
+
+
+def _as_saga(cls: Any) -> SagaMeta:
+    if isinstance(cls, SagaMeta):
+        return cls
+    if not isinstance(cls, type):
+        raise DefinitionError(
+            f"@saga decorates a class, not {cls!r}. Options go by keyword; functions take @step."
+        )
+    if not issubclass(SagaMeta, type(cls)):
+        raise DefinitionError(
+            f"{cls.__name__} has a metaclass of its own ({type(cls).__name__}), so it cannot be a saga. "
+            "Use a plain class or a dataclass, and keep the model in an attribute."
+        )
+    namespace = {
+        "__slots__": (),
+        **{name: getattr(cls, name) for name in ("__module__", "__qualname__", "__doc__")},
+    }
+    return SagaMeta(cls.__name__, (cls, Saga), namespace)
+
+
+def _declare(
+    cls: Any,
+    *,
+    name: str | None = None,
+    aliases: str | Iterable[str] = (),
+    max_compensation_attempts: int | Unset | None = UNSET,
+    backoff: Backoff | None = None,
+    durable: bool | None = None,
+    hand_off_after: Duration | Unset | None = UNSET,
+    resume_within: Duration | Unset | None = UNSET,
+    **unknown: object,
+) -> SagaMeta:
+    made = _as_saga(cls)
+    definition = made.__saga__
+    with declarations.defining(f"@saga on {made.__name__}"):
+        if unknown:
+            raise UsageError(f"there is no option {next(iter(unknown))!r}.")
+        own = declarations.policy(max_compensation_attempts, backoff, "max_compensation_attempts")
+        definition.policy = own.over(definition.policy)
+        if durable is not None:
+            definition.durable = settings.switch(durable, "durable")
+        for option, value in (("hand_off_after", hand_off_after), ("resume_within", resume_within)):
+            if value is not UNSET:
+                setattr(definition, option, optional_seconds(value, option))
+                if value is not None and definition.durable is False:
+                    raise UsageError(f"{option} needs a store, so it does not go with durable=False.")
+        if name is not None:
+            definition.name = name = label(name, "name")
+        former = declarations.names(aliases)
+    if name is not None or former:
+        SAGAS.remove(definition)
+        definition.reference = SAGAS.add(definition, made.__module__, made.__qualname__, name, former)
+    return made
+
+
+class _SagaDecorator:
+    """Makes a class a saga. It also opens transactions that belong to no class, and resumes paused ones."""
+
+    @overload
+    def __call__(self, cls: C, /) -> C: ...
+    @overload
+    def __call__(
+        self,
+        *,
+        name: str | None = None,
+        aliases: str | Iterable[str] = (),
+        max_compensation_attempts: int | None = 5,
+        backoff: Backoff | None = None,
+        durable: bool | None = None,
+        hand_off_after: Duration | None = None,
+        resume_within: Duration | None = None,
+    ) -> Callable[[C], C]: ...
+    def __call__(self, cls: Any = None, **options: Any) -> Any:
+        return partial(_declare, **options) if cls is None else _declare(cls, **options)
+
+    def transaction(
+        self,
+        *,
+        name: str | None = None,
+        max_compensation_attempts: int | Unset | None = UNSET,
+        backoff: Backoff | None = None,
+        hand_off_after: Duration | None = None,
+        **options: Unpack[TransactionOptions],
+    ) -> Transaction[None]:
+        """Open a transaction that any step can join."""
+        policy = declarations.policy(max_compensation_attempts, backoff, "max_compensation_attempts")
+        patience = optional_seconds(hand_off_after, "hand_off_after")
+        return Transaction(None, name=name, policy=policy, hand_off_after=patience, **options)
+
+    def resume(
+        self,
+        id: str,
+        *,
+        wait: Duration = 5,
+        store: Location | None = None,
+        timeout: Duration | None = None,
+        actor: str | None = None,
+    ) -> Transaction[Any]:
+        """Carry on a paused transaction, waiting up to `wait` for a pause that is about to commit."""
+        return Resumed(id, wait, store, timeout, actor)
+
+
+saga = _SagaDecorator()

@@ -1,0 +1,290 @@
+"""`@step`, and the decorators that pair a compensation or a confirm with it."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, ParamSpec, TypeVar, overload
+
+import wrapt
+
+from sagadsl.core.backoff import Backoff, checked_backoff
+from sagadsl.core.context import Attempt, inside
+from sagadsl.core.definitions import FUNCTION_STEPS, Handler, StepDefinition, layers
+from sagadsl.core.errors import DefinitionError, NoTransaction, UsageError
+from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
+from sagadsl.core.options import UNSET, Duration, Unset, budget, label
+from sagadsl.core.runtime import drive, unwrap
+from sagadsl.dsl import declarations
+from sagadsl.dsl.declarations import PAIRING, Errors, Pairing, body_of, defining, is_method
+from sagadsl.dsl.types import Compensate, Confirm, Step
+from sagadsl.engine.block import Block, Flight
+from sagadsl.engine.settings import switch
+from sagadsl.engine.transaction import open_block
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class StepWrapper(wrapt.FunctionWrapper):  # type: ignore[type-arg]
+    def __init__(self, declared: StepDefinition) -> None:
+        super().__init__(declared.function, partial(_call, declared, is_method(declared.function)))
+        self._self_declared = declared
+        # functools.wraps copies the function's attributes, so a decorator above @step keeps these two.
+        getattr(declared.function, "__dict__", {}).update(compensate=self.compensate, confirm=self.confirm)
+
+    @property
+    def compensate(self) -> Any:
+        return _pairing(COMPENSATE, self._self_declared)
+
+    @property
+    def confirm(self) -> Any:
+        return _pairing(CONFIRM, self._self_declared)
+
+
+def declared_step(value: object) -> StepDefinition | None:
+    """The step that `value` is, or wraps."""
+    for layer in layers(value):
+        wrapper = (
+            getattr(layer, "_self_parent", layer) if type(layer) is wrapt.BoundFunctionWrapper else layer
+        )
+        if type(wrapper) is StepWrapper:
+            return wrapper._self_declared
+    return None
+
+
+def _call(
+    declared: StepDefinition,
+    method: bool,
+    function: Callable[..., Any],
+    instance: Any,
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+) -> Any:
+    step = declared
+    if method:
+        if instance is None and args:  # a plain decorator above @step passes self as an argument
+            instance, function, args = args[0], partial(function, args[0]), args[1:]
+        step = _in_class(declared, instance)
+        if step.function is not declared.function:
+            return _call_overridden(step, function, instance, args, kwargs)
+    elif instance is not None:
+        raise DefinitionError(
+            f"{step.name} is a module-level step, so it cannot serve as a method. Call it from one."
+        )
+    block = open_block()
+    if step.is_async:
+        if block is not None:
+            block.check(step)  # now, since blocking code would never await the error
+        return _call_async(step, function, instance, args, kwargs)
+    if block is None:
+        raise _no_transaction(step)
+    block.check(step)
+    flight = Flight(block, step, function, args, kwargs)
+    return unwrap(drive(block.call(block.execution.settings.blocking, flight, instance)))
+
+
+async def _call_async(
+    step: StepDefinition,
+    function: Callable[..., Any],
+    instance: Any,
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+) -> Any:
+    block: Block | None = open_block()
+    if block is None:
+        raise _no_transaction(step)
+    block.check(step)
+    flight = Flight(block, step, function, args, kwargs)
+    return unwrap(await block.call(block.execution.settings.awaiting, flight, instance))
+
+
+def _in_class(declared: StepDefinition, instance: Any) -> StepDefinition:
+    try:
+        return instance.__saga__.by_declaration[declared]  # type: ignore[no-any-return]
+    except (AttributeError, KeyError):
+        raise DefinitionError(
+            f"{declared.function.__qualname__} is not a step of {type(instance).__name__}. "
+            "Decorate the class with @saga, and define the step in its body."
+        ) from None
+
+
+def _call_overridden(
+    step: StepDefinition,
+    function: Callable[..., Any],
+    instance: Any,
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+) -> Any:
+    """A step reached through super() runs as part of its override."""
+    attempt = inside.get()
+    within = isinstance(attempt, Attempt) and attempt.direction is FORWARD and attempt.call
+    if within and within.definition is step and within.instance is instance:
+        return function(*args, **kwargs)
+    raise NoTransaction(
+        f"{step.title} overrides the step that was called, and would be the one compensated. "
+        "Call the base class's step only through super() in the override."
+    )
+
+
+def _no_transaction(step: StepDefinition) -> NoTransaction:
+    if isinstance(attempt := inside.get(), Attempt):
+        return NoTransaction(
+            f"{step.title} was called inside {attempt.step}, where no transaction is open. "
+            "Call it from the block, or move the shared code to a plain function."
+        )
+    return NoTransaction(
+        f"{step.title} was called with no transaction open, so nothing would undo it. Call it inside "
+        "`with saga.transaction():`; for a thread pool, wrap the function in tx.bind()."
+    )
+
+
+def _pairing(direction: Direction, step: StepDefinition | None) -> Callable[..., Any]:
+    decorator = f"@{step.name if step else 'step'}.{direction}"
+
+    def pair(
+        function: Any = None,
+        /,
+        *,
+        tolerant: bool = False,
+        max_attempts: int | Unset | None = UNSET,
+        backoff: Backoff | None = None,
+        timeout: Duration | None = None,
+    ) -> Any:
+        if function is None:
+            return partial(
+                pair, tolerant=tolerant, max_attempts=max_attempts, backoff=backoff, timeout=timeout
+            )
+        with defining(decorator):
+            signature, is_async, limit = declarations.inspect_function(function, decorator, timeout)
+            if switch(tolerant, "tolerant") and direction is CONFIRM:
+                raise UsageError("a confirm runs only for steps that returned, so it takes no tolerant=.")
+            if declared_step(function):
+                raise UsageError(
+                    f"{function.__name__} is a step, and cannot also be a compensation or confirm."
+                )
+            policy = declarations.policy(max_attempts, backoff, "max_attempts")
+        _pair(
+            step or _step_above(function, decorator),
+            direction,
+            Handler(function, signature, is_async, tolerant, policy, limit),
+        )
+        return function
+
+    return pair
+
+
+def _step_above(function: Any, decorator: str) -> StepDefinition:
+    def line(function: Any) -> int:
+        return getattr(getattr([*layers(function)][-1], "__code__", None), "co_firstlineno", 0)
+
+    steps = body_of(function).steps
+    if not steps or line(steps[-1].function) > line(
+        function
+    ):  # the latter is left from an earlier run of the body
+        raise DefinitionError(
+            f"{function.__qualname__} is marked {decorator}, but there is no step above it. "
+            "Put it right below its step, or name the step: @the_step.compensate."
+        )
+    return steps[-1]
+
+
+def _pair(step: StepDefinition, direction: Direction, handler: Handler) -> None:
+    function = handler.function
+    if is_method(function) != is_method(step.function):
+        raise DefinitionError(
+            f"{function.__qualname__} and its step {step.name} must both be methods, or neither."
+        )
+    body = body_of(function)
+    # In a class the pair waits for the class, since it may be a subclass's, which must not change the base.
+    rivals = [p.handler for p in body.pairings if p.step is step and p.direction is direction]
+    if rival := (rivals[0] if rivals else None) if is_method(function) else step.handler(direction):
+        role = "compensations" if direction is COMPENSATE else "confirms"
+        raise DefinitionError(
+            f"The step {step.name} has two {role}: {rival.name} and {handler.name}. Keep one."
+        )
+    if is_method(function):
+        body.pairings.append(Pairing(step, direction, handler))
+        setattr(function, PAIRING, [*getattr(function, PAIRING, ()), body.pairings[-1]])
+    else:
+        step.attach(direction, handler)
+
+
+class _StepDecorator:
+    """Makes a function or method a step: recorded before it runs, and undone if its transaction fails."""
+
+    @property
+    def compensate(self) -> Compensate:
+        """Pairs a compensation with the step right above."""
+        return _pairing(COMPENSATE, None)
+
+    @property
+    def confirm(self) -> Confirm:
+        """Pairs a confirm with the step right above."""
+        return _pairing(CONFIRM, None)
+
+    @overload
+    def __call__(self, function: Callable[P, R], /) -> Step[P, R]: ...
+    @overload
+    def __call__(
+        self,
+        *,
+        name: str | None = None,
+        aliases: str | Iterable[str] = (),
+        rejects: Errors | None = None,
+        record: Callable[[Any], Any] | None = None,
+        max_attempts: int | None = 1,
+        retry_on: Errors | None = None,
+        backoff: Backoff | None = None,
+        timeout: Duration | None = None,
+        pivot: bool = False,
+    ) -> Callable[[Callable[P, R]], Step[P, R]]: ...
+    def __call__(self, function: Any = None, **options: Any) -> Any:
+        return partial(_declare, **options) if function is None else _declare(function, **options)
+
+
+def _declare(
+    function: Any,
+    *,
+    name: str | None = None,
+    aliases: str | Iterable[str] = (),
+    rejects: Errors | None = None,
+    record: Callable[[Any], Any] | None = None,
+    max_attempts: int | None = 1,
+    retry_on: Errors | None = None,
+    backoff: Backoff | None = None,
+    timeout: Duration | None = None,
+    pivot: bool = False,
+    **unknown: object,
+) -> StepWrapper:
+    with defining(f"@step on {getattr(function, '__qualname__', function)}"):
+        signature, is_async, limit = declarations.inspect_function(function, "@step", timeout)
+        if unknown:
+            raise UsageError(f"there is no option {next(iter(unknown))!r}.")
+        if declared_step(function) or hasattr(function, PAIRING):
+            raise UsageError("it is a step, a compensation or a confirm already.")
+        if record is not None and not callable(record):
+            raise UsageError(f"record takes a function of the result, not {record!r}.")
+        declared = StepDefinition(
+            name=function.__name__ if name is None else label(name, "name"),
+            function=function,
+            signature=signature,
+            is_async=is_async,
+            aliases=declarations.names(aliases),
+            rejects=declarations.error_test(rejects, "rejects"),
+            record=record,
+            max_attempts=budget(max_attempts, "max_attempts"),
+            retry_on=declarations.error_test(retry_on, "retry_on"),
+            backoff=checked_backoff(backoff),
+            timeout=limit,
+            pivot=switch(pivot, "pivot"),
+        )
+    body = body_of(function)
+    if is_method(function):
+        body.steps.append(declared)
+    else:
+        body.steps[:] = [declared]
+        place = function.__module__, function.__qualname__
+        declared.reference = FUNCTION_STEPS.add(declared, *place, name, declared.aliases)
+    return StepWrapper(declared)
+
+
+step = _StepDecorator()

@@ -1,0 +1,1 @@
+"""Transactions, recovery and workers: the rules of `core`, run against a store."""

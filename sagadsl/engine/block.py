@@ -1,0 +1,283 @@
+"""One `with` block, the outermost or a savepoint: the steps that join it, and how it ends."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from types import CoroutineType
+from typing import Any
+
+from sagadsl.core import events
+from sagadsl.core.context import inside
+from sagadsl.core.definitions import NO_POLICY, Policy, SagaDefinition, StepDefinition
+from sagadsl.core.errors import DeadlineExceeded, DefinitionError, NoTransaction, SagaError, UsageError
+from sagadsl.core.events import FORWARD
+from sagadsl.core.history import Call
+from sagadsl.core.runtime import Outcome, Runtime
+from sagadsl.engine.debts import Debt, Debts
+from sagadsl.engine.execution import Execution, Postponed
+from sagadsl.engine.guards import refuse_django_atomic
+from sagadsl.store import codec
+
+
+class Abort(BaseException):
+    """Carries `tx.abort()` out of its block, past any `except Exception`."""
+
+    def __init__(self, reason: str, block: Block) -> None:
+        super().__init__(reason)
+        self.block = block
+
+
+class Flight:
+    """A step call in progress."""
+
+    __slots__ = ("args", "block", "call", "function", "kwargs", "step")
+
+    def __init__(
+        self,
+        block: Block,
+        step: StepDefinition,
+        function: Callable[..., Any],
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+    ) -> None:
+        self.block = block
+        self.step = step
+        self.function = function
+        self.args = args
+        self.kwargs = kwargs
+        self.call: Call | None = None
+
+    def invoke(self) -> Any:
+        value = self.function(*self.args, **self.kwargs)
+        if type(value) is CoroutineType and not self.step.is_async:
+            value.close()
+            raise DefinitionError(
+                f"{self.step.title} is not async, yet it returned a coroutine, which was not run. "
+                "Write it with `async def`, and use functools.wraps in decorators below @step."
+            )
+        return value
+
+    def timeout(self) -> float | None:
+        own, deadline = self.step.timeout, self.block.deadline
+        if deadline is None or not self.step.is_async:
+            return own
+        return min(deadline - time.monotonic(), own or float("inf"))
+
+
+class Block:
+    closed = False  # its end has been reached, so no step joins any more
+    ended = False
+    failure: BaseException | None = None
+    pause: float | None = None
+    deadline: float | None = None
+    loop: asyncio.AbstractEventLoop | None = None
+    is_async = False  # whether it, and every block around it, can await a compensation
+    policy = NO_POLICY
+    _taking: StepDefinition | None = None  # the step that run() is calling
+    _unfinished: Call | None = None  # its earlier call, to try again with the same key
+
+    def __init__(self, execution: Execution, parent: Block | None, instance: Any) -> None:
+        self.execution = execution
+        self.parent = parent
+        self.instance = instance
+        self.saga: SagaDefinition | None = None if instance is None else instance.__saga__
+        self.debts: Debts = parent.debts if parent else Debts(execution)
+        self.calls: list[Call] = []
+        self.busy: set[Flight | Block] = set()
+        self.outputs: dict[StepDefinition, Call] = {}
+
+    def limit(self, policy: Policy, timeout: float | None) -> None:
+        parent = self.parent
+        self.policy = policy.over(parent.policy) if parent and parent.policy is not NO_POLICY else policy
+        deadlines = [parent.deadline] if parent and parent.deadline else []
+        if timeout is not None:
+            deadlines.append(time.monotonic() + timeout)
+        self.deadline = min(deadlines, default=None)
+
+    def fail(self, error: BaseException) -> None:
+        with self.execution.lock:
+            if self.failure is None:
+                self.failure = error
+                self.execution.notify()
+
+    def overdue(self) -> DeadlineExceeded | None:
+        if self.deadline is None or time.monotonic() < self.deadline:
+            return None
+        return DeadlineExceeded(f"{self.execution.name} {self.execution.id!r} ran past its timeout.")
+
+    def obstacle(self) -> BaseException | None:
+        """Why no further attempt may start in this block."""
+        execution = self.execution
+        if execution.halt is not None or execution.fatal is not None:
+            return execution.halt or execution.fatal
+        if self._taking is not None and self.parent is None and execution.history.pivot_returned:
+            return None
+        block: Block | None = self
+        while block is not None:
+            if isinstance(block.failure, Abort):
+                return block.failure
+            if block.failure is not None:
+                return NoTransaction(f"Transaction {execution.id!r} has failed, so no further step starts.")
+            block = block.parent
+        return self.overdue() if self.deadline else None
+
+    def admit(self, newcomer: Flight | Block) -> None:
+        with self.execution.lock:
+            if self.closed and self._taking is None:
+                raise NoTransaction(
+                    f"The block of transaction {self.execution.id!r} has ended, so nothing more can join it. "
+                    "Wait for tasks and threads inside the block, or give them a transaction of their own "
+                    "with saga.transaction(independent=True)."
+                )
+            if (obstacle := self.obstacle()) is not None:
+                raise obstacle
+            self.busy.add(newcomer)
+
+    def dismiss(self, leaver: Flight | Block, error: BaseException | None) -> None:
+        """Call this under the lock."""
+        if self.closed and error is not None and leaver in self.busy and self._taking is None:
+            if not isinstance(
+                error, Exception | Abort
+            ):  # it was another task that was cancelled, not the block's
+                cause, error = error, SagaError("A step was interrupted while the block's end waited for it.")
+                error.__cause__ = cause
+            self.fail(error)
+        self.busy.discard(leaver)
+        self.execution.notify()
+
+    def on_loop(self) -> bool:
+        return self.loop is not None and asyncio._get_running_loop() is self.loop
+
+    # Steps.
+
+    def check(self, step: StepDefinition) -> None:
+        if step.needs_loop and not self.is_async:
+            raise UsageError(
+                f"{step.title}, or its compensation or confirm, is async, and the transaction is blocking. "
+                "Open it with `async with`, or use `await run_async()`."
+            )
+        if "django.db" in sys.modules:
+            refuse_django_atomic(step)
+
+    async def call(self, runtime: Runtime, flight: Flight, instance: object) -> Outcome:
+        """Call a step: record it, run it, retry it, and commit how it ended."""
+        execution, step = self.execution, flight.step
+        error: BaseException | None = None
+        try:
+            self.admit(flight)
+            arguments: Any = step.bind(flight.args, flight.kwargs)
+            if execution.journal is not None:
+                arguments = codec.encode_fields(arguments, f"{step.title}'s argument ") if arguments else None
+            while (call := self._begin(flight, instance, arguments)) is None:
+                await self._pay_first(runtime, step)
+            if runtime.blocks and self.loop is not None and not self.on_loop():
+                execution.off_loop.add(call.index)
+            value, error = await execution.carry_out(runtime, call, FORWARD)
+            if error is not None:
+                insist = self._taking is not None and execution.history.pivot_returned
+                if insist or step.max_attempts != 1:
+                    value, error = await execution.retry_forward(runtime, call, error, insist)
+            elif execution.fatal is None and self._taking is step and self.parent is None:
+                return value, None  # run() goes straight on, so the result travels with the next write
+            if execution.journal is not None and (self._taking is None or self.parent is not None):
+                await self._commit_ending(runtime, error)
+            if error is None and call.ending == events.RETURNED and call.result is None and execution.fatal:
+                error = execution.fatal
+            return value, error
+        except BaseException as raised:
+            error = raised
+            raise
+        finally:
+            self._land(flight, error)
+
+    async def _commit_ending(self, runtime: Runtime, error: BaseException | None) -> None:
+        try:
+            await self.execution.commit(runtime, False)
+        except SagaError:
+            if error is None or not runtime.interrupts(error):  # an interruption goes on; the other is sticky
+                raise
+
+    def _begin(self, flight: Flight, instance: object, arguments: Any) -> Call | None:
+        """Record the intent, unless something must be undone first."""
+        execution, step = self.execution, flight.step
+        with execution.lock:
+            if self.debts.owed:
+                return None
+            slot = execution.instances.save(instance) if execution.instances and instance is not None else 0
+            if self._unfinished is not None and self._taking is step:
+                call, self._unfinished = self._unfinished, None
+                execution.record(events.STARTED, call.index, FORWARD)
+            else:
+                intent = step.intent
+                if slot:
+                    intent = intent | {"slot": slot}
+                if self.policy is not NO_POLICY and (
+                    step.saga is None or self.policy is not step.saga.policy
+                ):
+                    intent = intent | {"policy": self.policy.stored}
+                calls = execution.history.calls
+                execution.record(events.STARTED, len(calls), FORWARD, intent, arguments)
+                call = calls[-1]
+                call.definition, call.instance = step, instance
+                self.calls.append(call)
+            flight.call = self.outputs[step] = call
+            execution.flights[call.index] = flight
+        return call
+
+    async def _pay_first(self, runtime: Runtime, step: StepDefinition) -> None:
+        if runtime.blocks and self.debts.need_loop(self.on_loop()):
+            raise UsageError(
+                f"{step.title} is sync, and cannot start before an earlier failure has been undone by async "
+                "code. Make the step async, or put the part that may fail in a nested `async with "
+                "saga.transaction()`."
+            )
+        await runtime.shield(self.debts.pay(runtime))
+        if (obstacle := self.obstacle()) is not None:
+            raise obstacle
+
+    def _land(self, flight: Flight, error: BaseException | None) -> None:
+        with self.execution.lock:
+            if (call := flight.call) is not None:
+                self.execution.flights.pop(call.index, None)
+                # Even a step that returned is undone if its caller was told otherwise.
+                if error is not None and call.stands:
+                    self.debts.owed.append(Debt([call], error))
+            self.dismiss(flight, error)
+
+    async def take(
+        self, runtime: Runtime, step: StepDefinition, unfinished: Call | None
+    ) -> BaseException | None:
+        """Call a step for `run()`. It gets earlier results as recorded, as it would in recovery."""
+        execution = self.execution
+        assert self.saga is not None
+        token = inside.set(self)
+        self._taking, self._unfinished = step, unfinished
+        try:
+            sources = self.saga.script[step]
+            call = (
+                partial(self._call_with_results, step, sources)
+                if sources
+                else step.prepare(self.instance, {})
+            )
+            _, error = await runtime.call(call, threaded=not step.is_async)
+        finally:
+            self._taking = self._unfinished = None
+            inside.reset(token)
+        if isinstance(error, Postponed):
+            raise error
+        if error is not None and runtime.interrupts(error):
+            return error
+        if execution.halt is not None:
+            raise execution.halt
+        return execution.fatal if error is None else error
+
+    def _call_with_results(self, step: StepDefinition, sources: dict[str, StepDefinition]) -> Any:
+        outputs, result = self.outputs, self.execution.recorded_result
+        arguments = {
+            name: result(outputs[source]) if source in outputs else None for name, source in sources.items()
+        }
+        return step.prepare(self.instance, arguments)()

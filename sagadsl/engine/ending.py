@@ -1,0 +1,207 @@
+"""What happens when a block is left."""
+
+from sagadsl.core import events
+from sagadsl.core.errors import CompensationPending, SagaError, UnstorableValue
+from sagadsl.core.runtime import Runtime
+from sagadsl.core.status import Status
+from sagadsl.core.text import bounded
+from sagadsl.engine.block import Abort, Block
+from sagadsl.engine.debts import Debt, pending
+from sagadsl.engine.execution import Execution, Postponed
+
+
+def is_interruption(error: BaseException | None) -> bool:
+    """Cancellation, KeyboardInterrupt and their like, which always come out as themselves."""
+    return error is not None and not isinstance(error, Exception | Postponed)
+
+
+def _without_abort(block: Block, error: BaseException | None) -> BaseException | None:
+    def is_own(error: BaseException) -> bool:
+        return isinstance(error, Abort) and error.block is block
+
+    if isinstance(error, BaseExceptionGroup) and error.subgroup(is_own):
+        return error.split(is_own)[1]
+    return None if error is None or is_own(error) else error
+
+
+def _reason(execution: Execution, failure: BaseException) -> str:
+    return bounded(str(failure)) if isinstance(failure, Abort) else execution.describe(failure)
+
+
+async def _wait_for_stragglers(runtime: Runtime, block: Block) -> None:
+    execution = block.execution
+    if block.busy:
+        await execution.until(runtime, lambda: not block.busy)
+    if block.deadline and not execution.history.past_pivot and (overdue := block.overdue()):
+        block.fail(overdue)
+
+
+async def finish(runtime: Runtime, execution: Execution) -> None:
+    """Take the decision, if it is still open, and carry it out. What cannot be finished is released."""
+    try:
+        while True:
+            try:
+                return await _finish(runtime, execution)
+            except (KeyboardInterrupt, SystemExit) as interrupt:
+                earlier, execution.interrupt = execution.interrupt, interrupt
+                execution.root.fail(interrupt)
+                if earlier is not None:
+                    raise
+                if execution.journal:  # it may have struck between the two
+                    execution.history.status = execution.journal.next_status
+    except BaseException as error:
+        await execution.let_go(runtime, error)
+        raise
+
+
+async def _finish(runtime: Runtime, execution: Execution) -> None:
+    root, history = execution.root, execution.history
+    if root.busy or root.deadline:
+        await _wait_for_stragglers(runtime, root)
+    if execution.halt is not None:
+        raise execution.halt
+    if history.status is Status.RUNNING:
+        if root.debts.owed and root.failure is None:
+            await root.debts.pay(runtime)
+        _decide(execution)
+    root.debts.owed.clear()  # from here on, the whole transaction's outcome covers them
+    if history.status is Status.COMPENSATING or history.status is Status.COMPLETING:
+        execution.start_hand_off_clock()
+        await execution.conclude(runtime)
+    if execution.journal is not None and execution.journal.events:
+        await execution.commit(runtime, True)
+    if execution.has_news:
+        await execution.report(runtime)
+
+
+def _decide(execution: Execution) -> None:
+    root = execution.root
+    if root.pause is not None and root.failure is None and execution.fatal is None:
+        assert execution.journal is not None and execution.instances is not None
+        try:
+            execution.instances.save_all()
+        except UnstorableValue as error:
+            root.fail(error)
+        else:
+            with execution.lock:
+                execution.journal.due_in = root.pause
+                execution.move(Status.PAUSED)
+            return
+    failure = root.failure if execution.fatal is None else execution.fatal
+    if execution.trigger is None:
+        execution.trigger = failure
+    execution.decide(None if execution.trigger is None else _reason(execution, execution.trigger))
+
+
+async def end_transaction(runtime: Runtime, root: Block, error: BaseException | None) -> BaseException | None:
+    """End the outermost block, which raised `error`, and return what its caller gets."""
+    execution = root.execution
+    stopped: BaseException | None = None
+    try:
+        earlier = execution.interrupt  # which a savepoint has rolled back for
+        execution.interrupt = error if isinstance(error, KeyboardInterrupt | SystemExit) else None
+        if isinstance(error, KeyboardInterrupt) and earlier not in (None, error):
+            await execution.let_go(runtime, error)
+            raise error
+        await runtime.shield(finish(runtime, execution), root.fail)
+    except GeneratorExit:
+        raise
+    except BaseException as raised:
+        stopped = raised
+    if error is None and stopped is None and root.failure is None and execution.status is Status.COMPLETED:
+        result = None
+    else:
+        result = _for_the_caller(
+            root, _without_abort(root, root.failure if error is None else error), stopped
+        )
+    if result is not None and not isinstance(result, Abort):
+        _add_note(execution, result)
+    execution.observer.end(execution.status, execution.history, result)
+    return result
+
+
+def _for_the_caller(
+    root: Block, own: BaseException | None, stopped: BaseException | None
+) -> BaseException | None:
+    execution = root.execution
+    for candidate in (execution.interrupt, own, stopped):
+        if is_interruption(candidate):
+            return candidate
+    if isinstance(stopped, Postponed):
+        # Once the decision to complete is flushed, the caller's work has succeeded.
+        if execution.history.status is Status.COMPLETING:
+            return None
+        return execution.fatal if isinstance(execution.fatal, CompensationPending) else pending(execution)
+    if stopped is not None:
+        return stopped
+    if execution.status is Status.COMPLETED:  # run() went on past its pivot
+        return None
+    if (verdict := execution.verdict()) is not None:
+        return execution.fatal if type(execution.fatal) is type(verdict) else verdict
+    return execution.fatal if own is None else own
+
+
+def _add_note(execution: Execution, error: BaseException) -> None:
+    if isinstance(error, SagaError) and hasattr(error, "saga_id"):
+        return
+    note = f"sagadsl: {execution.name} {execution.id!r} is {execution.status}"
+    if doubts := execution.history.names(events.IN_DOUBT):
+        note += f"; in doubt: {', '.join(doubts[:10])}"
+    try:  # noqa: SIM105
+        error.add_note(note)
+    except Exception:  # a frozen dataclass, for one
+        pass
+
+
+async def end_savepoint(
+    runtime: Runtime, block: Block, error: BaseException | None
+) -> tuple[Debt | None, BaseException | None]:
+    """End a nested block. Return its rollback, if it had one, and what its caller gets."""
+    execution, parent = block.execution, block.parent
+    assert parent is not None
+    debt: Debt | None = None
+    result = error
+
+    def hand_over() -> Debt | None:
+        with execution.lock:
+            if block.failure is not None:
+                block.debts.owed.append(debt := Debt(block.calls, block.failure, of_savepoint=True))
+                return debt
+            parent.calls += block.calls
+            parent.pause = block.pause or parent.pause
+            return None
+
+    async def pay() -> None:
+        # If blocking code cannot pay, the debt stays, and stops the next step.
+        if block.debts.owed and not (runtime.blocks and block.debts.need_loop(block.on_loop())):
+            await block.debts.pay(runtime)
+
+    async def end() -> None:
+        nonlocal debt
+        try:
+            await _wait_for_stragglers(runtime, block)
+            if block.failure is None:
+                await pay()
+        except BaseException as raised:
+            block.fail(raised)
+            raise
+        finally:
+            debt = hand_over()
+        await pay()
+
+    if isinstance(error, KeyboardInterrupt):
+        execution.interrupt = execution.interrupt or error
+    try:
+        if block.busy or block.debts.owed or block.failure is not None:
+            await runtime.shield(end(), block.fail)
+        else:
+            await end()
+        result = _without_abort(block, block.failure if error is None else error)
+        if not is_interruption(result):
+            result = execution.halt or execution.fatal or result
+    except BaseException as raised:
+        result = error if is_interruption(error) and not isinstance(raised, KeyboardInterrupt) else raised
+    finally:
+        with execution.lock:
+            parent.dismiss(block, result)
+    return debt, result

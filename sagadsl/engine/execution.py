@@ -1,0 +1,336 @@
+"""The procedure of `core`, joined to a journal, to the user's code and to telemetry."""
+
+from __future__ import annotations
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from sagadsl.core import events
+from sagadsl.core.context import Attempt, inside
+from sagadsl.core.definitions import StepDefinition
+from sagadsl.core.errors import (
+    DuplicateTransaction,
+    NoTransaction,
+    OwnershipLost,
+    SagaError,
+    StoreUnavailable,
+    UnstorableValue,
+)
+from sagadsl.core.events import FORWARD, Direction
+from sagadsl.core.history import DONE, NOTHING, Call, History
+from sagadsl.core.procedure import Ending, Procedure
+from sagadsl.core.runtime import Runtime, Signal
+from sagadsl.core.status import ACTIVE, FAILED, Status
+from sagadsl.core.text import type_name
+from sagadsl.engine.alerts import Alert, announce
+from sagadsl.engine.instances import Instances
+from sagadsl.engine.release import Release, release_later
+from sagadsl.engine.settings import Settings
+from sagadsl.store import codec
+from sagadsl.store.journal import Journal
+from sagadsl.telemetry import Observer, log
+
+if TYPE_CHECKING:
+    from sagadsl.engine.block import Block, Flight
+
+DOUBT_ADVICE = (
+    "The step may have taken effect, and was not undone. Check, then run `sagadsl resolve`. To avoid this, "
+    "list the errors that mean nothing happened in @step(rejects=...), or write a compensation with "
+    "tolerant=True that finds its own effect by current().step_key."
+)
+
+
+class Postponed(BaseException):
+    """This process stops here, and leaves the rest to whichever recovery comes next."""
+
+
+class Execution(Procedure):
+    root: Block
+    observer: Observer
+    instances: Instances | None = None  # None without a journal, where values stay live objects
+    halt: BaseException | None = None  # why this process can do no more
+    fatal: SagaError | None = None  # why the transaction cannot go forward, whatever the block catches
+    interrupt: BaseException | None = None
+    threaded = False  # whether all sync functions stay off the event loop
+    hand_off_after: float | None = None
+    hand_off_at: float | None = None
+    _not_before = 0.0
+    _decided_at: float | None = None
+    _changed: Signal | None = None
+
+    def __init__(self, settings: Settings, journal: Journal | None, uid: str, id: str, name: str) -> None:
+        self.settings = settings
+        self.journal = journal
+        self.uid = uid
+        self.id = id
+        self.name = name
+        self.history = History()
+        self.pid = os.getpid()
+        self.lock = journal.lock if journal else threading.RLock()
+        self.results: dict[str, Any] = {}
+        self.flights: dict[int, Flight] = {}  # the step calls in progress
+        self.off_loop: set[int] = set()  # calls made in another thread, to be undone in one too
+        self._unstored: dict[int, Any] = {}
+        self._doubts: list[Call] = []
+        self._alerted: set[str] = set()
+
+    @property
+    def status(self) -> Status:
+        """The status that would survive a power cut."""
+        return self.journal.status if self.journal else self.history.status
+
+    # The record.
+
+    def record(
+        self,
+        kind: str,
+        index: int | None = None,
+        direction: Direction | None = None,
+        data: Mapping[str, Any] = NOTHING,
+        value: Any = None,
+    ) -> None:
+        if self.journal is not None:
+            self.journal.add(kind, index, direction, data, value)
+        self.history.apply(kind, index, direction, data, value)
+
+    async def commit(self, runtime: Runtime, flush: bool) -> None:
+        if self.halt is not None:
+            raise self.halt
+        if self.journal is None:
+            return
+        if self.pid != os.getpid():
+            raise NoTransaction(
+                f"Transaction {self.id!r} belongs to the process that this one was forked from."
+            )
+        try:
+            await runtime.commit(self.journal, flush)
+        except (StoreUnavailable, OwnershipLost, DuplicateTransaction) as error:
+            self.halt = self.halt or error
+            raise
+
+    def keep(self, call: Call, direction: Direction, value: Any) -> None:
+        if direction is not FORWARD:
+            self.record(events.RETURNED, call.index, direction)
+            return
+        step = call.definition
+        self.results[call.name] = kept = value
+        projected = step.record is None
+        try:
+            if step.record is not None:
+                kept, projected = step.record(value), True
+            if self.instances is not None:
+                text = codec.encode(kept, f"The result of {step.title}")
+                if call.instance is not None:
+                    self.instances.save(call.instance)
+                kept = text
+        except Exception as error:
+            self._keep_live(call, kept, projected, error)
+            return
+        self.record(events.RETURNED, call.index, FORWARD, NOTHING, kept)
+        if call.settled == events.IN_DOUBT:  # an operator's retry has answered the question
+            self.record(events.DOUBT_CLOSED, call.index)
+
+    def _keep_live(self, call: Call, value: Any, projected: bool, error: Exception) -> None:
+        self.record(events.RETURNED, call.index, FORWARD, {"unstored": True})
+        if projected and not self.history.past_pivot:
+            call.effect, self._unstored[call.index] = DONE, value
+        if not projected:  # the compensation expects a projection, so it is told that there is no result
+            cause, error = (
+                error,
+                UnstorableValue(f"The record= of {call.definition.title} raised {type_name(error)}."),
+            )
+            error.__cause__ = cause
+        assert isinstance(error, SagaError)
+        self.fatal = self.fatal or error
+
+    def recorded_result(self, call: Call) -> Any:
+        if call.index in self._unstored:
+            return self._unstored[call.index]
+        if call.effect is not DONE:
+            return None
+        return call.result if self.journal is None else codec.decode(call.result)
+
+    def save_state(self, call: Call) -> None:
+        """Where failing would stop an undo, state that cannot be stored leaves the last copy in place."""
+        if self.instances is not None and call.instance is not None:
+            try:
+                self.instances.save(call.instance)
+            except UnstorableValue as error:
+                log(logging.WARNING, "saga.state.unstored", self.observer.fields | {"summary": str(error)})
+
+    # The user's code.
+
+    def prepare(self, call: Call, direction: Direction) -> Callable[[], Any]:
+        """A handler's call, with fresh copies of what was recorded."""
+        handler = call.definition.handler(direction)
+        assert handler is not None
+        arguments = call.arguments if self.journal is None else codec.decode(call.arguments or "{}")
+        return handler.prepare(call.definition, call.instance, arguments, self.recorded_result(call))
+
+    async def perform(self, runtime: Runtime, call: Call, direction: Direction) -> Ending:
+        attempt = Attempt(self.id, self.uid, call, direction, self.history.trigger)
+        token = inside.set(attempt)
+        begun = self.observer.begin_attempt(attempt)
+        if direction is FORWARD:
+            flight = self.flights[call.index]
+            value, error = await runtime.call(flight.invoke, flight.timeout())
+        else:
+            handler = call.definition.handler(direction)
+            assert handler is not None
+            threaded = not handler.is_async and (self.threaded or call.index in self.off_loop)
+            value, error = await runtime.call(
+                lambda: self.prepare(call, direction)(), handler.timeout, threaded
+            )
+        inside.reset(token)
+        rejected = error is not None and direction is FORWARD and call.definition.is_rejection(error)
+        if begun is not None or error is not None:
+            self.observer.end_attempt(attempt, begun, error, rejected)
+        if error is not None or direction is not FORWARD:
+            self.save_state(call)
+        return value, error, rejected
+
+    async def take(self, runtime: Runtime, step: StepDefinition, call: Call | None) -> BaseException | None:
+        return await self.root.take(runtime, step, call)
+
+    # Waiting.
+
+    def notify(self) -> None:
+        """Call this under the lock, after a change that `until` may wait for."""
+        if self._changed is not None:
+            changed, self._changed = self._changed, None
+            changed.set_result(None)
+
+    async def until(
+        self, runtime: Runtime, condition: Callable[[], object], deadline: float | None = None
+    ) -> None:
+        while True:
+            with self.lock:
+                if condition() or (deadline is not None and time.monotonic() >= deadline):
+                    return
+                if self._changed is None:
+                    self._changed = Signal()
+                    self._changed.set_running_or_notify_cancel()  # so that one waiter cannot cancel it for all
+                changed = self._changed
+            await runtime.wait(changed, None if deadline is None else deadline - time.monotonic())
+
+    def _in_block(self, call: Call, direction: Direction) -> Block | None:
+        """The block that waits for this attempt, unless the decision has been taken."""
+        going = direction is FORWARD and self.history.status is Status.RUNNING
+        return self.flights[call.index].block if going else None
+
+    def is_retryable(self, call: Call, error: BaseException) -> bool:
+        block = self._in_block(call, FORWARD)
+        return not (block and block.obstacle()) and super().is_retryable(call, error)
+
+    def checkpoint(self, call: Call, direction: Direction) -> None:
+        if block := self._in_block(call, direction):
+            if obstacle := block.obstacle():
+                raise obstacle
+        elif self.hand_off_at is not None and time.monotonic() >= self.hand_off_at:
+            raise self.postponed(0)
+        elif not call.attempts[direction]:
+            self.save_state(call)
+
+    async def wait(self, runtime: Runtime, call: Call, direction: Direction, seconds: float) -> None:
+        await self.commit(runtime, False)
+        await self._alert_on_delay(runtime, call, direction)
+        await self.back_off(runtime, self._in_block(call, direction), seconds)
+
+    async def back_off(self, runtime: Runtime, block: Block | None, seconds: float) -> None:
+        now = time.monotonic()
+        if block is not None:
+            await self.until(runtime, block.obstacle, min(now + seconds, block.deadline or float("inf")))
+        elif self.hand_off_at is not None and now + seconds > self.hand_off_at:
+            postponed = self.postponed(seconds)
+            await runtime.sleep(max(0.0, self.hand_off_at - now))
+            raise postponed
+        else:
+            await runtime.sleep(seconds)
+
+    def start_hand_off_clock(self) -> None:
+        if self.hand_off_after is not None and self.hand_off_at is None and self.journal is not None:
+            self.hand_off_at = time.monotonic() + self.hand_off_after
+
+    def postponed(self, seconds: float) -> Postponed:
+        self._not_before = max(self._not_before, time.monotonic() + seconds)
+        return Postponed()
+
+    @property
+    def due_in(self) -> float:
+        return max(0.0, self._not_before - time.monotonic())
+
+    # Telling people.
+
+    def doubt(self, call: Call) -> None:
+        super().doubt(call)
+        self._doubts.append(call)
+
+    async def _alert(self, runtime: Runtime, cause: str, call: Call | None) -> None:
+        if cause not in self._alerted:
+            self._alerted.add(cause)
+            journal = self.journal
+            alert = Alert(
+                self.id,
+                journal.saga if journal else self.name,
+                self.status,
+                cause,
+                call.name if call else None,
+            )
+            await announce(runtime, self.settings, journal.store if journal else None, self.uid, alert)
+
+    async def _alert_on_delay(self, runtime: Runtime, call: Call, direction: Direction) -> None:
+        await self.report(runtime)
+        if call.attempts[direction] - call.budget_start[direction] > self.settings.alert_after_attempts:
+            await self._alert(runtime, "retrying", call)
+        if self.history.status is not Status.RUNNING:
+            self._decided_at = self._decided_at or time.monotonic()
+            if time.monotonic() - self._decided_at > self.settings.alert_after:
+                await self._alert(runtime, "overdue", call)
+
+    async def report(self, runtime: Runtime) -> None:
+        """Log and alert on what has been committed."""
+        doubts, self._doubts = self._doubts, []
+        for call in doubts:
+            fields = {"saga.step.name": call.name, "saga.step.index": call.index, "summary": DOUBT_ADVICE}
+            log(logging.WARNING, "saga.step.in_doubt", self.observer.fields | fields)
+        if doubts:
+            await self._alert(runtime, events.IN_DOUBT, doubts[0])
+        if self.status in FAILED:
+            await self._alert(runtime, "failed", self.history.stuck[0] if self.history.stuck else None)
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self._doubts) or self.history.status in FAILED
+
+    # Stopping short.
+
+    async def let_go(self, runtime: Runtime, cause: BaseException) -> None:
+        """Leave the transaction to recovery, with all that is known about it."""
+        self.halt = self.halt or (
+            cause
+            if isinstance(cause, SagaError)
+            else NoTransaction(f"Transaction {self.id!r} was left to recovery.")
+        )
+        journal = self.journal
+        if (
+            journal is None
+            or isinstance(cause, DuplicateTransaction)
+            or journal.status not in ACTIVE | {Status.PAUSED}
+        ):
+            return
+        release = Release(self.settings, journal, self.due_in, lambda: self.flights)
+        done = False
+        try:
+            if not isinstance(cause, StoreUnavailable | GeneratorExit):  # that caller has waited long enough
+                done = await runtime.offload(release.attempt)
+        finally:
+            if not done:
+                release_later(release)
+        if done and isinstance(cause, Postponed):
+            with suppress(StoreUnavailable):
+                await self.report(runtime)

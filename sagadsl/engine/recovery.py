@@ -1,0 +1,224 @@
+"""Finding the transactions whose owner is dead or whose time has come, and sharing them out."""
+
+import asyncio
+import heapq
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+from sagadsl.core.errors import SagaError, StoreUnavailable, Unloadable
+from sagadsl.core.runtime import Runtime, drive
+from sagadsl.core.status import FAILED, FINISHED
+from sagadsl.core.text import bounded, type_name
+from sagadsl.engine import alerts, settings
+from sagadsl.engine.release import release_waiting
+from sagadsl.engine.restore import restore
+from sagadsl.engine.takeover import Takeover
+from sagadsl.store.base import Header, Stored
+from sagadsl.store.location import Location
+from sagadsl.telemetry import log
+
+T = TypeVar("T")
+LANES = 8
+PAGE = 200
+NAP = 0.1  # the longest that an idle lane sleeps before it looks again
+STALL = 1.0  # how long one transaction may keep a blocking recover() before another thread helps
+ENDLESS_PATIENCE = 10.0  # how long recover() stays with a budget that has no end
+
+
+@dataclass
+class RecoveryReport:
+    recovered: list[str] = field(default_factory=list)  # brought to a good end
+    failed: list[str] = field(default_factory=list)  # now waiting for an operator
+    skipped: dict[str, str] = field(default_factory=dict)  # left as they were, and why
+
+
+class Sweep:
+    """One pass over what is due. Each lane takes one transaction at a time, so none holds up another."""
+
+    stopping = False
+
+    def __init__(self, store: Location | None) -> None:
+        self.settings = settings.active()
+        self.store = self.settings.open_store(store)
+        self.report = RecoveryReport()
+        self.last_look = self._began = time.monotonic()
+        self._lock = threading.Lock()
+        self._page: deque[Header] = deque()
+        self._until: float | None = None  # while a pass has pages left
+        self._after: Header | None = None
+        self._later: list[tuple[float, str]] = []
+        self._in_hand: set[str] = set()
+        alerts.first_use(self.store)
+
+    def stop(self, cause: object = None) -> None:
+        self.stopping = True
+
+    def patiently(self, work: Callable[..., T], *args: Any) -> T:
+        """Ride out a restart of the database."""
+        deadline = time.monotonic() + self.store.lease
+        while True:
+            try:
+                return work(*args)
+            except StoreUnavailable as error:
+                if not error.transient or self.stopping or time.monotonic() > deadline:
+                    raise
+                time.sleep(NAP)
+
+    def begin_pass(self) -> None:
+        release_waiting(self.store)
+        self.patiently(self.store.release_orphans)
+        until = self.patiently(self.store.now)
+        with self._lock:
+            if self._until is None and not self._page:
+                self._until, self._after = until, None
+
+    def wants(self, header: Header) -> bool:
+        return header.id not in self._in_hand
+
+    def _next(self) -> Header | float | None:
+        """A transaction to take, the time to wait for one, or None if there will be none."""
+        with self._lock:
+            self.last_look = now = time.monotonic()
+            while True:
+                if self._page:
+                    header = self._page.popleft()
+                elif self._until is not None:
+                    self._page.extend(self.patiently(self.store.due, self._until, self._after, PAGE))
+                    self._after = self._page[-1] if self._page else None
+                    self._until = self._until if len(self._page) == PAGE else None
+                    continue
+                elif self._later and self._later[0][0] <= now:
+                    if (found := self._due_again(heapq.heappop(self._later)[1])) is None:
+                        continue
+                    header = found
+                else:
+                    return self._later[0][0] - now if self._later else None
+                if self.wants(header):
+                    self._in_hand.add(header.id)
+                    return header
+
+    def _due_again(self, id: str) -> Header | None:
+        header = self.patiently(self.store.header, id)
+        if header is None or header.due is None or header.status == "paused":
+            return None  # someone else has carried on with it
+        if (early := header.due - self.patiently(self.store.now)) > 0:
+            heapq.heappush(self._later, (time.monotonic() + early, id))
+            return None
+        return header
+
+    async def lane(self, runtime: Runtime) -> None:
+        while not self.stopping and (found := await runtime.offload(self._next)) is not None:
+            if isinstance(found, float):
+                await runtime.sleep(min(found, NAP))
+                continue
+            try:
+                await self._take(runtime, found)
+            except Exception as error:
+                cause = str(error) if isinstance(error, SagaError) else f"Recovery met a {type_name(error)}."
+                await self.skipped(runtime, found, cause, isinstance(error, Unloadable))
+            finally:
+                self._in_hand.discard(found.id)
+
+    def _load(self, header: Header) -> tuple[Takeover, Stored, float] | None:
+        stored = self.patiently(self.store.load, header.id)
+        if stored is None or stored.header != header:
+            return None
+        return restore(Takeover, self.settings, self.store, stored), stored, self.patiently(self.store.now)
+
+    async def _take(self, runtime: Runtime, header: Header) -> None:
+        if (loaded := await runtime.offload(self._load, header)) is None:
+            return
+        takeover, stored, now = loaded
+        takeover.stopping = lambda: self.stopping
+        status = await takeover.run(runtime, stored, now)
+        if status in FINISHED or status in FAILED:
+            self.ended(header.id, status in FINISHED)
+        elif status is not None:
+            self.postponed(takeover)
+
+    def ended(self, id: str, well: bool) -> None:
+        (self.report.recovered if well else self.report.failed).append(id)
+
+    def postponed(self, takeover: Takeover) -> None:
+        if takeover.endless and time.monotonic() + takeover.due_in > self._began + ENDLESS_PATIENCE:
+            self.report.skipped[takeover.id] = (
+                "It keeps failing and retries without end. Run a worker to carry on."
+            )
+        else:
+            self.come_back(takeover)
+
+    def come_back(self, takeover: Takeover) -> None:
+        self._in_hand.discard(takeover.id)
+        with self._lock:
+            heapq.heappush(self._later, (time.monotonic() + takeover.due_in, takeover.id))
+
+    async def skipped(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
+        self.report.skipped[header.id] = cause
+        await self.flag(runtime, header, cause, unloadable)
+
+    async def flag(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
+        fields = {"saga.name": header.saga, "saga.id": header.id, "summary": cause}
+        log(logging.WARNING, "saga.recovery.skipped", fields)
+        if unloadable:
+            await runtime.offload(self.patiently, self.store.flag_unloadable, header, bounded(cause))
+
+    def announce(self, runtime: Runtime) -> Any:
+        return alerts.announce_missed(runtime, self.settings, self.store)
+
+
+def _relieve(sweep: Sweep, runtime: Runtime, done: threading.Event) -> None:
+    helpers: list[threading.Thread] = []
+    while not done.wait(STALL / 4):
+        helpers = [helper for helper in helpers if helper.is_alive()]
+        if time.monotonic() - sweep.last_look > STALL and len(helpers) < LANES - 1:
+            helpers.append(threading.Thread(target=partial(drive, sweep.lane(runtime)), daemon=True))
+            helpers[-1].start()
+    for helper in helpers:
+        helper.join()
+
+
+def recover(*, store: Location | None = None) -> RecoveryReport:
+    """Finish every transaction whose owner is dead or whose time has come.
+
+    The work is done in the calling thread. Others join in only if one transaction is slow.
+    """
+    sweep = Sweep(store)
+    runtime, done = sweep.settings.blocking, threading.Event()
+    sweep.begin_pass()
+    relief = threading.Thread(
+        target=_relieve, args=(sweep, runtime, done), name="sagadsl-relief", daemon=True
+    )
+    relief.start()
+    try:
+        drive(sweep.lane(runtime))
+        done.set()
+        relief.join()
+    finally:
+        sweep.stop()
+        done.set()
+    drive(sweep.announce(runtime))
+    return sweep.report
+
+
+async def recover_async(*, store: Location | None = None) -> RecoveryReport:
+    """Like `recover`, with async functions on this loop and sync ones in threads."""
+    sweep = Sweep(store)
+    runtime = sweep.settings.awaiting
+
+    async def lanes() -> None:
+        for error in await asyncio.gather(
+            *(sweep.lane(runtime) for _ in range(LANES)), return_exceptions=True
+        ):
+            if error is not None:
+                raise error
+
+    await runtime.offload(sweep.begin_pass)
+    await runtime.shield(lanes(), sweep.stop)
+    await sweep.announce(runtime)
+    return sweep.report

@@ -1,0 +1,118 @@
+"""Letting go of an unfinished transaction, even while the store is down.
+
+A process that lives on keeps its lock or lease, so nobody else would ever take the transaction.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from sagadsl.core import events
+from sagadsl.core.errors import OwnershipLost, StoreUnavailable
+from sagadsl.core.runtime import drive
+from sagadsl.core.status import ACTIVE
+from sagadsl.engine.alerts import Alert, announce
+from sagadsl.engine.settings import Settings
+from sagadsl.store.base import Row, Store
+from sagadsl.store.journal import Journal, to_json
+
+RETRY_PAUSE = 0.25
+
+
+class Release:
+    def __init__(
+        self, settings: Settings, journal: Journal, due_in: float, busy: Callable[[], object]
+    ) -> None:
+        self.journal = journal
+        self._settings = settings
+        self._due_in = due_in
+        self._busy = busy
+        self._lock = threading.Lock()
+        self._done = False
+
+    def attempt(self) -> bool:
+        """Return whether there is nothing more to do."""
+        with self._lock, suppress(StoreUnavailable):
+            if self.journal.store.closed:  # which has given up all ownership
+                self._done = True
+            elif not self._done and not self._busy():  # else recovery could undo a step that is still running
+                self._hand_over()
+                self._done = True
+        return self._done
+
+    def _hand_over(self) -> None:
+        journal = self.journal
+        with journal.lock:
+            journal.take_nothing_new()
+            if journal.next_status in ACTIVE and journal.due_in is None:
+                journal.add(events.RELEASED)
+                journal.due_in = self._due_in
+        try:
+            journal.commit(True)
+        except OwnershipLost:
+            for event in list(journal.events):
+                if event[3] == events.FORWARD and event[1] in (events.RETURNED, events.FAILED):
+                    self._report_late(event)
+
+    def _report_late(self, event: Row) -> None:
+        """The new owner acted without knowing how this step ended, so a person must check."""
+        journal, store = self.journal, self.journal.store
+        seq, kind, index, _, _, value = event
+        assert index is not None
+        while (stored := store.load(journal.id)) and stored.header.uid == journal.uid:
+            if seq <= len(stored.events) and stored.events[seq - 1][:-1] == event:
+                return
+            name = next(e for e in stored.events if e.step == index).facts()["name"]
+            data = to_json({"name": name, "ending": kind})
+            noted = any(note.kind == events.LATE_OUTCOME and note.step == index for note in stored.notes)
+            if noted or store.note(
+                journal.uid, (-len(stored.notes) - 1, events.LATE_OUTCOME, index, None, data, value)
+            ):
+                alert = Alert(journal.id, journal.saga, stored.header.status, events.LATE_OUTCOME, name)
+                break
+        else:
+            alert = Alert(
+                journal.id, journal.saga, journal.status, events.LATE_OUTCOME, detail="Its record was pruned."
+            )
+        drive(announce(self._settings.blocking, self._settings, store, journal.uid, alert))
+
+
+_waiting: dict[Store, list[Release]] = {}
+_lock = threading.Lock()
+
+
+def release_later(release: Release) -> None:
+    store = release.journal.store
+    with _lock:
+        if store not in _waiting:
+            threading.Thread(target=_keep_trying, args=(store,), name="sagadsl-release", daemon=True).start()
+        _waiting.setdefault(store, []).append(release)
+
+
+def release_waiting(store: Store) -> None:
+    for release in list(_waiting.get(store, ())):
+        release.attempt()
+
+
+def _keep_trying(store: Store) -> None:
+    while True:
+        with suppress(Exception):
+            release_waiting(store)
+        with _lock:
+            _waiting[store] = [release for release in _waiting[store] if not release._done]
+            if not _waiting[store]:
+                del _waiting[store]
+                return
+        time.sleep(RETRY_PAUSE)
+
+
+def _after_fork() -> None:
+    global _lock
+    _lock = threading.Lock()
+    _waiting.clear()
+
+
+if os.name == "posix":
+    os.register_at_fork(after_in_child=_after_fork)

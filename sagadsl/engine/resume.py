@@ -1,0 +1,92 @@
+"""Carrying a paused transaction on, in any process."""
+
+import time
+from typing import Any
+
+from sagadsl.core import events
+from sagadsl.core.definitions import Policy
+from sagadsl.core.errors import NotPaused, OwnershipLost, UsageError
+from sagadsl.core.options import Duration, label, seconds
+from sagadsl.core.runtime import Runtime
+from sagadsl.core.status import Status
+from sagadsl.engine.block import Block
+from sagadsl.engine.execution import Execution
+from sagadsl.engine.restore import restore
+from sagadsl.engine.transaction import Transaction
+from sagadsl.store.base import Header, Store
+from sagadsl.store.location import Location
+from sagadsl.telemetry import Observer
+
+POLL = 0.02
+PAUSE_EXPIRED = "the pause timed out"
+
+
+class Resumed(Transaction[Any]):
+    """Always a transaction of its own, never a savepoint of one that happens to be open."""
+
+    def __init__(
+        self, id: str, wait: Duration, store: Location | None, timeout: Duration | None, actor: str | None
+    ) -> None:
+        super().__init__(None, store=store, timeout=timeout, actor=actor)
+        self._resumed_id = label(id, "A transaction's id")
+        self._wait = seconds(wait, "wait", zero=True)
+
+    async def _begin(self, runtime: Runtime) -> Block:
+        store = self._settings.open_store(self._store)
+        deadline = time.monotonic() + self._wait
+        while True:
+            header = await runtime.offload(store.header, self._resumed_id)
+            if header is not None and header.status is Status.PAUSED:
+                execution = await self._claim(runtime, store, header)
+                if execution is not None:
+                    return execution.root
+                deadline = 0  # a rival has won this pause, and a later pause is not ours to take
+                header = await runtime.offload(store.header, self._resumed_id)
+            status = header and header.status
+            if status not in (None, Status.RUNNING) or time.monotonic() >= deadline:
+                state = f"it is {status}" if status else "the store does not hold it"
+                raise NotPaused(
+                    f"Transaction {self._resumed_id!r} cannot be resumed: {state}.",
+                    saga_id=self._resumed_id,
+                    status=status,
+                )
+            await runtime.sleep(POLL)
+
+    async def _claim(self, runtime: Runtime, store: Store, header: Header) -> Execution | None:
+        stored = await runtime.offload(store.load, header.id)
+        if stored is None or stored.header.token != header.token:
+            return None
+        execution = restore(Execution, self._settings, store, stored, resuming=True)
+        history, saga = execution.history, execution.root.saga
+        if runtime.blocks and any(
+            h.is_async for c in history.calls if c.stands for h in c.definition.handlers
+        ):
+            raise UsageError(
+                f"Transaction {header.id!r} has async compensations or confirms. Use `async with`."
+            )
+        assert execution.journal is not None and header.due is not None
+        expired = await runtime.offload(store.now) >= header.due
+        if expired:  # decided here, so that the caller's answer does not depend on a worker's pace
+            execution.journal.due_in = 0
+            execution.decide(PAUSE_EXPIRED)
+        else:
+            execution.record(
+                events.STATUS, data={"to": Status.RUNNING} | ({"actor": self._actor} if self._actor else {})
+            )
+        try:
+            await execution.commit(runtime, True)
+        except OwnershipLost:
+            return None
+        except BaseException as error:
+            await execution.let_go(runtime, error)
+            raise
+        execution.observer = Observer(
+            self._settings.telemetry, execution.name, header.id, history.opening.get("trace")
+        )
+        if expired:
+            execution.observer.end(execution.status, history, None)
+            await execution.report(runtime)
+            return None
+        self._policy = saga.policy if saga else Policy.load(history.opening.get("policy"))
+        execution.hand_off_after = saga.hand_off_after if saga else history.opening.get("hand_off_after")
+        return execution

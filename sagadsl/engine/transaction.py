@@ -1,0 +1,320 @@
+"""The object that `transaction()` returns: the way into a block, and the caller's view of it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextvars
+import inspect
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from types import TracebackType
+from typing import Any, Generic, NoReturn, Self, TypeVar
+
+from sagadsl.core import events
+from sagadsl.core.context import inside
+from sagadsl.core.definitions import NO_POLICY, Policy, SagaDefinition
+from sagadsl.core.errors import UsageError
+from sagadsl.core.loop import CompensationResult
+from sagadsl.core.options import Duration, label, seconds
+from sagadsl.core.runtime import Runtime, drive
+from sagadsl.core.status import Status
+from sagadsl.engine import alerts, settings
+from sagadsl.engine.block import Abort, Block
+from sagadsl.engine.debts import Debt
+from sagadsl.engine.ending import end_savepoint, end_transaction
+from sagadsl.engine.execution import Execution
+from sagadsl.engine.instances import Instances
+from sagadsl.store.journal import Journal, new_uid
+from sagadsl.store.location import Location
+from sagadsl.telemetry import Observer
+
+S = TypeVar("S")
+F = TypeVar("F", bound=Callable[..., Any])
+UNNAMED = "transaction"
+
+
+def open_block() -> Block | None:
+    """The block that the running code is directly inside of. A forked child inherits none."""
+    block = inside.get()
+    return block if type(block) is Block and block.execution.pid == os.getpid() else None
+
+
+class Transaction(Generic[S]):
+    """One execution of a saga, or a savepoint in one. Use it once, with `with` or `async with`."""
+
+    _entered: Block | None = None
+    _debt: Debt | None = None
+    _timer: asyncio.Timeout | None = None
+    _span_token: Any = None
+    _scripted = False
+
+    def __init__(
+        self,
+        instance: S,
+        *,
+        id: str | None = None,
+        store: Location | None = None,
+        durable: bool | None = None,
+        timeout: Duration | None = None,
+        actor: str | None = None,
+        independent: bool = False,
+        name: str | None = None,
+        policy: Policy = NO_POLICY,
+        hand_off_after: float | None = None,
+    ) -> None:
+        self._settings = settings.active()
+        self._instance = instance
+        self._id = None if id is None else label(id, "A transaction's id")
+        self._store = store
+        self._durable = None if durable is None else settings.switch(durable, "durable")
+        self._timeout = None if timeout is None else seconds(timeout, "timeout")
+        self._actor = None if actor is None else label(actor, "actor")
+        self._independent = independent
+        self._name = None if name is None else label(name, "name")
+        self._saga: SagaDefinition | None = None if instance is None else instance.__saga__  # type: ignore[attr-defined]
+        self._policy = self._saga.policy if self._saga else policy
+        self._hand_off_after = self._saga.hand_off_after if self._saga else hand_off_after
+        if store is not None and durable is False:
+            raise UsageError("A transaction with durable=False uses no store. Leave out one of the two.")
+
+    # The caller's view.
+
+    @property
+    def _block(self) -> Block:
+        if self._entered is None:
+            raise UsageError("The transaction has not begun. Enter it with `with` or `async with`.")
+        return self._entered
+
+    @property
+    def id(self) -> str:
+        return self._block.execution.id
+
+    @property
+    def saga(self) -> S:
+        """The instance that opened the transaction, rebuilt if it was resumed."""
+        return self._block.instance  # type: ignore[no-any-return]
+
+    @property
+    def status(self) -> Status:
+        """For a savepoint that was undone, how that went. Otherwise the whole transaction's status."""
+        result = self._debt and self._debt.result
+        return Status(result.outcome) if result else self._block.execution.status
+
+    @property
+    def results(self) -> dict[str, Any]:
+        """The latest result of each step, by name."""
+        return dict(self._block.execution.results)
+
+    @property
+    def in_doubt(self) -> list[str]:
+        """The steps that may have taken effect, and were not undone."""
+        return self._block.execution.history.names(events.IN_DOUBT)
+
+    @property
+    def not_undone(self) -> list[str]:
+        """The steps that a rollback passed over, because they have no compensation."""
+        return self._block.execution.history.names(events.NOT_UNDONE)
+
+    @property
+    def compensation(self) -> CompensationResult | None:
+        """How the rollback went, if there was one."""
+        if self._block.parent is None:
+            return self._block.execution.compensation
+        return self._debt.result if self._debt else None
+
+    def _open_block(self, action: str) -> Block:
+        if self._block.ended or (self._block.closed and not self._block.busy):
+            raise UsageError(
+                f"The block of transaction {self.id!r} has ended, so it is too late to {action} it."
+            )
+        return self._block
+
+    def abort(self, reason: str = "aborted") -> NoReturn:
+        """Leave the block and undo it, without an exception outside."""
+        block = self._open_block("abort")
+        block.fail(abort := Abort(str(reason), block))
+        raise abort
+
+    def pause(self, timeout: Duration) -> None:
+        """Have a clean end of the block leave it paused, for `saga.resume()` within `timeout`."""
+        block = self._open_block("pause")
+        if block.execution.journal is None or block.execution.script is not None:
+            raise UsageError("Only a durable `with` block can pause: it waits in the store.")
+        block.pause = seconds(timeout, "A pause's timeout")
+
+    def bind(self, function: F) -> F:
+        """Return `function`, made to run inside this transaction in whichever thread calls it."""
+        block, context = self._block, contextvars.copy_context()
+        context.run(inside.set, block)
+
+        @wraps(function)
+        def bound(*args: Any, **kwargs: Any) -> Any:
+            return context.copy().run(function, *args, **kwargs)
+
+        @wraps(function)
+        async def bound_async(*args: Any, **kwargs: Any) -> Any:
+            token = inside.set(block)
+            try:
+                return await function(*args, **kwargs)
+            finally:
+                inside.reset(token)
+
+        return bound_async if inspect.iscoroutinefunction(function) else bound  # type: ignore[return-value]
+
+    def __repr__(self) -> str:
+        if self._entered is None:
+            return "<Transaction, not begun>"
+        doubts = f", in doubt: {', '.join(self.in_doubt)}" if self.in_doubt else ""
+        return f"<Transaction {self.id!r} of {self._block.execution.name}: {self.status}{doubts}>"
+
+    # The way in and out.
+
+    def __enter__(self) -> Self:
+        drive(self._enter(self._settings.blocking))
+        return self
+
+    async def __aenter__(self) -> Self:
+        await self._enter(self._settings.awaiting)
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> bool | None:
+        return _leave(error, drive(self._exit(self._settings.blocking, error)))
+
+    async def __aexit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> bool | None:
+        return _leave(error, await self._exit(self._settings.awaiting, error))
+
+    async def _run(self, runtime: Runtime) -> BaseException | None:
+        """Take every step of the saga, and return what the caller should get raised."""
+        assert self._saga is not None
+        script, self._scripted = self._saga.script, True
+        await self._enter(runtime)
+        block, error = self._block, None
+        try:
+            for step in script:
+                block.check(step)
+            if block.parent is None:
+                error = await block.execution.play(runtime)
+            else:
+                for step in script:
+                    if (error := await block.take(runtime, step, None)) is not None:
+                        break
+        except GeneratorExit:
+            raise
+        except BaseException as raised:
+            error = raised
+        return await self._exit(runtime, error)
+
+    async def _enter(self, runtime: Runtime) -> None:
+        if self._entered is not None:
+            raise UsageError("A transaction is used once. Call transaction() again for another.")
+        block = self._entered = await self._begin(runtime)
+        parent, execution = block.parent, block.execution
+        block.limit(self._policy, self._timeout)
+        block.loop = parent.loop if parent else None
+        if not runtime.blocks:
+            block.is_async = parent is None or parent.is_async
+            block.loop = asyncio.get_running_loop()
+        self._token = inside.set(block)
+        if parent is None:
+            self._span_token = execution.observer.activate()
+        try:
+            if self._id is not None and execution.journal is not None and execution.journal.events:
+                await execution.commit(runtime, False)  # finds a duplicate before the block runs
+            if self._timeout is not None and not runtime.blocks:
+                self._timer = await asyncio.timeout(self._timeout).__aenter__()
+        except BaseException as error:
+            raise await self._exit(runtime, error) or error from error.__cause__
+
+    async def _begin(self, runtime: Runtime) -> Block:
+        outer = None if self._independent else open_block()
+        # A task that has outlived a successful transaction starts afresh. After a failed one it must not.
+        if outer is not None and not (outer.execution.root.ended and _succeeded(outer.execution)):
+            return self._nest(outer)
+        saga, config = self._saga, self._settings
+        durable = self._durable
+        if durable is None:
+            durable = self._store is not None or (
+                config.durable if not saga or saga.durable is None else saga.durable
+            )
+        uid, name = new_uid(), saga.name if saga else self._name or UNNAMED
+        id, journal = self._id or uid, None
+        if durable:
+            store = config.open_store(self._store)
+            if alerts.first_use(store):
+                await runtime.offload(alerts.mention_waiting_work, store)
+            journal = Journal(store, uid, id, saga.reference[0] if saga else name)
+        execution = Execution(config, journal, uid, id, name)
+        execution.observer = Observer(config.telemetry, name, id)
+        execution.hand_off_after = self._hand_off_after
+        if self._scripted:
+            execution.script, execution.threaded = saga, True
+        if journal is not None:
+            execution.instances = Instances(journal, self._instance, {})
+            execution.record(events.BEGAN, data=self._opening(execution))
+        execution.root = Block(execution, None, self._instance)
+        return execution.root
+
+    def _opening(self, execution: Execution) -> dict[str, Any]:
+        facts = {
+            "name": execution.name,
+            "run": self._scripted,
+            "actor": self._actor,
+            "timeout": self._timeout,
+            "trace": execution.observer.traceparent,
+            "policy": self._saga is None and self._policy.stored,
+            "hand_off_after": self._hand_off_after,
+        }
+        return {key: value for key, value in facts.items() if value}
+
+    def _nest(self, outer: Block) -> Block:
+        given = {"id": self._id, "store": self._store, "durable": self._durable}
+        if self._saga and self._saga.durable and outer.execution.journal is None:
+            given["durable"] = True
+        if refused := [f"{option}=" for option, value in given.items() if value is not None]:
+            raise UsageError(
+                f"A transaction inside another is a savepoint of it, so it takes no {' or '.join(refused)}. "
+                "Pass independent=True for a transaction of its own."
+            )
+        block = Block(outer.execution, outer, self._instance)
+        outer.admit(block)
+        return block
+
+    async def _exit(self, runtime: Runtime, error: BaseException | None) -> BaseException | None:
+        block = self._block
+        if block.execution.pid != os.getpid():
+            return error
+        if self._timer is not None:
+            try:
+                await self._timer.__aexit__(None if error is None else type(error), error, None)
+            except TimeoutError as expired:
+                error = block.overdue() or expired
+        with block.execution.lock:
+            block.closed = True
+            if error is not None:
+                block.fail(error)
+        try:
+            if block.parent is None:
+                return await end_transaction(runtime, block, error)
+            self._debt, result = await end_savepoint(runtime, block, error)
+            return result
+        finally:
+            block.ended = True
+            with suppress(ValueError):  # fixtures and exit stacks may leave from another context
+                inside.reset(self._token)
+                block.execution.observer.deactivate(self._span_token)
+
+
+def _succeeded(execution: Execution) -> bool:
+    return execution.status in (Status.COMPLETED, Status.COMPLETING, Status.PAUSED)
+
+
+def _leave(error: BaseException | None, result: BaseException | None) -> bool:
+    if result is not None and result is not error:
+        raise result
+    return result is None

@@ -1,0 +1,26 @@
+"""What an operator can see and do. The command line and the dashboard are built on this.
+
+None of it needs the user's code. An action only changes the record; the next recovery does the work.
+"""
+
+from sagadsl.core.errors import ActionRefused, UnknownTransaction
+from sagadsl.ops.actions import prune, resolve, retry, skip, undo
+from sagadsl.ops.queries import Stats, find, get, stats
+from sagadsl.ops.records import Entry, Record, StepRecord
+
+__all__ = [
+    "ActionRefused",
+    "Entry",
+    "Record",
+    "Stats",
+    "StepRecord",
+    "UnknownTransaction",
+    "find",
+    "get",
+    "prune",
+    "resolve",
+    "retry",
+    "skip",
+    "stats",
+    "undo",
+]

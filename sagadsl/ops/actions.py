@@ -1,0 +1,233 @@
+"""Operator actions. Each is one conditional write, so of two rivals exactly one takes effect."""
+
+import getpass
+import logging
+import os
+import re
+from collections.abc import Callable
+from typing import Any
+
+from sagadsl.core import events
+from sagadsl.core.errors import ActionRefused, OwnershipLost, UsageError
+from sagadsl.core.events import FORWARD
+from sagadsl.core.options import Duration, label, seconds
+from sagadsl.core.status import FAILED, TRANSITIONS, Status
+from sagadsl.core.text import bounded
+from sagadsl.ops.queries import get, open_store
+from sagadsl.ops.records import Record, StepRecord
+from sagadsl.store.journal import Journal, new_token, to_json
+from sagadsl.store.location import Location
+from sagadsl.telemetry import log
+
+PRUNE_PAGE = 500
+_CHANGED = "it has changed since it was read. Look at it again"
+
+
+def _signature(reason: str | None, actor: str | None) -> dict[str, Any]:
+    if not isinstance(reason, str) or not reason.strip():
+        raise UsageError("Give a reason: it goes into the audit trail.")
+    if actor is None:
+        try:
+            actor = getpass.getuser()
+        except (KeyError, OSError):  # a container's user often has no name
+            actor = f"uid {os.getuid()}"
+    return {"actor": bounded(label(actor, "actor")), "reason": bounded(reason.strip())}
+
+
+class _Action:
+    def __init__(
+        self, verb: str, id: str, reason: str, actor: str | None, revision: str | None, store: Location | None
+    ) -> None:
+        self.verb = verb
+        # The mark tells this action from a rival's that is alike in all else.
+        self.signature = _signature(reason, actor) | {"mark": new_token()}
+        self.store = open_store(store)
+        self.record = record = get(id, store=self.store)
+        if obstacle := record.obstacle(verb):
+            raise self.refusal(obstacle)
+        if revision is not None and revision != record.revision:
+            raise self.refusal(_CHANGED)
+        self.journal = Journal.taking(self.store, record._header)
+
+    def refusal(self, why: str) -> ActionRefused:
+        return ActionRefused(f"Cannot {self.verb} {self.record.id!r}: {why}.")
+
+    def choose(self, step: str | int, candidates: dict[int, str], what: str) -> int:
+        """Find a step given as a name, an index or "name#index"."""
+        found = [i for i, name in candidates.items() if str(step).strip() in (name, f"{name}#{i}", f"#{i}")]
+        found = found or [i for i in candidates if re.fullmatch(rf"\s*{i}\s*", str(step))]
+        if len(found) == 1:
+            return found[0]
+        listed = ", ".join(f"{name}#{index}" for index, name in list(candidates.items())[:20]) or "none"
+        problem = f"more than one call of {step!r} is" if found else f"{step!r} is not"
+        raise self.refusal(f"{problem} {what} (that is: {listed})")
+
+    def move(self, *statuses: Status, trigger: str | None = None) -> Record:
+        for status in statuses:
+            assert (self.journal.next_status, status) in TRANSITIONS
+            self.journal.add(events.STATUS, data={"to": status} | ({"trigger": trigger} if trigger else {}))
+        self.journal.due_in = 0
+        try:
+            self.journal.commit(True)
+        except OwnershipLost:
+            raise self.refusal(_CHANGED) from None
+        return self.done()
+
+    def carry_on(self) -> Record:
+        undoing = self.record.status is Status.COMPENSATION_FAILED
+        return self.move(Status.COMPENSATING if undoing else Status.COMPLETING)
+
+    def done(self) -> Record:
+        fields = {"saga.name": self.record.saga, "saga.id": self.record.id, "actor": self.signature["actor"]}
+        log(logging.INFO, f"saga.operator.{self.verb}", fields)
+        return get(self.record.id, store=self.store)
+
+
+def retry(
+    id: str,
+    new_key: bool = False,
+    *,
+    reason: str,
+    actor: str | None = None,
+    revision: str | None = None,
+    store: Location | None = None,
+) -> Record:
+    """Give what gave up a fresh budget. A new key gets past a provider that replays its error."""
+    action = _Action("retry", id, reason, actor, revision, store)
+    failed = action.record.failed_step
+    data = action.signature | ({"new_key": True} if new_key else {})
+    action.journal.add(events.RETRIED, failed.index if failed else None, action.record.failed_direction, data)
+    return action.carry_on()
+
+
+def skip(
+    id: str,
+    step: str | int | None = None,
+    *,
+    reason: str,
+    actor: str | None = None,
+    revision: str | None = None,
+    store: Location | None = None,
+) -> Record:
+    """Say that the failed step was dealt with by hand, so that the next recovery goes on past it."""
+    action = _Action("skip", id, reason, actor, revision, store)
+    record, journal = action.record, action.journal
+    failed: StepRecord | None = record.failed_step
+    if failed is None:  # a block that failed past its pivot: what is skipped is the rest of the block
+        last = {
+            s.index: s.name
+            for s in record.steps
+            if s.pivot or s.index in record.doubts or s is record.steps[-1]
+        }
+        index = None if step is None else action.choose(step, last, "where it stopped")
+    else:
+        if step is None:
+            raise action.refusal(f"name the step that was dealt with (the failed step is {failed.name})")
+        index = action.choose(step, {failed.index: failed.name}, "the failed step")
+        # Otherwise a repeated command would skip the next call of the same step.
+        again = any(entry.kind == events.SKIPPED and entry.step == failed.name for entry in record.history)
+        if again and revision is None and str(step).strip() == failed.name:
+            raise action.refusal(
+                f"a call of {failed.name} was skipped before, so name this one as {failed.name}#{index}"
+            )
+    direction = None if index is None else record.failed_direction or FORWARD
+    journal.add(events.SKIPPED, index, direction, action.signature)
+    if index in record.doubts and direction is FORWARD:
+        journal.add(events.DOUBT_CLOSED, index)
+    return action.carry_on()
+
+
+def resolve(
+    id: str,
+    step: str | int | None = None,
+    force: bool = False,
+    *,
+    reason: str,
+    actor: str | None = None,
+    revision: str | None = None,
+    store: Location | None = None,
+) -> Record:
+    """Close a step's doubt, or close a failed transaction for good."""
+    action = _Action("resolve", id, reason, actor, revision, store)
+    record = action.record
+    stranded = record.unloadable is not None and record.owner is None
+    if step is None and (record.status in FAILED or stranded):
+        return _close_transaction(action, force)
+    if step is None and len(record.doubts) > 1:
+        raise action.refusal(f"name one of the steps in doubt ({', '.join(record.in_doubt[:20])})")
+    index = next(iter(record.doubts)) if step is None else action.choose(step, record.doubts, "in doubt")
+    # A note, since the transaction may have an owner who is still writing.
+    notes = record._stored.notes
+    closed = [note.step for note in notes if note.kind == events.DOUBT_CLOSED]
+    event = (-len(notes) - 1, events.DOUBT_CLOSED, index, None, to_json(action.signature), None)
+    if not action.store.note(record.cursor, event):
+        fresh = get(id, store=action.store)
+        others = [note.step for note in fresh._stored.notes if note.kind == events.DOUBT_CLOSED]
+        if revision is not None or others.count(index) > closed.count(index):
+            raise action.refusal(_CHANGED)
+        return resolve(id, f"#{index}", reason=reason, actor=actor, store=action.store)
+    return action.done()
+
+
+def _close_transaction(action: _Action, force: bool) -> Record:
+    record = action.record
+    standing = [step.name for step in record.steps if step.stands]
+    if not force and (standing or record.damage or record.status not in FAILED):
+        what = (
+            f"these steps still stand: {', '.join(standing[:20])}"
+            if standing
+            else "its steps cannot be checked"
+        )
+        raise action.refusal(f"{what}. Deal with them by hand, then resolve it with force")
+    action.journal.add(events.RESOLVED, data=action.signature | {"standing": standing[:1000]})
+    # One that no process can load any more goes by way of its failed status, and is never called compensated.
+    path = {
+        Status.RUNNING: [Status.COMPENSATING, Status.COMPENSATION_FAILED],
+        Status.PAUSED: [Status.COMPENSATING, Status.COMPENSATION_FAILED],
+        Status.COMPENSATING: [Status.COMPENSATION_FAILED],
+        Status.COMPLETING: [Status.COMPLETION_FAILED],
+    }.get(record.status, [])
+    return action.move(*path, Status.RESOLVED)
+
+
+def undo(
+    id: str,
+    *,
+    reason: str,
+    actor: str | None = None,
+    revision: str | None = None,
+    store: Location | None = None,
+) -> Record:
+    """Have the next recovery compensate a completed or paused transaction."""
+    action = _Action("undo", id, reason, actor, revision, store)
+    action.journal.add(events.UNDO_REQUESTED, data=action.signature)
+    return action.move(Status.COMPENSATING, trigger=action.signature["reason"])
+
+
+def prune(
+    older_than: Duration,
+    *,
+    reason: str = "retention",
+    actor: str | None = None,
+    progress: Callable[[int], object] | None = None,
+    store: Location | None = None,
+) -> int:
+    """Delete the finished transactions that need no attention and last changed that long ago.
+
+    Return how many. Their audit trail goes with them, so who pruned and why is logged instead.
+    """
+    age, signature = seconds(older_than, "older_than", zero=True), _signature(reason, actor)
+    opened = open_store(store)
+    before, total = opened.now() - age, 0
+    after: str | None = ""
+    while after is not None:
+        deleted, after = opened.prune(before, after, PRUNE_PAGE)
+        total += deleted
+        if progress is not None:
+            progress(deleted)
+    log(
+        logging.INFO,
+        "saga.operator.prune",
+        {"store": opened.name, "deleted": total, "older_than": age} | signature,
+    )
+    return total

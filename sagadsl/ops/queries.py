@@ -1,0 +1,114 @@
+"""Reading the store."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from sagadsl.core.errors import UnknownTransaction, UsageError
+from sagadsl.core.options import Duration, label, seconds
+from sagadsl.core.status import Status
+from sagadsl.engine import settings
+from sagadsl.ops.records import Record
+from sagadsl.store.base import Cause, Header, Query, Store
+from sagadsl.store.location import Location
+
+PAGE = 500
+
+
+def open_store(location: Location | None) -> Store:
+    """The configured store is made on first use, as for a transaction. One named here must exist."""
+    store = settings.active().open_store(location)
+    store.open(create=location is None)
+    return store
+
+
+def _records(store: Store, headers: list[Header]) -> list[Record]:
+    causes: dict[str, list[Cause]] = {header.uid: [] for header in headers}
+    for cause in store.causes(list(causes), settings.active().alert_after) if headers else ():
+        causes[cause.uid].append(cause)
+    return [Record(header, causes[header.uid], partial(store.load, header.id)) for header in headers]
+
+
+def get(id: str, *, store: Location | None = None) -> Record:
+    """Return one transaction, or raise UnknownTransaction."""
+    id, opened = label(id, "A transaction's id"), open_store(store)
+    stored = opened.load(id)
+    if stored is None:
+        raise UnknownTransaction(f"There is no transaction {id!r} in {opened.name}. It may have been pruned.")
+    return Record(
+        stored.header, opened.causes([stored.header.uid], settings.active().alert_after), lambda: stored
+    )
+
+
+def _statuses(given: str | Iterable[str] | None) -> set[Status]:
+    found = set()
+    for text in [given] if isinstance(given, str) else given or ():
+        for word in str(text).split(","):
+            name = re.sub(r"[\s-]+", "_", word.strip().lower())
+            if name == "failed":
+                found |= {Status.COMPENSATION_FAILED, Status.COMPLETION_FAILED}
+            elif name in list(Status):
+                found.add(Status(name))
+            else:
+                raise UsageError(f"There is no status {word!r}. Choose from: {', '.join(Status)}, or failed.")
+    return found
+
+
+def _since(store: Store, since: datetime | Duration) -> float:
+    if isinstance(since, str) and re.match(r"\s*\d{4}-\d\d-\d\d", since):
+        try:
+            since = datetime.fromisoformat(since.strip().upper())
+        except ValueError:
+            raise UsageError(f"since must be like '2h' or '2026-05-17T09:30Z', not {since!r}.") from None
+    return (
+        since.timestamp() if isinstance(since, datetime) else store.now() - seconds(since, "since", zero=True)
+    )
+
+
+def find(
+    *,
+    status: str | Iterable[str] | None = None,
+    saga: str | type | None = None,
+    attention: bool | None = None,
+    since: datetime | Duration | None = None,
+    limit: int | None = None,
+    before: str | None = None,
+    store: Location | None = None,
+) -> list[Record]:
+    """Return the transactions that match every filter, newest first.
+
+    `saga` is a class or its name, with or without the module. `since` is a moment, or how long ago, of
+    the last change. `before` is the `cursor` of the last record of the previous page.
+    """
+    if limit is not None and (type(limit) is not int or limit < 0):
+        raise UsageError(f"limit must be a whole number, or None for all, not {limit!r}.")
+    statuses, opened = _statuses(status), open_store(store)
+    if saga is not None:
+        saga = saga.__saga__.reference[0] if hasattr(saga, "__saga__") else label(saga, "saga").strip()
+    changed_since = None if since is None else _since(opened, since)
+    before = None if before is None else label(before, "before")
+    found: list[Record] = []
+    while size := PAGE if limit is None else min(PAGE, limit - len(found)):
+        query = Query(statuses, saga, attention, changed_since, before, size)
+        found += (page := _records(opened, opened.find(query, settings.active().alert_after)))
+        if len(page) < size:
+            break
+        before = page[-1].cursor
+    return found
+
+
+@dataclass(frozen=True)
+class Stats:
+    store: str
+    counts: dict[Status, int]
+    attention: int
+    waiting: int  # for a recovery to take them
+    compensating_age: float  # of the oldest rollback in progress, in seconds
+
+
+def stats(*, store: Location | None = None) -> Stats:
+    opened = open_store(store)
+    attention, age = opened.pressure(settings.active().alert_after)
+    return Stats(opened.name, opened.counts(list(Status)), attention, opened.waiting(), age)

@@ -1,0 +1,244 @@
+"""A stored transaction as an operator sees it."""
+
+import heapq
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from sagadsl.core import events
+from sagadsl.core.errors import Unloadable
+from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
+from sagadsl.core.history import DONE, NO_EFFECT, Call, History
+from sagadsl.core.status import FAILED, Status
+from sagadsl.store.base import DOUBTS, Cause, Header, Stored
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of the audit trail."""
+
+    at: datetime
+    kind: str
+    step: str | None
+    step_index: int | None
+    direction: str | None
+    attempt: int | None
+    details: dict[str, Any]  # such as error, to, trigger, actor and reason
+    value: str | None = field(repr=False)  # arguments or a result, as tagged JSON
+
+    @property
+    def actor(self) -> str | None:
+        return self.details.get("actor")
+
+    @property
+    def reason(self) -> str | None:
+        return self.details.get("reason")
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    """One call of a step."""
+
+    index: int
+    name: str
+    # running, unknown, rejected, not_started, done, confirmed, compensated, skipped, not_undone, in_doubt,
+    # resolved; or what gave up: failed, compensation_failed, confirm_failed
+    state: str
+    key: str
+    attempts: int
+    compensation_attempts: int
+    confirm_attempts: int
+    error: str | None
+    compensation: str | None
+    confirm: str | None
+    pivot: bool
+    stands: bool  # whether its effect is, or may be, still there
+    arguments: str | None = field(repr=False)  # as tagged JSON
+    result: str | None = field(repr=False)
+
+
+_GAVE_UP = {FORWARD: "failed", COMPENSATE: "compensation_failed", CONFIRM: "confirm_failed"}
+_SETTLED = {events.RETURNED: "compensated", events.IN_DOUBT: "resolved", events.DOUBT_CLOSED: "resolved"}
+
+
+class Record:
+    """The header is at hand. Steps and history are read from the store when they are first used."""
+
+    def __init__(self, header: Header, causes: list[Cause], load: Callable[[], Stored | None]) -> None:
+        self.id = header.id
+        self.saga = header.saga
+        self.status = header.status
+        self.owner = header.owner
+        self.created_at = _moment(header.created)
+        self.updated_at = _moment(header.updated)
+        self.due_at = None if header.due is None else _moment(header.due)
+        self.cursor = header.uid  # for find(before=)
+        self.doubts = {cause.step: cause.detail for cause in causes if cause.cause in DOUBTS}  # by step index
+        self.in_doubt = list(self.doubts.values())
+        self.attention = sorted({cause.cause for cause in causes})  # why a person is needed
+        self.unloadable = next((cause.detail for cause in causes if cause.cause == "unloadable"), None)
+        self._header = header
+        self._load = load
+
+    def __repr__(self) -> str:
+        doubts = f", in doubt: {', '.join(self.in_doubt)}" if self.in_doubt else ""
+        return f"<Record {self.id!r} of {self.saga}: {self.status}{doubts}>"
+
+    @cached_property
+    def _stored(self) -> Stored:
+        stored, header = self._load(), self._header
+        if stored is None or stored.header.uid != header.uid:  # pruned since it was found
+            return Stored(header, [], [], {})
+        return Stored(header, stored.events[: header.version], stored.notes, {})
+
+    @cached_property
+    def _replayed(self) -> tuple[History, str | None]:
+        try:
+            return self._stored.replay(), None
+        except Unloadable as error:
+            return History(), str(error)
+
+    @property
+    def damage(self) -> str | None:
+        """Why the history cannot be read, if it cannot. `steps` is then empty."""
+        return self._replayed[1]
+
+    @property
+    def revision(self) -> str:
+        """Changes with every event. An action that is given it applies only to exactly this state."""
+        return f"{self._header.uid}.{self._header.version}.{len(self._stored.notes)}"
+
+    @property
+    def trigger(self) -> str | None:
+        """Why it stopped going forward."""
+        return self._replayed[0].trigger
+
+    @property
+    def actor(self) -> str | None:
+        return self._replayed[0].opening.get("actor")
+
+    @property
+    def trace_id(self) -> str | None:
+        return str(self._replayed[0].opening.get("trace", ""))[3:35] or None
+
+    @property
+    def failed_step(self) -> StepRecord | None:
+        stuck = self._replayed[0].stuck
+        return self.steps[stuck[0].index] if stuck else None
+
+    @property
+    def not_undone(self) -> list[str]:
+        return self._replayed[0].names(events.NOT_UNDONE)
+
+    @cached_property
+    def steps(self) -> list[StepRecord]:
+        late = {note.step: note.value for note in self._stored.notes if note.kind == events.LATE_OUTCOME}
+        return [
+            StepRecord(
+                index=call.index,
+                name=call.name,
+                state=self._state(call),
+                key=call.key(self._header.uid, FORWARD),
+                attempts=call.attempts[FORWARD],
+                compensation_attempts=call.attempts[COMPENSATE],
+                confirm_attempts=call.attempts[CONFIRM],
+                error=call.error,
+                compensation=call.intent.get("compensation"),
+                confirm=call.intent.get("confirm"),
+                pivot="pivot" in call.intent,
+                stands=call.stands or call.settled == events.NOT_UNDONE or call.index in self.doubts,
+                arguments=call.arguments,
+                result=call.result or late.get(call.index),
+            )
+            for call in self._replayed[0].calls
+        ]
+
+    def _state(self, call: Call) -> str:
+        stuck = self._replayed[0].stuck
+        if call.index in self.doubts:
+            return "in_doubt"
+        if stuck and stuck[0] is call:
+            return _GAVE_UP[stuck[1]]
+        if call.settled:
+            return _SETTLED.get(call.settled, call.settled)
+        if call.effect is DONE:
+            return "confirmed" if call.confirmed else "done"
+        if call.effect is NO_EFFECT:
+            return "rejected" if call.ending == events.REJECTED else "not_started"
+        return "running" if call.ending is None and self.owner else "unknown"
+
+    @cached_property
+    def history(self) -> list[Entry]:
+        names: dict[int | None, str] = {}
+        attempts: dict[tuple[int | None, str | None], int] = {}
+        entries = []
+        for event in heapq.merge(self._stored.events, self._stored.notes, key=lambda event: event.at):
+            try:
+                details = dict(event.facts())
+            except (ValueError, TypeError, RecursionError):
+                details = {"error": "This entry is damaged."}
+            if event.step is not None:
+                names.setdefault(event.step, str(details.get("name", "?")))
+            series = event.step, event.direction
+            attempts[series] = attempts.get(series, 0) + (event.kind == events.STARTED)
+            attempt = attempts[series] or None
+            attempts[series] -= event.kind == events.WITHDRAWN
+            step = names.get(event.step)
+            entries.append(
+                Entry(
+                    _moment(event.at),
+                    event.kind,
+                    step,
+                    event.step,
+                    event.direction,
+                    attempt,
+                    details,
+                    event.value,
+                )
+            )
+        return entries
+
+    def obstacle(self, action: str) -> str | None:
+        """Why "retry", "skip", "resolve" or "undo" does not fit, or None if it does."""
+        history, status = self._replayed[0], self.status
+        if action == "resolve":
+            if status in FAILED or self.doubts or (self.unloadable and self.owner is None):
+                return None
+            return f"it is {status}, and no step is in doubt"
+        if self.damage:
+            return "its record is damaged, so it can only be resolved"
+        if action == "undo":
+            if status not in (Status.COMPLETED, Status.PAUSED):
+                return f"it is {status}, and only a completed or paused transaction can be undone"
+            if history.past_pivot:
+                return "it is past its pivot"
+            return (
+                "it has confirmed steps"
+                if any(c.confirmed or c.attempts[CONFIRM] for c in history.calls)
+                else None
+            )
+        if status not in FAILED:
+            return f"it is {status}, not failed"
+        if action == "retry" and history.stuck is None and not history.opening.get("run"):
+            return (
+                "its `with` block failed past the pivot, and a block cannot be run again. Finish the block's "
+                "work by hand and skip, which runs any confirms, or resolve it"
+            )
+        if action == "skip" and history.stuck is None and history.opening.get("run"):
+            return "no step has given up, so retry it"
+        return None
+
+    @property
+    def actions(self) -> list[str]:
+        return [action for action in ("retry", "skip", "resolve", "undo") if self.obstacle(action) is None]
+
+    @property
+    def failed_direction(self) -> Direction | None:
+        stuck = self._replayed[0].stuck
+        return stuck[1] if stuck else None

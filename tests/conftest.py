@@ -1,0 +1,79 @@
+import inspect
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+import sagadsl
+from sagadsl.engine import settings
+from sagadsl.store.location import close_stores
+from tests.support import servers
+from tests.support.modes import Mode
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    if not inspect.iscoroutinefunction(pyfuncitem.obj):
+        return None
+    arguments = {name: pyfuncitem.funcargs[name] for name in inspect.signature(pyfuncitem.obj).parameters}
+    pyfuncitem.funcargs.get("mode", Mode(is_async=True)).drive(pyfuncitem.obj(**arguments))
+    return True
+
+
+@pytest.fixture(params=["blocking", "async"])
+def mode(request):
+    return Mode(request.param == "async")
+
+
+@pytest.fixture(autouse=True)
+def sqlite_store(tmp_path, monkeypatch):
+    """Every test starts with default settings and a SQLite store of its own, also for its subprocesses."""
+    path = str(tmp_path / "store.db")
+    monkeypatch.setenv("SAGADSL_STORE", path)
+    with settings.using(settings.Settings()):
+        yield path
+    close_stores()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = servers.Postgres()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def pgbouncer(postgres):
+    server = servers.PgBouncer(postgres)
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def shared_database(postgres):
+    return postgres.new_database()
+
+
+def _use_store(request, monkeypatch):
+    location = request.getfixturevalue("sqlite_store")
+    if request.param != "sqlite":
+        database = request.getfixturevalue("shared_database")
+        request.getfixturevalue("postgres").execute("DROP SCHEMA IF EXISTS sagadsl CASCADE", database)
+        location = request.getfixturevalue(request.param).url(database)
+        monkeypatch.setenv("SAGADSL_STORE", location)
+    sagadsl.configure(store=location)
+    return location
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request, monkeypatch):
+    """The location of an empty store of each kind, configured and in SAGADSL_STORE."""
+    return _use_store(request, monkeypatch)
+
+
+@pytest.fixture(params=["sqlite", "postgres", "pgbouncer"])
+def every_store(request, monkeypatch):
+    """Like `store`, and through PgBouncer too."""
+    return _use_store(request, monkeypatch)

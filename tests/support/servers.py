@@ -1,0 +1,128 @@
+"""Real servers on loopback, started by the tests themselves."""
+
+import glob
+import os
+import pwd
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+import uuid
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PASSWORD = "s3cret-pw"
+
+
+def program(name):
+    """Find a server's program. Without it a test is skipped, except in CI."""
+    folders = [ROOT / ".ci/tools/bin", *sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True)]
+    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders), "/usr/sbin"]))
+    if found is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed (see .ci/run)")
+    return found
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(condition, timeout=30):
+    """Wait until `condition()` is true, and return it."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still false after {timeout} s: {condition}"
+        time.sleep(0.02)
+    return value
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Unprivileged:
+    """A scratch folder and a user for a server that refuses to run as root."""
+
+    def __init__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="sagadsl-server-"))
+        self.port = free_port()
+        self.as_user = {"cwd": self.folder}
+        if os.geteuid() == 0:
+            nobody = pwd.getpwnam("nobody")
+            os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
+            self.as_user |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+    def url(self, database):
+        return f"postgresql://saga:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+
+
+class Postgres(Unprivileged):
+    def __init__(self):
+        self._pg_ctl = program("pg_ctl")
+        super().__init__()
+        (self.folder / "password").write_text(PASSWORD)
+        initdb = [
+            program("initdb"),
+            "-D",
+            "data",
+            "-U",
+            "saga",
+            "--pwfile=password",
+            "-A",
+            "md5",
+            "-E",
+            "UTF8",
+        ]
+        subprocess.run([*initdb, "--no-sync", "--locale=C"], check=True, capture_output=True, **self.as_user)
+        with open(self.folder / "data/postgresql.conf", "a") as conf:
+            conf.write(f"listen_addresses = '127.0.0.1'\nport = {self.port}\nunix_socket_directories = ''\n")
+        self.control("start")
+
+    def control(self, *command):
+        """Run pg_ctl, as in `control("restart", "-m", "immediate")`."""
+        arguments = [self._pg_ctl, "-D", "data", "-l", "log", "-w", *command]
+        subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL, **self.as_user)
+
+    def execute(self, sql, database="postgres"):
+        import psycopg
+
+        with psycopg.connect(self.url(database), autocommit=True) as connection:
+            cursor = connection.execute(sql)
+            return cursor.fetchall() if cursor.description else None
+
+    def new_database(self):
+        name = f"test_{uuid.uuid4().hex}"
+        self.execute(f"CREATE DATABASE {name}")
+        return name
+
+    def stop(self):
+        self.control("stop", "-m", "immediate")
+        shutil.rmtree(self.folder)
+
+
+class PgBouncer(Unprivileged):
+    """In transaction mode, with so few server connections that clients keep changing them."""
+
+    def __init__(self, postgres):
+        executable = program("pgbouncer")
+        super().__init__()
+        (self.folder / "users").write_text(f'"saga" "{PASSWORD}"\n')
+        (self.folder / "bouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = md5\nauth_file = users\npool_mode = transaction\ndefault_pool_size = 3\n"
+            "server_round_robin = 1\nmax_client_conn = 500\n"
+        )
+        self._process = subprocess.Popen([executable, "-q", "bouncer.ini"], **self.as_user)
+        eventually(lambda: listens(self.port))
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+        shutil.rmtree(self.folder)

@@ -1,0 +1,60 @@
+"""The code in the README and the docs runs.
+
+A page's `python` blocks are run in order as one script, in an empty folder. Comments in the page, which
+its readers do not see, steer this:
+
+    <!-- setup            code that the page takes for granted, such as a fake client
+    ...
+    -->
+    <!-- file: app.py --> the next block is written to that file, not run
+    <!-- run -->          the next block is a shell script; in a `console` block, the lines after `$ `
+    <!-- output -->       the lines of the next block must have been printed; `...` stands for anything
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.servers import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PART = re.compile(r"(?ms)^<!-- setup\n(.*?)^-->|(?:^<!-- ([^\n]*) -->\n+)?^```(\w*)\n(.*?)^```")
+
+
+def execute(command, folder):
+    environment = {name: value for name, value in os.environ.items() if name != "SAGADSL_STORE"}
+    environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if "```python" in p.read_text()], ids=lambda p: p.name)
+def test_the_code_on_a_page_runs(page, tmp_path):
+    script, shell, expected = [], [], []
+    for setup, comment, language, code in PART.findall(page.read_text()):
+        if comment.startswith("file: "):
+            (tmp_path / comment.removeprefix("file: ")).write_text(code)
+        elif comment == "run":
+            shell.append("\n".join(re.findall(r"(?m)^\$ (.*)", code)) if language == "console" else code)
+        elif comment == "output":
+            expected += code.splitlines()
+        elif setup or language == "python":
+            script.append(setup or code)
+    (tmp_path / "page.py").write_text("\n".join(script))
+    printed = execute([sys.executable, "page.py"], tmp_path)
+    printed += "".join(execute(["bash", "-c", commands], tmp_path) for commands in shell)
+    for line in expected:
+        assert re.search(".*".join(map(re.escape, line.strip().split("..."))), printed), printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []

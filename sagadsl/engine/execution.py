@@ -214,7 +214,7 @@ class Execution(Procedure):
                     return
                 if self._changed is None:
                     self._changed = Signal()
-                    self._changed.set_running_or_notify_cancel()  # so that one waiter cannot cancel it for all
+                    self._changed.set_running_or_notify_cancel()  # so that no waiter can cancel it
                 changed = self._changed
             await runtime.wait(changed, None if deadline is None else deadline - time.monotonic())
 

@@ -1,0 +1,183 @@
+"""The ASGI application. Every request passes the checks in `_admit` before a page sees it."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from sagadsl.core.errors import StoreUnavailable, UsageError
+from sagadsl.dashboard import listing, transaction
+from sagadsl.dashboard.access import Access, host_name, is_foreign
+from sagadsl.dashboard.visit import Site, Visit
+from sagadsl.store.location import Location, pinned
+
+Page = Callable[[Visit], Response]
+
+MAX_FORM = 8 * 1024 * 1024  # room for a full batch of the longest ids
+MAX_SIGN_IN_FORM = 16 * 1024
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",  # with no-referrer, browsers blank the Origin of our own forms
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+def create_app(
+    store: Location | None = None,
+    *,
+    token: str | None = None,
+    require_token: bool = True,
+    hosts: str | Iterable[str] = (),
+    actor: str | Callable[[Request], str | None] | None = None,
+    trace_url: str | None = None,
+) -> Starlette:
+    """Return the dashboard as an ASGI application, to serve or to mount under any path.
+
+    `token` defaults to SAGADSL_DASHBOARD_TOKEN, or else to a random one, kept in `app.state.token`.
+    `hosts` are the names it answers to besides localhost and IP addresses. `actor` is a name to suggest
+    in forms, or a function that tells from a request who is signed in to the application. `trace_url`
+    links a transaction to its trace, and holds `{trace_id}`.
+    """
+    return build(Access(token, require_token, hosts), store, actor, trace_url)
+
+
+def build(
+    access: Access,
+    store: Location | None,
+    actor: str | Callable[[Request], str | None] | None,
+    trace_url: str | None,
+) -> Starlette:
+    if trace_url is not None and not (
+        trace_url.lower().startswith(("http://", "https://", "/")) and "{trace_id}" in trace_url
+    ):
+        raise UsageError("trace_url must be an address such as 'http://localhost:16686/trace/{trace_id}'.")
+    site = Site(None if store is None else pinned(store), access, actor, trace_url)
+
+    def route(pattern: str, page: Page, path: str | None = None) -> Route:
+        return Route(pattern, partial(_respond, site, page, path or pattern), methods=["GET", "POST"])
+
+    app = Starlette(
+        routes=[
+            route("/", listing.show),
+            route("/retry-all", listing.retry_all),
+            route("/search", transaction.search),
+            route("/transaction", transaction.show),
+            route("/sign-out", _sign_out),
+            Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+            route("/{rest:path}", _not_found, "/"),
+        ]
+    )
+    app.state.token = access.token or None
+    return app
+
+
+async def _respond(site: Site, page: Page, path: str, request: Request) -> Response:
+    visit = Visit(site, request)
+    response = await _admit(visit, path) or await run_in_threadpool(_show, page, visit)
+    response.headers.update(HEADERS)
+    visit.send_cookies(response)
+    return response
+
+
+async def _admit(visit: Visit, path: str) -> Response | None:
+    """Return what the visitor gets in place of the page, or None to let them in."""
+    access, headers = visit.site.access, visit.request.headers
+    if not access.knows_host(host := headers.get("host", "")):
+        return visit.problem(
+            400,
+            "Unknown host name",
+            f"This dashboard does not answer to the name “{host_name(host)}”, as a guard against DNS "
+            "rebinding. Open it by its IP address, or add the name to its allowed hosts (hosts=).",
+        )
+    if visit.posted and is_foreign(headers):
+        return visit.problem(403, "Request refused", "Another site sent this form. Nothing was changed.")
+    session, bearer = visit.recall("session"), access.is_bearer(headers)
+    signed_in = access.is_session(session)
+    trusted = signed_in or bearer or not access.required
+    if visit.posted and not await _read_form(visit, MAX_FORM if trusted else MAX_SIGN_IN_FORM):
+        return visit.problem(413, "Form too large", "Nothing was changed. Reload the page and try again.")
+    if "token" in visit.query or "token" in visit.form:
+        return _sign_in(visit, path, trusted)
+    if not trusted:
+        return _ask_for_token(visit, "You were signed out, so nothing was changed." if visit.posted else "")
+    if not signed_in:
+        visit.remember("session", session := access.new_session())
+    visit.session = session
+    if visit.posted and not (bearer or access.is_form_key(visit.form.get("form_key", ""), session)):
+        return visit.problem(
+            403, "This form has expired", "Nothing was changed. Reload its page and try again."
+        )
+    return None
+
+
+async def _read_form(visit: Visit, limit: int) -> bool:
+    body = bytearray()
+    try:
+        async for chunk in visit.request.stream():
+            body += chunk
+            if len(body) > limit:
+                return False
+    except ClientDisconnect:
+        return False
+    visit.form = QueryParams(body.decode(errors="replace"))
+    return True
+
+
+def _sign_in(visit: Visit, path: str, trusted: bool) -> Response:
+    """A token in the address always ends in a redirect, so no page has it for a Referer."""
+    access = visit.site.access
+    if access.is_token(visit.form.get("token") or visit.query.get("token", "")):
+        if not access.is_session(visit.recall("session")):  # forms in other tabs stay good
+            visit.remember("session", access.new_session())
+    elif not trusted:
+        visit.remember("refused", "1")
+    rest = QueryParams([pair for pair in visit.query.multi_items() if pair[0] != "token"])
+    return visit.redirect(visit.url(path) + (f"?{rest}" if rest else ""))
+
+
+def _ask_for_token(visit: Visit, error: str) -> Response:
+    if visit.recall("refused"):
+        visit.remember("refused", "")
+        error = "That is not this dashboard's token."
+    response = visit.page("sign_in.html", 401, error=error)
+    response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _show(page: Page, visit: Visit) -> Response:
+    try:
+        return page(visit)
+    except StoreUnavailable as error:
+        advice = (
+            "Your action may or may not have been recorded. Once the store is back, look at the audit "
+            "trail, or send the form again: it cannot apply twice."
+            if visit.posted
+            else "While the store is down, no step or compensation starts. This page keeps trying."
+        )
+        return visit.problem(503, "The store is not answering", str(error), advice)
+    except UsageError as error:
+        return visit.problem(400, "That request cannot work", str(error))
+
+
+def _sign_out(visit: Visit) -> Response:
+    if visit.posted:
+        visit.remember("session", "")
+    return visit.redirect(visit.url())
+
+
+def _not_found(visit: Visit) -> Response:
+    return visit.problem(404, "No such page", "To find a transaction, search for its id.")

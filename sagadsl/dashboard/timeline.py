@@ -1,0 +1,133 @@
+"""A transaction's history, laid out as rows of attempts.
+
+Steps take milliseconds and operators take hours, so the axis is not linear: each gap between two events
+gets a width that grows with its logarithm. Order and overlap are true, and lengths are suggestive.
+"""
+
+import math
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import accumulate, pairwise
+
+from sagadsl.core import events
+from sagadsl.core.status import Status
+from sagadsl.dashboard import wording
+from sagadsl.dashboard.wording import Label
+from sagadsl.ops import Entry, Record, StepRecord
+
+_ENDINGS = {
+    events.REJECTED: Label("Rejected", "quiet"),
+    events.FAILED: Label("Failed", "bad"),
+    events.WITHDRAWN: Label("Not called", "quiet"),
+}
+_RETURNS: dict[str | None, Label] = {
+    events.FORWARD: Label("Done", "good"),
+    events.COMPENSATE: Label("Undone", "undone"),
+    events.CONFIRM: Label("Confirmed", "good"),
+}
+_TURNS = {
+    Status.COMPENSATING: "Rollback began",
+    Status.COMPLETING: "Decided to complete",
+    Status.PAUSED: "Paused",
+}
+_RUNNING, _CUT_OFF = Label("Running", "busy"), Label("No outcome", "doubt")
+
+
+@dataclass
+class Bar:
+    """One attempt. `left` and `right` are percentages of the axis."""
+
+    attempt: int | None
+    began: datetime
+    left: float
+    right: float
+    outcome: Label = _CUT_OFF
+    seconds: float | None = None
+    error: str | None = None
+
+
+@dataclass
+class Row:
+    """The attempts of one function, or, with no direction, a turning point."""
+
+    name: str
+    at: datetime | None = None
+    left: float = 0
+    direction: str | None = None
+    step: StepRecord | None = None
+    bars: list[Bar] = field(default_factory=list)
+    by_operator: bool = False
+
+    @property
+    def outcome(self) -> Label:
+        return self.bars[-1].outcome if self.bars else Label("Not attempted", "quiet")
+
+
+def _positions(history: list[Entry]) -> list[float]:
+    """Attempts get room, and the events between them share what a pause leaves."""
+    widths = []
+    for before, after in pairwise(history):
+        pause = math.log10(1 + max(0.0, (after.at - before.at).total_seconds()) * 20)
+        widths.append(1 + pause * 2 if before.kind == events.STARTED else 0.2 + min(pause, 3) * 0.6)
+    total = sum(widths) + (2 if history and history[-1].kind == events.STARTED else 0.2)
+    return [1 + 98 * distance / total for distance in accumulate(widths, initial=0.0)][: len(history)]
+
+
+def _turning_point(entry: Entry, previous: Entry | None) -> str | None:
+    if wording.is_deed(entry):
+        return f"{entry.actor} {wording.DEEDS[entry.kind]} {entry.step or 'it'}"
+    if entry.kind == events.CLAIMED and not (previous and previous.kind == events.STATUS):
+        return "Another process took over"
+    if entry.kind == events.LATE_OUTCOME:
+        return f"{entry.step} ended late"
+    if entry.kind == events.STATUS and not (previous and wording.is_deed(previous)):
+        to = str(entry.details.get("to"))
+        return "Resumed" if to == Status.RUNNING else next((t for s, t in _TURNS.items() if s == to), None)
+    return None
+
+
+def rows(record: Record) -> list[Row]:
+    if record.damage:
+        return []
+    found: list[Row] = []
+    latest: dict[tuple[int, str | None], Row] = {}
+    unanswered: list[Bar] = []  # since the present owner took over
+    previous = None
+    for entry, x in zip(record.history, _positions(record.history), strict=True):
+        if name := _turning_point(entry, previous):
+            found.append(Row(name, entry.at, x, by_operator=wording.is_deed(entry)))
+        previous = entry
+        if entry.kind in (events.CLAIMED, events.RELEASED):
+            unanswered.clear()
+        if entry.step_index is None:
+            continue
+        series = entry.step_index, entry.direction
+        if entry.kind == events.STARTED:
+            # Attempts after a turning point start a new row, so that the rows read in order.
+            if series not in latest or found[-1].direction is None:
+                step = record.steps[entry.step_index]
+                latest[series] = Row(
+                    wording.function(step, entry.direction), entry.at, x, entry.direction, step
+                )
+                found.append(latest[series])
+            latest[series].bars.append(bar := Bar(entry.attempt, entry.at, x, x + 1))
+            unanswered.append(bar)
+        elif series in latest and (entry.kind == events.RETURNED or entry.kind in _ENDINGS):
+            bar = latest[series].bars[-1]
+            bar.outcome = _ENDINGS.get(entry.kind) or _RETURNS[entry.direction]
+            bar.right, bar.error = x, entry.details.get("error")
+            bar.seconds = (entry.at - bar.began).total_seconds()
+    for bar in unanswered:
+        if bar.seconds is None and record.owner:
+            bar.outcome, bar.right = _RUNNING, 99
+    return found + _still_to_undo(record)
+
+
+def _still_to_undo(record: Record) -> list[Row]:
+    if record.status not in (Status.COMPENSATING, Status.COMPENSATION_FAILED):
+        return []
+    return [
+        Row(step.compensation, direction=events.COMPENSATE, step=step)
+        for step in reversed(record.steps)
+        if step.state == "done" and step.compensation and not step.compensation_attempts
+    ]

@@ -1,0 +1,105 @@
+"""One transaction's page, and the actions on it."""
+
+from collections.abc import Callable
+from typing import TypeVar
+from urllib.parse import quote
+
+from starlette.responses import Response
+
+from sagadsl import ops
+from sagadsl.core.errors import ActionRefused, UnknownTransaction, UsageError
+from sagadsl.core.status import FAILED
+from sagadsl.dashboard import timeline, wording
+from sagadsl.dashboard.forms import signature
+from sagadsl.dashboard.visit import Visit
+
+T = TypeVar("T")
+KEPT_AT_EACH_END = 60
+
+
+def search(visit: Visit) -> Response:
+    """A pasted id often brings spaces or quotes along, but these are legal in an id, so it is tried as is first."""
+    typed = visit.query.get("id", "")
+    for id in dict.fromkeys([typed, typed.strip(), typed.strip().strip("'\"`")]):
+        try:
+            return visit.redirect(visit.url("/transaction", id=ops.get(id, store=visit.store).id))
+        except (UnknownTransaction, UsageError):
+            continue
+    return _missing(visit, typed.strip()) if typed.strip() else visit.redirect(visit.url(status="all"))
+
+
+def _missing(visit: Visit, id: str) -> Response:
+    return visit.page("missing.html", 404, id=id[:300], stats=ops.stats(store=visit.store))
+
+
+def show(visit: Visit) -> Response:
+    id, error, code = visit.query.get("id", ""), None, 200
+    if visit.posted:
+        try:
+            return visit.redirect(visit.url("/transaction", id=id), _act(visit, id))
+        except (ActionRefused, UsageError) as refusal:
+            error, code = str(refusal), 409 if isinstance(refusal, ActionRefused) else 400
+    try:
+        record = ops.get(id, store=visit.store)
+    except UnknownTransaction:
+        return _missing(visit, id)
+    whole, trace_url = "whole" in visit.query, visit.site.trace_url
+    return visit.page(
+        "transaction.html",
+        code,
+        record=record,
+        stats=ops.stats(store=visit.store),
+        offers=offers(record),
+        rows=_abridged(timeline.rows(record), whole, lambda row: row.by_operator),
+        steps=_abridged(record.steps, whole, lambda step: wording.state(step).tone in ("bad", "doubt")),
+        trail=_abridged(record.history, whole, wording.is_deed),
+        values="values" in visit.query,
+        whole=whole,
+        trace_link=trace_url and trace_url.replace("{trace_id}", quote(record.trace_id or "")),
+        error=error,
+    )
+
+
+def _abridged(items: list[T], whole: bool, matters: Callable[[T], bool]) -> list[T | int]:
+    """Both ends and whatever matters, with the number of items left out in place of each gap."""
+    kept: list[T | int] = []
+    for position, item in enumerate(items):
+        if whole or min(position, len(items) - 1 - position) < KEPT_AT_EACH_END or matters(item):
+            kept.append(item)
+        elif isinstance(kept[-1], int):
+            kept[-1] += 1
+        else:
+            kept.append(1)
+    return kept
+
+
+def offers(record: ops.Record) -> list[str]:
+    """The forms to show. `ops.resolve` has two meanings, and each gets a form of its own."""
+    found = [action for action in record.actions if action != "resolve"]
+    if "resolve" in record.actions:
+        if record.doubts:
+            found.insert(len(found) - ("undo" in found), "close_doubt")
+        if record.status in FAILED or (record.unloadable and record.owner is None):
+            found.append("resolve")
+    return found
+
+
+def _act(visit: Visit, id: str) -> str:
+    form, signed = visit.form, signature(visit)
+    # A form without a revision matches no state, so it is refused like a stale one.
+    action, step, revision = form.get("action"), form.get("step") or None, form.get("revision", "")
+    if action == "retry":
+        ops.retry(id, "new_key" in form, revision=revision, **signed)
+    elif action == "skip":
+        ops.skip(id, step, revision=revision, **signed)
+    elif action == "undo":
+        ops.undo(id, revision=revision, **signed)
+    elif action == "resolve":
+        ops.resolve(id, force="force" in form, revision=revision, **signed)
+        return "Resolved. Nothing more will run for this transaction."
+    elif action == "close_doubt" and step is not None:
+        ops.resolve(id, step, revision=revision, **signed)
+        return "The doubt is closed."
+    else:
+        raise UsageError("Choose one of the actions on this page, and its step if it asks for one.")
+    return f"{action.capitalize()} recorded. {wording.BY_RECOVERY}"

@@ -1,0 +1,196 @@
+"""Records in an operator's words.
+
+A tone is a colour with one meaning everywhere: good (stands as intended), undone, busy, doubt, bad
+(stopped, and needs a person) and quiet.
+"""
+
+from typing import NamedTuple
+
+from sagadsl.core import events
+from sagadsl.core.status import FAILED, Status
+from sagadsl.ops import Entry, Record, StepRecord
+
+
+class Label(NamedTuple):
+    text: str
+    tone: str
+
+
+STATUS_TONES = {  # in the order of the navigation
+    Status.COMPENSATION_FAILED: "bad",
+    Status.COMPLETION_FAILED: "bad",
+    Status.RUNNING: "busy",
+    Status.COMPLETING: "busy",
+    Status.COMPENSATING: "busy",
+    Status.PAUSED: "quiet",
+    Status.COMPLETED: "good",
+    Status.COMPENSATED: "undone",
+    Status.RESOLVED: "quiet",
+}
+CAUSES = {  # "failed" is left out, since the status says it
+    "in_doubt": "In doubt",
+    "late_outcome": "Late outcome",
+    "unloadable": "Not loadable",
+    "overdue": "Overdue",
+}
+_STATES = {
+    "running": Label("Running", "busy"),
+    "unknown": Label("Outcome unknown", "doubt"),
+    "in_doubt": Label("In doubt", "doubt"),
+    "done": Label("Done", "good"),
+    "confirmed": Label("Confirmed", "good"),
+    "compensated": Label("Undone", "undone"),
+    "not_undone": Label("No compensation", "doubt"),
+    "skipped": Label("Dealt with by hand", "quiet"),
+    "failed": Label("Failed", "bad"),
+    "compensation_failed": Label("Undo failed", "bad"),
+    "confirm_failed": Label("Confirm failed", "bad"),
+}
+_HEADLINES = {
+    Status.RUNNING: "It is going forward.",
+    Status.PAUSED: "It is paused until the application resumes it.",
+    Status.COMPLETING: "It is decided, and is finishing its remaining work.",
+    Status.COMPLETED: "It completed.",
+    Status.COMPLETION_FAILED: "It failed past its pivot, so it can neither finish nor be undone.",
+    Status.COMPENSATING: "It is rolling back.",
+    Status.COMPENSATED: "It was rolled back.",
+    Status.COMPENSATION_FAILED: "The rollback stopped.",
+    Status.RESOLVED: "An operator closed it. Nothing more will run.",
+}
+_EVENTS = {
+    events.BEGAN: Label("Transaction began", "quiet"),
+    events.CLAIMED: Label("Taken over", "quiet"),
+    events.RELEASED: Label("Left for recovery", "quiet"),
+    events.STARTED: Label("started", "quiet"),
+    events.RETURNED: Label("returned", "good"),
+    events.REJECTED: Label("was rejected", "quiet"),
+    events.FAILED: Label("failed", "bad"),
+    events.WITHDRAWN: Label("was not called", "quiet"),
+    events.GAVE_UP: Label("gave up", "bad"),
+    events.NOT_UNDONE: Label("has no compensation, and stands", "doubt"),
+    events.IN_DOUBT: Label("is in doubt", "doubt"),
+    events.DOUBT_CLOSED: Label("is no longer in doubt", "quiet"),
+    events.LATE_OUTCOME: Label("ended after the takeover", "doubt"),
+}
+DEEDS = {
+    events.RETRIED: "retried",
+    events.SKIPPED: "skipped",
+    events.RESOLVED: "resolved",
+    events.UNDO_REQUESTED: "asked to undo",
+    events.DOUBT_CLOSED: "closed the doubt about",
+}
+BY_RECOVERY = "A worker or `sagadsl recover` carries it out."
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size, least in (("d", 86400, 2), ("h", 3600, 1.5), ("min", 60, 1.5), ("s", 1, 5)):
+        if seconds >= size * least:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{max(seconds, 0) * 1000:.0f} ms"
+
+
+def status(value: Status) -> Label:
+    return Label(_plain(value), STATUS_TONES[value])
+
+
+def state(step: StepRecord) -> Label:
+    return _STATES.get(step.state) or Label(_plain(step.state), "quiet")
+
+
+def function(step: StepRecord, direction: str | None) -> str:
+    """The name of the code that runs for a step in a direction."""
+    names: dict[str | None, str | None] = {events.COMPENSATE: step.compensation, events.CONFIRM: step.confirm}
+    return names.get(direction) or step.name
+
+
+def failed_function(record: Record) -> str | None:
+    return function(record.failed_step, record.failed_direction) if record.failed_step else None
+
+
+def headline(record: Record) -> str:
+    failed = record.failed_step
+    if record.damage:
+        return "Its record is damaged."
+    if failed and record.status in FAILED:
+        by_direction = {
+            events.COMPENSATE: failed.compensation_attempts,
+            events.CONFIRM: failed.confirm_attempts,
+        }
+        attempts = count(
+            by_direction.get(record.failed_direction or events.FORWARD, failed.attempts), "attempt"
+        )
+        stopped = (
+            "The rollback stopped" if record.status is Status.COMPENSATION_FAILED else "It cannot finish"
+        )
+        return f"{stopped}: {failed_function(record)} gave up after {attempts}."
+    if record.status is Status.COMPENSATED and (record.in_doubt or record.not_undone):
+        return "It was rolled back, but not every step was undone."
+    if record.owner is None and record.status in (Status.RUNNING, Status.COMPLETING, Status.COMPENSATING):
+        return f"It is waiting for recovery to {'roll it back' if record.status is Status.COMPENSATING else 'go on'}."
+    return _HEADLINES[record.status]
+
+
+def gist(record: Record) -> tuple[str, str]:
+    """Two short lines for a list. A plain transaction's history is not read for them."""
+    if record.unloadable:
+        return "No process can load it", record.unloadable
+    if record.status in FAILED:
+        if failed := record.failed_step:
+            standing = sum(step.stands for step in record.steps)
+            stand = f"{count(standing, 'step')} stand{'s' if standing == 1 else ''}"
+            return f"{failed_function(record)} gave up · {stand}", failed.error or ""
+        return (
+            ("Damaged record", record.damage)
+            if record.damage
+            else ("Failed past its pivot", record.trigger or "")
+        )
+    if record.in_doubt:
+        return f"{', '.join(record.in_doubt[:5])} may have taken effect", record.trigger or ""
+    if record.status in (Status.COMPENSATING, Status.COMPENSATED):
+        waiting = record.status is Status.COMPENSATING and record.owner is None
+        doing = "Rolling back" if record.status is Status.COMPENSATING else "Rolled back"
+        return "Waiting for recovery" if waiting else doing, record.trigger or ""
+    if record.status is Status.COMPLETED:
+        return f"Took {duration((record.updated_at - record.created_at).total_seconds())}", ""
+    return "No progress" if "overdue" in record.attention else "", ""
+
+
+def balance(record: Record) -> dict[Label, list[StepRecord]]:
+    """The steps by what became of their effects. The first two groups are shown even when empty."""
+    stands, undone = Label("Still stands", "good"), Label("Undone", "undone")
+    groups: dict[Label, list[StepRecord]] = {stands: [], undone: []}
+    for step in record.steps:
+        if step.stands:
+            unsure = step.state in ("in_doubt", "unknown", "running", "failed")
+            group = Label("May stand", "doubt") if unsure else stands
+        elif step.state == "compensated":
+            group = undone
+        else:
+            group = Label(
+                "Dealt with by hand" if step.state in ("skipped", "resolved") else "Had no effect", "quiet"
+            )
+        groups.setdefault(group, []).append(step)
+    return groups
+
+
+def event(entry: Entry) -> Label:
+    """What an entry of the audit trail says, after the name of its step if it has one."""
+    if entry.kind == events.STATUS and entry.details.get("to") in list(Status):
+        to = status(Status(entry.details["to"]))
+        return Label(f"Status: {to.text.lower()}", to.tone)
+    if entry.kind == events.RETURNED and entry.direction == events.COMPENSATE:
+        return Label("returned", "undone")
+    return _EVENTS.get(entry.kind) or Label(_plain(entry.kind), "quiet")
+
+
+def is_deed(entry: Entry) -> bool:
+    """Whether an operator did it."""
+    return entry.kind in DEEDS and entry.actor is not None

@@ -177,6 +177,17 @@ class Observer:
                 if ids.is_valid:
                     self.traceparent = f"00-{ids.trace_id:032x}-{ids.span_id:016x}-{ids.trace_flags:02x}"
 
+    @classmethod
+    def joining(cls, telemetry: Telemetry, name: str, id: str, traceparent: str | None) -> "Observer":
+        """An observer of attempts only, below a span that another process holds."""
+        self = cls.__new__(cls)
+        self._telemetry, self._name, self._id, self.traceparent = telemetry, name, id, traceparent
+        telemetry.connect()
+        self._span = trace.INVALID_SPAN
+        for link in _link(traceparent):
+            self._context = trace.set_span_in_context(trace.NonRecordingSpan(link.context))
+        return self
+
     @cached_property
     def fields(self) -> Fields:
         fields = {"saga.name": self._name, "saga.id": self._id}

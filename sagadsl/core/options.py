@@ -29,11 +29,13 @@ _UNITS = {
         60: "m min mins minute minutes",
         3600: "h hr hrs hour hours",
         86400: "d day days",
-        604800: "w week weeks",
+        604800: "w wk wks week weeks",
+        30 * 86400: "mo month months",
+        365 * 86400: "y yr yrs year years",
     }.items()
     for spelling in spellings.split()
 }
-_AMOUNT = r"(\d+\.?\d*|\.\d+)\s*([a-z]+|$)\s*"
+_AMOUNT = r"(\d+\.?\d*|\.\d+)\s*([a-z]+|$)[\s,]*"
 
 
 def _parse(text: str) -> float:

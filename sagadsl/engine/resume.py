@@ -27,7 +27,7 @@ class Resumed(Transaction[Any]):
     def __init__(
         self, id: str, wait: Duration, store: Location | None, timeout: Duration | None, actor: str | None
     ) -> None:
-        super().__init__(None, store=store, timeout=timeout, actor=actor)
+        super().__init__(None, store=store, timeout=timeout, actor=actor, independent=True)
         self._resumed_id = label(id, "A transaction's id")
         self._wait = seconds(wait, "wait", zero=True)
 

@@ -6,6 +6,7 @@ import asyncio
 import contextvars
 import inspect
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -25,6 +26,7 @@ from sagadsl.engine.block import Abort, Block
 from sagadsl.engine.debts import Debt
 from sagadsl.engine.ending import end_savepoint, end_transaction
 from sagadsl.engine.execution import Execution
+from sagadsl.engine.guards import refuse_under_temporal
 from sagadsl.engine.instances import Instances
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.location import Location
@@ -213,6 +215,8 @@ class Transaction(Generic[S]):
     async def _enter(self, runtime: Runtime) -> None:
         if self._entered is not None:
             raise UsageError("A transaction is used once. Call transaction() again for another.")
+        if "temporalio" in sys.modules:
+            refuse_under_temporal(self._independent)
         block = self._entered = await self._begin(runtime)
         parent, execution = block.parent, block.execution
         block.limit(self._policy, self._timeout)

@@ -18,7 +18,7 @@ KEPT_AT_EACH_END = 60
 
 
 def search(visit: Visit) -> Response:
-    """A pasted id often brings spaces or quotes along, but these are legal in an id, so it is tried as is first."""
+    """A pasted id often brings spaces or quotes along. These are legal in an id, so it is tried as is too."""
     typed = visit.query.get("id", "")
     for id in dict.fromkeys([typed, typed.strip(), typed.strip().strip("'\"`")]):
         try:

@@ -134,7 +134,8 @@ def headline(record: Record) -> str:
     if record.status is Status.COMPENSATED and (record.in_doubt or record.not_undone):
         return "It was rolled back, but not every step was undone."
     if record.owner is None and record.status in (Status.RUNNING, Status.COMPLETING, Status.COMPENSATING):
-        return f"It is waiting for recovery to {'roll it back' if record.status is Status.COMPENSATING else 'go on'}."
+        work = "roll it back" if record.status is Status.COMPENSATING else "take it over"
+        return f"It is waiting for recovery to {work}."
     return _HEADLINES[record.status]
 
 

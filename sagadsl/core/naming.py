@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -49,6 +49,9 @@ class Registry(Generic[T]):
         self._by_alias: dict[str, dict[str, T]] = {}
         self._by_mark: WeakValueDictionary[str, T] = WeakValueDictionary()
         self._repeated: set[str] = set()
+
+    def __iter__(self) -> Iterator[T]:
+        return iter([item for found in self._by_name.values() for item in found.values()])
 
     def add(self, item: T, module: str, qualname: str, name: str | None, aliases: Iterable[str]) -> list[str]:
         module = module_name(module)

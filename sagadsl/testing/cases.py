@@ -1,0 +1,158 @@
+"""The faults that `verify` tries, and their names."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from itertools import product
+
+from sagadsl.core.definitions import StepDefinition
+from sagadsl.core.errors import UsageError
+from sagadsl.core.events import FORWARD, Direction
+from sagadsl.core.status import Status
+from sagadsl.testing.faults import Fault
+
+
+class Mishap(Enum):
+    REJECT = "rejected", Fault.REJECT, "{} is rejected"
+    FAIL_BEFORE = "fails-before", Fault.FAIL_BEFORE, "{} fails before its effect"
+    FAIL_AFTER = "fails-after", Fault.FAIL_AFTER, "{} takes effect and then fails"
+    DIE_BEFORE = "dies-before", Fault.DIE_BEFORE, "the process dies before {} takes effect"
+    DIE_AFTER = "dies-after", Fault.DIE_AFTER, "the process dies after {} takes effect"
+    DIE_BETWEEN = "dies-between", None, "the process dies between steps, after {} has returned"
+    REPEAT = "repeated", None, "{} runs twice with one key"
+    LATE = "lands-late", Fault.FAIL_BEFORE, "{} times out, and lands after its undo"
+    FAIL_ONCE = "fails-once", Fault.FAIL_BEFORE, "{} fails once"
+    TWICE = "runs-twice", Fault.FAIL_AFTER, "{} runs twice, as its first reply is lost"
+
+    def __init__(self, word: str, fault: Fault | None, story: str) -> None:
+        self.word, self.fault, self.story = word, fault, story
+        self.kills = word.startswith("dies")
+        self.lasts = fault in (Fault.REJECT, Fault.FAIL_BEFORE, Fault.FAIL_AFTER)
+
+
+@dataclass(frozen=True)
+class Case:
+    """What goes wrong in one trial: for each step call's label and direction, a mishap."""
+
+    mishaps: Mapping[tuple[str, Direction], Mishap] = field(default_factory=dict)
+    undone: Status | None = None  # the good ending from which an operator has it undone
+
+    def then(self, label: str, direction: Direction, mishap: Mishap) -> "Case":
+        return Case({**self.mishaps, (label, direction): mishap}, self.undone)
+
+    @property
+    def name(self) -> str:
+        parts = ["undone"] if self.undone else []
+        for (label, direction), mishap in self.mishaps.items():
+            parts.append(f"{label}{'' if direction is FORWARD else f' {direction}'} {mishap.word}")
+        return ", ".join(parts) or "clean"
+
+    @property
+    def story(self) -> str:
+        parts = [f"the {self.undone} transaction is undone"] if self.undone else []
+        for (label, direction), mishap in self.mishaps.items():
+            role = {Direction.COMPENSATE: "the compensation of ", Direction.CONFIRM: "the confirm of "}
+            parts.append(mishap.story.format(role.get(direction, "") + label))
+        return ", then ".join(parts) or "nothing goes wrong"
+
+
+class Catalogue:
+    """The cases for one saga, as learnt from its clean run, and how they build on each other."""
+
+    def __init__(
+        self, steps: Mapping[str, StepDefinition], status: Status | None, *, durable: bool, scripted: bool
+    ) -> None:
+        self.labels = list(steps)
+        self._steps = steps
+        self._durable = durable
+        self._scripted = scripted
+        final = any(s.pivot or (s.confirm and status is Status.COMPLETED) for s in steps.values())
+        undoable = durable and not final and status in (Status.COMPLETED, Status.PAUSED)
+        # The nth undoes the first n calls. No step can fail after the last, so that takes an operator.
+        self.rollbacks = [_at(label, Mishap.REJECT) for label in steps]
+        self.rollbacks += [Case(undone=status)] if undoable else []
+
+    def of_step(self, label: str, late: bool) -> list[Case]:
+        step, n = self._steps[label], self.labels.index(label)
+        insists = self._scripted and any(self._steps[earlier].pivot for earlier in self.labels[:n])
+        mishaps = [Mishap.FAIL_BEFORE, Mishap.FAIL_AFTER]
+        if step.max_attempts != 1 or insists:
+            mishaps.append(Mishap.REPEAT)
+        if late and step.compensation and step.compensation.tolerant:
+            mishaps.append(Mishap.LATE)
+        if self._durable:
+            mishaps += [Mishap.DIE_BEFORE, Mishap.DIE_AFTER, Mishap.DIE_BETWEEN]
+        return [_at(label, mishap) for mishap in mishaps]
+
+    def of_handler(self, base: Case, label: str, direction: Direction) -> list[Case]:
+        deaths = [Mishap.DIE_BEFORE, Mishap.DIE_AFTER] if self._durable else []
+        return [base.then(label, direction, mishap) for mishap in [Mishap.FAIL_ONCE, Mishap.TWICE, *deaths]]
+
+    def parents(self, case: Case) -> list[Case]:
+        """The simpler cases whose failure would explain this one's, the closest first."""
+        if not case.mishaps:
+            return self.rollbacks[-2:-1] if case.undone else []
+        *earlier, ((label, direction), mishap) = case.mishaps.items()
+        n = self.labels.index(label)
+        if direction is not FORWARD:
+            return self._handler_parents(Case(dict(earlier), case.undone), n, direction, mishap)
+        without, undone = self.rollbacks[n], self.rollbacks[n + 1 : n + 2]
+        # In run() a result is recorded with the next intent, so dying between steps loses it.
+        last_crash = Mishap.DIE_BEFORE if self._scripted else Mishap.DIE_BETWEEN
+        repeats = [other for other in self.of_step(label, False) if Mishap.REPEAT in other.mishaps.values()]
+        return {
+            Mishap.REJECT: self.rollbacks[:n][-1:],
+            Mishap.FAIL_BEFORE: [without],
+            Mishap.FAIL_AFTER: [without, *undone],
+            Mishap.REPEAT: [],
+            Mishap.LATE: [_at(label, Mishap.FAIL_BEFORE), _at(label, Mishap.FAIL_AFTER)],
+            Mishap.DIE_BEFORE: [
+                _at(label, Mishap.FAIL_BEFORE),
+                *(_at(previous, last_crash) for previous in self.labels[:n][-1:]),
+            ],
+            Mishap.DIE_AFTER: [_at(label, Mishap.FAIL_AFTER), _at(label, Mishap.DIE_BEFORE), *repeats],
+            Mishap.DIE_BETWEEN: [
+                *(undone or [without]),
+                _at(label, Mishap.DIE_AFTER),
+                _at(label, Mishap.DIE_BEFORE),
+            ],
+        }[mishap]
+
+    def _handler_parents(self, base: Case, n: int, direction: Direction, mishap: Mishap) -> list[Case]:
+        label, following = self.labels[n], self.labels[n + 1 :]
+        if mishap is Mishap.FAIL_ONCE:
+            return [base]
+        once = base.then(label, direction, Mishap.FAIL_ONCE)
+        if mishap is Mishap.TWICE:
+            return [base, once]
+        if mishap is Mishap.DIE_AFTER:
+            return [base, *(base.then(label, direction, like) for like in (Mishap.TWICE, Mishap.DIE_BEFORE))]
+        if direction is Direction.CONFIRM:  # a crash here also precedes the later confirms
+            later = [other for other in following if self._steps[other].confirm]
+            return [base, once, *(base.then(other, direction, mishap) for other in later[:1])]
+        crashes = [
+            _at(label, Mishap.DIE_BETWEEN),
+            *(_at(other, Mishap.DIE_BEFORE) for other in following[:1]),
+        ]
+        return [base, once, *crashes]
+
+    def named(self, name: str) -> Case:
+        """The case that has this name, among all that `verify` could try."""
+        wanted = " ".join(name.lower().split())
+        bases = [Case(), *self.rollbacks, *(c for label in self.labels for c in self.of_step(label, True))]
+        for base in bases:
+            if base.name.lower() == wanted:
+                return base
+            if base.name == "clean" or wanted.startswith(base.name.lower()):
+                for label, direction in product(self.labels, (Direction.COMPENSATE, Direction.CONFIRM)):
+                    for case in self.of_handler(base, label, direction):
+                        if case.name.lower() == wanted:
+                            return case
+        raise UsageError(
+            f"There is no case {name!r} for these steps: {', '.join(self.labels[:20])}. "
+            "Copy its name from a failure's `rerun` line, or from report.cases."
+        )
+
+
+def _at(label: str, mishap: Mishap) -> Case:
+    return Case().then(label, FORWARD, mishap)

@@ -1,0 +1,159 @@
+"""From a trial that ended wrongly to the step at fault and the rule that it breaks.
+
+Each case adds one fault to simpler ones, its parents. If it ends just as a parent did, it shows nothing
+new. Otherwise the added fault is what the code cannot stand, and experiments tell why.
+"""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sagadsl.core import events
+from sagadsl.core.definitions import StepDefinition
+from sagadsl.core.events import COMPENSATE, FORWARD, Direction
+from sagadsl.core.history import DONE
+from sagadsl.testing import rules
+from sagadsl.testing.cases import Case, Mishap
+from sagadsl.testing.observations import summary
+from sagadsl.testing.rules import Rule
+from sagadsl.testing.trial import Experiment, Trial
+
+
+@dataclass(eq=False)
+class Finding:
+    """One cause, with the simplest case that shows it."""
+
+    step: StepDefinition
+    direction: Direction
+    rule: Rule
+    shown_by: "Result"
+
+    def __str__(self) -> str:
+        trial, step = self.shown_by.trial, self.step
+        handler = None if self.direction is FORWARD else step.handler(self.direction)
+        variables = ", ".join(name for name, readers in trial.erased.items() if step in readers)
+        code = handler.name if handler else step.name
+        lines = {
+            "fault": trial.case.story,
+            "difference": summary(self.shown_by.differences),
+            "error": _error(trial),
+            "fix": self.rule.fix.format(step=step.name, code=code, variables=f"the variable {variables}"),
+            "rerun": f"verify(..., only={trial.case.name!r})",
+        }
+        body = [f"  {label + ':':<12}{text}" for label, text in lines.items() if text]
+        return "\n".join([f"{step.title}: {self.rule.name}", *body])
+
+
+@dataclass(eq=False)
+class Result:
+    trial: Trial
+    outcome: str
+    differences: list[str]
+    failed: bool
+    finding: Finding | None = None
+
+    @property
+    def symptoms(self) -> object:
+        return self.failed, self.differences, self.trial.stuck
+
+
+def _error(trial: Trial) -> str:
+    if trial.skipped:
+        return "; ".join(trial.skipped.values())
+    error = trial.errors.get(trial.stuck) if trial.stuck else None
+    if error is None:
+        return ""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
+    return traceback.format_exception_only(error)[0].strip()[:300] + place
+
+
+Blame = tuple[str, Direction, Rule]  # a step call's label, which of its functions, and what it breaks
+Rerun = Callable[[Case, Experiment, str], Result]  # the last is the label of the call to experiment on
+
+
+def diagnose(result: Result, parents: list[Result], rerun: Rerun) -> Finding:
+    """Return a new finding, or the parent's that explains this result too."""
+    trial = result.trial
+    blame = _blame_a_variable(result, rerun)
+    if blame is None:
+        known = [(parent.symptoms, parent.finding) for parent in parents if parent.finding]
+        for symptoms, finding in known:
+            if symptoms == result.symptoms or (trial.stuck and finding.shown_by.trial.stuck == trial.stuck):
+                return finding
+        if len({finding for _, finding in known}) > 1:  # two causes at once, both known
+            return known[0][1]
+        blame = _blame(trial)
+        if blame[2] in (rules.INEXACT, rules.NEEDS_RESULT, rules.GIVES_UP):
+            blame = _blame_a_key(result, blame, parents, rerun) or blame
+    label, direction, rule = blame
+    return Finding(trial.calls[label].definition, direction, rule, result)
+
+
+def _blame_a_variable(result: Result, rerun: Rerun) -> Blame | None:
+    trial = result.trial
+    if not trial.erased or rerun(trial.case, Experiment.KEEP_MEMORY, "").symptoms == result.symptoms:
+        return None
+    readers = [step for steps in trial.erased.values() for step in steps]
+    spots = [spot for spot in trial.attempts if trial.calls[spot[0]].definition in readers]
+    if not spots:
+        return None
+    label, direction = trial.stuck if trial.stuck in spots else spots[-1]
+    return label, direction, rules.VARIABLE
+
+
+def _blame_a_key(result: Result, blame: Blame, parents: list[Result], rerun: Rerun) -> Blame | None:
+    for experiment, rule in (
+        (Experiment.KEY_IS_STEP_KEY, rules.OWN_KEY),
+        (Experiment.STEP_KEY_IS_KEY, rules.STEPS_KEY),
+    ):
+        mended = rerun(result.trial.case, experiment, blame[0])
+        if not mended.failed or any(mended.symptoms == parent.symptoms for parent in parents[:1]):
+            return blame[0], blame[1], rule
+    return None
+
+
+def _blame(trial: Trial) -> Blame:
+    labels = list(trial.calls)
+    (label, direction), mishap = [((labels[-1], FORWARD), None), *trial.case.mishaps.items()][-1]
+    if label not in trial.calls:
+        return labels[-1], FORWARD, rules.OUTSIDE
+    if trial.skipped:
+        return label, FORWARD, rules.UNLOADABLE
+    if trial.stuck and trial.stuck not in trial.errors:
+        return *trial.stuck, rules.NO_RETRY
+    if mishap is Mishap.LATE:
+        return label, FORWARD, rules.LATE
+    if mishap is Mishap.REPEAT or (
+        direction is FORWARD and trial.runs[label, FORWARD] > 1 and mishap and mishap.kills
+    ):
+        return label, FORWARD, rules.STEP_REPEATS
+    if mishap is Mishap.TWICE:
+        return label, direction, rules.HANDLER_REPEATS
+    if mishap and mishap.kills:  # the same fault without a death is a parent, and did not end like this
+        if mishap is Mishap.DIE_BETWEEN and label == labels[-1] and trial.calls[label].effect is DONE:
+            return _blame_the_undo(trial, label)  # except here, where only a death undoes the last step
+        if mishap is Mishap.DIE_BEFORE and direction is FORWARD:
+            label = labels[max(0, labels.index(label) - 1)]
+        return *(trial.stuck or (label, COMPENSATE if direction is FORWARD else direction)), rules.MEMORY
+    if trial.stuck and trial.stuck[0] != label:
+        return *trial.stuck, rules.GIVES_UP
+    if mishap is Mishap.FAIL_BEFORE and label in trial.blind:
+        return label, COMPENSATE, rules.UNDOES_NOTHING
+    if mishap is Mishap.FAIL_AFTER:
+        return _blame_the_undo(trial, label)
+    undone = [other for other, call in trial.calls.items() if call.settled and call.effect is DONE]
+    if trial.stuck:
+        return *trial.stuck, rules.GIVES_UP
+    return _blame_the_undo(trial, undone[-1]) if undone else (label, FORWARD, rules.OUTSIDE)
+
+
+def _blame_the_undo(trial: Trial, label: str) -> Blame:
+    call = trial.calls[label]
+    if call.definition.compensation is None:
+        return label, FORWARD, rules.MISSING
+    if call.settled == events.IN_DOUBT:
+        return label, COMPENSATE, rules.IN_DOUBT
+    if label in trial.blind:
+        return label, COMPENSATE, rules.NEEDS_RESULT
+    return *(trial.stuck or (label, COMPENSATE)), rules.GIVES_UP if trial.stuck else rules.INEXACT

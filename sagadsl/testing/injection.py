@@ -1,0 +1,106 @@
+"""Making one step, compensation or confirm fail in an everyday test."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+from sagadsl.core.context import Attempt
+from sagadsl.core.errors import UsageError
+from sagadsl.core.options import budget
+from sagadsl.core.runtime import Outcome
+from sagadsl.engine import settings
+from sagadsl.engine.transaction import open_block
+from sagadsl.testing.faults import InjectedFailure, Interceptor, Proceed
+from sagadsl.testing.targets import Target
+
+Error = BaseException | type[BaseException]
+
+
+class Injector(Interceptor):
+    def __init__(self, *, waits: bool = False) -> None:
+        self.waits = waits
+        self.injections: list[Injection] = []
+
+    async def attempt(self, attempt: Attempt, proceed: Proceed) -> Outcome:
+        injection = next((one for one in reversed(self.injections) if one.strikes(attempt)), None)
+        if injection is None:
+            return await proceed()
+        injection.count += 1
+        if injection.when == "after" and (outcome := await proceed())[1] is not None:
+            injection.count -= 1
+            return outcome  # it failed by itself, and hiding that would hide a bug
+        return None, injection.error()
+
+
+def _injector() -> Injector | None:
+    found = getattr(settings.active().blocking, "interceptor", None)
+    return found if isinstance(found, Injector) else None
+
+
+class Injection:
+    count = 0  # how many attempts it has failed
+
+    def __init__(self, target: Target, error: Error, when: str, times: int | None) -> None:
+        self.when = when
+        self._target = target
+        self._error = error
+        self._times = times
+        self._exits = ExitStack()
+        if injector := _injector():  # the fixture ends it, so it needs no `with`
+            self._join(injector)
+
+    def error(self) -> BaseException:
+        if isinstance(self._error, BaseException):
+            return self._error
+        try:
+            return self._error()
+        except TypeError:  # its constructor wants arguments
+            return self._error.__new__(self._error)
+
+    def strikes(self, attempt: Attempt) -> bool:
+        target, call = self._target, attempt.call
+        return (
+            (self._times is None or self.count < self._times)
+            and target.is_code_of(call.definition, attempt.direction)
+            and (target.instance is None or target.instance is call.instance)
+        )
+
+    def _join(self, injector: Injector) -> None:
+        if self not in injector.injections:
+            injector.injections.append(self)
+            self._exits.callback(injector.injections.remove, self)
+
+    def __enter__(self) -> Self:
+        injector = _injector()
+        if injector is None:
+            if open_block() is not None or hasattr(settings.active().blocking, "interceptor"):
+                raise UsageError(
+                    "inject() cannot reach a transaction that is open already, or one under verify(). "
+                    "Put it around the transaction, or use the saga_store fixture."
+                )
+            injector = Injector(waits=True)
+            self._exits.enter_context(settings.using(replace(settings.active(), **injector.runtimes())))
+        self._join(injector)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._exits.close()
+
+
+def inject(
+    target: Any,
+    error: Error = InjectedFailure,
+    when: Literal["before", "after"] = "before",
+    *,
+    times: int | None = None,
+) -> Injection:
+    """Make a step, compensation or confirm raise `error`, instead of running or after it has run.
+
+    Use it with `with`. Every attempt fails, or only the first `times`.
+    """
+    if not issubclass(error if isinstance(error, type) else type(error), BaseException):
+        raise UsageError(f"inject takes an exception or an exception class, not {error!r}.")
+    moment = str(when).strip().lower()
+    if moment not in ("before", "after"):
+        raise UsageError(f'when must be "before" or "after" the effect, not {when!r}.')
+    return Injection(Target(target), error, moment, budget(times, "times"))

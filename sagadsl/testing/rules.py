@@ -1,0 +1,79 @@
+"""The rules that a saga can break, each with its fix. `{code}` is the function at fault."""
+
+from typing import NamedTuple
+
+
+class Rule(NamedTuple):
+    name: str
+    fix: str
+
+
+MISSING = Rule(
+    "missing compensation",
+    "Nothing undoes {step}. Give it a compensation; if it cannot be undone, mark it pivot=True or move it "
+    "after the pivot.",
+)
+INEXACT = Rule(
+    "does not undo what the step did",
+    "Make {code} reverse the actual effect: take amounts and ids from the step's result, not from what "
+    "was requested.",
+)
+IN_DOUBT = Rule(
+    "not tolerant, so the effect is left in doubt",
+    "{code} is not called when the step's outcome is unknown. Mark it tolerant=True, and have it find the "
+    "effect by current().step_key.",
+)
+UNDOES_NOTHING = Rule(
+    "not tolerant of a step that never happened",
+    "{code} must look the effect up by current().step_key, and do nothing if there is none.",
+)
+NEEDS_RESULT = Rule(
+    "not tolerant of a missing result",
+    "When the outcome is unknown, {code} gets None as the result. Have the step send current().key, and "
+    "find the effect by current().step_key.",
+)
+HANDLER_REPEATS = Rule(
+    "not idempotent",
+    "{code} may run more than once. Send current().key as its idempotency key, or check first whether "
+    "the work is done.",
+)
+STEP_REPEATS = Rule(
+    "not idempotent",
+    "{code} is retried or resumed. Send current().key, which is the same on every attempt, as its "
+    "idempotency key.",
+)
+MEMORY = Rule(
+    "relies on memory",
+    "Recovery runs in a new process, which has only what was recorded. Return what {code} needs from the "
+    "step, or find it by current().step_key.",
+)
+VARIABLE = Rule(
+    MEMORY.name,
+    "A crash erases {variables}. Return what {code} needs from the step, or find it by current().step_key. "
+    "(If that variable stands for an outside system, make it part of what setup() returns.)",
+)
+OWN_KEY = Rule(
+    "wrong key",
+    "{code} looks for the step's effect under current().key, which is its own. The step's key is "
+    "current().step_key.",
+)
+STEPS_KEY = Rule(
+    "wrong key",
+    "{code} sends current().step_key as its idempotency key, so it passes for a repeat of the step. "
+    "Send current().key.",
+)
+GIVES_UP = Rule("gives up", "{code} fails on every attempt. Mend the error above.")
+NO_RETRY = Rule("gives up", "{code} has no attempt left after one fault. Allow it more with max_attempts.")
+LATE = Rule(
+    "no barrier against a late call",
+    "The service must remember the undo of a key, and refuse a forward call that comes after it: see "
+    "sagadsl.barrier.",
+)
+UNLOADABLE = Rule(
+    "cannot be recovered", "A new process must be able to load the saga, its values and its resources."
+)
+OUTSIDE = Rule(
+    "effect outside a step",
+    "The world changed, and no step accounts for it. Move that work into a step with a compensation, or "
+    "into setup().",
+)

@@ -1,0 +1,56 @@
+"""Calling one step, compensation or confirm outside any transaction."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from uuid import NAMESPACE_OID, uuid5
+
+from sagadsl.core.context import Attempt, inside
+from sagadsl.core.errors import UsageError
+from sagadsl.core.events import FORWARD
+from sagadsl.core.history import DONE, UNKNOWN, Call
+from sagadsl.core.runtime import is_awaitable
+from sagadsl.testing.targets import Target
+
+
+def alone(
+    function: Callable[..., Any],
+    *,
+    id: str = "test",
+    attempt: int = 1,
+    outcome_known: bool = True,
+    reason: str = "a test",
+) -> Callable[..., Any]:
+    """Return a step, compensation or confirm as a plain function, in which `current()` works.
+
+    The keys follow from `id` and the step, so a compensation's `step_key` is its step's `key`.
+    """
+    target = Target(function)
+    found = target.find(target.instance)
+    if found is None or (found[0].saga is not None and target.instance is None):
+        raise UsageError(f"Take {function.__name__} from an instance of its saga: alone(trip.hotel).")
+    step, direction = found
+    call = Call(0, step.intent, None)
+    call.definition, call.instance = step, target.instance
+    call.attempts[direction] = attempt
+    call.effect = DONE if outcome_known and direction is not FORWARD else UNKNOWN
+    context = Attempt(id, uuid5(NAMESPACE_OID, f"{id} {step.title}").hex, call, direction, reason)
+    if direction is FORWARD:
+        function = step.function if target.instance is None else partial(step.function, target.instance)
+
+    async def finish(awaitable: Any) -> Any:
+        token = inside.set(context)
+        try:
+            return await awaitable
+        finally:
+            inside.reset(token)
+
+    def run(*args: Any, **kwargs: Any) -> Any:
+        token = inside.set(context)
+        try:
+            value = function(*args, **kwargs)
+        finally:
+            inside.reset(token)
+        return finish(value) if is_awaitable(value) else value
+
+    return run

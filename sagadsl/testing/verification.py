@@ -1,0 +1,222 @@
+"""`verify`: every fault at every step call, each judged by what the business would see."""
+
+import asyncio
+import logging
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import structlog
+
+from sagadsl.core.errors import UsageError
+from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
+from sagadsl.core.status import Status
+from sagadsl.store.location import new_store
+from sagadsl.testing.cases import Case, Catalogue
+from sagadsl.testing.diagnosis import Finding, Result, diagnose
+from sagadsl.testing.observations import differences, summary
+from sagadsl.testing.trial import Experiment, Subject, Trial
+
+FOR_A_PERSON = "left to a person"
+ANOTHER_PATH = "took another path"
+_GOOD = (Status.COMPLETED, Status.PAUSED)
+
+
+@dataclass(frozen=True)
+class Tried:
+    name: str  # for verify(only=)
+    fault: str
+    outcome: str  # a status, "left to a person" or "took another path"
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    cases: list[Tried]
+
+    @property
+    def for_a_person(self) -> list[Tried]:
+        """The cases past a pivot that by design wait for an operator."""
+        return [case for case in self.cases if case.outcome == FOR_A_PERSON]
+
+    def __repr__(self) -> str:
+        counts = Counter(case.outcome for case in self.cases)
+        tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
+        listed = [case for case in self.cases if case.outcome in (FOR_A_PERSON, ANOTHER_PATH)]
+        lines = [f"  {case.outcome}: {case.fault}" for case in listed]
+        return "\n".join([f"{_count(len(self.cases), 'case')} passed: {tally}", *lines])
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    def __iter__(self) -> Iterator[Tried]:
+        return iter(self.cases)
+
+    def __await__(self) -> Generator[None, None, Self]:
+        """An async test may await `verify` or not: the work is done either way."""
+        yield from ()
+        return self
+
+
+class _Verification:
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self.results: dict[str, Result] = {}
+        self.findings: list[Finding] = []
+        self.clean = clean = Trial(subject, Case())
+        self._check_clean_run()
+        steps = {label: call.definition for label, call in clean.calls.items()}
+        self.catalogue = Catalogue(steps, clean.status, durable=clean.durable, scripted=clean.scripted)
+        # Runs that leave the same steps standing must leave the same world.
+        self._endings = {(clean.status, clean.standing): clean.after}
+        self._repeatable = False
+
+    def _check_clean_run(self) -> None:
+        clean = self.clean
+        if clean.error is not None:
+            raise AssertionError(
+                f"With no fault at all, run() raised {clean.error!r}. verify needs a clean run to learn from."
+            ) from clean.error
+        if not clean.calls:
+            raise AssertionError("run() called no step, so there is nothing to verify.")
+        if len(clean.ids) > 1:
+            raise UsageError(
+                f"run() made {len(clean.ids)} transactions, which can end differently. Verify one at a time, "
+                "and make the earlier ones in setup()."
+            )
+        if clean.status is not Status.COMPENSATED and not differences(clean.before, clean.after):
+            raise AssertionError(
+                "observe() returns the same before and after a clean run, so it could not see a wrong undo. "
+                "Have it return what the steps change."
+            )
+
+    def _judge(self, trial: Trial) -> Result:
+        status, stuck = trial.status, trial.stuck
+        ours = stuck is None or stuck[1] is FORWARD  # a handler that gives up is never by design
+        if status is Status.COMPLETION_FAILED and ours and stuck not in trial.errors:
+            return Result(trial, FOR_A_PERSON, [], False)
+        if status in _GOOD and not stuck:
+            if (status, trial.standing) not in self._endings:  # the block caught the failure, and went on
+                self._endings[status, trial.standing] = trial.after
+                return Result(trial, ANOTHER_PATH, [], False)
+            found = differences(self._endings[status, trial.standing], trial.after)
+            if found:
+                self._check_repeatable()
+            return Result(trial, str(status), found, bool(found))
+        forward = status in (Status.COMPLETING, Status.COMPLETION_FAILED)
+        found = differences(self.clean.after if forward else trial.before, trial.after)
+        return Result(trial, str(status), found, bool(found) or status is not Status.COMPENSATED)
+
+    def _check_repeatable(self) -> None:
+        if not self._repeatable and (
+            found := differences(self.clean.after, Trial(self._subject, Case()).after)
+        ):
+            raise AssertionError(
+                f"Two clean runs end differently: {summary(found)}. Have setup() build a fresh world, and "
+                "leave times and random ids out of observe()."
+            )
+        self._repeatable = True
+
+    def _rerun(self, case: Case, experiment: Experiment, on: str) -> Result:
+        return self._judge(Trial(self._subject, case, experiment, on))
+
+    def result(self, case: Case) -> Result:
+        """Try a case. If it fails, its parents are tried too, to tell a new cause from theirs."""
+        if case.name in self.results:
+            return self.results[case.name]
+        trial = self.clean if case == Case() else Trial(self._subject, case)
+        parents = self.catalogue.parents(case)
+        if trial.status in _GOOD and (trial.status, trial.standing) not in self._endings and parents:
+            self.result(parents[0])  # the simplest way down this path sets what to expect of it
+        result = self._judge(trial)
+        if result.failed:
+            new = diagnose(result, [self.result(parent) for parent in parents], self._rerun)
+            same = (old for old in self.findings if (old.step, old.rule) == (new.step, new.rule))
+            result.finding = next(same, new)
+            if result.finding not in self.findings:
+                self.findings.append(new)
+        self.results[case.name] = result
+        return result
+
+    def explore(self, late: bool) -> list[Result]:
+        catalogue = self.catalogue
+        simple = [Case(), *catalogue.rollbacks]
+        simple += [case for label in catalogue.labels for case in catalogue.of_step(label, late)]
+        results = [self.result(case) for case in simple]
+        harder = []
+        for label in catalogue.labels:
+            # Its compensation is tried from the simplest case that gives it a result, and one that gives none.
+            bases: dict[bool, Case] = {}
+            for trial in (result.trial for result in results):
+                if trial.runs[label, FORWARD] and trial.runs[label, COMPENSATE]:
+                    bases.setdefault(label in trial.blind, trial.case)
+            harder += [
+                case for base in bases.values() for case in catalogue.of_handler(base, label, COMPENSATE)
+            ]
+            if self.clean.runs[label, CONFIRM]:
+                harder += catalogue.of_handler(Case(), label, CONFIRM)
+        return results + [self.result(case) for case in harder]
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Hundreds of injected failures would bury the report in warnings."""
+    logger = logging.getLogger("sagadsl")
+    disabled, logger.disabled = logger.disabled, True
+    try:
+        with structlog.testing.capture_logs() if structlog.is_configured() else nullcontext():
+            yield
+    finally:
+        logger.disabled = disabled
+
+
+def _verify(setup: Any, run: Any, observe: Any, late: bool, only: str | None) -> list[Result]:
+    with tempfile.TemporaryDirectory(prefix="sagadsl-") as folder, _quiet():
+        empty = Path(folder, "empty.db")
+        with closing(new_store(empty)) as store:
+            store.open()
+        verification = _Verification(Subject(setup, run, observe, empty))
+        if only is None:
+            return verification.explore(late)
+        return [verification.result(verification.catalogue.named(only))]
+
+
+def verify(
+    setup: Callable[[], Any],
+    run: Callable[[Any], Any],
+    observe: Callable[[Any], Any],
+    late: bool = False,
+    *,
+    only: str | None = None,
+) -> Report:
+    """Run a saga once for each fault at each step call, and check that it always ends all or nothing.
+
+    `setup()` builds a fresh world, `run(world)` runs the saga and `observe(world)` returns what matters;
+    each may be async. `late` also lands forward calls after their undo. `only` names one case to rerun.
+    Raises AssertionError with each cause, or returns the cases tried.
+    """
+    __tracebackhide__ = True
+    for name, function in {"setup": setup, "run": run, "observe": observe}.items():
+        if not callable(function):
+            raise UsageError(f"verify calls {name} once for each case, so it must be a function.")
+    if asyncio._get_running_loop() is None:
+        results = _verify(setup, run, observe, late, only)
+    else:  # each trial runs a loop of its own
+        with ThreadPoolExecutor(1) as thread:
+            results = thread.submit(_verify, setup, run, observe, late, only).result()
+    if causes := Counter(result.finding for result in results if result.finding):
+        head = (
+            f"{causes.total()} of {_count(len(results), 'case')} failed, from {_count(len(causes), 'cause')}."
+        )
+        raise AssertionError("\n\n".join([head, *map(str, causes)]))
+    return Report(
+        [Tried(result.trial.case.name, result.trial.case.story, result.outcome) for result in results]
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -26,6 +26,7 @@ from sagadsl.store.journal import to_json
 T = TypeVar("T")
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 100
+_SMALL = 4096  # bytes within which a repeated part is cheaper to encode again than to remember
 
 
 class _Conversion(NamedTuple):
@@ -34,9 +35,16 @@ class _Conversion(NamedTuple):
     load: Callable[[Any], Any]
 
 
+def _is_zone(key: str) -> bool:
+    try:
+        return bool(ZoneInfo(key))
+    except (LookupError, ValueError):  # a zone that was read from a file may have any key
+        return False
+
+
 def _dump_clock(value: datetime | time) -> list[Any]:
     zone: Any = None
-    if isinstance(value.tzinfo, ZoneInfo) and value.tzinfo.key:
+    if isinstance(value.tzinfo, ZoneInfo) and value.tzinfo.key and _is_zone(value.tzinfo.key):
         zone = value.tzinfo.key
     elif (offset := value.utcoffset()) is not None:
         named = type(value.tzinfo) is timezone and value.tzname() != timezone(offset).tzname(None)
@@ -81,6 +89,12 @@ _SCALARS: dict[type, _Conversion] = {
 }
 _COLLECTIONS: dict[type, str] = {tuple: "tuple", set: "set", frozenset: "frozenset"}
 _MAPPINGS: dict[type, str] = {dict: "dict", OrderedDict: "ordereddict"}
+# What each item adds to the text at the least, so that a long value is refused by its length alone.
+_LEAST_BYTES: dict[type, int] = {
+    **dict.fromkeys((str, bytes, bytearray), 1),
+    **dict.fromkeys((list, *_COLLECTIONS), 2),
+    **dict.fromkeys(_MAPPINGS, 5),
+}
 _LOADERS: dict[str, Callable[[Any], Any]] = {
     **{conversion.tag: conversion.load for conversion in _SCALARS.values()},
     **{tag: cls for cls, tag in (_COLLECTIONS | _MAPPINGS).items()},
@@ -102,12 +116,15 @@ def resource(name: str, value: T) -> T:
         raise UsageError(
             f"The resource {name!r} is {type_name(value)}, which cannot be told from other values."
         )
+    _resources[name] = value
+    if type(value) in (str, bytes, tuple) and len(value) < (1 if type(value) is tuple else 2):  # type: ignore[arg-type]
+        return value  # Python has one "" for all purposes, so the others would be taken for this one
     if id(value) not in _resource_names:
         try:
             weakref.finalize(value, _resource_names.pop, id(value), None).atexit = False
         except TypeError:
             _kept_alive[id(value)] = value
-    _resources[name], _resource_names[id(value)] = value, name
+    _resource_names[id(value)] = name
     return value
 
 
@@ -126,8 +143,7 @@ def register_type(
         _registered[cls] = _Conversion(name, dump, load)
     elif dump or load or not objects.kind_of(cls):
         raise UsageError(f"register_type({cls.__name__}) needs both dump= and load=, as functions.")
-    for alias in [aliases] if isinstance(aliases, str) else aliases:
-        objects.known_classes[alias if ":" in alias else ":".join(alias.rsplit(".", 1))] = cls
+    objects.add_names(cls, [aliases] if isinstance(aliases, str) else aliases)
 
 
 class _Refused(Exception):
@@ -143,7 +159,7 @@ def _refusal(value: object) -> _Refused:
             "An undo on a detached copy would do nothing: pass its primary key.",
         )
     fix = 'Wrap it in sagadsl.resource("name", ...) or build it in a functools.cached_property.'
-    if "Secret" in type(value).__name__:
+    if objects.is_secret(type(value)):
         return _Refused(f"a secret ({type_name(value)})", fix)
     return _Refused(what, f"{fix} For data, use sagadsl.register_type(), or @step(record=...) for a result.")
 
@@ -161,12 +177,18 @@ def _is_text(value: str) -> bool:
 class _Encoder:
     room = MAX_BYTES  # counted as it goes, so that a huge value is refused before it is built
     has_classes = False
+    _seen: dict[tuple[int, int], tuple[object, Any, int]] | None = None
+
+    def _spend(self, size: int) -> None:
+        self.room -= size
+        if self.room < 0:
+            raise _Refused(*_TOO_BIG)
 
     def encode(self, value: Any, depth: int) -> Any:
         cls = type(value)
         if _resource_names and id(value) in _resource_names:
             return {"$resource": _resource_names[id(value)]}
-        self.room -= len(value) + 1 if cls is str or cls is bytes else 1
+        self.room -= len(value) * _LEAST_BYTES[cls] if cls in _LEAST_BYTES else 0
         if self.room < 0:
             raise _Refused(*_TOO_BIG)
         if (
@@ -179,14 +201,30 @@ class _Encoder:
             return value
         if scalar := _SCALARS.get(cls):
             simple = scalar.dump(value)
-            return {
-                f"${scalar.tag}": simple
-                if type(simple) is not str or _is_text(simple)
-                else self.encode(simple, 0)
-            }
+            if cls in _LEAST_BYTES:  # counted already, and now base64
+                return {f"${scalar.tag}": simple}
+            self._spend(len(scalar.tag) + 5)
+            return {f"${scalar.tag}": self.encode(simple, 0)}
         if depth >= MAX_DEPTH:
             raise _Refused(f"more than {MAX_DEPTH} levels, or a value that contains itself,", "Flatten it.")
-        depth += 1
+        if self.room > MAX_BYTES - _SMALL:
+            return self._container(value, depth + 1)
+        return self._container_once(value, depth + 1)
+
+    def _container_once(self, value: Any, depth: int) -> Any:
+        """A few lists that hold each other twice over spell out to gigabytes: add that up, not build it."""
+        if self._seen is None:
+            self._seen = {}
+        if seen := self._seen.get((id(value), depth)):
+            self._spend(seen[2])
+            return seen[1]
+        room = self.room
+        tree = self._container(value, depth)
+        self._seen[id(value), depth] = value, tree, room - self.room  # held, so that its id() stays its own
+        return tree
+
+    def _container(self, value: Any, depth: int) -> Any:
+        cls = type(value)
         if cls is dict:
             return self._mapping(value, depth)
         if cls is list:
@@ -218,22 +256,29 @@ class _Encoder:
         if kind is None:
             raise _refusal(value)
         self.has_classes = True
+        class_name = objects.class_name(cls)
+        self._spend(len(class_name))
         if kind == "registered":
             body = self.encode(_registered[cls].dump(value), depth)
-        elif (
-            kind == "enum"
-        ):  # by name, since a member's value may be anything; a combination of flags has none
-            body = value.name if value.name in cls.__members__ else self.encode(value.value, depth)
+        elif kind == "enum":
+            # By name, since a member's value may be anything. A combination of flags has no name.
+            named = cls.__members__.get(value.name) is value
+            body = value.name if named else [self.encode(value.value, depth)]
         else:
             body = {}
-            fields = value._asdict() if kind == "namedtuple" else objects.attributes(value)
-            for name, item in fields.items():
+            fields = (
+                zip(cls._fields, value, strict=True)
+                if kind == "namedtuple"
+                else objects.attributes(value).items()
+            )
+            for name, item in fields:
+                self.room -= len(name) + 4
                 try:
                     body[name] = self.encode(item, depth)
                 except _Refused as refused:
                     refused.path = f".{name}{refused.path}"[:100]
                     raise
-        return {f"${kind}": [objects.class_name(cls), body]}
+        return {f"${kind}": [class_name, body]}
 
 
 def encode(value: Any, where: str) -> str:
@@ -262,16 +307,16 @@ def encode(value: Any, where: str) -> str:
 
 def encode_fields(values: Mapping[str, Any], prefix: str) -> str:
     """Encode arguments or attributes, each as a value of its own."""
-    return (
-        "{"
-        + ",".join([f"{to_json(name)}:{encode(value, prefix + name)}" for name, value in values.items()])
-        + "}"
-    )
+    text = ",".join([f"{to_json(name)}:{encode(value, prefix + name)}" for name, value in values.items()])
+    if '"$' in text and any(name[:1] == "$" for name in values):  # such a name would be read as a tag
+        text = ",".join([f"[{to_json(name)},{encode(value, name)}]" for name, value in values.items()])
+        return '{"$dict":[' + text + "]}"
+    return "{" + text + "}"
 
 
 def _decode(tree: Any) -> Any:
     if type(tree) is list:
-        return [_decode(item) for item in tree]
+        return list(map(_decode, tree))
     if type(tree) is not dict:
         return tree
     if not any(key[:1] == "$" for key in tree):
@@ -300,15 +345,17 @@ def _decode_instance(tag: str, name: str, body: Any) -> Any:
             f"A stored value is damaged, or its class has changed: {name!r} is no {printable(tag)}."
         )
     if tag == "enum":
-        return cls[body] if isinstance(body, str) else cls(_decode(body))
+        return cls[body] if isinstance(body, str) else cls(*_decode(body[:1]))
     fields = {key: _decode(item) for key, item in body.items()}
     if tag == "namedtuple":
-        return tuple.__new__(cls, [(cls._field_defaults | fields)[field] for field in cls._fields])
+        return objects.rebuild_tuple(cls, fields)
     return objects.rebuild(cls, fields)
 
 
 def decode(text: str) -> Any:
     try:
+        if "\ufffd" in text:  # what is written is ASCII, so this stands for bytes that could not be read
+            raise UnicodeError
         return _decode(json.loads(text))
     except Unloadable:
         raise

@@ -4,20 +4,23 @@
 """
 
 import dataclasses
+import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from functools import cached_property, lru_cache
-from types import MemberDescriptorType
+from types import MemberDescriptorType, ModuleType
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.naming import SCRIPT_MODULES, module_name
 
 T = TypeVar("T")
-_NOT_STATE = {"__dict__", "__weakref__", "__orig_class__", "_attrs_cached_hash"}
-known_classes: WeakValueDictionary[str, type] = WeakValueDictionary()
+_CACHED_HASH = "_attrs_cached_hash"
+_NOT_STATE = {"__dict__", "__weakref__", "__orig_class__", _CACHED_HASH}
+_classes: WeakValueDictionary[str, type] = WeakValueDictionary()
+_names: WeakKeyDictionary[type, str] = WeakKeyDictionary()
 
 
 def _per_class(function: Callable[[type], T]) -> Callable[[type], T]:
@@ -26,6 +29,10 @@ def _per_class(function: Callable[[type], T]) -> Callable[[type], T]:
 
 def is_pydantic(cls: type) -> bool:
     return hasattr(cls, "__pydantic_validator__") and hasattr(cls, "model_construct")
+
+
+def is_secret(cls: type) -> bool:
+    return any(base.__name__.lstrip("_") in ("Secret", "SecretStr", "SecretBytes") for base in cls.__mro__)
 
 
 def is_orm_row(cls: type) -> bool:
@@ -40,35 +47,75 @@ def kind_of(cls: type) -> str | None:
         return "enum"
     if issubclass(cls, tuple):
         return "namedtuple" if hasattr(cls, "_fields") else None
-    secret = any(base.__name__.lstrip("_") in ("Secret", "SecretStr", "SecretBytes") for base in cls.__mro__)
     modelled = dataclasses.is_dataclass(cls) or hasattr(cls, "__attrs_attrs__") or is_pydantic(cls)
-    return "object" if modelled and not secret and not is_orm_row(cls) else None
+    return "object" if modelled and not is_secret(cls) and not is_orm_row(cls) else None
+
+
+def _plain_name(cls: type) -> str:
+    return f"{module_name(cls.__module__)}:{cls.__qualname__}"
 
 
 def class_name(cls: type) -> str:
-    name = f"{module_name(cls.__module__)}:{cls.__qualname__}"
-    known_classes[name] = cls
+    """A class that a function made may have namesakes with other fields, so it gets a mark of its own."""
+    if (name := _names.get(cls)) is None:
+        name = _plain_name(cls)
+        name = _names.setdefault(cls, name if _look_up(name) is cls else f"{name}#{os.urandom(6).hex()}")
+    if _classes.get(name) is not cls:
+        _classes[name] = cls
     return name
 
 
-def find_class(name: str) -> type:
-    """Find a class among the modules that are already imported."""
-    if (known := known_classes.get(name)) is not None:
-        return known
+def add_names(cls: type, aliases: Iterable[str]) -> None:
+    """Have the class found by its own name, wherever it was defined, and by its former ones."""
+    _classes[_plain_name(cls)] = cls
+    for alias in aliases:
+        _classes[alias if ":" in alias else ":".join(alias.rsplit(".", 1))] = cls
+        _classes[f"{module_name(cls.__module__)}:{alias}"] = cls
+
+
+def _members(holder: object) -> Mapping[str, Any]:
+    """Plain getattr or isinstance would wake a lazy module or proxy, which imports and runs things."""
+    if issubclass(type(holder), type):
+        return type.__getattribute__(holder, "__dict__")  # type: ignore[arg-type,no-any-return]
+    return object.__getattribute__(holder, "__dict__") if issubclass(type(holder), ModuleType) else {}  # type: ignore[no-any-return]
+
+
+def _only_one(candidates: Iterable[Any], module: str, qualname: str) -> type | None:
+    classes = {found for found in candidates if issubclass(type(found), type)}
+    named = [cls for cls in classes if cls.__qualname__ == qualname and cls.__module__ == module]
+    return named[0] if len(named) == 1 else None
+
+
+def _look_up(name: str) -> type | None:
     module, _, qualname = name.partition(":")
     path, generic, _ = qualname.partition("[")
     for candidate in [script for script in SCRIPT_MODULES if module_name(script) == module] + [module]:
         found: Any = sys.modules.get(candidate)
         for part in path.split("."):
-            found = getattr(found, "__dict__", {}).get(part)  # getattr could import lazily
-        if generic and isinstance(found, type):  # pydantic makes a subclass for Page[int]
-            subclasses: list[type] = found.__subclasses__()
-            found = next((sub for sub in subclasses if sub.__qualname__ == qualname), None)
-        if isinstance(found, type):
+            found = _members(found).get(part)
+        if not issubclass(type(found), type):  # perhaps under another name: Point = namedtuple("P", ...)
+            found = _only_one(list(_members(sys.modules.get(candidate)).values()), candidate, qualname)
+        elif generic and is_pydantic(found):  # Page[int] is a subclass, which is made on first use
+            found = next((sub for sub in found.__subclasses__() if sub.__qualname__ == qualname), found)
+        if found is not None:
+            return found  # type: ignore[no-any-return]
+    return None
+
+
+def find_class(name: str) -> type:
+    """Find a class among the modules that are already imported."""
+    plain = name.partition("#")[0]
+    for found in (_classes.get(name), _classes.get(plain)):
+        if found is not None:
             return found
+    if (found := _look_up(plain)) is not None:
+        return found
+    fix = "Import the module that defines it"
+    if plain != name:
+        fix = "It was made inside a function, so call register_type(TheClass) before recovering"
     raise Unloadable(
-        f"Unknown type {name!r}. Import the module that defines it; if it was renamed or moved, call "
-        f"register_type(TheClass, aliases=[{name!r}])."
+        f"Unknown type {plain!r}. {fix}; if it was renamed or moved, call "
+        f"register_type(TheClass, aliases=[{plain!r}])."
     )
 
 
@@ -81,11 +128,9 @@ def _layout(cls: type) -> tuple[dict[str, Any], frozenset[str]]:
         for name, member in members.items()
         if isinstance(member, cached_property) or type(member).__name__ == "cached_property"
     }
-    if (
-        hasattr(cls, "__attrs_attrs__") and "__getattr__" in members
-    ):  # attrs turns cached properties into slots
-        fields = {attribute.name for attribute in cls.__attrs_attrs__}
-        skipped |= {name for name in getattr(cls, "__slots__", ()) if name not in fields}
+    for base in map(vars, cls.__mro__):
+        if "__attrs_attrs__" in base and "__getattr__" in base:  # attrs turns cached properties into slots
+            skipped |= set(base.get("__slots__", ())) - {field.name for field in base["__attrs_attrs__"]}
     slots = {n: m for n, m in members.items() if isinstance(m, MemberDescriptorType) and n not in skipped}
     return slots, frozenset(skipped)
 
@@ -132,9 +177,24 @@ def _added_fields(cls: Any, values: Mapping[str, Any]) -> Iterator[tuple[str, An
             elif attribute.init:
                 missing.append(attribute.name)
     if missing := [name for name in missing if name not in _layout(cls)[1]]:
-        raise Unloadable(
-            f"The stored {cls.__qualname__} has no {missing[0]!r}. Give the new field a default."
-        )
+        raise _lacks(cls, missing[0])
+
+
+def _lacks(cls: type, field: str) -> Unloadable:
+    return Unloadable(f"The stored {cls.__qualname__} has no {field!r}. Give the new field a default.")
+
+
+def rebuild_tuple(cls: Any, values: Mapping[str, Any]) -> Any:
+    values = {**cls._field_defaults, **values}
+    if missing := [field for field in cls._fields if field not in values]:
+        raise _lacks(cls, missing[0])
+    return tuple.__new__(cls, [values[field] for field in cls._fields])
+
+
+@_per_class
+def _caches_hash(cls: type) -> bool:
+    code = getattr(cls.__hash__, "__code__", None)
+    return code is not None and _CACHED_HASH in code.co_names
 
 
 def rebuild(cls: type, values: Mapping[str, Any]) -> Any:
@@ -145,4 +205,6 @@ def rebuild(cls: type, values: Mapping[str, Any]) -> Any:
             slots[name].__set__(instance, value)
         elif hasattr(instance, "__dict__"):
             instance.__dict__[name] = value
+    if _caches_hash(cls):
+        object.__setattr__(instance, _CACHED_HASH, None)
     return instance

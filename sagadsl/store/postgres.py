@@ -6,13 +6,15 @@ a server that accepts bytes and never answers must not hold a caller for ever.
 """
 
 import itertools
+import os
 import re
 import select
+import struct
 import threading
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import psycopg
@@ -29,11 +31,16 @@ from sagadsl.store.sql import SqlStore
 MAX_CONNECTIONS = 4  # for reads and small changes; commits and the lease have one more each
 _SCHEMA_LOCK = 0x5341474144534C  # "SAGADSL"
 _NOW = "date_part('epoch', clock_timestamp())"
-_READERS: dict[int, Callable[[bytes], Any]] = {20: int, 21: int, 23: int, 701: float}
+# Rows come in binary, by type: as text, a server with extra_float_digits = 0 would round the times.
+_READERS: dict[int, Callable[[bytes], Any]] = {
+    **dict.fromkeys((20, 21, 23), partial(int.from_bytes, signed=True)),
+    701: lambda cell: struct.unpack("!d", cell)[0],
+}
 # Connection trouble, a deadlock, lack of resources, a shutdown, a standby, and a prune that met a new doubt.
 _TRANSIENT = ("08", "40", "53300", "55P03", "57", "25006", "23503")
 _HOPELESS = re.compile(
     "authentication failed|does not exist|no such database|pg_hba|no password|invalid \\S+ value"
+    "|bad value|does not support SSL|certificate|permission denied|not permitted to log in"
 )
 
 
@@ -63,10 +70,12 @@ class _Line:
         self._lock = threading.RLock()
         self._poller = select.poll()
 
-    def execute(self, sql: bytes, values: list[bytes | None] | None, patience: float) -> PGresult:
+    def execute(
+        self, sql: bytes, values: list[bytes | None] | None, binary: bool, patience: float
+    ) -> PGresult:
         with self._lock:
             try:
-                result = self._exchange(self._ready(), sql, values, time.monotonic() + patience)
+                result = self._exchange(self._ready(), sql, values, binary, time.monotonic() + patience)
             except BaseException:
                 self.close()
                 raise
@@ -85,7 +94,7 @@ class _Line:
         return self._connection.pgconn
 
     def _exchange(
-        self, wire: PGconn, sql: bytes, values: list[bytes | None] | None, deadline: float
+        self, wire: PGconn, sql: bytes, values: list[bytes | None] | None, binary: bool, deadline: float
     ) -> PGresult:
         def wait() -> None:
             if not self._poller.poll(max(0.0, deadline - time.monotonic()) * 1000):
@@ -95,7 +104,7 @@ class _Line:
         if values is None:
             wire.send_query(sql)
         else:
-            wire.send_query_params(sql, values)
+            wire.send_query_params(sql, values, result_format=binary)
         while wire.flush():
             self._poller.modify(wire.socket, select.POLLIN | select.POLLOUT)
             wait()
@@ -119,6 +128,8 @@ class _Line:
 
 class PostgresStore(SqlStore):
     _saga_like = "'.' || saga ILIKE ?"
+    _still_dead = f"""AND NOT EXISTS (SELECT 1 FROM saga_leases l
+                      WHERE l.owner = t.owner AND renewed + seconds > {_NOW})"""
 
     def __init__(self, parameters: dict[str, str]) -> None:
         super().__init__()
@@ -131,6 +142,9 @@ class PostgresStore(SqlStore):
         self._checked = False
         self._renew_by: float | None = None
         self._closing = threading.Event()
+        self._pid = os.getpid()
+        self._failing: tuple[float, float] | None = None  # since when, and when last seen
+        self._truce = (0.0, 0.0)  # when the latest outage began, and until when it excuses other owners
 
     def open(self, *, create: bool = True) -> None:
         if self._checked:
@@ -141,12 +155,8 @@ class PostgresStore(SqlStore):
                     "the database holds no sagadsl store. Check the URL, or SAGADSL_STORE"
                 )
             self._create_schema()
-        self._check_version(
-            int(
-                self._send(self._commits, b"SELECT max(version) FROM sagadsl.saga_schema").get_value(0, 0)
-                or 0
-            )
-        )
+        version = self._send(self._commits, b"SELECT max(version) FROM sagadsl.saga_schema").get_value(0, 0)
+        self._check_version(int(version or 0))
         self._checked = True
 
     def _has_schema(self) -> bool:
@@ -163,12 +173,11 @@ class PostgresStore(SqlStore):
             if error.transient:
                 raise
             if not self._has_schema():  # else another process won the race
-                raise StoreUnavailable(
-                    f"{error} Its tables could not be created: have an administrator run the SQL that "
-                    "`sagadsl schema` prints."
-                ) from None
+                raise StoreUnavailable(f"{error} Its tables could not be created.") from None
 
     def close(self) -> None:
+        if self._pid != os.getpid():  # the connections and the lease are the parent's
+            return
         self._closing.set()
         self.committer.stop()
         with self._heartbeat._lock:
@@ -181,35 +190,48 @@ class PostgresStore(SqlStore):
 
     # Statements.
 
-    def _send(self, line: _Line, sql: bytes, values: list[bytes | None] | None = None) -> PGresult:
-        if self.closed:
+    def _send(
+        self, line: _Line, sql: bytes, values: list[bytes | None] | None = None, binary: bool = False
+    ) -> PGresult:
+        if self.closed or self._pid != os.getpid():
             raise self._unavailable("it is closed")
         # A renewal that hangs must fail while there is still time to try another connection.
         patience = max(self.lease / 3, 1.0) if line is self._heartbeat else max(self.lease, 5.0)
+        began = time.monotonic()
         try:
-            return line.execute(sql, values, patience)
+            result = line.execute(sql, values, binary, patience)
         except _Refusal as refusal:
             cause, transient = str(refusal), refusal.code.startswith(_TRANSIENT)
             if transient:
                 line.close()  # after a failover, the same address leads to another server
+            elif refusal.code == "42501":
+                cause += ". `sagadsl schema` prints the SQL for an administrator, with the rights to grant"
         except psycopg.Error as error:
             cause = str(error)
             transient = not _HOPELESS.search(cause)
+        else:
+            self._reached(began)
+            return result
+        if transient:
+            self._failing = (self._failing or (began,))[0], time.monotonic()
         if self._password and self._password not in self.name:
             cause = cause.replace(self._password, "***")
         raise self._unavailable(" ".join(cause.split()), transient)
 
     def _run(self, line: _Line, sql: str, *parameters: Any) -> PGresult:
-        return self._send(line, _translate(sql), [None if p is None else str(p).encode() for p in parameters])
+        values = [None if parameter is None else str(parameter).encode() for parameter in parameters]
+        return self._send(line, _translate(sql), values, binary=True)
 
     def _pooled(self, sql: str, *parameters: Any) -> PGresult:
         self.open()
-        with self._free:
-            line = self._idle.pop()
-            try:
-                return self._run(line, sql, *parameters)
-            finally:
-                self._idle.append(line)
+        if not self._free.acquire(timeout=max(self.lease, 5.0)):
+            raise self._unavailable("the server did not answer in time", transient=True)
+        line = self._idle.pop()
+        try:
+            return self._run(line, sql, *parameters)
+        finally:
+            self._idle.append(line)
+            self._free.release()
 
     def _read(self, sql: str, *parameters: Any) -> list[Any]:
         result = self._pooled(sql, *parameters)
@@ -266,10 +288,21 @@ class PostgresStore(SqlStore):
             except StoreUnavailable:
                 pause = min(0.25, self.lease / 4)
 
+    def _reached(self, began: float) -> None:
+        """Note the end of an outage or a stall, after which the others need time to renew."""
+        failing, self._failing = self._failing, None
+        for start, end in filter(None, [(began, time.monotonic()), failing]):
+            if end - start > self.lease / 4:  # a shorter one cannot have cost anyone a lease
+                self._truce = start, end + self.lease
+
     def _alive(self, owners: list[str]) -> Collection[str]:
-        # Nobody could renew while the server was down, so every lease starts again with the server.
+        # Nobody can renew while the server is down or out of reach. So every lease starts again with the
+        # server, and for a while after an outage, leases are judged as of its beginning.
         rows = self._read(
-            f"""SELECT owner FROM saga_leases
-                WHERE greatest(renewed, date_part('epoch', pg_postmaster_start_time())) + seconds > {_NOW}"""
+            f"""SELECT owner, greatest(renewed, date_part('epoch', pg_postmaster_start_time()))
+                              + seconds - {_NOW}
+                FROM saga_leases"""
         )
-        return {owner for (owner,) in rows}
+        now, (outage, until) = time.monotonic(), self._truce
+        excused = now - outage if now < until else 0.0
+        return {owner for owner, left in rows if left + excused > 0}

@@ -68,8 +68,9 @@ CREATE TABLE sagadsl.saga_leases (
 );
 
 -- Commits a batch of writes in one round trip, and returns the positions of those that the fence refused.
+-- The lock timeout keeps a write from landing long after its sender has given up on it.
 CREATE FUNCTION sagadsl.saga_write(writes jsonb, flush boolean) RETURNS integer[]
-LANGUAGE plpgsql SET enable_seqscan = off AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET lock_timeout = '2s' AS $$
 DECLARE
     clock    double precision := date_part('epoch', clock_timestamp());
     refused  integer[] := '{}';
@@ -153,3 +154,8 @@ END $$;
 
 CREATE TRIGGER saga_transactions_prune AFTER DELETE ON sagadsl.saga_transactions FOR EACH ROW
 EXECUTE FUNCTION sagadsl.saga_prune();
+
+-- If the application has a role of its own, it needs these rights and no others:
+--   GRANT USAGE ON SCHEMA sagadsl TO app;
+--   GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA sagadsl TO app;
+--   GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA sagadsl TO app;

@@ -12,13 +12,17 @@ from psycopg.conninfo import conninfo_to_dict
 
 from sagadsl.core.errors import UsageError
 
-# Meant for other drivers (Prisma, SQLAlchemy's asyncpg), and refused by libpq.
-_FOREIGN = {"pgbouncer", "schema", "connection_limit", "pool_timeout", "prepared_statement_cache_size"}
+# Meant for other drivers (Prisma, asyncpg, JDBC, Supabase's), and refused by libpq.
+_FOREIGN = {
+    *("pgbouncer", "schema", "connection_limit", "pool_timeout", "supa"),
+    *("prepared_statement_cache_size", "statement_cache_size", "currentschema", "preparethreshold"),
+}
 _DEFAULTS = {
     "fallback_application_name": "sagadsl",
     "connect_timeout": "5",
     "keepalives_idle": "10",
     "keepalives_interval": "5",
+    "tcp_user_timeout": "5000",  # or the kernel would deliver an abandoned write once the network is back
 }
 
 
@@ -39,12 +43,13 @@ def _split(url: str) -> tuple[str, dict[str, str]]:
 
 def connection_parameters(text: str) -> dict[str, str]:
     """Return libpq's parameters for a URL, or for a string such as "host=db dbname=shop"."""
-    conninfo, given = _split(text) if "://" in text else (text, {})
+    conninfo, given = _split(text) if re.match(r"[\w+:]+://", text) else (text, {})
     try:
         parameters = {key: str(value) for key, value in conninfo_to_dict(conninfo, **given).items()}
         psycopg.conninfo.make_conninfo(**parameters)
-        if re.fullmatch(r"[\d,]*", parameters.get("port", "")):
-            return _DEFAULTS | parameters | {"client_encoding": "UTF8"}
+        if re.fullmatch(r"[\d,]*", parameters.get("port", "")) and display_name(parameters).count("://") == 1:
+            primary = {"target_session_attrs": "read-write"} if "," in parameters.get("host", "") else {}
+            return _DEFAULTS | primary | parameters | {"client_encoding": "UTF8"}
     except (psycopg.Error, ValueError, TypeError):
         pass  # raised below, outside this clause, so that it is not chained
     raise UsageError(

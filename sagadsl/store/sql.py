@@ -89,17 +89,10 @@ class SqlStore(Store):
         )
 
     def note(self, uid: str, event: Row) -> bool:
-        return (
-            self._change(
-                """INSERT INTO saga_events (uid, seq, kind, step, direction, data, value, at)
-               SELECT uid, ?, ?, ?, ?, ?, ?, ? FROM saga_transactions WHERE uid = ?
-               ON CONFLICT DO NOTHING""",
-                *event,
-                self.now(),
-                uid,
-            )
-            > 0
-        )
+        sql = """INSERT INTO saga_events (uid, seq, kind, step, direction, data, value, at)
+                 SELECT uid, ?, ?, ?, ?, ?, ?, ? FROM saga_transactions WHERE uid = ?
+                 ON CONFLICT DO NOTHING"""
+        return self._change(sql, *event, self.now(), uid) > 0
 
     def header(self, id: str) -> Header | None:
         rows = self._read(f"{_HEADERS} WHERE id = ?", id)
@@ -126,11 +119,13 @@ class SqlStore(Store):
         alive = self._alive(owners) if owners else ()
         return [owner for owner in owners if owner not in alive]
 
+    _still_dead = ""  # a further condition, where an owner that was taken for dead can come back
+
     def release_orphans(self) -> None:
         for owner in self._dead_owners():
             self._change(
-                f"""UPDATE saga_transactions SET owner = NULL, token = ?, due = ?
-                    WHERE status IN {_literals(ACTIVE)} AND owner = ?""",
+                f"""UPDATE saga_transactions AS t SET owner = NULL, token = ?, due = ?
+                    WHERE status IN {_literals(ACTIVE)} AND owner = ? {self._still_dead}""",
                 new_token(),
                 self.now(),
                 owner,
@@ -219,12 +214,8 @@ class SqlStore(Store):
         return [(_header(row[:-4]), Cause._make(row[-4:])) for row in rows]
 
     def claim_alert(self, uid: str, cause: str) -> bool:
-        return (
-            self._change(
-                "INSERT INTO saga_alerts (uid, cause) VALUES (?, ?) ON CONFLICT DO NOTHING", uid, cause
-            )
-            > 0
-        )
+        sql = "INSERT INTO saga_alerts (uid, cause) VALUES (?, ?) ON CONFLICT DO NOTHING"
+        return self._change(sql, uid, cause) > 0
 
     def counts(self, statuses: Collection[Status]) -> dict[Status, int]:
         sql = (
@@ -245,13 +236,12 @@ class SqlStore(Store):
     def prune(self, before: float, after: str, limit: int) -> tuple[int, str | None]:
         # `|| ''` keeps the planner on the primary key, so that a page costs its own size.
         prunable = f"""status || '' IN {_literals(FINISHED)} AND updated <= ? AND uid > ?
-                       AND uid NOT IN (SELECT uid FROM saga_flags)"""
+                       AND NOT EXISTS (SELECT 1 FROM saga_flags f WHERE f.uid = t.uid)"""
         page = self._read(
-            f"SELECT uid FROM saga_transactions WHERE {prunable} ORDER BY uid LIMIT ?", before, after, limit
+            f"SELECT uid FROM saga_transactions t WHERE {prunable} ORDER BY uid LIMIT ?", before, after, limit
         )
         if not page:
             return 0, None
         (last,) = page[-1]
-        return self._change(
-            f"DELETE FROM saga_transactions WHERE {prunable} AND uid <= ?", before, after, last
-        ), last
+        sql = f"DELETE FROM saga_transactions AS t WHERE {prunable} AND uid <= ?"
+        return self._change(sql, before, after, last), last

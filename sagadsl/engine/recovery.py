@@ -7,8 +7,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, TypeVar
 
 from sagadsl.core.errors import SagaError, StoreUnavailable, Unloadable
@@ -53,6 +53,7 @@ class Sweep:
         self._until: float | None = None  # while a pass has pages left
         self._after: Header | None = None
         self._later: list[tuple[float, str]] = []
+        self._postponed: deque[tuple[float, str]] = deque()  # on their way to `_later`
         self._in_hand: set[str] = set()
         alerts.first_use(self.store)
 
@@ -85,6 +86,8 @@ class Sweep:
         """A transaction to take, the time to wait for one, or None if there will be none."""
         with self._lock:
             self.last_look = now = time.monotonic()
+            while self._postponed:
+                heapq.heappush(self._later, self._postponed.popleft())
             while True:
                 if self._page:
                     header = self._page.popleft()
@@ -155,8 +158,8 @@ class Sweep:
 
     def come_back(self, takeover: Takeover) -> None:
         self._in_hand.discard(takeover.id)
-        with self._lock:
-            heapq.heappush(self._later, (time.monotonic() + takeover.due_in, takeover.id))
+        # This may run on an event loop, which must not wait for a lock that is held through an outage.
+        self._postponed.append((time.monotonic() + takeover.due_in, takeover.id))
 
     async def skipped(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
         self.report.skipped[header.id] = cause
@@ -168,16 +171,23 @@ class Sweep:
         if unloadable:
             await runtime.offload(self.patiently, self.store.flag_unloadable, header, bounded(cause))
 
-    def announce(self, runtime: Runtime) -> Any:
-        return alerts.announce_missed(runtime, self.settings, self.store)
+    async def announce(self, runtime: Runtime) -> None:
+        with suppress(StoreUnavailable):  # the report must not be lost for this; the next recovery alerts
+            await alerts.announce_missed(runtime, self.settings, self.store)
 
 
-def _relieve(sweep: Sweep, runtime: Runtime, done: threading.Event) -> None:
+def _relieve(sweep: Sweep, runtime: Runtime, done: threading.Event, errors: list[BaseException]) -> None:
+    def help_out() -> None:
+        try:
+            drive(sweep.lane(runtime))
+        except BaseException as error:
+            errors.append(error)
+
     helpers: list[threading.Thread] = []
     while not done.wait(STALL / 4):
         helpers = [helper for helper in helpers if helper.is_alive()]
         if time.monotonic() - sweep.last_look > STALL and len(helpers) < LANES - 1:
-            helpers.append(threading.Thread(target=partial(drive, sweep.lane(runtime)), daemon=True))
+            helpers.append(threading.Thread(target=help_out, name="sagadsl-relief", daemon=True))
             helpers[-1].start()
     for helper in helpers:
         helper.join()
@@ -188,11 +198,15 @@ def recover(*, store: Location | None = None) -> RecoveryReport:
 
     The work is done in the calling thread. Others join in only if one transaction is slow.
     """
-    sweep = Sweep(store)
+    return run_sweep(Sweep(store))
+
+
+def run_sweep(sweep: Sweep) -> RecoveryReport:
     runtime, done = sweep.settings.blocking, threading.Event()
+    errors: list[BaseException] = []
     sweep.begin_pass()
     relief = threading.Thread(
-        target=_relieve, args=(sweep, runtime, done), name="sagadsl-relief", daemon=True
+        target=_relieve, args=(sweep, runtime, done, errors), name="sagadsl-relief", daemon=True
     )
     relief.start()
     try:
@@ -202,6 +216,8 @@ def recover(*, store: Location | None = None) -> RecoveryReport:
     finally:
         sweep.stop()
         done.set()
+    if errors:
+        raise errors[0]
     drive(sweep.announce(runtime))
     return sweep.report
 

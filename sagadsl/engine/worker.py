@@ -11,6 +11,7 @@ from sagadsl.core.errors import SagaError, StoreUnavailable, UsageError
 from sagadsl.core.options import Duration, seconds
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import FINISHED, Status
+from sagadsl.engine import alerts
 from sagadsl.engine.recovery import LANES, NAP, Sweep
 from sagadsl.engine.takeover import Takeover
 from sagadsl.store.base import Header
@@ -20,6 +21,7 @@ from sagadsl.telemetry import Gauges, log
 SURVEY = 1.0  # seconds between looks at gauges and alerts, stretched if a look is slow
 LONGEST_SKIP = 60.0
 MOST_REMEMBERED = 50_000
+_FROM_THE_LOOP = (asyncio.CancelledError, KeyboardInterrupt, GeneratorExit)
 
 
 class _EndlessSweep(Sweep):
@@ -37,9 +39,8 @@ class _EndlessSweep(Sweep):
         """Its span and its log event have said so."""
 
     def postponed(self, takeover: Takeover) -> None:
-        if (
-            takeover.due_in < self._poll and len(self._later) < MOST_REMEMBERED
-        ):  # a later pass finds the others
+        # A later pass finds the others.
+        if takeover.due_in < self._poll and len(self._later) < MOST_REMEMBERED:
             self.come_back(takeover)
 
     async def skipped(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
@@ -61,12 +62,16 @@ class _EndlessSweep(Sweep):
 
         async def survey() -> float:
             began = time.monotonic()
-            self.settings.telemetry.publish(self.store.name, await runtime.offload(self._gauges))
+            gauges = None  # no reading is better than a stale one, which would say that all is well
+            try:
+                gauges = await runtime.offload(self._gauges)
+            finally:
+                self.settings.telemetry.publish(self.store.name, None if self.stopping else gauges)
             took = time.monotonic() - began
-            await self.announce(runtime)
+            await alerts.announce_missed(runtime, self.settings, self.store)
             for uid, (look, _, _) in list(self._skips.items()):
                 if look < began - 10 * LONGEST_SKIP:  # another process has finished it
-                    del self._skips[uid]
+                    self._skips.pop(uid, None)
             return max(SURVEY, 20 * took)
 
         return [self._repeat(runtime, duty) for duty in (poll, survey, *[work] * lanes)]
@@ -81,7 +86,9 @@ class _EndlessSweep(Sweep):
             try:
                 pause = await duty()
                 self._troubled.discard(duty.__name__)
-            except (Exception, SystemExit) as error:  # a worker outlives outages, and sys.exit() in user code
+            except BaseException as error:  # a worker outlives outages, and whatever user code raises
+                if not runtime.blocks and isinstance(error, _FROM_THE_LOOP):
+                    raise
                 if not self._troubled and not self.stopping:
                     why = {"summary": str(error)} if isinstance(error, SagaError) else {}
                     log(
@@ -97,7 +104,7 @@ class _EndlessSweep(Sweep):
 
     @property
     def idle(self) -> bool:
-        return self._until is None and not self._page and not self._later
+        return self._until is None and not (self._page or self._later or self._postponed)
 
 
 class Worker:

@@ -1,17 +1,22 @@
 """Telling a person, once for each transaction and cause."""
 
 import logging
+import shlex
+import threading
+from collections.abc import Callable
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from weakref import WeakSet
 
 from sagadsl.core.context import inside
-from sagadsl.core.errors import StoreUnavailable
-from sagadsl.core.runtime import Runtime
-from sagadsl.core.status import Status
+from sagadsl.core.errors import StoreUnavailable, Unloadable
+from sagadsl.core.runtime import Outcome, Runtime, Signal, capture, is_awaitable
+from sagadsl.core.status import FAILED, Status
+from sagadsl.core.text import printable
 from sagadsl.engine.settings import Settings
-from sagadsl.store.base import DOUBTS, Store
+from sagadsl.store.base import DOUBTS, Cause, Header, Store
 from sagadsl.telemetry import log
 
 _MESSAGES = {
@@ -22,6 +27,7 @@ _MESSAGES = {
     "overdue": "It has been without an owner, or on its way to an end, for longer than alert_after.",
     "retrying": "More than alert_after_attempts attempts have failed, and it is still trying.",
 }
+HOOK_PATIENCE = 10.0  # seconds; a hook that takes longer is left behind
 _PAGE = 200
 _checked: WeakSet[Store] = WeakSet()
 
@@ -38,7 +44,7 @@ class Alert:
     @property
     def message(self) -> str:
         where = f", step {self.step}" if self.step else ""
-        return (
+        return printable(
             f"{self.saga} {self.id!r} ({self.status}{where}): {_MESSAGES[self.cause]} {self.detail}".rstrip()
         )
 
@@ -61,24 +67,54 @@ async def _send(runtime: Runtime, settings: Settings, alert: Alert) -> None:
         return
     token = inside.set(None)  # the hook is no part of the transaction
     try:
-        _, error = await runtime.call(partial(settings.on_alert, alert), threaded=True)
+        error = await _call_hook(runtime, partial(settings.on_alert, alert))
     finally:
         inside.reset(token)
     if error is not None:
-        if runtime.interrupts(error):
-            raise error
         log(logging.ERROR, "saga.alert.hook_failed", fields | settings.telemetry.error_fields(error))
+
+
+async def _call_hook(runtime: Runtime, hook: Callable[[], object]) -> BaseException | None:
+    """In a thread of its own, a hook can neither hang a rollback nor pass its sys.exit() off as a signal."""
+    outcome: Outcome = None, TimeoutError(f"on_alert took more than {HOOK_PATIENCE:g} s.")
+    ended = Signal()
+    ended.set_running_or_notify_cancel()
+
+    def call() -> None:
+        nonlocal outcome
+        outcome = capture(hook)
+        ended.set_result(None)
+
+    try:
+        threading.Thread(target=copy_context().run, args=(call,), name="sagadsl-alert", daemon=True).start()
+    except RuntimeError:  # no thread is to be had, as at the interpreter's exit
+        call()
+    await runtime.wait(ended, HOOK_PATIENCE)
+    value, error = outcome
+    if is_awaitable(value):
+        _, error = await runtime.call(lambda: value, HOOK_PATIENCE)
+        if error is not None and runtime.interrupts(error) and not isinstance(error, SystemExit):
+            raise error
+    return error
 
 
 async def announce_missed(runtime: Runtime, settings: Settings, store: Store) -> None:
     """Alert on what is overdue, and on what a process recorded but did not live to tell."""
     while page := await runtime.offload(store.unannounced, settings.alert_after, _PAGE):
         for header, cause in page:
-            step, detail = (cause.detail, "") if cause.cause in DOUBTS else (None, cause.detail)
-            if await runtime.offload(store.claim_alert, header.uid, cause.cause):
-                await _send(
-                    runtime, settings, Alert(header.id, header.saga, header.status, cause.cause, step, detail)
-                )
+            if alert := await runtime.offload(_claim, store, header, cause):
+                await _send(runtime, settings, alert)
+
+
+def _claim(store: Store, header: Header, cause: Cause) -> Alert | None:
+    step, detail = (cause.detail, "") if cause.cause in DOUBTS else (None, cause.detail)
+    if cause.cause == "failed" and (stored := store.load(header.id)):
+        if stored.header.status not in FAILED:  # a claim now would silence its next failure
+            return None
+        with suppress(Unloadable):
+            step = (stuck := stored.replay().stuck) and stuck[0].name
+    claimed = store.claim_alert(header.uid, cause.cause)
+    return Alert(header.id, header.saga, header.status, cause.cause, step, detail) if claimed else None
 
 
 def first_use(store: Store) -> bool:
@@ -93,6 +129,6 @@ def mention_waiting_work(store: Store) -> None:
         if count := store.waiting():
             summary = (
                 f"{count} unfinished transaction(s) wait for recovery. Unless a worker is running, "
-                f"run: sagadsl recover --app YOUR_MODULE --store {store.name}"
+                f"run: sagadsl recover --app YOUR_MODULE --store {shlex.quote(store.name)}"
             )
             log(logging.WARNING, "saga.recovery.needed", {"summary": summary})

@@ -5,7 +5,7 @@ None of it needs the user's code. An action only changes the record; the next re
 
 from sagadsl.core.errors import ActionRefused, UnknownTransaction
 from sagadsl.ops.actions import prune, resolve, retry, skip, undo
-from sagadsl.ops.queries import Stats, find, get, stats
+from sagadsl.ops.queries import Stats, find, get, scan, stats
 from sagadsl.ops.records import Entry, Record, StepRecord
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "prune",
     "resolve",
     "retry",
+    "scan",
     "skip",
     "stats",
     "undo",

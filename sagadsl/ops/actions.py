@@ -13,6 +13,7 @@ from sagadsl.core.events import FORWARD
 from sagadsl.core.options import Duration, label, seconds
 from sagadsl.core.status import FAILED, TRANSITIONS, Status
 from sagadsl.core.text import bounded
+from sagadsl.engine.settings import switch
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record, StepRecord
 from sagadsl.store.journal import Journal, new_token, to_json
@@ -39,6 +40,7 @@ class _Action:
         self, verb: str, id: str, reason: str, actor: str | None, revision: str | None, store: Location | None
     ) -> None:
         self.verb = verb
+        self.pinned = revision is not None
         # The mark tells this action from a rival's that is alike in all else.
         self.signature = _signature(reason, actor) | {"mark": new_token()}
         self.store = open_store(store)
@@ -53,14 +55,26 @@ class _Action:
         return ActionRefused(f"Cannot {self.verb} {self.record.id!r}: {why}.")
 
     def choose(self, step: str | int, candidates: dict[int, str], what: str) -> int:
-        """Find a step given as a name, an index or "name#index"."""
-        found = [i for i, name in candidates.items() if str(step).strip() in (name, f"{name}#{i}", f"#{i}")]
-        found = found or [i for i in candidates if re.fullmatch(rf"\s*{i}\s*", str(step))]
+        """Find a step given as an index, as "name#index", or by its own name or a handler's."""
+        text = str(step).strip()
+        found = [i for i, name in candidates.items() if text in (name, f"{name}#{i}", f"#{i}")]
+        found = found or [i for i in candidates if text.lower() in self._spellings(i, candidates[i])]
         if len(found) == 1:
             return found[0]
         listed = ", ".join(f"{name}#{index}" for index, name in list(candidates.items())[:20]) or "none"
         problem = f"more than one call of {step!r} is" if found else f"{step!r} is not"
         raise self.refusal(f"{problem} {what} (that is: {listed})")
+
+    def _spellings(self, index: int, name: str) -> set[str]:
+        handlers = [h for s in self.record.steps[index : index + 1] for h in (s.compensation, s.confirm) if h]
+        # A name that is also a step's means that step.
+        taken = {s.name.lower() for s in self.record.steps if s.name != name}
+        return {str(index), *(word.lower() for word in (name, *handlers))} - taken
+
+    def refuse_repeat(self, step: str | int | None, index: int, name: str, before: str) -> None:
+        """A command that is run twice must not land on another call, so that takes the call's index."""
+        if not (self.pinned or re.fullmatch(rf"(.*#)?{index}", str(step).strip())):
+            raise self.refusal(f"{before} before, so name this one as {name}#{index}")
 
     def move(self, *statuses: Status, trigger: str | None = None) -> Record:
         for status in statuses:
@@ -93,6 +107,7 @@ def retry(
     store: Location | None = None,
 ) -> Record:
     """Give what gave up a fresh budget. A new key gets past a provider that replays its error."""
+    switch(new_key, "new_key")
     action = _Action("retry", id, reason, actor, revision, store)
     failed = action.record.failed_step
     data = action.signature | ({"new_key": True} if new_key else {})
@@ -124,12 +139,8 @@ def skip(
         if step is None:
             raise action.refusal(f"name the step that was dealt with (the failed step is {failed.name})")
         index = action.choose(step, {failed.index: failed.name}, "the failed step")
-        # Otherwise a repeated command would skip the next call of the same step.
-        again = any(entry.kind == events.SKIPPED and entry.step == failed.name for entry in record.history)
-        if again and revision is None and str(step).strip() == failed.name:
-            raise action.refusal(
-                f"a call of {failed.name} was skipped before, so name this one as {failed.name}#{index}"
-            )
+        if any(entry.kind == events.SKIPPED and entry.step == failed.name for entry in record.history):
+            action.refuse_repeat(step, index, failed.name, f"a call of {failed.name} was skipped")
     direction = None if index is None else record.failed_direction or FORWARD
     journal.add(events.SKIPPED, index, direction, action.signature)
     if index in record.doubts and direction is FORWARD:
@@ -148,24 +159,34 @@ def resolve(
     store: Location | None = None,
 ) -> Record:
     """Close a step's doubt, or close a failed transaction for good."""
+    switch(force, "force")
     action = _Action("resolve", id, reason, actor, revision, store)
     record = action.record
-    stranded = record.unloadable is not None and record.owner is None
-    if step is None and (record.status in FAILED or stranded):
+    if step is None and record.closable:
         return _close_transaction(action, force)
     if step is None and len(record.doubts) > 1:
         raise action.refusal(f"name one of the steps in doubt ({', '.join(record.in_doubt[:20])})")
     index = next(iter(record.doubts)) if step is None else action.choose(step, record.doubts, "in doubt")
-    # A note, since the transaction may have an owner who is still writing.
+    name = record.doubts[index]
+    others = [e for e in record.history if e.kind == events.DOUBT_CLOSED and e.step_index != index]
+    if any(entry.actor and (step is None or entry.step == name) for entry in others):
+        action.refuse_repeat(step, index, name, "another doubt was closed")
+    return _close_doubt(action, index)
+
+
+def _close_doubt(action: _Action, index: int) -> Record:
+    """This is a note, since the transaction may have an owner who is still writing."""
+    record = action.record
     notes = record._stored.notes
-    closed = [note.step for note in notes if note.kind == events.DOUBT_CLOSED]
-    event = (-len(notes) - 1, events.DOUBT_CLOSED, index, None, to_json(action.signature), None)
-    if not action.store.note(record.cursor, event):
-        fresh = get(id, store=action.store)
-        others = [note.step for note in fresh._stored.notes if note.kind == events.DOUBT_CLOSED]
-        if revision is not None or others.count(index) > closed.count(index):
+    while not action.store.note(
+        record.cursor, (-len(notes) - 1, events.DOUBT_CLOSED, index, None, to_json(action.signature), None)
+    ):
+        # A rival's note took that place. Go on only if it was about another step.
+        stored = action.store.load(record.id)
+        news = stored.notes[len(notes) :] if stored and stored.header.uid == record.cursor else []
+        if action.pinned or not news or any(note.step == index for note in news):
             raise action.refusal(_CHANGED)
-        return resolve(id, f"#{index}", reason=reason, actor=actor, store=action.store)
+        notes = notes + news
     return action.done()
 
 

@@ -1,8 +1,8 @@
 """Reading the store."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
@@ -14,7 +14,7 @@ from sagadsl.ops.records import Record
 from sagadsl.store.base import Cause, Header, Query, Store
 from sagadsl.store.location import Location
 
-PAGE = 500
+PAGE = 1000
 
 
 def open_store(location: Location | None) -> Store:
@@ -42,7 +42,7 @@ def get(id: str, *, store: Location | None = None) -> Record:
     )
 
 
-def _statuses(given: str | Iterable[str] | None) -> set[Status]:
+def parse_statuses(given: str | Iterable[str] | None) -> set[Status]:
     found = set()
     for text in [given] if isinstance(given, str) else given or ():
         for word in str(text).split(","):
@@ -62,6 +62,8 @@ def _since(store: Store, since: datetime | Duration) -> float:
             since = datetime.fromisoformat(since.strip().upper())
         except ValueError:
             raise UsageError(f"since must be like '2h' or '2026-05-17T09:30Z', not {since!r}.") from None
+    elif isinstance(since, str):
+        since = re.sub(r"(?i)\s+ago\s*$", "", since)
     return (
         since.timestamp() if isinstance(since, datetime) else store.now() - seconds(since, "since", zero=True)
     )
@@ -82,21 +84,39 @@ def find(
     `saga` is a class or its name, with or without the module. `since` is a moment, or how long ago, of
     the last change. `before` is the `cursor` of the last record of the previous page.
     """
+    return list(scan(**locals()))
+
+
+def scan(
+    *,
+    status: str | Iterable[str] | None = None,
+    saga: str | type | None = None,
+    attention: bool | None = None,
+    since: datetime | Duration | None = None,
+    limit: int | None = None,
+    before: str | None = None,
+    store: Location | None = None,
+) -> Iterator[Record]:
+    """Like `find`, reading a page at a time."""
     if limit is not None and (type(limit) is not int or limit < 0):
         raise UsageError(f"limit must be a whole number, or None for all, not {limit!r}.")
-    statuses, opened = _statuses(status), open_store(store)
+    if attention is not None:
+        settings.switch(attention, "attention")
+    statuses, opened = parse_statuses(status), open_store(store)
     if saga is not None:
         saga = saga.__saga__.reference[0] if hasattr(saga, "__saga__") else label(saga, "saga").strip()
     changed_since = None if since is None else _since(opened, since)
     before = None if before is None else label(before, "before")
-    found: list[Record] = []
-    while size := PAGE if limit is None else min(PAGE, limit - len(found)):
-        query = Query(statuses, saga, attention, changed_since, before, size)
-        found += (page := _records(opened, opened.find(query, settings.active().alert_after)))
+    return _pages(opened, Query(statuses, saga, attention, changed_since, before), limit)
+
+
+def _pages(store: Store, query: Query, limit: int | None) -> Iterator[Record]:
+    while size := PAGE if limit is None else min(PAGE, limit):
+        page = store.find(replace(query, limit=size), settings.active().alert_after)
+        yield from _records(store, page)
         if len(page) < size:
-            break
-        before = page[-1].cursor
-    return found
+            return
+        query, limit = replace(query, before=page[-1].uid), None if limit is None else limit - size
 
 
 @dataclass(frozen=True)

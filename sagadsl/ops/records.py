@@ -1,6 +1,7 @@
 """A stored transaction as an operator sees it."""
 
 import heapq
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -17,6 +18,13 @@ from sagadsl.store.base import DOUBTS, Cause, Header, Stored
 
 def _moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
+
+
+def _saga_name(reference: str) -> str:
+    try:
+        return str(json.loads(reference)[0])
+    except (ValueError, LookupError, TypeError):  # damaged
+        return reference
 
 
 @dataclass(frozen=True)
@@ -95,7 +103,7 @@ class Record:
         stored, header = self._load(), self._header
         if stored is None or stored.header.uid != header.uid:  # pruned since it was found
             return Stored(header, [], [], {})
-        return Stored(header, stored.events[: header.version], stored.notes, {})
+        return Stored(header, stored.events[: header.version], stored.notes, stored.states)
 
     @cached_property
     def _replayed(self) -> tuple[History, str | None]:
@@ -136,6 +144,16 @@ class Record:
     def not_undone(self) -> list[str]:
         return self._replayed[0].names(events.NOT_UNDONE)
 
+    @property
+    def state(self) -> list[tuple[str, str]]:
+        """For each instance that took part, its saga and its latest attributes as tagged JSON."""
+        return [(_saga_name(saga), text) for _, (saga, text) in sorted(self._stored.states.items())]
+
+    @property
+    def closable(self) -> bool:
+        """Whether `resolve` with no step closes the whole transaction: no recovery would move it on."""
+        return self.status in FAILED or (self.unloadable is not None and self.owner is None)
+
     @cached_property
     def steps(self) -> list[StepRecord]:
         late = {note.step: note.value for note in self._stored.notes if note.kind == events.LATE_OUTCOME}
@@ -152,12 +170,18 @@ class Record:
                 compensation=call.intent.get("compensation"),
                 confirm=call.intent.get("confirm"),
                 pivot="pivot" in call.intent,
-                stands=call.stands or call.settled == events.NOT_UNDONE or call.index in self.doubts,
+                stands=self._stands(call),
                 arguments=call.arguments,
                 result=call.result or late.get(call.index),
             )
             for call in self._replayed[0].calls
         ]
+
+    def _stands(self, call: Call) -> bool:
+        if call.stands or call.settled == events.NOT_UNDONE or call.index in self.doubts:
+            return True
+        # A doubt that was closed says nothing of the attempts that a retry has made since.
+        return self._replayed[0].stuck == (call, FORWARD) and any(call.budget_start.values())
 
     def _state(self, call: Call) -> str:
         stuck = self._replayed[0].stuck
@@ -208,7 +232,7 @@ class Record:
         """Why "retry", "skip", "resolve" or "undo" does not fit, or None if it does."""
         history, status = self._replayed[0], self.status
         if action == "resolve":
-            if status in FAILED or self.doubts or (self.unloadable and self.owner is None):
+            if self.closable or self.doubts:
                 return None
             return f"it is {status}, and no step is in doubt"
         if self.damage:

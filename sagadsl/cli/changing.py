@@ -1,0 +1,181 @@
+"""The operator's actions."""
+
+import logging
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import click
+
+from sagadsl import ops
+from sagadsl.cli import records
+from sagadsl.cli.output import count, json_option, progress, say, say_json
+from sagadsl.cli.reading import filters
+from sagadsl.cli.running import run_recovery, start_logging
+from sagadsl.cli.target import Target, with_target
+from sagadsl.core.options import seconds
+from sagadsl.core.status import ACTIVE, FAILED
+from sagadsl.ops.queries import parse_statuses
+from sagadsl.store.base import Store
+
+_LATER = "A worker carries on from here, as does `sagadsl recover --app MODULE`."
+_step_help = "Its name, or NAME#INDEX if it was called more than once."
+
+
+def _action(command: Callable[..., None]) -> Callable[..., None]:
+    reason = click.option("--reason", required=True, help="Why, for the audit trail.")
+    revision = click.option("--revision", help="Refuse unless it is still at this revision, from --json.")
+    return reason(revision(json_option(with_target(command))))
+
+
+def _one_step(argument: str | None, option: str | None) -> str | None:
+    if argument is not None and option is not None:
+        raise click.UsageError("Name one step. If that was part of the reason, put the reason in quotes.")
+    return option if argument is None else argument
+
+
+def _carry_on(target: Target, store: Store, changed: list[ops.Record]) -> tuple[list[ops.Record], bool]:
+    """With `--app`, do now what the next recovery would. Return how they stand, and whether all went well."""
+    due = {record.id for record in changed if record.status in ACTIVE and record.owner is None}
+    if not (due and target.apps):
+        if due:
+            say(_LATER, err=True)
+        return changed, True
+    report = run_recovery(store, only=due)
+    for id, cause in report.skipped.items():
+        say(f"The action on {id} is recorded, but not carried out: {cause}", err=True)
+    changed = [ops.get(record.id, store=store) for record in changed]
+    failed = [record for record in changed if record.id in due and record.status in FAILED]
+    for record in failed:
+        error = record.failed_step.error if record.failed_step else record.trigger
+        say(f"{record.id} {records.trouble(record)}: {error}", err=True)
+    return changed, not (failed or report.skipped)
+
+
+def _act(
+    target: Target, as_json: bool, action: Callable[..., ops.Record], *args: Any, **options: Any
+) -> None:
+    store = target.open()  # an application that cannot be imported stops the command before any change
+    [record], well = _carry_on(target, store, [action(*args, **options, store=store)])
+    if as_json:
+        say_json(records.as_dict(record))
+    else:
+        say(f"{record.id}: {records.status(record)}")
+    if not well:
+        raise SystemExit(1)
+
+
+def _retry_all(
+    target: Target, as_json: bool, retry: Callable[..., ops.Record], wanted: dict[str, Any]
+) -> None:
+    wanted["status"] = parse_statuses(wanted["status"]) or FAILED
+    if not wanted["status"] <= FAILED:
+        raise click.UsageError(f"Only these can be retried: {', '.join(sorted(FAILED))}.")
+    store = target.open()
+    # Each is retried only as it is now, not after a rival has retried it and it has failed again.
+    revisions = {record.id: record.revision for record in ops.scan(**wanted, store=store)}
+    changed, refusals = [], []
+    with progress("Retrying", len(revisions)) as advance:
+        for id, revision in revisions.items():
+            try:
+                changed.append(retry(id, revision=revision, store=store))
+            except ops.ActionRefused as refusal:
+                refusals.append(str(refusal))
+            advance(1)
+    for message in refusals:
+        say(message, err=True)
+    changed, well = _carry_on(target, store, changed)
+    if as_json:
+        say_json([records.as_dict(record) for record in changed])
+    else:
+        for record in changed:
+            say(f"{record.id}: {records.status(record)}")
+        say(f"Retried {count(len(changed))}" + (f"; {len(refusals):,} refused." if refusals else "."))
+    if refusals or not well:
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("id", required=False)
+@click.option("--all", "every", is_flag=True, help="Every failed transaction that matches the filters.")
+@filters(limit="all")
+@click.option(
+    "--new-key", is_flag=True, help="Use a new idempotency key. Be sure that the old one did nothing."
+)
+@_action
+def retry(
+    target: Target,
+    id: str | None,
+    every: bool,
+    new_key: bool,
+    reason: str,
+    revision: str | None,
+    as_json: bool,
+    **wanted: Any,
+) -> None:
+    """Give a failed transaction a fresh budget of attempts. With --app, run it at once."""
+    if every == (id is not None):
+        raise click.UsageError("Give either one ID or --all.")
+    action = partial(ops.retry, new_key=new_key, reason=reason)
+    if every and revision is None:
+        _retry_all(target, as_json, action, wanted)
+    elif every or any(value not in (None, ()) for value in wanted.values()):
+        raise click.UsageError("Filters go with --all, and --revision with one ID.")
+    else:
+        _act(target, as_json, action, id, revision=revision)
+
+
+@click.command()
+@click.argument("id")
+@click.argument("named", metavar="[STEP]", required=False)
+@click.option("--step", help=f"The failed step. {_step_help}")
+@_action
+def skip(target: Target, id: str, named: str | None, step: str | None, as_json: bool, **options: Any) -> None:
+    """Go on past the failed step, which you have dealt with by hand. With --app, at once."""
+    _act(target, as_json, ops.skip, id, _one_step(named, step), **options)
+
+
+@click.command()
+@click.argument("id")
+@click.argument("named", metavar="[STEP]", required=False)
+@click.option("--step", help=f"The step in doubt. {_step_help}")
+@click.option("--force", is_flag=True, help="Close it although steps still stand. They are never undone.")
+@_action
+def resolve(
+    target: Target, id: str, named: str | None, step: str | None, as_json: bool, **options: Any
+) -> None:
+    """Close a step's doubt, or close a failed transaction for good."""
+    _act(target, as_json, ops.resolve, id, _one_step(named, step), **options)
+
+
+@click.command()
+@click.argument("id")
+@_action
+def undo(target: Target, id: str, as_json: bool, **options: Any) -> None:
+    """Compensate a completed or paused transaction. With --app, at once."""
+    _act(target, as_json, ops.undo, id, **options)
+
+
+@click.command()
+@click.option("--older-than", metavar="TIME", required=True, help="Since their last change: 30d, 12h ...")
+@click.option("--reason", default="retention", show_default=True, help="Why, for the log.")
+@json_option
+@with_target
+def prune(target: Target, older_than: str, reason: str, as_json: bool) -> None:
+    """Delete finished transactions that need no attention, with their audit trails."""
+    age = seconds(older_than, "--older-than", zero=True)
+    # Whoever means days by 30, or months by 6M, would lose nearly everything.
+    if age and re.search(r"^[\s\d.]+$|\d\s*M\b", older_than):
+        raise click.UsageError(f"Spell out the unit of {older_than!r}, as in 30d, 12h or 45min.")
+    store = target.open()
+    start_logging(logging.INFO)  # the log is the only record of who pruned
+    with progress("Pruning") as advance:
+        deleted = ops.prune(age, reason=reason, progress=advance, store=store)
+    if as_json:
+        say_json({"deleted": deleted})
+    else:
+        say(f"Deleted {count(deleted)}.")
+
+
+COMMANDS = [retry, skip, resolve, undo, prune]

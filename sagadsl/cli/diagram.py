@@ -1,0 +1,91 @@
+"""A saga class as a Mermaid flowchart."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import click
+
+from sagadsl.cli.output import json_option, say_json
+from sagadsl.cli.target import Target, import_app, with_target
+from sagadsl.core.definitions import SagaDefinition, StepDefinition
+from sagadsl.core.errors import UsageError
+from sagadsl.dsl.sagas import Saga, SagaMeta
+
+
+def _text(name: str) -> str:
+    """A name can be any text, and none of it may be read as Mermaid or HTML."""
+    return '"' + re.sub(r"[^\w .()]", lambda found: f"#{ord(found[0])};", name) + '"'
+
+
+def _forward(saga: SagaDefinition, steps: list[StepDefinition]) -> Iterator[str]:
+    yield f"start([{_text(saga.name)}])"
+    path = {
+        f"step{i}": "{{" + _text(f"{s.name} (pivot)") + "}}" if s.pivot else f"[{_text(s.name)}]"
+        for i, s in enumerate(steps)
+    }
+    path |= {f"confirm{i}": f"[{_text(s.confirm.name)}]" for i, s in enumerate(steps) if s.confirm}
+    path["completed"] = "([completed])"
+    for before, after in pairwise(["start", *path]):
+        yield f"{before} --> {after}{path[after]}"
+
+
+def _back(steps: list[StepDefinition]) -> Iterator[str]:
+    pivot = next((i for i, step in enumerate(steps) if step.pivot), len(steps))
+    yield "compensated([compensated])"
+    onward = "compensated"  # where the rollback goes once it has dealt with this step
+    for i, step in enumerate(steps[:pivot]):
+        undo = step.compensation
+        if undo:
+            yield f"undo{i}({_text(undo.name)}):::undo -.-> {onward}"
+        if undo and undo.tolerant:
+            yield f"step{i} -. fails .-> undo{i}"
+            yield f"step{i} -. rejected .-> {onward}"
+        else:
+            yield f"step{i} -. fails .-> {onward}"
+        onward = f"undo{i}" if undo else onward
+    if pivot < len(steps):
+        yield f"step{pivot} -. rejected .-> {onward}"
+    elif onward != "compensated" and not any(step.confirm for step in steps):
+        yield f"completed -. operator undo .-> {onward}"
+    stuck = [f"step{i}" for i in range(pivot, len(steps))]
+    for node in stuck + [f"confirm{i}" for i, step in enumerate(steps) if step.confirm]:
+        yield f"{node} -. fails .-> completion_failed([completion_failed])"
+    yield "classDef undo stroke:#c2410c,stroke-dasharray:4"
+
+
+def mermaid(saga: SagaDefinition) -> str:
+    steps = list(saga.steps.values())
+    return "\n    ".join(["flowchart TD", *_forward(saga, steps), *_back(steps)])
+
+
+def _find(reference: str) -> SagaDefinition:
+    module, _, name = reference.rpartition(":" if ":" in reference else ".")
+    if not module or name in ("", "py"):
+        raise UsageError(f"Name the saga as MODULE:Class, such as shop.sagas:Checkout, not {reference!r}.")
+    found: object = (loaded := import_app(module))
+    for part in name.split("."):
+        found = getattr(found, part, None)
+    if not isinstance(found, SagaMeta):
+        sagas = [n for n, value in vars(loaded).items() if type(value) is SagaMeta and value is not Saga]
+        raise UsageError(f"{module} has no saga {name!r}. Its sagas: {', '.join(sagas) or 'none'}.")
+    return found.__saga__
+
+
+@click.command()
+@click.argument("reference", metavar="MODULE:Class")
+@json_option
+@with_target
+def diagram(target: Target, reference: str, as_json: bool) -> None:
+    """Print a saga's forward and undo paths as a Mermaid flowchart."""
+    target.load()
+    saga = _find(reference)
+    if as_json:
+        steps = [
+            {"name": step.name, "pivot": step.pivot}
+            | {"compensation": step.intent.get("compensation"), "confirm": step.intent.get("confirm")}
+            for step in saga.steps.values()
+        ]
+        say_json({"saga": saga.name, "steps": steps, "mermaid": mermaid(saga)})
+    else:
+        click.echo(mermaid(saga))

@@ -1,0 +1,60 @@
+"""Writing to the terminal. Everything passes through here, so stored text cannot drive it."""
+
+import itertools
+import json
+import shlex
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+
+import click
+
+from sagadsl.core.text import printable
+
+WIDEST_COLUMN = 48  # a longer cell is never cut, but does not push the other rows apart
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def say(line: str = "", *, err: bool = False, bold: bool = False) -> None:
+    click.secho(printable(line), err=err, bold=bold or None)
+
+
+def say_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2 if sys.stdout.isatty() else None, default=datetime.isoformat))
+
+
+def table(rows: Iterable[Sequence[object]], heading: Sequence[str] = (), indent: str = "") -> None:
+    cells = [
+        [printable(str(cell)) for cell in row] for row in itertools.chain([heading] * bool(heading), rows)
+    ]
+    widths = [min(WIDEST_COLUMN, max(map(len, column))) for column in zip(*cells, strict=True)]
+    for number, row in enumerate(cells):
+        line = indent + "  ".join(map(str.ljust, row, widths)).rstrip()
+        say(line, bold=bool(heading) and number == 0)
+
+
+def moment(at: datetime) -> str:
+    return f"{at:%Y-%m-%d %H:%M:%S}Z"
+
+
+def count(number: int, noun: str = "transaction") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quote(word: str) -> str:
+    """One word for a shell, with nothing in it that a terminal would act on."""
+    if word.isprintable():
+        return shlex.quote(word)
+    spelled = (chr(b) if 32 <= b < 127 and chr(b) not in "'\\!" else f"\\x{b:02x}" for b in word.encode())
+    return f"$'{''.join(spelled)}'"
+
+
+@contextmanager
+def progress(label: str, length: int | None = None) -> Iterator[Callable[[int], None]]:
+    """A bar on stderr, if that is a terminal. Yields the function that advances it."""
+    hidden = not sys.stderr.isatty() or (length is not None and length < 2)
+    endless = itertools.count() if length is None else None
+    with click.progressbar(endless, length, label, hidden=hidden, show_pos=True, file=sys.stderr) as bar:
+        yield bar.update

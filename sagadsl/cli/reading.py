@@ -1,0 +1,128 @@
+"""The commands that change nothing."""
+
+import json
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
+
+import click
+
+from sagadsl import ops
+from sagadsl.cli import records
+from sagadsl.cli.output import json_option, moment, say, say_json, table
+from sagadsl.cli.target import Target, with_target
+from sagadsl.core.status import Status
+from sagadsl.store.location import postgres_schema
+
+DEFAULT_LIMIT = 500
+
+
+def _limit(context: click.Context, option: click.Parameter, text: str) -> int | None:
+    if text.strip().lower() == "all":
+        return None
+    digits = text.strip().replace(",", "").replace("_", "")
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 19):
+        raise click.BadParameter(f"give a whole number, or 'all', not {text!r}.")
+    return int(digits)
+
+
+def filters(limit: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """The options that become the arguments of `ops.find`."""
+    options = [
+        click.option(
+            "--status", metavar="STATUS", multiple=True, help=f"One or more of: {', '.join(Status)}, failed."
+        ),
+        click.option("--saga", metavar="NAME", help="The saga's name, with or without its module."),
+        click.option("--attention", is_flag=True, default=None, help="Only those that need a person."),
+        click.option("--since", metavar="TIME", help="Changed since: 2h, 3d, or 2026-05-17T09:30Z."),
+        click.option(
+            "--limit",
+            metavar="N",
+            default=limit,
+            show_default=True,
+            callback=_limit,
+            help="A number, or all.",
+        ),
+    ]
+
+    def add(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+@click.command("list")
+@filters(limit=str(DEFAULT_LIMIT))
+@json_option
+@with_target
+def list_(target: Target, as_json: bool, limit: int | None, **wanted: Any) -> None:
+    """List transactions, newest first."""
+    found = ops.scan(**wanted, limit=None if limit is None else limit + 1, store=target.open())
+    shown = islice(found, limit)
+    if as_json:  # one at a time, so that a long list takes no memory
+        click.echo("[", nl=False)
+        for number, record in enumerate(shown):
+            text = json.dumps(records.as_dict(record), default=datetime.isoformat)
+            click.echo(f"{',' if number else ''}\n{text}", nl=False)
+        click.echo("]")
+    elif rows := [(r.id, r.saga, r.status, moment(r.updated_at), records.trouble(r)) for r in shown]:
+        table(rows, ("ID", "SAGA", "STATUS", "CHANGED", "ATTENTION"))
+    elif limit != 0:
+        say("No transactions match.", err=True)
+    if next(found, None):
+        say(f"There are more than these {limit:,}. Filter them, or give --limit a number or 'all'.", err=True)
+
+
+@click.command()
+@click.argument("id")
+@click.option("--values", is_flag=True, help="Also the stored state, arguments and results.")
+@json_option
+@with_target
+def show(target: Target, id: str, values: bool, as_json: bool) -> None:
+    """Show a transaction's steps and audit trail, and what to run next."""
+    store = target.open()
+    record = ops.get(id, store=store)
+    # The store's name is its location less any password.
+    where = [] if target.store is None else ["--store", store.name]
+    where += [word for app in target.apps for word in ("--app", app)]
+    if as_json:
+        commands = [command for _, command in records.next_commands(record, where)]
+        say_json(records.as_dict(record, values) | {"next": commands})
+    else:
+        records.show(record, values, where)
+
+
+@click.command()
+@json_option
+@with_target
+def stats(target: Target, as_json: bool) -> None:
+    """Count transactions by status, and those that need a person or a recovery."""
+    found = ops.stats(store=target.open())
+    total = sum(found.counts.values())
+    if as_json:
+        say_json(vars(found) | {"total": total})
+        return
+    say(found.store, bold=True)
+    rows = [(str(status), f"{number:>9,}") for status, number in found.counts.items()]
+    rows += [("total", f"{total:>9,}"), ("", "")]
+    rows += [("need attention", f"{found.attention:>9,}"), ("wait for recovery", f"{found.waiting:>9,}")]
+    if found.counts[Status.COMPENSATING]:
+        rows.append(("oldest rollback", f"{timedelta(seconds=round(found.compensating_age))!s:>9}"))
+    table(rows)
+
+
+@click.command()
+@json_option
+@with_target
+def schema(target: Target, as_json: bool) -> None:
+    """Print the SQL that creates a PostgreSQL store."""
+    if as_json:
+        say_json({"sql": postgres_schema()})
+    else:
+        click.echo(postgres_schema(), nl=False)
+
+
+COMMANDS = [list_, show, stats, schema]

@@ -1,0 +1,181 @@
+"""A record as text and as JSON. Stored values appear only when they are asked for."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sagadsl.cli.output import moment, quote, say, table
+from sagadsl.core import events
+from sagadsl.core.status import ACTIVE, Status
+from sagadsl.ops import Entry, Record, StepRecord
+
+_FIELDS = (
+    *("id", "saga", "status", "in_doubt", "not_undone", "attention", "trigger", "actor", "trace_id", "owner"),
+    *("created_at", "updated_at", "due_at", "unloadable", "damage", "revision", "actions"),
+)
+_VALUES = ("arguments", "result", "value")
+# What the history keeps for recovery's sake, or says again in another place.
+_UNSHOWN = ("mark", "name", "code", "slot", "policy", "trace", "run", "compensation", "confirm", "pivot")
+_DOING = {events.COMPENSATE: "undo ", events.CONFIRM: "confirm "}
+
+
+def _parsed(text: str | None) -> Any:
+    try:
+        return None if text is None else json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError):  # damaged
+        return text
+
+
+def _fields(part: StepRecord | Entry, values: bool) -> dict[str, Any]:
+    return {
+        name: _parsed(value) if name in _VALUES else value
+        for name, value in vars(part).items()
+        if values or name not in _VALUES
+    }
+
+
+def _details(entry: Entry) -> dict[str, Any]:
+    return {name: value for name, value in entry.details.items() if name not in _UNSHOWN}
+
+
+def as_dict(record: Record, values: bool = False) -> dict[str, Any]:
+    failed = record.failed_step
+    found = {name: getattr(record, name) for name in _FIELDS} | {
+        "failed_step": failed and failed.name,
+        "steps": [_fields(step, values) for step in record.steps],
+        "history": [
+            _fields(entry, values)
+            | {"details": _details(entry), "actor": entry.actor, "reason": entry.reason}
+            for entry in record.history
+        ],
+    }
+    if values:
+        found["state"] = [{"saga": saga, "attributes": _parsed(text)} for saga, text in record.state]
+    return found
+
+
+def trouble(record: Record) -> str:
+    """Why it needs attention, in a few words."""
+    words = []
+    if "failed" in record.attention:
+        step = record.failed_step
+        words.append(f"failed at {step.name}" if step else "failed")
+    if record.in_doubt:
+        words.append(f"in doubt: {', '.join(record.in_doubt[:10])}{', ...' * (len(record.in_doubt) > 10)}")
+    words += [cause for cause in record.attention if cause in ("late_outcome", "unloadable", "overdue")]
+    return "; ".join(words)
+
+
+def status(record: Record) -> str:
+    return f"{record.status} (in doubt: {', '.join(record.in_doubt)})" if record.in_doubt else record.status
+
+
+def _step_name(record: Record, index: int, name: str) -> str:
+    """With its index if the name alone could mean another call."""
+    alone = sum(step.name == name for step in record.steps) == 1
+    skipped = any(entry.kind == events.SKIPPED and entry.step == name for entry in record.history)
+    return name if alone and not skipped else f"{name}#{index}"
+
+
+def next_commands(record: Record, where: Sequence[str]) -> list[tuple[str, str]]:
+    """When to run what. `where` are the options that lead to the same store."""
+
+    def command(verb: str, *options: str) -> str:
+        options = (*options, "--reason", "WHY", *where)
+        words = (*options, "--", record.id) if record.id.startswith("-") else (record.id, *options)
+        return " ".join(["sagadsl", verb, *map(quote, words)])
+
+    def suggestions() -> Iterator[tuple[str, str]]:
+        actions, failed = record.actions, record.failed_step
+        if record.unloadable or (record.status in ACTIVE and (not record.owner or record.attention)):
+            app = () if "--app" in where else ("--app", "MODULE")
+            when = "Once the code can be loaded" if record.unloadable else "Unless a worker is running"
+            yield when, " ".join(map(quote, ["sagadsl", "recover", *app, *where]))
+        if "retry" in actions:
+            yield "Once the cause is fixed", command("retry")
+        if "skip" in actions and failed:
+            step = _step_name(record, failed.index, failed.name)
+            yield f"If you have dealt with {failed.name} by hand", command("skip", "--step", step)
+        elif "skip" in actions:
+            yield "If you have finished its work by hand", command("skip")
+        for index, name in list(record.doubts.items())[:10]:
+            step = _step_name(record, index, name)
+            yield f"Once you have checked {name}, and put it right", command("resolve", "--step", step)
+        if record.closable:
+            yield "If you have settled all that stands by hand", command("resolve", "--force")
+        if "undo" in actions:
+            yield "If it must be taken back", command("undo")
+
+    return list(suggestions())
+
+
+def _summary(record: Record) -> Iterator[tuple[str, object]]:
+    yield "id", record.id
+    yield "saga", record.saga
+    yield "status", status(record)
+    yield "attention", trouble(record)
+    yield "unloadable", record.unloadable
+    yield "damage", record.damage
+    yield "trigger", record.trigger
+    yield "stands", ", ".join(step.name for step in record.steps if step.stands)
+    yield "began", moment(record.created_at) + (f" by {record.actor}" if record.actor else "")
+    yield "changed", moment(record.updated_at)
+    yield "expires" if record.status is Status.PAUSED else "due", record.due_at and moment(record.due_at)
+    yield "owner", record.owner
+    yield "trace id", record.trace_id
+
+
+def _attempts(step: StepRecord) -> str:
+    others = (("undo", step.compensation_attempts), ("confirm", step.confirm_attempts))
+    return ", ".join([str(step.attempts), *(f"{name} {number}" for name, number in others if number)])
+
+
+def _event(entry: Entry) -> tuple[str, str, str]:
+    details = _details(entry)
+    what = entry.kind
+    if entry.kind == events.STATUS:
+        what = f"status {details.pop('to', '?')}"
+    elif entry.kind in (events.STARTED, events.RETURNED, events.FAILED, events.REJECTED, events.WITHDRAWN):
+        doing = next((word for direction, word in _DOING.items() if direction == entry.direction), "")
+        what = f"{doing}{entry.step} {entry.kind} (attempt {entry.attempt})"
+    elif entry.step is not None:
+        what = f"{entry.step} {entry.kind}"
+    actor = f"by {details.pop('actor')}" if "actor" in details else ""
+    text = next((str(details.pop(name)) for name in ("reason", "error", "trigger") if name in details), "")
+    rest = " ".join(f"{name}={value}" for name, value in details.items())
+    return moment(entry.at), what, "  ".join(filter(None, [": ".join(filter(None, [actor, text])), rest]))
+
+
+def _section(title: str) -> None:
+    say()
+    say(title, bold=True)
+
+
+def show(record: Record, values: bool, where: Sequence[str]) -> None:
+    table(pair for pair in _summary(record) if pair[1])
+    if record.steps:
+        _section("Steps")
+        rows = [
+            (s.index, s.name, s.compensation or "-", s.state, _attempts(s), s.key, s.error or "")
+            for s in record.steps
+        ]
+        table(rows, ("#", "STEP", "UNDO", "STATE", "ATTEMPTS", "KEY", "LAST ERROR"), "  ")
+    if values:
+        _section("Values")
+        table(
+            [(saga, "state", text) for saga, text in record.state]
+            + [
+                (f"{step.name}#{step.index}", name, text)
+                for step in record.steps
+                for name, text in (("arguments", step.arguments), ("result", step.result))
+                if text is not None
+            ],
+            indent="  ",
+        )
+    _section("Audit trail")
+    table(map(_event, record.history), indent="  ")
+    if commands := next_commands(record, where):
+        _section("Next")
+        for when, command in commands:
+            say(f"  # {when}:")
+            say(f"  {command}")

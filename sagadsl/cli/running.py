@@ -1,0 +1,135 @@
+"""The commands that run the application's code or a server."""
+
+import logging
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Collection
+from contextlib import nullcontext, redirect_stdout, suppress
+
+import click
+
+from sagadsl import ops
+from sagadsl.cli import records
+from sagadsl.cli.otel import export_telemetry
+from sagadsl.cli.output import json_option, progress, say, say_json
+from sagadsl.cli.target import Target, with_target
+from sagadsl.core.options import seconds
+from sagadsl.engine.recovery import LANES, RecoveryReport, Sweep, run_sweep
+from sagadsl.engine.worker import Worker
+from sagadsl.store.base import Header, Store
+
+
+def start_logging(level: int) -> None:
+    """Log to stderr, unless the application has set logging up."""
+    if not (logger := logging.getLogger("sagadsl")).hasHandlers():
+        logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+        logger.setLevel(level)
+
+
+class _WatchedSweep(Sweep):
+    def __init__(self, store: Store, only: Collection[str] | None, advance: Callable[[int], None]) -> None:
+        super().__init__(store)
+        self._only = only
+        self._advance = advance
+        self._drawing = threading.Lock()
+
+    def wants(self, header: Header) -> bool:
+        return (self._only is None or header.id in self._only) and super().wants(header)
+
+    def ended(self, id: str, well: bool) -> None:
+        super().ended(id, well)
+        with self._drawing:
+            self._advance(1)
+
+
+def run_recovery(store: Store, only: Collection[str] | None = None) -> RecoveryReport:
+    start_logging(logging.WARNING)
+    export_telemetry()
+    as_json = click.get_current_context().params["as_json"]
+    with (
+        progress("Recovering", store.waiting() if only is None else len(only)) as advance,
+        redirect_stdout(sys.stderr) if as_json else nullcontext(),  # compensations may print
+    ):
+        return run_sweep(_WatchedSweep(store, only, advance))
+
+
+@click.command()
+@json_option
+@with_target
+def recover(target: Target, as_json: bool) -> None:
+    """Finish every transaction whose owner is dead or whose time has come, then exit.
+
+    Needs --app. Exits with 1 if one failed or was skipped.
+    """
+    target.require_app()
+    store = target.open()
+    report = run_recovery(store)
+    if as_json:
+        say_json(vars(report))
+    else:
+        for id in (*report.recovered, *report.failed):
+            with suppress(ops.UnknownTransaction):  # pruned meanwhile
+                say(f"{id}: {records.status(ops.get(id, store=store))}")
+        for id, cause in report.skipped.items():
+            say(f"{id}: skipped. {cause}")
+        say(", ".join(f"{len(ids):,} {outcome}" for outcome, ids in vars(report).items()) + ".")
+    if report.failed or report.skipped:
+        raise SystemExit(1)
+
+
+@click.command()
+@click.option(
+    "--concurrency", metavar="N", default=LANES, show_default=True, help="Transactions worked on at once."
+)
+@click.option("--poll", metavar="TIME", default="0.5s", show_default=True, help="Between looks for work.")
+@click.option(
+    "--grace", metavar="TIME", default="25s", show_default=True, help="For attempts in progress, on stopping."
+)
+@with_target
+def worker(target: Target, concurrency: int, poll: str, grace: str) -> None:
+    """Recover continuously, until SIGTERM or Ctrl-C.
+
+    Needs --app. Exports traces and metrics if OTEL_EXPORTER_OTLP_ENDPOINT is set.
+    """
+    target.require_app()
+    running = Worker(
+        concurrency=concurrency, poll=seconds(poll, "--poll"), grace=seconds(grace, "--grace", zero=True)
+    )
+    target.load()
+    start_logging(logging.INFO)
+    export_telemetry()
+    # The first signal leaves the block, which waits for attempts in progress. A second cuts that short.
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), running:
+        while True:
+            time.sleep(1)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8642, show_default=True)
+@click.option(
+    "--token",
+    envvar="SAGADSL_DASHBOARD_TOKEN",
+    help="What a browser must present.  [default: SAGADSL_DASHBOARD_TOKEN, else a random one]",
+)
+@click.option("--no-token", is_flag=True, help="Let in whoever can reach the port.")
+@with_target
+def dashboard(target: Target, host: str, port: int, token: str | None, no_token: bool) -> None:
+    """Serve the dashboard."""
+    if no_token and token is not None:
+        raise click.UsageError("--no-token does not go with --token or SAGADSL_DASHBOARD_TOKEN.")
+    try:
+        from sagadsl.dashboard import serve
+
+        serve(target.open(), host=host, port=port, token=token, require_token=not no_token)
+    except ImportError as error:
+        raise click.ClickException(
+            f"The dashboard cannot start ({error}). Install sagadsl with the extra `dashboard`."
+        ) from None
+
+
+COMMANDS = [recover, worker, dashboard]

@@ -1,0 +1,1 @@
+"""A batch of transfers in a double-entry ledger, undone by reversing entries. See `batch.py`."""

@@ -7,7 +7,7 @@ from typing import Any
 from sagadsl.core.definitions import Handler, SagaDefinition, StepDefinition, layers
 from sagadsl.core.errors import DefinitionError
 from sagadsl.core.events import Direction
-from sagadsl.dsl.declarations import PAIRING, Body, Pairing, close_body, inspect_function, is_method
+from sagadsl.dsl.declarations import PAIRING, WRAPS, Body, Pairing, close_body, inspect_function, is_method
 from sagadsl.dsl.steps import StepWrapper, declared_step
 
 RESERVED = ("run", "run_async", "transaction")
@@ -43,10 +43,20 @@ def _own_steps(cls: type) -> dict[str, StepDefinition]:
             continue
         if isinstance(value, staticmethod | classmethod) or not is_method(step.function):
             raise DefinitionError(
-                f"{cls.__name__}.{attribute} must be a plain method, with @step in the class body."
+                f"{cls.__name__}.{attribute} must be a plain method, with @step in the class body. {WRAPS}"
+            )
+        if not declared_step(value) and _written_in(cls, value):
+            raise DefinitionError(
+                f"{cls.__name__} defines {attribute} twice, so the step of that name is lost. Rename one."
             )
         found[attribute] = step
     return found
+
+
+def _written_in(cls: type, value: object) -> bool:
+    """Whether this is a method from the class body, rather than the wrapper of an opaque decorator."""
+    code = getattr([*layers(value)][-1], "__code__", None)
+    return code is not None and code.co_qualname.split(".")[-2:-1] == [cls.__name__]
 
 
 def _own_pairings(cls: type) -> list[Pairing]:
@@ -54,34 +64,69 @@ def _own_pairings(cls: type) -> list[Pairing]:
     return marked + [pairing for pairing in _body(cls).pairings if pairing not in marked]
 
 
-def _as_overridden(cls: type, owner: type, pairing: Pairing, slots: dict[StepDefinition, str]) -> Handler:
-    """The handler as an instance has it: under its decorators, or overridden by a method of its name."""
+def _passes_through(signature: inspect.Signature) -> bool:
+    """An override that takes `*args, **kwargs` has the parameters of what it overrides."""
+    kinds = {parameter.kind for parameter in signature.parameters.values()}
+    return kinds - {inspect.Parameter.VAR_KEYWORD} == {inspect.Parameter.VAR_POSITIONAL}
+
+
+def _step_signature(cls: type, attribute: str, otherwise: StepDefinition) -> inspect.Signature:
+    """A step's parameters, as the author of `cls` sees them."""
+    for base in cls.__mro__:
+        if _is_function(value := vars(base).get(attribute)):
+            step = _own_steps(base).get(attribute)
+            signature = step.signature if step else inspect_function(value, "An override", None)[0]
+            if not _passes_through(signature):
+                return signature
+    return otherwise.signature
+
+
+def _as_overridden(
+    cls: type, owner: type, pairing: Pairing, slots: dict[StepDefinition, str]
+) -> tuple[Handler | None, type]:
+    """The handler as an instance has it, decorated or overridden, and the class that gave its parameters."""
     handler = pairing.handler
-    for base in cls.__mro__[: cls.__mro__.index(owner) + 1]:
-        if (value := vars(base).get(handler.name)) is not None:
-            break
-    if value is None or not _is_function(value) or declared_step(value):
-        return handler
+    base = next((b for b in cls.__mro__[: cls.__mro__.index(owner) + 1] if handler.name in vars(b)), None)
+    if base is None:
+        return handler, owner
+    value = vars(base)[handler.name]
+    if value is None and base is not owner:  # dropped, as a step can be
+        return None, owner
+    if not _is_function(value) or handler.name in _own_steps(base):
+        return handler, owner
     if not any(layer is handler.function for layer in layers(value)):
-        marks = getattr(value, PAIRING, ())
+        namesakes = [p for p in _own_pairings(base) if p.handler.name == handler.name]
         if any(
-            slots.get(mark.step) != slots[pairing.step] or mark.direction != pairing.direction
-            for mark in marks
-        ):
-            return handler  # the name, such as `_`, has been used again for something else
+            (slots.get(p.step), p.direction) != (slots[pairing.step], pairing.direction) for p in namesakes
+        ) or (base is owner and _written_in(owner, value)):
+            return handler, owner  # the name, such as `_`, has been used again for something else
         if base is not owner:
             signature, is_async, _ = inspect_function(value, "An override", None)
-            return replace(handler, attribute=handler.name, signature=signature, is_async=is_async)
-    return replace(
-        handler, attribute=handler.name, is_async=handler.is_async or inspect.iscoroutinefunction(value)
-    )
+            handler = replace(handler, attribute=handler.name, is_async=is_async)
+            if _passes_through(signature):
+                return handler, owner
+            return replace(handler, signature=signature), base
+    is_async = handler.is_async or inspect.iscoroutinefunction(value)
+    return replace(handler, attribute=handler.name, is_async=is_async), owner
+
+
+def _check_fit(step: StepDefinition, handler: Handler, written_for: inspect.Signature) -> None:
+    """Handlers are filled by name, so a renamed parameter would get the result instead of its argument."""
+    changed = written_for.parameters.keys() ^ step.signature.parameters.keys()
+    if names := sorted(changed & handler.signature.parameters.keys()):
+        raise DefinitionError(
+            f"{step.title} overrides a step with other parameters, so the inherited {handler.name} would get "
+            f"the wrong value for {', '.join(names)}. Keep the base's parameter names, or override "
+            f"{handler.name} too."
+        )
 
 
 def _adopt_override(cls: type, attribute: str, value: Any, inherited: StepDefinition) -> StepDefinition:
     """A plain method that overrides a step is that step: it must not run unrecorded."""
-    signature, is_async, _ = inspect_function(
-        value, f"The override {cls.__name__}.{attribute}", inherited.timeout
-    )
+    what = f"The override {cls.__name__}.{attribute}"
+    if not _is_function(value) or not is_method(value):
+        raise DefinitionError(f"{what} replaces a step, so it must be a method, or None to drop it. {WRAPS}")
+    signature, is_async, _ = inspect_function(value, what, inherited.timeout)
     declared = replace(inherited, function=value, signature=signature, is_async=is_async)
     setattr(cls, attribute, StepWrapper(declared))
     return declared
@@ -97,6 +142,10 @@ def collect(saga: SagaDefinition) -> None:
         latest |= own
         slots |= {declared: attribute for attribute, declared in own.items()}
         pairings += [(base, pairing) for pairing in _own_pairings(base)]
+        if fields := [name for name in RESERVED if name in inspect.get_annotations(base)]:
+            raise DefinitionError(
+                f"{saga.name} has a field named {fields[0]}, which would hide {fields[0]}(). Rename it."
+            )
 
     by_attribute: dict[str, StepDefinition] = {}
     for attribute, declared in latest.items():
@@ -107,13 +156,23 @@ def collect(saga: SagaDefinition) -> None:
         if attribute not in _own_steps(owner):
             declared = _adopt_override(cls, attribute, value, declared)
             slots[declared] = attribute
-        by_attribute[attribute] = _named(saga, replace(declared, saga=saga, attribute=attribute))
+        signature = _step_signature(cls, attribute, declared)
+        step = replace(declared, saga=saga, attribute=attribute, signature=signature)
+        by_attribute[attribute] = _named(saga, step)
+    saga.by_declaration = {
+        d: by_attribute[attribute] for d, attribute in slots.items() if attribute in by_attribute
+    }
+    _attach_handlers(saga, pairings, slots)
 
-    # A subclass's handler replaces its base's. An override without one keeps the base's.
-    handlers: dict[tuple[str, Direction], Handler] = {}
+
+def _attach_handlers(
+    saga: SagaDefinition, pairings: list[tuple[type, Pairing]], slots: dict[StepDefinition, str]
+) -> None:
+    """A subclass's handler replaces its base's. An override without one keeps the base's."""
+    latest: dict[tuple[StepDefinition, Direction], tuple[type, Pairing]] = {}
     for owner, pairing in pairings:
-        if slots.get(pairing.step) in by_attribute:
-            handlers[slots[pairing.step], pairing.direction] = _as_overridden(cls, owner, pairing, slots)
+        if pairing.step in saga.by_declaration:
+            latest[saga.by_declaration[pairing.step], pairing.direction] = owner, pairing
         elif pairing.step not in slots and any(
             pairing in getattr(v, PAIRING, ()) for v in vars(owner).values() if _is_function(v)
         ):
@@ -121,11 +180,11 @@ def collect(saga: SagaDefinition) -> None:
                 f"{pairing.handler.function.__qualname__} is paired with {pairing.step.name}, "
                 f"which is not a step of {saga.name}. Is that step defined twice, or in another class?"
             )
-    for (attribute, direction), handler in handlers.items():
-        by_attribute[attribute].attach(direction, handler)
-    saga.by_declaration = {
-        d: by_attribute[attribute] for d, attribute in slots.items() if attribute in by_attribute
-    }
+    for (step, direction), (owner, pairing) in latest.items():
+        handler, author = _as_overridden(saga.cls, owner, pairing, slots)
+        if handler is not None:
+            _check_fit(step, handler, _step_signature(author, step.attribute, pairing.step))
+            step.attach(direction, handler)
 
 
 def _named(saga: SagaDefinition, step: StepDefinition) -> StepDefinition:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from sagadsl.core.backoff import Backoff, checked_backoff
 from sagadsl.core.definitions import NO_POLICY, ErrorTest, Handler, Policy, StepDefinition, layers
@@ -13,8 +13,10 @@ from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.events import Direction
 from sagadsl.core.options import UNSET, Duration, Unset, budget, label, optional_seconds
 
+F = TypeVar("F")
 Errors = type[BaseException] | Iterable[type[BaseException]] | Callable[[Any], object]
 PAIRING = "__saga_pairing__"
+WRAPS = "If it has a decorator of your own, that needs functools.wraps."
 
 
 @dataclass(eq=False)
@@ -47,7 +49,7 @@ def _scope(function: Any) -> tuple[str, str]:
 
 
 def is_method(function: Any) -> bool:
-    scope = _scope(function)[1]
+    scope = getattr(function, "__qualname__", "").rpartition(".")[0]
     return bool(scope) and not scope.endswith("<locals>") and not inspect.ismethod(function)
 
 
@@ -70,6 +72,21 @@ def defining(what: str) -> Iterator[None]:
         raise DefinitionError(f"{what}: {error}") from None
 
 
+def _is_async(function: Any) -> bool:
+    """A layer may be an object with an async `__call__`, as asgiref's sync_to_async makes."""
+    return any(
+        inspect.iscoroutinefunction(layer) or inspect.iscoroutinefunction(type(layer).__call__)
+        for layer in layers(function)
+    )
+
+
+def plain_function(function: F, option: str) -> F:
+    """An async one would never be awaited, and its coroutine would pass for true or for the result."""
+    if _is_async(function):
+        raise UsageError(f"{option} takes a plain function, not an async one.")
+    return function
+
+
 def inspect_function(
     function: Any, decorator: str, timeout: Duration | None
 ) -> tuple[inspect.Signature, bool, float | None]:
@@ -86,7 +103,7 @@ def inspect_function(
         raise DefinitionError(
             f"{name} is a generator, so calling it would do nothing yet. Return a list instead."
         )
-    is_async = any(inspect.iscoroutinefunction(layer) for layer in layers(function))
+    is_async = _is_async(function)
     if timeout is not None and not is_async:
         raise DefinitionError(
             f"{name} is sync, and a thread cannot be stopped, so it takes no timeout=. "
@@ -106,12 +123,21 @@ def error_test(errors: Errors | None, option: str) -> ErrorTest | None:
     if errors is None:
         return None
     if callable(errors) and not isinstance(errors, type) and not hasattr(errors, "__args__"):
-        return errors
+        return plain_function(errors, option)
     given = getattr(errors, "__args__", errors)  # A | B
     classes = tuple(given) if isinstance(given, list | tuple | set | frozenset) else (given,)
     if not all(isinstance(cls, type) and issubclass(cls, BaseException) for cls in classes):
         raise UsageError(f"{option} takes exception classes or a function of the exception, not {errors!r}.")
     return lambda error: isinstance(error, classes)
+
+
+def refuse_unknown(options: Iterable[str], known: Iterable[str]) -> None:
+    if unknown := sorted(set(options) - set(known)):
+        raise UsageError(f"There is no option {unknown[0]!r} here. Choose from: {', '.join(known)}.")
+
+
+def keywords(function: Callable[..., Any]) -> list[str]:
+    return [p.name for p in inspect.signature(function).parameters.values() if p.kind is p.KEYWORD_ONLY]
 
 
 def names(aliases: str | Iterable[str]) -> tuple[str, ...]:

@@ -1,10 +1,13 @@
 """`@saga`, the `Saga` base class and its metaclass."""
 
+import dataclasses
+import inspect
 from abc import ABCMeta
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from types import MappingProxyType
-from typing import Any, ClassVar, Self, TypedDict, TypeVar, Unpack, overload
+from typing import Any, ClassVar, Generic, Self, TypedDict, TypeVar, Unpack, overload
+from uuid import UUID
 
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import SAGAS, SagaDefinition, StepDefinition
@@ -19,10 +22,10 @@ from sagadsl.engine.transaction import Transaction
 from sagadsl.store.location import Location
 
 C = TypeVar("C", bound=type)
+Id = str | int | UUID
 
 
 class TransactionOptions(TypedDict, total=False):
-    id: str | None
     store: Location | None
     durable: bool | None
     timeout: Duration | None
@@ -30,8 +33,33 @@ class TransactionOptions(TypedDict, total=False):
     independent: bool
 
 
+def _text(id: Id | None) -> str | None:
+    return None if id is None else label(id, "A transaction's id")
+
+
+def _checked(options: TransactionOptions, *others: str) -> TransactionOptions:
+    if options:
+        declarations.refuse_unknown(options, ("id", *TransactionOptions.__annotations__, *others))
+        settings.switch(options.get("independent", False), "independent")
+    return options
+
+
+class _Steps:
+    """The steps by name, in order of definition, base classes first.
+
+    It gives way to a saga's own attribute or field of this name.
+    """
+
+    def __get__(self, cls: "SagaMeta", meta: type) -> Mapping[str, StepDefinition]:
+        # A dataclass would take the registry for the field's default.
+        if cls is None or "steps" in inspect.get_annotations(cls):
+            raise AttributeError("steps")
+        return MappingProxyType(cls.__saga__.steps)
+
+
 class SagaMeta(ABCMeta):
     __saga__: SagaDefinition
+    steps = _Steps()
 
     def __init__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **kwargs: Any) -> None:
         super().__init__(name, bases, namespace, **kwargs)
@@ -47,11 +75,6 @@ class SagaMeta(ABCMeta):
         cls.__saga__ = definition
         definition.reference = SAGAS.add(definition, cls.__module__, cls.__qualname__, None, ())
 
-    @property
-    def steps(cls) -> Mapping[str, StepDefinition]:
-        """The steps by name, in order of definition, base classes first."""
-        return MappingProxyType(cls.__saga__.steps)
-
 
 class Saga(metaclass=SagaMeta):
     """The base of every saga. `@saga` adds it by itself; naming it lets a type checker see these methods."""
@@ -59,20 +82,22 @@ class Saga(metaclass=SagaMeta):
     __slots__ = ()
     __saga__: ClassVar[SagaDefinition]
 
-    def transaction(self, **options: Unpack[TransactionOptions]) -> Transaction[Self]:
+    def transaction(self, id: Id | None = None, **options: Unpack[TransactionOptions]) -> Transaction[Self]:
         """Open a transaction with `with` or `async with`. Steps called inside are undone if it fails."""
-        return Transaction(self, **options)
+        return Transaction(self, id=_text(id), **_checked(options))
 
-    def run(self, id: str | None = None, **options: Any) -> Transaction[Self]:
+    def run(self, id: Id | None = None, **options: Unpack[TransactionOptions]) -> Transaction[Self]:
         """Take every step in order of definition. The options are those of `transaction()`."""
-        transaction = Transaction(self, id=id, **options)
+        transaction = Transaction(self, id=_text(id), **_checked(options))
         if (error := drive(transaction._run(settings.active().blocking))) is not None:
             raise error
         return transaction
 
-    async def run_async(self, id: str | None = None, **options: Any) -> Transaction[Self]:
+    async def run_async(
+        self, id: Id | None = None, **options: Unpack[TransactionOptions]
+    ) -> Transaction[Self]:
         """Like `run`, with async functions on this loop and sync ones in threads."""
-        transaction = Transaction(self, id=id, **options)
+        transaction = Transaction(self, id=_text(id), **_checked(options))
         if (error := await transaction._run(settings.active().awaiting)) is not None:
             raise error
         return transaction
@@ -90,11 +115,16 @@ def _as_saga(cls: Any) -> SagaMeta:
             f"{cls.__name__} has a metaclass of its own ({type(cls).__name__}), so it cannot be a saga. "
             "Use a plain class or a dataclass, and keep the model in an attribute."
         )
-    namespace = {
-        "__slots__": (),
-        **{name: getattr(cls, name) for name in ("__module__", "__qualname__", "__doc__")},
-    }
-    return SagaMeta(cls.__name__, (cls, Saga), namespace)
+    namespace = {name: getattr(cls, name) for name in ("__module__", "__qualname__", "__doc__")}
+    if "__slots__" in vars(cls):
+        namespace["__slots__"] = ()
+    if "__dataclass_fields__" not in vars(cls):  # a @dataclass above @saga reads only the subclass
+        namespace["__annotations__"] = inspect.get_annotations(cls)
+        namespace |= {name: v for name, v in vars(cls).items() if type(v) is dataclasses.Field}
+    made = SagaMeta(cls.__name__, (cls, Saga), namespace)
+    if issubclass(cls, Generic):  # type: ignore[arg-type]
+        made.__parameters__ = cls.__parameters__  # type: ignore[attr-defined]
+    return made
 
 
 def _declare(
@@ -113,7 +143,7 @@ def _declare(
     definition = made.__saga__
     with declarations.defining(f"@saga on {made.__name__}"):
         if unknown:
-            raise UsageError(f"there is no option {next(iter(unknown))!r}.")
+            declarations.refuse_unknown(unknown, declarations.keywords(_declare))
         own = declarations.policy(max_compensation_attempts, backoff, "max_compensation_attempts")
         definition.policy = own.over(definition.policy)
         if durable is not None:
@@ -154,6 +184,7 @@ class _SagaDecorator:
 
     def transaction(
         self,
+        id: Id | None = None,
         *,
         name: str | None = None,
         max_compensation_attempts: int | Unset | None = UNSET,
@@ -164,11 +195,14 @@ class _SagaDecorator:
         """Open a transaction that any step can join."""
         policy = declarations.policy(max_compensation_attempts, backoff, "max_compensation_attempts")
         patience = optional_seconds(hand_off_after, "hand_off_after")
-        return Transaction(None, name=name, policy=policy, hand_off_after=patience, **options)
+        _checked(options, "name", "max_compensation_attempts", "backoff", "hand_off_after")
+        if patience is not None and options.get("durable") is False:
+            raise UsageError("hand_off_after needs a store, so it does not go with durable=False.")
+        return Transaction(None, id=_text(id), name=name, policy=policy, hand_off_after=patience, **options)
 
     def resume(
         self,
-        id: str,
+        id: Id,
         *,
         wait: Duration = 5,
         store: Location | None = None,
@@ -176,7 +210,7 @@ class _SagaDecorator:
         actor: str | None = None,
     ) -> Transaction[Any]:
         """Carry on a paused transaction, waiting up to `wait` for a pause that is about to commit."""
-        return Resumed(id, wait, store, timeout, actor)
+        return Resumed(label(id, "A transaction's id"), wait, store, timeout, actor)
 
 
 saga = _SagaDecorator()

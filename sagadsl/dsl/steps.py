@@ -1,5 +1,6 @@
 """`@step`, and the decorators that pair a compensation or a confirm with it."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, ParamSpec, TypeVar, overload
@@ -14,7 +15,7 @@ from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.options import UNSET, Duration, Unset, budget, label
 from sagadsl.core.runtime import drive, unwrap
 from sagadsl.dsl import declarations
-from sagadsl.dsl.declarations import PAIRING, Errors, Pairing, body_of, defining, is_method
+from sagadsl.dsl.declarations import PAIRING, WRAPS, Errors, Pairing, body_of, defining, is_method
 from sagadsl.dsl.types import Compensate, Confirm, Step
 from sagadsl.engine.block import Block, Flight
 from sagadsl.engine.settings import switch
@@ -148,7 +149,11 @@ def _pairing(direction: Direction, step: StepDefinition | None) -> Callable[...,
         max_attempts: int | Unset | None = UNSET,
         backoff: Backoff | None = None,
         timeout: Duration | None = None,
+        **unknown: object,
     ) -> Any:
+        if unknown:
+            with defining(decorator):
+                declarations.refuse_unknown(unknown, declarations.keywords(pair))
         if function is None:
             return partial(
                 pair, tolerant=tolerant, max_attempts=max_attempts, backoff=backoff, timeout=timeout
@@ -177,9 +182,8 @@ def _step_above(function: Any, decorator: str) -> StepDefinition:
         return getattr(getattr([*layers(function)][-1], "__code__", None), "co_firstlineno", 0)
 
     steps = body_of(function).steps
-    if not steps or line(steps[-1].function) > line(
-        function
-    ):  # the latter is left from an earlier run of the body
+    # A step further down is left from an earlier run of the body.
+    if not steps or line(steps[-1].function) > line(function):
         raise DefinitionError(
             f"{function.__qualname__} is marked {decorator}, but there is no step above it. "
             "Put it right below its step, or name the step: @the_step.compensate."
@@ -187,11 +191,21 @@ def _step_above(function: Any, decorator: str) -> StepDefinition:
     return steps[-1]
 
 
+def _place(function: Any) -> tuple[str, str]:
+    return function.__module__, function.__qualname__
+
+
 def _pair(step: StepDefinition, direction: Direction, handler: Handler) -> None:
     function = handler.function
     if is_method(function) != is_method(step.function):
         raise DefinitionError(
-            f"{function.__qualname__} and its step {step.name} must both be methods, or neither."
+            f"{function.__qualname__} and its step {step.name} must both be methods, or neither. {WRAPS}"
+        )
+    same_name = _place(function) == _place(step.function)
+    if same_name and function.__name__ != "<lambda>":
+        raise DefinitionError(
+            f"{function.__qualname__} has the name of its step, so a call of the step would reach it "
+            f"instead. Give it a name of its own. {WRAPS}"
         )
     body = body_of(function)
     # In a class the pair waits for the class, since it may be a subclass's, which must not change the base.
@@ -241,6 +255,16 @@ class _StepDecorator:
         return partial(_declare, **options) if function is None else _declare(function, **options)
 
 
+def _refuse_ambiguous(function: Any, name: str | None) -> None:
+    """Recovery finds a step by its function's name, so that must lead to one compensation only."""
+    if inspect.ismethod(function):
+        raise UsageError("recovery could not find a bound method's object. Call it from a function.")
+    if name is None and function.__name__ == "<lambda>":
+        raise UsageError("a lambda has no name for recovery to find it by. Use def, or give name=.")
+    if name is None and hasattr(function, "compensate") and "<locals>" not in function.__qualname__:
+        raise UsageError("this function has been made a step before. Give each of its steps a name=.")
+
+
 def _declare(
     function: Any,
     *,
@@ -258,9 +282,10 @@ def _declare(
     with defining(f"@step on {getattr(function, '__qualname__', function)}"):
         signature, is_async, limit = declarations.inspect_function(function, "@step", timeout)
         if unknown:
-            raise UsageError(f"there is no option {next(iter(unknown))!r}.")
+            declarations.refuse_unknown(unknown, declarations.keywords(_declare))
         if declared_step(function) or hasattr(function, PAIRING):
             raise UsageError("it is a step, a compensation or a confirm already.")
+        _refuse_ambiguous(function, name)
         if record is not None and not callable(record):
             raise UsageError(f"record takes a function of the result, not {record!r}.")
         declared = StepDefinition(
@@ -270,7 +295,7 @@ def _declare(
             is_async=is_async,
             aliases=declarations.names(aliases),
             rejects=declarations.error_test(rejects, "rejects"),
-            record=record,
+            record=declarations.plain_function(record, "record"),
             max_attempts=budget(max_attempts, "max_attempts"),
             retry_on=declarations.error_test(retry_on, "retry_on"),
             backoff=checked_backoff(backoff),
@@ -282,8 +307,7 @@ def _declare(
         body.steps.append(declared)
     else:
         body.steps[:] = [declared]
-        place = function.__module__, function.__qualname__
-        declared.reference = FUNCTION_STEPS.add(declared, *place, name, declared.aliases)
+        declared.reference = FUNCTION_STEPS.add(declared, *_place(function), name, declared.aliases)
     return StepWrapper(declared)
 
 

@@ -319,7 +319,7 @@ IN_A_CLASS = {
     "must be a sagadsl.Backoff": "@step(backoff=2)\ndef pay(self): ...",
 }
 IN_A_MODULE = {
-    "two compensations": "@step\ndef pay(): ...\n@pay.compensate\ndef a(): ...\n@pay.compensate\ndef b(): ...",
+    "two compensations": "@step\ndef f(): ...\n@f.compensate\ndef a(): ...\n@f.compensate\ndef b(): ...",
     "no step above it": "@step.compensate\ndef refund(): ...",
     "cannot be filled": "@step\ndef pay(): ...\n@pay.compensate\ndef refund(a, b): ...",
     "has the name of its step": "@step\ndef pay(): ...\n@pay.compensate\ndef pay(): ...",

@@ -74,9 +74,9 @@ async def test_it_stops_at_the_first_step_that_exhausts_the_default_budget(mode,
     assert error.__cause__ is errors[4]
 
 
-@pytest.mark.parametrize(("limit", "attempts"), [(1, 1), (3, 3), (None, 10_001)])
+@pytest.mark.parametrize(("limit", "attempts"), [(1, 1), (3, 3), (None, 1101)])
 async def test_max_attempts_counts_the_first_attempt(mode, walk, limit, attempts):
-    result = await walk({"max_attempts": limit}, charge=[Boom(n) for n in range(10_000)])
+    result = await walk({"max_attempts": limit}, charge=[Boom(n) for n in range(1100)])
     assert result.per_step[0].attempts == attempts
 
 

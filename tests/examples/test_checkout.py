@@ -2,12 +2,13 @@ import asyncio
 import itertools
 import sqlite3
 import time
-from contextlib import asynccontextmanager, closing
+from contextlib import closing
 from functools import partial
 from uuid import uuid4
 
 import httpx
 import pytest
+from sqlalchemy import NullPool
 from sqlalchemy.ext.asyncio import async_sessionmaker, create_async_engine
 
 import sagadsl
@@ -16,6 +17,7 @@ from examples.checkout import shop, tables
 from examples.checkout.order import Order, place, take_payment
 from examples.checkout.servers import Server
 from sagadsl import ops, resource, saga
+from sagadsl.testing import verify
 from tests.examples.kills import killed
 from tests.support.servers import eventually
 
@@ -50,18 +52,14 @@ class World:
     def __init__(self, path, provider):
         self.path, self.provider = path, provider
 
-    @asynccontextmanager
     async def open(self):
-        engine = create_async_engine(f"sqlite+aiosqlite:///{self.path}")
+        """Its clients keep no connection, so there is nothing to close."""
+        engine = create_async_engine(f"sqlite+aiosqlite:///{self.path}", poolclass=NullPool)
         self.sessions = resource("sessions", async_sessionmaker(engine))
         async with self.sessions.begin() as session:
             await tables.set_up(session)
-        async with httpx.AsyncClient(
-            base_url=self.provider.url, timeout=60, trust_env=False, verify=False
-        ) as client:
-            self.payments = resource("payments", client)
-            yield
-        await engine.dispose()
+        options = {"headers": {"Connection": "close"}, "timeout": 60, "trust_env": False, "verify": False}
+        self.payments = resource("payments", httpx.AsyncClient(base_url=self.provider.url, **options))
 
     def order(self, id):
         return Order(id, "teapot", 1, self.sessions, self.payments)
@@ -99,34 +97,34 @@ def test_six_orders_with_early_repeated_and_late_webhooks_and_a_kill(demonstrate
 
 
 async def test_a_webhook_that_comes_before_the_pause_ships_once_the_order_has_paused(world, id):
-    async with world.open():
-        asked = asyncio.Event()
+    await world.open()
+    asked = asyncio.Event()
 
-        async def webhook():
-            await asked.wait()
-            while not await take_payment(world.payments, world.payment(id)[0]):
-                pass
+    async def webhook():
+        await asked.wait()
+        while not await take_payment(world.payments, world.payment(id)[0]):
+            pass
 
-        delivery = asyncio.create_task(webhook())
-        order = world.order(id)
-        async with order.transaction(id=id) as tx:
-            world.pay(await order.request_payment(await order.reserve(), False))
-            asked.set()
-            assert not (await asyncio.wait([delivery], timeout=0.1))[0]
-            tx.pause(timeout="1h")
-        await delivery
+    delivery = asyncio.create_task(webhook())
+    order = world.order(id)
+    async with order.transaction(id=id) as tx:
+        world.pay(await order.request_payment(await order.reserve(), False))
+        asked.set()
+        assert not (await asyncio.wait([delivery], timeout=0.1))[0]
+        tx.pause(timeout="1h")
+    await delivery
     assert (ops.get(id).status, world.payment(id)[1], world.stock()) == ("completed", "paid", (9, 0, 1))
 
 
 async def test_a_webhook_is_not_acknowledged_while_the_order_could_go_either_way(world, id, monkeypatch):
-    async with world.open():
-        world.pay(payment := await place(world.order(id), "1h"))
-        monkeypatch.setattr(saga, "resume", partial(saga.resume, wait=0))
-        async with saga.resume(id) as rival:
-            assert not await take_payment(world.payments, payment)
-            assert world.payment(id)[1] == "paid"
-            rival.abort("the parcel cannot be sent")
-        assert await take_payment(world.payments, payment)
+    await world.open()
+    world.pay(payment := await place(world.order(id), "1h"))
+    monkeypatch.setattr(saga, "resume", partial(saga.resume, wait=0))
+    async with saga.resume(id) as rival:
+        assert not await take_payment(world.payments, payment)
+        assert world.payment(id)[1] == "paid"
+        rival.abort("the parcel cannot be sent")
+    assert await take_payment(world.payments, payment)
     assert (world.payment(id)[1], world.stock()) == ("refunded", (10, 0, 0))
 
 
@@ -134,18 +132,18 @@ async def test_a_webhook_is_not_acknowledged_while_the_order_could_go_either_way
     "story", ["pay worker", "pay worker webhook", "pay webhook", "worker pay webhook webhook"]
 )
 async def test_an_expired_order_is_refunded_whichever_notices_first(world, id, story):
-    async with world.open():
-        payment = await place(world.order(id), "1ms")
-        eventually(lambda: ops.get(id).due_at.timestamp() < time.time())
-        for event in story.split():
-            if event == "pay":
-                world.pay(payment)
-            elif event == "webhook":
-                assert await take_payment(world.payments, payment)
-            else:
-                await sagadsl.recover_async()
-        assert world.payment(id)[1] == "refunded"
-        await sagadsl.recover_async()
+    await world.open()
+    payment = await place(world.order(id), "1ms")
+    eventually(lambda: ops.get(id).due_at.timestamp() < time.time())
+    for event in story.split():
+        if event == "pay":
+            world.pay(payment)
+        elif event == "webhook":
+            assert await take_payment(world.payments, payment)
+        else:
+            await sagadsl.recover_async()
+    assert world.payment(id)[1] == "refunded"
+    await sagadsl.recover_async()
     assert (ops.get(id).status, world.stock()) == ("compensated", (10, 0, 0))
 
 
@@ -167,27 +165,27 @@ async def test_the_shop_ignores_a_double_click_and_webhooks_for_unpaid_or_unknow
 
 def test_after_a_kill_between_any_two_lines_an_order_is_shipped_or_refunded_or_listed(world):
     async def buy(id):
-        async with world.open():
-            world.pay(payment := await place(world.order(id), "1h"))
-            await take_payment(world.payments, payment)
+        await world.open()
+        world.pay(payment := await place(world.order(id), "1h"))
+        await take_payment(world.payments, payment)
 
     async def restart(id):
         """The customer pays in any case, and the provider delivers until it is acknowledged."""
-        async with world.open():
+        await world.open()
+        await sagadsl.recover_async()
+        payment, state = world.payment(id)
+        if state in ("open", "cancelled"):
+            world.pay(payment)
+        assert payment is None or await take_payment(world.payments, payment)
+        statuses = [record.status for record in ops.find(limit=1) if record.id == id]
+        if statuses == ["completion_failed"]:  # killed at the pivot, so a person sees to the parcel
+            assert [record.id for record in ops.find(attention=True)] == [id]
+            world.sql(f"INSERT OR IGNORE INTO shipments VALUES ('{id}', 'teapot', 1)")
+            ops.skip(id, step="ship", reason="The parcel has gone.")
             await sagadsl.recover_async()
-            payment, state = world.payment(id)
-            if state in ("open", "cancelled"):
-                world.pay(payment)
-            assert payment is None or await take_payment(world.payments, payment)
-            statuses = [record.status for record in ops.find(limit=1) if record.id == id]
-            if statuses == ["completion_failed"]:  # killed at the pivot, so a person sees to the parcel
-                assert [record.id for record in ops.find(attention=True)] == [id]
-                world.sql(f"INSERT OR IGNORE INTO shipments VALUES ('{id}', 'teapot', 1)")
-                ops.skip(id, step="ship", reason="The parcel has gone.")
-                await sagadsl.recover_async()
-            return statuses[0] if statuses else "never begun"
+        return statuses[0] if statuses else "never begun"
 
-    asyncio.run(restart("none"))
+    asyncio.run(world.open())
     seen = set()
     for line in itertools.count(1):
         id = str(uuid4())
@@ -202,3 +200,22 @@ def test_after_a_kill_between_any_two_lines_an_order_is_shipped_or_refunded_or_l
             assert (world.payment(id)[1] or "refunded", world.stock()) == ("refunded", (10, 0, 0)), line
         assert ops.find(attention=True) == []
     assert seen == {"never begun", "compensated", "completion_failed", "completed"}
+
+
+def test_verify_passes_the_order(world):
+    async def setup():
+        world.path.unlink(missing_ok=True)
+        await world.open()
+        return str(uuid4())
+
+    async def run(id):
+        world.pay(payment := await place(world.order(id), "1h"))
+        await take_payment(world.payments, payment)
+
+    def observe(id):
+        state = world.payment(id)[1]
+        return {"stock": world.stock(), "payment": state if state in ("open", "paid") else None}
+
+    report = verify(setup, run, observe, late=True)
+    assert all("Order.ship" in case.name for case in report.for_a_person)
+    assert sum("lands-late" in case.name for case in report) == 2

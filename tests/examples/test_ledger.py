@@ -2,7 +2,7 @@ import itertools
 import re
 import sqlite3
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack, closing
 from decimal import Decimal
 from functools import partial
 
@@ -14,6 +14,7 @@ from examples.ledger import batch, books
 from examples.ledger.batch import Batch, Transfer
 from examples.ledger.books import Ledger
 from sagadsl import ops
+from sagadsl.testing import verify
 from tests.examples.kills import killed
 
 CENT = Decimal("0.01")
@@ -112,3 +113,18 @@ def test_bad_amounts_are_refused_and_not_rounded(path):
 def test_postings_cannot_be_changed(path, sql):
     with closing(sqlite3.connect(path)) as db, pytest.raises(sqlite3.IntegrityError, match="append only"):
         db.execute(sql)
+
+
+def test_verify_passes_a_batch_with_a_refused_transfer():
+    def setup():
+        ledger = ledgers.enter_context(open_ledger(":memory:"))
+        for name in ("ann", "bo", "frozen"):
+            ledger.open_account(name, Decimal("100.00"), frozen=name == "frozen")
+        return ledger
+
+    with ExitStack() as ledgers:
+        report = verify(
+            setup, lambda ledger: Batch(ledger).post("batch", TRANSFERS), Ledger.balances, late=True
+        )
+    assert report.for_a_person == []
+    assert sum("lands-late" in case.name for case in report) == 4

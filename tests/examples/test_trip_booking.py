@@ -8,6 +8,7 @@ import sagadsl
 from examples.trip_booking.client import ProviderError, SoldOut
 from examples.trip_booking.trip import Trip
 from sagadsl import ops
+from sagadsl.testing import verify
 from tests.support.servers import ROOT
 
 WITHOUT_EXTRAS = """
@@ -113,3 +114,20 @@ def test_cancelling_a_refused_booking_frees_nothing(providers):
 async def test_the_trip_also_runs_on_an_event_loop(providers):
     trip = await Trip("A. Traveller").run_async()
     assert trip.results == {"flight": "flight-1", "hotel": "hotel-1", "car": "car-1"}
+
+
+def test_verify_passes_the_trip(providers):
+    def setup():
+        for provider in providers.values():
+            provider.reset()
+
+    def observe(_):
+        reports = {name: provider.report() for name, provider in providers.items()}
+        return {
+            name: (report["free"], [customer for customer, state in report["bookings"] if state == "booked"])
+            for name, report in reports.items()
+        }
+
+    report = verify(setup, lambda _: Trip("A. Traveller").run(), observe, late=True)
+    assert {case.outcome for case in report} == {"completed", "compensated"}
+    assert sum("lands-late" in case.name for case in report) == 3

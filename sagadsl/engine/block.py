@@ -18,17 +18,9 @@ from sagadsl.core.events import FORWARD
 from sagadsl.core.history import Call
 from sagadsl.core.runtime import Outcome, Runtime
 from sagadsl.engine.debts import Debt, Debts
-from sagadsl.engine.execution import Execution, Postponed
+from sagadsl.engine.execution import Abort, Execution, Postponed
 from sagadsl.engine.guards import refuse_django_atomic
 from sagadsl.store import codec
-
-
-class Abort(BaseException):
-    """Carries `tx.abort()` out of its block, past any `except Exception`."""
-
-    def __init__(self, reason: str, block: Block) -> None:
-        super().__init__(reason)
-        self.block = block
 
 
 class Flight:
@@ -161,7 +153,7 @@ class Block:
                 "Open it with `async with`, or use `await run_async()`."
             )
         if "django.db" in sys.modules:
-            refuse_django_atomic(step)
+            refuse_django_atomic(step.title)
 
     async def call(self, runtime: Runtime, flight: Flight, instance: object) -> Outcome:
         """Call a step: record it, run it, retry it, and commit how it ended."""
@@ -263,7 +255,11 @@ class Block:
                 if sources
                 else step.prepare(self.instance, {})
             )
-            _, error = await runtime.call(call, threaded=not step.is_async)
+            calling = runtime.call(call, threaded=not step.is_async)
+            if step.is_async or runtime.blocks:
+                _, error = await calling
+            else:  # the thread cannot be cancelled, but it can be kept from retrying
+                _, error = await runtime.shield(calling, lambda why: self.fail(self.overdue() or why))
         finally:
             self._taking = self._unfinished = None
             inside.reset(token)

@@ -4,10 +4,9 @@ from sagadsl.core import events
 from sagadsl.core.errors import CompensationPending, SagaError, UnstorableValue
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
-from sagadsl.core.text import bounded
-from sagadsl.engine.block import Abort, Block
+from sagadsl.engine.block import Block
 from sagadsl.engine.debts import Debt, pending
-from sagadsl.engine.execution import Execution, Postponed
+from sagadsl.engine.execution import Abort, Execution, Postponed
 
 
 def is_interruption(error: BaseException | None) -> bool:
@@ -22,10 +21,6 @@ def _without_abort(block: Block, error: BaseException | None) -> BaseException |
     if isinstance(error, BaseExceptionGroup) and error.subgroup(is_own):
         return error.split(is_own)[1]
     return None if error is None or is_own(error) else error
-
-
-def _reason(execution: Execution, failure: BaseException) -> str:
-    return bounded(str(failure)) if isinstance(failure, Abort) else execution.describe(failure)
 
 
 async def _wait_for_stragglers(runtime: Runtime, block: Block) -> None:
@@ -64,6 +59,7 @@ async def _finish(runtime: Runtime, execution: Execution) -> None:
         if root.debts.owed and root.failure is None:
             await root.debts.pay(runtime)
         _decide(execution)
+        root.deadline = None  # steps after a pivot must not be cut off by it
     root.debts.owed.clear()  # from here on, the whole transaction's outcome covers them
     if history.status is Status.COMPENSATING or history.status is Status.COMPLETING:
         execution.start_hand_off_clock()
@@ -90,7 +86,7 @@ def _decide(execution: Execution) -> None:
     failure = root.failure if execution.fatal is None else execution.fatal
     if execution.trigger is None:
         execution.trigger = failure
-    execution.decide(None if execution.trigger is None else _reason(execution, execution.trigger))
+    execution.decide(None if execution.trigger is None else execution.describe(execution.trigger))
 
 
 async def end_transaction(runtime: Runtime, root: Block, error: BaseException | None) -> BaseException | None:

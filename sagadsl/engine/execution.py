@@ -26,7 +26,7 @@ from sagadsl.core.history import DONE, NOTHING, Call, History
 from sagadsl.core.procedure import Ending, Procedure
 from sagadsl.core.runtime import Runtime, Signal
 from sagadsl.core.status import ACTIVE, FAILED, Status
-from sagadsl.core.text import type_name
+from sagadsl.core.text import bounded, describe, type_name
 from sagadsl.engine.alerts import Alert, announce
 from sagadsl.engine.instances import Instances
 from sagadsl.engine.release import Release, release_later
@@ -47,6 +47,14 @@ DOUBT_ADVICE = (
 
 class Postponed(BaseException):
     """This process stops here, and leaves the rest to whichever recovery comes next."""
+
+
+class Abort(BaseException):
+    """Carries `tx.abort()` out of its block, past any `except Exception`."""
+
+    def __init__(self, reason: str, block: Block) -> None:
+        super().__init__(reason)
+        self.block = block
 
 
 class Execution(Procedure):
@@ -112,6 +120,9 @@ class Execution(Procedure):
         except (StoreUnavailable, OwnershipLost, DuplicateTransaction) as error:
             self.halt = self.halt or error
             raise
+
+    def describe(self, error: BaseException) -> str:
+        return bounded(str(error)) if isinstance(error, Abort) else describe(error)
 
     def keep(self, call: Call, direction: Direction, value: Any) -> None:
         if direction is not FORWARD:

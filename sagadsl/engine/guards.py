@@ -3,18 +3,18 @@
 import sys
 
 from sagadsl.core.context import inside
-from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import UsageError
 
 
-def refuse_django_atomic(step: StepDefinition) -> None:
-    """The database's rollback and the compensation would each undo the step."""
-    for connection in sys.modules["django.db"].connections.all(initialized_only=True):
+def refuse_django_atomic(what: str) -> None:
+    """The database's rollback would undo a step a second time, and take back a compensation unnoticed."""
+    connections = getattr(sys.modules.get("django.db"), "connections", None)
+    for connection in connections.all(initialized_only=True) if connections else ():
         if any(not getattr(block, "_from_testcase", False) for block in connection.atomic_blocks):
             raise UsageError(
-                f"{step.title} is inside Django's transaction.atomic (database {connection.alias!r}), "
-                "so its work could be undone twice: by the rollback and by its compensation. Put atomic "
-                "inside the step; with ATOMIC_REQUESTS, mark the view with transaction.non_atomic_requests."
+                f"{what} is inside Django's transaction.atomic (database {connection.alias!r}), whose "
+                "rollback could undo a step twice, or take back a compensation. Put atomic inside each "
+                "step; with ATOMIC_REQUESTS, mark the view with transaction.non_atomic_requests."
             )
 
 

@@ -11,6 +11,7 @@ from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
 from sagadsl.engine.block import Block
 from sagadsl.engine.execution import Execution
+from sagadsl.engine.guards import refuse_django_atomic
 from sagadsl.engine.restore import restore
 from sagadsl.engine.transaction import Transaction
 from sagadsl.store.base import Header, Store
@@ -32,6 +33,7 @@ class Resumed(Transaction[Any]):
         self._wait = seconds(wait, "wait", zero=True)
 
     async def _begin(self, runtime: Runtime) -> Block:
+        refuse_django_atomic("saga.resume()")
         store = self._settings.open_store(self._store)
         deadline = time.monotonic() + self._wait
         while True:

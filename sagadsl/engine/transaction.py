@@ -22,11 +22,11 @@ from sagadsl.core.options import Duration, label, seconds
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import Status
 from sagadsl.engine import alerts, settings
-from sagadsl.engine.block import Abort, Block
+from sagadsl.engine.block import Block
 from sagadsl.engine.debts import Debt
 from sagadsl.engine.ending import end_savepoint, end_transaction
-from sagadsl.engine.execution import Execution
-from sagadsl.engine.guards import refuse_under_temporal
+from sagadsl.engine.execution import Abort, Execution
+from sagadsl.engine.guards import refuse_django_atomic, refuse_under_temporal
 from sagadsl.engine.instances import Instances
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.location import Location
@@ -285,6 +285,8 @@ class Transaction(Generic[S]):
                 f"A transaction inside another is a savepoint of it, so it takes no {' or '.join(refused)}. "
                 "Pass independent=True for a transaction of its own."
             )
+        if outer.debts.owed:  # which the savepoint's end would pay
+            refuse_django_atomic("A savepoint")
         block = Block(outer.execution, outer, self._instance)
         outer.admit(block)
         return block

@@ -18,7 +18,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def say(line: str = "", *, err: bool = False, bold: bool = False) -> None:
-    click.secho(printable(line), err=err, bold=bold or None)
+    line = printable(line)
+    click.echo(click.style(line, bold=True) if bold else line, err=err)
 
 
 def say_json(value: object) -> None:

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from contextlib import nullcontext, redirect_stdout, suppress
+from typing import Any
 
 import click
 
@@ -117,15 +118,19 @@ def worker(target: Target, concurrency: int, poll: str, grace: str) -> None:
     help="What a browser must present.  [default: SAGADSL_DASHBOARD_TOKEN, else a random one]",
 )
 @click.option("--no-token", is_flag=True, help="Let in whoever can reach the port.")
+@click.option(
+    "--allow-host", "hosts", metavar="NAME", multiple=True, help="A name to answer to, such as a proxy's."
+)
+@click.option("--trace-url", metavar="URL", help="Where a trace id links to: http://HOST/trace/{trace_id}.")
 @with_target
-def dashboard(target: Target, host: str, port: int, token: str | None, no_token: bool) -> None:
+def dashboard(target: Target, token: str | None, no_token: bool, **options: Any) -> None:
     """Serve the dashboard."""
     if no_token and token is not None:
         raise click.UsageError("--no-token does not go with --token or SAGADSL_DASHBOARD_TOKEN.")
     try:
         from sagadsl.dashboard import serve
 
-        serve(target.open(), host=host, port=port, token=token, require_token=not no_token)
+        serve(target.open(), token=token, require_token=not no_token, **options)
     except ImportError as error:
         raise click.ClickException(
             f"The dashboard cannot start ({error}). Install sagadsl with the extra `dashboard`."

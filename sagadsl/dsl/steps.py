@@ -1,6 +1,7 @@
 """`@step`, and the decorators that pair a compensation or a confirm with it."""
 
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, ParamSpec, TypeVar, overload
@@ -23,6 +24,13 @@ from sagadsl.engine.transaction import open_block
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+
+class Host(ABC):
+    """Takes a step's call in place of a block, where another engine keeps the record."""
+
+    @abstractmethod
+    def call(self, step: StepDefinition, function: Callable[..., Any], args: Any, kwargs: Any) -> Any: ...
 
 
 class StepWrapper(wrapt.FunctionWrapper):  # type: ignore[type-arg]
@@ -72,6 +80,8 @@ def _call(
             f"{step.name} is a module-level step, so it cannot serve as a method. Call it from one."
         )
     block = open_block()
+    if block is None and isinstance(host := inside.get(), Host):
+        return host.call(step, function, args, kwargs)
     if step.is_async:
         if block is not None:
             block.check(step)  # now, since blocking code would never await the error

@@ -1,0 +1,182 @@
+"""One attempt of the user's code, on a worker. Whatever that code does comes back as a reply."""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from sagadsl.core import events
+from sagadsl.core.context import Attempt, inside
+from sagadsl.core.definitions import SAGAS, Handler, SagaDefinition, StepDefinition
+from sagadsl.core.errors import NoTransaction, Unloadable, UnstorableValue
+from sagadsl.core.events import COMPENSATE, FORWARD, Direction
+from sagadsl.core.history import DONE
+from sagadsl.core.runtime import Outcome, Runtime, drive, unwrap
+from sagadsl.core.text import describe, type_name
+from sagadsl.dsl.steps import Host
+from sagadsl.engine.settings import Settings
+from sagadsl.store import codec, objects
+from sagadsl.telemetry import Observer
+from sagadsl.temporal import messages
+from sagadsl.temporal.messages import Reply, Request
+
+Live = tuple[object, Any]  # an instance and a result, of which one cannot be stored
+
+
+class TemporalAttempt(Attempt):
+    __slots__ = ()
+    on_temporal = True
+
+
+class Visit(Host):
+    """Loads all that the attempt needs, so that a worker which lacks something has started nothing."""
+
+    live: Live | None = None  # to hold for the compensation
+
+    def __init__(
+        self,
+        settings: Settings,
+        served: Collection[SagaDefinition],
+        id: str,
+        request: Request,
+        live: Live | None,
+    ) -> None:
+        self._settings = settings
+        self._request = request
+        self._room = request["room"]
+        self.saga = saga = SAGAS.find(request["saga"])
+        if saga not in served:
+            raise Unloadable(f"This worker does not serve {saga.name}. Add it to temporal.worker(sagas=).")
+        self.step = saga.step(request["call"]["name"])
+        self.direction = Direction(request["direction"])
+        self._call = messages.unpack(request["call"], self.step)
+        self._call.instance = live[0] if live else objects.rebuild(saga.cls, codec.decode(request["state"]))
+        self._attempt = TemporalAttempt(id, request["uid"], self._call, self.direction, request["trigger"])
+        self.observer = Observer.joining(settings.telemetry, saga.name, id, request["trace"])
+        self.reply = Reply(ending=events.WITHDRAWN)
+        self._entered = False
+        self._target: StepDefinition | Handler = self.step
+        if self.direction is FORWARD:
+            self._function = self.step.prepare(self._call.instance, self._earlier_results())
+        else:
+            self._target = self._handler()
+            self._function = self._target.prepare(
+                self.step, self._call.instance, self._arguments(), self._result(live)
+            )
+        self.is_async, self._timeout = self._target.is_async, self._target.timeout
+
+    def _handler(self) -> Handler:
+        handler = self.step.handler(self.direction)
+        if handler is not None and (handler.tolerant or self._call.effect is DONE):
+            return handler
+        role = (
+            "a confirm"
+            if self.direction is not COMPENSATE
+            else f"a {'tolerant ' * bool(handler)}compensation"
+        )
+        raise Unloadable(
+            f"{self.step.title} had {role} when it ran, and has none now. "
+            "Put it back until this transaction has finished."
+        )
+
+    def _earlier_results(self) -> dict[str, Any]:
+        recorded, arguments = self._request["results"], {}
+        for parameter, source in self.saga.script[self.step].items():
+            names = [name for name in (source.name, *source.aliases) if name in recorded]
+            if names:
+                arguments[parameter] = codec.decode(recorded[names[0]] or "null")
+            elif (spec := self.step.signature.parameters[parameter]).default is spec.empty:
+                raise Unloadable(
+                    f"{self.step.title} wants the result of {source.name}, which is not among the earlier "
+                    "steps of this transaction. Give the parameter a default."
+                )
+        return arguments
+
+    def _arguments(self) -> dict[str, Any]:
+        text = self._call.arguments
+        return self._earlier_results() if text is None else codec.decode(text)
+
+    def _result(self, live: Live | None) -> Any:
+        if live is not None:
+            return live[1]
+        return codec.decode(self._call.result) if self._call.effect is DONE else None
+
+    async def run(self, time_left: float | None) -> None:
+        runtime = self._settings.awaiting
+        if time_left is not None and self.is_async:
+            self._timeout = min(time_left, self._timeout or time_left)
+        if self.direction is not FORWARD:
+            await self._perform(runtime, self._function, threaded=not self.is_async)
+            return
+        # The call goes through any decorators above the step, and arrives at `call`.
+        inside.set(self)
+        _, error = await runtime.call(self._function, threaded=not self.is_async)
+        if error is not None:
+            self.reply["error"] = describe(error)
+
+    def call(self, step: StepDefinition, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        if step is not self.step or self._entered:
+            raise NoTransaction(
+                f"{step.title} was called by a decorator above {self.step.name}, and on Temporal that call "
+                "would not be recorded. For retries, use @step(max_attempts=), or put the decorator below."
+            )
+        arguments = codec.encode_fields(step.bind(args, kwargs), f"{step.title}'s argument ")
+        if arguments != codec.encode_fields(self._earlier_results(), ""):
+            room = self._room - messages.size(self._request["state"])
+            self.reply["arguments"] = messages.within(room, arguments, f"An argument of {step.title}")
+        self._room -= messages.size(self.reply.get("arguments", self._call.arguments))
+        self._entered, invoke = True, partial(function, *args, **kwargs)
+        if step.is_async:
+            return self._call_async(invoke)
+        return unwrap(drive(self._perform(self._settings.blocking, invoke)))
+
+    async def _call_async(self, invoke: Callable[[], Any]) -> Any:
+        return unwrap(await self._perform(self._settings.awaiting, invoke))
+
+    async def _perform(self, runtime: Runtime, invoke: Callable[[], Any], threaded: bool = False) -> Outcome:
+        reply, attempt, forward = self.reply, self._attempt, self.direction is FORWARD
+        # From here on the step may have an effect, even if a decorator walks away from it.
+        reply.update(ending=events.FAILED)
+        token = inside.set(attempt)
+        begun = self.observer.begin_attempt(attempt)
+        value, error = await runtime.call(invoke, self._timeout, threaded)
+        inside.reset(token)
+        rejected = error is not None and forward and self.step.is_rejection(error)
+        self.observer.end_attempt(attempt, begun, error, rejected)
+        if error is None and forward:
+            self._keep(value)
+        else:
+            with suppress(UnstorableValue):  # the last copy stays in place, and nothing stops the undo
+                self._save_state(self._room)
+        if error is None:
+            reply["ending"] = events.RETURNED
+        else:
+            reply["ending"] = events.REJECTED if rejected else events.FAILED
+            reply["error"], reply["retryable"] = describe(error), self.step.is_retryable(error)
+        return value, error
+
+    def _save_state(self, room: int) -> None:
+        text = codec.encode_fields(objects.attributes(self._call.instance), f"{self.saga.name}.")
+        if text != self._request["state"]:
+            self.reply["state"] = messages.within(room, text, f"The state of {self.saga.name}")
+
+    def _keep(self, value: Any) -> None:
+        step, reply = self.step, self.reply
+        try:
+            kept = value if step.record is None else step.record(value)
+        except Exception as error:  # the compensation expects a projection, so it is told of no result
+            reply["error"] = describe(
+                UnstorableValue(f"The record= of {step.title} raised {type_name(error)}.")
+            )
+            with suppress(UnstorableValue):
+                self._save_state(self._room)
+            return
+        try:
+            self._save_state(self._room)
+            room = self._room - messages.size(reply.get("state", self._request["state"]))
+            what = f"The result of {step.title}"
+            reply["result"] = messages.within(room, codec.encode(kept, what), what)
+        except UnstorableValue as error:
+            reply["error"], reply["live"] = describe(error), True
+            if step.compensation is not None:
+                self.live = self._call.instance, kept

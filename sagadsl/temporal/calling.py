@@ -1,0 +1,283 @@
+"""Starting a transaction on Temporal, and waiting for how it ends."""
+
+import asyncio
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from temporalio import workflow
+from temporalio.client import Client, WorkflowUpdateFailedError
+from temporalio.common import WorkflowIDReusePolicy
+from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.service import RPCError
+
+from sagadsl.core import events
+from sagadsl.core.definitions import SAGAS, SagaDefinition
+from sagadsl.core.errors import (
+    CompensationPending,
+    CompletionFailed,
+    DefinitionError,
+    DuplicateTransaction,
+    RecordedError,
+    SagaError,
+    UsageError,
+)
+from sagadsl.core.history import History
+from sagadsl.core.loop import CompensationResult, StepResult
+from sagadsl.core.options import Duration, label, optional_seconds
+from sagadsl.core.status import FAILED, Status
+from sagadsl.core.text import type_name
+from sagadsl.dsl.sagas import Saga, SagaMeta
+from sagadsl.engine import settings
+from sagadsl.engine.transaction import Transaction, open_block
+from sagadsl.store import codec, objects
+from sagadsl.store.journal import new_uid
+from sagadsl.telemetry import Observer
+from sagadsl.temporal import messages
+from sagadsl.temporal.actions import update
+from sagadsl.temporal.messages import Order, Values
+from sagadsl.temporal.records import Record, memo_of, reaching, read, unknown
+
+S = TypeVar("S")
+POLL = 0.5  # between looks at a workflow that takes no updates just now
+
+
+class RolledBack(SagaError):
+    """The transaction failed and was undone. The exception that began this stayed on the worker."""
+
+    saga_id: str
+    saga_name: str
+    status: Status
+    in_doubt: list[str]
+    not_undone: list[str]
+    trigger: str  # "Type: text"
+    trigger_type: str
+    trigger_text: str
+
+
+class Stopped(SagaError):
+    """A person ended the transaction, by resolving it or terminating its workflow. Steps may stand."""
+
+    saga_id: str
+    saga_name: str
+    status: Status
+    standing: list[str]
+
+
+class Outcome(Generic[S]):
+    """A transaction that succeeded. Values are decoded when used, so reading them cannot hide that."""
+
+    def __init__(self, record: Record, values: Values) -> None:
+        self.id = record.id
+        self.status = record.status
+        self.in_doubt = record.in_doubt
+        self.not_undone = record.not_undone
+        self._name = record.saga
+        self._values = values
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """Each step's result as it was recorded, by name."""
+        return {name: codec.decode(text) for name, text in self._values["results"]}
+
+    @cached_property
+    def saga(self) -> S:
+        """A copy of the instance, with the attributes that the steps left it."""
+        cls = SAGAS.find(self._values["saga"]).cls
+        return objects.rebuild(cls, codec.decode(self._values["state"]))  # type: ignore[no-any-return]
+
+    def __repr__(self) -> str:
+        return f"<Outcome {self.id!r} of {self._name}: {self.status}>"
+
+
+def runnable(cls: object) -> SagaDefinition:
+    """The definition of a saga class, if Temporal can serve it."""
+    if not isinstance(cls, SagaMeta):
+        raise UsageError(f"Temporal serves classes decorated with @saga, and {type_name(cls)} is not one.")
+    saga = cls.__saga__
+    if saga.durable is False:
+        raise UsageError(f"{saga.name} has durable=False, and Temporal records every value. Leave it out.")
+    try:
+        saga.script  # noqa: B018
+    except DefinitionError as error:
+        why = "Only run() works on Temporal: the code of a `with` block lives in the caller's process."
+        raise DefinitionError(
+            f"{str(error).replace(', or call the steps in a `with` block', '')} {why}"
+        ) from None
+    return saga
+
+
+def _definition(instance: object) -> SagaDefinition:
+    if isinstance(instance, Transaction):
+        raise UsageError(
+            "A `with` block cannot run on Temporal, nor pause there: its code lives in the caller's process, "
+            "where no worker can carry it on. Pass the saga's instance; its steps are taken as by run()."
+        )
+    if not isinstance(instance, Saga):
+        given = f"the class {instance.__name__}" if isinstance(instance, type) else type_name(instance)
+        raise UsageError(f"temporal.run takes an instance of a class decorated with @saga, not {given}.")
+    if workflow.in_workflow():
+        raise UsageError(
+            "temporal.run talks to the server, so call it from an activity, not from a workflow."
+        )
+    if (block := open_block()) is not None and not block.execution.root.ended:
+        raise UsageError(
+            "temporal.run cannot join the `with` block that is open, so that block's failure would not undo "
+            "it. Call it inside a step that has a compensation, or outside the block."
+        )
+    return runnable(type(instance))
+
+
+async def run(
+    client: Client,
+    instance: S,
+    id: str | None = None,
+    *,
+    task_queue: str,
+    timeout: Duration | None = None,
+    actor: str | None = None,
+) -> Outcome[S]:
+    """Take every step in a workflow, and wait. Cancelling this call leaves the workflow running."""
+    saga, config, uid = _definition(instance), settings.active(), new_uid()
+    id = uid if id is None else label(id, "A transaction's id")
+    task_queue = label(task_queue, "task_queue")
+    state = codec.encode_fields(objects.attributes(instance), f"{saga.name}.")
+    order = Order(
+        saga=saga.reference,
+        name=saga.name,
+        uid=uid,
+        steps=list(saga.steps),
+        rules=[messages.rules_of(step) for step in saga.steps.values()],
+        state=messages.within(messages.MAX_RECORDED, state, f"The state of {saga.name}"),
+        lease=config.lease,
+        timeout=optional_seconds(timeout, "timeout"),
+        hand_off_after=saga.hand_off_after,
+        resume_within=saga.resume_within,
+        actor=None if actor is None else label(actor, "actor"),
+        trace=None,
+    )
+    observer = Observer(config.telemetry, saga.name, id)
+    order["trace"] = observer.traceparent
+    record = error = None
+    try:
+        await _start(client, id, task_queue, order)
+        record, values = await _settle(client, id, hand_off=True)
+        return await _outcome(client, record, values)
+    except BaseException as raised:
+        error = raised
+        raise
+    finally:
+        observer.end(record.status if record else Status.RUNNING, _doubts(record), error)
+
+
+def _doubts(record: Record | None) -> History:
+    history = History()
+    for index, name in enumerate(record.in_doubt if record else ()):
+        history.apply(events.IN_DOUBT, index, None, {"name": name}, None)
+    return history
+
+
+async def _start(client: Client, id: str, task_queue: str, order: Order) -> None:
+    try:
+        with reaching(id):
+            await client.start_workflow(
+                order["name"],
+                order,
+                id=id,
+                task_queue=task_queue,
+                id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                memo=memo_of(order["name"], History(), [], None, False, 0),
+            )
+    except WorkflowAlreadyStartedError:
+        earlier = await read(client, id)
+        holder = f"a transaction that is {earlier.status}" if earlier else "a workflow that is no transaction"
+        raise DuplicateTransaction(
+            f"The id {id!r} is taken by {holder}, so nothing ran. "
+            "Use another id, or temporal.wait() for that transaction's outcome.",
+            saga_id=id,
+            status=earlier.status if earlier else None,
+        ) from None
+
+
+async def wait(client: Client, id: str) -> Outcome[Any]:
+    """Wait for a transaction that has been started, and return or raise as `run` would."""
+    id = label(id, "A transaction's id")
+    record = await read(client, id)
+    if record is None:
+        raise unknown(client, id)
+    if not _is_settled(record):
+        record, _ = await _settle(client, id, hand_off=False)
+    return await _outcome(client, record, None)
+
+
+def _is_settled(record: Record) -> bool:
+    return not record.open or record.status in FAILED
+
+
+async def _settle(client: Client, id: str, hand_off: bool) -> tuple[Record, Values | None]:
+    """Wait until the workflow closes or parks, or hands off. A parked one has no result to wait on."""
+    while True:
+        values, heard = None, True
+        try:
+            values = await update(client, id, "settled", hand_off)
+        except (RPCError, WorkflowUpdateFailedError):  # most often it has closed; the memo tells
+            heard = False
+        record = await read(client, id)
+        if record is None:
+            raise unknown(client, id)
+        if _is_settled(record):
+            return record, None
+        if values is not None:
+            return record, values
+        if not heard:
+            await asyncio.sleep(POLL)
+
+
+async def _outcome(client: Client, record: Record, values: Values | None) -> Outcome[Any]:
+    if record.status is Status.COMPLETED and values is None:
+        with reaching(record.id):
+            values = await client.get_workflow_handle(record.id).result()
+    if values is not None and record.status in (Status.COMPLETED, Status.COMPLETING):
+        return Outcome(record, values)
+    if record.status is Status.COMPENSATION_FAILED and record.open:
+        step, cause = str(record.failed_step), RecordedError(str(record.error))
+        CompensationResult([StepResult(0, step, "failed", record.attempts or 0, cause)]).raise_if_failed(
+            saga_id=record.id, saga_name=record.saga, trigger=RecordedError(str(record.trigger))
+        )
+    raise _error(record)
+
+
+def _error(record: Record) -> SagaError:
+    title, trigger = f"{record.saga} {record.id!r}", record.trigger or ""
+    facts: dict[str, Any] = {"saga_id": record.id, "saga_name": record.saga, "status": record.status}
+    if record.terminated or record.status is Status.RESOLVED:
+        how = f"terminated while {record.status}" if record.terminated else "resolved by an operator"
+        return Stopped(
+            f"{title} was {how}, so it is neither completed nor undone. "
+            f"Steps that stand, or may: {', '.join(record.standing) or 'none'}.",
+            standing=record.standing,
+            **facts,
+        )
+    if record.status is Status.COMPLETION_FAILED:
+        what = f"{record.failed_step} did not succeed" if record.failed_step else "it failed past its pivot"
+        confirm = "the confirm of " if record.failed_direction == events.CONFIRM else ""
+        failure = CompletionFailed(
+            f"{title} can neither be completed nor undone: {confirm}{what}. It waits for an operator.",
+            step_name=record.failed_step,
+            **facts,
+        )
+        failure.__cause__ = RecordedError(record.error or trigger)
+        return failure
+    if record.status is Status.COMPENSATING:
+        message = f"{title} is still being undone after hand_off_after. Its workflow carries on."
+        return CompensationPending(message, trigger=RecordedError(trigger), **facts)
+    kind, _, text = trigger.partition(": ")
+    doubts = f" (in doubt: {', '.join(record.in_doubt)})" if record.in_doubt else ""
+    return RolledBack(
+        f"{title} was rolled back{doubts} after {trigger}",
+        in_doubt=record.in_doubt,
+        not_undone=record.not_undone,
+        trigger=trigger,
+        trigger_type=kind,
+        trigger_text=text,
+        **facts,
+    )

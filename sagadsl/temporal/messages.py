@@ -1,0 +1,184 @@
+"""What passes between the caller, the workflow and its activities. Histories hold these, so they only grow.
+
+All of it is plain JSON, which every data converter carries. The user's values are inside as the codec's
+text, so the workflow needs none of the user's code, and editing a saga never breaks a replay.
+"""
+
+from collections.abc import Mapping
+from inspect import Signature
+from typing import Any, NoReturn, NotRequired, TypedDict
+
+from sagadsl.core.backoff import Backoff
+from sagadsl.core.definitions import Handler, Policy, SagaDefinition, StepDefinition
+from sagadsl.core.errors import UnstorableValue
+from sagadsl.core.events import COMPENSATE, CONFIRM, Direction
+from sagadsl.core.history import Call, Effect
+from sagadsl.store.journal import to_json
+
+# One payload may have to carry everything recorded. Temporal takes 2 MB, and encryption needs its share.
+MAX_RECORDED = 1024 * 1024
+
+Rules = dict[str, Any]  # what the procedure needs to know about one step
+Packed = dict[str, Any]  # a Call
+
+
+class Order(TypedDict):
+    """A workflow's input."""
+
+    saga: list[str]  # its reference
+    name: str
+    uid: str
+    steps: list[str]
+    rules: list[Rules]
+    state: str
+    lease: float
+    timeout: float | None
+    hand_off_after: float | None
+    resume_within: float | None
+    actor: str | None
+    trace: str | None
+    progress: NotRequired[dict[str, Any]]  # from the run that this one continues
+
+
+class Request(TypedDict):
+    """An activity's input. Times are the server's."""
+
+    saga: list[str]
+    name: str
+    uid: str
+    trace: str | None
+    rules: Rules
+    call: Packed
+    direction: str
+    trigger: str | None
+    state: str
+    results: dict[str, str | None]  # of the earlier steps
+    room: int  # for this call's arguments and result, and the state
+    deadline: float | None
+    start_by: float | None
+
+
+class Reply(TypedDict, total=False):
+    """An activity's result, or the detail of its failure."""
+
+    ending: str  # returned, rejected, failed, or withdrawn if the user's function was not called
+    error: str  # "Type: text"; with `returned`, why the transaction cannot go on all the same
+    retryable: bool
+    lost: bool  # it was cut off by the end of its worker
+    result: str
+    live: bool  # the result cannot be stored, and the worker holds it for the compensation
+    arguments: str  # if they are not simply the earlier results
+    state: str  # if it changed
+    patience: list[float]  # the worker's alert_after_attempts and alert_after
+    # Why it was withdrawn, if not for an error:
+    unloadable: str
+    rules: Rules  # the worker's, which differ from the workflow's
+    elsewhere: bool  # another worker held the live result
+    late: bool
+
+
+class Values(TypedDict):
+    """A workflow's result."""
+
+    saga: list[str]
+    results: list[list[str]]  # name and text, in order
+    state: str
+
+
+class Action(TypedDict):
+    """An operator's decision about the transaction as it was at `status` and `revision`."""
+
+    kind: str
+    status: str
+    revision: int
+    step: str | None
+    new_key: bool
+    actor: str
+    reason: str
+
+
+class Report(TypedDict):
+    """Something to tell people."""
+
+    saga: str
+    status: str
+    alerts: list[list[Any]]  # cause, step, detail
+    doubts: list[str]  # to keep on a list after the workflow has closed
+
+
+def size(*texts: str | None) -> int:
+    return sum(len(to_json(text)) for text in texts if text)
+
+
+def within(room: int, text: str, what: str) -> str:
+    if size(text) > room:
+        raise UnstorableValue(
+            f"{what} does not fit: on Temporal, a transaction's state and results may take 1 MiB together. "
+            "Keep the data elsewhere and pass a reference to it."
+        )
+    return text
+
+
+def rules_of(step: StepDefinition) -> Rules:
+    assert step.saga is not None
+    rules: Rules = {
+        "pivot": step.pivot,
+        "retry_any": step.retry_on is None,
+        "own": Policy(step.max_attempts, step.backoff).stored,
+        "saga": step.saga.policy.stored,
+    }
+    for direction in (COMPENSATE, CONFIRM):
+        if handler := step.handler(direction):
+            rules[str(direction)] = [handler.name, handler.tolerant, handler.policy.stored]
+    return rules
+
+
+def _remote() -> NoReturn:
+    raise AssertionError("the user's code runs in activities only")
+
+
+def stand_in(saga: SagaDefinition, name: str, rules: Rules) -> StepDefinition:
+    """A step with no code, for the procedure to reason about."""
+    step = StepDefinition(name, _remote, Signature(), False, saga=saga, attribute=name)
+    follow(step, rules)
+    return step
+
+
+def follow(step: StepDefinition, rules: Rules) -> None:
+    def handler(direction: Direction) -> Handler | None:
+        if direction not in rules:
+            return None
+        _, tolerant, policy = rules[direction]
+        return Handler(_remote, Signature(), False, tolerant, Policy.load(policy), None)
+
+    assert step.saga is not None
+    own = rules["own"]
+    step.pivot, step.max_attempts = rules["pivot"], own["max_attempts"]
+    step.backoff = Backoff(**own["backoff"]) if "backoff" in own else None
+    step.compensation, step.confirm = handler(COMPENSATE), handler(CONFIRM)
+    step.saga.policy = Policy.load(rules["saga"])
+
+
+_PLAIN = ("index", "name", "arguments", "ending", "result", "error", "settled", "confirmed")
+_EFFECTS = ("effect", "earlier_effect")
+_COUNTS = ("attempts", "budget_start", "key_generation")
+
+
+def pack(call: Call) -> Packed:
+    return (
+        {name: getattr(call, name) for name in _PLAIN}
+        | {name: str(getattr(call, name)) for name in _EFFECTS}
+        | {name: {str(key): count for key, count in getattr(call, name).items()} for name in _COUNTS}
+    )
+
+
+def unpack(packed: Mapping[str, Any], definition: StepDefinition) -> Call:
+    call = Call(packed["index"], {"name": packed["name"]}, None)
+    call.definition = definition
+    for name in _PLAIN:
+        setattr(call, name, packed[name])
+    for name in _EFFECTS:
+        setattr(call, name, Effect(packed[name]))
+    for name in _COUNTS:
+        setattr(call, name, {Direction(key): count for key, count in packed[name].items()})
+    return call

@@ -1,0 +1,363 @@
+"""The procedure of `core` as workflow code: its world is activities, timers and the workflow's memo."""
+
+import itertools
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy
+from temporalio.exceptions import ActivityError, ApplicationError
+
+from sagadsl.core import events
+from sagadsl.core.backoff import Backoff
+from sagadsl.core.definitions import SagaDefinition, StepDefinition
+from sagadsl.core.errors import DeadlineExceeded, RecordedError
+from sagadsl.core.events import FORWARD, Direction
+from sagadsl.core.history import DONE, NO_EFFECT, NOTHING, UNKNOWN, Call, History
+from sagadsl.core.procedure import Ending, Procedure
+from sagadsl.core.runtime import Awaiting, Outcome, Runtime
+from sagadsl.core.status import FAILED, Status
+from sagadsl.core.text import describe
+from sagadsl.temporal import messages
+from sagadsl.temporal.messages import Order, Reply, Report, Request
+from sagadsl.temporal.records import memo_of
+
+REPORT = "sagadsl.report"
+CANCELLED = "CancelledError: The workflow was cancelled."
+WORKER_LOST = "WorkerLost: The worker died or stopped answering, so the attempt's outcome is unknown."
+# Temporal must never repeat an attempt by itself, nor end one that still sends heartbeats.
+ONCE = RetryPolicy(maximum_attempts=1)
+FOR_EVER = timedelta(days=3650)
+ANOTHER_WORKER = Backoff(base=0.05, cap=10)
+ASKS_FOR_LIVE_RESULT = 8
+
+
+class Deterministic(Awaiting):
+    def delay(self, backoff: Backoff, n: int) -> float:
+        return backoff.delay(n, workflow.random().random)
+
+
+class Failure(RecordedError):
+    """An error from an activity, with what the worker made of it."""
+
+    retryable = False
+    lost = False
+
+
+class Withdrawn(Exception):
+    """The user's function was not called."""
+
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+
+
+class Renew(Exception):
+    """The workflow's history has grown long, and a new run must carry on."""
+
+
+class LiveResultLost(Exception):
+    """A step's outcome has become unknown, so what to undo must be decided afresh."""
+
+
+@dataclass
+class Notes:
+    """What the workflow knows beside the history."""
+
+    deadline: float | None = None
+    cancelled: bool = False
+    call_began: float = 0.0
+    resume_by: float | None = None  # set while an interrupted step is being resumed
+    decided_at: float | None = None
+    patience: list[float] | None = None
+    unloadable: str | None = None
+    overdue: bool = False
+    alerted: list[str] = field(default_factory=list)
+    doubts_closed: list[str] = field(default_factory=list)
+    revision: int = 0
+
+
+class WorkflowProcedure(Procedure):
+    script: SagaDefinition
+
+    def __init__(self, order: Order, cancel_requested: Callable[[], bool]) -> None:
+        self.order = order
+        self.id, self.name = workflow.info().workflow_id, order["name"]
+        self.history = History()
+        self.script = saga = SagaDefinition(object, self.name)
+        for name, rules in zip(order["steps"], order["rules"], strict=True):
+            saga.steps[name] = messages.stand_in(saga, name, rules)
+        self.notes = Notes()
+        self._cancel_requested = cancel_requested
+        self._shown = dict(workflow.memo())
+        self._attempted = False
+        self._objection: Failure | None = None  # to going on, from an attempt that returned
+        if progress := order.get("progress"):
+            self._restore(progress)
+        elif order["timeout"] is not None:
+            self.notes.deadline = workflow.info().start_time.timestamp() + order["timeout"]
+
+    # From one run to the next.
+
+    def continued(self) -> Order:
+        history = self.history
+        self.notes.cancelled = self.cancelled
+        order = self.order.copy()
+        order["progress"] = {
+            "status": str(history.status),
+            "trigger": history.trigger,
+            "calls": [messages.pack(call) for call in history.calls],
+            "pivots": [call.index for call in history.pivots],
+            "notes": asdict(self.notes),
+        }
+        return order
+
+    def _restore(self, progress: Mapping[str, Any]) -> None:
+        history = self.history
+        history.status, history.trigger = Status(progress["status"]), progress["trigger"]
+        history.calls += [messages.unpack(c, self.script.steps[c["name"]]) for c in progress["calls"]]
+        history.pivots += [history.calls[index] for index in progress["pivots"]]
+        self.notes = Notes(**progress["notes"])
+
+    # The record.
+
+    def record(
+        self,
+        kind: str,
+        index: int | None = None,
+        direction: Direction | None = None,
+        data: Mapping[str, Any] = NOTHING,
+        value: Any = None,
+    ) -> None:
+        self.history.apply(kind, index, direction, data, value)
+
+    async def commit(self, runtime: Runtime, flush: bool) -> None:
+        self.show()  # the history itself is written together with the activity's scheduling
+
+    @property
+    def doubts(self) -> list[str]:
+        return [name for name in self.history.names(events.IN_DOUBT) if name not in self.notes.doubts_closed]
+
+    def show(self) -> dict[str, Any]:
+        """Bring the memo up to date. It can be read without a worker, and outlasts a termination."""
+        notes = self.notes
+        memo = memo_of(self.name, self.history, self.doubts, notes.unloadable, notes.overdue, notes.revision)
+        keys = sorted(key for key in memo | self._shown if key.startswith("saga."))
+        if changes := {key: memo.get(key) for key in keys if memo.get(key) != self._shown.get(key)}:
+            workflow.upsert_memo(changes)
+        self._shown = memo
+        return memo
+
+    def keep(self, call: Call, direction: Direction, value: Reply) -> None:
+        if "error" in value:
+            self._objection = Failure(value["error"])
+        if direction is not FORWARD or "result" in value:
+            self.record(events.RETURNED, call.index, direction, NOTHING, value.get("result"))
+        else:
+            self.record(events.RETURNED, call.index, FORWARD, {"unstored": True})
+            if value.get("live") and not self.history.past_pivot:
+                call.effect = DONE
+        if direction is FORWARD and call.effect is DONE and call.settled == events.IN_DOUBT:
+            self.record(events.DOUBT_CLOSED, call.index)  # an operator's retry has answered the question
+
+    def describe(self, error: BaseException) -> str:
+        return str(error) if isinstance(error, RecordedError) else describe(error)
+
+    # Going forward.
+
+    @property
+    def cancelled(self) -> bool:
+        return self.notes.cancelled or self._cancel_requested()
+
+    def obstacle(self) -> Failure | None:
+        """Why no further step may start. Once the decision is taken, nothing is in the way."""
+        if self.history.status is not Status.RUNNING:
+            return None
+        if self.cancelled:
+            return Failure(CANCELLED)
+        if self.notes.deadline is not None and workflow.time() >= self.notes.deadline:
+            return Failure(describe(DeadlineExceeded(f"{self.name} {self.id!r} ran past its timeout.")))
+        return None
+
+    def checkpoint(self, call: Call, direction: Direction) -> None:
+        if obstacle := self.obstacle():
+            raise obstacle
+        if self._attempted and workflow.info().is_continue_as_new_suggested():
+            raise Renew
+        self._attempted = True
+
+    def is_retryable(self, call: Call, error: BaseException) -> bool:
+        return isinstance(error, Failure) and error.retryable
+
+    async def take(self, runtime: Runtime, step: StepDefinition, call: Call | None) -> BaseException | None:
+        history, notes = self.history, self.notes
+        if call is None:  # it enters the history unattempted, so that every attempt takes the same way
+            index = len(history.calls)
+            intent = {"name": step.name} | ({"pivot": True} if step.pivot else {})
+            self.record(events.STARTED, index, FORWARD, intent)
+            self.record(events.WITHDRAWN, index, FORWARD)
+            call = history.calls[index]
+            call.definition, notes.call_began, notes.resume_by = step, workflow.time(), None
+        self._objection = None
+        try:
+            while True:
+                _, error = await self.attempt(runtime, call, FORWARD)
+                if error is not None:
+                    _, error = await self.retry_forward(runtime, call, error, history.pivot_returned)
+                if not self._resumes(error):
+                    return error or self._objection
+        except Failure as obstacle:
+            return obstacle
+
+    def _resumes(self, error: BaseException | None) -> bool:
+        """Whether `resume_within` grants the step another attempt, beyond its own budget."""
+        window = self.order["resume_within"]
+        lost = isinstance(error, Failure) and error.lost
+        if window is None or not lost or self.history.status is not Status.RUNNING:
+            return False
+        self.notes.resume_by = self.notes.call_began + window
+        return workflow.time() <= self.notes.resume_by
+
+    # Attempts.
+
+    async def attempt(self, runtime: Runtime, call: Call, direction: Direction) -> Outcome:
+        """A worker that cannot make the attempt spends none of the budget: another is asked."""
+        misses = itertools.count()
+        while True:
+            try:
+                return await super().attempt(runtime, call, direction)
+            except Withdrawn as withdrawn:
+                reply = withdrawn.reply
+            self.record(events.WITHDRAWN, call.index, direction)
+            missed = next(misses)
+            if "rules" in reply:
+                self._adopt(call, reply["rules"])
+            elif "unloadable" in reply:
+                self.notes.unloadable = reply["unloadable"]
+            elif "elsewhere" in reply:
+                if missed >= ASKS_FOR_LIVE_RESULT:
+                    call.effect = UNKNOWN
+                    raise LiveResultLost
+            elif "late" in reply:
+                return None, self.obstacle() or Failure(WORKER_LOST)
+            elif "error" in reply:  # a decorator above the step raised, or its arguments cannot be stored
+                call.error = reply["error"]
+                return None, Failure(reply["error"])
+            else:  # a decorator above the step left it out
+                self.record(events.SKIPPED, call.index, direction)
+                return None, None
+            await self.wait(runtime, call, direction, runtime.delay(ANOTHER_WORKER, missed))
+
+    def _adopt(self, call: Call, rules: messages.Rules) -> None:
+        """A step is judged by the code that runs it, which may be newer or older than the caller's."""
+        self.order["rules"][call.index] = rules
+        messages.follow(call.definition, rules)
+        pivots = self.history.pivots
+        if call.definition.pivot and call not in pivots:
+            pivots.append(call)
+        elif not call.definition.pivot and call in pivots and call.effect is NO_EFFECT:
+            pivots.remove(call)
+
+    def _request(self, call: Call, direction: Direction) -> Request:
+        order, notes, calls = self.order, self.notes, self.history.calls
+        others = calls if direction is not FORWARD else calls[: call.index]
+        running = self.history.status is Status.RUNNING
+        limits = [limit for limit in (notes.deadline, notes.resume_by) if running and limit is not None]
+        return Request(
+            saga=order["saga"],
+            name=self.name,
+            uid=order["uid"],
+            trace=order["trace"],
+            rules=order["rules"][call.index],
+            call=messages.pack(call),
+            direction=str(direction),
+            trigger=self.history.trigger,
+            state=order["state"],
+            results={earlier.name: earlier.result for earlier in calls[: call.index]},
+            room=messages.MAX_RECORDED - sum(messages.size(c.arguments, c.result) for c in others),
+            deadline=notes.deadline if running else None,
+            start_by=min(limits, default=None),
+        )
+
+    async def perform(self, runtime: Runtime, call: Call, direction: Direction) -> Ending:
+        request = self._request(call, direction)
+        reply: Reply
+        try:
+            reply = await workflow.execute_activity(
+                call.name if direction is FORWARD else request["rules"][direction][0],
+                request,
+                start_to_close_timeout=FOR_EVER,
+                heartbeat_timeout=timedelta(seconds=self.order["lease"]),
+                retry_policy=ONCE,
+                summary=f"{self.name}.{call.name}: {direction} attempt {call.attempts[direction]}"[:150],
+            )
+        except ActivityError as error:
+            reply = _reply_in(error.cause, request)
+        notes = self.notes
+        notes.unloadable, notes.patience = None, reply.get("patience", notes.patience)
+        self.order["state"] = reply.get("state", self.order["state"])
+        if reply["ending"] == events.WITHDRAWN:
+            raise Withdrawn(reply)
+        call.arguments = reply.get("arguments", call.arguments)
+        if reply["ending"] == events.RETURNED:
+            return reply, None, False
+        failure = Failure(reply["error"], retryable=reply.get("retryable"), lost=reply.get("lost"))
+        return None, failure, reply["ending"] == events.REJECTED
+
+    # Waiting, and telling people.
+
+    async def wait(self, runtime: Runtime, call: Call, direction: Direction, seconds: float) -> None:
+        notes, causes = self.notes, []
+        if notes.unloadable:
+            causes.append("unloadable")
+        if notes.patience:
+            attempts, time = notes.patience
+            if call.attempts[direction] - call.budget_start[direction] > attempts:
+                causes.append("retrying")
+            notes.overdue = notes.decided_at is not None and workflow.time() - notes.decided_at > time
+            if notes.overdue:
+                causes.append("overdue")
+        await self.report([(cause, call.name) for cause in causes])
+        if self.history.status is Status.RUNNING and notes.deadline is not None:
+            seconds = min(seconds, notes.deadline - workflow.time())
+        if seconds > 0:
+            with suppress(TimeoutError):
+                await workflow.wait_condition(lambda: self.obstacle() is not None, timeout=seconds)
+
+    async def report(self, causes: list[tuple[str, str | None]], closing: bool = False) -> None:
+        """Alert once on each cause, and then show the news."""
+        history, notes, doubts = self.history, self.notes, self.doubts
+        if doubts:
+            causes = [*causes, (events.IN_DOUBT, doubts[0])]
+        if history.status in FAILED:
+            causes = [*causes, ("failed", history.stuck[0].name if history.stuck else None)]
+        report = Report(
+            saga=self.name,
+            status=str(history.status),
+            alerts=[
+                [cause, step, notes.unloadable if cause == "unloadable" else ""]
+                for cause, step in causes
+                if cause not in notes.alerted
+            ],
+            doubts=doubts if closing else [],
+        )
+        notes.alerted += [alert[0] for alert in report["alerts"]]
+        if report["alerts"] or report["doubts"]:
+            await workflow.execute_local_activity(REPORT, report, start_to_close_timeout=timedelta(minutes=2))
+        self.show()
+
+
+def _reply_in(cause: BaseException | None, request: Request) -> Reply:
+    if isinstance(cause, ApplicationError):
+        if cause.details:
+            return cause.details[0]  # type: ignore[no-any-return]
+        # The SDK says these before it calls an activity, and the user's errors never come out bare.
+        if cause.type == "NotFoundError":
+            why = "A worker on this task queue was not made by sagadsl.temporal.worker()."
+            return Reply(ending=events.WITHDRAWN, unloadable=why)
+        if cause.message == "Failed decoding arguments":
+            why = "A worker's data converter cannot read the activity's input."
+            return Reply(ending=events.WITHDRAWN, unloadable=why)
+    return Reply(ending=events.FAILED, error=WORKER_LOST, lost=True, retryable=request["rules"]["retry_any"])

@@ -1,0 +1,165 @@
+"""A transaction as an operator sees it. It is read from the workflow's memo, so it needs no worker."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from temporalio.client import Client, WorkflowExecution, WorkflowExecutionStatus
+from temporalio.service import RPCError, RPCStatusCode
+
+from sagadsl.core import events
+from sagadsl.core.errors import StoreUnavailable, UnknownTransaction
+from sagadsl.core.history import History
+from sagadsl.core.options import label
+from sagadsl.core.status import FAILED, FINISHED, Status
+
+IN_DOUBT_WORKFLOW = "sagadsl.in_doubt"
+DOUBTS_PREFIX = f"{IN_DOUBT_WORKFLOW}/"  # before a transaction's id, the id of that workflow
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str
+    saga: str
+    status: Status
+    open: bool  # whether its workflow is running
+    trigger: str | None = field(default=None, repr=False)  # why it stopped going forward
+    failed_step: str | None = None  # what gave up; the next three say more
+    failed_direction: str | None = None
+    attempts: int | None = None
+    error: str | None = field(default=None, repr=False)
+    standing: list[str] = field(default_factory=list)  # the steps whose effect is, or may be, there
+    in_doubt: list[str] = field(default_factory=list)
+    not_undone: list[str] = field(default_factory=list)
+    unloadable: str | None = None  # why the last worker that was asked could not make the attempt
+    overdue: bool = False
+    revision: int = field(default=0, repr=False)  # the number of operator actions
+
+    @property
+    def terminated(self) -> bool:
+        """Whether its workflow was ended from outside, so that `status` is only the last it had."""
+        return not self.open and self.status not in FINISHED
+
+    @property
+    def attention(self) -> list[str]:
+        """Why a person is needed."""
+        causes = {
+            "failed": self.open and self.status in FAILED,
+            "in_doubt": self.in_doubt,
+            "overdue": self.open and self.overdue,
+            "terminated": self.terminated and self.standing,
+            "unloadable": self.open and self.unloadable,
+        }
+        return [cause for cause, holds in causes.items() if holds]
+
+
+def memo_of(
+    saga: str, history: History, doubts: list[str], unloadable: str | None, overdue: bool, revision: int
+) -> dict[str, Any]:
+    facts: dict[str, Any] = {
+        "saga": saga,
+        "status": str(history.status),
+        "trigger": history.trigger,
+        "standing": [
+            call.name
+            for call in history.calls
+            if call.stands or call.settled == events.NOT_UNDONE or call.name in doubts
+        ],
+        "in_doubt": doubts,
+        "not_undone": history.names(events.NOT_UNDONE),
+        "unloadable": unloadable,
+        "overdue": overdue,
+        "revision": revision,
+    }
+    if history.stuck is not None:
+        call, direction = history.stuck
+        facts |= {
+            "failed_step": call.name,
+            "failed_direction": str(direction),
+            "attempts": call.attempts[direction] - call.budget_start[direction],
+            "error": call.error,
+        }
+    return {_key(name): value for name, value in facts.items() if value}
+
+
+def _key(name: str) -> str:
+    return "saga.name" if name == "saga" else f"saga.{name}"
+
+
+async def _record(execution: WorkflowExecution) -> Record | None:
+    if _key("status") not in execution.raw_info.memo.fields:  # some other workflow
+        return None
+    memo: Mapping[str, Any] = await execution.memo()
+    facts = {f.name: memo[_key(f.name)] for f in fields(Record) if _key(f.name) in memo}
+    facts |= {"status": Status(facts["status"]), "open": execution.status is WorkflowExecutionStatus.RUNNING}
+    return Record(execution.id, **facts)
+
+
+@contextmanager
+def reaching(id: str | None) -> Iterator[None]:
+    """Temporal takes the place of the store, so its absence is told in the same way."""
+    try:
+        yield
+    except RPCError as error:
+        if error.status not in (RPCStatusCode.UNAVAILABLE, RPCStatusCode.DEADLINE_EXCEEDED):
+            raise
+        about = "" if id is None else f" The outcome for {id!r} is unknown: look it up with temporal.get()."
+        raise StoreUnavailable(f"Temporal cannot be reached.{about}", saga_id=id, transient=True) from error
+
+
+async def read(client: Client, workflow_id: str) -> Record | None:
+    """What one workflow's memo says, if there is such a workflow."""
+    with reaching(workflow_id.removeprefix(DOUBTS_PREFIX)):
+        try:
+            return await _record(await client.get_workflow_handle(workflow_id).describe())
+        except RPCError as error:
+            if error.status is not RPCStatusCode.NOT_FOUND:
+                raise
+            return None
+
+
+def unknown(client: Client, id: str) -> UnknownTransaction:
+    return UnknownTransaction(
+        f"There is no transaction {id!r} in the namespace {client.namespace!r}. "
+        "Its retention period may have passed."
+    )
+
+
+def _joined(id: str, own: Record | None, kept: Record | None) -> Record | None:
+    """A finished transaction has left its doubts to another workflow, which may outlive it."""
+    doubts = kept.in_doubt if kept and kept.open else []
+    if own is None:
+        return replace(kept, id=id, open=False, standing=doubts) if kept and doubts else None
+    closed = own.in_doubt if own.status in FINISHED and not own.open else []
+    return replace(
+        own,
+        in_doubt=list(dict.fromkeys([name for name in own.in_doubt if name not in closed] + doubts)),
+        standing=list(dict.fromkeys([name for name in own.standing if name not in closed] + doubts)),
+    )
+
+
+async def get(client: Client, id: str) -> Record:
+    """Return one transaction, or raise UnknownTransaction."""
+    id = label(id, "A transaction's id")
+    record = _joined(id, await read(client, id), await read(client, DOUBTS_PREFIX + id))
+    if record is None:
+        raise unknown(client, id)
+    return record
+
+
+async def find(
+    client: Client, *, attention: bool | None = None, task_queue: str | None = None
+) -> list[Record]:
+    """Return the transactions that are unfinished or have a step in doubt. Temporal's list lags a little."""
+    found: dict[str, Record] = {}
+    with reaching(None):
+        async for execution in client.list_workflows("ExecutionStatus IN ('Running', 'Terminated')"):
+            if task_queue not in (None, execution.task_queue) or not (record := await _record(execution)):
+                continue
+            id = record.id.removeprefix(DOUBTS_PREFIX)
+            if id == record.id:
+                found.setdefault(id, record)
+            elif record.open and (joined := _joined(id, await read(client, id), record)):
+                found[id] = joined
+    return [record for record in found.values() if attention in (None, bool(record.attention))]

@@ -1,0 +1,37 @@
+"""A Temporal worker that serves sagas."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
+
+from temporalio.client import Client
+from temporalio.worker import Worker
+
+from sagadsl.core.errors import UsageError
+from sagadsl.core.options import label
+from sagadsl.temporal.activities import Activities
+from sagadsl.temporal.calling import runnable
+from sagadsl.temporal.workflows import InDoubtWorkflow, SagaWorkflow
+
+WORKFLOWS = (SagaWorkflow, InDoubtWorkflow)  # for temporalio's Replayer
+
+
+def worker(client: Client, *, task_queue: str, sagas: Iterable[type], **options: Any) -> Worker:
+    """Return a worker for `async with` or `await .run()`. The options are those of temporalio's Worker."""
+    definitions = [runnable(cls) for cls in ([sagas] if isinstance(sagas, type) else sagas)]
+    if not definitions:
+        raise UsageError("sagas= is empty. List the saga classes that this worker serves.")
+    activities = Activities(client, definitions)
+    defaults: dict[str, Any] = {
+        # Cutting a step off makes its outcome unknown, so a deployment waits for it.
+        "graceful_shutdown_timeout": timedelta(seconds=25),
+        # The activities pace their own heartbeats; the SDK would hold each back for most of the lease.
+        "max_heartbeat_throttle_interval": timedelta(milliseconds=100),
+    }
+    return Worker(
+        client,
+        task_queue=label(task_queue, "task_queue"),
+        workflows=[*WORKFLOWS, *options.pop("workflows", ())],
+        activities=[activities.attempt, activities.report, *options.pop("activities", ())],
+        **defaults | options,
+    )

@@ -1,0 +1,181 @@
+"""The two workflows: one for every transaction, and one that remembers steps in doubt.
+
+Neither runs any of the user's code, so there is nothing for the SDK's sandbox to guard.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from temporalio import workflow
+from temporalio.common import RawValue
+from temporalio.exceptions import ApplicationError
+
+from sagadsl.core import events
+from sagadsl.core.events import FORWARD
+from sagadsl.core.status import FAILED, FINISHED, Status
+from sagadsl.temporal.messages import Action, Order, Values
+from sagadsl.temporal.procedure import CANCELLED, Deterministic, LiveResultLost, Renew, WorkflowProcedure
+from sagadsl.temporal.records import IN_DOUBT_WORKFLOW
+
+RUNTIME = Deterministic()
+CHANGED = "it has changed since it was read. Look at it again"
+
+
+@workflow.defn(dynamic=True, sandboxed=False)
+class SagaWorkflow:
+    """Dynamic, so that a workflow's type is its saga's name, whichever sagas the worker has."""
+
+    @workflow.init
+    def __init__(self, args: Sequence[RawValue]) -> None:
+        order: Order = workflow.payload_converter().from_payload(args[0].payload) if args else None  # type: ignore[assignment]
+        if not (isinstance(order, dict) and "rules" in order):
+            # Like any unknown workflow, this fails only the task, and another worker may know better.
+            raise LookupError(f"This worker has no workflow {workflow.info().workflow_type!r}.")
+        self._main: asyncio.Task[Any] | None = None
+        self._procedure = WorkflowProcedure(order, self._cancel_requested)
+        self._parked = self._closing = False
+
+    def _cancel_requested(self) -> bool:
+        return self._main is not None and self._main.cancelling() > 0
+
+    @workflow.run
+    async def run(self, args: Sequence[RawValue]) -> Any:
+        # The work has a task of its own, so a cancellation interrupts nothing, and is seen between attempts.
+        self._main = asyncio.current_task()
+        work = asyncio.create_task(self._work())
+        while not (work.done() and workflow.all_handlers_finished()):
+            with suppress(asyncio.CancelledError):
+                await workflow.wait_condition(lambda: work.done() and workflow.all_handlers_finished())
+        procedure = self._procedure
+        try:
+            work.result()
+        except Renew:
+            memo = dict(workflow.memo())
+            workflow.continue_as_new(procedure.continued(), workflow=workflow.info().workflow_type, memo=memo)
+        status, trigger = procedure.history.status, procedure.history.trigger or ""
+        if status is Status.COMPLETED:
+            return self._values()
+        if status is Status.RESOLVED:
+            raise ApplicationError("An operator resolved it.", type="Resolved", non_retryable=True)
+        if trigger == CANCELLED and self._cancel_requested():
+            raise asyncio.CancelledError
+        # No payload codec covers a failure's message, so it holds the error's type and not its text.
+        message = f"Rolled back after {trigger.partition(': ')[0]}."
+        raise ApplicationError(message, type="RolledBack", non_retryable=True)
+
+    async def _work(self) -> None:
+        procedure = self._procedure
+        history, notes = procedure.history, procedure.notes
+        try:
+            if history.status is Status.RUNNING:
+                error = procedure.trigger = await procedure.play(RUNTIME) or procedure.obstacle()
+                procedure.decide(None if error is None else procedure.describe(error))
+                notes.decided_at, notes.unloadable = workflow.time(), None
+            while history.status not in FINISHED:
+                with suppress(LiveResultLost):
+                    await procedure.conclude(RUNTIME)
+                if history.status in FAILED:
+                    await self._park()
+            notes.overdue = False
+            await procedure.report([], closing=True)
+        finally:
+            self._closing = True
+
+    async def _park(self) -> None:
+        procedure = self._procedure
+        procedure.notes.overdue = False
+        await procedure.report([])
+        self._parked = True
+        workflow.set_current_details(
+            f"**{procedure.history.status}**: waiting for an operator. See the memo."
+        )
+        await workflow.wait_condition(lambda: not self._parked)
+        workflow.set_current_details("")
+
+    def _values(self) -> Values:
+        procedure = self._procedure
+        results = [[call.name, call.result] for call in procedure.history.calls if call.result is not None]
+        return Values(saga=procedure.order["saga"], results=results, state=procedure.order["state"])
+
+    @workflow.update
+    async def settled(self, hand_off: bool) -> Any:
+        """Return when a waiting caller has news: with the values so far, if it is to stop waiting."""
+        procedure = self._procedure
+        notes, patience = procedure.notes, procedure.order["hand_off_after"] if hand_off else None
+
+        def news() -> bool:
+            return self._parked or self._closing
+
+        await workflow.wait_condition(lambda: news() or notes.decided_at is not None)
+        if patience is not None and notes.decided_at is not None:
+            patience = max(0.001, notes.decided_at + patience - workflow.time())
+        try:
+            if not news():
+                await workflow.wait_condition(news, timeout=patience)
+        except TimeoutError:
+            return self._values()
+        return None
+
+    @workflow.update
+    def act(self, action: Any) -> None:
+        procedure = self._procedure
+        if action["kind"] == events.DOUBT_CLOSED:
+            procedure.notes.doubts_closed.append(action["step"])
+        else:
+            self._move_on(action)
+        procedure.notes.revision += 1
+        procedure.show()
+
+    @act.validator
+    def _fits(self, action: Any) -> None:
+        """The operator's process has checked the action against the memo, so the memo must still hold."""
+        procedure = self._procedure
+        now = procedure.history.status, procedure.notes.revision
+        if (action["status"], action["revision"]) != now or (now[0] in FAILED and not self._parked):
+            raise ApplicationError(CHANGED, type="ActionRefused")
+
+    def _move_on(self, action: Action) -> None:
+        procedure, kind = self._procedure, action["kind"]
+        history, notes = procedure.history, procedure.notes
+        self._parked, notes.decided_at = False, workflow.time()
+        if kind == events.RESOLVED:
+            procedure.move(Status.RESOLVED)
+            return
+        if history.stuck is not None:
+            call, direction = history.stuck
+            procedure.record(kind, call.index, direction, {"new_key": action["new_key"]})
+            if direction is FORWARD and call.name in notes.doubts_closed:  # a new attempt is a new question
+                notes.doubts_closed.remove(call.name)
+        undoing = history.status is Status.COMPENSATION_FAILED
+        procedure.move(Status.COMPENSATING if undoing else Status.COMPLETING)
+
+
+@workflow.defn(name=IN_DOUBT_WORKFLOW, sandboxed=False)
+class InDoubtWorkflow:
+    """Stays open until a person has resolved each step: Temporal deletes closed workflows after a while."""
+
+    def __init__(self) -> None:
+        self._steps: list[str] = []
+
+    @workflow.run
+    async def run(self) -> None:
+        while self._steps:
+            with suppress(asyncio.CancelledError):
+                await workflow.wait_condition(lambda: not self._steps)
+
+    @workflow.signal
+    def doubt(self, steps: list[str]) -> None:
+        self._steps += [step for step in steps if step not in self._steps]
+        workflow.upsert_memo({"saga.in_doubt": list(self._steps)})
+
+    @workflow.update
+    def act(self, action: Any) -> None:
+        self._steps.remove(action["step"])
+        workflow.upsert_memo({"saga.in_doubt": list(self._steps)})
+
+    @act.validator
+    def _fits(self, action: Any) -> None:
+        if action["step"] not in self._steps:
+            raise ApplicationError(CHANGED, type="ActionRefused")

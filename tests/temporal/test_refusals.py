@@ -1,0 +1,130 @@
+"""What cannot work on Temporal is refused, with the reason."""
+
+import functools
+
+import pytest
+from temporalio import workflow
+from temporalio.exceptions import ApplicationError
+
+import sagadsl
+from sagadsl import DefinitionError, UnknownTransaction, UsageError, saga, step, temporal
+
+
+@saga
+class Order:
+    @step
+    def charge(self):
+        pass
+
+
+@saga
+class ForBlocks:
+    @step
+    def charge(self, amount):
+        pass
+
+
+@saga(durable=False)
+class InMemory(Order):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("make", "error", "reason"),
+    [
+        (lambda: Order().transaction(), UsageError, "`with` block cannot run on Temporal, nor pause"),
+        (lambda: saga.resume("paused"), UsageError, "nor pause"),
+        (ForBlocks, DefinitionError, "'amount'.* Only run.* works on Temporal"),
+        (InMemory, UsageError, "durable=False"),
+        (lambda: Order, UsageError, "not the class Order"),
+        (object, UsageError, "not object"),
+    ],
+)
+async def test_run_refuses_before_it_reaches_the_server(make, error, reason):
+    with pytest.raises(error, match=reason):
+        await temporal.run(None, make(), task_queue="orders")
+
+
+async def test_run_is_refused_inside_a_block_that_could_not_undo_it():
+    with pytest.raises(UsageError, match="cannot join"):
+        async with saga.transaction():
+            await temporal.run(None, Order(), task_queue="orders")
+
+
+@pytest.mark.parametrize(
+    ("sagas", "reason"), [([], "empty"), ([Order()], "@saga"), ([ForBlocks], "`with` block")]
+)
+def test_a_worker_refuses_what_it_could_not_serve(sagas, reason):
+    with pytest.raises(UsageError, match=reason):
+        temporal.worker(None, task_queue="orders", sagas=sagas)
+
+
+async def test_a_step_cannot_open_a_block_or_pause_unless_the_block_is_independent(on_temporal):
+    @saga
+    class Approval:
+        @step
+        def own_store(self):
+            Order().run("inner", independent=True)
+
+        @step
+        def ask(self):
+            with saga.transaction() as tx:
+                tx.pause("1d")
+
+    async with on_temporal.serving(Approval):
+        ending = await on_temporal.rolled_back(Approval())
+    assert "cannot open a `with` block or pause" in ending.trigger_text
+    assert [record.id for record in sagadsl.ops.find()] == ["inner"]
+
+
+@workflow.defn(sandboxed=False)
+class Handwritten:
+    @workflow.run
+    async def run(self) -> str:
+        try:
+            async with Order().transaction():
+                raise ApplicationError("the block ran")
+        except UsageError as error:
+            return str(error)
+
+
+async def test_a_block_is_refused_in_the_users_own_workflow_on_the_same_worker(on_temporal):
+    client, queue = await on_temporal.connect(), on_temporal.queue
+    async with temporal.worker(client, task_queue=queue, sagas=[Order], workflows=[Handwritten]):
+        said = await client.execute_workflow(Handwritten.run, id=on_temporal.id, task_queue=queue)
+    assert "workflow code is replayed" in said
+    with pytest.raises(UnknownTransaction):
+        await on_temporal.get()
+    with pytest.raises(sagadsl.DuplicateTransaction, match="no transaction"):
+        await on_temporal.run(Order())
+
+
+async def test_a_decorator_cannot_call_a_step_beyond_its_budget(on_temporal):
+    calls = []
+
+    def twice(function):
+        return functools.wraps(function)(lambda self: [function(self), function(self)])
+
+    @saga
+    class Eager:
+        @twice
+        @step
+        def charge(self):
+            calls.append("charge")
+
+        @charge.compensate
+        def refund(self):
+            calls.append("refund")
+
+    async with on_temporal.serving(Eager):
+        assert "would not be recorded" in (await on_temporal.rolled_back(Eager())).trigger_text
+    assert calls == ["charge", "refund"]
+
+
+async def test_an_action_needs_a_reason_and_a_transaction(on_temporal):
+    client = await on_temporal.connect()
+    with pytest.raises(UsageError, match="reason"):
+        await temporal.retry(client, "any", reason=" ")
+    for call in (on_temporal.act("skip"), temporal.wait(client, on_temporal.id)):
+        with pytest.raises(UnknownTransaction):
+            await call

@@ -1,0 +1,189 @@
+"""Pivots, confirms and operators. Every test runs on the library's own engine and on Temporal."""
+
+import pytest
+
+import sagadsl
+from sagadsl import (
+    ActionRefused,
+    Backoff,
+    CompensationExhausted,
+    CompensationPending,
+    CompletionFailed,
+    Rejected,
+    current,
+    saga,
+    step,
+)
+from tests.temporal.engines import NO_WAIT
+
+
+class World:
+    """Notes every call, and raises what is planned for it."""
+
+    def __init__(self, **broken):
+        self.calls, self.keys, self.broken = [], [], broken
+
+    def __call__(self, name):
+        self.calls.append(name)
+        self.keys.append(current().key)
+        if name in self.broken:
+            raise self.broken[name]
+        return name
+
+
+def order(world, pivot=False, **options):
+    @saga(**{"backoff": NO_WAIT, "max_compensation_attempts": 2} | options)
+    class Order:
+        @step
+        def reserve(self):
+            return world("reserve")
+
+        @reserve.compensate
+        def release(self):
+            world("release")
+
+        @reserve.confirm
+        async def take(self, result):
+            world(f"take {result}")
+
+        @step(pivot=pivot)
+        def charge(self):
+            return world("charge")
+
+        @charge.compensate
+        def refund(self):
+            world("refund")
+
+        @step
+        def ship(self):
+            return world("ship")
+
+        @ship.confirm
+        def announce(self):
+            world("announce")
+
+    return Order
+
+
+async def test_confirms_run_in_forward_order_after_the_last_step(engine):
+    Order = order(world := World(), pivot=True)
+    async with engine.serving(Order):
+        assert (await engine.run(Order())).status == "completed"
+    assert world.calls == ["reserve", "charge", "ship", "take reserve", "announce"]
+
+
+async def test_a_rejected_pivot_rolls_back(engine):
+    Order = order(world := World(charge=Rejected()), pivot=True)
+    async with engine.serving(Order):
+        await engine.rolled_back(Order())
+    assert world.calls == ["reserve", "charge", "release"]
+
+
+async def test_a_pivot_of_unknown_outcome_undoes_nothing_and_a_retry_answers_the_doubt(engine):
+    Order = order(world := World(charge=OSError()), pivot=True)
+    async with engine.serving(Order):
+        with pytest.raises(CompletionFailed) as caught:
+            await engine.run(Order())
+        assert (caught.value.step_name, (await engine.get()).in_doubt) == ("charge", ["charge"])
+        world.broken.clear()
+        await engine.act("retry")
+        assert (await engine.settled(), (await engine.get()).in_doubt) == ("completed", [])
+    assert world.calls == ["reserve", "charge", "charge", "ship", "take reserve", "announce"]
+    assert world.keys[1] == world.keys[2]
+
+
+async def test_past_a_pivot_steps_and_confirms_are_retried_and_then_wait_for_an_operator(engine):
+    Order = order(world := World(ship=OSError(), **{"take reserve": OSError()}), pivot=True)
+    async with engine.serving(Order):
+        with pytest.raises(CompletionFailed, match="ship did not succeed"):
+            await engine.run(Order())
+        await engine.act("skip", step="ship")
+        assert (await engine.settled(), (await engine.get()).in_doubt) == ("completion_failed", [])
+        await engine.act("skip", step="reserve")
+        assert await engine.settled() == "completed"
+    assert world.calls == ["reserve", "charge", "ship", "ship", "take reserve", "take reserve"]
+
+
+async def test_an_exhausted_compensation_stops_the_walk_until_a_retry(engine):
+    alerts = []
+    sagadsl.configure(on_alert=alerts.append, alert_after_attempts=3)
+    world = World(ship=Rejected("no stock"), refund=OSError("bank is down"))
+    Order = order(world, max_compensation_attempts=5)
+    async with engine.serving(Order):
+        with pytest.raises(CompensationExhausted) as caught:
+            await engine.run(Order())
+        error = caught.value
+        assert (error.saga_id, error.saga_name) == (engine.id, "Order")
+        assert (error.step_name, error.attempts) == ("charge", 5)
+        assert "no stock" in str(error.trigger) and "bank is down" in str(error.__cause__)
+        assert world.calls == ["reserve", "charge", "ship", *["refund"] * 5]
+        assert (await engine.get()).attention == ["failed"]
+        assert [(alert.cause, alert.step) for alert in alerts] == [
+            ("retrying", "charge"),
+            ("failed", "charge"),
+        ]
+
+        world.broken.clear()
+        await engine.act("retry", new_key=True)
+        assert await engine.settled() == "compensated"
+        with pytest.raises(ActionRefused, match="it is compensated"):
+            await engine.act("retry")
+    assert world.calls[8:] == ["refund", "release"]
+    assert len(set(world.keys[3:8])) == 1 and world.keys[8] != world.keys[7]
+
+
+async def test_a_skip_names_the_failed_step_and_a_resolve_those_that_stand(engine):
+    Order = order(world := World(ship=Rejected(), refund=OSError(), release=OSError()))
+    async with engine.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await engine.run(Order())
+        for wrong in ({}, {"step": "reserve"}):
+            with pytest.raises(ActionRefused, match="charge"):
+                await engine.act("skip", **wrong)
+        await engine.act("skip", step="charge")
+        assert await engine.settled() == "compensation_failed"
+        with pytest.raises(ActionRefused, match="still stand: reserve"):
+            await engine.act("resolve")
+        assert (await engine.act("resolve", force=True)).status == "resolved"
+        assert await engine.settled() == "resolved"
+    assert world.calls[3:] == ["refund", "refund", "release", "release"]
+
+
+async def test_a_doubt_outlasts_the_rollback_until_it_is_resolved(engine):
+    alerts = []
+    sagadsl.configure(on_alert=alerts.append)
+    Order = order(world := World(charge=OSError()))
+    async with engine.serving(Order):
+        await engine.rolled_back(Order())
+        record = await engine.get()
+        assert (record.status, record.in_doubt, record.attention) == ("compensated", ["charge"], ["in_doubt"])
+        with pytest.raises(ActionRefused, match="charge"):
+            await engine.act("resolve", step="reserve")
+        record = await engine.act("resolve", step="charge")
+        assert (record.status, record.in_doubt, record.attention) == ("compensated", [], [])
+    assert [(alert.id, alert.cause, alert.step) for alert in alerts] == [(engine.id, "in_doubt", "charge")]
+    assert world.calls == ["reserve", "charge", "release"]
+
+
+async def test_a_doubt_can_be_resolved_while_the_transaction_is_failed(engine):
+    Order = order(world := World(charge=OSError(), release=OSError()))
+    async with engine.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await engine.run(Order())
+        record = await engine.act("resolve", step="charge")
+        assert (record.status, record.in_doubt) == ("compensation_failed", [])
+        world.broken.clear()
+        await engine.act("retry")
+        assert (await engine.settled(), (await engine.get()).attention) == ("compensated", [])
+
+
+async def test_a_caller_is_let_go_after_hand_off_after(engine):
+    world = World(ship=Rejected(), refund=OSError())
+    backoff = Backoff(base=0.05, factor=1, jitter=False)
+    Order = order(world, max_compensation_attempts=None, hand_off_after=0.1, backoff=backoff)
+    async with engine.serving(Order):
+        with pytest.raises(CompensationPending):
+            await engine.run(Order())
+        world.broken.clear()
+        assert await engine.settled() == "compensated"
+    assert world.calls[-2:] == ["refund", "release"]

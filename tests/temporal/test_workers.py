@@ -1,0 +1,342 @@
+"""Workers that die, stall, shut down, or have other code than the caller."""
+
+import asyncio
+import subprocess
+import sys
+import threading
+import time
+from datetime import timedelta
+
+import pytest
+from temporalio import activity
+from temporalio.worker import Worker
+
+import sagadsl
+from examples.trip_booking.providers import running
+from examples.trip_booking.trip import Trip
+from sagadsl import Rejected, current, register_type, resource, saga, step, temporal
+from sagadsl.store import codec
+from tests.support.servers import ROOT
+from tests.temporal import doomed
+from tests.temporal.engines import OnTemporal, soon
+
+LEASE = 2.5
+UNSTICKY = {"max_cached_workflows": 0}  # every task replays the history, and any worker may take the next
+
+
+def bookings(providers):
+    return {name: [state for _, state in each.report()["bookings"]] for name, each in providers.items()}
+
+
+async def test_after_a_sigkill_another_worker_applies_the_rules_for_an_unknown_outcome(on_temporal, tmp_path):
+    sagadsl.configure(lease=LEASE)
+    client, queue = await on_temporal.connect(), on_temporal.queue
+    orders = {
+        "in doubt": doomed.Order(tmp_path / "a", "charge"),
+        "undoing": doomed.Order(tmp_path / "b", "refund"),
+        "retried": doomed.Retried(tmp_path / "c", "charge"),
+        "resumed": doomed.Resumed(tmp_path / "d", "charge"),
+        "too late": doomed.ResumedTooLate(tmp_path / "e", "charge"),
+    }
+    with running() as providers:
+        providers["hotel"].reset(stall="reply")
+        command = [sys.executable, "-m", "tests.temporal.doomed", on_temporal.address, queue]
+        with subprocess.Popen(command, cwd=ROOT) as process:
+            try:
+                callers = {
+                    name: asyncio.create_task(temporal.run(client, instance, task_queue=queue))
+                    for name, instance in (orders | {"trip": Trip("A. Traveller")}).items()
+                }
+                await soon(
+                    lambda: all(
+                        o.ledger.exists() and o.hangs_in in o.ledger.read_text() for o in orders.values()
+                    )
+                )
+                await asyncio.to_thread(providers["hotel"].wait_for, "stalled")
+            finally:
+                process.kill()
+        providers["hotel"].release()
+        async with temporal.worker(client, task_queue=queue, sagas=doomed.SAGAS):
+            ends = dict(
+                zip(callers, await asyncio.gather(*callers.values(), return_exceptions=True), strict=True)
+            )
+        assert bookings(providers) == {"flight": ["cancelled"], "hotel": ["cancelled"], "car": []}
+
+    assert {name: (end.status, end.in_doubt) for name, end in ends.items()} == {
+        "trip": ("compensated", []),
+        "in doubt": ("compensated", ["charge"]),
+        "undoing": ("compensated", []),
+        "retried": ("completed", []),
+        "resumed": ("completed", []),
+        "too late": ("compensated", ["charge"]),
+    }
+    assert ends["trip"].trigger_type == "WorkerLost"
+    lines = {name: [line.split() for line in o.ledger.read_text().splitlines()] for name, o in orders.items()}
+    assert {name: [f"{what} {n}" for what, n, _ in lines[name][1:]] for name in orders} == {
+        "in doubt": ["charge 1", "release 1"],
+        "undoing": ["charge 1", "refund 1", "refund 2", "release 1"],
+        "retried": ["charge 1", "charge 2"],
+        "resumed": ["charge 1", "charge 2"],
+        "too late": ["charge 1", "release 1"],
+    }
+    assert all(
+        len({(w, key) for w, _, key in each}) == len({w for w, _, _ in each}) for each in lines.values()
+    )
+
+
+async def test_the_trip_runs_unchanged_with_each_function_as_an_activity_of_its_name(on_temporal):
+    with running() as providers:
+        async with on_temporal.serving(Trip, **UNSTICKY):
+            outcome = await temporal.run(
+                on_temporal.client, Trip("A. Traveller"), task_queue=on_temporal.queue
+            )
+            providers["car"].reset(free=0)
+            providers["hotel"].reset(failing_cancellations=2)
+            ending = await on_temporal.rolled_back(Trip("B. Traveller"))
+        assert bookings(providers) == {"flight": ["booked", "cancelled"], "hotel": ["cancelled"], "car": []}
+    assert (list(outcome.results), outcome.saga) == (["flight", "hotel", "car"], Trip("A. Traveller"))
+    assert ending.trigger_type.endswith("SoldOut")
+    scheduled = await on_temporal.activities()
+    names = ["flight", "hotel", "car", *["cancel_hotel"] * 3, "cancel_flight"]
+    assert [each.activity_type.name for each in scheduled] == names
+    assert {each.retry_policy.maximum_attempts for each in scheduled} == {1}
+
+
+async def test_a_sync_step_that_outlasts_the_lease_does_not_look_dead(on_temporal):
+    sagadsl.configure(lease=LEASE)
+
+    @saga
+    class Export:
+        @step
+        def dump(self):
+            time.sleep(LEASE * 1.3)
+            return current().attempt
+
+    async with on_temporal.serving(Export):
+        assert (await on_temporal.run(Export())).results == {"dump": 1}
+        assert (await on_temporal.get()).attention == []
+
+
+async def test_a_step_that_ends_after_its_worker_was_given_up_on_is_put_in_doubt(on_temporal):
+    alerts, calls, undone = [], [], threading.Event()
+    sagadsl.configure(lease=LEASE, on_alert=alerts.append)
+
+    @saga
+    class Order:
+        @step
+        async def charge(self):
+            calls.append("started")
+            assert undone.wait(100)  # this blocks the worker's loop, and with it the heartbeats
+            calls.append("charged")
+
+        @charge.compensate(tolerant=True)
+        def refund(self):
+            calls.append("refunded")
+
+    async def stalling():
+        client = await OnTemporal(on_temporal.address).connect()
+        async with temporal.worker(client, task_queue=on_temporal.queue, sagas=[Order], **UNSTICKY):
+            await soon(lambda: calls)
+
+    stalled = asyncio.create_task(asyncio.to_thread(asyncio.run, stalling()))
+    caller = await on_temporal.start(Order())
+    await soon(lambda: calls)
+    async with on_temporal.serving(Order):
+        try:
+            # The stalled worker's polls are still open, and each may swallow a task until that times out.
+            with pytest.raises(temporal.RolledBack):
+                await caller
+        finally:
+            undone.set()
+        await stalled
+        assert (await on_temporal.get()).in_doubt == ["charge"]
+    assert calls == ["started", "refunded", "charged"]
+    assert [(alert.cause, alert.step) for alert in alerts] == [("late_outcome", "charge")]
+
+
+async def test_a_worker_that_shuts_down_keeps_a_sync_result_and_cuts_an_async_step_off(on_temporal):
+    started, undone = [], []
+
+    @saga
+    class Order:
+        @step
+        def charge(self):
+            started.append("charge")
+            while not activity.is_cancelled():
+                time.sleep(0.01)
+            return "charged"
+
+        @charge.compensate
+        def refund(self, result):
+            undone.append(result)
+
+        @step
+        async def ship(self):
+            started.append("ship")
+            await asyncio.Event().wait()
+
+    caller = await on_temporal.start(Order())
+    for name in ("charge", "ship"):
+        async with on_temporal.serving(Order, graceful_shutdown_timeout=timedelta(0), **UNSTICKY):
+            await soon(lambda name=name: name in started)
+    async with on_temporal.serving(Order):
+        with pytest.raises(temporal.RolledBack, match="WorkerLost") as caught:
+            await caller
+    assert (started, undone, caught.value.in_doubt) == (["charge", "ship"], ["charged"], ["ship"])
+
+
+async def test_a_worker_that_lacks_the_saga_spends_no_attempt_and_leaves_it_to_another(on_temporal):
+    alerts = []
+    sagadsl.configure(on_alert=alerts.append)
+
+    @saga
+    class Order:
+        @step
+        def charge(self):
+            return current().attempt
+
+    @activity.defn
+    async def something_else():
+        pass
+
+    async def unloadable(why):
+        return why in ((await on_temporal.get()).unloadable or "")
+
+    caller = await on_temporal.start(Order())
+    async with on_temporal.serving(Trip, **UNSTICKY):
+        await soon(lambda: unloadable("does not serve Order"))
+    assert [alert.cause for alert in alerts] == ["unloadable"]
+    async with (
+        on_temporal.serving(Order, no_remote_activities=True, **UNSTICKY),
+        Worker(on_temporal.client, task_queue=on_temporal.queue, activities=[something_else]),
+    ):
+        await soon(lambda: unloadable("not made by sagadsl"))
+    async with on_temporal.serving(Order):
+        assert (await caller).results == {"charge": 1}
+    assert (await on_temporal.get()).attention == []
+
+
+async def test_a_compensation_waits_for_a_worker_that_has_its_resource(on_temporal):
+    undone = []
+
+    class Bank:
+        """Stands for a resource that only some workers have."""
+
+        present = True
+
+    def load(name):
+        return codec.decode('{"$resource":"%s"}' % ("bank here" if Bank.present else "bank elsewhere"))
+
+    resource("bank here", object())
+    register_type(Bank, dump=lambda bank: "bank", load=load)
+
+    @saga(max_compensation_attempts=1)
+    class Order:
+        @step
+        def charge(self):
+            return Bank()
+
+        @charge.compensate
+        def refund(self, bank):
+            undone.append(current().attempt)
+
+        @step
+        def ship(self):
+            Bank.present = False
+            raise Rejected
+
+    async def waits():
+        record = await on_temporal.get()
+        return record if record.unloadable else None
+
+    async with on_temporal.serving(Order):
+        caller = await on_temporal.start(Order())
+        record = await soon(waits)
+        assert (record.status, record.attention, undone) == ("compensating", ["unloadable"], [])
+        assert "Unknown resource 'bank elsewhere'" in record.unloadable
+        Bank.present = True
+        with pytest.raises(temporal.RolledBack):
+            await caller
+    assert undone == [1]
+
+
+async def test_a_step_is_judged_by_the_workers_code_when_the_callers_is_older(on_temporal):
+    undone = []
+
+    @saga(name=f"Old {on_temporal.id}")
+    class Old:
+        @step
+        def pay(self):
+            pass
+
+        @step(pivot=True)
+        def ship(self):
+            pass
+
+    caller = await on_temporal.start(Old())
+
+    @saga(name=f"Old {on_temporal.id}")
+    class Old:  # the worker's release, under the same name in the same place
+        @step(aliases="pay")
+        def charge(self):
+            return "c-1"
+
+        @charge.compensate
+        def refund(self, result):
+            undone.append(result)
+
+        @step
+        def ship(self, charge):
+            raise OSError(charge)
+
+    async with on_temporal.serving(Old):
+        with pytest.raises(temporal.RolledBack, match="OSError: c-1"):
+            await caller
+    assert undone == ["c-1"]
+
+
+async def test_a_result_that_only_a_departed_worker_held_leaves_the_step_in_doubt(on_temporal):
+    calls = []
+
+    @saga
+    class Order:
+        @step
+        def connect(self):
+            calls.append("connect")
+            while not activity.is_worker_shutdown():
+                time.sleep(0.01)
+            return threading.Lock()
+
+        @connect.compensate
+        def disconnect(self, connection):
+            calls.append("disconnect")
+
+    async with on_temporal.serving(Order, **UNSTICKY):
+        caller = await on_temporal.start(Order())
+        await soon(lambda: calls)
+    async with on_temporal.serving(Order):
+        with pytest.raises(temporal.RolledBack, match="UnstorableValue") as caught:
+            await caller
+    assert (calls, caught.value.in_doubt) == (["connect"], ["connect"])
+
+
+async def test_two_sagas_may_share_the_names_of_their_steps(on_temporal):
+    undone = []
+
+    def define(name):
+        @saga(name=name + on_temporal.id)
+        class Order:
+            @step
+            def charge(self):
+                raise OSError
+
+            @charge.compensate(tolerant=True)
+            def refund(self):
+                undone.append(name)
+
+        return Order
+
+    first, second = define("first"), define("second")
+    async with on_temporal.serving(first, second):
+        await on_temporal.rolled_back(second())
+    assert undone == ["second"]

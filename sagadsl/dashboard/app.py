@@ -1,5 +1,6 @@
 """The ASGI application. Every request passes the checks in `_admit` before a page sees it."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -65,6 +66,10 @@ def build(
         trace_url.lower().startswith(("http://", "https://", "/")) and "{trace_id}" in trace_url
     ):
         raise UsageError("trace_url must be an address such as 'http://localhost:16686/trace/{trace_id}'.")
+    if inspect.iscoroutinefunction(actor):
+        raise UsageError(
+            "actor must be a plain function, not an async one. It runs in a thread, and may block."
+        )
     site = Site(None if store is None else pinned(store), access, actor, trace_url)
 
     def route(pattern: str, page: Page, path: str | None = None) -> Route:
@@ -101,7 +106,7 @@ async def _admit(visit: Visit, path: str) -> Response | None:
             400,
             "Unknown host name",
             f"This dashboard does not answer to the name “{host_name(host)}”, as a guard against DNS "
-            "rebinding. Open it by its IP address, or add the name to its allowed hosts (hosts=).",
+            "rebinding. Open it by its IP address, or allow the name with --allow-host or hosts=.",
         )
     if visit.posted and is_foreign(headers):
         return visit.problem(403, "Request refused", "Another site sent this form. Nothing was changed.")

@@ -16,11 +16,10 @@ class Signature(TypedDict):
 
 def signature(visit: Visit) -> Signature:
     """Who acts and why. The server's own user is never assumed: it says nothing about who clicked."""
-    known = visit.known_actor
-    actor, reason = known or visit.form.get("actor", "").strip(), visit.form.get("reason", "").strip()
+    actor, reason = visit.actor, visit.form.get("reason", "").strip()
+    if not actor and callable(visit.site.actor):
+        raise UsageError("Sign in to the application first: the audit trail needs your name.")
     if not (actor and reason):
         raise UsageError(f"Give {'your name' if reason else 'a reason'}: it goes into the audit trail.")
-    label(actor, "Your name")
-    if not known:
-        visit.remember("actor", actor)
+    visit.remember("actor", label(actor, "Your name"))
     return Signature(reason=reason, actor=actor, store=visit.store)

@@ -13,6 +13,7 @@ from sagadsl.core.status import FAILED
 from sagadsl.dashboard import wording
 from sagadsl.dashboard.forms import signature
 from sagadsl.dashboard.visit import Visit
+from sagadsl.ops.queries import parse_statuses
 
 PAGE = 50
 BATCH = 1000
@@ -35,13 +36,12 @@ class Filters:
     def query(self) -> dict[str, str]:
         return asdict(self)
 
-    def find(
-        self, visit: Visit, limit: int, before: str | None, only_failed: bool = False
-    ) -> list[ops.Record]:
-        status = None if self.status in ("", "all") else self.status
-        return ops.find(
-            status=status or ("failed" if only_failed else None),
-            attention=True if only_failed or not self.status else None,
+    def scan(
+        self, visit: Visit, status: str, attention: bool, limit: int | None = None, before: str | None = None
+    ) -> Iterator[ops.Record]:
+        return ops.scan(
+            status=None if status in ("", "all") else status,
+            attention=attention or None,
             saga=self.saga or None,
             since=self.since or None,
             limit=limit,
@@ -49,21 +49,22 @@ class Filters:
             store=visit.store,
         )
 
-    def failed(self, visit: Visit, page: int) -> Iterator[ops.Record]:
-        before = None
-        while records := self.find(visit, page, before, only_failed=True):
-            yield from (record for record in records if record.status in FAILED)
-            before = records[-1].cursor
+    def page(self, visit: Visit, before: str | None) -> list[ops.Record]:
+        """One more than a page, to tell whether another follows."""
+        return list(self.scan(visit, self.status, not self.status, PAGE + 1, before))
+
+    def failed(self, visit: Visit, limit: int | None = None) -> Iterator[ops.Record]:
+        wanted = FAILED if self.status in ("", "all") else FAILED & parse_statuses(self.status)
+        return self.scan(visit, ",".join(wanted), False, limit) if wanted else iter(())
 
 
 def show(visit: Visit) -> Response:
     filters, stats = Filters.of(visit), ops.stats(store=visit.store)
-    # The cursor of each page so far would grow without end, so "newer" is the browser's Back button.
     before = visit.query.get("before") or None
     records, any_failed, error = [], False, None
     try:
-        records = filters.find(visit, PAGE + 1, before)
-        any_failed = any(filters.failed(visit, PAGE))
+        records = filters.page(visit, before)
+        any_failed = any(filters.failed(visit, 1))
     except UsageError as mistake:
         error = str(mistake)
     return visit.page(
@@ -91,7 +92,7 @@ def retry_all(visit: Visit) -> Response:
     groups: Counter[tuple[str, str | None]] = Counter()
     examples: dict[tuple[str, str | None], tuple[str, str]] = {}
     unfit, more = 0, False
-    for record in filters.failed(visit, PAGE):
+    for record in filters.failed(visit):
         if record.obstacle("retry"):
             unfit += 1
         elif more := len(targets) == BATCH:
@@ -130,5 +131,5 @@ def _retry_shown(visit: Visit) -> str:
         else ""
     )
     if changed := len(targets) - retried:
-        notice += f" Left alone: {wording.count(changed, 'transaction')} that had changed since you looked."
+        notice += f" Left alone: {wording.count(changed, 'transaction')} that changed after you looked."
     return notice.strip()

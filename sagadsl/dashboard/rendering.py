@@ -19,9 +19,9 @@ def _visible(value: object) -> object:
 
 def relative(moment: datetime) -> str:
     seconds = (datetime.now(UTC) - moment).total_seconds()
-    if abs(seconds) < 5:
+    if seconds < 5:
         return "just now"
-    return f"{wording.duration(seconds)} ago" if seconds > 0 else f"in {wording.duration(-seconds)}"
+    return f"{wording.duration(seconds)} ago"
 
 
 def value_lines(text: str) -> list[str]:
@@ -43,7 +43,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals.update(wording=wording, now=lambda: datetime.now(UTC))
+templates.globals.update(wording=wording)
 templates.filters.update(
     relative=relative,
     value_lines=value_lines,

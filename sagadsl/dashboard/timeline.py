@@ -73,9 +73,9 @@ def _positions(history: list[Entry]) -> list[float]:
     return [1 + 98 * distance / total for distance in accumulate(widths, initial=0.0)][: len(history)]
 
 
-def _turning_point(entry: Entry, previous: Entry | None) -> str | None:
+def _turning_point(record: Record, entry: Entry, previous: Entry | None) -> str | None:
     if wording.is_deed(entry):
-        return f"{entry.actor} {wording.DEEDS[entry.kind]} {entry.step or 'it'}"
+        return f"{entry.actor} {wording.DEEDS[entry.kind]} {wording.subject(record, entry) or 'it'}"
     if entry.kind == events.CLAIMED and not (previous and previous.kind == events.STATUS):
         return "Another process took over"
     if entry.kind == events.LATE_OUTCOME:
@@ -94,7 +94,7 @@ def rows(record: Record) -> list[Row]:
     unanswered: list[Bar] = []  # since the present owner took over
     previous = None
     for entry, x in zip(record.history, _positions(record.history), strict=True):
-        if name := _turning_point(entry, previous):
+        if name := _turning_point(record, entry, previous):
             found.append(Row(name, entry.at, x, by_operator=wording.is_deed(entry)))
         previous = entry
         if entry.kind in (events.CLAIMED, events.RELEASED):

@@ -8,7 +8,6 @@ from starlette.responses import Response
 
 from sagadsl import ops
 from sagadsl.core.errors import ActionRefused, UnknownTransaction, UsageError
-from sagadsl.core.status import FAILED
 from sagadsl.dashboard import timeline, wording
 from sagadsl.dashboard.forms import signature
 from sagadsl.dashboard.visit import Visit
@@ -79,7 +78,7 @@ def offers(record: ops.Record) -> list[str]:
     if "resolve" in record.actions:
         if record.doubts:
             found.insert(len(found) - ("undo" in found), "close_doubt")
-        if record.status in FAILED or (record.unloadable and record.owner is None):
+        if record.closable:
             found.append("resolve")
     return found
 

@@ -65,14 +65,10 @@ class Visit:
             )
 
     @property
-    def known_actor(self) -> str | None:
-        """Who the application says this is. A form cannot override it."""
-        return self.site.actor(self.request) if callable(self.site.actor) else None
-
-    @property
-    def suggested_actor(self) -> str:
-        default = self.site.actor if isinstance(self.site.actor, str) else ""
-        return self.form.get("actor") or self.recall("actor") or default
+    def actor(self) -> str:
+        """Who is acting. Where the application can tell, the form has no say."""
+        actor = self.site.actor
+        return str((actor(self.request) if callable(actor) else self.form.get("actor")) or "").strip()
 
     @property
     def form_key(self) -> str:

@@ -111,6 +111,13 @@ def function(step: StepRecord, direction: str | None) -> str:
     return names.get(direction) or step.name
 
 
+def subject(record: Record, entry: Entry) -> str | None:
+    """The function that an entry is about. A damaged record has no steps to look it up in."""
+    if entry.step_index is None or entry.step_index >= len(record.steps):
+        return entry.step
+    return function(record.steps[entry.step_index], entry.direction)
+
+
 def failed_function(record: Record) -> str | None:
     return function(record.failed_step, record.failed_direction) if record.failed_step else None
 
@@ -146,8 +153,8 @@ def gist(record: Record) -> tuple[str, str]:
     if record.status in FAILED:
         if failed := record.failed_step:
             standing = sum(step.stands for step in record.steps)
-            stand = f"{count(standing, 'step')} stand{'s' if standing == 1 else ''}"
-            return f"{failed_function(record)} gave up · {stand}", failed.error or ""
+            verb = "may stand" if record.in_doubt else "stands" if standing == 1 else "stand"
+            return f"{failed_function(record)} gave up · {count(standing, 'step')} {verb}", failed.error or ""
         return (
             ("Damaged record", record.damage)
             if record.damage
@@ -161,12 +168,16 @@ def gist(record: Record) -> tuple[str, str]:
         return "Waiting for recovery" if waiting else doing, record.trigger or ""
     if record.status is Status.COMPLETED:
         return f"Took {duration((record.updated_at - record.created_at).total_seconds())}", ""
-    return "No progress" if "overdue" in record.attention else "", ""
+    quiet = {Status.PAUSED: "Waiting to be resumed", Status.RESOLVED: "Closed by an operator"}
+    return quiet.get(record.status, "In progress" if record.owner else "Waiting for recovery"), ""
 
 
 def balance(record: Record) -> dict[Label, list[StepRecord]]:
     """The steps by what became of their effects. The first two groups are shown even when empty."""
-    stands, undone = Label("Still stands", "good"), Label("Undone", "undone")
+    tones = {Status.COMPENSATION_FAILED: "bad", Status.COMPENSATING: "busy"}
+    tones |= dict.fromkeys((Status.COMPENSATED, Status.RESOLVED), "doubt")
+    title = "Left standing" if record.status is Status.RESOLVED else "Still stands"
+    stands, undone = Label(title, tones.get(record.status, "good")), Label("Undone", "undone")
     groups: dict[Label, list[StepRecord]] = {stands: [], undone: []}
     for step in record.steps:
         if step.stands:

@@ -67,3 +67,11 @@ document.addEventListener("keydown", (event) => {
     search.focus();
   }
 });
+
+// The server refuses a second click, but the refusal would hide that the first one worked.
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  if (event.target.ariaBusy) event.preventDefault();
+  event.target.ariaBusy = "true";
+  setTimeout(() => (event.target.ariaBusy = null), INTERVAL); // the request may have been stopped
+});

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import logging
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sagadsl.core import events
@@ -28,6 +30,7 @@ from sagadsl.core.runtime import Runtime, Signal
 from sagadsl.core.status import ACTIVE, FAILED, Status
 from sagadsl.core.text import bounded, describe, type_name
 from sagadsl.engine.alerts import Alert, announce
+from sagadsl.engine.guards import reconnecting_django
 from sagadsl.engine.instances import Instances
 from sagadsl.engine.release import Release, release_later
 from sagadsl.engine.settings import Settings
@@ -183,20 +186,27 @@ class Execution(Procedure):
         arguments = call.arguments if self.journal is None else codec.decode(call.arguments or "{}")
         return handler.prepare(call.definition, call.instance, arguments, self.recorded_result(call))
 
+    def _handle(self, call: Call, direction: Direction) -> Any:
+        return self.prepare(call, direction)()
+
     async def perform(self, runtime: Runtime, call: Call, direction: Direction) -> Ending:
         attempt = Attempt(self.id, self.uid, call, direction, self.history.trigger)
-        token = inside.set(attempt)
-        begun = self.observer.begin_attempt(attempt)
+        function: Callable[[], Any]
         if direction is FORWARD:
             flight = self.flights[call.index]
-            value, error = await runtime.call(flight.invoke, flight.timeout())
+            function, timeout = flight.invoke, flight.timeout()
+            is_async, threaded = flight.step.is_async, False
         else:
             handler = call.definition.handler(direction)
             assert handler is not None
-            threaded = not handler.is_async and (self.threaded or call.index in self.off_loop)
-            value, error = await runtime.call(
-                lambda: self.prepare(call, direction)(), handler.timeout, threaded
-            )
+            function, timeout = partial(self._handle, call, direction), handler.timeout
+            is_async = handler.is_async
+            threaded = not is_async and (self.threaded or call.index in self.off_loop)
+        if (direction is not FORWARD or attempt.attempt > 1) and "django.db" in sys.modules:
+            function = reconnecting_django(function, is_async)
+        token = inside.set(attempt)
+        begun = self.observer.begin_attempt(attempt)
+        value, error = await runtime.call(function, timeout, threaded)
         inside.reset(token)
         rejected = error is not None and direction is FORWARD and call.definition.is_rejection(error)
         if begun is not None or error is not None:

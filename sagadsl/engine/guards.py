@@ -1,15 +1,43 @@
-"""Situations in which a transaction or a step must not start."""
+"""What the engine must know about the frameworks around it, none of which it imports."""
 
 import sys
+from collections.abc import Callable
+from typing import Any
 
 from sagadsl.core.context import inside
 from sagadsl.core.errors import UsageError
 
 
+def _django_connections() -> list[Any]:
+    connections = getattr(sys.modules.get("django.db"), "connections", None)
+    return connections.all(initialized_only=True) if connections else []
+
+
+def _drop_dead_connections() -> None:
+    for connection in _django_connections():
+        if connection.errors_occurred and connection.connection and not connection.in_atomic_block:
+            connection.errors_occurred = False
+            if not connection.is_usable():
+                connection.close()
+
+
+def reconnecting_django(function: Callable[[], Any], is_async: bool) -> Callable[[], Any]:
+    """Django replaces a dead connection only between requests, so every retry would fail on it."""
+
+    def call() -> Any:
+        _drop_dead_connections()
+        return function()
+
+    async def call_async() -> Any:
+        await sys.modules["asgiref.sync"].sync_to_async(_drop_dead_connections)()  # in the ORM's thread
+        return await function()
+
+    return call_async if is_async else call
+
+
 def refuse_django_atomic(what: str) -> None:
     """The database's rollback would undo a step a second time, and take back a compensation unnoticed."""
-    connections = getattr(sys.modules.get("django.db"), "connections", None)
-    for connection in connections.all(initialized_only=True) if connections else ():
+    for connection in _django_connections():
         if any(not getattr(block, "_from_testcase", False) for block in connection.atomic_blocks):
             raise UsageError(
                 f"{what} is inside Django's transaction.atomic (database {connection.alias!r}), whose "

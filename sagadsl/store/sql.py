@@ -5,6 +5,7 @@ schemas keep `saga_flags` in step with the events, and delete a pruned transacti
 """
 
 import os
+import re
 import socket
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Sequence
@@ -183,7 +184,7 @@ class SqlStore(Store):
         if query.statuses:
             where(f"status IN {_literals(query.statuses)}")
         if query.saga is not None:  # the whole name, or the class without its module
-            suffix = "%." + query.saga.replace("!", "!!").replace("%", "!%").replace("_", "!_")
+            suffix = "%." + re.sub("[!%_]", r"!\g<0>", query.saga.replace(":", "."))
             where(f"(saga = ? OR {self._saga_like} ESCAPE '!')", query.saga, suffix)
         if query.attention is not None:
             causes, values = self._attention(overdue_after)
@@ -236,12 +237,14 @@ class SqlStore(Store):
     def prune(self, before: float, after: str, limit: int) -> tuple[int, str | None]:
         # `|| ''` keeps the planner on the primary key, so that a page costs its own size.
         prunable = f"""status || '' IN {_literals(FINISHED)} AND updated <= ? AND uid > ?
-                       AND NOT EXISTS (SELECT 1 FROM saga_flags f WHERE f.uid = t.uid)"""
+            AND NOT EXISTS (SELECT 1 FROM saga_flags f WHERE f.uid = t.uid)
+            AND NOT EXISTS (SELECT 1 FROM saga_events e WHERE e.uid = t.uid AND seq < 0 AND at > ?)"""
+        values = before, after, before  # a note, such as a closed doubt, leaves `updated` alone
         page = self._read(
-            f"SELECT uid FROM saga_transactions t WHERE {prunable} ORDER BY uid LIMIT ?", before, after, limit
+            f"SELECT uid FROM saga_transactions t WHERE {prunable} ORDER BY uid LIMIT ?", *values, limit
         )
         if not page:
             return 0, None
         (last,) = page[-1]
         sql = f"DELETE FROM saga_transactions AS t WHERE {prunable} AND uid <= ?"
-        return self._change(sql, before, after, last), last
+        return self._change(sql, *values, last), last

@@ -1,0 +1,69 @@
+"""A saga whose calls the tests can watch and steer, and quick ways to leave it unfinished."""
+
+import os
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from sagadsl import Backoff, Saga, current, saga, step
+from sagadsl.engine import settings
+from sagadsl.store.journal import Journal, new_uid
+from sagadsl.store.location import new_store
+
+WORLD = SimpleNamespace(calls=[], on={})
+
+
+@pytest.fixture
+def world():
+    """`calls` lists what was called; `on[name]` is run inside each call of that name."""
+    WORLD.calls, WORLD.on = [], {}
+    return WORLD
+
+
+def call(name):
+    WORLD.calls.append(f"{name} {current().id}")
+    WORLD.on.get(name, lambda: None)()
+
+
+@saga(backoff=Backoff(base=0))
+class Order(Saga):
+    @step
+    def reserve(self):
+        call("reserve")
+        return "receipt"
+
+    @reserve.compensate
+    def release(self, receipt):
+        assert receipt == "receipt"
+        call("release")
+
+    @step
+    def ship(self):
+        call("ship")
+
+
+def copies(store, stored, ids, reference=None):
+    """Write the stored transaction again under each id, as owned by `store`."""
+    for start in range(0, len(ids), 500):
+        writes = []
+        for id in ids[start : start + 500]:
+            journal = Journal(store, new_uid(), id, reference or stored.header.saga)
+            journal.events = [event[:-1] for event in stored.events]
+            journal.next_status = stored.header.status
+            for slot, (name, attributes) in stored.states.items():
+                journal.set_state(slot, f'["{reference}"]' if reference else name, attributes)
+            writes.append(journal.prepare())
+        assert not any(store.apply(writes, True))
+
+
+def orphans(count, cls=Order, prefix="o", reference=None):
+    """Leave transactions whose owner died after `reserve`, as those of the saga `reference` if given."""
+    location = settings.active().store or os.environ["SAGADSL_STORE"]
+    ids = [f"{prefix}{number:05}" for number in range(count)]
+    order = cls()
+    with closing(new_store(location)) as owner, order.transaction(store=owner) as model:
+        order.reserve()
+        copies(owner, owner.load(model.id), ids, reference)
+    WORLD.calls.pop()
+    return ids

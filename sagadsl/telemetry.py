@@ -115,6 +115,9 @@ class Telemetry:
                 tracers := self._tracer_provider or trace.get_tracer_provider()
             ):
                 self.tracer = tracers.get_tracer(SCOPE)
+        except Exception:
+            pass
+        try:
             if self.instruments is None and _is_real(
                 meters := self._meter_provider or metrics.get_meter_provider()
             ):

@@ -185,9 +185,10 @@ class Procedure(ABC):
         if self.script is None:
             return [], None
         steps = list(self.script.script)
-        if not self.history.calls:
+        # A decorator above a step may have called steps that are not the script's.
+        last = next((call for call in reversed(self.history.calls) if call.definition in steps), None)
+        if last is None:
             return steps, None
-        last = self.history.calls[-1]
         position = steps.index(last.definition)
         if last.effect is DONE or last.ending == events.SKIPPED:
             return steps[position + 1 :], None

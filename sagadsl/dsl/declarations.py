@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from types import UnionType
 from typing import Any, TypeVar
 
 from sagadsl.core.backoff import Backoff, checked_backoff
@@ -14,7 +15,7 @@ from sagadsl.core.events import Direction
 from sagadsl.core.options import UNSET, Duration, Unset, budget, label, optional_seconds
 
 F = TypeVar("F")
-Errors = type[BaseException] | Iterable[type[BaseException]] | Callable[[Any], object]
+Errors = type[BaseException] | UnionType | Iterable[type[BaseException]] | Callable[[Any], object]
 PAIRING = "__saga_pairing__"
 WRAPS = "If it has a decorator of your own, that needs functools.wraps."
 

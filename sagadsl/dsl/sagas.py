@@ -6,7 +6,7 @@ from abc import ABCMeta
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from types import MappingProxyType
-from typing import Any, ClassVar, Generic, Self, TypedDict, TypeVar, Unpack, overload
+from typing import Any, ClassVar, Generic, Self, TypedDict, TypeVar, Unpack, cast, overload
 from uuid import UUID
 
 from sagadsl.core.backoff import Backoff
@@ -59,7 +59,7 @@ class _Steps:
 
 class SagaMeta(ABCMeta):
     __saga__: SagaDefinition
-    steps = _Steps()
+    steps = cast("Mapping[str, StepDefinition]", _Steps())
 
     def __init__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **kwargs: Any) -> None:
         super().__init__(name, bases, namespace, **kwargs)
@@ -122,7 +122,7 @@ def _as_saga(cls: Any) -> SagaMeta:
         namespace["__annotations__"] = inspect.get_annotations(cls)
         namespace |= {name: v for name, v in vars(cls).items() if type(v) is dataclasses.Field}
     made = SagaMeta(cls.__name__, (cls, Saga), namespace)
-    if issubclass(cls, Generic):  # type: ignore[arg-type]
+    if issubclass(cls, Generic):
         made.__parameters__ = cls.__parameters__  # type: ignore[attr-defined]
     return made
 

@@ -4,7 +4,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, ParamSpec, TypeVar, overload
+from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 import wrapt
 
@@ -17,7 +17,7 @@ from sagadsl.core.options import UNSET, Duration, Unset, budget, label
 from sagadsl.core.runtime import drive, unwrap
 from sagadsl.dsl import declarations
 from sagadsl.dsl.declarations import PAIRING, WRAPS, Errors, Pairing, body_of, defining, is_method
-from sagadsl.dsl.types import Compensate, Confirm, Step
+from sagadsl.dsl.types import Compensate, Confirm, MakeStep, Method, Step
 from sagadsl.engine.block import Block, Flight
 from sagadsl.engine.settings import switch
 from sagadsl.engine.transaction import open_block
@@ -246,6 +246,8 @@ class _StepDecorator:
         return _pairing(CONFIRM, None)
 
     @overload
+    def __call__(self, function: Method[P, R], /) -> Step[Concatenate[Any, P], R]: ...
+    @overload
     def __call__(self, function: Callable[P, R], /) -> Step[P, R]: ...
     @overload
     def __call__(
@@ -260,7 +262,7 @@ class _StepDecorator:
         backoff: Backoff | None = None,
         timeout: Duration | None = None,
         pivot: bool = False,
-    ) -> Callable[[Callable[P, R]], Step[P, R]]: ...
+    ) -> MakeStep: ...
     def __call__(self, function: Any = None, **options: Any) -> Any:
         return partial(_declare, **options) if function is None else _declare(function, **options)
 

@@ -54,3 +54,16 @@ class Step(Protocol[P, R_co]):
     def __get__(
         self: "Step[Concatenate[Any, Q], R]", instance: object, owner: type | None = None, /
     ) -> Callable[Q, R]: ...
+
+
+class Method(Protocol[P, R_co]):
+    """A function whose first parameter is named `self`. Leaving its type open lets a subclass override it."""
+
+    def __call__(_, self: Any, *args: P.args, **kwargs: P.kwargs) -> R_co: ...  # pyright: ignore
+
+
+class MakeStep(Protocol):
+    @overload
+    def __call__(self, function: Method[P, R], /) -> Step[Concatenate[Any, P], R]: ...
+    @overload
+    def __call__(self, function: Callable[P, R], /) -> Step[P, R]: ...

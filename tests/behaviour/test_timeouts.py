@@ -134,9 +134,11 @@ async def test_a_savepoint_cannot_outlast_the_outer_deadline(mode, new_trip, led
     trip = new_trip(hotel={"undo": TOLERANT})
     ledger.after("hotel", pass_the_deadline)
     with pytest.raises(DeadlineExceeded):
-        async with mode.block(trip.transaction(timeout=LIMIT)):
-            async with mode.block(saga.transaction(timeout=LIMIT * 9)):
-                await book(trip.hotel, trip.car)
+        async with (
+            mode.block(trip.transaction(timeout=LIMIT)),
+            mode.block(saga.transaction(timeout=LIMIT * 9)),
+        ):
+            await book(trip.hotel, trip.car)
     assert ledger.calls == ["hotel", "undo hotel"]
 
 

@@ -9,7 +9,8 @@ import math
 import weakref
 from base64 import b64decode, b64encode
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -26,6 +27,7 @@ from sagadsl.store.journal import to_json
 T = TypeVar("T")
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 100
+_TEMPORARY = "temporary-"
 _SMALL = 4096  # bytes within which a repeated part is cheaper to encode again than to remember
 
 
@@ -119,13 +121,29 @@ def resource(name: str, value: T) -> T:
     _resources[name] = value
     if type(value) in (str, bytes, tuple) and len(value) < (1 if type(value) is tuple else 2):  # type: ignore[arg-type]
         return value  # Python has one "" for all purposes, so the others would be taken for this one
-    if id(value) not in _resource_names:
+    if _resource_names.get(id(value), _TEMPORARY).startswith(_TEMPORARY):
         try:
             weakref.finalize(value, _resource_names.pop, id(value), None).atexit = False
         except TypeError:
             _kept_alive[id(value)] = value
     _resource_names[id(value)] = name
     return value
+
+
+@contextmanager
+def temporary_resource(value: object) -> Iterator[None]:
+    """Treat `value` as a resource for a while, unless it is one already."""
+    if id(value) in _resource_names:
+        yield
+        return
+    name = f"{_TEMPORARY}{id(value)}"
+    _resources[name], _resource_names[id(value)] = value, name
+    try:
+        yield
+    finally:
+        del _resources[name]
+        if _resource_names.get(id(value)) == name:
+            del _resource_names[id(value)]
 
 
 def register_type(

@@ -11,11 +11,21 @@ from urllib.parse import unquote
 from sagadsl.core.errors import UsageError
 from sagadsl.store.base import Store
 
+if os.name == "posix":  # now, because a child that is forked in the middle of an import waits for it for ever
+    from sagadsl.store.sqlite import SqliteStore
+
 Location = str | os.PathLike[str] | Store
+
+_URL = re.compile(r"(?i)(?:jdbc:)?(?P<scheme>[a-z][a-z0-9]+)(?:\+\w+)?:(?P<slashes>/*)")
+_CONNINFO = re.compile(r"(?s)(\w+\s*=.*\s)?(host|hostaddr|dbname|user|password|port|service)\s*=")
+# Taken for a path, these would make a local store, and perhaps a folder named after a password.
+_SERVER = re.compile(
+    r"(?i)://|^[^/]*:(/|\d+(/|$))|^([^/]*//)?[^/]*:[^/]*@|^(jdbc|postgres\w*):|^[^/]*password\s*="
+)
 
 _open: dict[object, Store] = {}
 _inherited: list[Store] = []
-_lock = threading.Lock()
+_lock = threading.RLock()
 
 
 def postgres_schema() -> str:
@@ -23,13 +33,15 @@ def postgres_schema() -> str:
 
 
 def _parse(location: str | os.PathLike[str]) -> Path | dict[str, str]:
-    if not isinstance(location, str | os.PathLike):
+    text = os.fspath(location) if isinstance(location, str | os.PathLike) else None
+    if not isinstance(text, str):
         raise UsageError(f"A store is a path or a URL, not {type(location).__name__}.")
-    text = os.fspath(location).strip().strip("\"'")
-    url = re.match(r"(?i)(?:jdbc:)?([a-z][a-z0-9]+)(?:\+\w+)?:(/+)", text)
-    scheme = url[1].lower() if url else None
-    if (url and url[2][:2] == "//" and scheme in ("postgres", "postgresql")) or re.match(
-        r"(host|hostaddr|dbname|user|password|port|service)\s*=", text
+    if isinstance(location, str):
+        text = text.strip().strip("\"'")  # as `docker --env-file` passes them on
+    url = _URL.match(text)
+    scheme = url["scheme"].lower() if url else None
+    if (url and url["slashes"][:2] == "//" and scheme in ("postgres", "postgresql")) or (
+        not url and _CONNINFO.match(text)
     ):
         try:
             from sagadsl.store.postgres_url import connection_parameters
@@ -38,19 +50,36 @@ def _parse(location: str | os.PathLike[str]) -> Path | dict[str, str]:
                 "A PostgreSQL store needs psycopg: install sagadsl with the extra `postgres`."
             ) from error
         return connection_parameters(text)
-    if url and scheme in ("sqlite", "sqlite3"):  # as in SQLAlchemy: three slashes are relative, four absolute
-        text = ("/" if len(url[2]) not in (2, 3) else "") + text[url.end() :].partition("?")[0]
-    elif url and scheme == "file":
-        text = "/" + unquote(text[url.end() :])
-    elif url or re.match(r"[^/]*:[^/]*@", text):
+    if url and scheme in ("sqlite", "sqlite3", "file"):
+        return _file(_path_in_url(scheme, len(url["slashes"]), text[url.end() :]))
+    if _SERVER.search(text):
         raise UsageError(
             "That store URL is of no known kind (it is not shown, as it may hold a password). Use a file "
             "path, sqlite:///path or postgresql://user:password@host/database."
         )
-    if not text or text.endswith(":memory:") or "\0" in text:
+    return _file(text)
+
+
+def _path_in_url(scheme: str, slashes: int, rest: str) -> str:
+    path, _, query = rest.partition("?")
+    if "mode=memory" in query:
+        return ":memory:"
+    if scheme == "file" and slashes == 2:
+        return unquote(re.sub("^localhost/", "/", path))
+    # As in SQLAlchemy, sqlite:///name is relative and sqlite:////name absolute.
+    relative = slashes == 0 or (scheme != "file" and slashes in (2, 3))
+    return unquote(path if relative else "/" + path)
+
+
+def _file(text: str) -> Path:
+    if not text or text.lower().endswith(":memory:") or "\0" in text:
         raise UsageError(
             "A store needs a file or a database, to outlive a crash. For none, use durable=False."
         )
+    if text.endswith("/"):
+        raise UsageError(f"The store {text!r} is a folder. Name a file in it, such as {text + 'store.db'!r}.")
+    if re.match(r"\$[{(\w]", text):  # a file of that name would look like a working store
+        raise UsageError(f"The store {text!r} names a variable that nothing has expanded. Pass its value.")
     return Path(os.path.realpath(os.path.expanduser(text)))
 
 
@@ -61,8 +90,6 @@ def _build(place: Path | dict[str, str]) -> Store:
         return PostgresStore(place)
     if os.name != "posix":
         raise UsageError("sagadsl's stores need Linux or macOS. On Windows, use WSL, or durable=False.")
-    from sagadsl.store.sqlite import SqliteStore
-
     return SqliteStore(place)
 
 
@@ -83,9 +110,9 @@ def shared_store(location: Location) -> Store:
     """This process's one store object for a location. It connects when it is first used."""
     if isinstance(location, Store):
         return location
-    place = _parse(location)
-    key = place if isinstance(place, Path) else frozenset(place.items()), os.getpid()
-    with _lock:
+    with _lock:  # a fork waits for it too, and so for psycopg's import
+        place = _parse(location)
+        key = place if isinstance(place, Path) else frozenset(place.items()), os.getpid()
         if key not in _open or _open[key].closed:
             _open[key] = _build(place)
         return _open[key]
@@ -100,13 +127,12 @@ def close_stores() -> None:
 
 
 def _after_fork() -> None:
-    global _lock
-    _lock = threading.Lock()
     for store in _open.values():
         store.closed = True
         _inherited.append(store)  # kept, because closing a connection here would close the parent's
     _open.clear()
+    _lock.release()
 
 
 if os.name == "posix":
-    os.register_at_fork(after_in_child=_after_fork)
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_after_fork)

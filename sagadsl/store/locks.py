@@ -13,10 +13,13 @@ from pathlib import Path
 
 
 class Locks:
-    def __init__(self, folder: Path, store_mode: int) -> None:
+    def __init__(self, folder: Path, store: os.stat_result) -> None:
         with suppress(FileExistsError):
             folder.mkdir()
-            folder.chmod(0o700 | (0o2070 if store_mode & 0o020 else 0))  # as shared as the store is
+            with suppress(PermissionError):  # a command run with sudo must not lock the application out
+                os.chown(folder, store.st_uid if os.geteuid() == 0 else -1, store.st_gid)
+            writers = store.st_mode & 0o022  # as shared as the store is
+            folder.chmod(0o700 | (0o2070 if writers & 0o020 else 0) | (0o007 if writers & 0o002 else 0))
         self._folder = folder
         self._turn = os.open(folder, os.O_RDONLY)
         self._own: tuple[Path, int] | None = None
@@ -44,6 +47,7 @@ class Locks:
             if not self.is_alive(path.name):
                 path.unlink(missing_ok=True)
         descriptor = os.open(self._folder / owner, os.O_RDONLY | os.O_CREAT, 0o644)
+        os.fchmod(descriptor, 0o644)  # whatever the umask: an owner that cannot be checked counts as alive
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         self._own = self._folder / owner, descriptor
 

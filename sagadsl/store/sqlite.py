@@ -1,5 +1,6 @@
 """The default store: one SQLite file, shared by the processes of one host."""
 
+import errno
 import os
 import sqlite3
 import threading
@@ -7,6 +8,7 @@ import time
 import weakref
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any, TypeVar
@@ -27,6 +29,18 @@ _UPDATE = """UPDATE saga_transactions
 _EVENT = "INSERT OR IGNORE INTO saga_events VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 _STATE = "INSERT OR REPLACE INTO saga_states VALUES (?, ?, ?, ?)"
 
+_NOT_A_STORE = "the file is not a sagadsl store. Choose another path; the file was not changed"
+_FULL = "the disk is full. Free some space"
+_READ_ONLY = (
+    "the file or its folder is read-only or closed to this user. "
+    "Allow writing, or name another store in SAGADSL_STORE or configure(store=)"
+)
+_CAUSES: dict[int | None, str] = {
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), _READ_ONLY),
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), _FULL),
+    **dict.fromkeys((errno.ENOTDIR, errno.EEXIST), "a part of its path is a file, not a folder"),
+}
+
 
 class SqliteStore(SqlStore):
     def __init__(self, path: Path) -> None:
@@ -38,6 +52,7 @@ class SqliteStore(SqlStore):
         self._locks: Locks | None = None
         self._inode = 0
         self._flushing = True
+        self._patience = 0.0
         with _forking:
             _stores.add(self)
 
@@ -66,6 +81,9 @@ class SqliteStore(SqlStore):
                     self._disconnect()
                     self._unlock()
                 connection = self._connection or self._connect()
+                if self._patience != self.lease:
+                    self._patience = self.lease
+                    connection.execute(f"PRAGMA busy_timeout = {min(self.lease, 86400) * 1000:.0f}")
                 return work(connection) if flush is None else self._in_turn(connection, work, flush)
             except sqlite3.Error as error:
                 busy = getattr(error, "sqlite_errorcode", 0) & 0xFF in (
@@ -74,18 +92,21 @@ class SqliteStore(SqlStore):
                 )
                 raise self._unavailable(self._diagnose(error), busy) from error
             except OSError as error:
-                raise self._unavailable(
-                    error.strerror or str(error), isinstance(error, TimeoutError)
-                ) from error
+                cause = _CAUSES.get(error.errno) or error.strerror or str(error)
+                raise self._unavailable(cause, isinstance(error, TimeoutError)) from error
 
     def _diagnose(self, error: sqlite3.Error) -> str:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_NOTADB:
-            return "the file is not a sagadsl store. Choose another path; the file was not changed"
+            return _NOT_A_STORE
         if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
-            if self.path.is_dir():
-                return "it is a folder. Name a file in it"
-            return f"{error}. Is the file or its folder read-only for this user?"
+            if not (os.access(self.path, os.R_OK | os.W_OK) and os.access(self.path.parent, os.W_OK)):
+                return _READ_ONLY
+            return f"{error}. Are its -wal and -shm files read-only, or are too many files open?"
+        if code == sqlite3.SQLITE_FULL:
+            return _FULL
+        if code == sqlite3.SQLITE_CORRUPT:
+            return f"the file is damaged ({error}). Restore it from a backup"
         if code == sqlite3.SQLITE_IOERR:
             return f"{error}. The disk may be full or failing"
         return str(error)
@@ -120,14 +141,23 @@ class SqliteStore(SqlStore):
             raise self._unavailable("it is closed")
         if not self.path.exists():
             self._create_file()
+        facts = self.path.stat()
+        if self.path.is_dir():
+            raise self._unavailable("it is a folder. Name a file in it")
+        if not self.path.is_file() or facts.st_size == 1:  # SQLite takes a file of one byte for empty
+            raise self._unavailable(_NOT_A_STORE)
         connection = sqlite3.connect(self.path, self.lease, isolation_level=None, check_same_thread=False)
+        self._patience = self.lease
+        # Else one damaged row would fail the query that meets it, with an error that quotes the row.
+        connection.text_factory = partial(str, encoding="utf-8", errors="replace")
         try:
-            self._is_empty(connection)  # refuses a stranger's file before anything is put beside it
+            empty = self._is_empty(connection)  # refuses a stranger's file before anything is put beside it
             connection.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;")
             self._flushing = True
-            facts = self.path.stat()
-            self._locks = self._locks or Locks(Path(f"{self.path}-locks"), facts.st_mode)
-            self._in_turn(connection, self._prepare, True)
+            self._locks = self._locks or Locks(Path(f"{self.path}-locks"), facts)
+            # An operator can still read while a frozen process holds the turn.
+            if empty or connection.execute("PRAGMA journal_mode").fetchall() != [("wal",)]:
+                self._in_turn(connection, self._prepare, True)
         except BaseException:
             connection.close()
             raise

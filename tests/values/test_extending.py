@@ -96,6 +96,16 @@ def test_a_replaced_resource_does_not_lend_its_name_to_a_later_object():
             codec.encode(stranger, "value")
 
 
+def test_a_temporary_resource_ends_with_its_block_unless_it_was_given_a_name():
+    fake, kept = Client(), Client()
+    with codec.temporary_resource(fake), codec.temporary_resource(kept):
+        assert round_trip(fake) is fake
+        resource("kept", kept)
+    assert round_trip(kept) is kept
+    with pytest.raises(UnstorableValue):
+        codec.encode(fake, "value")
+
+
 def test_an_empty_secret_does_not_claim_every_empty_text():
     resource("api key", "")  # as os.environ.get("API_KEY", "") gives
     text = codec.encode({"note": ""}, "value")

@@ -8,7 +8,6 @@ from itertools import product
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import FORWARD, Direction
-from sagadsl.core.status import Status
 from sagadsl.testing.faults import Fault
 
 
@@ -19,6 +18,7 @@ class Mishap(Enum):
     DIE_BEFORE = "dies-before", Fault.DIE_BEFORE, "the process dies before {} takes effect"
     DIE_AFTER = "dies-after", Fault.DIE_AFTER, "the process dies after {} takes effect"
     DIE_BETWEEN = "dies-between", None, "the process dies between steps, after {} has returned"
+    FAIL_LATER = "then-fails", None, "the transaction fails after {} has returned"
     REPEAT = "repeated", None, "{} runs twice with one key"
     LATE = "lands-late", Fault.FAIL_BEFORE, "{} times out, and lands after its undo"
     FAIL_ONCE = "fails-once", Fault.FAIL_BEFORE, "{} fails once"
@@ -35,21 +35,20 @@ class Case:
     """What goes wrong in one trial: for each step call's label and direction, a mishap."""
 
     mishaps: Mapping[tuple[str, Direction], Mishap] = field(default_factory=dict)
-    undone: Status | None = None  # the good ending from which an operator has it undone
 
     def then(self, label: str, direction: Direction, mishap: Mishap) -> "Case":
-        return Case({**self.mishaps, (label, direction): mishap}, self.undone)
+        return Case({**self.mishaps, (label, direction): mishap})
 
     @property
     def name(self) -> str:
-        parts = ["undone"] if self.undone else []
+        parts = []
         for (label, direction), mishap in self.mishaps.items():
             parts.append(f"{label}{'' if direction is FORWARD else f' {direction}'} {mishap.word}")
         return ", ".join(parts) or "clean"
 
     @property
     def story(self) -> str:
-        parts = [f"the {self.undone} transaction is undone"] if self.undone else []
+        parts = []
         for (label, direction), mishap in self.mishaps.items():
             role = {Direction.COMPENSATE: "the compensation of ", Direction.CONFIRM: "the confirm of "}
             parts.append(mishap.story.format(role.get(direction, "") + label))
@@ -59,18 +58,15 @@ class Case:
 class Catalogue:
     """The cases for one saga, as learnt from its clean run, and how they build on each other."""
 
-    def __init__(
-        self, steps: Mapping[str, StepDefinition], status: Status | None, *, durable: bool, scripted: bool
-    ) -> None:
+    def __init__(self, steps: Mapping[str, StepDefinition], *, durable: bool, scripted: bool) -> None:
         self.labels = list(steps)
         self._steps = steps
         self._durable = durable
         self._scripted = scripted
-        final = any(s.pivot or (s.confirm and status is Status.COMPLETED) for s in steps.values())
-        undoable = durable and not final and status in (Status.COMPLETED, Status.PAUSED)
-        # The nth undoes the first n calls. No step can fail after the last, so that takes an operator.
+        # The nth undoes the first n calls.
         self.rollbacks = [_at(label, Mishap.REJECT) for label in steps]
-        self.rollbacks += [Case(undone=status)] if undoable else []
+        if durable and not any(step.pivot for step in steps.values()):
+            self.rollbacks.append(_at(self.labels[-1], Mishap.FAIL_LATER))
 
     def of_step(self, label: str, late: bool) -> list[Case]:
         step, n = self._steps[label], self.labels.index(label)
@@ -91,19 +87,20 @@ class Catalogue:
     def parents(self, case: Case) -> list[Case]:
         """The simpler cases whose failure would explain this one's, the closest first."""
         if not case.mishaps:
-            return self.rollbacks[-2:-1] if case.undone else []
+            return []
         *earlier, ((label, direction), mishap) = case.mishaps.items()
         n = self.labels.index(label)
         if direction is not FORWARD:
-            return self._handler_parents(Case(dict(earlier), case.undone), n, direction, mishap)
+            return self._handler_parents(Case(dict(earlier)), n, direction, mishap)
         without, undone = self.rollbacks[n], self.rollbacks[n + 1 : n + 2]
         # In run() a result is recorded with the next intent, so dying between steps loses it.
         last_crash = Mishap.DIE_BEFORE if self._scripted else Mishap.DIE_BETWEEN
         repeats = [other for other in self.of_step(label, False) if Mishap.REPEAT in other.mishaps.values()]
         return {
             Mishap.REJECT: self.rollbacks[:n][-1:],
+            Mishap.FAIL_LATER: [without],
             Mishap.FAIL_BEFORE: [without],
-            Mishap.FAIL_AFTER: [without, *undone],
+            Mishap.FAIL_AFTER: [without, *undone, _at(label, Mishap.FAIL_BEFORE)],
             Mishap.REPEAT: [],
             Mishap.LATE: [_at(label, Mishap.FAIL_BEFORE), _at(label, Mishap.FAIL_AFTER)],
             Mishap.DIE_BEFORE: [

@@ -131,8 +131,6 @@ def _blame(trial: Trial) -> Blame:
     if mishap is Mishap.TWICE:
         return label, direction, rules.HANDLER_REPEATS
     if mishap and mishap.kills:  # the same fault without a death is a parent, and did not end like this
-        if mishap is Mishap.DIE_BETWEEN and label == labels[-1] and trial.calls[label].effect is DONE:
-            return _blame_the_undo(trial, label)  # except here, where only a death undoes the last step
         if mishap is Mishap.DIE_BEFORE and direction is FORWARD:
             label = labels[max(0, labels.index(label) - 1)]
         return *(trial.stuck or (label, COMPENSATE if direction is FORWARD else direction)), rules.MEMORY

@@ -6,10 +6,13 @@ own crash sweep both stand on this module.
 
 import contextvars
 import os
-from collections.abc import Awaitable, Callable, Sequence
+import sqlite3
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, fields
 from enum import Enum
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from sagadsl.core.backoff import Backoff
@@ -51,8 +54,8 @@ class Interceptor:
     async def attempt(self, attempt: Attempt, proceed: Proceed) -> Outcome:
         return await proceed()
 
-    def check_alive(self) -> None:
-        """Raise if the engine may not go on."""
+    def around_commit(self) -> None:
+        """Called before and after each commit. Raises if the engine may not go on."""
 
     def runtimes(self) -> dict[str, Any]:
         """The fields of `Settings` that put this interceptor in place."""
@@ -73,11 +76,11 @@ class Intercepted(Runtime):
         )
 
     async def commit(self, journal: Committable, flush: bool) -> None:
-        self.interceptor.check_alive()
+        self.interceptor.around_commit()
         try:
             await super().commit(journal, flush)  # type: ignore[safe-super]
         finally:
-            self.interceptor.check_alive()
+            self.interceptor.around_commit()
 
     def delay(self, backoff: Backoff, n: int) -> float:
         return super().delay(backoff, n) if self.interceptor.waits else 0.0
@@ -135,7 +138,7 @@ class Process(Interceptor):
         self.dead = True
         self.store.close()
 
-    def check_alive(self) -> None:
+    def around_commit(self) -> None:
         if self.dead:
             raise Died
 
@@ -167,3 +170,11 @@ class Process(Interceptor):
             transient = self.store_comes_back and not self.dead
             raise StoreUnavailable("The store is failed by a test.", transient=transient)
         return refusals
+
+
+@contextmanager
+def held_open(path: Path) -> Iterator[None]:
+    """Spare each death the flushes with which SQLite's last connection tidies up. A reader does none."""
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
+        connection.execute("PRAGMA schema_version").fetchall()
+        yield

@@ -48,13 +48,20 @@ class Variable:
 
 
 @lru_cache(1024)
-def _names(code: CodeType) -> dict[str, bool]:
-    """The names that code uses, and whether it reads them. A list of calls is only appended to."""
-    names: dict[str, bool] = {}
+def _names(code: CodeType) -> dict[tuple[str, bool], bool]:
+    """For each name in the code, and whether it is an attribute's: does the code read it?
+
+    A test's list of calls is only appended to, so it is no memory.
+    """
+    names: dict[tuple[str, bool], bool] = {}
+    previous = None
     for this, following in pairwise(dis.get_instructions(code)):
         if this.opname.endswith(("_GLOBAL", "_DEREF", "_ATTR", "_METHOD")):
-            reads = this.opname.startswith("LOAD") and following.argval not in _APPENDS
-            names[this.argval] = names.get(this.argval, False) or reads
+            name = this.argval, this.opname.endswith(("_ATTR", "_METHOD"))
+            if not (name[1] and previous == "current"):
+                reads = this.opname.startswith("LOAD") and following.argval not in _APPENDS
+                names[name] = names.get(name, False) or reads
+            previous = this.argval
     for nested in code.co_consts:
         if isinstance(nested, CodeType):
             names |= {name: reads or names.get(name, False) for name, reads in _names(nested).items()}
@@ -62,18 +69,21 @@ def _names(code: CodeType) -> dict[str, bool]:
 
 
 def _variables(function: FunctionType, cls: type | None) -> dict[Variable, bool]:
+    """The function's globals and closure, and the attributes that it names of its class or of a module."""
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-    names = _names(function.__code__)
-    homes: list[Any] = [function.__globals__, *(cls.__mro__[:-1] if cls else ())]
-    for name in names:  # as in `state.last_charge = ...`, where state is a module beside this one
-        module = function.__globals__.get(name)
-        if isinstance(module, ModuleType) and _is_neighbour(vars(module), function.__globals__):
-            homes.append(vars(module))
-    found = {}
-    for name, reads in names.items():
-        for home in [cells[name]] if name in cells else homes:
-            variable = Variable(name, id(home), home)
-            if home is function.__globals__ or home is cls or variable.get() is not _UNBOUND:
+    names, found = _names(function.__code__), {}
+    owners: list[Any] = list(cls.__mro__[:-1]) if cls else []
+    for (name, is_attribute), reads in names.items():
+        if not is_attribute:
+            home = cells.get(name, function.__globals__)
+            found[variable := Variable(name, id(home), home)] = reads
+            module = variable.get()
+            if isinstance(module, ModuleType) and _is_neighbour(vars(module), function.__globals__):
+                owners.append(vars(module))
+    for (name, is_attribute), reads in names.items():
+        for owner in owners if is_attribute else ():
+            variable = Variable(name, id(owner), owner)
+            if owner is cls or variable.get() is not _UNBOUND:
                 found[variable] = reads
     return found
 

@@ -14,7 +14,6 @@ from typing import Any
 from opentelemetry.metrics import NoOpMeterProvider
 from opentelemetry.trace import NoOpTracerProvider
 
-from sagadsl import ops
 from sagadsl.core import events
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import StepDefinition
@@ -22,12 +21,14 @@ from sagadsl.core.errors import CompletionFailed
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Outcome, is_awaitable
-from sagadsl.core.status import Status
+from sagadsl.core.status import ACTIVE, Status
 from sagadsl.engine import settings
+from sagadsl.engine.block import Block
 from sagadsl.engine.recovery import recover, recover_async
+from sagadsl.engine.transaction import open_block
 from sagadsl.store.base import Write
 from sagadsl.testing.cases import Case, Mishap
-from sagadsl.testing.faults import Fault, InjectedFailure, Proceed, Process
+from sagadsl.testing.faults import Fault, InjectedFailure, Proceed, Process, held_open
 from sagadsl.testing.memory import Memory
 from sagadsl.testing.observations import attributes, snapshot
 from sagadsl.testing.sandbox import mocks_as_resources, stand_in
@@ -67,6 +68,7 @@ class _Rekeyed(Attempt):
 
 class _Process(Process):
     _between = False  # a step has just returned, and the process is to die before anything else begins
+    _block: Block | None = None  # of the latest step
     _late: tuple[Attempt, Proceed] | None = None
 
     def __init__(self, trial: "Trial", path: Path) -> None:
@@ -75,13 +77,14 @@ class _Process(Process):
         self._trial = trial
 
     def fault_at_write(self, writes: Sequence[Write], flush: bool) -> Fault | None:
-        last = writes[0].events[-1][1] if writes[0].events else None
-        if self._between:
-            return Fault.DIE_AFTER if last == events.RETURNED else Fault.DIE_BEFORE
-        if self._trial.case.undone and writes[0].status in (Status.COMPLETED, Status.PAUSED):
-            done = writes[0].status == self._trial.case.undone
-            return Fault.DIE_AFTER if done else None  # so that whatever follows the saga does not happen
-        return None
+        if not self._between:
+            return None
+        only_the_result = writes[0].events and writes[0].events[-1][1] == events.RETURNED
+        return Fault.DIE_AFTER if only_the_result else Fault.DIE_BEFORE
+
+    def around_commit(self) -> None:
+        super().around_commit()
+        self._block = open_block() or self._block
 
     def fault_at_attempt(self, attempt: Attempt) -> Fault | None:
         trial = self._trial
@@ -107,6 +110,8 @@ class _Process(Process):
             self._late = attempt, proceed
         elif mishap is Mishap.DIE_BETWEEN:
             self._between = True
+        elif mishap is Mishap.FAIL_LATER and self._block is not None:
+            self._block.execution.root.fail(InjectedFailure("The transaction is failed by a test."))
         elif mishap is Mishap.REPEAT and outcome[1] is None:  # here, as retry_on= may not cover our errors
             outcome = await self.perform(attempt, proceed)
             if outcome[1] is not None:
@@ -166,6 +171,7 @@ class Trial:
             self._path.parent.mkdir()
             self._exits.callback(shutil.rmtree, self._path.parent)
             shutil.copy(subject.empty_store, self._path)
+            self._exits.enter_context(held_open(self._path))
             self._exits.enter_context(mocks_as_resources())
             self._loop = self._exits.enter_context(
                 closing(asyncio.Runner(loop_factory=asyncio.new_event_loop))
@@ -253,13 +259,8 @@ class Trial:
         return None
 
     def _needs_recovery(self) -> bool:
-        records = ops.find()
-        for record in records:
-            if record.status == self.case.undone and record.id in self.ids and "undo" in record.actions:
-                ops.undo(record.id, reason="a test", actor="verify")
-                return True
-        active = (Status.RUNNING, Status.COMPENSATING, Status.COMPLETING)
-        return any(record.status in active and record.id not in self.skipped for record in records)
+        unfinished = settings.active().open_store().counts(ACTIVE)
+        return sum(unfinished.values()) > len(self.skipped)
 
     def _recover(self) -> None:
         self.skipped |= recover().skipped

@@ -70,7 +70,7 @@ class _Verification:
         self.clean = clean = Trial(subject, Case())
         self._check_clean_run()
         steps = {label: call.definition for label, call in clean.calls.items()}
-        self.catalogue = Catalogue(steps, clean.status, durable=clean.durable, scripted=clean.scripted)
+        self.catalogue = Catalogue(steps, durable=clean.durable, scripted=clean.scripted)
         # Runs that leave the same steps standing must leave the same world.
         self._endings = {(clean.status, clean.standing): clean.after}
         self._repeatable = False

@@ -127,7 +127,7 @@ async def resolve(
     force = settings.switch(force, "force")
     action = await _Action.on("resolve", client, id, reason, actor)
     record = action.record
-    if step is None and record.status in FAILED:
+    if step is None and record.status in FAILED and (record.open or record.terminated):
         action.require_open()
         if record.standing and not force:
             raise action.refusal(

@@ -4,34 +4,33 @@ import asyncio
 import logging
 import time
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from typing import Any
 
 from temporalio import activity
-from temporalio.client import AsyncActivityCancelledError, Client
+from temporalio.client import Client
 from temporalio.common import RawValue
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
-from temporalio.service import RPCError, RPCStatusCode
 
 from sagadsl.core import events
 from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import FORWARD
 from sagadsl.core.history import DONE
-from sagadsl.core.status import FINISHED, Status
+from sagadsl.core.status import Status
 from sagadsl.core.text import bounded, type_name
 from sagadsl.engine import settings
 from sagadsl.engine.alerts import Alert, announce
 from sagadsl.telemetry import log
 from sagadsl.temporal import messages
 from sagadsl.temporal.attempts import Live, Visit
+from sagadsl.temporal.heartbeats import Heart
 from sagadsl.temporal.messages import Reply, Report, Request
 from sagadsl.temporal.procedure import REPORT, WORKER_LOST
-from sagadsl.temporal.records import DOUBTS_PREFIX, IN_DOUBT_WORKFLOW
+from sagadsl.temporal.records import DOUBTS_PREFIX, IN_DOUBT_WORKFLOW, read
 
-BEATS_PER_LEASE = 5
 MAX_LIVE_RESULTS = 1000
 DOUBT_ADVICE = "Check whether it took effect, then call temporal.resolve()."
+_CANCELLED = type_name(asyncio.CancelledError())
 
 
 class Activities:
@@ -85,68 +84,49 @@ class Activities:
             return Reply(ending=events.WITHDRAWN, unloadable=bounded(why))
         if forward and (rules := messages.rules_of(visit.step)) != request["rules"]:
             return Reply(ending=events.WITHDRAWN, rules=rules)
-        await self._attend(visit, None if request["deadline"] is None else request["deadline"] - now)
+        reply = await self._attend(
+            visit, id, None if request["deadline"] is None else request["deadline"] - now
+        )
         if visit.live is not None:
             self._live[key] = visit.live
             if len(self._live) > MAX_LIVE_RESULTS:  # their workflows never came back for them
                 del self._live[next(iter(self._live))]
-        elif visit.reply["ending"] == events.RETURNED:
+        elif reply["ending"] == events.RETURNED:
             self._live.pop(key, None)
-        return visit.reply
+        return reply
 
-    async def _attend(self, visit: Visit, time_left: float | None) -> None:
-        """Send heartbeats until the user's code has ended. Sync code runs in a thread meanwhile."""
-        lease = activity.info().heartbeat_timeout
-        assert lease is not None
-        beat, began, interrupted = lease.total_seconds() / BEATS_PER_LEASE, time.monotonic(), False
-        work = asyncio.create_task(visit.run(time_left))
-        while not work.done():
-            try:
-                if not (await asyncio.wait([work], timeout=beat))[0]:
-                    activity.heartbeat()
-            except asyncio.CancelledError:  # the worker is shutting down, or Temporal has given up on it
-                interrupted = True
-                if visit.is_async:  # a thread cannot be stopped, and its result must not be lost
-                    work.cancel()
-        work.result()
+    async def _attend(self, visit: Visit, id: str, time_left: float | None) -> Reply:
+        heart, began = Heart(self._client), time.monotonic()
+        if not await heart.still_wanted() or heart.interrupted:
+            return Reply(ending=events.WITHDRAWN, unclaimed=True)
+        # A thread cannot be stopped, so sync code is waited for, and its result is kept.
+        await heart.beat_during(asyncio.create_task(visit.run(time_left)), stoppable=visit.is_async)
         reply = visit.reply
-        if reply["ending"] == events.FAILED and (
-            "error" not in reply or (interrupted and "CancelledError" in reply["error"].partition(": ")[0])
-        ):
-            reply.update(error=WORKER_LOST, lost=True, retryable=visit.step.retry_on is None)
-        if reply["ending"] == events.WITHDRAWN and interrupted and visit.is_async:
-            visit.reply = Reply(ending=events.WITHDRAWN, unloadable="The worker was shutting down.")
+        cut_off = heart.interrupted and reply.get("error", "").startswith(_CANCELLED)
+        if reply["ending"] == events.WITHDRAWN and cut_off:
+            return Reply(ending=events.WITHDRAWN, unclaimed=True)
+        if reply["ending"] == events.FAILED and (cut_off or "error" not in reply):
+            reply.update({"error": WORKER_LOST, "lost": True, "retryable": visit.step.retry_on is None})
         had_effect = visit.direction is FORWARD and reply["ending"] in (events.RETURNED, events.FAILED)
-        if had_effect and time.monotonic() - began > beat and await self._given_up_on(beat):
-            # Its undo may have come first, and found nothing to undo.
-            alert = ["late_outcome", visit.step.name, DOUBT_ADVICE]
-            await self.report(
-                Report(saga=visit.saga.name, status=Status.RUNNING, alerts=[alert], doubts=[visit.step.name])
-            )
+        if had_effect and time.monotonic() - began > heart.interval and await heart.still_wanted() is False:
+            await self._report_late(visit, id)
+        return reply
 
-    async def _given_up_on(self, pause: float) -> bool:
-        """Ask the server itself, since a heartbeat's answer comes too late or, behind a partition, never."""
-        handle = self._client.get_async_activity_handle(task_token=activity.info().task_token)
-        while True:
-            try:
-                await handle.heartbeat()
-                return False
-            except AsyncActivityCancelledError:
-                return False
-            except RPCError as error:
-                if error.status is RPCStatusCode.NOT_FOUND:
-                    return True
-            except asyncio.CancelledError:  # the same news, or the worker's shutdown, by another way
-                continue
-            if activity.is_worker_shutdown():
-                return False
-            with suppress(asyncio.CancelledError):
-                await asyncio.sleep(pause)
+    async def _report_late(self, visit: Visit, id: str) -> None:
+        """The step's undo may have come first, and found nothing to undo."""
+        record, step = await read(self._client, id), visit.step.name
+        status = record.status if record else Status.RUNNING
+        alerts = [["late_outcome", step, DOUBT_ADVICE]]
+        await self.report(Report(saga=visit.saga.name, status=str(status), alerts=alerts, doubts=[step]))
 
     @activity.defn(name=REPORT)
     async def report(self, report: Any) -> None:
         info, config = activity.info(), settings.active()
         id, status = str(info.workflow_id), Status(report["status"])
+        for cause, step, detail in report["alerts"]:
+            detail = DOUBT_ADVICE if cause == events.IN_DOUBT else detail
+            alert = Alert(id, report["saga"], status, cause, step, detail)
+            await announce(config.awaiting, config, None, id, alert)
         if report["doubts"]:
             await self._client.start_workflow(
                 IN_DOUBT_WORKFLOW,
@@ -154,13 +134,9 @@ class Activities:
                 task_queue=info.task_queue,
                 memo={
                     "saga.name": report["saga"],
-                    "saga.status": str(status if status in FINISHED else Status.COMPENSATED),
+                    "saga.status": str(status),
                     "saga.in_doubt": report["doubts"],
                 },
                 start_signal="doubt",
                 start_signal_args=[report["doubts"]],
             )
-        for cause, step, detail in report["alerts"]:
-            detail = DOUBT_ADVICE if cause == events.IN_DOUBT else detail
-            alert = Alert(id, report["saga"], status, cause, step, detail)
-            await announce(config.awaiting, config, None, id, alert)

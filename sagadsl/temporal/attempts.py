@@ -31,6 +31,7 @@ class TemporalAttempt(Attempt):
 class Visit(Host):
     """Loads all that the attempt needs, so that a worker which lacks something has started nothing."""
 
+    on_temporal = True
     live: Live | None = None  # to hold for the compensation
 
     def __init__(
@@ -136,7 +137,7 @@ class Visit(Host):
     async def _perform(self, runtime: Runtime, invoke: Callable[[], Any], threaded: bool = False) -> Outcome:
         reply, attempt, forward = self.reply, self._attempt, self.direction is FORWARD
         # From here on the step may have an effect, even if a decorator walks away from it.
-        reply.update(ending=events.FAILED)
+        reply["ending"] = events.FAILED
         token = inside.set(attempt)
         begun = self.observer.begin_attempt(attempt)
         value, error = await runtime.call(invoke, self._timeout, threaded)

@@ -74,7 +74,8 @@ class Reply(TypedDict, total=False):
     unloadable: str
     rules: Rules  # the worker's, which differ from the workflow's
     elsewhere: bool  # another worker held the live result
-    late: bool
+    late: bool  # it came after `start_by`
+    unclaimed: bool  # the worker that got it died, stalled or shut down first
 
 
 class Values(TypedDict):

@@ -1,6 +1,5 @@
 """The procedure of `core` as workflow code: its world is activities, timers and the workflow's memo."""
 
-import itertools
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -9,7 +8,8 @@ from typing import Any
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.exceptions import ActivityError, ApplicationError
+from temporalio.exceptions import ActivityError, ApplicationError, TimeoutType
+from temporalio.exceptions import TimeoutError as TimedOut
 
 from sagadsl.core import events
 from sagadsl.core.backoff import Backoff
@@ -32,7 +32,7 @@ WORKER_LOST = "WorkerLost: The worker died or stopped answering, so the attempt'
 ONCE = RetryPolicy(maximum_attempts=1)
 FOR_EVER = timedelta(days=3650)
 ANOTHER_WORKER = Backoff(base=0.05, cap=10)
-ASKS_FOR_LIVE_RESULT = 8
+ASKS_FOR_LIVE_RESULT = 10
 
 
 class Deterministic(Awaiting):
@@ -72,6 +72,7 @@ class Notes:
     resume_by: float | None = None  # set while an interrupted step is being resumed
     decided_at: float | None = None
     patience: list[float] | None = None
+    misses: int = 0  # workers in a row that did not make the attempt
     unloadable: str | None = None
     overdue: bool = False
     alerted: list[str] = field(default_factory=list)
@@ -224,31 +225,38 @@ class WorkflowProcedure(Procedure):
 
     async def attempt(self, runtime: Runtime, call: Call, direction: Direction) -> Outcome:
         """A worker that cannot make the attempt spends none of the budget: another is asked."""
-        misses = itertools.count()
+        notes = self.notes
         while True:
             try:
-                return await super().attempt(runtime, call, direction)
+                outcome = await super().attempt(runtime, call, direction)
             except Withdrawn as withdrawn:
-                reply = withdrawn.reply
-            self.record(events.WITHDRAWN, call.index, direction)
-            missed = next(misses)
-            if "rules" in reply:
-                self._adopt(call, reply["rules"])
-            elif "unloadable" in reply:
-                self.notes.unloadable = reply["unloadable"]
-            elif "elsewhere" in reply:
-                if missed >= ASKS_FOR_LIVE_RESULT:
-                    call.effect = UNKNOWN
-                    raise LiveResultLost
-            elif "late" in reply:
-                return None, self.obstacle() or Failure(WORKER_LOST)
-            elif "error" in reply:  # a decorator above the step raised, or its arguments cannot be stored
-                call.error = reply["error"]
-                return None, Failure(reply["error"])
-            else:  # a decorator above the step left it out
-                self.record(events.SKIPPED, call.index, direction)
-                return None, None
-            await self.wait(runtime, call, direction, runtime.delay(ANOTHER_WORKER, missed))
+                self.record(events.WITHDRAWN, call.index, direction)
+                if (ending := self._withdrawn(call, withdrawn.reply)) is None:
+                    notes.misses += 1
+                    patience = notes.misses if notes.unloadable else 0
+                    await self.wait(runtime, call, direction, runtime.delay(ANOTHER_WORKER, patience))
+                    continue
+                outcome = ending
+            notes.misses = 0
+            return outcome
+
+    def _withdrawn(self, call: Call, reply: Reply) -> Outcome | None:
+        """Return how the attempt ends, or None to ask again."""
+        self.notes.unloadable = reply.get("unloadable")
+        if "rules" in reply:
+            self._adopt(call, reply["rules"])
+        if "elsewhere" in reply and self.notes.misses >= ASKS_FOR_LIVE_RESULT:
+            call.effect, self.notes.misses = UNKNOWN, 0
+            raise LiveResultLost
+        if reply.keys() & {"rules", "unloadable", "elsewhere", "unclaimed"}:
+            return None
+        if "late" in reply:
+            return None, self.obstacle() or Failure(WORKER_LOST)
+        if "error" in reply:  # a decorator above the step raised, or its arguments cannot be stored
+            call.error = reply["error"]
+            return None, Failure(reply["error"])
+        self.record(events.SKIPPED, call.index, FORWARD)  # a decorator above the step left it out
+        return None, None
 
     def _adopt(self, call: Call, rules: messages.Rules) -> None:
         """A step is judged by the code that runs it, which may be newer or older than the caller's."""
@@ -350,6 +358,12 @@ class WorkflowProcedure(Procedure):
 
 
 def _reply_in(cause: BaseException | None, request: Request) -> Reply:
+    if (
+        isinstance(cause, TimedOut)
+        and cause.type is TimeoutType.HEARTBEAT
+        and not cause.last_heartbeat_details
+    ):
+        return Reply(ending=events.WITHDRAWN, unclaimed=True)  # see `heartbeats`
     if isinstance(cause, ApplicationError):
         if cause.details:
             return cause.details[0]  # type: ignore[no-any-return]

@@ -24,6 +24,7 @@ class Record:
     saga: str
     status: Status
     open: bool  # whether its workflow is running
+    terminated: bool  # whether that was ended from outside, so that `status` is only the last it had
     trigger: str | None = field(default=None, repr=False)  # why it stopped going forward
     failed_step: str | None = None  # what gave up; the next three say more
     failed_direction: str | None = None
@@ -35,11 +36,6 @@ class Record:
     unloadable: str | None = None  # why the last worker that was asked could not make the attempt
     overdue: bool = False
     revision: int = field(default=0, repr=False)  # the number of operator actions
-
-    @property
-    def terminated(self) -> bool:
-        """Whether its workflow was ended from outside, so that `status` is only the last it had."""
-        return not self.open and self.status not in FINISHED
 
     @property
     def attention(self) -> list[str]:
@@ -92,8 +88,9 @@ async def _record(execution: WorkflowExecution) -> Record | None:
         return None
     memo: Mapping[str, Any] = await execution.memo()
     facts = {f.name: memo[_key(f.name)] for f in fields(Record) if _key(f.name) in memo}
-    facts |= {"status": Status(facts["status"]), "open": execution.status is WorkflowExecutionStatus.RUNNING}
-    return Record(execution.id, **facts)
+    status, is_open = Status(facts.pop("status")), execution.status is WorkflowExecutionStatus.RUNNING
+    terminated = not is_open and status not in FINISHED
+    return Record(execution.id, status=status, open=is_open, terminated=terminated, **facts)
 
 
 @contextmanager
@@ -130,7 +127,7 @@ def _joined(id: str, own: Record | None, kept: Record | None) -> Record | None:
     """A finished transaction has left its doubts to another workflow, which may outlive it."""
     doubts = kept.in_doubt if kept and kept.open else []
     if own is None:
-        return replace(kept, id=id, open=False, standing=doubts) if kept and doubts else None
+        return kept and replace(kept, id=id, open=False, terminated=False, standing=doubts, in_doubt=doubts)
     closed = own.in_doubt if own.status in FINISHED and not own.open else []
     return replace(
         own,

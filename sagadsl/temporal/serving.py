@@ -11,6 +11,7 @@ from sagadsl.core.errors import UsageError
 from sagadsl.core.options import label
 from sagadsl.temporal.activities import Activities
 from sagadsl.temporal.calling import runnable
+from sagadsl.temporal.heartbeats import OwnHeartbeatsOnly
 from sagadsl.temporal.workflows import InDoubtWorkflow, SagaWorkflow
 
 WORKFLOWS = (SagaWorkflow, InDoubtWorkflow)  # for temporalio's Replayer
@@ -33,5 +34,6 @@ def worker(client: Client, *, task_queue: str, sagas: Iterable[type], **options:
         task_queue=label(task_queue, "task_queue"),
         workflows=[*WORKFLOWS, *options.pop("workflows", ())],
         activities=[activities.attempt, activities.report, *options.pop("activities", ())],
+        interceptors=[OwnHeartbeatsOnly(), *options.pop("interceptors", ())],
         **defaults | options,
     )

@@ -52,8 +52,7 @@ class SagaWorkflow:
         try:
             work.result()
         except Renew:
-            memo = dict(workflow.memo())
-            workflow.continue_as_new(procedure.continued(), workflow=workflow.info().workflow_type, memo=memo)
+            workflow.continue_as_new(procedure.continued(), memo=dict(workflow.memo()))
         status, trigger = procedure.history.status, procedure.history.trigger or ""
         if status is Status.COMPLETED:
             return self._values()
@@ -72,7 +71,7 @@ class SagaWorkflow:
             if history.status is Status.RUNNING:
                 error = procedure.trigger = await procedure.play(RUNTIME) or procedure.obstacle()
                 procedure.decide(None if error is None else procedure.describe(error))
-                notes.decided_at, notes.unloadable = workflow.time(), None
+                notes.decided_at, notes.unloadable, notes.misses = workflow.time(), None, 0
             while history.status not in FINISHED:
                 with suppress(LiveResultLost):
                     await procedure.conclude(RUNTIME)

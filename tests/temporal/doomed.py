@@ -6,6 +6,7 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
+from temporalio import activity
 from temporalio.client import Client
 
 from examples.trip_booking.trip import Trip
@@ -23,6 +24,7 @@ class Order(Saga):
         with self.ledger.open("a") as ledger:
             ledger.write(f"{name} {current().attempt} {current().key}\n")
         if name == self.hangs_in and __name__ == "__main__":
+            activity.heartbeat()  # without details, this could make the attempt look as if it never began
             threading.Event().wait()
 
     @step

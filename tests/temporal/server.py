@@ -8,6 +8,7 @@ from tests.support.servers import eventually, free_port, program
 SETTINGS = {
     # By default a timer fires up to a second late.
     "history.timerProcessorMaxTimeShift": '"10ms"',
+    "history.transferProcessorEnsureCloseBeforeDelete": "false",  # or a deletion takes half a minute
     "matching.numTaskqueueReadPartitions": 1,
     "matching.numTaskqueueWritePartitions": 1,
     # So that a test reaches continue-as-new in a few dozen attempts, and not in several hundred.

@@ -117,14 +117,16 @@ async def test_a_sync_step_that_outlasts_the_lease_does_not_look_dead(on_tempora
         assert (await on_temporal.get()).attention == []
 
 
-async def test_a_step_that_ends_after_its_worker_was_given_up_on_is_put_in_doubt(on_temporal):
+async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put_in_doubt(on_temporal):
     alerts, calls, undone = [], [], threading.Event()
     sagadsl.configure(lease=LEASE, on_alert=alerts.append)
 
-    @saga
+    @saga(max_compensation_attempts=1)
     class Order:
         @step
         async def charge(self):
+            activity.heartbeat()
+            await asyncio.sleep(0.2)
             calls.append("started")
             assert undone.wait(100)  # this blocks the worker's loop, and with it the heartbeats
             calls.append("charged")
@@ -134,22 +136,31 @@ async def test_a_step_that_ends_after_its_worker_was_given_up_on_is_put_in_doubt
             calls.append("refunded")
 
     async def stalling():
+        """The SDK's threads go on polling, so this worker also swallows the compensation's activity."""
         client = await OnTemporal(on_temporal.address).connect()
-        async with temporal.worker(client, task_queue=on_temporal.queue, sagas=[Order], **UNSTICKY):
-            await soon(lambda: calls)
+        whole = temporal.worker(client, task_queue="unused", sagas=[Order], max_concurrent_activities=2)
+        async with Worker(**whole.config() | {"task_queue": on_temporal.queue, "workflows": []}):
+            await soon(lambda: "charged" in calls)
 
-    stalled = asyncio.create_task(asyncio.to_thread(asyncio.run, stalling()))
+    async def swallowed():
+        pending = (await on_temporal.handle.describe()).raw_description.pending_activities
+        return any(
+            each.activity_type.name == "refund" and each.HasField("last_started_time") for each in pending
+        )
+
     caller = await on_temporal.start(Order())
-    await soon(lambda: calls)
-    async with on_temporal.serving(Order):
-        try:
-            # The stalled worker's polls are still open, and each may swallow a task until that times out.
+    stalled = asyncio.create_task(asyncio.to_thread(asyncio.run, stalling()))
+    try:
+        async with on_temporal.serving(Order, no_remote_activities=True, **UNSTICKY):
+            await soon(swallowed)
+        async with on_temporal.serving(Order):
             with pytest.raises(temporal.RolledBack):
                 await caller
-        finally:
             undone.set()
-        await stalled
-        assert (await on_temporal.get()).in_doubt == ["charge"]
+            await stalled
+            assert (await on_temporal.get()).in_doubt == ["charge"]
+    finally:
+        undone.set()
     assert calls == ["started", "refunded", "charged"]
     assert [(alert.cause, alert.step) for alert in alerts] == [("late_outcome", "charge")]
 

@@ -16,6 +16,7 @@ from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import FAILED, FINISHED
 from sagadsl.core.text import bounded, type_name
 from sagadsl.engine import alerts, settings
+from sagadsl.engine.guards import refuse_django_atomic
 from sagadsl.engine.release import release_waiting
 from sagadsl.engine.restore import restore
 from sagadsl.engine.takeover import Takeover
@@ -198,6 +199,7 @@ def recover(*, store: Location | None = None) -> RecoveryReport:
 
     The work is done in the calling thread. Others join in only if one transaction is slow.
     """
+    refuse_django_atomic("recover()")  # whose rollback would take the compensations' work with it
     return run_sweep(Sweep(store))
 
 

@@ -17,8 +17,7 @@ from sagadsl.core.text import printable
 from sagadsl.store.base import SCHEMA_VERSION, Cause, Event, Header, Query, Row, Store, Stored, Write
 from sagadsl.store.journal import new_token
 
-_COLUMNS = ", ".join(f"t.{column}" for column in Header._fields)
-_HEADERS = f"SELECT {_COLUMNS} FROM saga_transactions t"
+_HEADERS = f"SELECT {', '.join(Header._fields)} FROM saga_transactions"
 
 
 def _literals(statuses: Iterable[Status]) -> str:
@@ -34,6 +33,11 @@ def _header(row: Sequence[Any]) -> Header:
 
 
 class SqlStore(Store):
+    # Where the dialects differ.
+    _saga_like = "'.' || saga LIKE ?"  # must ignore letter case
+    _uid_among = "uid IN ({})"  # must look each one up, rather than scan the table
+    _still_dead = ""  # a further condition, where an owner that was taken for dead can come back
+
     def __init__(self) -> None:
         super().__init__()
         host = "".join(c for c in socket.gethostname() if c.isascii() and c.isalnum())[:16]
@@ -120,8 +124,6 @@ class SqlStore(Store):
         alive = self._alive(owners) if owners else ()
         return [owner for owner in owners if owner not in alive]
 
-    _still_dead = ""  # a further condition, where an owner that was taken for dead can come back
-
     def release_orphans(self) -> None:
         for owner in self._dead_owners():
             self._change(
@@ -188,15 +190,14 @@ class SqlStore(Store):
             where(f"(saga = ? OR {self._saga_like} ESCAPE '!')", query.saga, suffix)
         if query.attention is not None:
             causes, values = self._attention(overdue_after)
-            where(f"uid {'IN' if query.attention else 'NOT IN'} (SELECT uid FROM {causes})", *values)
+            among = self._uid_among if query.attention else "uid NOT IN ({})"
+            where(among.format(f"SELECT uid FROM {causes}"), *values)
         if query.changed_since is not None:
             where("updated >= ?", query.changed_since)
         if query.before is not None:
             where("uid < ?", query.before)
         sql = f"{_HEADERS} WHERE {' AND '.join(conditions)} ORDER BY uid DESC LIMIT ?"
         return [_header(row) for row in self._read(sql, *parameters, query.limit)]
-
-    _saga_like = "'.' || saga LIKE ?"  # must ignore letter case
 
     def causes(self, uids: Collection[str], overdue_after: float) -> list[Cause]:
         causes, values = self._attention(overdue_after)
@@ -205,14 +206,13 @@ class SqlStore(Store):
 
     def unannounced(self, overdue_after: float, limit: int) -> list[tuple[Header, Cause]]:
         causes, values = self._attention(overdue_after)
-        rows = self._read(
-            f"""SELECT {_COLUMNS}, a.* FROM {causes} CROSS JOIN saga_transactions t WHERE t.uid = a.uid
-                AND NOT EXISTS (SELECT 1 FROM saga_alerts s WHERE s.uid = a.uid AND s.cause = a.cause)
-                LIMIT ?""",
-            *values,
-            limit,
-        )
-        return [(_header(row[:-4]), Cause._make(row[-4:])) for row in rows]
+        sql = f"""SELECT * FROM {causes} WHERE NOT EXISTS (
+                      SELECT 1 FROM saga_alerts s WHERE s.uid = a.uid AND s.cause = a.cause) LIMIT ?"""
+        found = [Cause._make(row) for row in self._read(sql, *values, limit)]
+        uids = {cause.uid for cause in found}
+        rows = self._read(f"{_HEADERS} WHERE uid IN {_marks(uids)}", *uids) if uids else []
+        headers = {row[0]: _header(row) for row in rows}
+        return [(headers[cause.uid], cause) for cause in found if cause.uid in headers]
 
     def claim_alert(self, uid: str, cause: str) -> bool:
         sql = "INSERT INTO saga_alerts (uid, cause) VALUES (?, ?) ON CONFLICT DO NOTHING"

@@ -162,7 +162,10 @@ class Chaos:
         return self.postgres.execute(sql, self.database)
 
     def unfinished(self):
-        return self.query(f"SELECT 1 FROM sagadsl.saga_transactions WHERE status IN {tuple(UNFINISHED)}")
+        return self.query(
+            f"""SELECT 1 FROM sagadsl.saga_transactions WHERE status IN {tuple(UNFINISHED)}
+                AND uid NOT IN (SELECT uid FROM sagadsl.saga_flags WHERE cause = 'unloadable')"""
+        )
 
     def verdict(self):
         rows = self.query(
@@ -181,7 +184,8 @@ class Chaos:
         show("transactions", Counter(status for _, status, _ in rows))
         print(f"ended for a lost owner: {orphans}; with a late outcome: {events.get('late_outcome', 0)}")
         show("effects", fates)
-        print(f"broken promises: {len(broken)}", *broken[:10], sep="\n  ")
+        examples = {fault.partition(" ")[2]: fault for fault in broken}  # one of each kind
+        print(f"broken promises: {len(broken)}", *examples.values(), sep="\n  ")
         return broken
 
 

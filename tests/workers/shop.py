@@ -1,15 +1,17 @@
 """A saga whose calls the tests can watch and steer, and quick ways to leave it unfinished."""
 
+import asyncio
 import os
 from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 
-from sagadsl import Backoff, Saga, current, saga, step
+from sagadsl import Backoff, Saga, current, ops, saga, step
 from sagadsl.engine import settings
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.location import new_store
+from tests.support.servers import eventually
 
 WORLD = SimpleNamespace(calls=[], on={})
 
@@ -24,6 +26,19 @@ def world():
 def call(name):
     WORLD.calls.append(f"{name} {current().id}")
     WORLD.on.get(name, lambda: None)()
+
+
+def fail():
+    raise ConnectionError
+
+
+def status(id):
+    return ops.get(id).status
+
+
+async def until(mode, condition):
+    """`eventually`, without blocking the loop that an async worker runs on."""
+    return await asyncio.to_thread(eventually, condition) if mode.is_async else eventually(condition)
 
 
 @saga(backoff=Backoff(base=0))
@@ -65,5 +80,5 @@ def orphans(count, cls=Order, prefix="o", reference=None):
     with closing(new_store(location)) as owner, order.transaction(store=owner) as model:
         order.reserve()
         copies(owner, owner.load(model.id), ids, reference)
-    WORLD.calls.pop()
+    WORLD.calls.remove(f"reserve {model.id}")
     return ids

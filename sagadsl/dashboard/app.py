@@ -109,7 +109,12 @@ async def _admit(visit: Visit, path: str) -> Response | None:
             "rebinding. Open it by its IP address, or allow the name with --allow-host or hosts=.",
         )
     if visit.posted and is_foreign(headers):
-        return visit.problem(403, "Request refused", "Another site sent this form. Nothing was changed.")
+        return visit.problem(
+            403,
+            "Request refused",
+            "Another site sent this form, so nothing was changed.",
+            "If you sent it, have your proxy pass the Host header on unchanged.",
+        )
     session, bearer = visit.recall("session"), access.is_bearer(headers)
     signed_in = access.is_session(session)
     trusted = signed_in or bearer or not access.required

@@ -64,13 +64,20 @@ class Row:
 
 
 def _positions(history: list[Entry]) -> list[float]:
-    """Attempts get room, and the events between them share what a pause leaves."""
-    widths = []
-    for before, after in pairwise(history):
-        pause = math.log10(1 + max(0.0, (after.at - before.at).total_seconds()) * 20)
-        widths.append(1 + pause * 2 if before.kind == events.STARTED else 0.2 + min(pause, 3) * 0.6)
-    total = sum(widths) + (2 if history and history[-1].kind == events.STARTED else 0.2)
-    return [1 + 98 * distance / total for distance in accumulate(widths, initial=0.0)][: len(history)]
+    """Where each entry lies, and then where the axis ends. Time in an attempt gets the most room."""
+    widths, in_flight = [], set()
+    for entry, following in pairwise([*history, *history[-1:]]):
+        if entry.kind == events.STARTED:
+            in_flight.add(entry.step_index)
+        elif entry.kind == events.CLAIMED:
+            in_flight.clear()
+        else:
+            in_flight.discard(entry.step_index)
+        pause = min(3, math.log10(1 + max(0.0, (following.at - entry.at).total_seconds()) * 20))
+        together = following is not entry and following.kind == events.STARTED
+        widths.append((0.1 if together else 1) + pause * 2 if in_flight else 0.2 + pause * 0.6)
+    total = sum(widths) or 1
+    return [1 + 98 * distance / total for distance in accumulate(widths, initial=0.0)]
 
 
 def _turning_point(record: Record, entry: Entry, previous: Entry | None) -> str | None:
@@ -93,7 +100,7 @@ def rows(record: Record) -> list[Row]:
     latest: dict[tuple[int, str | None], Row] = {}
     unanswered: list[Bar] = []  # since the present owner took over
     previous = None
-    for entry, x in zip(record.history, _positions(record.history), strict=True):
+    for entry, (x, next_x) in zip(record.history, pairwise(_positions(record.history)), strict=True):
         if name := _turning_point(record, entry, previous):
             found.append(Row(name, entry.at, x, by_operator=wording.is_deed(entry)))
         previous = entry
@@ -110,7 +117,7 @@ def rows(record: Record) -> list[Row]:
                     wording.function(step, entry.direction), entry.at, x, entry.direction, step
                 )
                 found.append(latest[series])
-            latest[series].bars.append(bar := Bar(entry.attempt, entry.at, x, x + 1))
+            latest[series].bars.append(bar := Bar(entry.attempt, entry.at, x, next_x))
             unanswered.append(bar)
         elif series in latest and (entry.kind == events.RETURNED or entry.kind in _ENDINGS):
             bar = latest[series].bars[-1]

@@ -140,7 +140,11 @@ def headline(record: Record) -> str:
         return f"{stopped}: {failed_function(record)} gave up after {attempts}."
     if record.status is Status.COMPENSATED and (record.in_doubt or record.not_undone):
         return "It was rolled back, but not every step was undone."
-    if record.owner is None and record.status in (Status.RUNNING, Status.COMPLETING, Status.COMPENSATING):
+    if record.unloadable:
+        return "It is waiting for a process that can load it."
+    # One that is running is overdue only if its owner has died.
+    abandoned = record.owner is None or (record.status is Status.RUNNING and "overdue" in record.attention)
+    if abandoned and record.status in (Status.RUNNING, Status.COMPLETING, Status.COMPENSATING):
         work = "roll it back" if record.status is Status.COMPENSATING else "take it over"
         return f"It is waiting for recovery to {work}."
     return _HEADLINES[record.status]
@@ -168,6 +172,8 @@ def gist(record: Record) -> tuple[str, str]:
         return "Waiting for recovery" if waiting else doing, record.trigger or ""
     if record.status is Status.COMPLETED:
         return f"Took {duration((record.updated_at - record.created_at).total_seconds())}", ""
+    if "overdue" in record.attention:
+        return "It should have ended by now", ""
     quiet = {Status.PAUSED: "Waiting to be resumed", Status.RESOLVED: "Closed by an operator"}
     return quiet.get(record.status, "In progress" if record.owner else "Waiting for recovery"), ""
 

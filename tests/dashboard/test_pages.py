@@ -1,4 +1,7 @@
+import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing, suppress
 
 from opentelemetry.sdk.trace import TracerProvider
@@ -8,6 +11,7 @@ from sagadsl.dashboard import create_app, listing
 from tests.dashboard import shop
 from tests.dashboard.shop import HTML, IDS
 from tests.dashboard.visitor import Visitor
+from tests.support.servers import ROOT
 
 
 def counts(page):
@@ -147,6 +151,26 @@ def test_a_step_in_flight_is_running_and_offers_no_action(visitor):
     assert_rows(pages[0], ["forward look Running"])
     assert pages[0].offers == []
     assert pages[0].one(cls="frame")["data-live"] == "yes"
+
+
+CRASH = """
+import os, signal
+from tests.dashboard import shop
+shop.provider.call = lambda name: name == "charge" and os.kill(os.getpid(), signal.SIGKILL)
+shop.complete("crashed")
+"""
+
+
+def test_an_attempt_cut_off_by_a_crash_has_no_outcome(visitor):
+    assert subprocess.run([sys.executable, "-c", CRASH], cwd=ROOT).returncode == -signal.SIGKILL
+    configure(alert_after=0)
+    page = visitor.transaction("crashed")
+    assert page.one(id="verdict").text == "It is waiting for recovery to take it over."
+    assert "Check that a worker is running" in page.text
+    recover()
+    forward = ["forward reserve Done", "forward charge No outcome"]
+    back = ["Another process took over", "Rollback began", "compensate release Undone"]
+    assert_rows(visitor.transaction("crashed"), forward + back)
 
 
 def test_stored_values_are_shown_only_when_asked_for(visitor):

@@ -24,7 +24,8 @@ PRUNE_PAGE = 500
 _CHANGED = "it has changed since it was read. Look at it again"
 
 
-def _signature(reason: str | None, actor: str | None) -> dict[str, Any]:
+def signed(reason: str | None, actor: str | None) -> dict[str, Any]:
+    """Who acts and why, as the audit trail keeps it. The actor defaults to the OS user."""
     if not isinstance(reason, str) or not reason.strip():
         raise UsageError("Give a reason: it goes into the audit trail.")
     if actor is None:
@@ -42,7 +43,7 @@ class _Action:
         self.verb = verb
         self.pinned = revision is not None
         # The mark tells this action from a rival's that is alike in all else.
-        self.signature = _signature(reason, actor) | {"mark": new_token()}
+        self.signature = signed(reason, actor) | {"mark": new_token()}
         self.store = open_store(store)
         self.record = record = get(id, store=self.store)
         if obstacle := record.obstacle(verb):
@@ -237,7 +238,7 @@ def prune(
 
     Return how many. Their audit trail goes with them, so who pruned and why is logged instead.
     """
-    age, signature = seconds(older_than, "older_than", zero=True), _signature(reason, actor)
+    age, signature = seconds(older_than, "older_than", zero=True), signed(reason, actor)
     opened = open_store(store)
     before, total = opened.now() - age, 0
     after: str | None = ""

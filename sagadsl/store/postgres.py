@@ -141,7 +141,8 @@ class PostgresStore(SqlStore):
         self._idle = self._lines[:]
         self._free = threading.Semaphore(MAX_CONNECTIONS)
         self._checked = False
-        self._renew_by: float | None = None
+        self._renew_by = 0.0
+        self._keeper: threading.Thread | None = None
         self._closing = threading.Event()
         self._pid = os.getpid()
         self._failing: tuple[float, float] | None = None  # since when, and when last seen
@@ -182,7 +183,7 @@ class PostgresStore(SqlStore):
         self._closing.set()
         self.committer.stop()
         with self._heartbeat._lock:
-            if self._renew_by is not None and not self.closed:
+            if self._renew_by and not self.closed:
                 with suppress(StoreUnavailable):
                     self._run(self._heartbeat, "DELETE FROM saga_leases WHERE owner = ?", self.owner)
             self.closed = True
@@ -250,7 +251,7 @@ class PostgresStore(SqlStore):
 
     def _write(self, writes: Sequence[Write], flush: bool) -> Collection[int]:
         self.open()
-        if (self._renew_by is None or time.monotonic() > self._renew_by) and any(w.owner for w in writes):
+        if (self._keeper is None or time.monotonic() > self._renew_by) and any(w.owner for w in writes):
             self._start_lease()
         values: list[bytes | None] = [to_json(writes).encode(), b"t" if flush else b"f"]
         refused = self._send(self._commits, b"SELECT sagadsl.saga_write($1, $2)", values).get_value(0, 0)
@@ -259,14 +260,14 @@ class PostgresStore(SqlStore):
     # The lease.
 
     def _start_lease(self) -> None:
-        first = self._renew_by is None
-        if first:
-            self._change(f"DELETE FROM saga_leases WHERE renewed + seconds < {_NOW} - 86400")
         lease = self._renew()
-        if first:
-            threading.Thread(
+        if self._keeper is None:
+            self._change(f"DELETE FROM saga_leases WHERE renewed + seconds < {_NOW} - 86400")
+            keeper = threading.Thread(
                 target=self._keep_lease, args=(lease,), name="sagadsl-lease", daemon=True
-            ).start()
+            )
+            keeper.start()
+            self._keeper = keeper
 
     def _renew(self) -> float:
         lease, started = self.lease, time.monotonic()

@@ -139,6 +139,17 @@ def test_a_failover_that_forgets_the_transaction_stops_it_and_alerts(postgres, d
     )
 
 
+def test_a_failover_that_forgets_some_steps_never_has_recovery_act_on_the_rest(postgres, database, world):
+    order, forget = Order(), "DELETE FROM sagadsl.saga_events WHERE seq > 1"
+    with order.transaction(id="a") as tx:
+        order.reserve()
+        order.ship()
+        postgres.execute(f"{forget}; UPDATE sagadsl.saga_transactions SET version = 1", database)
+        tx.pause(0.001)
+    assert "damaged" in eventually(lambda: sagadsl.recover().skipped)["a"]
+    assert (ops.get("a").status, ops.get("a").attention) == ("paused", ["unloadable"])
+
+
 def test_a_process_needs_few_connections_and_returns_them(postgres, database):
     @step
     def ping():

@@ -1,0 +1,49 @@
+"""Old and new code side by side, and a `run()` that must go forward under new code."""
+
+import pytest
+
+from sagadsl import ops
+from tests.support.servers import eventually
+
+STEP = """
+    @step(pivot={name!r} == "pay")
+    def {name}(self):
+        if {name!r} == sys.argv[-1]:
+            die()
+        note({name!r})
+"""
+
+
+def release(scripts, module, steps):
+    header = "from kit import *\n@saga(name='order')\nclass Order(Saga):"
+    scripts.write(module, header + "".join(STEP.format(name=name) for name in steps.split()))
+
+
+def crash(scripts, module, step):
+    scripts.crash(f"from {module} import *\nsys.argv.append({step!r})\nOrder().run(id='a')")
+
+
+@pytest.mark.parametrize("interrupted", ["pack", "ship"])
+def test_steps_reordered_past_a_pivot_are_neither_skipped_nor_repeated(scripts, interrupted):
+    release(scripts, "old", "pay pack ship")
+    release(scripts, "new", "pay ship pack")
+    crash(scripts, "old", interrupted)
+    for module in ("new", "old"):  # the new code may leave it to the old
+        scripts.run(f"from {module} import *\nrecover()")
+    assert (ops.get("a").status, sorted(scripts.ledger)) == ("completed", ["pack", "pay", "ship"])
+
+
+def test_an_old_worker_leaves_what_it_cannot_load_to_a_new_one(scripts):
+    release(scripts, "old", "pay ship")
+    release(scripts, "new", "check pay ship")
+    crash(scripts, "new", "ship")
+    work = "from {} import *\nwith Worker(poll=0.02):\n    wait_for('stop')"
+    workers = [scripts.start(work.format("old"))]
+    assert "has no step 'check'" in eventually(lambda: ops.get("a").unloadable)
+
+    workers.append(scripts.start(work.format("new")))
+    eventually(lambda: ops.get("a").status == "completed")
+    scripts.signal("stop")
+    for worker in workers:
+        scripts.finish(worker)
+    assert (scripts.ledger, ops.get("a").attention) == (["check", "pay", "ship"], [])

@@ -7,7 +7,7 @@ rivals exactly one succeeds and the other's later writes are refused. All times 
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -66,7 +66,10 @@ class Event(NamedTuple):
     at: float
 
     def facts(self) -> Any:
-        return json.loads(self.data) if self.data else NOTHING
+        facts = json.loads(self.data) if self.data else NOTHING
+        if not isinstance(facts, Mapping):
+            raise ValueError("its data is not an object")
+        return facts
 
 
 class Cause(NamedTuple):

@@ -182,17 +182,22 @@ class Procedure(ABC):
 
     def remaining(self) -> tuple[list[StepDefinition], Call | None]:
         """The script's steps that are still to take, and the unfinished call of the first, if any."""
-        if self.script is None:
+        history = self.history
+        if self.script is None or (history.status is not Status.RUNNING and not history.past_pivot):
             return [], None
         steps = list(self.script.script)
         # A decorator above a step may have called steps that are not the script's.
-        last = next((call for call in reversed(self.history.calls) if call.definition in steps), None)
-        if last is None:
+        calls = [call for call in history.calls if call.definition in self.script.script]
+        if not calls:
             return steps, None
-        position = steps.index(last.definition)
+        # The code may have changed since. No step is taken twice, and none after the pivot is left out.
+        pivot = next((call.definition for call in calls if call in history.pivots), calls[-1].definition)
+        taken = {call.definition for call in calls}
+        rest = [step for step in steps[steps.index(pivot) + 1 :] if step not in taken]
+        last = calls[-1]
         if last.effect is DONE or last.ending == events.SKIPPED:
-            return steps[position + 1 :], None
-        return steps[position:], last
+            return rest, None
+        return [last.definition, *rest], last
 
     async def play(self, runtime: Runtime) -> BaseException | None:
         """Take the remaining steps. Those after a pivot wait until the decision to complete is taken."""

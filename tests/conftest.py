@@ -8,6 +8,7 @@ from sagadsl.engine import settings
 from sagadsl.store.location import close_stores
 from tests.support import servers
 from tests.support.modes import Mode
+from tests.support.temporal import DevServer
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -47,6 +48,13 @@ def postgres():
 @pytest.fixture(scope="session")
 def pgbouncer(postgres):
     server = servers.PgBouncer(postgres)
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def dev_server():
+    server = DevServer()
     yield server
     server.stop()
 

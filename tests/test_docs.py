@@ -36,7 +36,9 @@ def execute(command, folder):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if "```python" in p.read_text()], ids=lambda p: p.name)
-def test_the_code_on_a_page_runs(page, tmp_path):
+def test_the_code_on_a_page_runs(page, tmp_path, request, monkeypatch):
+    if "TEMPORAL_ADDRESS" in page.read_text():
+        monkeypatch.setenv("TEMPORAL_ADDRESS", request.getfixturevalue("dev_server").address)
     script, shell, expected = [], [], []
     for setup, comment, language, code in PART.findall(page.read_text()):
         if comment.startswith("file: "):

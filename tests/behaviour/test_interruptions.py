@@ -2,14 +2,22 @@
 
 import asyncio
 import contextlib
+import itertools
+import os
 import signal
+import sys
+import threading
+from functools import partial
+from inspect import CO_GENERATOR
 
 import anyio
 import pytest
 
+import sagadsl
 from sagadsl import Status, ops, saga
+from sagadsl.core.runtime import capture
 from sagadsl.engine import settings
-from tests.behaviour.ledger import TOLERANT, Boom, Gate, SoldOut, hang, until
+from tests.behaviour.ledger import PATIENCE, TOLERANT, Boom, Gate, Ledger, SoldOut, hang, until
 
 
 @pytest.fixture(params=["block", "savepoint", "run"])
@@ -60,6 +68,24 @@ async def test_a_cancellation_during_an_ordinary_rollback_comes_out_after_it(asy
     gate.open()
     with pytest.raises(asyncio.CancelledError):
         await task
+    assert_all_undone(ledger)
+
+
+@pytest.mark.parametrize("aborted", ["savepoint", "transaction"])
+async def test_a_cancellation_during_an_abort_is_not_lost(async_trip, ledger, aborted):
+    trip = async_trip()
+
+    async def travel():
+        async with trip.transaction(id="t") as tx:
+            await trip.flight()
+            async with saga.transaction() as savepoint:
+                await trip.hotel()
+                (savepoint if aborted == "savepoint" else tx).abort("no")
+
+    ledger.before("undo hotel", lambda: task.cancel() and asyncio.sleep(0.005))
+    task = asyncio.create_task(travel())
+    await asyncio.wait([task])
+    assert task.cancelled()
     assert_all_undone(ledger)
 
 
@@ -210,3 +236,45 @@ async def test_a_second_interrupt_leaves_the_rest_to_recovery(mode, new_trip, le
     assert ledger.standing == ["flight", "hotel"]
     assert (await mode.recover()).recovered == ["t"]
     assert (ledger.undos, ledger.standing) == (["hotel", "hotel", "flight"], [])
+
+
+@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
+def test_an_interrupt_inside_the_library_never_hangs_or_forgets():
+    """Python can deliver Ctrl-C at the start of any function, so this tries each in turn."""
+    library = os.path.dirname(sagadsl.__file__)
+
+    def travel(ledger, calls_left):
+        def trace(frame, event, argument):
+            nonlocal calls_left
+            code = frame.f_code
+            if ledger.calls and code.co_filename.startswith(library) and not code.co_flags & CO_GENERATOR:
+                calls_left -= 1
+                if calls_left == 0:
+                    raise KeyboardInterrupt
+
+        trip, earlier = ledger.trip(is_async=False, flight={"undo": TOLERANT}), sys.gettrace()
+        with trip.transaction(durable=False) as tx:
+            try:
+                sys.settrace(trace)
+                trip.flight()
+                with saga.transaction():
+                    pass
+            finally:
+                sys.settrace(earlier)
+        return tx.status
+
+    def watch(function, outcome):
+        outcome.append(capture(function))
+
+    for position in itertools.count(1):
+        ledger, outcome = Ledger(), []
+        thread = threading.Thread(
+            target=watch, args=(partial(travel, ledger, position), outcome), daemon=True
+        )
+        thread.start()
+        thread.join(PATIENCE)
+        assert outcome, f"it hangs when interrupted at call {position}"
+        if outcome == [(Status.COMPLETED, None)]:
+            break
+        assert (type(outcome[0][1]), ledger.standing) == (KeyboardInterrupt, [])
+    assert position > 10

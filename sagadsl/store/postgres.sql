@@ -18,7 +18,9 @@ CREATE TABLE sagadsl.saga_transactions (
     created double precision NOT NULL,
     updated double precision NOT NULL,
     since   double precision NOT NULL  -- when it got its status
-);
+)
+-- Until a vacuum, a worker's poll steps over the index entries of transactions that have since finished.
+WITH (autovacuum_vacuum_scale_factor = 0.01, vacuum_index_cleanup = true);
 CREATE INDEX saga_transactions_status ON sagadsl.saga_transactions (status, uid);
 CREATE INDEX saga_transactions_due ON sagadsl.saga_transactions (due, uid) WHERE due IS NOT NULL;
 

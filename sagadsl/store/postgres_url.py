@@ -5,7 +5,8 @@ or `/` into the host. So the credentials are cut out here, before libpq sees the
 """
 
 import re
-from urllib.parse import unquote
+from itertools import cycle
+from urllib.parse import quote, unquote
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -60,6 +61,11 @@ def connection_parameters(text: str) -> dict[str, str]:
 
 
 def display_name(parameters: dict[str, str]) -> str:
+    """A URL of the store without its password, good for pasting into a command."""
     user = f"{parameters['user']}@" if "user" in parameters else ""
-    port = f":{parameters['port']}" if "port" in parameters else ""
-    return f"postgresql://{user}{parameters.get('host', '')}{port}/{parameters.get('dbname', '')}"
+    hosts, ports = parameters.get("host", "").split(","), parameters.get("port", "").split(",")
+    places = [
+        (f"[{host}]" if ":" in host else quote(host, safe="")) + (f":{port}" if port else "")
+        for host, port in zip(hosts, cycle(ports))
+    ]
+    return f"postgresql://{user}{','.join(places)}/{parameters.get('dbname', '')}"

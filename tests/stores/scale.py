@@ -105,6 +105,7 @@ def main():
     parser.add_argument("--finished", type=int, default=1_000_000)
     parser.add_argument("--orphans", type=int, default=10_000)
     options = parser.parse_args()
+    logging.disable()
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, folder := tempfile.mkdtemp(prefix="sagadsl-scale-"))
         stack.callback((postgres := Postgres()).stop)

@@ -108,6 +108,11 @@ def test_a_failure_names_its_cause_and_never_the_password(postgres, shared_datab
     assert SECRET not in text and PASSWORD not in text
 
 
+@pytest.mark.parametrize("place", ["db", "[::1]:6432", "one:5432,two:5433", "%2Frun%2Fpostgresql"])
+def test_a_store_goes_by_its_url_without_the_password(connect, place):
+    assert connect(f"postgres://app:{SECRET}@{place}/shop").name == f"postgresql://app@{place}/shop"
+
+
 def test_a_worker_refuses_a_wrong_password_at_once_and_waits_for_a_server_that_is_down(postgres):
     sagadsl.configure(lease=0.05)
     wrong = postgres.url("postgres").replace(PASSWORD, SECRET)

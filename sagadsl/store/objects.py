@@ -18,6 +18,7 @@ from sagadsl.core.naming import SCRIPT_MODULES, module_name
 
 T = TypeVar("T")
 _CACHED_HASH = "_attrs_cached_hash"
+_UNDECLARED = "__undeclared__"  # the stored attributes that were no fields, and so were not renamed ones
 _NOT_STATE = {"__dict__", "__weakref__", "__orig_class__", _CACHED_HASH}
 _classes: WeakValueDictionary[str, type] = WeakValueDictionary()
 _names: WeakKeyDictionary[type, str] = WeakKeyDictionary()
@@ -76,8 +77,8 @@ def add_names(cls: type, aliases: Iterable[str]) -> None:
 def _members(holder: object) -> Mapping[str, Any]:
     """Plain getattr or isinstance would wake a lazy module or proxy, which imports and runs things."""
     if issubclass(type(holder), type):
-        return type.__getattribute__(holder, "__dict__")  # type: ignore[arg-type,no-any-return]
-    return object.__getattribute__(holder, "__dict__") if issubclass(type(holder), ModuleType) else {}  # type: ignore[no-any-return]
+        return type.__getattribute__(holder, "__dict__")  # type: ignore[no-any-return]
+    return object.__getattribute__(holder, "__dict__") if issubclass(type(holder), ModuleType) else {}
 
 
 def _only_one(candidates: Iterable[Any], module: str, qualname: str) -> type | None:
@@ -120,8 +121,8 @@ def find_class(name: str) -> type:
 
 
 @_per_class
-def _layout(cls: type) -> tuple[dict[str, Any], frozenset[str]]:
-    """A class's slots, and the names that are not state."""
+def _layout(cls: type) -> tuple[dict[str, Any], frozenset[str], frozenset[str] | None]:
+    """A class's slots, the names that are not state, and the names it declares, if it declares fields."""
     members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
     skipped = _NOT_STATE | {
         name
@@ -132,11 +133,20 @@ def _layout(cls: type) -> tuple[dict[str, Any], frozenset[str]]:
         if "__attrs_attrs__" in base and "__getattr__" in base:  # attrs turns cached properties into slots
             skipped |= set(base.get("__slots__", ())) - {field.name for field in base["__attrs_attrs__"]}
     slots = {n: m for n, m in members.items() if isinstance(m, MemberDescriptorType) and n not in skipped}
-    return slots, frozenset(skipped)
+    fields = _field_names(cls)
+    return slots, frozenset(skipped), None if fields is None else frozenset([*fields, *slots])
+
+
+def _field_names(cls: Any) -> Iterable[str] | None:
+    if dataclasses.is_dataclass(cls):
+        return [field.name for field in dataclasses.fields(cls)]
+    if is_pydantic(cls):
+        return list(cls.model_fields)
+    return [field.name for field in cls.__attrs_attrs__] if hasattr(cls, "__attrs_attrs__") else None
 
 
 def attributes(instance: object) -> dict[str, Any]:
-    slots, skipped = _layout(type(instance))
+    slots, skipped, declared = _layout(type(instance))
     found = dict(getattr(instance, "__dict__", ()))
     for name in skipped.intersection(found):
         del found[name]
@@ -145,6 +155,8 @@ def attributes(instance: object) -> dict[str, Any]:
             found[name] = slot.__get__(instance)
         except AttributeError:
             pass
+    if declared is not None and not declared.issuperset(found):
+        found[_UNDECLARED] = sys.intern(" ".join(sorted(found.keys() - declared)))
     return found
 
 
@@ -184,7 +196,18 @@ def _lacks(cls: type, field: str) -> Unloadable:
     return Unloadable(f"The stored {cls.__qualname__} has no {field!r}. Give the new field a default.")
 
 
+def _refuse_renaming(cls: type, lost: Iterable[str], gained: Iterable[str]) -> None:
+    """A renamed field would take its default, and an undo that sees `booking=None` undoes nothing."""
+    old, new = min(lost, default=None), min(gained, default=None)
+    if old is not None and new is not None:
+        raise Unloadable(
+            f"The stored {cls.__qualname__} has the field {old!r} and no {new!r}, so one may have been "
+            f"renamed. Keep {old!r} until this transaction has finished."
+        )
+
+
 def rebuild_tuple(cls: Any, values: Mapping[str, Any]) -> Any:
+    _refuse_renaming(cls, values.keys() - cls._fields, set(cls._fields) - values.keys())
     values = {**cls._field_defaults, **values}
     if missing := [field for field in cls._fields if field not in values]:
         raise _lacks(cls, missing[0])
@@ -199,7 +222,12 @@ def _caches_hash(cls: type) -> bool:
 
 def rebuild(cls: type, values: Mapping[str, Any]) -> Any:
     instance: Any = object.__new__(cls)
-    slots, _ = _layout(cls)
+    slots, skipped, declared = _layout(cls)
+    values = dict(values)
+    undeclared = values.pop(_UNDECLARED, "")
+    if declared is not None and (lost := values.keys() - declared):
+        lost = {name for name in lost if f" {name} " not in f" {undeclared} "}
+        _refuse_renaming(cls, lost, set(_field_names(cls) or ()) - skipped - values.keys())
     for name, value in (*values.items(), *_added_fields(cls, values)):
         if name in slots:
             slots[name].__set__(instance, value)

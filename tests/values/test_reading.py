@@ -151,10 +151,28 @@ def tuple_order():
 @pytest.mark.parametrize("define", [dataclass_order, attrs_order, pydantic_order, tuple_order])
 def test_a_field_added_since_needs_a_default(shop, define):
     tag, shop.Order = define()
-    order = codec.decode(stored(tag, "shop:Order", {"id": 7, "dropped_since": 1}))
+    order = codec.decode(stored(tag, "shop:Order", {"id": 7}))
     assert (type(order), order.id, order.lines) == (shop.Order, 7, [])
     with pytest.raises(Unloadable, match=r"has no 'id'\. Give the new field a default"):
         codec.decode(stored(tag, "shop:Order", {"lines": []}))
+
+
+@pytest.mark.parametrize("define", [dataclass_order, attrs_order, pydantic_order, tuple_order])
+def test_a_field_may_be_dropped_but_a_renamed_one_never_takes_its_default(shop, define):
+    tag, shop.Order = define()
+    assert codec.decode(stored(tag, "shop:Order", {"id": 7, "lines": [1], "dropped": 1})).lines == [1]
+    with pytest.raises(
+        Unloadable, match="has the field 'items' and no 'lines', so one may have been renamed"
+    ):
+        codec.decode(stored(tag, "shop:Order", {"id": 7, "items": [1]}))
+
+
+def test_an_attribute_that_was_no_field_is_not_taken_for_a_renamed_one(shop):
+    _, shop.Order = dataclass_order()
+    old = dataclasses.make_dataclass("Old", ["id"])(7)
+    old.receipt = "r-1"
+    text = json.dumps({"$object": ["shop:Order", json.loads(codec.encode(old, "old"))["$object"][1]]})
+    assert vars(codec.decode(text)) == {"id": 7, "receipt": "r-1", "lines": []}
 
 
 def test_a_class_that_became_another_kind_is_reported():

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from threading import get_ident
 from types import CoroutineType
 from typing import Any
 
@@ -79,7 +80,7 @@ class Block:
         self.saga: SagaDefinition | None = None if instance is None else instance.__saga__
         self.debts: Debts = parent.debts if parent else Debts(execution)
         self.calls: list[Call] = []
-        self.busy: set[Flight | Block] = set()
+        self.busy: dict[Flight | Block, int] = {}  # what has joined and not left, and on which thread
         self.outputs: dict[StepDefinition, Call] = {}
 
     def limit(self, policy: Policy, timeout: float | None) -> None:
@@ -127,18 +128,16 @@ class Block:
                 )
             if (obstacle := self.obstacle()) is not None:
                 raise obstacle
-            self.busy.add(newcomer)
+            self.busy[newcomer] = get_ident()
 
     def dismiss(self, leaver: Flight | Block, error: BaseException | None) -> None:
         """Call this under the lock."""
         if self.closed and error is not None and leaver in self.busy and self._taking is None:
-            if not isinstance(
-                error, Exception | Abort
-            ):  # it was another task that was cancelled, not the block's
+            if not isinstance(error, Exception | Abort):  # another task was cancelled, not the block's
                 cause, error = error, SagaError("A step was interrupted while the block's end waited for it.")
                 error.__cause__ = cause
             self.fail(error)
-        self.busy.discard(leaver)
+        self.busy.pop(leaver, None)
         self.execution.notify()
 
     def on_loop(self) -> bool:

@@ -1,5 +1,7 @@
 """What happens when a block is left."""
 
+from threading import get_ident
+
 from sagadsl.core import events
 from sagadsl.core.errors import CompensationPending, SagaError, UnstorableValue
 from sagadsl.core.runtime import Runtime
@@ -14,6 +16,11 @@ def is_interruption(error: BaseException | None) -> bool:
     return error is not None and not isinstance(error, Exception | Postponed)
 
 
+def _first_interruption(*errors: BaseException | None) -> BaseException | None:
+    """An abort on its way to an outer block gives way to one that comes from outside."""
+    return min(filter(is_interruption, errors), key=lambda error: isinstance(error, Abort), default=None)
+
+
 def _without_abort(block: Block, error: BaseException | None) -> BaseException | None:
     def is_own(error: BaseException) -> bool:
         return isinstance(error, Abort) and error.block is block
@@ -25,6 +32,17 @@ def _without_abort(block: Block, error: BaseException | None) -> BaseException |
 
 async def _wait_for_stragglers(runtime: Runtime, block: Block) -> None:
     execution = block.execution
+    # Blocking code would wait for ever for what began on its own thread: Ctrl-C has cut that short.
+    for member, thread in list(block.busy.items()):
+        if runtime.blocks and thread == get_ident():
+            block.fail(SagaError("The block ended while a step or a nested block on its thread had not."))
+            if isinstance(member, Block):
+                member.closed = True
+                await _wait_for_stragglers(runtime, member)
+                block.calls += member.calls
+            elif member.call is not None:
+                execution.flights.pop(member.call.index, None)
+            del block.busy[member]
     if block.busy:
         await execution.until(runtime, lambda: not block.busy)
     if block.deadline and not execution.history.past_pivot and (overdue := block.overdue()):
@@ -120,9 +138,8 @@ def _for_the_caller(
     root: Block, own: BaseException | None, stopped: BaseException | None
 ) -> BaseException | None:
     execution = root.execution
-    for candidate in (execution.interrupt, own, stopped):
-        if is_interruption(candidate):
-            return candidate
+    if (interruption := _first_interruption(execution.interrupt, own, stopped)) is not None:
+        return interruption
     if isinstance(stopped, Postponed):
         # Once the decision to complete is flushed, the caller's work has succeeded.
         if execution.history.status is Status.COMPLETING:
@@ -196,7 +213,8 @@ async def end_savepoint(
         if not is_interruption(result):
             result = execution.halt or execution.fatal or result
     except BaseException as raised:
-        result = error if is_interruption(error) and not isinstance(raised, KeyboardInterrupt) else raised
+        earlier = None if isinstance(raised, KeyboardInterrupt) else _without_abort(block, error)
+        result = _first_interruption(earlier, raised) or raised
     finally:
         with execution.lock:
             parent.dismiss(block, result)

@@ -12,7 +12,7 @@ from sagadsl.core import events
 from sagadsl.core.errors import ActionRefused, StoreUnavailable
 from sagadsl.core.status import FAILED
 from sagadsl.engine import settings
-from sagadsl.ops.actions import _signature
+from sagadsl.ops.actions import signed
 from sagadsl.telemetry import log
 from sagadsl.temporal.messages import Action
 from sagadsl.temporal.records import DOUBTS_PREFIX, Record, get, reaching, read
@@ -40,7 +40,7 @@ class _Action:
 
     @classmethod
     async def on(cls, verb: str, client: Client, id: str, reason: str, actor: str | None) -> "_Action":
-        signature = _signature(reason, actor)
+        signature = signed(reason, actor)
         return cls(verb, client, await get(client, id), signature)
 
     def refusal(self, why: str) -> ActionRefused:

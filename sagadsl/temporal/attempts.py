@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
+from traceback import format_tb
 from typing import Any
 
 from sagadsl.core import events
@@ -12,7 +13,7 @@ from sagadsl.core.errors import NoTransaction, Unloadable, UnstorableValue
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE
 from sagadsl.core.runtime import Outcome, Runtime, drive, unwrap
-from sagadsl.core.text import describe, type_name
+from sagadsl.core.text import MAX_TEXT, describe, type_name
 from sagadsl.dsl.steps import Host
 from sagadsl.engine.settings import Settings
 from sagadsl.store import codec, objects
@@ -20,6 +21,7 @@ from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages
 from sagadsl.temporal.messages import Reply, Request
 
+TRACEBACK_FRAMES = 8
 Live = tuple[object, Any]  # an instance and a result, of which one cannot be stored
 
 
@@ -154,6 +156,7 @@ class Visit(Host):
         else:
             reply["ending"] = events.REJECTED if rejected else events.FAILED
             reply["error"], reply["retryable"] = describe(error), self.step.is_retryable(error)
+            reply["traceback"] = "".join(format_tb(error.__traceback__, -TRACEBACK_FRAMES))[-MAX_TEXT:]
         return value, error
 
     def _save_state(self, room: int) -> None:

@@ -89,10 +89,14 @@ class Outcome(Generic[S]):
         return f"<Outcome {self.id!r} of {self._name}: {self.status}>"
 
 
+def _named(value: object) -> str:
+    return f"the class {value.__name__}" if isinstance(value, type) else f"an instance of {type_name(value)}"
+
+
 def runnable(cls: object) -> SagaDefinition:
     """The definition of a saga class, if Temporal can serve it."""
     if not isinstance(cls, SagaMeta):
-        raise UsageError(f"Temporal serves classes decorated with @saga, and {type_name(cls)} is not one.")
+        raise UsageError(f"sagas= takes classes decorated with @saga, not {_named(cls)}.")
     saga = cls.__saga__
     if saga.durable is False:
         raise UsageError(f"{saga.name} has durable=False, and Temporal records every value. Leave it out.")
@@ -113,8 +117,9 @@ def _definition(instance: object) -> SagaDefinition:
             "where no worker can carry it on. Pass the saga's instance; its steps are taken as by run()."
         )
     if not isinstance(instance, Saga):
-        given = f"the class {instance.__name__}" if isinstance(instance, type) else type_name(instance)
-        raise UsageError(f"temporal.run takes an instance of a class decorated with @saga, not {given}.")
+        raise UsageError(
+            f"temporal.run takes an instance of a class decorated with @saga, not {_named(instance)}."
+        )
     if workflow.in_workflow():
         raise UsageError(
             "temporal.run talks to the server, so call it from an activity, not from a workflow."
@@ -189,7 +194,9 @@ async def _start(client: Client, id: str, task_queue: str, order: Order) -> None
             )
     except WorkflowAlreadyStartedError:
         earlier = await read(client, id)
-        holder = f"a transaction that is {earlier.status}" if earlier else "a workflow that is no transaction"
+        holder = "a workflow that is no transaction"
+        if earlier is not None:
+            holder = f"a transaction that is {'terminated' if earlier.terminated else earlier.status}"
         raise DuplicateTransaction(
             f"The id {id!r} is taken by {holder}, so nothing ran. "
             "Use another id, or temporal.wait() for that transaction's outcome.",

@@ -63,6 +63,7 @@ class Reply(TypedDict, total=False):
 
     ending: str  # returned, rejected, failed, or withdrawn if the user's function was not called
     error: str  # "Type: text"; with `returned`, why the transaction cannot go on all the same
+    traceback: str  # for whoever reads the history
     retryable: bool
     lost: bool  # it was cut off by the end of its worker
     result: str

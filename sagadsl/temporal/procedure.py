@@ -255,7 +255,10 @@ class WorkflowProcedure(Procedure):
         if "error" in reply:  # a decorator above the step raised, or its arguments cannot be stored
             call.error = reply["error"]
             return None, Failure(reply["error"])
-        self.record(events.SKIPPED, call.index, FORWARD)  # a decorator above the step left it out
+        # A decorator above the step left it out. That settles nothing about an earlier attempt.
+        if call.effect is not NO_EFFECT:
+            return None, Failure(call.error or WORKER_LOST)
+        self.record(events.SKIPPED, call.index, FORWARD)
         return None, None
 
     def _adopt(self, call: Call, rules: messages.Rules) -> None:

@@ -22,6 +22,11 @@ def worker(client: Client, *, task_queue: str, sagas: Iterable[type], **options:
     definitions = [runnable(cls) for cls in ([sagas] if isinstance(sagas, type) else sagas)]
     if not definitions:
         raise UsageError("sagas= is empty. List the saga classes that this worker serves.")
+    if own := options.keys() & {"workflows", "activities"}:
+        raise UsageError(
+            f"temporal.worker takes no {min(own)}=: one that is named like a saga or a step would be called "
+            "in its place. Serve them with a Worker of their own, on another task queue."
+        )
     activities = Activities(client, definitions)
     defaults: dict[str, Any] = {
         # Cutting a step off makes its outcome unknown, so a deployment waits for it.
@@ -32,8 +37,8 @@ def worker(client: Client, *, task_queue: str, sagas: Iterable[type], **options:
     return Worker(
         client,
         task_queue=label(task_queue, "task_queue"),
-        workflows=[*WORKFLOWS, *options.pop("workflows", ())],
-        activities=[activities.attempt, activities.report, *options.pop("activities", ())],
+        workflows=WORKFLOWS,
+        activities=[activities.attempt, activities.report],
         interceptors=[OwnHeartbeatsOnly(), *options.pop("interceptors", ())],
         **defaults | options,
     )

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.modes import Mode
+from tests.support.temporal import DevServer
 from tests.temporal.engines import OnTemporal, OwnEngine
-from tests.temporal.server import DevServer
 
 
 @pytest.fixture(scope="session")

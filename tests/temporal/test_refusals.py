@@ -5,6 +5,7 @@ import functools
 import pytest
 from temporalio import workflow
 from temporalio.exceptions import ApplicationError
+from temporalio.worker import Worker
 
 import sagadsl
 from sagadsl import DefinitionError, UnknownTransaction, UsageError, saga, step, temporal
@@ -37,7 +38,7 @@ class InMemory(Order):
         (ForBlocks, DefinitionError, "'amount'.* Only run.* works on Temporal"),
         (InMemory, UsageError, "durable=False"),
         (lambda: Order, UsageError, "not the class Order"),
-        (object, UsageError, "not object"),
+        (object, UsageError, "instance of object"),
     ],
 )
 async def test_run_refuses_before_it_reaches_the_server(make, error, reason):
@@ -88,9 +89,11 @@ class Handwritten:
             return str(error)
 
 
-async def test_a_block_is_refused_in_the_users_own_workflow_on_the_same_worker(on_temporal):
+async def test_a_block_is_refused_in_the_users_own_workflow(on_temporal):
     client, queue = await on_temporal.connect(), on_temporal.queue
-    async with temporal.worker(client, task_queue=queue, sagas=[Order], workflows=[Handwritten]):
+    with pytest.raises(UsageError, match="another task queue"):
+        temporal.worker(client, task_queue=queue, sagas=[Order], workflows=[Handwritten])
+    async with Worker(client, task_queue=queue, workflows=[Handwritten]):
         said = await client.execute_workflow(Handwritten.run, id=on_temporal.id, task_queue=queue)
     assert "workflow code is replayed" in said
     with pytest.raises(UnknownTransaction):

@@ -20,8 +20,14 @@ from tests.support.servers import ROOT
 from tests.temporal import doomed
 from tests.temporal.engines import OnTemporal, soon
 
-LEASE = 2.5
+LEASE = 2
 UNSTICKY = {"max_cached_workflows": 0}  # every task replays the history, and any worker may take the next
+
+
+@pytest.fixture(autouse=True)
+def short_lease(sqlite_store):
+    """It is also the wait for an activity that a worker took just as it shut down."""
+    sagadsl.configure(lease=LEASE)
 
 
 def bookings(providers):
@@ -29,7 +35,6 @@ def bookings(providers):
 
 
 async def test_after_a_sigkill_another_worker_applies_the_rules_for_an_unknown_outcome(on_temporal, tmp_path):
-    sagadsl.configure(lease=LEASE)
     client, queue = await on_temporal.connect(), on_temporal.queue
     orders = {
         "in doubt": doomed.Order(tmp_path / "a", "charge"),
@@ -103,8 +108,6 @@ async def test_the_trip_runs_unchanged_with_each_function_as_an_activity_of_its_
 
 
 async def test_a_sync_step_that_outlasts_the_lease_does_not_look_dead(on_temporal):
-    sagadsl.configure(lease=LEASE)
-
     @saga
     class Export:
         @step
@@ -119,7 +122,7 @@ async def test_a_sync_step_that_outlasts_the_lease_does_not_look_dead(on_tempora
 
 async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put_in_doubt(on_temporal):
     alerts, calls, undone = [], [], threading.Event()
-    sagadsl.configure(lease=LEASE, on_alert=alerts.append)
+    sagadsl.configure(on_alert=alerts.append)
 
     @saga(max_compensation_attempts=1)
     class Order:

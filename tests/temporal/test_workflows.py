@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import functools
 import logging
 import threading
 
@@ -338,3 +339,22 @@ async def test_secrets_stay_inside_payloads_and_every_attempt_has_a_span(on_temp
     assert {(s.context.trace_id, s.attributes["saga.id"]) for s in finished} == {
         (finished[4].context.trace_id, on_temporal.id)
     }
+
+
+async def test_a_decorator_that_leaves_a_retry_out_does_not_hide_the_first_attempt(on_temporal):
+    calls = []
+
+    def once(function):
+        return functools.wraps(function)(lambda self: calls or function(self))
+
+    @saga
+    class Order:
+        @once
+        @step(max_attempts=3, backoff=NO_WAIT)
+        def charge(self):
+            calls.append("charge")
+            raise OSError("no answer")
+
+    async with on_temporal.serving(Order):
+        ending = await on_temporal.rolled_back(Order())
+    assert (calls, ending.in_doubt, ending.trigger_text) == (["charge"], ["charge"], "no answer")

@@ -1,5 +1,6 @@
 """A real SIGKILL between any two lines."""
 
+import dis
 import os
 import signal
 import sys
@@ -13,7 +14,9 @@ def killed(work, before_line, of):
 
     def count(frame, event, argument):
         nonlocal lines
-        if event == "line" and (lines := lines + 1) == before_line:
+        # A return counts as a line: it is the moment after a step's commit and before its result is recorded.
+        returns = event == "return" and "RETURN" in dis.opname[frame.f_code.co_code[frame.f_lasti]]
+        if (event == "line" or returns) and (lines := lines + 1) == before_line:
             os.kill(os.getpid(), signal.SIGKILL)
         return count
 

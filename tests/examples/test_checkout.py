@@ -77,6 +77,10 @@ class World:
         with closing(sqlite3.connect(self.path)) as db, db:
             return db.execute(statement).fetchone()
 
+    def restock(self):
+        self.sql("DELETE FROM shipments")
+        self.sql("UPDATE products SET free = 10, held = 0")
+
     def stock(self):
         """Free, held and shipped."""
         return self.sql("SELECT free, held, (SELECT count(*) FROM shipments) FROM products")
@@ -165,13 +169,11 @@ async def test_the_shop_ignores_a_double_click_and_webhooks_for_unpaid_or_unknow
 
 def test_after_a_kill_between_any_two_lines_an_order_is_shipped_or_refunded_or_listed(world):
     async def buy(id):
-        await world.open()
         world.pay(payment := await place(world.order(id), "1h"))
         await take_payment(world.payments, payment)
 
     async def restart(id):
         """The customer pays in any case, and the provider delivers until it is acknowledged."""
-        await world.open()
         await sagadsl.recover_async()
         payment, state = world.payment(id)
         if state in ("open", "cancelled"):
@@ -189,8 +191,7 @@ def test_after_a_kill_between_any_two_lines_an_order_is_shipped_or_refunded_or_l
     seen = set()
     for line in itertools.count(1):
         id = str(uuid4())
-        world.sql("DELETE FROM shipments")
-        world.sql("UPDATE products SET free = 10")
+        world.restock()
         if not killed(lambda id=id: asyncio.run(buy(id)), line, of=[order_module]):
             break
         seen.add(status := asyncio.run(restart(id)))
@@ -203,9 +204,10 @@ def test_after_a_kill_between_any_two_lines_an_order_is_shipped_or_refunded_or_l
 
 
 def test_verify_passes_the_order(world):
-    async def setup():
-        world.path.unlink(missing_ok=True)
-        await world.open()
+    asyncio.run(world.open())
+
+    def setup():
+        world.restock()
         return str(uuid4())
 
     async def run(id):

@@ -1,11 +1,13 @@
 """What happens when a block is left."""
 
+import shlex
 from threading import get_ident
 
 from sagadsl.core import events
 from sagadsl.core.errors import CompensationPending, SagaError, UnstorableValue
 from sagadsl.core.runtime import Runtime
-from sagadsl.core.status import Status
+from sagadsl.core.status import FAILED, Status
+from sagadsl.core.text import printable
 from sagadsl.engine.block import Block
 from sagadsl.engine.debts import Debt, pending
 from sagadsl.engine.execution import Abort, Execution, Postponed
@@ -155,11 +157,19 @@ def _for_the_caller(
 
 
 def _add_note(execution: Execution, error: BaseException) -> None:
-    if isinstance(error, SagaError) and hasattr(error, "saga_id"):
+    failed = execution.status in FAILED
+    if isinstance(error, SagaError) and hasattr(error, "saga_id") and not failed:
         return
     note = f"sagadsl: {execution.name} {execution.id!r} is {execution.status}"
     if doubts := execution.history.names(events.IN_DOUBT):
         note += f"; in doubt: {', '.join(doubts[:10])}"
+    if failed and execution.journal is not None:
+        note += f". To see what to do next: sagadsl show {shlex.quote(printable(execution.id))}"
+    elif failed:
+        standing = [call.name for call in execution.history.calls if call.stands]
+        note += (
+            f". With durable=False no operator can retry it, so settle by hand: {', '.join(standing[:10])}"
+        )
     try:  # noqa: SIM105
         error.add_note(note)
     except Exception:  # a frozen dataclass, for one

@@ -42,9 +42,9 @@ if TYPE_CHECKING:
     from sagadsl.engine.block import Block, Flight
 
 DOUBT_ADVICE = (
-    "The step may have taken effect, and was not undone. Check, then run `sagadsl resolve`. To avoid this, "
-    "list the errors that mean nothing happened in @step(rejects=...), or write a compensation with "
-    "tolerant=True that finds its own effect by current().step_key."
+    "The step may have taken effect, and was not undone. Check it; in a store, close the doubt with "
+    "`sagadsl resolve`. To avoid this, list the errors that mean nothing happened in @step(rejects=...), or "
+    "write a compensation with tolerant=True that finds its own effect by current().step_key."
 )
 
 

@@ -48,7 +48,8 @@ class Resumed(Transaction[Any]):
             if status not in (None, Status.RUNNING) or time.monotonic() >= deadline:
                 state = f"it is {status}" if status else "the store does not hold it"
                 raise NotPaused(
-                    f"Transaction {self._resumed_id!r} cannot be resumed: {state}.",
+                    f"Transaction {self._resumed_id!r} cannot be resumed: {state}. "
+                    "For a repeated or late webhook, go by this error's .status.",
                     saga_id=self._resumed_id,
                     status=status,
                 )

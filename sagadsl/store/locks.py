@@ -51,6 +51,10 @@ class Locks:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         self._own = self._folder / owner, descriptor
 
+    def deleted(self) -> bool:
+        """Whether someone has cleared away these locks, so that others take this process for dead."""
+        return os.fstat(self._turn if self._own is None else self._own[1]).st_nlink == 0
+
     def is_alive(self, owner: str) -> bool:
         try:
             with open(self._folder / Path(owner).name, "rb") as file:

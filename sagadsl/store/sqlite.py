@@ -42,6 +42,13 @@ _CAUSES: dict[int | None, str] = {
 }
 
 
+def _inode(path: str) -> int:
+    try:
+        return os.stat(path).st_ino
+    except FileNotFoundError:
+        return 0
+
+
 class SqliteStore(SqlStore):
     def __init__(self, path: Path) -> None:
         super().__init__()
@@ -50,7 +57,8 @@ class SqliteStore(SqlStore):
         self._mutex = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._locks: Locks | None = None
-        self._inode = 0
+        self._wal = f"{path}-wal"
+        self._inode = self._wal_inode = 0
         self._flushing = True
         self._patience = 0.0
         with _forking:
@@ -77,9 +85,7 @@ class SqliteStore(SqlStore):
         """Do `work` on the process's one connection. `flush` is None for a read."""
         with self._mutex:
             try:
-                if flush is not False and self._inode and self._replaced():
-                    self._disconnect()
-                    self._unlock()
+                self._drop_deleted_files(thorough=flush is not False)
                 connection = self._connection or self._connect()
                 if self._patience != self.lease:
                     self._patience = self.lease
@@ -111,12 +117,15 @@ class SqliteStore(SqlStore):
             return f"{error}. The disk may be full or failing"
         return str(error)
 
-    def _replaced(self) -> bool:
+    def _drop_deleted_files(self, thorough: bool) -> None:
         """SQLite goes on committing to a deleted file, where no recovery would ever look."""
-        try:
-            return os.stat(self.name).st_ino != self._inode
-        except FileNotFoundError:
-            return True
+        if thorough and self._locks and (_inode(self.name) != self._inode or self._locks.deleted()):
+            self._disconnect()
+            self._unlock()
+        # Once the application has opened the store's file (to copy it, say), the kernel has dropped
+        # SQLite's locks, and the next process to close the store deletes the WAL as if it were the last.
+        elif self._connection and _inode(self._wal) != self._wal_inode:
+            self._disconnect()
 
     def _in_turn(
         self, connection: sqlite3.Connection, work: Callable[[sqlite3.Connection], T], flush: bool
@@ -146,7 +155,9 @@ class SqliteStore(SqlStore):
             raise self._unavailable("it is a folder. Name a file in it")
         if not self.path.is_file() or facts.st_size == 1:  # SQLite takes a file of one byte for empty
             raise self._unavailable(_NOT_A_STORE)
-        connection = sqlite3.connect(self.path, self.lease, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self.path, timeout=self.lease, isolation_level=None, check_same_thread=False
+        )
         self._patience = self.lease
         # Else one damaged row would fail the query that meets it, with an error that quotes the row.
         connection.text_factory = partial(str, encoding="utf-8", errors="replace")
@@ -161,7 +172,7 @@ class SqliteStore(SqlStore):
         except BaseException:
             connection.close()
             raise
-        self._connection, self._inode = connection, facts.st_ino
+        self._connection, self._inode, self._wal_inode = connection, facts.st_ino, _inode(self._wal)
         return connection
 
     def _create_file(self) -> None:

@@ -230,3 +230,33 @@ def test_the_lock_files_of_dead_processes_do_not_pile_up(scripts, tmp_path):
     scripts.signal("counted")
     scripts.finish(process)
     assert list((tmp_path / "store.db-locks").iterdir()) == []
+
+
+def test_no_commit_is_lost_after_the_application_has_read_the_store_s_file(scripts):
+    scripts.crash(
+        APP,
+        """
+        import subprocess
+        transact("before")
+        open("store.db", "rb").close()  # as a backup does, which drops SQLite's locks
+        subprocess.run([sys.executable, "-c", "import sagadsl; sagadsl.ops.find()"], check=True)
+        transact("after")
+        die()
+        """,
+    )
+    assert statuses() == {"before": "completed", "after": "completed"}
+
+
+def test_an_owner_whose_lock_file_was_tidied_away_shows_itself_alive_again(scripts):
+    scripts.run(
+        APP,
+        """
+        import shutil
+        transact("before")
+        shutil.rmtree("store.db-locks")
+        with saga.transaction(id="t"):
+            book("t")
+            join(fork(lambda: note(recover().recovered)))
+        """,
+    )
+    assert scripts.ledger == ["book before", "book t", "[]"]

@@ -87,7 +87,7 @@ def _retry_all(
         say(message, err=True)
     changed, well = _carry_on(target, store, changed)
     if as_json:
-        say_json([records.as_dict(record) for record in changed])
+        say_json(map(records.as_dict, changed))
     else:
         for record in changed:
             say(f"{record.id}: {records.status(record)}")

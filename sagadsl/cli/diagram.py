@@ -1,7 +1,9 @@
 """A saga class as a Mermaid flowchart."""
 
 import re
+import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from itertools import pairwise
 
 import click
@@ -78,8 +80,9 @@ def _find(reference: str) -> SagaDefinition:
 @with_target
 def diagram(target: Target, reference: str, as_json: bool) -> None:
     """Print a saga's forward and undo paths as a Mermaid flowchart."""
-    target.load()
-    saga = _find(reference)
+    with redirect_stdout(sys.stderr):  # what an import prints must not end up in the chart
+        target.load()
+        saga = _find(reference)
     if as_json:
         steps = [
             {"name": step.name, "pivot": step.pivot}

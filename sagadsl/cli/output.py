@@ -5,8 +5,10 @@ import json
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
+from functools import wraps
+from typing import Any
 
 import click
 
@@ -14,7 +16,18 @@ from sagadsl.core.text import printable
 
 WIDEST_COLUMN = 48  # a longer cell is never cut, but does not push the other rows apart
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+def json_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Under `--json`, stdout is for `say_json` alone: what the application prints goes to stderr."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    @wraps(command)
+    def guarded(as_json: bool, **options: Any) -> None:
+        click.get_current_context().meta["stdout"] = sys.stdout
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            command(as_json=as_json, **options)
+
+    return guarded
 
 
 def say(line: str = "", *, err: bool = False, bold: bool = False) -> None:
@@ -23,7 +36,13 @@ def say(line: str = "", *, err: bool = False, bold: bool = False) -> None:
 
 
 def say_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2 if sys.stdout.isatty() else None, default=datetime.isoformat))
+    """An iterator is printed as an array, an item at a time, so that a long one takes no memory."""
+    stdout = click.get_current_context().meta["stdout"]
+    encode = json.JSONEncoder(indent=2 if stdout.isatty() else None, default=datetime.isoformat).encode
+    if isinstance(value, Iterator):
+        stdout.write("[")
+        stdout.writelines(f"{',' if number else ''}\n{encode(item)}" for number, item in enumerate(value))
+    click.echo("]" if isinstance(value, Iterator) else encode(value), stdout)
 
 
 def table(rows: Iterable[Sequence[object]], heading: Sequence[str] = (), indent: str = "") -> None:

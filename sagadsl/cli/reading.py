@@ -1,8 +1,7 @@
 """The commands that change nothing."""
 
-import json
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import islice
 from typing import Any
 
@@ -62,12 +61,8 @@ def list_(target: Target, as_json: bool, limit: int | None, **wanted: Any) -> No
     """List transactions, newest first."""
     found = ops.scan(**wanted, limit=None if limit is None else limit + 1, store=target.open())
     shown = islice(found, limit)
-    if as_json:  # one at a time, so that a long list takes no memory
-        click.echo("[", nl=False)
-        for number, record in enumerate(shown):
-            text = json.dumps(records.as_dict(record), default=datetime.isoformat)
-            click.echo(f"{',' if number else ''}\n{text}", nl=False)
-        click.echo("]")
+    if as_json:
+        say_json(map(records.as_dict, shown))
     elif rows := [(r.id, r.saga, r.status, moment(r.updated_at), records.trouble(r)) for r in shown]:
         table(rows, ("ID", "SAGA", "STATUS", "CHANGED", "ATTENTION"))
     elif limit != 0:

@@ -2,11 +2,10 @@
 
 import logging
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable, Collection
-from contextlib import nullcontext, redirect_stdout, suppress
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -48,11 +47,7 @@ class _WatchedSweep(Sweep):
 def run_recovery(store: Store, only: Collection[str] | None = None) -> RecoveryReport:
     start_logging(logging.WARNING)
     export_telemetry()
-    as_json = click.get_current_context().params["as_json"]
-    with (
-        progress("Recovering", store.waiting() if only is None else len(only)) as advance,
-        redirect_stdout(sys.stderr) if as_json else nullcontext(),  # compensations may print
-    ):
+    with progress("Recovering", store.waiting() if only is None else len(only)) as advance:
         return run_sweep(_WatchedSweep(store, only, advance))
 
 

@@ -123,6 +123,15 @@ def test_an_application_that_cannot_be_imported_stops_an_action_before_any_chang
     assert ops.get("a").status == "compensation_failed"
 
 
+def test_what_the_application_prints_or_logs_stays_out_of_json(spawn, tmp_path):
+    (tmp_path / "noisy.py").write_text("import structlog; structlog.configure(); print('hello')")
+    shop.park("a")
+    process = spawn("retry", "a", "--reason", "x", *APP, "--app", tmp_path / "noisy.py", "--json")
+    out, err = finished(process)
+    assert json.loads(out)["status"] == "compensated"
+    assert "hello" in err and "saga.operator.retry" in err
+
+
 def test_recovery_with_the_wrong_application_exits_with_1_and_names_the_saga(spawn):
     shop.park("a")
     ops.retry("a", reason="try again")

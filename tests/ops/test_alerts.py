@@ -4,6 +4,7 @@ import asyncio
 import logging
 import shlex
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -12,7 +13,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from sagadsl import CompensationExhausted, Worker, configure, current, ops, recover, saga, step
+from sagadsl import CompensationExhausted, OwnershipLost, Worker, configure, current, ops, recover, saga, step
 from sagadsl.store.location import close_stores, new_store
 from tests.ops import shop
 from tests.ops.shop import AT_ONCE, Order, SoldOut, Ticket, effects
@@ -141,6 +142,26 @@ def test_a_transaction_that_cannot_be_loaded_alerts_once_with_the_cause(alerts):
     assert told(alerts) == [("a", "unloadable", None)]
     assert "Unknown step '__main__.book'" in alerts[0].message
     assert ops.get("a").attention == ["unloadable"]
+
+
+def test_a_late_outcome_alerts_and_is_a_doubt_that_an_operator_closes(sqlite_store, alerts):
+    shop.set_fault("charge", "hangs")
+    with ThreadPoolExecutor() as pool:
+        owner = pool.submit(Order().run, "a")
+        try:
+            eventually(lambda: shop.keys("a", "charge"))
+            with closing(sqlite3.connect(sqlite_store)) as database, database:
+                database.execute("UPDATE saga_transactions SET owner = 'taken-for-dead'")
+            recover()
+            ops.resolve("a", "charge", reason="no charge at the bank, so far")
+        finally:
+            shop.mend("charge")
+    assert isinstance(owner.exception(), OwnershipLost)
+    assert told(alerts) == [("a", "in_doubt", "charge"), ("a", "late_outcome", "charge")]
+    record = ops.get("a")
+    assert (record.attention, record.steps[1].result) == (["late_outcome"], '"receipt-77"')
+    assert ops.prune(0) == 0
+    assert ops.resolve("a", "charge", reason="refunded by hand").attention == []
 
 
 def test_without_a_store_the_hook_is_still_told(alerts):

@@ -117,7 +117,7 @@ class Process(Interceptor):
 
     def __init__(self, location: str | os.PathLike[str], base: Settings) -> None:
         self.store = new_store(location)
-        self._apply = self.store.apply
+        self.really_apply = self.store.apply
         self.store.apply = self._write  # type: ignore[method-assign]
         kept = {option.name: getattr(base, option.name) for option in fields(Settings)}
         self.settings = _Confined(**kept | self.runtimes(), only_store=self.store)
@@ -163,7 +163,7 @@ class Process(Interceptor):
         # A journal sends an unflushed write again with its next flush, so leaving it out loses it only
         # if the process dies first. What survives is decided here, which makes a real flush pointless.
         if fault in (None, Fault.FAIL_AFTER, Fault.DIE_AFTER) and (flush or not self.loses_unflushed):
-            refusals = self._apply(writes, False)
+            refusals = self.really_apply(writes, False)
         if fault in (Fault.DIE_BEFORE, Fault.DIE_AFTER):
             self.die()
         if fault is not None:

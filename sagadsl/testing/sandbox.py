@@ -10,25 +10,9 @@ from typing import Any
 from unittest import mock
 
 from sagadsl.engine import settings
-from sagadsl.store import codec
+from sagadsl.store.codec import temporary_resource
 from sagadsl.store.location import shared_store
 from sagadsl.testing.injection import Injector
-
-
-@contextmanager
-def stand_in(value: object) -> Iterator[None]:
-    """Treat a value as a resource for a while, unless it is one already."""
-    name = f"temporary-{id(value)}"
-    if id(value) in codec._resource_names:
-        yield
-        return
-    codec._resources[name], codec._resource_names[id(value)] = value, name
-    try:
-        yield
-    finally:
-        del codec._resources[name]
-        if codec._resource_names.get(id(value)) == name:
-            del codec._resource_names[id(value)]
 
 
 @contextmanager
@@ -38,7 +22,7 @@ def mocks_as_resources() -> Iterator[None]:
 
     def make_resource(cls: Any, /, *args: Any, **kwargs: Any) -> Any:
         made = make(cls, *args, **kwargs)
-        stack.enter_context(stand_in(made))
+        stack.enter_context(temporary_resource(made))
         return made
 
     with (

@@ -27,11 +27,12 @@ from sagadsl.engine.block import Block
 from sagadsl.engine.recovery import recover, recover_async
 from sagadsl.engine.transaction import open_block
 from sagadsl.store.base import Write
+from sagadsl.store.codec import temporary_resource
 from sagadsl.testing.cases import Case, Mishap
 from sagadsl.testing.faults import Fault, InjectedFailure, Proceed, Process, held_open
 from sagadsl.testing.memory import Memory
 from sagadsl.testing.observations import attributes, snapshot
-from sagadsl.testing.sandbox import mocks_as_resources, stand_in
+from sagadsl.testing.sandbox import mocks_as_resources
 
 ENDLESS = 30  # attempts, after which a budget without end counts as used up
 Spot = tuple[str, Direction]  # a step call's label, and which of its functions
@@ -222,7 +223,7 @@ class Trial:
         subject, process = self._subject, self._start()
         world = self._call(process.context, subject.setup)
         for part in _stand_ins(world):
-            self._exits.enter_context(stand_in(part))
+            self._exits.enter_context(temporary_resource(part))
         self._context = process.context.copy()
 
         def observe() -> Any:

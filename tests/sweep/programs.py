@@ -1,0 +1,238 @@
+"""Programs as data, and what runs them as a user would write them."""
+
+import asyncio
+import contextvars
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sagadsl import Saga, current, saga, step
+from tests.support.modes import Mode
+from tests.sweep.ledger import Do, Refused, Timeout
+
+
+class Group:
+    def __init__(self, *body):
+        self.body = body
+
+    def __repr__(self):
+        return f"{type(self).__name__}({', '.join(map(repr, self.body))})"
+
+
+class Catch(Group):
+    """try: ... except Exception: pass"""
+
+
+class Savepoint(Group):
+    pass
+
+
+class Sequence(Group):
+    pass
+
+
+class Together(Group):
+    """Its parts run at once, and it waits for all."""
+
+
+class Gather(Together):
+    """Async code leaves at the first failure, and the others run on."""
+
+
+class TaskGroup(Together):
+    """Async code cancels the others at the first failure."""
+
+
+class Impatient(Group):
+    """Async code cancels its body, so many commits and turns of the loop after it began, and goes on."""
+
+    def __init__(self, *body, after=(0, 0)):
+        self.body, self.after = body, after
+
+    def __repr__(self):
+        return f"{super().__repr__()[:-1]}, after={self.after})"
+
+
+class Raise(Group):
+    """The block's own code fails."""
+
+
+class Abort(Group):
+    pass
+
+
+@dataclass(frozen=True)
+class Program:
+    blocks: tuple  # each but the last ends in a pause, which the next resumes
+    scripted: bool = False  # run() takes the steps
+    resume_within: float | None = None
+    last_pause: float | None = None  # the last block pauses too, for this long
+    pause: float = 3600
+    operator: str | None = None  # "undo" or "retry", done once if it fits
+
+    @property
+    def nodes(self):
+        found = list(self.blocks)
+        for node in found:
+            found += getattr(node, "body", ())
+        return found
+
+    @property
+    def steps(self):
+        return tuple(node for node in self.nodes if isinstance(node, Do))
+
+
+LEDGERS = {}  # by transaction id
+_numbers = itertools.count()
+
+
+@lru_cache(64)
+def saga_class(steps, resume_within, is_async):
+    title, mode = f"Generated{next(_numbers)}", Mode(is_async)
+    namespace = {"__module__": __name__, "__qualname__": title}
+
+    def method(function, name):
+        function.__name__, function.__qualname__ = name, f"{title}.{name}"
+        return mode.function(function)
+
+    def forward(do):
+        def run(self, label=do.name):
+            receipt = LEDGERS[current().id].do(label, current().key)
+            setattr(self, f"did_{label}", True)
+            return receipt
+
+        options = {"rejects": Refused, "pivot": do.pivot, "max_attempts": do.attempts}
+        return step(**options)(method(run, do.name))
+
+    def handler(what, do):
+        def run(self, label, receipt):
+            now, ledger = current(), LEDGERS[current().id]
+            ledger.require(receipt is None or hasattr(self, f"did_{label}"), f"{label}: its state is lost")
+            ledger.handle(what, label, now.key, now.step_key, receipt)
+
+        return method(run, f"{what}_{do.name}")
+
+    for do in steps:
+        namespace[do.name] = declared = forward(do)
+        if do.undo:
+            namespace[f"undo_{do.name}"] = declared.compensate(tolerant=do.undo == "tolerant")(
+                handler("undo", do)
+            )
+        if do.confirm:
+            namespace[f"confirm_{do.name}"] = declared.confirm(handler("confirm", do))
+    return saga(resume_within=resume_within)(type(Saga)(title, (Saga,), namespace))
+
+
+class Caller:
+    """The application's side of one transaction. It tells the ledger what it was led to believe."""
+
+    def __init__(self, program, mode, ledger, id):
+        self.program, self.mode, self.ledger, self.id = program, mode, ledger, id
+        self.entered = 0  # how many of the blocks
+        self._class = saga_class(program.steps, program.resume_within, mode.is_async)
+        self._kept = []
+        self._tasks = []
+        self.commit_watchers = []
+
+    async def next_block(self):
+        try:
+            await (self._run() if self.program.scripted else self._block())
+        finally:
+            while self._tasks:
+                await asyncio.gather(self._tasks.pop(), return_exceptions=True)
+
+    async def _run(self):
+        self.entered, self.ledger.kept = 1, set(self.ledger.steps)
+        self.ledger.heard.append((await self.mode.run(self._class(), self.id)).status)
+
+    async def _block(self):
+        program = self.program
+        tx = saga.resume(self.id, wait=0) if self.entered else self._class().transaction(id=self.id)
+        try:
+            async with self.mode.block(tx):
+                self.entered += 1
+                self._instance, last = tx.saga, self.entered == len(program.blocks)
+                try:
+                    await self._take(program.blocks[self.entered - 1], tx, self._kept, ())
+                finally:
+                    if last and all(task.done() for task in self._tasks):
+                        self.ledger.note("end")
+                if pause := program.last_pause if last else program.pause:
+                    tx.pause(pause)
+                else:
+                    self.ledger.kept = self._kept  # which steps still in flight may yet join
+        finally:
+            with suppress(ValueError):  # it never began
+                self.ledger.heard.append(tx.status)
+
+    async def _take(self, node, tx, kept, lane):
+        if isinstance(node, Do):
+            await self._call(node.name, kept, lane)
+        elif isinstance(node, Raise):
+            raise Timeout("the block")
+        elif isinstance(node, Abort) and not lane:
+            tx.abort()
+        elif isinstance(node, Savepoint):
+            await self._savepoint(node, kept, lane)
+        elif isinstance(node, Impatient) and self.mode.is_async:
+            await self._impatiently(node, tx, kept, lane)
+        elif isinstance(node, Together):
+            await self._together(node, tx, kept, lane)
+        else:
+            with suppress(*[Exception] * isinstance(node, Catch)):
+                for part in node.body:
+                    await self._take(part, tx, kept, lane)
+
+    async def _call(self, name, kept, lane):
+        self.ledger.lanes[name] = lane
+        self.ledger.note("call", name)
+        try:
+            await self.mode.result(getattr(self._instance, name)())
+        except BaseException:
+            self.ledger.note("drop", name)
+            raise
+        kept.append(name)
+
+    async def _savepoint(self, node, kept, lane):
+        inner, reached_its_end = [], False
+        try:
+            async with self.mode.block(saga.transaction()) as tx:
+                await self._take(Sequence(*node.body), tx, inner, lane)
+                reached_its_end = True
+            if reached_its_end:
+                kept += inner
+        finally:
+            for name in set(inner) - set(kept):
+                self.ledger.note("drop", name)
+
+    async def _impatiently(self, node, tx, kept, lane):
+        task = asyncio.create_task(self._take(Sequence(*node.body), tx, kept, (*lane, id(node))))
+        commits, (limit, turns) = itertools.count(), node.after
+
+        def cancel(turns):
+            task.get_loop().call_soon(cancel, turns - 1) if turns else task.cancel()
+
+        self.commit_watchers.append(lambda: next(commits) == limit and not task.done() and cancel(turns))
+        self._tasks.append(task)
+        await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
+
+    async def _together(self, node, tx, kept, lane):
+        parts = [self._take(part, tx, kept, (*lane, id(node), n)) for n, part in enumerate(node.body)]
+        if not self.mode.is_async:
+            with ThreadPoolExecutor(len(parts) or 1) as pool:
+                running = [pool.submit(contextvars.copy_context().run, self.mode.drive, p) for p in parts]
+            errors = [future.exception() for future in running]
+        elif isinstance(node, TaskGroup):
+            async with asyncio.TaskGroup() as group:
+                errors = [None for part in parts if group.create_task(part)]
+        elif isinstance(node, Gather):
+            self._tasks += (tasks := [asyncio.create_task(part) for part in parts])
+            errors = await asyncio.gather(*tasks)
+        else:
+            errors = await asyncio.gather(*parts, return_exceptions=True)
+        for error in filter(None, errors):
+            raise error

@@ -1,0 +1,210 @@
+"""One program, run to its end through numbered faults, by as many processes as that takes."""
+
+import itertools
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from enum import Enum
+
+import sagadsl
+from sagadsl import ActionRefused, SagaError, StoreUnavailable, ops
+from sagadsl.engine.release import release_waiting
+from sagadsl.engine.settings import Settings, using
+from sagadsl.store.location import new_store
+from sagadsl.testing.faults import Died, Fault, InjectedFailure, Process
+from tests.sweep.ledger import Ending, Ledger, Refused, Timeout
+from tests.sweep.programs import LEDGERS, Caller, Together
+
+EXPECTED = (Died, SagaError, InjectedFailure, Refused, Timeout)
+UNFINISHED = ("running", "completing", "compensating")
+_ids = itertools.count()
+
+
+class Blow(Enum):
+    """A fault, and what kind of trouble is behind it."""
+
+    DIE_BEFORE = Fault.DIE_BEFORE, None
+    DIE_AFTER = Fault.DIE_AFTER, None
+    FAIL_BEFORE = Fault.FAIL_BEFORE, None
+    FAIL_AFTER = Fault.FAIL_AFTER, None
+    POWER_CUT_BEFORE = Fault.DIE_BEFORE, "power"  # and the unflushed writes are lost
+    POWER_CUT_AFTER = Fault.DIE_AFTER, "power"
+    OUTAGE_BEFORE = Fault.FAIL_BEFORE, "outage"  # the store stays down for longer than the caller waits
+    OUTAGE_AFTER = Fault.FAIL_AFTER, "outage"
+    FREEZE = None, "freeze"  # another process takes over, and then this one wakes
+
+    def __init__(self, fault, trouble):
+        self.fault, self.trouble = fault, trouble
+
+    def __repr__(self):
+        return f"Blow.{self.name}"
+
+
+class Place:
+    """A store that many simulations share."""
+
+    def __init__(self, location):
+        self.location = location
+        self.onlooker = new_store(location)
+        self.onlooker.open()
+
+    def take_for_dead(self, owner):
+        """Do from outside what the passing of a lease does."""
+        if "://" in self.location:
+            import psycopg
+
+            with psycopg.connect(self.location, autocommit=True, prepare_threshold=None) as connection:
+                connection.execute("DELETE FROM sagadsl.saga_leases WHERE owner = %s", [owner])
+        else:
+            with suppress(FileNotFoundError):
+                os.unlink(f"{self.location}-locks/{owner}")
+
+
+class SimulatedProcess(Process):
+    woke = False
+    may_start = None  # how many more attempts, once it has been robbed
+
+    def __init__(self, simulation):
+        super().__init__(simulation.place.location, Settings(lease=600, on_alert=simulation.alerts.append))
+        self.simulation = simulation
+        self.loses_unflushed = simulation.cuts_power
+
+    def fault_at_write(self, writes, flush):
+        events = writes[0].events
+        return self._fault("write", writes[0].status, events and events[-1][1], flush)
+
+    def fault_at_attempt(self, attempt):
+        if self.may_start is not None and not self.simulation.is_concurrent:
+            self.simulation.ledger.require(False, f"the woken owner started {attempt.step}")
+        return self._fault("call", str(attempt.direction), attempt.step)
+
+    def around_commit(self):
+        super().around_commit()
+        for watcher in self.simulation.caller.commit_watchers:
+            watcher()
+
+    def _fault(self, *point):
+        # What a woken owner lands and then dies with, only a barrier on the other side can stop.
+        blow = None if self.woke else self.simulation.blow_at(point)
+        if blow is Blow.FREEZE:
+            self.woke = True
+            if self.simulation.rob(self):
+                self.may_start = 0
+        self.store_comes_back = blow is None or blow.trouble != "outage"
+        return blow and blow.fault
+
+
+class Simulation:
+    def __init__(self, place, program, mode, blows=None):
+        self.place, self.program, self.mode, self.blows = place, program, mode, blows or {}
+        self.id = f"case-{next(_ids)}"
+        self.ledger = LEDGERS[self.id] = Ledger(program.steps)
+        self.caller = Caller(program, mode, self.ledger, self.id)
+        self.points = []
+        self.alerts = []
+        self.wreck = None  # what the first fault left for recovery
+        self.cuts_power = any(blow.trouble == "power" for blow in self.blows.values())
+        self.is_concurrent = any(isinstance(node, Together) for node in program.nodes)
+        self._processes = []
+        self._lock = threading.Lock()
+        try:
+            self._play()
+            self.ending = self._read_the_ending()
+        finally:
+            for process in self._processes:
+                process.die()
+            del LEDGERS[self.id]
+        self.objections = self.ledger.judge(self.ending)
+
+    def __str__(self):
+        struck = {n: (blow, self.points[n]) for n, blow in self.blows.items() if n < len(self.points)}
+        history = [(e.kind, e.step, e.direction) for e in getattr(self._stored(), "events", ())]
+        return f"{self.objections}\n  blows: {struck}\n  ledger: {self.ledger.lines}\n  store: {history}"
+
+    def blow_at(self, point):
+        with self._lock:
+            self.points.append(point)
+            return self.blows.get(len(self.points) - 1)
+
+    def rob(self, owner):
+        """Return whether the frozen process had anything to lose."""
+        header = self.place.onlooker.header(self.id)
+        if header is None or header.owner != owner.store.owner:
+            owner.woke = False
+            return False
+        self.place.take_for_dead(header.owner)
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(self._in, self._start(), sagadsl.recover).result()
+        self.ledger.note("wake")
+        return True
+
+    def _start(self):
+        self._processes.append(SimulatedProcess(self))
+        return self._processes[-1]
+
+    def _in(self, process, function, *args, **kwargs):
+        with using(process.settings):
+            try:
+                process.context.run(function, *args, **kwargs)
+            except BaseExceptionGroup as group:
+                if group.split(EXPECTED)[1]:
+                    raise
+            except EXPECTED as error:
+                self.ledger.require(not isinstance(error, sagadsl.UsageError), f"the caller got {error!r}")
+
+    def _stored(self):
+        return self.place.onlooker.load(self.id)
+
+    def _play(self):
+        program, mode = self.program, self.mode
+        caller, process = self.caller, self._start()
+        self._in(process, mode.drive, caller.next_block())
+        for _ in range(20):
+            for _ in self.blows:  # each could fail one try of the thread that does this in the background
+                release_waiting(process.store)
+            header = self.place.onlooker.header(self.id)
+            if process.dead or process.woke:
+                self._note_the_wreck(process)
+                process = self._start()
+            if header is None:
+                return
+            if header.status == "paused" and caller.entered < len(program.blocks):
+                self._in(process, mode.drive, caller.next_block())
+            elif self._needs_the_operator(header.status):
+                self._in(process, self._operate)
+            elif header.status in (*UNFINISHED, "paused") or self._is_unannounced():
+                self._in(process, mode.drive, mode.recover())
+            else:
+                return
+
+    def _note_the_wreck(self, process):
+        if self.wreck is None:
+            events = tuple(event[1:4] for event in getattr(self._stored(), "events", ()))
+            self.wreck = process.woke, events, frozenset(self.ledger.standing), self.cuts_power
+
+    def _needs_the_operator(self, status):
+        fits = {"undo": ("completed", "paused"), "retry": ("compensation_failed", "completion_failed")}
+        return status in fits.get(self.program.operator, ()) and not self.ledger.did("operator")
+
+    def _operate(self):
+        version = self.place.onlooker.header(self.id).version
+        try:
+            with suppress(StoreUnavailable):
+                getattr(ops, self.program.operator)(self.id, reason="a test", actor="the sweep")
+        except ActionRefused:
+            version = None
+        finally:
+            if self.place.onlooker.header(self.id).version != version:
+                self.ledger.note("operator")
+                self.ledger.budgets += 1
+
+    def _is_unannounced(self):
+        return any(header.id == self.id for header, _ in self.place.onlooker.unannounced(3600, 100))
+
+    def _read_the_ending(self):
+        if self.place.onlooker.header(self.id) is None:
+            return Ending(None)
+        record = ops.get(self.id, store=self.place.onlooker)
+        alerts = tuple(alert.cause for alert in self.alerts if alert.id == self.id)
+        return Ending(str(record.status), frozenset(record.in_doubt), frozenset(record.attention), alerts)

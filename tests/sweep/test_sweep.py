@@ -1,0 +1,127 @@
+"""The crash sweep. SAGADSL_SWEEP=all leaves nothing to sampling."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from sagadsl.store.journal import Journal
+from tests.sweep import ledger
+from tests.sweep.scenarios import SCENARIOS
+from tests.sweep.simulation import Blow, SimulatedProcess, Simulation
+from tests.sweep.sweep import EVERYTHING, sweep
+
+pytestmark = pytest.mark.timeout(3600 if EVERYTHING else 120)
+
+
+def check(simulations, status):
+    clean, *struck = simulations
+    assert clean.ending.status == status
+    assert struck
+    assert [str(simulation) for simulation in (clean, *struck) if simulation.objections][:3] == []
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_no_fault_loses_an_effect_on_sqlite(place, mode, name):
+    program, status = SCENARIOS[name]
+    check(sweep(place, program, mode, second=None if EVERYTHING else 5), status)
+
+
+@pytest.mark.parametrize("server", ["postgres", "pgbouncer"])
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_no_fault_loses_an_effect_on_a_server(request, open_place, database, mode, name, server):
+    program, status = SCENARIOS[name]
+    place = open_place(request.getfixturevalue(server).url(database))
+    limits = {} if EVERYTHING else {"first": 2, "second": 1, "seed": f"{server} {mode.is_async}"}
+    check(sweep(place, program, mode, **limits), status)
+
+
+@pytest.fixture(scope="module")
+def database(postgres):
+    return postgres.new_database()
+
+
+def strike(place, mode, name, point, blow):
+    """Run a scenario with one blow, at the last of its points that begins like `point`."""
+    program, _ = SCENARIOS[name]
+    points = Simulation(place, program, mode).points
+    number = max(n for n, other in enumerate(points) if other[: len(point)] == point)
+    return Simulation(place, program, mode, {number: blow})
+
+
+@pytest.mark.parametrize("point", [("call", "compensate", "b"), ("call", "compensate", "a")])
+def test_a_power_cut_after_an_undo_never_lets_the_transaction_go_forward(place, mode, point):
+    simulation = strike(place, mode, "resume-rollback", point, Blow.POWER_CUT_AFTER)
+    effects = [what for what, _ in simulation.ledger.lines if what in ("do", "undo")]
+    assert effects == ["do", "do", "undo", "undo", "undo"]
+    assert (simulation.ending.status, simulation.objections) == ("compensated", [])
+
+
+@pytest.mark.parametrize("name", ["block", "run"])
+@pytest.mark.parametrize("blow", [Blow.FAIL_AFTER, Blow.OUTAGE_AFTER, Blow.DIE_AFTER], ids=repr)
+def test_nothing_is_undone_when_the_reply_to_the_commit_of_completed_is_lost(
+    every_store, open_place, mode, name, blow
+):
+    simulation = strike(open_place(every_store), mode, name, ("write", "completed"), blow)
+    assert (simulation.ending.status, simulation.ledger.did("try undo")) == ("completed", [])
+    assert simulation.objections == []
+
+
+def test_a_woken_owners_late_step_is_put_in_doubt(every_store, open_place, mode):
+    simulation = strike(open_place(every_store), mode, "block", ("call", "forward", "a"), Blow.FREEZE)
+    assert [line for line in simulation.ledger.lines if line[0] in ("do", "undo")] == [
+        ("undo", "a"),
+        ("do", "a"),
+    ]
+    assert (simulation.ending.in_doubt, simulation.objections) == ({"a"}, [])
+
+
+# The harness bites.
+
+
+def first_objection(place, mode, name, text):
+    simulations = sweep(place, SCENARIOS[name][0], mode, second=0)
+    assert next(simulations).objections == []
+    return next((s for s in simulations if any(text in objection for objection in s.objections)), None)
+
+
+@pytest.mark.parametrize("weakening", ["left out", "not flushed"])
+def test_the_sweep_fails_without_the_intent_write(place, mode, monkeypatch, weakening):
+    async def nothing():
+        pass
+
+    def weaken(commit, skipped):
+        def weakened(journal, flush):
+            if [(event[1], event[3]) for event in journal.events[-1:]] != [("started", "forward")]:
+                return commit(journal, flush)
+            return skipped() if weakening == "left out" else commit(journal, False)
+
+        return weakened
+
+    monkeypatch.setattr(Journal, "commit", weaken(Journal.commit, lambda: None))
+    monkeypatch.setattr(Journal, "commit_async", weaken(Journal.commit_async, nothing))
+    [blow] = first_objection(place, mode, "block", "is forgotten").blows.values()
+    assert weakening == "left out" or blow.trouble == "power"
+
+
+def test_the_sweep_fails_without_fencing(place, mode, monkeypatch):
+    start = SimulatedProcess.__init__
+
+    def start_unfenced(process, simulation):
+        start(process, simulation)
+        apply = process.really_apply
+
+        def let_through(write):
+            header = process.store.header(write.id)
+            return write._replace(expected=header.token, base=header.version) if header else write
+
+        process.really_apply = lambda writes, flush: apply([let_through(write) for write in writes], flush)
+
+    monkeypatch.setattr(SimulatedProcess, "__init__", start_unfenced)
+    assert list(first_objection(place, mode, "block", "completed without a").blows.values()) == [Blow.FREEZE]
+
+
+def test_the_ledger_shares_no_code_with_the_library():
+    imported = re.findall(r"(?m)^\s*(?:from|import) (\w+)", Path(ledger.__file__).read_text())
+    assert set(imported) <= sys.stdlib_module_names

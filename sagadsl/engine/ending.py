@@ -1,6 +1,7 @@
 """What happens when a block is left."""
 
 import shlex
+from asyncio import CancelledError
 from threading import get_ident
 
 from sagadsl.core import events
@@ -199,26 +200,25 @@ async def end_savepoint(
         if block.debts.owed and not (runtime.blocks and block.debts.need_loop(block.on_loop())):
             await block.debts.pay(runtime)
 
-    async def end() -> None:
-        nonlocal debt
-        try:
-            await _wait_for_stragglers(runtime, block)
-            if block.failure is None:
-                await pay()
-        except BaseException as raised:
-            block.fail(raised)
-            raise
-        finally:
-            debt = hand_over()
-        await pay()
+    async def settle() -> None:
+        await _wait_for_stragglers(runtime, block)
+        if block.failure is None:
+            await pay()
 
     if isinstance(error, KeyboardInterrupt):
         execution.interrupt = execution.interrupt or error
     try:
-        if block.busy or block.debts.owed or block.failure is not None:
-            await runtime.shield(end(), block.fail)
-        else:
-            await end()
+        can_pay = True
+        try:
+            await (runtime.shield(settle(), block.fail) if block.busy or block.debts.owed else settle())
+        except BaseException as raised:
+            block.fail(raised)
+            can_pay = isinstance(raised, CancelledError)
+            raise
+        finally:
+            # Not under the shield: a caller who is told of a cancellation must keep none of the steps.
+            if (debt := hand_over()) is not None and can_pay:
+                await runtime.shield(pay())
         result = _without_abort(block, block.failure if error is None else error)
         if not is_interruption(result):
             result = execution.halt or execution.fatal or result

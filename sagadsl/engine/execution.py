@@ -150,6 +150,7 @@ class Execution(Procedure):
             self.record(events.DOUBT_CLOSED, call.index)
 
     def _keep_live(self, call: Call, value: Any, projected: bool, error: Exception) -> None:
+        self.save_state(call)  # it may be only the result that cannot be stored
         self.record(events.RETURNED, call.index, FORWARD, {"unstored": True})
         if projected and not self.history.past_pivot:
             call.effect, self._unstored[call.index] = DONE, value

@@ -7,7 +7,16 @@ from typing import Any
 from sagadsl.core.definitions import Handler, SagaDefinition, StepDefinition, layers
 from sagadsl.core.errors import DefinitionError
 from sagadsl.core.events import Direction
-from sagadsl.dsl.declarations import PAIRING, WRAPS, Body, Pairing, close_body, inspect_function, is_method
+from sagadsl.dsl.declarations import (
+    PAIRING,
+    WRAPS,
+    Body,
+    Pairing,
+    close_body,
+    inspect_function,
+    is_method,
+    passes_through,
+)
 from sagadsl.dsl.steps import StepWrapper, declared_step
 
 RESERVED = ("run", "run_async", "transaction")
@@ -64,19 +73,13 @@ def _own_pairings(cls: type) -> list[Pairing]:
     return marked + [pairing for pairing in _body(cls).pairings if pairing not in marked]
 
 
-def _passes_through(signature: inspect.Signature) -> bool:
-    """An override that takes `*args, **kwargs` has the parameters of what it overrides."""
-    kinds = {parameter.kind for parameter in signature.parameters.values()}
-    return kinds - {inspect.Parameter.VAR_KEYWORD} == {inspect.Parameter.VAR_POSITIONAL}
-
-
 def _step_signature(cls: type, attribute: str, otherwise: StepDefinition) -> inspect.Signature:
-    """A step's parameters, as the author of `cls` sees them."""
+    """A step's parameters, as `cls` sees them. An override that passes all on has its base's."""
     for base in cls.__mro__:
         if _is_function(value := vars(base).get(attribute)):
             step = _own_steps(base).get(attribute)
             signature = step.signature if step else inspect_function(value, "An override", None)[0]
-            if not _passes_through(signature):
+            if not passes_through(signature):
                 return signature
     return otherwise.signature
 
@@ -103,7 +106,7 @@ def _as_overridden(
         if base is not owner:
             signature, is_async, _ = inspect_function(value, "An override", None)
             handler = replace(handler, attribute=handler.name, is_async=is_async)
-            if _passes_through(signature):
+            if passes_through(signature):
                 return handler, owner
             return replace(handler, signature=signature), base
     is_async = handler.is_async or inspect.iscoroutinefunction(value)

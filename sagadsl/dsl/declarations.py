@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from types import UnionType
+from types import CellType, UnionType
 from typing import Any, TypeVar
 
 from sagadsl.core.backoff import Backoff, checked_backoff
@@ -79,6 +79,23 @@ def _is_async(function: Any) -> bool:
         inspect.iscoroutinefunction(layer) or inspect.iscoroutinefunction(type(layer).__call__)
         for layer in layers(function)
     )
+
+
+def passes_through(signature: inspect.Signature) -> bool:
+    """Whether it is `*args, **kwargs`, which says nothing of the real parameters."""
+    kinds = {parameter.kind for parameter in signature.parameters.values()}
+    return kinds - {inspect.Parameter.VAR_KEYWORD} == {inspect.Parameter.VAR_POSITIONAL}
+
+
+def refuse_opaque(one: Any, other: Any) -> None:
+    """Refuse a step or handler that a decorator from elsewhere has stripped of its parameters' names."""
+    if _scope(one) != _scope(other) and passes_through(inspect.signature(one)):
+        free = [cell.cell_contents for cell in getattr(one, "__closure__", None) or () if cell != CellType()]
+        if hidden := [f for f in free if inspect.isfunction(f) and _scope(f) == _scope(other)]:
+            raise DefinitionError(
+                f"{one.__qualname__} hides the parameters of {hidden[0].__name__}, so they cannot be filled "
+                "by name. Use functools.wraps in that decorator."
+            )
 
 
 def plain_function(function: F, option: str) -> F:

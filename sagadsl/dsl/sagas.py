@@ -6,7 +6,7 @@ from abc import ABCMeta
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from types import MappingProxyType
-from typing import Any, ClassVar, Generic, Self, TypedDict, TypeVar, Unpack, cast, overload
+from typing import Any, ClassVar, Generic, Protocol, Self, TypedDict, TypeVar, Unpack, cast, overload
 from uuid import UUID
 
 from sagadsl.core.backoff import Backoff
@@ -76,6 +76,10 @@ class SagaMeta(ABCMeta):
         definition.reference = SAGAS.add(definition, cls.__module__, cls.__qualname__, None, ())
 
 
+class _ProtocolSagaMeta(SagaMeta, type(Protocol)):  # type: ignore[misc]
+    """For a class that names a Protocol among its bases."""
+
+
 class Saga(metaclass=SagaMeta):
     """The base of every saga. `@saga` adds it by itself; naming it lets a type checker see these methods."""
 
@@ -110,7 +114,8 @@ def _as_saga(cls: Any) -> SagaMeta:
         raise DefinitionError(
             f"@saga decorates a class, not {cls!r}. Options go by keyword; functions take @step."
         )
-    if not issubclass(SagaMeta, type(cls)):
+    meta = SagaMeta if issubclass(SagaMeta, type(cls)) else _ProtocolSagaMeta
+    if not issubclass(meta, type(cls)):
         raise DefinitionError(
             f"{cls.__name__} has a metaclass of its own ({type(cls).__name__}), so it cannot be a saga. "
             "Use a plain class or a dataclass, and keep the model in an attribute."
@@ -121,7 +126,7 @@ def _as_saga(cls: Any) -> SagaMeta:
     if "__dataclass_fields__" not in vars(cls):  # a @dataclass above @saga reads only the subclass
         namespace["__annotations__"] = inspect.get_annotations(cls)
         namespace |= {name: v for name, v in vars(cls).items() if type(v) is dataclasses.Field}
-    made = SagaMeta(cls.__name__, (cls, Saga), namespace)
+    made = meta(cls.__name__, (cls, Saga), namespace)
     if issubclass(cls, Generic):
         made.__parameters__ = cls.__parameters__  # type: ignore[attr-defined]
     return made

@@ -211,8 +211,7 @@ def _pair(step: StepDefinition, direction: Direction, handler: Handler) -> None:
         raise DefinitionError(
             f"{function.__qualname__} and its step {step.name} must both be methods, or neither. {WRAPS}"
         )
-    same_name = _place(function) == _place(step.function)
-    if same_name and function.__name__ != "<lambda>":
+    if _place(function) == _place(step.function) and function.__name__ != "<lambda>":
         raise DefinitionError(
             f"{function.__qualname__} has the name of its step, so a call of the step would reach it "
             f"instead. Give it a name of its own. {WRAPS}"
@@ -229,6 +228,8 @@ def _pair(step: StepDefinition, direction: Direction, handler: Handler) -> None:
         body.pairings.append(Pairing(step, direction, handler))
         setattr(function, PAIRING, [*getattr(function, PAIRING, ()), body.pairings[-1]])
     else:
+        declarations.refuse_opaque(step.function, function)
+        declarations.refuse_opaque(function, step.function)
         step.attach(direction, handler)
 
 

@@ -6,7 +6,7 @@ import json
 from abc import ABCMeta, abstractmethod
 from dataclasses import FrozenInstanceError, dataclass, field
 from enum import Enum
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 from unittest import mock
 
 import pytest
@@ -58,6 +58,19 @@ def test_a_generic_class_stays_generic():
             return 1
 
     assert Batch[int]().run().results == {"load": 1}
+
+
+def test_a_saga_may_implement_a_protocol():
+    class Loads(Protocol):
+        def load(self): ...
+
+    @saga
+    class Batch(Loads):
+        @step
+        def load(self):
+            return 1
+
+    assert Batch().run().results == {"load": 1}
 
 
 def test_an_abstract_step_must_be_overridden():
@@ -324,6 +337,8 @@ IN_A_MODULE = {
     "cannot be filled": "@step\ndef pay(): ...\n@pay.compensate\ndef refund(a, b): ...",
     "has the name of its step": "@step\ndef pay(): ...\n@pay.compensate\ndef pay(): ...",
     "both be methods": "@step\ndef pay(): ...\nclass A:\n @pay.compensate\n def refund(self): ...",
+    "hides the parameters of f": "@step\n@opaque\ndef f(amount): ...\n@f.compensate\ndef g(amount): ...",
+    "hides the parameters of g": "@step\ndef f(amount): ...\n@f.compensate\n@opaque\ndef g(amount): ...",
     "lambda has no name": "step(lambda: 1)",
     "bound method": "step(json.JSONEncoder().encode)",
     "a step before": "def pay(): ...\na, b = step(pay), step(pay)",

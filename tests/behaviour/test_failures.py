@@ -121,7 +121,7 @@ async def test_recovery_leaves_a_live_rollback_alone(mode, new_trip, ledger):
 
 
 @pytest.mark.parametrize("ending", ["shipped", "unpaid", "crash", "not shipped", "shipping unknown"])
-async def test_savepoints_pause_pivot_and_confirm_work_together(mode, new_trip, ledger, book, store, ending):
+async def test_savepoints_pause_pivot_and_confirm_work_together(mode, new_trip, ledger, book, ending):
     trip = new_trip(flight={"confirm": {}}, hotel={"confirm": {}, "undo": TOLERANT}, car={"pivot": True})
     ledger.after("hotel", Boom())
     ledger.before("car", {"not shipped": SoldOut(), "shipping unknown": Boom()}.get(ending))

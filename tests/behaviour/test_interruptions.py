@@ -203,6 +203,27 @@ async def test_an_interrupt_rolls_back_and_goes_on_as_itself(mode, new_trip, led
     assert_all_undone(ledger)
 
 
+def test_closing_a_generator_inside_its_block_rolls_back(ledger):
+    def stream(trip):
+        with trip.transaction(id="t"):
+            yield trip.flight(), trip.hotel()
+
+    with contextlib.closing(stream(ledger.trip(is_async=False))) as bookings:
+        next(bookings)
+    assert_all_undone(ledger)
+
+
+async def test_closing_an_async_generator_inside_its_block_rolls_back(async_trip, ledger):
+    async def stream(trip):
+        async with trip.transaction(id="t"):
+            yield await trip.flight(), await trip.hotel()
+
+    async with contextlib.aclosing(stream(async_trip())) as bookings:
+        await anext(bookings)
+    assert_all_undone(ledger)
+    assert (await async_trip().run_async()).status is Status.COMPLETED
+
+
 def test_a_real_sigint_in_the_block_rolls_back(ledger):
     trip, earlier = ledger.trip(is_async=False), signal.signal(signal.SIGINT, signal.default_int_handler)
     try:

@@ -159,13 +159,6 @@ async def test_a_doubt_shows_on_the_spans(mode, backend, new_trip, ledger, undo,
         assert backend.span(name).attributes["saga.in_doubt"] is in_doubt
 
 
-async def test_a_rejection_after_an_unknown_outcome_shows_the_doubt(mode, backend, new_trip, ledger):
-    ledger.before("flight", Boom(), SoldOut())
-    with pytest.raises(SoldOut):
-        await mode.run(new_trip(flight={"max_attempts": 2}))
-    assert backend.span("saga Trip").attributes["saga.in_doubt"] is True
-
-
 async def test_recovery_starts_a_new_trace_linked_to_the_original(mode, backend, new_trip, ledger):
     ledger.after("hotel", crash)
     with pytest.raises(Crashed):

@@ -15,7 +15,7 @@ from sagadsl.cli.reading import filters
 from sagadsl.cli.running import run_recovery, start_logging
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core.options import seconds
-from sagadsl.core.status import ACTIVE, FAILED
+from sagadsl.core.status import ACTIVE, FAILED, Status
 from sagadsl.ops.queries import parse_statuses
 from sagadsl.store.base import Store
 
@@ -62,6 +62,8 @@ def _act(
         say_json(records.as_dict(record))
     else:
         say(f"{record.id}: {records.status(record)}")
+    if record.status is Status.COMPENSATED and record.not_undone:
+        say(f"These steps have no compensation, and still stand: {', '.join(record.not_undone)}", err=True)
     if not well:
         raise SystemExit(1)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime, time, timedelta
 from functools import partial
 
 from sagadsl.core.errors import UnknownTransaction, UsageError
@@ -15,6 +15,7 @@ from sagadsl.store.base import Cause, Header, Query, Store
 from sagadsl.store.location import Location
 
 PAGE = 1000
+_DAYS_BACK = {"today": 0, "yesterday": 1}
 
 
 def open_store(location: Location | None) -> Store:
@@ -62,6 +63,8 @@ def _since(store: Store, since: datetime | Duration) -> float:
             since = datetime.fromisoformat(since.strip().upper())
         except ValueError:
             raise UsageError(f"since must be like '2h' or '2026-05-17T09:30Z', not {since!r}.") from None
+    elif isinstance(since, str) and (days := _DAYS_BACK.get(since.strip().lower())) is not None:
+        since = datetime.combine(date.today() - timedelta(days), time.min)
     elif isinstance(since, str):
         since = re.sub(r"(?i)\s+ago\s*$", "", since)
     return (

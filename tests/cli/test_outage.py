@@ -25,7 +25,9 @@ def test_200_parked_transactions_are_found_read_and_finished(store, cli):
     cli("skip", "order-7", "--step", "charge", "--reason", "refunded at the counter", *APP)
     retried = cli("retry", "--all", "--saga", "order", "--since", "2h", "--reason", "the bank is back", *APP)
     assert retried.stdout.endswith("Retried 199 transactions.\n")
-    assert cli("undo", "fraud", "--reason", "a stolen card", *APP).stdout == "fraud: compensated\n"
+    undone = cli("undo", "fraud", "--reason", "a stolen card", *APP)
+    assert undone.stdout == "fraud: compensated\n"
+    assert "still stand: ship" in undone.stderr
 
     assert cli.json("list", "--attention") == []
     assert cli.json("stats")["counts"]["compensated"] == 201

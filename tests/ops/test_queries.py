@@ -72,7 +72,7 @@ def test_since_goes_by_the_last_change(store):
     Order().run("left")
     changed = ops.undo("changed", reason="fraud").updated_at - timedelta(microseconds=2)
     assert ids(since=changed) == ids(since=changed.isoformat().lower()) == ["changed"]
-    for spelling in ("2h", "2 Hours ago", "1h 30m", 60, timedelta(days=1), "2001-01-01"):
+    for spelling in ("2h", "2 Hours ago", "1h 30m", 60, timedelta(days=1), "2001-01-01", "Yesterday"):
         assert ids(since=spelling) == ["left", "changed"]
     assert ids(since=datetime.now(UTC) + timedelta(hours=1)) == []
 

@@ -6,6 +6,7 @@ a server that accepts bytes and never answers must not hold a caller for ever.
 """
 
 import itertools
+import json
 import os
 import re
 import select
@@ -23,14 +24,16 @@ from psycopg.pq.abc import PGconn, PGresult
 
 from sagadsl.core.errors import StoreUnavailable
 from sagadsl.store.base import Write
-from sagadsl.store.journal import to_json
 from sagadsl.store.location import postgres_schema
 from sagadsl.store.postgres_url import display_name
 from sagadsl.store.sql import SqlStore
 
 MAX_CONNECTIONS = 4  # for reads and small changes; commits and the lease have one more each
+LEAST_PATIENCE = 5.0  # seconds to wait for an answer, however short the lease
 _SCHEMA_LOCK = 0x5341474144534C  # "SAGADSL"
 _NOW = "date_part('epoch', clock_timestamp())"
+# A database in SQL_ASCII, as initdb makes it in the C locale, refuses escapes of anything but ASCII.
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False, ensure_ascii=False).encode
 # Rows come in binary, by type: as text, a server with extra_float_digits = 0 would round the times.
 _READERS: dict[int, Callable[[bytes], Any]] = {
     **dict.fromkeys((20, 21, 23), partial(int.from_bytes, signed=True)),
@@ -198,7 +201,7 @@ class PostgresStore(SqlStore):
         if self.closed or self._pid != os.getpid():
             raise self._unavailable("it is closed")
         # A renewal that hangs must fail while there is still time to try another connection.
-        patience = max(self.lease / 3, 1.0) if line is self._heartbeat else max(self.lease, 5.0)
+        patience = max(self.lease / 3, 1.0) if line is self._heartbeat else max(self.lease, LEAST_PATIENCE)
         began = time.monotonic()
         try:
             result = line.execute(sql, values, binary, patience)
@@ -226,7 +229,7 @@ class PostgresStore(SqlStore):
 
     def _pooled(self, sql: str, *parameters: Any) -> PGresult:
         self.open()
-        if not self._free.acquire(timeout=max(self.lease, 5.0)):
+        if not self._free.acquire(timeout=max(self.lease, LEAST_PATIENCE)):
             raise self._unavailable("the server did not answer in time", transient=True)
         line = self._idle.pop()
         try:
@@ -253,7 +256,7 @@ class PostgresStore(SqlStore):
         self.open()
         if (self._keeper is None or time.monotonic() > self._renew_by) and any(w.owner for w in writes):
             self._start_lease()
-        values: list[bytes | None] = [to_json(writes).encode(), b"t" if flush else b"f"]
+        values: list[bytes | None] = [_to_json(writes).encode(), b"t" if flush else b"f"]
         refused = self._send(self._commits, b"SELECT sagadsl.saga_write($1, $2)", values).get_value(0, 0)
         return [int(position) for position in re.findall(rb"\d+", refused or b"")]
 

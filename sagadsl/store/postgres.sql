@@ -124,13 +124,19 @@ BEGIN
 END $$;
 
 CREATE FUNCTION sagadsl.saga_flag() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    step_name text;
 BEGIN
     IF current_setting('synchronous_commit') = 'off' THEN
         PERFORM set_config('synchronous_commit', 'on', true);
     END IF;
     IF NEW.kind IN ('in_doubt', 'late_outcome') THEN
-        INSERT INTO sagadsl.saga_flags VALUES (NEW.uid, NEW.kind, NEW.step, NEW.data::json ->> 'name')
-        ON CONFLICT DO NOTHING;
+        IF getdatabaseencoding() = 'UTF8' THEN
+            step_name := NEW.data::json ->> 'name';
+        ELSE  -- left escaped, since the encoding may lack a letter
+            step_name := split_part(NEW.data, '"', 4);
+        END IF;
+        INSERT INTO sagadsl.saga_flags VALUES (NEW.uid, NEW.kind, NEW.step, step_name) ON CONFLICT DO NOTHING;
     ELSIF NEW.kind IN ('resolved', 'doubt_closed', 'claimed') THEN
         DELETE FROM sagadsl.saga_flags WHERE uid = NEW.uid AND (
             NEW.kind = 'resolved'

@@ -46,6 +46,10 @@ def compare(empty, full, finished):
         with connection(full) as database:  # as a server that has grown to this size has long since done
             database.execute("VACUUM ANALYZE")
             database.execute("CHECKPOINT")
+            [(size,)] = database.execute("SELECT pg_database_size(current_database())")
+    else:
+        size = os.path.getsize(full)
+    print(f"  on disk: {size / finished:,.0f} bytes a transaction")
     for action in (transaction, poll, survey):
         times = {shared_store(empty): [], shared_store(full): []}
         for _ in range(500):  # in turns, so that both meet the same load

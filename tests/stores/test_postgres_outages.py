@@ -54,9 +54,10 @@ async def test_no_step_starts_during_an_outage_and_a_living_caller_lets_go_after
     assert (world.calls, ops.get("a").in_doubt) == (["reserve a", "release a"], [])
 
 
-def test_a_server_that_never_answers_does_not_hold_a_caller_for_ever(proxy, world):
+def test_a_server_that_never_answers_does_not_hold_a_caller_for_ever(proxy, world, monkeypatch):
     def go_silent():
         proxy.silent = True
+        monkeypatch.setattr("sagadsl.store.postgres.LEAST_PATIENCE", 0.3)
 
     sagadsl.configure(lease=0.3)
     world.on["reserve"] = go_silent

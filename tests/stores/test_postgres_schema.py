@@ -84,6 +84,20 @@ def test_the_applications_tables_of_the_same_names_are_left_alone(postgres):
     assert mine == [(7,)] * len(names)
 
 
+def test_a_database_without_an_encoding_takes_any_text(postgres):
+    @step(name="请求")
+    def request(text):
+        raise TimeoutError(text)
+
+    postgres.execute("CREATE DATABASE unencoded ENCODING SQL_ASCII TEMPLATE template0")
+    sagadsl.configure(store=postgres.url("unencoded"))
+    use_every_table()
+    with pytest.raises(TimeoutError), saga.transaction(id="é🧾"):
+        request("é🧾\0\ud800")
+    record = ops.get("é🧾")
+    assert (record.status, record.attention, record.steps[0].name) == ("compensated", ["in_doubt"], "请求")
+
+
 @pytest.mark.parametrize(
     "setting", ["extra_float_digits=0", "default_transaction_isolation=serializable", "search_path=nowhere"]
 )

@@ -35,7 +35,7 @@ async def test_it_takes_what_was_left_before_it_started_and_what_is_left_later(m
     async with worker(mode):
         [later] = orphans(1, prefix="later")
         await until(mode, lambda: status(earlier) == status(later) == "compensated")
-    assert [call for call in world.calls if "release" in call] == [f"release {earlier}", f"release {later}"]
+    assert sorted(world.calls) == [f"release {earlier}", f"release {later}"]
 
 
 async def test_it_works_on_as_many_transactions_at_once_as_it_may_and_no_more(mode, world):

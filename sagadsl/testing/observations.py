@@ -3,9 +3,10 @@
 import copy
 import dataclasses
 import reprlib
-from collections import Counter, deque
-from collections.abc import Iterator, Mapping, MappingView, Set
+from collections import Counter
+from collections.abc import Iterator, Mapping, MappingView, Sequence, Set
 from enum import Enum
+from itertools import count
 from types import SimpleNamespace
 from typing import Any
 from unittest.mock import NonCallableMock
@@ -15,17 +16,15 @@ _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 80
 
 
-class _Fields(dict[str, Any]):
-    """The attributes of an object."""
-
-
 def attributes(value: object) -> dict[str, Any]:
     slots = [name for cls in type(value).__mro__ for name in vars(cls).get("__slots__", ())]
     found = {name: getattr(value, name) for name in slots if name[:2] != "__" and hasattr(value, name)}
-    return found | dict(getattr(value, "__dict__", {}))
+    found |= getattr(value, "__dict__", {})
+    found.pop("_sa_instance_state", None)  # leads from a SQLAlchemy row to its whole session
+    return found
 
 
-def snapshot(value: Any, aliases: Mapping[str, str], _around: tuple[int, ...] = ()) -> Any:
+def snapshot(value: Any, aliases: Mapping[str, str], _around: tuple[object, ...] = ()) -> Any:
     """A copy that later changes cannot reach, and that compares by content.
 
     `aliases` replace the keys and ids that differ from run to run.
@@ -34,11 +33,11 @@ def snapshot(value: Any, aliases: Mapping[str, str], _around: tuple[int, ...] = 
         for text, alias in aliases.items() if len(value) >= 32 else ():
             value = value.replace(text, alias)
         return value
-    if id(value) in _around or isinstance(value, NonCallableMock):
+    if any(value is outer for outer in _around) or isinstance(value, NonCallableMock):
         return f"<{type(value).__name__}>"
 
     def inner(part: Any) -> Any:
-        return snapshot(part, aliases, (*_around, id(value)))
+        return snapshot(part, aliases, (*_around, value))
 
     def hashable(part: Any) -> Any:
         copied = inner(part)
@@ -55,15 +54,19 @@ def snapshot(value: Any, aliases: Mapping[str, str], _around: tuple[int, ...] = 
         return {hashable(item) for item in value}
     if isinstance(value, tuple):
         return tuple(map(inner, value))
-    if isinstance(value, list | deque | Iterator | MappingView):
+    if isinstance(value, Sequence | MappingView) and not isinstance(value, str | bytes | bytearray):
         return [inner(item) for item in value]  # type: ignore[union-attr]
+    if isinstance(value, Iterator):  # one that an object holds may be a source of ids without end
+        held = any(not isinstance(outer, dict | list | tuple) for outer in _around)
+        return "<iterator>" if held or isinstance(value, count) else [inner(item) for item in value]
     if value is None or isinstance(value, Enum | type):
         return value
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value) if field.compare]
-        return _Fields({name: inner(getattr(value, name)) for name in names})
-    if type(value).__eq__ is object.__eq__ or isinstance(value, SimpleNamespace):
-        return _Fields({name: inner(item) for name, item in attributes(value).items()})
+        return {name: inner(getattr(value, name)) for name in names}
+    by_identity = not any("__eq__" in vars(cls) for cls in type(value).__mro__[:-1])
+    if by_identity or isinstance(value, SimpleNamespace):
+        return {name: inner(item) for name, item in attributes(value).items()}
     return copy.deepcopy(value)
 
 

@@ -2,10 +2,12 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from unittest import mock
 
@@ -13,6 +15,10 @@ from sagadsl.engine import settings
 from sagadsl.store.codec import temporary_resource
 from sagadsl.store.location import shared_store
 from sagadsl.testing.injection import Injector
+from sagadsl.testing.observations import attributes
+
+WORLD_DEPTH, WORLD_WIDTH = 4, 100
+_CODE = (type, ModuleType)
 
 
 @contextmanager
@@ -30,6 +36,36 @@ def mocks_as_resources() -> Iterator[None]:
         mock.patch.object(mock.NonCallableMock, "__new__", staticmethod(make_resource)),
     ):
         yield
+
+
+@contextmanager
+def world_as_resources(world: object) -> Iterator[None]:
+    """A test's world stands for outside systems, so recovery must reach it and not a copy.
+
+    That goes for the world, its members, and the objects a little below. Deeper containers are data.
+    """
+    level, seen = [world], set()
+    with ExitStack() as stack:
+        for depth in range(WORLD_DEPTH):
+            level = [part for part in level if id(part) not in seen and not isinstance(part, _CODE)]
+            seen.update(map(id, level))
+            for part in level:
+                if _is_mutable(part) and (depth < 2 or not isinstance(part, dict | list | set)):
+                    stack.enter_context(temporary_resource(part))
+            level = [member for part in level for member in islice(_members(part), WORLD_WIDTH)]
+        yield
+
+
+def _members(value: object) -> Iterable[object]:
+    if isinstance(value, list | tuple):
+        return value
+    return (value if isinstance(value, dict) else attributes(value)).values()
+
+
+def _is_mutable(value: object) -> bool:
+    frozen = getattr(getattr(type(value), "__dataclass_params__", None), "frozen", False)
+    by_identity = type(value).__hash__ in (None, object.__hash__)
+    return value is not None and by_identity and not frozen and not hasattr(type(value), "__saga__")
 
 
 @contextmanager

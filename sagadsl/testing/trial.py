@@ -1,9 +1,10 @@
 """One run of the user's saga in a fresh world: the faults of one case, then recovery."""
 
 import asyncio
+import copy
 import shutil
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from contextvars import Context
 from dataclasses import dataclass, field, replace
@@ -27,12 +28,11 @@ from sagadsl.engine.block import Block
 from sagadsl.engine.recovery import recover, recover_async
 from sagadsl.engine.transaction import open_block
 from sagadsl.store.base import Write
-from sagadsl.store.codec import temporary_resource
 from sagadsl.testing.cases import Case, Mishap
 from sagadsl.testing.faults import Fault, InjectedFailure, Proceed, Process, held_open
 from sagadsl.testing.memory import Memory
-from sagadsl.testing.observations import attributes, snapshot
-from sagadsl.testing.sandbox import mocks_as_resources
+from sagadsl.testing.observations import snapshot
+from sagadsl.testing.sandbox import mocks_as_resources, world_as_resources
 
 ENDLESS = 30  # attempts, after which a budget without end counts as used up
 Spot = tuple[str, Direction]  # a step call's label, and which of its functions
@@ -114,7 +114,9 @@ class _Process(Process):
         elif mishap is Mishap.FAIL_LATER and self._block is not None:
             self._block.execution.root.fail(InjectedFailure("The transaction is failed by a test."))
         elif mishap is Mishap.REPEAT and outcome[1] is None:  # here, as retry_on= may not cover our errors
-            outcome = await self.perform(attempt, proceed)
+            again = copy.copy(attempt)
+            again.attempt += 1
+            outcome = await self.perform(again, proceed)
             if outcome[1] is not None:
                 outcome = None, InjectedFailure("The step failed when it was repeated.")
         elif self._late and self._late[0].call is attempt.call and spot[1] is COMPENSATE and not outcome[1]:
@@ -222,8 +224,7 @@ class Trial:
     def _play(self) -> None:
         subject, process = self._subject, self._start()
         world = self._call(process.context, subject.setup)
-        for part in _stand_ins(world):
-            self._exits.enter_context(temporary_resource(part))
+        self._exits.enter_context(world_as_resources(world))
         self._context = process.context.copy()
 
         def observe() -> Any:
@@ -303,18 +304,3 @@ class Trial:
             self.status = Status.COMPLETION_FAILED
         else:
             self.status = Status.COMPLETED if standing else Status.COMPENSATED
-
-
-def _stand_ins(world: Any) -> list[object]:
-    """The world and its members stand for outside systems, so recovery must reach them and not a copy."""
-    if isinstance(world, Mapping):
-        members = list(world.values())
-    else:
-        members = list(world) if isinstance(world, list | tuple) else list(attributes(world).values())
-
-    def is_mutable(value: object) -> bool:
-        frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
-        by_identity = type(value).__hash__ in (None, object.__hash__)
-        return value is not None and by_identity and not frozen and not hasattr(type(value), "__saga__")
-
-    return [part for part in (world, *members) if is_mutable(part)]

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import tempfile
+import warnings
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -89,9 +90,10 @@ class _Verification:
                 "and make the earlier ones in setup()."
             )
         if clean.status is not Status.COMPENSATED and not differences(clean.before, clean.after):
-            raise AssertionError(
-                "observe() returns the same before and after a clean run, so it could not see a wrong undo. "
-                "Have it return what the steps change."
+            warnings.warn(  # no error, as it may be an invariant, such as books that balance
+                "observe() returns the same before and after a clean run, so it may miss a wrong undo. "
+                "Have it return what the steps change.",
+                stacklevel=5,
             )
 
     def _judge(self, trial: Trial) -> Result:
@@ -149,7 +151,7 @@ class _Verification:
         results = [self.result(case) for case in simple]
         harder = []
         for label in catalogue.labels:
-            # Its compensation is tried from the simplest case that gives it a result, and one that gives none.
+            # The simplest case that gives its compensation a result, and the simplest that gives none.
             bases: dict[bool, Case] = {}
             for trial in (result.trial for result in results):
                 if trial.runs[label, FORWARD] and trial.runs[label, COMPENSATE]:

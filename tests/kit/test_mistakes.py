@@ -166,7 +166,7 @@ class HasOneAttempt(Order):
 class RetriesWithoutAKey(Order):
     @step(max_attempts=3, retry_on=TimeoutError)
     def charge(self):
-        self.shop.bank.charge(self.price, f"{current().key} {uuid.uuid4()}")
+        self.shop.bank.charge(self.price, f"{current().key} {current().attempt}")
 
     @charge.compensate(tolerant=True)
     def refund(self):

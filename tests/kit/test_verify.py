@@ -1,7 +1,9 @@
 """`verify` passes sagas that are right, however their tests are written."""
 
 import asyncio
+import itertools
 import os
+import threading
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -134,12 +136,29 @@ class Keep:
         (Books, lambda world: world),
         (lambda: {"books": Books()}, lambda world: world["books"]),
         (lambda: SimpleNamespace(books=Books()), lambda world: world.books),
+        (lambda: SimpleNamespace(fakes=[Books()]), lambda world: world.fakes[0]),
         (lambda: resource("books", Books()), lambda world: world),
     ],
-    ids=["itself", "item", "attribute", "resource"],
+    ids=["itself", "item", "attribute", "nested", "resource"],
 )
 def test_recovery_reaches_the_world_and_not_a_copy_and_keys_may_be_observed(setup, books):
     assert len(verify(setup, lambda world: Keep(books(world)).run(), books).cases) > 10
+
+
+def test_an_observed_object_is_compared_by_its_attributes():
+    class Till:
+        def __init__(self):
+            self.lock, self.numbers, self.held = threading.Lock(), itertools.count(), {}
+            self.owner = self
+
+    class Sticky(Keep):
+        def release(self):
+            pass
+
+    with pytest.raises(
+        AssertionError, match=r"held\['<forward key of Sticky.hold>'\] is '<id>', expected no"
+    ):
+        verify(Till, lambda till: Sticky(till).run(), lambda till: till, only="Sticky.hold then-fails")
 
 
 def test_mock_clients_and_their_results_are_let_through():
@@ -278,13 +297,18 @@ def twice(shop):
         ({"run": lambda shop: None}, AssertionError, "called no step"),
         ({"run": lambda shop: Order(shop, price="free").run()}, AssertionError, "no fault at all.*TypeError"),
         ({"run": twice}, UsageError, "2 transactions"),
-        ({"observe": lambda shop: 0}, AssertionError, "same before and after"),
         ({"only": "Order.pay rejected"}, UsageError, "no case .* Order.charge"),
     ],
 )
 def test_a_test_that_could_prove_nothing_is_refused(changes, error, message):
     with pytest.raises(error, match=message):
         verify(**{"setup": Shop, "run": as_script(Order), "observe": observe} | changes)
+
+
+def test_an_observation_that_never_changes_gets_a_warning():
+    with pytest.warns(UserWarning, match="same before and after") as caught:
+        verify(Shop, as_script(Order), lambda shop: 0, only="clean")
+    assert caught[0].filename == __file__
 
 
 def test_a_world_that_is_not_fresh_is_told_from_a_wrong_saga():

@@ -1,7 +1,6 @@
 """Every blow at every point of a program, and then at every point of its recovery."""
 
 import os
-import random
 
 from tests.sweep.simulation import Blow, Simulation
 
@@ -22,23 +21,18 @@ def blows_at(points, start=0):
                 yield number, blow
 
 
-def sweep(place, program, mode, *, first=None, second=None, seed=""):
-    """Yield the simulations. `first` and `second` limit the single and the double blows to a seeded sample."""
-    chance = random.Random(f"{program} {seed}")
-
-    def sample(cases, limit):
-        return cases if limit is None else chance.sample(cases, min(limit, len(cases)))
-
+def sweep(place, program, mode, *, singles=list, doubles=list):
+    """Yield the simulations. `singles` and `doubles` may choose among the lists of blows."""
     yield (clean := Simulation(place, program, mode))
     wrecks = {}
-    for number, blow in sample(list(blows_at(clean.points)), first):
-        yield (struck := Simulation(place, program, mode, {number: blow}))
+    for blows in singles([{number: blow} for number, blow in blows_at(clean.points)]):
+        yield (struck := Simulation(place, program, mode, blows))
         if struck.wreck:  # two blows that leave the same store and the same world leave the same recovery
             wrecks.setdefault(struck.wreck, struck)
-    doubles = [
+    plans = [
         {**struck.blows, number: blow}
         for struck in wrecks.values()
         for number, blow in blows_at(struck.points, max(struck.blows) + 1)
     ]
-    for blows in sample(doubles, second):
+    for blows in doubles(plans):
         yield Simulation(place, program, mode, blows)

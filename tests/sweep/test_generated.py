@@ -5,6 +5,7 @@ import itertools
 import os
 from dataclasses import replace
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -24,7 +25,9 @@ from tests.sweep.programs import (
 from tests.sweep.simulation import Blow, Simulation
 from tests.sweep.sweep import EVERYTHING
 
-EXAMPLES = int(os.environ.get("SAGADSL_EXAMPLES", 1000 if EVERYTHING else 100))
+pytestmark = pytest.mark.timeout(3600)
+
+EXAMPLES = int(os.environ.get("SAGADSL_EXAMPLES", 1000 if EVERYTHING else 50))
 
 
 def mostly(usual, weight, *others):

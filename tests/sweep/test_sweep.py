@@ -1,12 +1,16 @@
 """The crash sweep. SAGADSL_SWEEP=all leaves nothing to sampling."""
 
+import random
 import re
 import sys
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 from sagadsl.store.journal import Journal
+from tests.support.modes import Mode
 from tests.sweep import ledger
 from tests.sweep.scenarios import SCENARIOS
 from tests.sweep.simulation import Blow, SimulatedProcess, Simulation
@@ -22,19 +26,46 @@ def check(simulations, status):
     assert [str(simulation) for simulation in (clean, *struck) if simulation.objections][:3] == []
 
 
+def along_the_longest_recovery(plans, chance):
+    """One blow at each of its points."""
+    recoveries = {}
+    for plan in plans:
+        first, (number, _) = plan.items()
+        recoveries.setdefault(first, {}).setdefault(number, []).append(plan)
+    return [chance.choice(plans) for plans in max(recoveries.values(), key=len, default={}).values()]
+
+
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_no_fault_loses_an_effect_on_sqlite(place, mode, name):
+    """By default both modes are struck at every point, and share the blows at each between them."""
     program, status = SCENARIOS[name]
-    check(sweep(place, program, mode, second=None if EVERYTHING else 5), status)
+    part = {
+        "singles": lambda plans: plans[mode.is_async :: 2],
+        "doubles": partial(along_the_longest_recovery, chance=random.Random(f"{name} {mode.is_async}")),
+    }
+    check(sweep(place, program, mode, **({} if EVERYTHING else part)), status)
 
 
-@pytest.mark.parametrize("server", ["postgres", "pgbouncer"])
-@pytest.mark.parametrize("name", SCENARIOS)
-def test_no_fault_loses_an_effect_on_a_server(request, open_place, database, mode, name, server):
+SERVERS = list(product(["postgres", "pgbouncer"], ["blocking", "async"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "server", "driver"),
+    [
+        (name, *server)
+        for n, name in enumerate(SCENARIOS)
+        for server in (SERVERS if EVERYTHING else [SERVERS[n % len(SERVERS)]])
+    ],
+)
+def test_no_fault_loses_an_effect_on_a_server(request, open_place, database, name, server, driver):
+    """By default each scenario gets a few seeded blows, on one server in one mode."""
     program, status = SCENARIOS[name]
     place = open_place(request.getfixturevalue(server).url(database))
-    limits = {} if EVERYTHING else {"first": 2, "second": 1, "seed": f"{server} {mode.is_async}"}
-    check(sweep(place, program, mode, **limits), status)
+
+    def few(plans):
+        return plans if EVERYTHING else random.Random(name).sample(plans, min(2, len(plans)))
+
+    check(sweep(place, program, Mode(driver == "async"), singles=few, doubles=few), status)
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +112,7 @@ def test_a_woken_owners_late_step_is_put_in_doubt(every_store, open_place, mode)
 
 
 def first_objection(place, mode, name, text):
-    simulations = sweep(place, SCENARIOS[name][0], mode, second=0)
+    simulations = sweep(place, SCENARIOS[name][0], mode, doubles=lambda plans: [])
     assert next(simulations).objections == []
     return next((s for s in simulations if any(text in objection for objection in s.objections)), None)
 

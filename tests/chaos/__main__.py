@@ -4,6 +4,7 @@ The seed fixes the order of the faults and each transaction's plan; timing is le
 """
 
 import argparse
+import math
 import os
 import random
 import shutil
@@ -15,6 +16,8 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
+
+import psycopg
 
 from tests.chaos.ledger import UNFINISHED, Ledger, Record, judge
 from tests.support.proxy import Proxy
@@ -28,7 +31,7 @@ ROUND = ["kill"] * 3 + ["freeze"] * 3 + ["drop_replies"] * 3 + ["restart"]  # sh
 class Process:
     """One life of a producer or a worker."""
 
-    ready = killed = False
+    ready = killed = sleeps_until_replaced = False
     wake_at = retire_at = None
 
     def __init__(self, name, slot, environment, folder):
@@ -69,15 +72,15 @@ class Chaos:
         for process in self.processes[:]:
             process.ready |= process.name in ready
             if process.wake_at and now > process.wake_at:
-                process.wake_at = None
-                process.child.send_signal(signal.SIGCONT)
+                self.wake(process)
             due = process.slot[0] not in self.roles or (process.retire_at and now > process.retire_at)
             if due and process.ready and not process.killed:
                 process.ready = False
                 process.child.terminate()
             if process.child.poll() is not None:
                 if process.child.returncode and not process.killed:
-                    raise SystemExit(f"{process.name} failed by itself: see {self.folder / process.name}.log")
+                    log = (self.folder / f"{process.name}.log").read_text()
+                    raise SystemExit(f"{process.name} failed by itself:\n{log[-3000:]}")
                 self.processes.remove(process)
                 if process.slot[0] in self.roles:
                     self.start(process.slot)
@@ -114,7 +117,24 @@ class Chaos:
         process = self.victim()
         process.child.send_signal(signal.SIGSTOP)
         process.wake_at = time.monotonic() + LEASE + self.random.uniform(0.2, 2)
-        process.retire_at = process.wake_at + 2  # it works on for a while under its renewed lease
+        process.retire_at = math.inf
+        # The others wake when their time comes, which may be just before a takeover or during one.
+        process.sleeps_until_replaced = self.random.random() < 0.7 and process.slot[0] == "producer"
+
+    def wake(self, process):
+        if process.sleeps_until_replaced and self.may_own_work(process):
+            process.wake_at += 0.3
+            return
+        process.child.send_signal(signal.SIGCONT)
+        process.wake_at, process.retire_at = None, time.monotonic() + 2  # it works on under a new lease
+
+    def may_own_work(self, process):
+        try:
+            return self.query(
+                f"SELECT 1 FROM sagadsl.saga_transactions WHERE owner LIKE '%-{process.child.pid}-%'"
+            )
+        except (psycopg.OperationalError, psycopg.errors.UndefinedTable):
+            return True
 
     def drop_replies(self):
         goal = self.proxy.dropped + 5

@@ -161,6 +161,8 @@ async def place_order(mode, id):
         told = "compensation_failed"
     except sagadsl.CompletionFailed:
         told = "completion_failed"
+    except sagadsl.Unloadable:
+        told = "damaged"  # which is no status, so the judge objects
     except (sagadsl.CompensationPending, sagadsl.NotPaused, sagadsl.OwnershipLost, sagadsl.StoreUnavailable):
         return  # these promise no outcome
     if told not in ("paused", "completing"):

@@ -3,7 +3,7 @@
 import subprocess
 import tempfile
 
-from tests.support.servers import eventually, free_port, program
+from tests.support.servers import eventually, free_port, listens, program
 
 SETTINGS = {
     # By default a timer fires up to a second late.
@@ -32,7 +32,10 @@ class DevServer:
 
         def ready():
             assert self.process.poll() is None, "the server has exited"
-            return subprocess.run(probe, env=environment, capture_output=True).returncode == 0
+            return (
+                listens(int(port))
+                and subprocess.run(probe, env=environment, capture_output=True).returncode == 0
+            )
 
         try:
             eventually(ready, 90)

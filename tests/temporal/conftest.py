@@ -1,15 +1,7 @@
 import pytest
 
 from tests.support.modes import Mode
-from tests.support.temporal import DevServer
 from tests.temporal.engines import OnTemporal, OwnEngine
-
-
-@pytest.fixture(scope="session")
-def dev_server():
-    server = DevServer()
-    yield server
-    server.stop()
 
 
 @pytest.fixture

@@ -92,6 +92,25 @@ async def test_a_pivot_of_unknown_outcome_undoes_nothing_and_a_retry_answers_the
     assert world.keys[1] == world.keys[2]
 
 
+async def test_state_is_kept_even_if_the_result_cannot_be(engine):
+    @saga
+    class Order:
+        tries = 0
+
+        @step(pivot=True)
+        def charge(self):
+            self.tries += 1
+            seen.append(self.tries)
+            return object() if len(seen) == 1 else "c-1"
+
+    seen = []
+    async with engine.serving(Order):
+        with pytest.raises(CompletionFailed):
+            await engine.run(Order())
+        await engine.act("retry")
+        assert (await engine.settled(), seen) == ("completed", [1, 2])
+
+
 async def test_past_a_pivot_steps_and_confirms_are_retried_and_then_wait_for_an_operator(engine):
     Order = order(world := World(ship=OSError(), **{"take reserve": OSError()}), pivot=True)
     async with engine.serving(Order):

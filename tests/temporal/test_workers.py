@@ -5,7 +5,9 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from temporalio import activity
@@ -28,6 +30,16 @@ UNSTICKY = {"max_cached_workflows": 0}  # every task replays the history, and an
 def short_lease(sqlite_store):
     """It is also the wait for an activity that a worker took just as it shut down."""
     sagadsl.configure(lease=LEASE)
+
+
+def workflows_only(on_temporal):
+    """One for a whole test: a workflow task that a worker takes as it shuts down is lost for ten seconds."""
+    return on_temporal.serving(Trip, no_remote_activities=True)
+
+
+def activities_only(client, queue, *sagas, **options):
+    whole = temporal.worker(client, task_queue=f"unused-{uuid.uuid4()}", sagas=sagas, **options)
+    return Worker(**whole.config() | {"task_queue": queue, "workflows": []})
 
 
 def bookings(providers):
@@ -141,8 +153,7 @@ async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put
     async def stalling():
         """The SDK's threads go on polling, so this worker also swallows the compensation's activity."""
         client = await OnTemporal(on_temporal.address).connect()
-        whole = temporal.worker(client, task_queue="unused", sagas=[Order], max_concurrent_activities=2)
-        async with Worker(**whole.config() | {"task_queue": on_temporal.queue, "workflows": []}):
+        async with activities_only(client, on_temporal.queue, Order, max_concurrent_activities=2):
             await soon(lambda: "charged" in calls)
 
     async def swallowed():
@@ -154,11 +165,11 @@ async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put
     caller = await on_temporal.start(Order())
     stalled = asyncio.create_task(asyncio.to_thread(asyncio.run, stalling()))
     try:
-        async with on_temporal.serving(Order, no_remote_activities=True, **UNSTICKY):
+        async with workflows_only(on_temporal):
             await soon(swallowed)
-        async with on_temporal.serving(Order):
-            with pytest.raises(temporal.RolledBack):
-                await caller
+            async with activities_only(on_temporal.client, on_temporal.queue, Order):
+                with pytest.raises(temporal.RolledBack):
+                    await caller
             undone.set()
             await stalled
             assert (await on_temporal.get()).in_doubt == ["charge"]
@@ -190,12 +201,14 @@ async def test_a_worker_that_shuts_down_keeps_a_sync_result_and_cuts_an_async_st
             await asyncio.Event().wait()
 
     caller = await on_temporal.start(Order())
-    for name in ("charge", "ship"):
-        async with on_temporal.serving(Order, graceful_shutdown_timeout=timedelta(0), **UNSTICKY):
-            await soon(lambda name=name: name in started)
-    async with on_temporal.serving(Order):
-        with pytest.raises(temporal.RolledBack, match="WorkerLost") as caught:
-            await caller
+    worker = partial(activities_only, on_temporal.client, on_temporal.queue, Order)
+    async with workflows_only(on_temporal):
+        for name in ("charge", "ship"):
+            async with worker(graceful_shutdown_timeout=timedelta(0)):
+                await soon(lambda name=name: name in started)
+        async with worker():
+            with pytest.raises(temporal.RolledBack, match="WorkerLost") as caught:
+                await caller
     assert (started, undone, caught.value.in_doubt) == (["charge", "ship"], ["charged"], ["ship"])
 
 
@@ -217,16 +230,15 @@ async def test_a_worker_that_lacks_the_saga_spends_no_attempt_and_leaves_it_to_a
         return why in ((await on_temporal.get()).unloadable or "")
 
     caller = await on_temporal.start(Order())
-    async with on_temporal.serving(Trip, **UNSTICKY):
-        await soon(lambda: unloadable("does not serve Order"))
+    client, queue = on_temporal.client, on_temporal.queue
+    async with workflows_only(on_temporal):
+        async with activities_only(client, queue, Trip):
+            await soon(lambda: unloadable("does not serve Order"))
+        async with Worker(client, task_queue=queue, activities=[something_else]):
+            await soon(lambda: unloadable("not made by sagadsl"))
+        async with activities_only(client, queue, Order):
+            assert (await caller).results == {"charge": 1}
     assert [alert.cause for alert in alerts] == ["unloadable"]
-    async with (
-        on_temporal.serving(Order, no_remote_activities=True, **UNSTICKY),
-        Worker(on_temporal.client, task_queue=on_temporal.queue, activities=[something_else]),
-    ):
-        await soon(lambda: unloadable("not made by sagadsl"))
-    async with on_temporal.serving(Order):
-        assert (await caller).results == {"charge": 1}
     assert (await on_temporal.get()).attention == []
 
 
@@ -325,12 +337,13 @@ async def test_a_result_that_only_a_departed_worker_held_leaves_the_step_in_doub
         def disconnect(self, connection):
             calls.append("disconnect")
 
-    async with on_temporal.serving(Order, **UNSTICKY):
-        caller = await on_temporal.start(Order())
-        await soon(lambda: calls)
-    async with on_temporal.serving(Order):
-        with pytest.raises(temporal.RolledBack, match="UnstorableValue") as caught:
-            await caller
+    caller = await on_temporal.start(Order())
+    async with workflows_only(on_temporal):
+        async with activities_only(on_temporal.client, on_temporal.queue, Order):
+            await soon(lambda: calls)
+        async with activities_only(on_temporal.client, on_temporal.queue, Order):
+            with pytest.raises(temporal.RolledBack, match="UnstorableValue") as caught:
+                await caller
     assert (calls, caught.value.in_doubt) == (["connect"], ["connect"])
 
 

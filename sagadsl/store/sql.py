@@ -78,7 +78,8 @@ class SqlStore(Store):
         header = self.header(write.id)
         if header and header.uid != write.uid and write.create:
             return DuplicateTransaction(
-                f"The store already holds the transaction {write.id!r} ({header.status}), so nothing ran.",
+                f"The store already holds the transaction {write.id!r} ({header.status}), so nothing ran. "
+                "Use a new id for new work; for a repeated request, go by this error's .status.",
                 saga_id=write.id,
                 status=header.status,
             )

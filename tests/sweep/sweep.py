@@ -4,7 +4,8 @@ import os
 
 from tests.sweep.simulation import Blow, Simulation
 
-EVERYTHING = os.environ.get("SAGADSL_SWEEP", "").strip().lower() == "all"
+SCOPE = os.environ.get("SAGADSL_SWEEP", "").strip().lower()
+assert SCOPE in ("", "wide", "all"), "SAGADSL_SWEEP is wide or all"
 
 
 def blows_at(points, start=0):

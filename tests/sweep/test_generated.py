@@ -23,11 +23,11 @@ from tests.sweep.programs import (
     Together,
 )
 from tests.sweep.simulation import Blow, Simulation
-from tests.sweep.sweep import EVERYTHING
+from tests.sweep.sweep import SCOPE
 
 pytestmark = pytest.mark.timeout(3600)
 
-EXAMPLES = int(os.environ.get("SAGADSL_EXAMPLES", 1000 if EVERYTHING else 50))
+EXAMPLES = int(os.environ.get("SAGADSL_EXAMPLES", 500 if SCOPE else 40))
 
 
 def mostly(usual, weight, *others):

@@ -1,4 +1,7 @@
-"""The crash sweep. SAGADSL_SWEEP=all leaves nothing to sampling."""
+"""The crash sweep.
+
+SAGADSL_SWEEP=wide tries every single blow on every store, and `all` every pair of blows too.
+"""
 
 import random
 import re
@@ -14,13 +17,16 @@ from tests.support.modes import Mode
 from tests.sweep import ledger
 from tests.sweep.scenarios import SCENARIOS
 from tests.sweep.simulation import Blow, SimulatedProcess, Simulation
-from tests.sweep.sweep import EVERYTHING, sweep
+from tests.sweep.sweep import SCOPE, sweep
 
-pytestmark = pytest.mark.timeout(3600 if EVERYTHING else 120)
+pytestmark = pytest.mark.timeout(3600 if SCOPE else 120)
 
 
-def check(simulations, status):
-    clean, *struck = simulations
+def check(place, name, mode, **by_default):
+    program, status = SCENARIOS[name]
+    wide = {"doubles": partial(along_the_longest_recovery, chance=random.Random(f"{name} {mode.is_async}"))}
+    choices = {"": wide | by_default, "wide": wide, "all": {}}[SCOPE]
+    clean, *struck = sweep(place, program, mode, **choices)
     assert clean.ending.status == status
     assert struck
     assert [str(simulation) for simulation in (clean, *struck) if simulation.objections][:3] == []
@@ -38,12 +44,7 @@ def along_the_longest_recovery(plans, chance):
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_no_fault_loses_an_effect_on_sqlite(place, mode, name):
     """By default both modes are struck at every point, and share the blows at each between them."""
-    program, status = SCENARIOS[name]
-    part = {
-        "singles": lambda plans: plans[mode.is_async :: 2],
-        "doubles": partial(along_the_longest_recovery, chance=random.Random(f"{name} {mode.is_async}")),
-    }
-    check(sweep(place, program, mode, **({} if EVERYTHING else part)), status)
+    check(place, name, mode, singles=lambda plans: plans[mode.is_async :: 2])
 
 
 SERVERS = list(product(["postgres", "pgbouncer"], ["blocking", "async"]))
@@ -54,18 +55,17 @@ SERVERS = list(product(["postgres", "pgbouncer"], ["blocking", "async"]))
     [
         (name, *server)
         for n, name in enumerate(SCENARIOS)
-        for server in (SERVERS if EVERYTHING else [SERVERS[n % len(SERVERS)]])
+        for server in (SERVERS if SCOPE else [SERVERS[n % len(SERVERS)]])
     ],
 )
 def test_no_fault_loses_an_effect_on_a_server(request, open_place, database, name, server, driver):
     """By default each scenario gets a few seeded blows, on one server in one mode."""
-    program, status = SCENARIOS[name]
     place = open_place(request.getfixturevalue(server).url(database))
 
     def few(plans):
-        return plans if EVERYTHING else random.Random(name).sample(plans, min(2, len(plans)))
+        return random.Random(name).sample(plans, min(2, len(plans)))
 
-    check(sweep(place, program, Mode(driver == "async"), singles=few, doubles=few), status)
+    check(place, name, Mode(driver == "async"), singles=few, doubles=few)
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from sagadsl.core import events
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
-from sagadsl.core.history import DONE
+from sagadsl.core.history import DONE, NO_EFFECT
+from sagadsl.core.status import Status
 from sagadsl.testing import rules
 from sagadsl.testing.cases import Case, Mishap
 from sagadsl.testing.observations import summary
@@ -131,6 +132,8 @@ def _blame(trial: Trial) -> Blame:
     if mishap is Mishap.TWICE:
         return label, direction, rules.HANDLER_REPEATS
     if mishap and mishap.kills:  # the same fault without a death is a parent, and did not end like this
+        if trial.status is Status.COMPLETED:
+            return label, direction, rules.AFTERWARDS
         if mishap is Mishap.DIE_BEFORE and direction is FORWARD:
             label = labels[max(0, labels.index(label) - 1)]
         return *(trial.stuck or (label, COMPENSATE if direction is FORWARD else direction)), rules.MEMORY
@@ -138,6 +141,8 @@ def _blame(trial: Trial) -> Blame:
         return *trial.stuck, rules.GIVES_UP
     if mishap is Mishap.FAIL_BEFORE and label in trial.blind:
         return label, COMPENSATE, rules.UNDOES_NOTHING
+    if mishap is Mishap.FAIL_AFTER and trial.calls[label].effect is NO_EFFECT:
+        return label, FORWARD, rules.REJECTS_TOO_MUCH
     if mishap is Mishap.FAIL_AFTER:
         return _blame_the_undo(trial, label)
     undone = [other for other, call in trial.calls.items() if call.settled and call.effect is DONE]

@@ -32,6 +32,11 @@ NEEDS_RESULT = Rule(
     "When the outcome is unknown, {code} gets None as the result. Have the step send current().key, and "
     "find the effect by current().step_key.",
 )
+REJECTS_TOO_MUCH = Rule(
+    "takes a failure for a rejection",
+    "The rejects= of {step} covers a ConnectionError, which can come after the effect. List only errors "
+    "that prove nothing happened.",
+)
 HANDLER_REPEATS = Rule(
     "not idempotent",
     "{code} may run more than once. Send current().key as its idempotency key, or check first whether "
@@ -46,6 +51,11 @@ MEMORY = Rule(
     "relies on memory",
     "Recovery runs in a new process, which has only what was recorded. Return what {code} needs from the "
     "step, or find it by current().step_key.",
+)
+AFTERWARDS = Rule(
+    f"{MEMORY.name}, or on code after the transaction",
+    "Recovery completes the transaction in a new process, which has only what was recorded and does not "
+    "return to your code. Move later work into a step or a confirm.",
 )
 VARIABLE = Rule(
     MEMORY.name,

@@ -44,7 +44,8 @@ def world_as_resources(world: object) -> Iterator[None]:
 
     That goes for the world, its members, and the objects a little below. Deeper containers are data.
     """
-    level, seen = [world], set()
+    level = [world]
+    seen: set[int] = set()
     with ExitStack() as stack:
         for depth in range(WORLD_DEPTH):
             level = [part for part in level if id(part) not in seen and not isinstance(part, _CODE)]

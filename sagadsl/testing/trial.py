@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import shutil
+import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
@@ -163,12 +164,12 @@ class Trial:
         self.erased: dict[str, list[StepDefinition]] = {}
         self.skipped: dict[str, str] = {}
         self.ids: dict[str, None] = {}  # of the transactions
-        self.deaths = 0
         self._subject = subject
         self._labels: dict[tuple[str, int], str] = {}
         self._aliases: dict[str, str] = {}
         self._memory: Memory | None = None
         self._awaits = False
+        self._lock = threading.Lock()
         self._path = subject.empty_store.with_name("trial") / "store.db"
         with ExitStack() as self._exits:
             self._path.parent.mkdir()
@@ -182,6 +183,10 @@ class Trial:
             self._play()
 
     def spot(self, attempt: Attempt) -> Spot:
+        with self._lock:  # steps may run in many threads
+            return self._spot(attempt)
+
+    def _spot(self, attempt: Attempt) -> Spot:
         call, step = attempt.call, attempt.call.definition
         if self._memory is None:  # a saga that setup() runs
             return "", attempt.direction
@@ -239,7 +244,6 @@ class Trial:
         awaits = self._awaits
         for _ in range(ENDLESS):
             if process.dead:
-                self.deaths += 1
                 process = self._start()
                 process.context = self._context.copy()
                 if self.experiment is not Experiment.KEEP_MEMORY:

@@ -181,6 +181,12 @@ class ResumesWithoutAKey(RetriesWithoutAKey):
         super().charge()
 
 
+class RejectsEveryNetworkError(Order):
+    @step(rejects=OSError)
+    def charge(self):
+        return super().charge()
+
+
 class ConfirmsTwice(Order):
     @Order.charge.confirm
     def reward(self):
@@ -214,6 +220,7 @@ MISTAKES = [
     (HasOneAttempt, "charge: gives up", "max_attempts"),
     (RetriesWithoutAKey, "charge: not idempotent", "runs twice with one key"),
     (ResumesWithoutAKey, "charge: not idempotent", "balance is 820, expected 910"),
+    (RejectsEveryNetworkError, "charge: takes a failure for a rejection", "balance is 910"),
     (ConfirmsTwice, "charge: not idempotent", "the confirm of"),
 ]
 ALSO_IN_A_BLOCK = (RefundsTheRequestedAmount, KeepsTheKeyInACachedProperty, ForgetsACompensation)
@@ -258,6 +265,21 @@ def test_a_late_call_needs_a_barrier():
 
     [cause] = causes(Guarded, late=True)
     assert cause.startswith("Guarded.charge: no barrier against a late call")
+
+
+def test_work_after_the_transaction_is_lost_when_recovery_completes_it():
+    class Confirmed(Order):
+        reserve = ship = None
+
+        @Order.charge.confirm
+        def capture(self):
+            pass
+
+    def how(cls):
+        return lambda shop: shop.parcels.add(cls(shop).run().status)
+
+    [cause] = causes(Confirmed, how)
+    assert "Move later work into a step or a confirm" in cause
 
 
 def test_an_effect_outside_the_steps_is_not_blamed_on_a_compensation():

@@ -5,6 +5,7 @@ import itertools
 import os
 import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -70,6 +71,16 @@ async def test_an_async_saga_is_verified_from_an_async_test_on_one_loop_a_case()
         return shop.holds
 
     assert "Hold.reserve#2 dies-after" in outcomes(await verify(setup, run, look))
+
+
+def test_steps_in_threads_are_verified():
+    def run(shop):
+        order = Small(shop)
+        with order.transaction() as tx, ThreadPoolExecutor(2) as pool:
+            for future in [pool.submit(tx.bind(order.reserve)), pool.submit(tx.bind(order.charge))]:
+                future.result()
+
+    assert outcomes(verify(Shop, run, observe))["Small.charge dies-after"] == "compensated"
 
 
 @dataclass

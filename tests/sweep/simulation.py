@@ -63,7 +63,7 @@ class Place:
 
 class SimulatedProcess(Process):
     woke = False
-    may_start = None  # how many more attempts, once it has been robbed
+    _robbed = _doomed = False
 
     def __init__(self, simulation):
         super().__init__(simulation.place.location, Settings(lease=600, on_alert=simulation.alerts.append))
@@ -75,7 +75,7 @@ class SimulatedProcess(Process):
         return self._fault("write", writes[0].status, events and events[-1][1], flush)
 
     def fault_at_attempt(self, attempt):
-        if self.may_start is not None and not self.simulation.is_concurrent:
+        if self._robbed and not self.simulation.is_concurrent:
             self.simulation.ledger.require(False, f"the woken owner started {attempt.step}")
         return self._fault("call", str(attempt.direction), attempt.step)
 
@@ -87,10 +87,10 @@ class SimulatedProcess(Process):
     def _fault(self, *point):
         # What a woken owner lands and then dies with, only a barrier on the other side can stop.
         blow = None if self.woke else self.simulation.blow_at(point)
-        if blow is Blow.FREEZE:
+        self._doomed |= blow is not None and blow.fault in (Fault.DIE_BEFORE, Fault.DIE_AFTER)
+        if blow is Blow.FREEZE and not self._doomed:
             self.woke = True
-            if self.simulation.rob(self):
-                self.may_start = 0
+            self._robbed = self.simulation.rob(self)
         self.store_comes_back = blow is None or blow.trouble != "outage"
         return blow and blow.fault
 
@@ -135,7 +135,7 @@ class Simulation:
             return False
         self.place.take_for_dead(header.owner)
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(self._in, self._start(), sagadsl.recover).result()
+            thread.submit(self._in, self._start(), self.mode.drive, self.mode.recover()).result()
         self.ledger.note("wake")
         return True
 

@@ -130,7 +130,7 @@ class _Line:
 
 
 class PostgresStore(SqlStore):
-    _saga_like = "'.' || saga ILIKE ?"
+    _like = "ILIKE"
     _uid_among = "uid = ANY (ARRAY({}))"
     _still_dead = f"""AND NOT EXISTS (SELECT 1 FROM saga_leases l
                       WHERE l.owner = t.owner AND renewed + seconds > {_NOW})"""

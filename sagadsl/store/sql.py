@@ -34,7 +34,7 @@ def _header(row: Sequence[Any]) -> Header:
 
 class SqlStore(Store):
     # Where the dialects differ.
-    _saga_like = "'.' || saga LIKE ?"  # must ignore letter case
+    _like = "LIKE"  # must ignore letter case
     _uid_among = "uid IN ({})"  # must look each one up, rather than scan the table
     _still_dead = ""  # a further condition, where an owner that was taken for dead can come back
 
@@ -187,8 +187,9 @@ class SqlStore(Store):
         if query.statuses:
             where(f"status IN {_literals(query.statuses)}")
         if query.saga is not None:  # the whole name, or the class without its module
-            suffix = "%." + re.sub("[!%_]", r"!\g<0>", query.saga.replace(":", "."))
-            where(f"(saga = ? OR {self._saga_like} ESCAPE '!')", query.saga, suffix)
+            name = re.sub("[!%_]", r"!\g<0>", query.saga.replace(":", "."))
+            like = f"saga {self._like} ? ESCAPE '!'"  # on the bare column, of which a planner has statistics
+            where(f"(saga = ? OR {like} OR {like})", query.saga, name, f"%.{name}")
         if query.attention is not None:
             causes, values = self._attention(overdue_after)
             among = self._uid_among if query.attention else "uid NOT IN ({})"

@@ -28,6 +28,8 @@ SCOPE = "sagadsl"
 _BUCKETS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300)
 _logger = logging.getLogger(SCOPE)
 Fields = dict[str, Any]
+# For a counter, whose histogram takes the same exemplar.
+_NO_SPAN = trace.set_span_in_context(trace.INVALID_SPAN, otel_context.Context())
 
 
 def _structlog() -> Any:
@@ -282,7 +284,7 @@ class Observer:
             labels["error.type"] = ending["error.type"]
         try:
             if counter is not None:
-                counter.add(1, labels)
+                counter.add(1, labels, _NO_SPAN)
             histogram.record(time.perf_counter() - began, labels)
         except Exception:
             pass

@@ -1,3 +1,4 @@
+import compileall
 import inspect
 
 import pytest
@@ -12,6 +13,12 @@ from tests.support.temporal import DevServer
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Where Python writes no bytecode, each process would spend a third of its start on compiling."""
+    for folder in ("sagadsl", "examples"):
+        compileall.compile_dir(servers.ROOT / folder, quiet=2)
 
 
 @pytest.hookimpl(tryfirst=True)

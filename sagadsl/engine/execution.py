@@ -64,6 +64,7 @@ class Execution(Procedure):
     root: Block
     observer: Observer
     instances: Instances | None = None  # None without a journal, where values stay live objects
+    ended = False  # whether its outermost block has been left
     halt: BaseException | None = None  # why this process can do no more
     fatal: SagaError | None = None  # why the transaction cannot go forward, whatever the block catches
     interrupt: BaseException | None = None
@@ -94,6 +95,10 @@ class Execution(Procedure):
     def status(self) -> Status:
         """The status that would survive a power cut."""
         return self.journal.status if self.journal else self.history.status
+
+    def end(self) -> None:
+        self.ended = True
+        del self.root  # a cycle, which would keep every result alive until the garbage collector comes
 
     # The record.
 

@@ -238,7 +238,7 @@ class Transaction(Generic[S]):
     async def _begin(self, runtime: Runtime) -> Block:
         outer = None if self._independent else open_block()
         # A task that has outlived a successful transaction starts afresh. After a failed one it must not.
-        if outer is not None and not (outer.execution.root.ended and _succeeded(outer.execution)):
+        if outer is not None and not (outer.execution.ended and _succeeded(outer.execution)):
             return self._nest(outer)
         saga, config = self._saga, self._settings
         durable = self._durable
@@ -311,6 +311,8 @@ class Transaction(Generic[S]):
             return result
         finally:
             block.ended = True
+            if block.parent is None:
+                block.execution.end()
             with suppress(ValueError):  # fixtures and exit stacks may leave from another context
                 inside.reset(self._token)
                 block.execution.observer.deactivate(self._span_token)

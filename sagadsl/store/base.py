@@ -40,6 +40,9 @@ class Write(NamedTuple):
     events: Sequence[Row]
     states: Sequence[tuple[int, str, str]]  # slot, the saga's reference, its attributes
     base: int  # the version that goes with `expected`
+    # A short cut, if not 0: a store that holds this version under `token` has the rest of the header, and
+    # the events up to there, already.
+    landed: int = 0
 
 
 class Header(NamedTuple):

@@ -9,9 +9,10 @@ from __future__ import annotations
 import asyncio
 import threading
 import time
+from collections import deque
 from contextlib import suppress
-from queue import SimpleQueue
-from typing import TYPE_CHECKING
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, cast
 
 from sagadsl.core.errors import StoreUnavailable
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 MAX_BATCH = 512
 RETRY_PAUSE = 0.1
+NUDGE = 0.05
 
 
 class _Ticket:
@@ -44,14 +46,19 @@ class GroupCommit:
         self._starting = threading.Lock()
         self._writer: threading.Thread | None = None
         self._crowded = False
+        self._served: deque[_Ticket] = deque()  # threads that have their answer, and are still asleep
 
     def commit(self, journal: Journal, flush: bool) -> None:
         ticket = _Ticket(journal, flush, None)
         if self._crowded or not self._write_alone(ticket):
             ticket.waiter = waiter = threading.Lock()
             waiter.acquire()
-            self._enqueue(ticket)
-            waiter.acquire()
+            try:
+                self._enqueue(ticket)
+                waiter.acquire()
+            finally:
+                ticket.waiter = None
+                self._wake_next()
         if ticket.error is not None:
             raise ticket.error
 
@@ -93,7 +100,7 @@ class GroupCommit:
         again: list[_Ticket] = []
         serving = True
         while serving or again:
-            arrivals = [] if again else [self._queue.get()]
+            arrivals = [] if again else [self._next_arrival()]
             with self._turn:
                 for _ in range(min(self._queue.qsize(), MAX_BATCH) if serving else 0):
                     arrivals.append(self._queue.get())
@@ -106,10 +113,41 @@ class GroupCommit:
                     again = []
                     for ticket in batch:
                         ticket.error = error
-            _wake([ticket for ticket in batch if ticket not in again] if again else batch)
+            self._wake([ticket for ticket in batch if ticket not in again] if again else batch)
             del batch, arrivals
             if again:
                 time.sleep(RETRY_PAUSE)
+        while self._served:
+            self._wake_next()
+
+    def _next_arrival(self) -> _Ticket | None:
+        while self._served:
+            try:
+                return self._queue.get(timeout=NUDGE)
+            except Empty:  # a thread may have been interrupted before it could wake the next
+                self._wake_next()
+        return self._queue.get()
+
+    def _wake(self, tickets: list[_Ticket]) -> None:
+        by_loop: dict[asyncio.AbstractEventLoop, list[tuple[asyncio.Future[None], BaseException | None]]] = {}
+        for ticket in tickets:
+            if isinstance(future := ticket.waiter, asyncio.Future):
+                by_loop.setdefault(future.get_loop(), []).append((future, ticket.error))
+            else:
+                self._served.append(ticket)
+        self._wake_next()
+        for loop, waiters in by_loop.items():
+            with suppress(RuntimeError):  # the loop is closed, so nobody waits
+                loop.call_soon_threadsafe(_resolve, waiters)
+
+    def _wake_next(self) -> None:
+        """Each thread wakes the next. All woken at once, they would only fight over the GIL."""
+        try:
+            while (waiter := self._served.popleft().waiter) is None:
+                pass  # it has stopped waiting
+        except IndexError:
+            return
+        cast("threading.Lock", waiter).release()
 
     def _write(self, batch: list[_Ticket]) -> list[_Ticket]:
         """Commit the batch once. Return the tickets that should be tried again."""
@@ -129,8 +167,8 @@ class GroupCommit:
         for (journal, write), refusal in zip(writes.items(), refusals, strict=True):
             if refusal is not None:
                 refused[journal] = refusal
-            elif flush:
-                journal.flushed(write)
+            else:
+                journal.written(write, flush)
         if refused:
             for ticket in batch:
                 ticket.error = refused.get(ticket.journal)
@@ -152,19 +190,6 @@ class GroupCommit:
                 )
                 ticket.error.__cause__ = error
         return [ticket for ticket in batch if ticket.error is None]
-
-
-def _wake(tickets: list[_Ticket]) -> None:
-    by_loop: dict[asyncio.AbstractEventLoop, list[tuple[asyncio.Future[None], BaseException | None]]] = {}
-    for ticket in tickets:
-        waiter = ticket.waiter
-        if isinstance(waiter, asyncio.Future):
-            by_loop.setdefault(waiter.get_loop(), []).append((waiter, ticket.error))
-        elif waiter is not None:
-            waiter.release()
-    for loop, waiters in by_loop.items():
-        with suppress(RuntimeError):  # the loop is closed, so nobody waits
-            loop.call_soon_threadsafe(_resolve, waiters)
 
 
 def _resolve(waiters: list[tuple[asyncio.Future[None], BaseException | None]]) -> None:

@@ -12,7 +12,14 @@ from sagadsl.core.history import NOTHING
 from sagadsl.core.status import ACTIVE, Status
 from sagadsl.store.base import Header, Row, Store, Write
 
-to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+# What json.dumps builds anew for each call, at more than the cost of a small value.
+_encoder = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
+    None, json.JSONEncoder().default, json.encoder.encode_basestring_ascii, None, ":", ",", False, False, True
+)
+
+
+def to_json(value: object) -> str:
+    return "".join(_encoder(value, 0))
 
 
 def new_token() -> str:
@@ -43,6 +50,7 @@ class Journal:
         self._token = new_token()
         self._expected = taking.token if taking else self._token
         self._create = taking is None
+        self._landed = 0  # the version of the last write, if that left the transaction in our hands
 
     @classmethod
     def taking(cls, store: Store, header: Header) -> "Journal":
@@ -83,6 +91,7 @@ class Journal:
         with self.lock:
             status = self.next_status
             active = status in ACTIVE
+            owned = active and self.due_in is None
             return Write(
                 self.uid,
                 self.id,
@@ -91,15 +100,19 @@ class Journal:
                 self._expected,
                 self._token,
                 str(status),
-                self.store.owner if active and self.due_in is None else None,
+                self.store.owner if owned else None,
                 self.due_in if active or status is Status.PAUSED else None,
                 self._version + len(self.events),
                 self.events[:],
                 list(self._states.values()),
                 self._version,
+                self._landed if owned and status is self.status else 0,
             )
 
-    def flushed(self, write: Write) -> None:
+    def written(self, write: Write, flushed: bool) -> None:
+        self._landed = write.version if write.owner else 0
+        if not flushed:
+            return
         with self.lock:
             del self.events[: write.version - self._version]
             self._version, self._create, self._expected = write.version, False, self._token

@@ -258,7 +258,7 @@ class PostgresStore(SqlStore):
             self._start_lease()
         values: list[bytes | None] = [_to_json(writes).encode(), b"t" if flush else b"f"]
         refused = self._send(self._commits, b"SELECT sagadsl.saga_write($1, $2)", values).get_value(0, 0)
-        return [int(position) for position in re.findall(rb"\d+", refused or b"")]
+        return [int(position) - 1 for position in re.findall(rb"\d+", refused or b"")]
 
     # The lease.
 

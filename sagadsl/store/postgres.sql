@@ -3,14 +3,17 @@ CREATE SCHEMA IF NOT EXISTS sagadsl;
 CREATE TABLE sagadsl.saga_schema (version integer NOT NULL);
 INSERT INTO sagadsl.saga_schema VALUES (1);
 
+-- A domain, since a table's CHECK is parsed again for every statement.
+CREATE DOMAIN sagadsl.saga_status AS text COLLATE "C" CHECK (VALUE IN (
+    'running', 'paused', 'completing', 'completed', 'completion_failed',
+    'compensating', 'compensated', 'compensation_failed', 'resolved'));
+
 -- Times are seconds since 1970, by the database's clock.
 CREATE TABLE sagadsl.saga_transactions (
     uid     text COLLATE "C" PRIMARY KEY,  -- never used twice, and ordered by time
     id      text COLLATE "C" NOT NULL UNIQUE,
     saga    text NOT NULL,
-    status  text COLLATE "C" NOT NULL CHECK (status = ANY (
-        '{running,paused,completing,completed,completion_failed,compensating,compensated,compensation_failed,resolved}'
-        ::text[])),
+    status  sagadsl.saga_status NOT NULL,
     owner   text,              -- the process at work on it
     token   text NOT NULL,     -- the fence: only its holder may write
     version integer NOT NULL,  -- the seq of its last event
@@ -69,58 +72,67 @@ CREATE TABLE sagadsl.saga_leases (
     seconds double precision NOT NULL
 );
 
--- Commits a batch of writes in one round trip, and returns the positions of those that the fence refused.
+-- Commits a batch of writes in one round trip, and returns the positions, from 1, of those that are refused.
 -- The lock timeout keeps a write from landing long after its sender has given up on it.
 CREATE FUNCTION sagadsl.saga_write(writes jsonb, flush boolean) RETURNS integer[]
-LANGUAGE plpgsql SET enable_seqscan = off SET lock_timeout = '2s' AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan SET lock_timeout = '2s'
+AS $$
 DECLARE
-    clock    double precision := date_part('epoch', clock_timestamp());
-    refused  integer[] := '{}';
-    w        jsonb;
-    e        jsonb;
-    written  boolean;
-    setting  text;
+    clock   double precision := date_part('epoch', clock_timestamp());
+    held    integer[] := '{}';  -- for each write, the last event that was there already; NULL if it is refused
+    states  boolean := false;
+    w       jsonb;
+    setting text;
 BEGIN
     IF NOT flush THEN
         setting := set_config('synchronous_commit', 'off', true);
     ELSIF current_setting('synchronous_commit') = 'off' THEN
         setting := set_config('synchronous_commit', 'on', true);
     END IF;
-    FOR i IN 0 .. jsonb_array_length(writes) - 1 LOOP
-        -- uid, id, saga, create, expected token, token, status, owner, due in, version, events, states, base
-        w := writes -> i;
-        written := false;
+    FOR i IN 1 .. jsonb_array_length(writes) LOOP
+        -- 0 uid, 1 id, 2 saga, 3 create, 4 expected token, 5 token, 6 status, 7 owner, 8 due in, 9 version,
+        -- 10 events, 11 states, 12 base, 13 landed
+        w := writes -> (i - 1);
+        states := states OR w -> 11 <> '[]';
+        IF w -> 13 <> '0' THEN
+            UPDATE sagadsl.saga_transactions SET version = (w -> 9)::integer, updated = clock
+            WHERE uid = w ->> 0 AND token = w ->> 5 AND version = (w -> 13)::integer;
+            IF FOUND THEN
+                held[i] := (w -> 13)::integer;
+                CONTINUE;
+            END IF;
+        END IF;
+        held[i] := 0;
         IF (w -> 3)::boolean THEN
             INSERT INTO sagadsl.saga_transactions
             VALUES (w ->> 0, w ->> 1, w ->> 2, w ->> 6, w ->> 7, w ->> 5, (w -> 9)::integer,
                     clock + (w ->> 8)::double precision, clock, clock, clock)
             ON CONFLICT DO NOTHING;
-            written := FOUND;
+            CONTINUE WHEN FOUND;
         END IF;
-        IF NOT written THEN
-            UPDATE sagadsl.saga_transactions
-            SET status = w ->> 6, owner = w ->> 7, token = w ->> 5, version = (w -> 9)::integer,
-                due = clock + (w ->> 8)::double precision, updated = clock,
-                since = CASE WHEN status = w ->> 6 THEN since ELSE clock END
-            WHERE uid = w ->> 0 AND ((token = w ->> 5 AND version <= (w -> 9)::integer)
-                                  OR (token = w ->> 4 AND version = (w -> 12)::integer));
-            written := FOUND;
+        UPDATE sagadsl.saga_transactions
+        SET status = w ->> 6, owner = w ->> 7, token = w ->> 5, version = (w -> 9)::integer,
+            due = clock + (w ->> 8)::double precision, updated = clock,
+            since = CASE WHEN status = w ->> 6 THEN since ELSE clock END
+        WHERE uid = w ->> 0 AND ((token = w ->> 5 AND version <= (w -> 9)::integer)
+                              OR (token = w ->> 4 AND version = (w -> 12)::integer));
+        IF NOT FOUND THEN
+            held[i] := NULL;
         END IF;
-        IF NOT written THEN
-            refused := refused || i;
-            CONTINUE;
-        END IF;
-        INSERT INTO sagadsl.saga_events
-        SELECT w ->> 0, (x -> 0)::integer, x ->> 1, (x ->> 2)::integer, x ->> 3, x ->> 4, x ->> 5, clock
-        FROM jsonb_array_elements(w -> 10) x
-        ON CONFLICT DO NOTHING;
-        FOR j IN 0 .. jsonb_array_length(w -> 11) - 1 LOOP
-            e := w -> 11 -> j;
-            INSERT INTO sagadsl.saga_states VALUES (w ->> 0, (e -> 0)::integer, e ->> 1, e ->> 2)
-            ON CONFLICT (uid, slot) DO UPDATE SET attributes = excluded.attributes;
-        END LOOP;
     END LOOP;
-    RETURN refused;
+    INSERT INTO sagadsl.saga_events
+    SELECT b.x ->> 0, (e -> 0)::integer, e ->> 1, (e ->> 2)::integer, e ->> 3, e ->> 4, e ->> 5, clock
+    FROM jsonb_array_elements(writes) WITH ORDINALITY b (x, n), jsonb_array_elements(b.x -> 10) e
+    WHERE (e -> 0)::integer > held[n]
+    ON CONFLICT DO NOTHING;
+    IF states THEN
+        INSERT INTO sagadsl.saga_states
+        SELECT b.x ->> 0, (s -> 0)::integer, s ->> 1, s ->> 2
+        FROM jsonb_array_elements(writes) WITH ORDINALITY b (x, n), jsonb_array_elements(b.x -> 11) s
+        WHERE held[n] IS NOT NULL
+        ON CONFLICT (uid, slot) DO UPDATE SET attributes = excluded.attributes;
+    END IF;
+    RETURN array_positions(held, NULL);
 END $$;
 
 CREATE FUNCTION sagadsl.saga_flag() RETURNS trigger LANGUAGE plpgsql AS $$

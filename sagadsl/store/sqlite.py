@@ -22,6 +22,7 @@ APPLICATION_ID = 0x53414741  # "SAGA"
 
 _CREATE = """INSERT INTO saga_transactions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?9)
              ON CONFLICT DO NOTHING"""
+_ADVANCE = "UPDATE saga_transactions SET version = ?, updated = ? WHERE uid = ? AND token = ? AND version = ?"
 _UPDATE = """UPDATE saga_transactions
              SET status = ?4, owner = ?5, token = ?6, version = ?7, due = ?8, updated = ?9,
                  since = CASE WHEN status = ?4 THEN since ELSE ?9 END
@@ -49,6 +50,28 @@ def _inode(path: str) -> int:
         return 0
 
 
+def _commit(connection: sqlite3.Connection, writes: Sequence[Write]) -> list[int]:
+    """Commit the writes that pass the fence, and return the positions of the others."""
+    execute, now, refused = connection.cursor().execute, time.time(), []
+    execute("BEGIN IMMEDIATE")
+    for position, w in enumerate(writes):
+        uid, held = w.uid, w.landed
+        if not (held and execute(_ADVANCE, (w.version, now, uid, w.token, held)).rowcount):
+            held, due = 0, None if w.due_in is None else now + w.due_in
+            header = (uid, w.id, w.saga, w.status, w.owner, w.token, w.version, due, now)
+            created = w.create and execute(_CREATE, header).rowcount
+            if not (created or execute(_UPDATE, (*header, w.expected, w.base)).rowcount):
+                refused.append(position)
+                continue
+        for event in w.events:
+            if event[0] > held:
+                execute(_EVENT, (uid, *event, now))
+        for state in w.states:
+            execute(_STATE, (uid, *state))
+    execute("COMMIT")
+    return refused
+
+
 class SqliteStore(SqlStore):
     def __init__(self, path: Path) -> None:
         super().__init__()
@@ -58,7 +81,8 @@ class SqliteStore(SqlStore):
         self._connection: sqlite3.Connection | None = None
         self._locks: Locks | None = None
         self._wal = f"{path}-wal"
-        self._inode = self._wal_inode = 0
+        self._shm = f"{path}-shm"
+        self._inode = self._shm_inode = 0
         self._flushing = True
         self._patience = 0.0
         with _forking:
@@ -124,7 +148,8 @@ class SqliteStore(SqlStore):
             self._unlock()
         # Once the application has opened the store's file (to copy it, say), the kernel has dropped
         # SQLite's locks, and the next process to close the store deletes the WAL as if it were the last.
-        elif self._connection and _inode(self._wal) != self._wal_inode:
+        # The -shm file goes with it. A stat of the WAL itself would make Linux journal its every write.
+        elif self._connection and (_inode(self._shm) != self._shm_inode or not os.access(self._wal, os.F_OK)):
             self._disconnect()
 
     def _in_turn(
@@ -163,7 +188,9 @@ class SqliteStore(SqlStore):
         connection.text_factory = partial(str, encoding="utf-8", errors="replace")
         try:
             empty = self._is_empty(connection)  # refuses a stranger's file before anything is put beside it
-            connection.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;")
+            connection.executescript(
+                "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY"
+            )
             self._flushing = True
             self._locks = self._locks or Locks(Path(f"{self.path}-locks"), facts)
             # An operator can still read while a frozen process holds the turn.
@@ -172,7 +199,7 @@ class SqliteStore(SqlStore):
         except BaseException:
             connection.close()
             raise
-        self._connection, self._inode, self._wal_inode = connection, facts.st_ino, _inode(self._wal)
+        self._connection, self._inode, self._shm_inode = connection, facts.st_ino, _inode(self._shm)
         return connection
 
     def _create_file(self) -> None:
@@ -237,24 +264,7 @@ class SqliteStore(SqlStore):
         def work(connection: sqlite3.Connection) -> list[int]:
             assert self._locks is not None
             self._locks.own(self.owner)
-            execute, now = connection.execute, time.time()
-            refused, events, states = [], [], []
-            execute("BEGIN IMMEDIATE")
-            for position, w in enumerate(writes):
-                due = None if w.due_in is None else now + w.due_in
-                header = (w.uid, w.id, w.saga, w.status, w.owner, w.token, w.version, due, now)
-                if (w.create and execute(_CREATE, header).rowcount) or execute(
-                    _UPDATE, (*header, w.expected, w.base)
-                ).rowcount:
-                    events += [(w.uid, *event, now) for event in w.events]
-                    states += [(w.uid, *state) for state in w.states]
-                else:
-                    refused.append(position)
-            connection.executemany(_EVENT, events)
-            if states:
-                connection.executemany(_STATE, states)
-            execute("COMMIT")
-            return refused
+            return _commit(connection, writes)
 
         return self._use(work, flush)
 

@@ -124,7 +124,7 @@ def _definition(instance: object) -> SagaDefinition:
         raise UsageError(
             "temporal.run talks to the server, so call it from an activity, not from a workflow."
         )
-    if (block := open_block()) is not None and not block.execution.root.ended:
+    if (block := open_block()) is not None and not block.execution.ended:
         raise UsageError(
             "temporal.run cannot join the `with` block that is open, so that block's failure would not undo "
             "it. Call it inside a step that has a compensation, or outside the block."

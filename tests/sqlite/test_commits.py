@@ -1,6 +1,7 @@
 """How often the store flushes, and how transactions share that."""
 
 import asyncio
+import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ import pytest
 from sagadsl import DuplicateTransaction, Saga, StoreUnavailable, configure, current, ops, saga, step
 from sagadsl.store.location import new_store
 from sagadsl.store.sqlite import SqliteStore
+from tests.support.servers import eventually
 
 
 class Watched(SqliteStore):
@@ -172,6 +174,33 @@ def test_concurrent_threads_share_flushes(watched):
     assert sum(map(len, watched.flushes)) == 32 * 4
     assert len(watched.flushes) < 32 * 4
     assert max(map(len, watched.flushes)) > 1
+
+
+def test_a_thread_that_is_interrupted_while_it_waits_for_a_commit_holds_up_no_other(watched):
+    watched.gate.clear()
+    with ThreadPoolExecutor(5) as pool:
+        runs = [pool.submit(Three().run, "first")]
+        assert watched.at_gate.wait(60)
+
+        def interrupt(*_):
+            runs.extend(pool.submit(Three().run, f"later-{number}") for number in range(4))
+            eventually(lambda: watched.committer._queue.qsize() >= 4)
+            watched.gate.set()
+            raise KeyboardInterrupt
+
+        def ring_once_it_waits():
+            eventually(lambda: watched.committer._writer)
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+
+        earlier = signal.signal(signal.SIGUSR1, interrupt)
+        try:
+            threading.Thread(target=ring_once_it_waits).start()
+            with pytest.raises(KeyboardInterrupt):
+                Three().run("interrupted")
+        finally:
+            signal.signal(signal.SIGUSR1, earlier)
+        assert [run.result(60).status for run in runs] == ["completed"] * 5
+    assert ops.get("interrupted").status == "compensated"
 
 
 async def test_a_blocked_event_loop_holds_up_no_commit_not_even_its_own(watched):

@@ -86,6 +86,22 @@ def test_a_repeated_write_changes_nothing_and_an_older_one_is_refused(one):
     assert (stored.header.status, stored.header.owner, len(stored.events)) == (Status.COMPLETED, None, 3)
 
 
+@pytest.mark.parametrize("lost", [False, True])
+def test_a_write_builds_on_an_unflushed_one_and_mends_it_if_it_was_lost(one, other, lost):
+    journal = begin(one, "t")
+    journal.add(events.RETURNED, 0, events.FORWARD, value="1")
+    unflushed = journal.prepare()
+    if not lost:
+        assert one.apply([unflushed], False) == [None]
+    journal.written(unflushed, False)
+    journal.add(events.STARTED, 1, events.FORWARD, {"name": "ship"})
+    journal.commit(True)
+
+    stored = other.load("t")
+    assert [call.result for call in stored.replay().calls] == ["1", None]
+    assert (stored.header.version, stored.header.owner) == (4, one.owner)
+
+
 def test_a_refused_write_leaves_no_trace_and_spares_the_rest_of_its_batch(one, other):
     first = begin(other, "taken", Status.COMPLETED)
     twin = draft(one, "taken")

@@ -1,17 +1,13 @@
 """Programs that run as real processes, in the test's folder and on the test's store."""
 
-import compileall
 import os
 import signal
 import subprocess
 import sys
 import textwrap
 from contextlib import suppress
-from functools import cache
 
 import pytest
-
-import sagadsl
 
 # `note` appends to a ledger that survives a kill and shares no code with the library.
 KIT = """
@@ -47,15 +43,8 @@ def at_once(count, work):
 """
 
 
-@cache
-def compile_the_library():
-    """Where Python writes no bytecode, each process would spend a third of its start on compiling."""
-    compileall.compile_dir(sagadsl.__path__[0], quiet=2)
-
-
 class Scripts:
     def __init__(self, folder):
-        compile_the_library()
         self.folder = folder
         self._started = []
         self.write("kit", KIT)

@@ -1,5 +1,8 @@
 import compileall
+import gc
 import inspect
+import os
+import sys
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -9,16 +12,32 @@ from sagadsl.engine import settings
 from sagadsl.store.location import close_stores
 from tests.support import servers
 from tests.support.modes import Mode
+from tests.support.slow import is_slow
 from tests.support.temporal import DevServer
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
 
-def pytest_configure():
-    """Where Python writes no bytecode, each process would spend a third of its start on compiling."""
-    for folder in ("sagadsl", "examples"):
+def pytest_configure(config):
+    if not (config.option.file_or_dir or config.option.markexpr or config.option.keyword):
+        config.option.markexpr = "not slow"
+    # Without cached bytecode, each of the hundreds of processes that the tests start compiles all it imports.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    for folder in ("sagadsl", "examples"):  # for the processes that run with -B
         compileall.compile_dir(servers.ROOT / folder, quiet=2)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if is_slow(item.nodeid):
+            item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection, here and in forked children, walks all the imported packages
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,0 +1,30 @@
+"""The tests that a bare `pytest` leaves out, so that it ends within three minutes on two cores.
+
+`pytest -m slow` runs them, as CI does, and so does naming their file or folder. Each has a lighter
+neighbour of its kind that stays in.
+"""
+
+import re
+
+# Regular expressions, each matched against the start of a node id, after "tests/".
+PATTERNS = [
+    r"cli/test_outage.py",
+    r"dashboard/test_browser.py::test_an_operator_clears_up",
+    r"examples/.*kill_between_any_two_lines",
+    r"examples/test_checkout.py::test_verify_passes",
+    r"examples/test_ledger.py::test_2000_transfers",
+    r"examples/test_trip_booking.py::test_verify_passes",
+    r"kit/test_mistakes.py::test_a_mistake_gets_one_diagnosis\w+\[(?!Refunds|NeedsTheResult)",
+    r"recovery/test_after_a_kill.py::test_(of_eight_recoverers|killed_between_attempts)\w+\[.*postgres",
+    r"recovery/test_finding_the_code.py::test_what_cannot_be_loaded\w+\[(?!field renamed)",
+    r"stores/test_scale.py::test_(a_backlog|on_postgres)",
+    r"sweep/test_generated.py::test_no_program_forgets\w+\[async",
+    r"sweep/test_sweep.py::test_no_fault_loses_an_effect_on_a_server\[(?!block|run)",
+    r"sweep/test_sweep.py::test_no_fault_loses_an_effect_on_sqlite\[async-(?!concurrent|run\])",
+    r"temporal/test_workers.py::test_a_stalled_worker",
+    r"temporal/test_workflows.py::test_long_retries",
+    r"test_docs.py::test_the_code_on_a_page_runs\[(frameworks|runbook|testing).md",
+    r"workers/test_leases.py::.*pgbouncer",
+    r"workers/test_leases.py::test_eight_workers",
+]
+is_slow = re.compile(f"tests/(?:{'|'.join(PATTERNS)})").match

@@ -49,10 +49,7 @@ def _running(command, folder, *ports):
 
 @contextmanager
 def jaeger(folder):
-    ports = set()
-    while len(ports) < len(JAEGER_LISTENERS):
-        ports.add(free_port())
-    ports = dict(zip(JAEGER_LISTENERS, ports, strict=True))
+    ports = {name: free_port() for name in JAEGER_LISTENERS}
     zipkin, query = ports["collector.zipkin.host-port"], ports["query.http-server.host-port"]
     command = [program("jaeger-all-in-one"), *(f"--{name}=127.0.0.1:{port}" for name, port in ports.items())]
     # Its agent would look for the collector, and its own tracer for the agent, at the default addresses.

@@ -1,14 +1,17 @@
 """Real servers on loopback, started by the tests themselves."""
 
+import atexit
 import glob
 import os
 import pwd
+import random
 import shutil
 import socket
 import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -27,9 +30,17 @@ def program(name):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A port that stays free for this process, however late its server starts and however often it restarts.
+
+    It lies below those that the system hands to outgoing connections. Other test processes keep off it
+    because this one holds its twin, 10,000 higher.
+    """
+    for port in random.SystemRandom().sample(range(10_000, 20_000), 100):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            twin = socket.create_server(("127.0.0.1", port + 10_000))
+            atexit.register(twin.close)
+            return port
+    raise AssertionError("no port is free")
 
 
 def eventually(condition, timeout=30):
@@ -67,19 +78,8 @@ class Postgres(Unprivileged):
         self._pg_ctl = program("pg_ctl")
         super().__init__()
         (self.folder / "password").write_text(PASSWORD)
-        initdb = [
-            program("initdb"),
-            "-D",
-            "data",
-            "-U",
-            "saga",
-            "--pwfile=password",
-            "-A",
-            "md5",
-            "-E",
-            "UTF8",
-        ]
-        subprocess.run([*initdb, "--no-sync", "--locale=C"], check=True, capture_output=True, **self.as_user)
+        options = "-D data -U saga --pwfile=password -A md5 -E UTF8 --no-sync --locale=C"
+        subprocess.run([program("initdb"), *options.split()], check=True, capture_output=True, **self.as_user)
         with open(self.folder / "data/postgresql.conf", "a") as conf:
             conf.write(f"listen_addresses = '127.0.0.1'\nport = {self.port}\nunix_socket_directories = ''\n")
         self.control("start")

@@ -18,7 +18,7 @@ from sagadsl.testing import verify
 from tests.examples.kills import killed
 
 CENT = Decimal("0.01")
-TRANSFERS = [Transfer("ann", "bo", CENT), Transfer("bo", "frozen", CENT)]
+TRANSFERS = [Transfer("cash", "rent", CENT), Transfer("rent", "frozen", CENT)]
 
 
 def open_ledger(path):
@@ -28,7 +28,7 @@ def open_ledger(path):
 @pytest.fixture
 def path(tmp_path):
     with open_ledger(tmp_path / "ledger.db") as ledger:
-        for name in ("ann", "bo", "frozen"):
+        for name in ("cash", "rent", "frozen"):
             ledger.open_account(name, Decimal("100.00"), frozen=name == "frozen")
     return tmp_path / "ledger.db"
 
@@ -82,7 +82,7 @@ def test_the_books_balance_after_a_kill_between_any_two_lines(path):
             killed(recover, line // 5, of=[batch, books])
         recover()
         if [record.id for record in ops.find(status="completed", limit=1)] == [f"batch-{line}"]:
-            before.update(ann=-1, bo=1)
+            before.update(cash=-1, rent=1)
         assert audit(path) == before, line
 
     assert line > 50
@@ -92,9 +92,9 @@ def test_the_books_balance_after_a_kill_between_any_two_lines(path):
 
 def test_a_refused_transfer_is_undone_alone_by_a_reversing_entry(path):
     with open_ledger(path) as ledger:
-        refused = Batch(ledger).post("batch", [*TRANSFERS, Transfer("bo", "ann", Decimal("0.30"))])
+        refused = Batch(ledger).post("batch", [*TRANSFERS, Transfer("rent", "cash", Decimal("0.30"))])
         assert refused == [(TRANSFERS[1], "frozen or unknown account")]
-        assert (ledger.balances()["ann"], ledger.balances()["bo"]) == (Decimal("100.29"), Decimal("99.71"))
+        assert (ledger.balances()["cash"], ledger.balances()["rent"]) == (Decimal("100.29"), Decimal("99.71"))
         assert ledger.entries(reversal=True) == 1
         with pytest.raises(sagadsl.DuplicateTransaction):
             Batch(ledger).post("batch", TRANSFERS)
@@ -104,7 +104,7 @@ def test_bad_amounts_are_refused_and_not_rounded(path):
     amounts = ["0", "-1", "0.001", "NaN", "Infinity", "1e30", "100.01"]
     before = audit(path)
     with open_ledger(path) as ledger:
-        refused = Batch(ledger).post("batch", [Transfer("ann", "bo", Decimal(text)) for text in amounts])
+        refused = Batch(ledger).post("batch", [Transfer("cash", "rent", Decimal(text)) for text in amounts])
     assert len(refused) == len(amounts)
     assert audit(path) == before
 
@@ -118,7 +118,7 @@ def test_postings_cannot_be_changed(path, sql):
 def test_verify_passes_a_batch_with_a_refused_transfer():
     def setup():
         ledger = ledgers.enter_context(open_ledger(":memory:"))
-        for name in ("ann", "bo", "frozen"):
+        for name in ("cash", "rent", "frozen"):
             ledger.open_account(name, Decimal("100.00"), frozen=name == "frozen")
         return ledger
 

@@ -16,6 +16,7 @@ from sagadsl.store.location import Location
 
 PAGE = 1000
 _DAYS_BACK = {"today": 0, "yesterday": 1}
+_TIMESTAMPS = 1e9  # a bare number from here on comes from time.time(): nobody counts 31 years in seconds
 
 
 def open_store(location: Location | None) -> Store:
@@ -57,19 +58,21 @@ def parse_statuses(given: str | Iterable[str] | None) -> set[Status]:
     return found
 
 
-def _since(store: Store, since: datetime | Duration) -> float:
+def _since(store: Store, since: date | Duration) -> float:
     if isinstance(since, str) and re.match(r"\s*\d{4}-\d\d-\d\d", since):
         try:
             since = datetime.fromisoformat(since.strip().upper())
         except ValueError:
             raise UsageError(f"since must be like '2h' or '2026-05-17T09:30Z', not {since!r}.") from None
     elif isinstance(since, str) and (days := _DAYS_BACK.get(since.strip().lower())) is not None:
-        since = datetime.combine(date.today() - timedelta(days), time.min)
+        since = date.today() - timedelta(days)
     elif isinstance(since, str):
         since = re.sub(r"(?i)\s+ago\s*$", "", since)
-    return (
-        since.timestamp() if isinstance(since, datetime) else store.now() - seconds(since, "since", zero=True)
-    )
+    if isinstance(since, date):
+        return (since if isinstance(since, datetime) else datetime.combine(since, time.min)).timestamp()
+    number = seconds(since, "since", zero=True)
+    is_timestamp = number >= _TIMESTAMPS and re.fullmatch(r"\s*[\d.]+\s*", str(since))
+    return number if is_timestamp else store.now() - number
 
 
 def find(
@@ -77,7 +80,7 @@ def find(
     status: str | Iterable[str] | None = None,
     saga: str | type | None = None,
     attention: bool | None = None,
-    since: datetime | Duration | None = None,
+    since: date | Duration | None = None,
     limit: int | None = None,
     before: str | None = None,
     store: Location | None = None,
@@ -95,7 +98,7 @@ def scan(
     status: str | Iterable[str] | None = None,
     saga: str | type | None = None,
     attention: bool | None = None,
-    since: datetime | Duration | None = None,
+    since: date | Duration | None = None,
     limit: int | None = None,
     before: str | None = None,
     store: Location | None = None,

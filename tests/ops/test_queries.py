@@ -75,6 +75,9 @@ def test_since_goes_by_the_last_change(store):
     for spelling in ("2h", "2 Hours ago", "1h 30m", 60, timedelta(days=1), "2001-01-01", "Yesterday"):
         assert ids(since=spelling) == ["left", "changed"]
     assert ids(since=datetime.now(UTC) + timedelta(hours=1)) == []
+    assert ids(since=changed.timestamp()) == ids(since=str(changed.timestamp())) == ["changed"]
+    assert ids(since=changed.date() - timedelta(2)) == ids(since="40 years") == ["left", "changed"]
+    assert ids(since=changed.date() + timedelta(2)) == []
 
 
 def test_pages_neither_repeat_nor_drop_a_record(store, monkeypatch):

@@ -1,7 +1,6 @@
 """The operator's actions."""
 
 import logging
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,8 +13,8 @@ from sagadsl.cli.output import count, json_option, progress, say, say_json
 from sagadsl.cli.reading import filters
 from sagadsl.cli.running import run_recovery, start_logging
 from sagadsl.cli.target import Target, with_target
-from sagadsl.core.options import seconds
 from sagadsl.core.status import ACTIVE, FAILED, Status
+from sagadsl.ops.actions import retention
 from sagadsl.ops.queries import parse_statuses
 from sagadsl.store.base import Store
 
@@ -64,6 +63,8 @@ def _act(
         say(f"{record.id}: {records.status(record)}")
     if record.status is Status.COMPENSATED and record.not_undone:
         say(f"These steps have no compensation, and still stand: {', '.join(record.not_undone)}", err=True)
+    if record.in_doubt:
+        say("A step in doubt needs attention until you check it and run `sagadsl resolve --step`.", err=True)
     if not well:
         raise SystemExit(1)
 
@@ -166,10 +167,7 @@ def undo(target: Target, id: str, as_json: bool, **options: Any) -> None:
 @with_target
 def prune(target: Target, older_than: str, reason: str, as_json: bool) -> None:
     """Delete finished transactions that need no attention, with their audit trails."""
-    age = seconds(older_than, "--older-than", zero=True)
-    # Whoever means days by 30, or months by 6M, would lose nearly everything.
-    if age and re.search(r"^[\s\d.]+$|\d\s*M\b", older_than):
-        raise click.UsageError(f"Spell out the unit of {older_than!r}, as in 30d, 12h or 45min.")
+    age = retention(older_than, "--older-than")
     store = target.open()
     start_logging(logging.INFO)  # the log is the only record of who pruned
     with progress("Pruning") as advance:

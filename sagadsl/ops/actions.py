@@ -16,6 +16,7 @@ from sagadsl.core.text import bounded
 from sagadsl.engine.settings import switch
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record, StepRecord
+from sagadsl.store.base import Event
 from sagadsl.store.journal import Journal, new_token, to_json
 from sagadsl.store.location import Location
 from sagadsl.telemetry import log
@@ -51,6 +52,7 @@ class _Action:
         if revision is not None and revision != record.revision:
             raise self.refusal(_CHANGED)
         self.journal = Journal.taking(self.store, record._header)
+        self.settles: set[int] = set()  # the steps whose doubts end with this action
 
     def refusal(self, why: str) -> ActionRefused:
         return ActionRefused(f"Cannot {self.verb} {self.record.id!r}: {why}.")
@@ -86,7 +88,29 @@ class _Action:
             self.journal.commit(True)
         except OwnershipLost:
             raise self.refusal(_CHANGED) from None
+        self._close_late_outcomes()
         return self.done()
+
+    def note(self, index: int, data: str | None, position: int) -> bool:
+        """Close a doubt without the token, unless `position` notes are no longer all there are."""
+        note = (-position - 1, events.DOUBT_CLOSED, index, None, data, None)
+        return self.store.note(self.record.cursor, note)
+
+    def _close_late_outcomes(self) -> None:
+        """Those that the operator has seen. One that has landed since stays on the list."""
+        notes = self.record._stored.notes
+        seen = {note.step for note in notes if note.kind == events.LATE_OUTCOME}
+        position = len(notes)
+        for index in sorted(self.settles & seen):
+            while not self.note(index, None, position):
+                if not (notes := self.current_notes()):
+                    return
+                position = len(notes)
+            position += 1
+
+    def current_notes(self) -> list[Event]:
+        stored = self.store.load(self.record.id)
+        return stored.notes if stored and stored.header.uid == self.record.cursor else []
 
     def carry_on(self) -> Record:
         undoing = self.record.status is Status.COMPENSATION_FAILED
@@ -146,6 +170,7 @@ def skip(
     journal.add(events.SKIPPED, index, direction, action.signature)
     if index in record.doubts and direction is FORWARD:
         journal.add(events.DOUBT_CLOSED, index)
+        action.settles.add(index)
     return action.carry_on()
 
 
@@ -172,19 +197,17 @@ def resolve(
     others = [e for e in record.history if e.kind == events.DOUBT_CLOSED and e.step_index != index]
     if any(entry.actor and (step is None or entry.step == name) for entry in others):
         action.refuse_repeat(step, index, name, "another doubt was closed")
+    if step is None and record.status is Status.RESOLVED:
+        action.refuse_repeat(step, index, name, "it has a new doubt and was resolved")
     return _close_doubt(action, index)
 
 
 def _close_doubt(action: _Action, index: int) -> Record:
     """This is a note, since the transaction may have an owner who is still writing."""
-    record = action.record
-    notes = record._stored.notes
-    while not action.store.note(
-        record.cursor, (-len(notes) - 1, events.DOUBT_CLOSED, index, None, to_json(action.signature), None)
-    ):
+    notes = action.record._stored.notes
+    while not action.note(index, to_json(action.signature), len(notes)):
         # A rival's note took that place. Go on only if it was about another step.
-        stored = action.store.load(record.id)
-        news = stored.notes[len(notes) :] if stored and stored.header.uid == record.cursor else []
+        news = action.current_notes()[len(notes) :]
         if action.pinned or not news or any(note.step == index for note in news):
             raise action.refusal(_CHANGED)
         notes = notes + news
@@ -202,6 +225,7 @@ def _close_transaction(action: _Action, force: bool) -> Record:
         )
         raise action.refusal(f"{what}. Deal with them by hand, then resolve it with force")
     action.journal.add(events.RESOLVED, data=action.signature | {"standing": standing[:1000]})
+    action.settles.update(record.doubts)
     # One that no process can load any more goes by way of its failed status, and is never called compensated.
     path = {
         Status.RUNNING: [Status.COMPENSATING, Status.COMPENSATION_FAILED],
@@ -226,6 +250,14 @@ def undo(
     return action.move(Status.COMPENSATING, trigger=action.signature["reason"])
 
 
+def retention(older_than: Duration, option: str = "older_than") -> float:
+    age = seconds(older_than, option, zero=True)
+    # Whoever means days by "30", or months by "6M", would lose nearly everything.
+    if age and isinstance(older_than, str) and re.search(r"^[\s\d.]+$|\d\s*M\b", older_than):
+        raise UsageError(f"Spell out the unit of {older_than!r}, as in 30d, 12h or 45min.")
+    return age
+
+
 def prune(
     older_than: Duration,
     *,
@@ -238,7 +270,7 @@ def prune(
 
     Return how many. Their audit trail goes with them, so who pruned and why is logged instead.
     """
-    age, signature = seconds(older_than, "older_than", zero=True), signed(reason, actor)
+    age, signature = retention(older_than), signed(reason, actor)
     opened = open_store(store)
     before, total = opened.now() - age, 0
     after: str | None = ""

@@ -183,11 +183,15 @@ class Store(ABC):
 
     @abstractmethod
     def unannounced(self, overdue_after: float, limit: int) -> list[tuple[Header, Cause]]:
-        """Causes for attention that have had no alert."""
+        """Causes for attention that have had no alert, or whose claim has expired."""
 
     @abstractmethod
-    def claim_alert(self, uid: str, cause: str) -> bool:
-        """True for the first caller only."""
+    def claim_alert(self, uid: str, cause: str, hold: float | None = None) -> bool:
+        """True for one caller only. With `hold`, the claim lapses after those seconds unless `alert_sent`."""
+
+    @abstractmethod
+    def alert_sent(self, uid: str, cause: str) -> None:
+        """Make a claim final."""
 
     @abstractmethod
     def counts(self, statuses: Collection[Status]) -> dict[Status, int]: ...

@@ -60,8 +60,9 @@ CREATE TABLE sagadsl.saga_flags (
 
 -- Alerts that have fired.
 CREATE TABLE sagadsl.saga_alerts (
-    uid   text COLLATE "C" NOT NULL,
-    cause text NOT NULL,
+    uid     text COLLATE "C" NOT NULL,
+    cause   text NOT NULL,
+    expires double precision,  -- while it is being sent: when another process should send it instead
     PRIMARY KEY (uid, cause)
 );
 
@@ -150,7 +151,8 @@ BEGIN
         END IF;
         INSERT INTO sagadsl.saga_flags VALUES (NEW.uid, NEW.kind, NEW.step, step_name) ON CONFLICT DO NOTHING;
     ELSIF NEW.kind IN ('resolved', 'doubt_closed', 'claimed') THEN
-        DELETE FROM sagadsl.saga_flags WHERE uid = NEW.uid AND (
+        -- A late outcome passes the fence, so only a later note can show that somebody has seen it.
+        DELETE FROM sagadsl.saga_flags WHERE uid = NEW.uid AND (cause <> 'late_outcome' OR NEW.seq < 0) AND (
             NEW.kind = 'resolved'
             OR (NEW.kind = 'doubt_closed' AND step = NEW.step)
             OR (NEW.kind = 'claimed' AND cause = 'unloadable'));

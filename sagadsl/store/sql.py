@@ -83,6 +83,13 @@ class SqlStore(Store):
                 saga_id=write.id,
                 status=header.status,
             )
+        if header is None or header.uid != write.uid:
+            return OwnershipLost(
+                f"Transaction {write.id!r} is no longer in the store {printable(self.name)}. If the store "
+                "was deleted or replaced, nothing will undo the steps that ran: settle them by hand. "
+                "Otherwise another process took it over and finished it, and it was pruned.",
+                saga_id=write.id,
+            )
         if write.owner is None and write.events:
             # A last write may have landed, its reply been lost, and someone else have moved on from it.
             stored = self._events(write.uid, "AND seq BETWEEN ? AND ?", write.events[0][0], write.version)
@@ -209,16 +216,22 @@ class SqlStore(Store):
     def unannounced(self, overdue_after: float, limit: int) -> list[tuple[Header, Cause]]:
         causes, values = self._attention(overdue_after)
         sql = f"""SELECT * FROM {causes} WHERE NOT EXISTS (
-                      SELECT 1 FROM saga_alerts s WHERE s.uid = a.uid AND s.cause = a.cause) LIMIT ?"""
-        found = [Cause._make(row) for row in self._read(sql, *values, limit)]
+                      SELECT 1 FROM saga_alerts s WHERE s.uid = a.uid AND s.cause = a.cause
+                         AND (expires IS NULL OR expires > ?)) LIMIT ?"""
+        found = [Cause._make(row) for row in self._read(sql, *values, self.now(), limit)]
         uids = {cause.uid for cause in found}
         rows = self._read(f"{_HEADERS} WHERE uid IN {_marks(uids)}", *uids) if uids else []
         headers = {row[0]: _header(row) for row in rows}
         return [(headers[cause.uid], cause) for cause in found if cause.uid in headers]
 
-    def claim_alert(self, uid: str, cause: str) -> bool:
-        sql = "INSERT INTO saga_alerts (uid, cause) VALUES (?, ?) ON CONFLICT DO NOTHING"
-        return self._change(sql, uid, cause) > 0
+    def claim_alert(self, uid: str, cause: str, hold: float | None = None) -> bool:
+        sql = """INSERT INTO saga_alerts AS s (uid, cause, expires) VALUES (?, ?, ?)
+                 ON CONFLICT (uid, cause) DO UPDATE SET expires = excluded.expires WHERE s.expires <= ?"""
+        now = self.now()
+        return self._change(sql, uid, cause, None if hold is None else now + hold, now) > 0
+
+    def alert_sent(self, uid: str, cause: str) -> None:
+        self._change("UPDATE saga_alerts SET expires = NULL WHERE uid = ? AND cause = ?", uid, cause)
 
     def counts(self, statuses: Collection[Status]) -> dict[Status, int]:
         sql = (

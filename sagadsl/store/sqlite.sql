@@ -46,8 +46,9 @@ CREATE TABLE saga_flags (
 ) WITHOUT ROWID;
 
 CREATE TABLE saga_alerts (
-    uid   TEXT NOT NULL,
-    cause TEXT NOT NULL,
+    uid     TEXT NOT NULL,
+    cause   TEXT NOT NULL,
+    expires REAL,
     PRIMARY KEY (uid, cause)
 ) WITHOUT ROWID;
 
@@ -58,7 +59,8 @@ BEGIN
     SELECT NEW.uid, NEW.kind, NEW.step, json_extract(NEW.data, '$.name')
     WHERE NEW.kind = 'in_doubt' OR NEW.kind = 'late_outcome';
 
-    DELETE FROM saga_flags WHERE uid = NEW.uid AND (
+    -- A late outcome passes the fence, so only a later note can show that somebody has seen it.
+    DELETE FROM saga_flags WHERE uid = NEW.uid AND (cause <> 'late_outcome' OR NEW.seq < 0) AND (
         NEW.kind = 'resolved'
         OR (NEW.kind = 'doubt_closed' AND step = NEW.step)
         OR (NEW.kind = 'claimed' AND cause = 'unloadable'));

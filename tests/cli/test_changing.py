@@ -129,3 +129,11 @@ def test_prune_takes_durations_as_people_type_them(cli):
         assert cli.json("prune", "--older-than", age) == {"deleted": 0}
     assert cli("prune", "--older-than", "0", *WHY).stdout == "Deleted 2 transactions.\n"
     assert ids() == ["paused", "stuck", "parked", "doubt"]
+
+
+def test_an_action_that_leaves_a_step_in_doubt_says_so(cli):
+    shop.run(Order(), "a", ship="down", refund="down")
+    result = cli("skip", "a", "charge", *WHY, *APP)
+    assert result.stdout == "a: compensated (in doubt: ship)\n"
+    assert "sagadsl resolve --step" in result.stderr
+    assert cli("resolve", "a", "--step", "ship", *WHY).stderr == ""

@@ -80,3 +80,9 @@ def test_an_age_that_makes_no_sense_deletes_nothing(age):
     with pytest.raises(UsageError, match="older_than"):
         ops.prune(age)
     assert ids() == ["a"]
+
+
+@pytest.mark.parametrize("age", ["30", "6M"])
+def test_an_age_that_may_mean_days_or_months_is_not_taken_for_seconds_or_minutes(age):
+    with pytest.raises(UsageError, match="Spell out the unit"):
+        ops.prune(age)

@@ -8,9 +8,11 @@ from functools import partial
 import pytest
 
 from sagadsl import ActionRefused, CompensationExhausted, NotPaused, ops, recover, saga
-from sagadsl.store.location import new_store
+from sagadsl.core import events
+from sagadsl.store.journal import to_json
+from sagadsl.store.location import new_store, shared_store
 from tests.ops import shop
-from tests.ops.shop import Order, SoldOut, effects
+from tests.ops.shop import Order, SoldOut, Ticket, effects
 
 SITUATIONS = {
     "retry": (shop.park, ops.retry),
@@ -52,6 +54,15 @@ def two_doubts(id):
         for _ in range(2):
             with suppress(ConnectionError):
                 order.charge()
+
+
+def ends_late(location, id, index):
+    """Leave the note of an owner who was taken for dead, and whose step has now returned."""
+    record, store = ops.get(id), shared_store(location)
+    data = to_json({"name": record.steps[index].name, "ending": events.RETURNED})
+    assert store.note(
+        record.cursor, (-len(store.load(id).notes) - 1, events.LATE_OUTCOME, index, None, data, "1")
+    )
 
 
 def test_of_operators_who_act_at_once_exactly_one_succeeds(store):
@@ -172,3 +183,24 @@ def test_of_an_undo_and_a_resume_exactly_one_wins(store):
         resume("undone")
     recover()
     assert (effects("resumed"), effects("undone")) == (["reserve", "charge"], ["reserve", "release"])
+
+
+def test_a_resolve_closes_the_late_outcomes_that_it_saw_and_no_other(store):
+    shop.park("a")
+    ends_late(store, "a", 0)
+    with interrupted(store, partial(ends_late, store, "a", 1)) as slow:
+        record = ops.resolve("a", force=True, reason="written off", store=slow)
+    assert (record.status, record.attention, record.in_doubt) == ("resolved", ["late_outcome"], ["charge"])
+    assert ops.prune(0) == 0
+    with pytest.raises(ActionRefused, match="charge#1"):
+        ops.resolve("a", force=True, reason="written off")
+    assert ops.resolve("a", "charge", reason="refunded too").attention == []
+
+
+def test_a_skip_closes_its_steps_late_outcome_only_if_it_saw_it(store):
+    for id in ("seen", "unseen"):
+        shop.run(Ticket(), id, issue="down")
+    ends_late(store, "seen", 1)
+    assert ops.skip("seen", "issue", reason="issued by hand").attention == []
+    with interrupted(store, partial(ends_late, store, "unseen", 1)) as slow:
+        assert ops.skip("unseen", "issue", reason="issued by hand", store=slow).attention == ["late_outcome"]

@@ -293,7 +293,7 @@ def test_an_operator_can_read_while_a_frozen_process_has_the_turn(sqlite_store):
 
 def test_nothing_is_recorded_into_a_deleted_store(tmp_path):
     configure(store=tmp_path / "data/store.db")
-    with pytest.raises((OwnershipLost, StoreUnavailable)), saga.transaction():
+    with pytest.raises(OwnershipLost, match=r"no longer in the store .*data/store\.db"), saga.transaction():
         book("flight")
         shutil.rmtree(tmp_path / "data")
         book("hotel")

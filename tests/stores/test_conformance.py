@@ -244,6 +244,16 @@ def test_an_alert_is_claimed_once_until_an_operator_acts(one, other):
     assert [cause.cause for _, cause in one.unannounced(NEVER, 10)] == ["failed"]
 
 
+def test_an_alert_that_was_claimed_and_never_sent_comes_up_again(one, other):
+    uid = begin(one, "a", Status.COMPENSATING, Status.COMPENSATION_FAILED, doubt=True).uid
+    assert one.claim_alert(uid, "in_doubt", NEVER) and one.claim_alert(uid, "failed", 0)
+    assert [cause.cause for _, cause in other.unannounced(NEVER, 10)] == ["failed"]
+    assert [other.claim_alert(uid, cause, 0) for cause in ("in_doubt", "failed")] == [False, True]
+
+    other.alert_sent(uid, "failed")
+    assert one.unannounced(NEVER, 10) == [] and not one.claim_alert(uid, "failed", 0)
+
+
 def test_filters_combine_and_pages_run_newest_first(one):
     begin(one, "a", Status.COMPLETED), begin(one, "b", saga="shop.BackOrder")
     middle = one.now()

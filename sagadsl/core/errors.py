@@ -50,7 +50,10 @@ class DuplicateTransaction(SagaError):
 
 
 class NotPaused(SagaError):
-    """There is no pause to resume. `status` is None if the store does not hold the id."""
+    """There is no pause to resume. `status` is None if the store does not hold the id.
+
+    It is `paused` if the transaction waits at another pause than the one that was named.
+    """
 
     saga_id: str
     status: Status | None

@@ -78,6 +78,7 @@ class History:
     status = Status.RUNNING
     opening: Mapping[str, Any] = NOTHING
     trigger: str | None = None  # why it stopped going forward
+    pause: str | None = None  # the name of the pause that it waits at
     stuck: tuple[Call, Direction] | None = None  # what gave up, until an operator acts
 
     def __init__(self) -> None:
@@ -125,7 +126,7 @@ class History:
             status = Status(data["to"])
             if (self.status, status) not in TRANSITIONS:
                 raise ValueError(f"a transaction cannot go from {self.status} to {status}")
-            self.status = status
+            self.status, self.pause = status, data.get("pause")
             self.trigger = data.get("trigger", self.trigger)
         elif kind not in _FOR_THE_RECORD:
             raise ValueError(f"unknown event {kind!r}")

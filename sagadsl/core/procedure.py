@@ -241,10 +241,13 @@ class Procedure(ABC):
         if history.stuck is None and (unfinished := self.remaining()[1]):
             self._give_up(unfinished, FORWARD, error)
         self.last_error = self.last_error or error
-        for call in history.calls:
+        self._doubt_unknown_outcomes()
+        self.move(Status.COMPLETION_FAILED, trigger)
+
+    def _doubt_unknown_outcomes(self) -> None:
+        for call in self.history.calls:
             if call.stands and call.effect is UNKNOWN:
                 self.doubt(call)
-        self.move(Status.COMPLETION_FAILED, trigger)
 
     async def conclude(self, runtime: Runtime) -> None:
         """Carry out the decision. After an interruption it may be called again, anywhere."""
@@ -255,6 +258,7 @@ class Procedure(ABC):
         elif history.status is Status.COMPLETING:
             error = await self._complete(runtime)
             if error is None:
+                self._doubt_unknown_outcomes()  # a decorator above a step may have caught its failure
                 self.move(Status.COMPLETED)
             else:
                 self._fail_completion(self.describe(error), error)

@@ -144,7 +144,12 @@ class Blocking(Runtime):
             return value, None
         with self._starting:
             loop = _background_loop(os.getpid())
-        return asyncio.run_coroutine_threadsafe(_captured(value, timeout), loop).result()
+        running = asyncio.run_coroutine_threadsafe(_captured(value, timeout), loop)
+        try:
+            return running.result()
+        except (KeyboardInterrupt, SystemExit) as interrupt:
+            running.result()  # the signal did not reach the call, and no other attempt may overlap it
+            return None, interrupt
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)

@@ -209,13 +209,19 @@ class _SagaDecorator:
         self,
         id: Id,
         *,
+        pause: str | None = None,
         wait: Duration = 5,
         store: Location | None = None,
         timeout: Duration | None = None,
         actor: str | None = None,
     ) -> Transaction[Any]:
-        """Carry on a paused transaction, waiting up to `wait` for a pause that is about to commit."""
-        return Resumed(label(id, "A transaction's id"), wait, store, timeout, actor)
+        """Carry on a paused transaction, waiting up to `wait` for a pause that is about to commit.
+
+        `pause` must be the name that `tx.pause()` was given, if it was given one.
+        """
+        return Resumed(
+            label(id, "A transaction's id"), pause, wait, store=store, timeout=timeout, actor=actor
+        )
 
 
 saga = _SagaDecorator()

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from threading import get_ident
 from types import CoroutineType
-from typing import Any
+from typing import Any, NamedTuple
 
 from sagadsl.core import events
 from sagadsl.core.context import inside
@@ -22,6 +22,11 @@ from sagadsl.engine.debts import Debt, Debts
 from sagadsl.engine.execution import Abort, Execution, Postponed
 from sagadsl.engine.guards import refuse_django_atomic
 from sagadsl.store import codec
+
+
+class Pause(NamedTuple):
+    timeout: float
+    name: str | None
 
 
 class Flight:
@@ -64,8 +69,10 @@ class Flight:
 class Block:
     closed = False  # its end has been reached, so no step joins any more
     ended = False
+    disowned = False  # a savepoint that was never left, whose steps the block around it takes over
     failure: BaseException | None = None
-    pause: float | None = None
+    pause: Pause | None = None
+    step_out: Callable[[], bool] | None = None  # set when a generator that holds it is closed
     deadline: float | None = None
     loop: asyncio.AbstractEventLoop | None = None
     is_async = False  # whether it, and every block around it, can await a compensation
@@ -196,24 +203,27 @@ class Block:
         """Record the intent, unless something must be undone first."""
         execution, step = self.execution, flight.step
         with execution.lock:
-            if self.debts.owed:
+            if self.debts.owed or execution.fatal is not None:  # another thread's undo may just have given up
                 return None
             slot = execution.instances.save(instance) if execution.instances and instance is not None else 0
             if self._unfinished is not None and self._taking is step:
                 call, self._unfinished = self._unfinished, None
                 execution.record(events.STARTED, call.index, FORWARD)
             else:
-                intent = step.intent
+                intent, policy = step.intent, self.policy
                 if slot:
                     intent = intent | {"slot": slot}
-                if self.policy is not NO_POLICY and (
-                    step.saga is None or self.policy is not step.saga.policy
-                ):
-                    intent = intent | {"policy": self.policy.stored}
+                if policy is not NO_POLICY and (step.saga is None or policy is not step.saga.policy):
+                    intent = intent | {"policy": policy.stored}
                 calls = execution.history.calls
-                execution.record(events.STARTED, len(calls), FORWARD, intent, arguments)
-                call = calls[-1]
-                call.definition, call.instance = step, instance
+                index = len(calls)
+                try:
+                    execution.record(events.STARTED, index, FORWARD, intent, arguments)
+                    call = calls[index]
+                    call.definition, call.instance = step, instance
+                except BaseException:
+                    execution.retract(index)
+                    raise
                 self.calls.append(call)
             flight.call = self.outputs[step] = call
             execution.flights[call.index] = flight

@@ -5,7 +5,7 @@ from asyncio import CancelledError
 from threading import get_ident
 
 from sagadsl.core import events
-from sagadsl.core.errors import CompensationPending, SagaError, UnstorableValue
+from sagadsl.core.errors import CompensationPending, NoTransaction, SagaError, UnstorableValue
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import FAILED, Status
 from sagadsl.core.text import printable
@@ -33,14 +33,41 @@ def _without_abort(block: Block, error: BaseException | None) -> BaseException |
     return None if error is None or is_own(error) else error
 
 
+def abandoned(execution: Execution) -> NoTransaction:
+    return NoTransaction(
+        f"A generator was abandoned inside a block of transaction {execution.id!r}. What its consumer did "
+        "since has joined that block, and fails with it. Close the generator with contextlib.aclosing()."
+    )
+
+
+def disown_abandoned(block: Block, innermost: Block) -> None:
+    """The code that leaves `block` is still inside `innermost`, which a generator opened and never left.
+
+    Call this under the lock.
+    """
+    inner: Block | None = innermost
+    left = []
+    while inner is not block:
+        if inner is None:  # not a savepoint of this block
+            return
+        if not inner.closed or inner.step_out is not None:
+            left.append(inner)
+        inner = inner.parent
+    for inner in left:
+        block.fail(abandoned(block.execution))
+        if not inner.closed:
+            inner.closed = inner.disowned = True
+
+
 async def _wait_for_stragglers(runtime: Runtime, block: Block) -> None:
     execution = block.execution
-    # Blocking code would wait for ever for what began on its own thread: Ctrl-C has cut that short.
     for member, thread in list(block.busy.items()):
-        if runtime.blocks and thread == get_ident():
+        # Blocking code would wait for ever for what began on its own thread: Ctrl-C has cut that short.
+        cut_short = runtime.blocks and thread == get_ident()
+        if cut_short or (isinstance(member, Block) and member.disowned):
             block.fail(SagaError("The block ended while a step or a nested block on its thread had not."))
             if isinstance(member, Block):
-                member.closed = True
+                member.closed = member.disowned = True
                 await _wait_for_stragglers(runtime, member)
                 block.calls += member.calls
             elif member.call is not None:
@@ -101,8 +128,10 @@ def _decide(execution: Execution) -> None:
             root.fail(error)
         else:
             with execution.lock:
-                execution.journal.due_in = root.pause
-                execution.move(Status.PAUSED)
+                execution.journal.due_in, name = root.pause
+                execution.record(
+                    events.STATUS, data={"to": Status.PAUSED} | ({"pause": name} if name else {})
+                )
             return
     failure = root.failure if execution.fatal is None else execution.fatal
     if execution.trigger is None:
@@ -222,6 +251,8 @@ async def end_savepoint(
         result = _without_abort(block, block.failure if error is None else error)
         if not is_interruption(result):
             result = execution.halt or execution.fatal or result
+        if result is None and parent.step_out is not None:  # its caller may take it for a whole transaction
+            result = abandoned(execution)
     except BaseException as raised:
         earlier = None if isinstance(raised, KeyboardInterrupt) else _without_abort(block, error)
         result = _first_interruption(earlier, raised) or raised

@@ -114,6 +114,17 @@ class Execution(Procedure):
             self.journal.add(kind, index, direction, data, value)
         self.history.apply(kind, index, direction, data, value)
 
+    def retract(self, index: int) -> None:
+        """Take back the intent of a new call, which Ctrl-C has left half recorded.
+
+        Call this under the lock that it was recorded under, so that no write has seen it.
+        """
+        history, journal = self.history, self.journal
+        del history.calls[index:]
+        history.pivots = [call for call in history.pivots if call.index < index]
+        if journal is not None and journal.events and journal.events[-1][2] == index:
+            journal.events.pop()
+
     async def commit(self, runtime: Runtime, flush: bool) -> None:
         if self.halt is not None:
             raise self.halt

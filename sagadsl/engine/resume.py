@@ -15,7 +15,6 @@ from sagadsl.engine.guards import refuse_django_atomic
 from sagadsl.engine.restore import restore
 from sagadsl.engine.transaction import Transaction
 from sagadsl.store.base import Header, Store
-from sagadsl.store.location import Location
 from sagadsl.telemetry import Observer
 
 POLL = 0.02
@@ -25,10 +24,9 @@ PAUSE_EXPIRED = "the pause timed out"
 class Resumed(Transaction[Any]):
     """Always a transaction of its own, never a savepoint of one that happens to be open."""
 
-    def __init__(
-        self, id: str, wait: Duration, store: Location | None, timeout: Duration | None, actor: str | None
-    ) -> None:
-        super().__init__(None, store=store, timeout=timeout, actor=actor, independent=True)
+    def __init__(self, id: str, pause: str | None, wait: Duration, **options: Any) -> None:
+        super().__init__(None, independent=True, **options)
+        self._pause = None if pause is None else label(pause, "A pause's name")
         self._resumed_id = label(id, "A transaction's id")
         self._wait = seconds(wait, "wait", zero=True)
 
@@ -46,14 +44,16 @@ class Resumed(Transaction[Any]):
                 header = await runtime.offload(store.header, self._resumed_id)
             status = header and header.status
             if status not in (None, Status.RUNNING) or time.monotonic() >= deadline:
-                state = f"it is {status}" if status else "the store does not hold it"
-                raise NotPaused(
-                    f"Transaction {self._resumed_id!r} cannot be resumed: {state}. "
-                    "For a repeated or late webhook, go by this error's .status.",
-                    saga_id=self._resumed_id,
-                    status=status,
-                )
+                raise self._refusal(f"it is {status}" if status else "the store does not hold it", status)
             await runtime.sleep(POLL)
+
+    def _refusal(self, why: str, status: Status | None) -> NotPaused:
+        return NotPaused(
+            f"Transaction {self._resumed_id!r} cannot be resumed: {why}. "
+            "For a repeated or late webhook, go by this error's .status.",
+            saga_id=self._resumed_id,
+            status=status,
+        )
 
     async def _claim(self, runtime: Runtime, store: Store, header: Header) -> Execution | None:
         stored = await runtime.offload(store.load, header.id)
@@ -61,9 +61,11 @@ class Resumed(Transaction[Any]):
             return None
         execution = restore(Execution, self._settings, store, stored, resuming=True)
         history, saga = execution.history, execution.root.saga
-        if runtime.blocks and any(
-            h.is_async for c in history.calls if c.stands for h in c.definition.handlers
-        ):
+        if history.pause != self._pause:
+            why = f"it waits for pause={history.pause!r}, not pause={self._pause!r}"
+            raise self._refusal(why, Status.PAUSED)
+        handlers = [handler for call in history.calls if call.stands for handler in call.definition.handlers]
+        if runtime.blocks and any(handler.is_async for handler in handlers):
             raise UsageError(
                 f"Transaction {header.id!r} has async compensations or confirms. Use `async with`."
             )
@@ -73,9 +75,8 @@ class Resumed(Transaction[Any]):
             execution.journal.due_in = 0
             execution.decide(PAUSE_EXPIRED)
         else:
-            execution.record(
-                events.STATUS, data={"to": Status.RUNNING} | ({"actor": self._actor} if self._actor else {})
-            )
+            signature = {"actor": self._actor} if self._actor else {}
+            execution.record(events.STATUS, data={"to": Status.RUNNING} | signature)
         try:
             await execution.commit(runtime, True)
         except OwnershipLost:

@@ -8,7 +8,6 @@ import inspect
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import wraps
 from types import TracebackType
 from typing import Any, Generic, NoReturn, Self, TypeVar
@@ -22,9 +21,9 @@ from sagadsl.core.options import Duration, label, seconds
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import Status
 from sagadsl.engine import alerts, settings
-from sagadsl.engine.block import Block
+from sagadsl.engine.block import Block, Pause
 from sagadsl.engine.debts import Debt
-from sagadsl.engine.ending import end_savepoint, end_transaction
+from sagadsl.engine.ending import abandoned, disown_abandoned, end_savepoint, end_transaction
 from sagadsl.engine.execution import Abort, Execution
 from sagadsl.engine.guards import refuse_django_atomic, refuse_under_temporal
 from sagadsl.engine.instances import Instances
@@ -139,12 +138,17 @@ class Transaction(Generic[S]):
         block.fail(abort := Abort(str(reason), block))
         raise abort
 
-    def pause(self, timeout: Duration) -> None:
-        """Have a clean end of the block leave it paused, for `saga.resume()` within `timeout`."""
+    def pause(self, timeout: Duration, *, name: str | None = None) -> None:
+        """Have a clean end of the block leave it paused, for `saga.resume()` within `timeout`.
+
+        Only `saga.resume(id, pause=name)` takes a pause that has a name. Where a transaction pauses more
+        than once, that keeps a repeated webhook from resuming a later pause.
+        """
         block = self._open_block("pause")
         if block.execution.journal is None or block.execution.script is not None:
             raise UsageError("Only a durable `with` block can pause: it waits in the store.")
-        block.pause = seconds(timeout, "A pause's timeout")
+        name = None if name is None else label(name, "A pause's name")
+        block.pause = Pause(seconds(timeout, "A pause's timeout"), name)
 
     def bind(self, function: F) -> F:
         """Return `function`, made to run inside this transaction in whichever thread calls it."""
@@ -237,6 +241,9 @@ class Transaction(Generic[S]):
 
     async def _begin(self, runtime: Runtime) -> Block:
         outer = None if self._independent else open_block()
+        # The loop closes an abandoned async generator in a task of its own, so its consumer is still inside.
+        while outer is not None and outer.parent is None and outer.step_out and outer.step_out():
+            outer = open_block()
         # A task that has outlived a successful transaction starts afresh. After a failed one it must not.
         if outer is not None and not (outer.execution.ended and _succeeded(outer.execution)):
             return self._nest(outer)
@@ -301,9 +308,15 @@ class Transaction(Generic[S]):
             except TimeoutError as expired:
                 error = block.overdue() or expired
         with block.execution.lock:
+            if block.disowned:
+                return abandoned(block.execution) if error is None else error
             block.closed = True
             if error is not None:
                 block.fail(error)
+                if isinstance(error, GeneratorExit):
+                    block.step_out = self._step_out
+            if (innermost := inside.get()) is not block and type(innermost) is Block:
+                disown_abandoned(block, innermost)
         try:
             if block.parent is None:
                 return await end_transaction(runtime, block, error)
@@ -313,9 +326,16 @@ class Transaction(Generic[S]):
             block.ended = True
             if block.parent is None:
                 block.execution.end()
-            with suppress(ValueError):  # fixtures and exit stacks may leave from another context
-                inside.reset(self._token)
-                block.execution.observer.deactivate(self._span_token)
+            self._step_out()
+
+    def _step_out(self) -> bool:
+        """Put back what surrounds the block. Only the context that entered it can, and only once."""
+        try:
+            inside.reset(self._token)
+        except (ValueError, RuntimeError):  # fixtures and exit stacks may leave from another context
+            return False
+        self._block.execution.observer.deactivate(self._span_token)
+        return True
 
 
 def _succeeded(execution: Execution) -> bool:

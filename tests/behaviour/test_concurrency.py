@@ -7,7 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sagadsl import Backoff, NoTransaction, SagaError, Status, ops, saga
+from sagadsl import (
+    Backoff,
+    CompensationExhausted,
+    NoTransaction,
+    SagaError,
+    Status,
+    ops,
+    register_type,
+    saga,
+    step,
+)
 from tests.behaviour.ledger import PATIENCE, TOLERANT, Boom, Gate, SoldOut, hang, until
 
 
@@ -230,3 +240,28 @@ async def test_a_step_sent_to_a_thread_is_undone_off_the_loop_too(ledger):
         tx.abort("no")
     assert ledger.undos == ["hotel", "flight"]
     assert threading.current_thread() not in [seen.thread for [seen] in ledger.seen.values()]
+
+
+def test_a_pivot_that_was_on_its_way_does_not_start_once_an_undo_has_given_up(ledger):
+    trip, encoding = ledger.trip(is_async=False), Gate()
+
+    class Parcel:
+        pass
+
+    register_type(Parcel, dump=lambda parcel: encoding.block(), load=lambda _: Parcel())
+
+    @step(pivot=True)
+    def ship(parcel):
+        ledger.do("ship")
+
+    ledger.before("undo flight", Boom(), times=5)
+    with pytest.raises(CompensationExhausted), ThreadPoolExecutor() as pool, trip.transaction() as tx:
+        shipping = pool.submit(tx.bind(ship), Parcel())
+        assert encoding.reached.wait(PATIENCE)
+        try:
+            with saga.transaction() as inner:
+                trip.flight()
+                inner.abort()
+        finally:
+            encoding.open()
+    assert isinstance(shipping.exception(), CompensationExhausted) and "ship" not in ledger.calls

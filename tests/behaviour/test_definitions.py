@@ -110,8 +110,8 @@ def test_a_dataclass_runs_and_is_rebuilt_for_recovery(ledger, base, options, out
         def cancel(self):
             ledger.do("undo flight", self)
 
-    trip = Trip("Ann")
-    assert (trip, list(Trip.steps)) == (Trip("Ann", 1, []), ["flight"])
+    trip = Trip("guest")
+    assert (trip, list(Trip.steps)) == (Trip("guest", 1, []), ["flight"])
     if "frozen" in options:
         with pytest.raises(FrozenInstanceError):
             trip.seats = 2
@@ -120,7 +120,7 @@ def test_a_dataclass_runs_and_is_rebuilt_for_recovery(ledger, base, options, out
         crash()
     assert len(recover().recovered) == 1
     [undo] = ledger.seen["undo flight"]
-    assert undo.result is not trip and undo.result == Trip("Ann", 1, ["meal"])
+    assert undo.result is not trip and undo.result == Trip("guest", 1, ["meal"])
 
 
 @pytest.mark.parametrize("base", [object, Saga])
@@ -135,7 +135,7 @@ def test_a_field_may_be_called_steps(base):
         def count(self):
             return len(self.steps)
 
-    assert Plan(["a", "b"], "Ann").run().results == {"count": 2}
+    assert Plan(["a", "b"], "guest").run().results == {"count": 2}
 
 
 def test_a_step_keeps_its_signature_docstring_and_kind(mode):

@@ -14,7 +14,8 @@ import anyio
 import pytest
 
 import sagadsl
-from sagadsl import Status, ops, saga
+from sagadsl import CompensableStep, Status, ops, run_compensation, saga
+from sagadsl.core.history import Call, History
 from sagadsl.core.runtime import capture
 from sagadsl.engine import settings
 from tests.behaviour.ledger import PATIENCE, TOLERANT, Boom, Gate, Ledger, SoldOut, hang, until
@@ -299,3 +300,51 @@ def test_an_interrupt_inside_the_library_never_hangs_or_forgets():
             break
         assert (type(outcome[0][1]), ledger.standing) == (KeyboardInterrupt, [])
     assert position > 10
+
+
+@pytest.mark.parametrize(("event", "function"), [("call", Call.__init__), ("return", History.apply)])
+def test_an_interrupt_while_an_intent_is_recorded_leaves_no_trace_of_the_step(ledger, event, function):
+    def interrupt(frame, happening, argument):
+        if happening == event and frame.f_code is function.__code__:
+            raise KeyboardInterrupt
+
+    trip = ledger.trip(is_async=False, hotel={"pivot": True})
+    with pytest.raises(KeyboardInterrupt), trip.transaction(id="t"):
+        trip.flight()
+        try:
+            sys.setprofile(interrupt)
+            trip.hotel()
+        finally:
+            sys.setprofile(None)
+    record = ops.get("t")
+    assert (record.status, [step.name for step in record.steps]) == (Status.COMPENSATED, ["flight"])
+    assert ledger.calls == ["flight", "undo flight"]
+
+
+def test_blocking_code_that_is_interrupted_waits_for_the_async_undo_in_progress():
+    waiting, ended = threading.main_thread(), []
+    interrupted = threading.Event()
+
+    def on_signal(number, frame):
+        interrupted.set()
+        raise KeyboardInterrupt
+
+    def is_waiting():
+        caller = sys._current_frames()[waiting.ident].f_back
+        return caller is not None and caller.f_code.co_name == "result"
+
+    async def undo(attempt):
+        await until(is_waiting)
+        await asyncio.sleep(0.01)
+        signal.pthread_kill(waiting.ident, signal.SIGINT)
+        await until(interrupted.is_set)
+        await asyncio.sleep(0.02)
+        ended.append(attempt)
+
+    earlier = signal.signal(signal.SIGINT, on_signal)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            run_compensation([CompensableStep(0, "flight", undo)])
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+    assert ended == [1]

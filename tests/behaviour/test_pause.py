@@ -213,3 +213,18 @@ def test_of_a_webhook_and_the_timeout_exactly_one_wins(mode, ledger):
             recover()
             assert ledger.calls == ["flight", "hotel" if resumed else "undo flight"]
             ledger.calls.clear()
+
+
+@pytest.mark.parametrize("first", [None, "payment"])
+async def test_a_repeated_webhook_cannot_resume_a_later_pause_that_has_a_name(mode, first):
+    async with mode.block(saga.transaction(id="t")) as tx:
+        tx.pause(timeout=60, name=first)
+    assert await refusal(mode, pause="delivery") is Status.PAUSED
+    async with mode.block(saga.resume("t", pause=first)) as tx:
+        tx.pause(timeout=60, name="delivery")
+    revision = ops.get("t").revision
+    assert await refusal(mode, pause=first) is Status.PAUSED
+    assert ops.get("t").revision == revision
+    async with mode.block(saga.resume("t", pause="delivery")) as tx:
+        pass
+    assert tx.status is Status.COMPLETED

@@ -2,10 +2,11 @@
 
 import asyncio
 import contextlib
+import functools
 
 import pytest
 
-from sagadsl import CompletionFailed, Status, ops, saga
+from sagadsl import CompletionFailed, Status, ops, saga, step
 from tests.behaviour.ledger import TOLERANT, Boom, Crashed, Gate, SoldOut, crash
 
 PIVOT = {"pivot": True, "undo": TOLERANT}
@@ -152,3 +153,27 @@ async def test_cancelling_run_async_past_its_pivot_lets_it_finish(async_trip, le
     with pytest.raises(asyncio.CancelledError):
         await task
     assert (ops.get("t").status, ledger.calls) == (Status.COMPLETED, ALL)
+
+
+def test_a_last_step_whose_failure_a_decorator_hides_is_in_doubt():
+    def quietly(function):
+        @functools.wraps(function)
+        def wrapper(self):
+            with contextlib.suppress(Boom):
+                function(self)
+
+        return wrapper
+
+    @saga
+    class Order:
+        @step(pivot=True)
+        def ship(self):
+            pass
+
+        @quietly
+        @step
+        def invoice(self):
+            raise Boom
+
+    tx = Order().run("t")
+    assert (tx.status, tx.in_doubt, ops.get("t").in_doubt) == (Status.COMPLETED, ["invoice"], ["invoice"])

@@ -176,9 +176,9 @@ async def test_an_id_that_the_store_holds_is_refused_before_anything_runs(mode, 
 
 @pytest.mark.parametrize("id", [7, uuid.UUID(int=7), "é" * 255])
 def test_numbers_and_uuids_serve_as_ids(id):
-    with saga.transaction(id=id, actor="ann") as tx:
+    with saga.transaction(id=id, actor="on-call") as tx:
         pass
-    assert (tx.id, ops.get(str(id)).actor) == (str(id), "ann")
+    assert (tx.id, ops.get(str(id)).actor) == (str(id), "on-call")
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ async def transactions_know_their_saga() -> None:
     assert_type(Order(1).run(), Transaction[Order])
     assert_type(await Order(1).run_async(uuid4(), timeout=5), Transaction[Order])
     assert_type(list(Order.steps), list[str])
-    with Order(1).transaction(id="t", actor="ann") as tx:
+    with Order(1).transaction(id="t", actor="on-call") as tx:
         assert_type(tx.saga, Order)
         assert_type(tx.status, Status)
         assert_type(tx.in_doubt, list[str])

@@ -6,13 +6,10 @@ own crash sweep both stand on this module.
 
 import contextvars
 import os
-import sqlite3
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, fields
 from enum import Enum
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from sagadsl.core.backoff import Backoff
@@ -170,11 +167,3 @@ class Process(Interceptor):
             transient = self.store_comes_back and not self.dead
             raise StoreUnavailable("The store is failed by a test.", transient=transient)
         return refusals
-
-
-@contextmanager
-def held_open(path: Path) -> Iterator[None]:
-    """Spare each death the flushes with which SQLite's last connection tidies up. A reader does none."""
-    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
-        connection.execute("PRAGMA schema_version").fetchall()
-        yield

@@ -1,9 +1,10 @@
 """Keeping a test apart from the application's store, and letting its stand-ins through the codec."""
 
 import os
+import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -13,7 +14,7 @@ from unittest import mock
 
 from sagadsl.engine import settings
 from sagadsl.store.codec import temporary_resource
-from sagadsl.store.location import shared_store
+from sagadsl.store.location import new_store, shared_store
 from sagadsl.testing.injection import Injector
 from sagadsl.testing.observations import attributes
 
@@ -67,6 +68,29 @@ def _is_mutable(value: object) -> bool:
     frozen = getattr(getattr(type(value), "__dataclass_params__", None), "frozen", False)
     by_identity = type(value).__hash__ in (None, object.__hash__)
     return value is not None and by_identity and not frozen and not hasattr(type(value), "__saga__")
+
+
+class ScratchStore:
+    """One SQLite file for many trials, since making a store costs more than a trial does."""
+
+    def __init__(self, folder: str) -> None:
+        self.path = Path(folder, "store.db")
+        with closing(new_store(self.path)) as store:
+            store.open()
+        # While this connection is open, no other is the last, which would flush as it closes.
+        self._file = sqlite3.connect(self.path)
+        self._file.execute("PRAGMA synchronous = OFF")
+        self._blank = sqlite3.connect(":memory:")
+        self._file.backup(self._blank)
+
+    def empty(self) -> None:
+        # In this order the log stays short, and is restarted here, where that takes no flush.
+        self._file.execute("PRAGMA wal_checkpoint").fetchall()
+        self._blank.backup(self._file)
+
+    def close(self) -> None:
+        self._blank.close()
+        self._file.close()
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import asyncio
 import copy
-import shutil
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ from contextvars import Context
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from opentelemetry.metrics import NoOpMeterProvider
 from opentelemetry.trace import NoOpTracerProvider
@@ -22,7 +21,7 @@ from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import CompletionFailed
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
-from sagadsl.core.runtime import Outcome, is_awaitable
+from sagadsl.core.runtime import Awaiting, Committable, Outcome, is_awaitable
 from sagadsl.core.status import ACTIVE, Status
 from sagadsl.engine import settings
 from sagadsl.engine.block import Block
@@ -30,11 +29,12 @@ from sagadsl.engine.recovery import recover, recover_async
 from sagadsl.engine.transaction import open_block
 from sagadsl.store.base import Write
 from sagadsl.testing.cases import Case, Mishap
-from sagadsl.testing.faults import Fault, InjectedFailure, Proceed, Process, held_open
+from sagadsl.testing.faults import Fault, InjectedFailure, Intercepted, Proceed, Process
 from sagadsl.testing.memory import Memory
 from sagadsl.testing.observations import snapshot
-from sagadsl.testing.sandbox import mocks_as_resources, world_as_resources
+from sagadsl.testing.sandbox import ScratchStore, mocks_as_resources, world_as_resources
 
+T = TypeVar("T")
 ENDLESS = 30  # attempts, after which a budget without end counts as used up
 Spot = tuple[str, Direction]  # a step call's label, and which of its functions
 
@@ -46,7 +46,7 @@ class Subject:
     setup: Callable[[], Any]
     run: Callable[[Any], Any]
     observe: Callable[[Any], Any]
-    empty_store: Path
+    store: ScratchStore
     steps: dict[StepDefinition, None] = field(default_factory=dict)  # seen so far, in order
 
 
@@ -68,6 +68,21 @@ class _Rekeyed(Attempt):
     key = step_key = property(lambda self: self._only_key)
 
 
+class _OnTheLoop(Awaiting):
+    """A trial's store never waits for the disk, so sending its work to a thread would only add time."""
+
+    async def commit(self, journal: Committable, flush: bool) -> None:
+        journal.commit(flush)
+        await asyncio.sleep(0)  # other tasks get their turn, as during a real commit
+
+    async def offload(self, function: Callable[..., T], *args: Any) -> T:
+        return function(*args)
+
+
+class _Awaiting(Intercepted, _OnTheLoop):
+    pass
+
+
 class _Process(Process):
     _between = False  # a step has just returned, and the process is to die before anything else begins
     _block: Block | None = None  # of the latest step
@@ -77,6 +92,9 @@ class _Process(Process):
         quiet = {"tracer_provider": NoOpTracerProvider(), "meter_provider": NoOpMeterProvider()}
         super().__init__(path, replace(settings.active(), on_alert=None, **quiet))  # type: ignore[arg-type]
         self._trial = trial
+
+    def runtimes(self) -> dict[str, Any]:
+        return super().runtimes() | {"awaiting": _Awaiting(self)}
 
     def fault_at_write(self, writes: Sequence[Write], flush: bool) -> Fault | None:
         if not self._between:
@@ -170,12 +188,8 @@ class Trial:
         self._memory: Memory | None = None
         self._awaits = False
         self._lock = threading.Lock()
-        self._path = subject.empty_store.with_name("trial") / "store.db"
+        subject.store.empty()
         with ExitStack() as self._exits:
-            self._path.parent.mkdir()
-            self._exits.callback(shutil.rmtree, self._path.parent)
-            shutil.copy(subject.empty_store, self._path)
-            self._exits.enter_context(held_open(self._path))
             self._exits.enter_context(mocks_as_resources())
             self._loop = self._exits.enter_context(
                 closing(asyncio.Runner(loop_factory=asyncio.new_event_loop))
@@ -199,7 +213,8 @@ class Trial:
             label = self._labels[attempt.id, call.index] = step.title + (f"#{nth}" if nth > 1 else "")
             self.ids[attempt.id] = None
         self.calls[label] = call
-        self._aliases |= {attempt.key: f"<{attempt.direction} key of {label}>", attempt.id: "<id>"}
+        if not self.attempts[label, attempt.direction]:
+            self._aliases |= {attempt.key: f"<{attempt.direction} key of {label}>", attempt.id: "<id>"}
         return label, attempt.direction
 
     def _call(self, context: Context, function: Callable[..., Any], *args: Any) -> Any:
@@ -221,7 +236,7 @@ class Trial:
         return result
 
     def _start(self) -> _Process:
-        process = _Process(self, self._path)
+        process = _Process(self, self._subject.store.path)
         self._exits.callback(process.die)
         self._exits.enter_context(settings.using(process.settings))
         return process

@@ -9,7 +9,6 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import structlog
@@ -17,10 +16,10 @@ import structlog
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
 from sagadsl.core.status import Status
-from sagadsl.store.location import new_store
 from sagadsl.testing.cases import Case, Catalogue
 from sagadsl.testing.diagnosis import Finding, Result, diagnose
 from sagadsl.testing.observations import differences, summary
+from sagadsl.testing.sandbox import ScratchStore
 from sagadsl.testing.trial import Experiment, Subject, Trial
 
 FOR_A_PERSON = "left to a person"
@@ -177,11 +176,12 @@ def _quiet() -> Iterator[None]:
 
 
 def _verify(setup: Any, run: Any, observe: Any, late: bool, only: str | None) -> list[Result]:
-    with tempfile.TemporaryDirectory(prefix="sagadsl-") as folder, _quiet():
-        empty = Path(folder, "empty.db")
-        with closing(new_store(empty)) as store:
-            store.open()
-        verification = _Verification(Subject(setup, run, observe, empty))
+    with (
+        tempfile.TemporaryDirectory(prefix="sagadsl-") as folder,
+        closing(ScratchStore(folder)) as store,
+        _quiet(),
+    ):
+        verification = _Verification(Subject(setup, run, observe, store))
         if only is None:
             return verification.explore(late)
         return [verification.result(verification.catalogue.named(only))]

@@ -19,7 +19,7 @@ from opentelemetry import context as otel_context
 from opentelemetry import metrics, trace
 
 from sagadsl.core.context import Attempt
-from sagadsl.core.events import COMPENSATE, FORWARD, IN_DOUBT
+from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, IN_DOUBT
 from sagadsl.core.history import History
 from sagadsl.core.status import ACTIVE, FAILED, Status
 from sagadsl.core.text import error_text, type_name
@@ -27,6 +27,8 @@ from sagadsl.core.text import error_text, type_name
 SCOPE = "sagadsl"
 _BUCKETS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300)
 _logger = logging.getLogger(SCOPE)
+_NOUNS = {FORWARD: "step", COMPENSATE: "compensation", CONFIRM: "confirm"}
+_SUCCESSES = {FORWARD: "completed", COMPENSATE: "compensated", CONFIRM: "confirmed"}
 Fields = dict[str, Any]
 # For a counter, whose histogram takes the same exemplar.
 _NO_SPAN = trace.set_span_in_context(trace.INVALID_SPAN, otel_context.Context())
@@ -113,17 +115,17 @@ class Telemetry:
     def connect(self) -> None:
         """Pick up the global providers, which an application may set at any time."""
         try:
-            if self.tracer is None and _is_real(
-                tracers := self._tracer_provider or trace.get_tracer_provider()
-            ):
-                self.tracer = tracers.get_tracer(SCOPE)
+            if self.tracer is None:
+                tracers = self._tracer_provider or trace.get_tracer_provider()
+                if _is_real(tracers):
+                    self.tracer = tracers.get_tracer(SCOPE)
         except Exception:
             pass
         try:
-            if self.instruments is None and _is_real(
-                meters := self._meter_provider or metrics.get_meter_provider()
-            ):
-                self.instruments = _Instruments(meters.get_meter(SCOPE))
+            if self.instruments is None:
+                meters = self._meter_provider or metrics.get_meter_provider()
+                if _is_real(meters):
+                    self.instruments = _Instruments(meters.get_meter(SCOPE))
         except Exception:
             pass
 
@@ -237,18 +239,10 @@ class Observer:
     ) -> None:
         direction = attempt.direction
         if error is None:
-            outcome = (
-                "completed"
-                if direction is FORWARD
-                else "compensated"
-                if direction is COMPENSATE
-                else "confirmed"
-            )
+            ending: Fields = {"saga.outcome": _SUCCESSES[direction]}
         else:
-            outcome = "rejected" if rejected else "failed"
-        ending = {"saga.outcome": outcome} | (
-            self._telemetry.error_fields(error) if error is not None else {}
-        )
+            ending = {"saga.outcome": "rejected" if rejected else "failed"}
+            ending |= self._telemetry.error_fields(error)
         if begun is not None:
             began, span, token, bound = begun
             self.deactivate(token)
@@ -261,15 +255,14 @@ class Observer:
             if span is not None:
                 if direction is FORWARD:
                     handler = attempt.call.definition.compensation
-                    ending["saga.in_doubt"] = outcome == "failed" and not (handler and handler.tolerant)
+                    unknown = error is not None and not rejected
+                    ending["saga.in_doubt"] = unknown and not (handler and handler.tolerant)
                 _close(span, ending, error is not None)
         # A step's caller hears of its failure; nobody hears of a handler's.
         level = logging.DEBUG if error is None else logging.INFO if direction is FORWARD else logging.WARNING
         if _structlog() or _logger.isEnabledFor(level):
-            noun = (
-                "step" if direction is FORWARD else "compensation" if direction is COMPENSATE else "confirm"
-            )
-            log(level, f"saga.{noun}.attempt", self.fields | self._attempt_fields(attempt) | ending)
+            fields = self.fields | self._attempt_fields(attempt) | ending
+            log(level, f"saga.{_NOUNS[direction]}.attempt", fields)
 
     def _measure(
         self,

@@ -70,6 +70,10 @@ class Call:
         """Whether it has, or may have, an effect that nothing has dealt with."""
         return self.effect is not NO_EFFECT and self.settled is None
 
+    def spent(self, direction: Direction) -> int:
+        """The attempts that count against the present budget."""
+        return self.attempts[direction] - self.budget_start[direction]
+
     def key(self, uid: str, direction: Direction) -> str:
         return events.idempotency_key(uid, self.index, direction, self.key_generation[direction])
 

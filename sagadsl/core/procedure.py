@@ -136,9 +136,8 @@ class Procedure(ABC):
             _, error = await self.attempt(runtime, call, direction)
             return error
 
-        spent = call.attempts[direction] - call.budget_start[direction]
         wait = partial(self.wait, runtime, call, direction)
-        return Job(call.index, call.name, attempt, wait, *self.budget(call, direction), spent)
+        return Job(call.index, call.name, attempt, wait, *self.budget(call, direction), call.spent(direction))
 
     async def _walk(self, runtime: Runtime, calls: list[Call], direction: Direction) -> CompensationResult:
         result = await walk(runtime, [self._job(runtime, call, direction) for call in calls])
@@ -266,7 +265,7 @@ class Procedure(ABC):
     async def _complete(self, runtime: Runtime) -> BaseException | None:
         if call := self.remaining()[1]:
             limit, _ = self.budget(call, FORWARD)
-            if limit is not None and call.attempts[FORWARD] - call.budget_start[FORWARD] >= limit:
+            if limit is not None and call.spent(FORWARD) >= limit:
                 self._give_up(call, FORWARD, None)
                 return self.last_error
         error = await self.play(runtime)

@@ -17,7 +17,8 @@ from sagadsl.core.runtime import drive
 from sagadsl.dsl import declarations
 from sagadsl.dsl.collect import collect
 from sagadsl.engine import settings
-from sagadsl.engine.resume import Resumed
+from sagadsl.engine.opening import Opening
+from sagadsl.engine.resume import Resuming
 from sagadsl.engine.transaction import Transaction
 from sagadsl.store.location import Location
 
@@ -31,10 +32,6 @@ class TransactionOptions(TypedDict, total=False):
     timeout: Duration | None
     actor: str | None
     independent: bool
-
-
-def _text(id: Id | None) -> str | None:
-    return None if id is None else label(id, "A transaction's id")
 
 
 def _checked(options: TransactionOptions, *others: str) -> TransactionOptions:
@@ -88,11 +85,11 @@ class Saga(metaclass=SagaMeta):
 
     def transaction(self, id: Id | None = None, **options: Unpack[TransactionOptions]) -> Transaction[Self]:
         """Open a transaction with `with` or `async with`. Steps called inside are undone if it fails."""
-        return Transaction(self, id=_text(id), **_checked(options))
+        return Transaction(Opening(self, id=id, **_checked(options)))
 
     def run(self, id: Id | None = None, **options: Unpack[TransactionOptions]) -> Transaction[Self]:
         """Take every step in order of definition. The options are those of `transaction()`."""
-        transaction = Transaction(self, id=_text(id), **_checked(options))
+        transaction: Transaction[Self] = Transaction(Opening(self, id=id, **_checked(options)))
         if (error := drive(transaction._run(settings.active().blocking))) is not None:
             raise error
         return transaction
@@ -101,7 +98,7 @@ class Saga(metaclass=SagaMeta):
         self, id: Id | None = None, **options: Unpack[TransactionOptions]
     ) -> Transaction[Self]:
         """Like `run`, with async functions on this loop and sync ones in threads."""
-        transaction = Transaction(self, id=_text(id), **_checked(options))
+        transaction: Transaction[Self] = Transaction(Opening(self, id=id, **_checked(options)))
         if (error := await transaction._run(settings.active().awaiting)) is not None:
             raise error
         return transaction
@@ -203,7 +200,7 @@ class _SagaDecorator:
         _checked(options, "name", "max_compensation_attempts", "backoff", "hand_off_after")
         if patience is not None and options.get("durable") is False:
             raise UsageError("hand_off_after needs a store, so it does not go with durable=False.")
-        return Transaction(None, id=_text(id), name=name, policy=policy, hand_off_after=patience, **options)
+        return Transaction(Opening(None, id=id, name=name, policy=policy, hand_off_after=patience, **options))
 
     def resume(
         self,
@@ -219,9 +216,7 @@ class _SagaDecorator:
 
         `pause` must be the name that `tx.pause()` was given, if it was given one.
         """
-        return Resumed(
-            label(id, "A transaction's id"), pause, wait, store=store, timeout=timeout, actor=actor
-        )
+        return Transaction(Resuming(id, pause, wait, store=store, timeout=timeout, actor=actor))
 
 
 saga = _SagaDecorator()

@@ -177,11 +177,8 @@ def _pairing(direction: Direction, step: StepDefinition | None) -> Callable[...,
                     f"{function.__name__} is a step, and cannot also be a compensation or confirm."
                 )
             policy = declarations.policy(max_attempts, backoff, "max_attempts")
-        _pair(
-            step or _step_above(function, decorator),
-            direction,
-            Handler(function, signature, is_async, tolerant, policy, limit),
-        )
+        handler = Handler(function, signature, is_async, tolerant, policy, limit)
+        _pair(step or _step_above(function, decorator), direction, handler)
         return function
 
     return pair
@@ -219,7 +216,8 @@ def _pair(step: StepDefinition, direction: Direction, handler: Handler) -> None:
     body = body_of(function)
     # In a class the pair waits for the class, since it may be a subclass's, which must not change the base.
     rivals = [p.handler for p in body.pairings if p.step is step and p.direction is direction]
-    if rival := (rivals[0] if rivals else None) if is_method(function) else step.handler(direction):
+    rival = next(iter(rivals), None) if is_method(function) else step.handler(direction)
+    if rival:
         role = "compensations" if direction is COMPENSATE else "confirms"
         raise DefinitionError(
             f"The step {step.name} has two {role}: {rival.name} and {handler.name}. Keep one."

@@ -28,6 +28,7 @@ _MESSAGES = {
     "retrying": "More than alert_after_attempts attempts have failed, and it is still trying.",
 }
 HOOK_PATIENCE = 10.0  # seconds; a hook that takes longer is left behind
+CLAIM_HOLD = 60.0  # seconds after which another process sends an alert whose sender may have died
 _PAGE = 200
 _checked: WeakSet[Store] = WeakSet()
 
@@ -55,9 +56,12 @@ class Alert:
 async def announce(runtime: Runtime, settings: Settings, store: Store | None, uid: str, alert: Alert) -> None:
     # If the store cannot say whether this was sent already, twice is better than never.
     with suppress(StoreUnavailable):
-        if store is not None and not await runtime.offload(store.claim_alert, uid, alert.cause):
+        if store is not None and not await runtime.offload(store.claim_alert, uid, alert.cause, CLAIM_HOLD):
             return
     await _send(runtime, settings, alert)
+    if store is not None:
+        with suppress(StoreUnavailable):
+            await runtime.offload(store.alert_sent, uid, alert.cause)
 
 
 async def _send(runtime: Runtime, settings: Settings, alert: Alert) -> None:
@@ -104,6 +108,7 @@ async def announce_missed(runtime: Runtime, settings: Settings, store: Store) ->
         for header, cause in page:
             if alert := await runtime.offload(_claim, store, header, cause):
                 await _send(runtime, settings, alert)
+                await runtime.offload(store.alert_sent, header.uid, alert.cause)
 
 
 def _claim(store: Store, header: Header, cause: Cause) -> Alert | None:
@@ -113,7 +118,7 @@ def _claim(store: Store, header: Header, cause: Cause) -> Alert | None:
             return None
         with suppress(Unloadable):
             step = (stuck := stored.replay().stuck) and stuck[0].name
-    claimed = store.claim_alert(header.uid, cause.cause)
+    claimed = store.claim_alert(header.uid, cause.cause, CLAIM_HOLD)
     return Alert(header.id, header.saga, header.status, cause.cause, step, detail) if claimed else None
 
 

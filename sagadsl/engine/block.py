@@ -259,11 +259,11 @@ class Block:
         self._taking, self._unfinished = step, unfinished
         try:
             sources = self.saga.script[step]
-            call = (
-                partial(self._call_with_results, step, sources)
-                if sources
-                else step.prepare(self.instance, {})
-            )
+            call: Callable[[], Any]
+            if sources:
+                call = partial(self._call_with_results, step, sources)
+            else:
+                call = step.prepare(self.instance, {})
             calling = runtime.call(call, threaded=not step.is_async)
             if step.is_async or runtime.blocks:
                 _, error = await calling

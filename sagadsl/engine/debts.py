@@ -9,6 +9,7 @@ from sagadsl.core.history import Call
 from sagadsl.core.loop import CompensationResult
 from sagadsl.core.runtime import Runtime
 from sagadsl.engine.execution import Execution, Postponed
+from sagadsl.engine.reporting import report
 
 
 @dataclass(eq=False)
@@ -87,14 +88,13 @@ class Debts:
         else:
             await self._undo(runtime, debts, ordered)
         await execution.commit(runtime, False)
-        await execution.report(runtime)
+        await report(runtime, execution)
 
     def _refuse(self, debts: list[Debt], calls: list[Call]) -> None:
         execution = self._execution
         for debt in debts:
-            if debt.of_savepoint and any(
-                call.stands or call.settled == events.IN_DOUBT for call in debt.calls
-            ):
+            has_effects = any(call.stands or call.settled == events.IN_DOUBT for call in debt.calls)
+            if debt.of_savepoint and has_effects:
                 execution.trigger = debt.error
                 execution.fatal = execution.completion_failure(debt.error)
                 return

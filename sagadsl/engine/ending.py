@@ -12,6 +12,8 @@ from sagadsl.core.text import printable
 from sagadsl.engine.block import Block
 from sagadsl.engine.debts import Debt, pending
 from sagadsl.engine.execution import Abort, Execution, Postponed
+from sagadsl.engine.release import let_go
+from sagadsl.engine.reporting import report
 
 
 def is_interruption(error: BaseException | None) -> bool:
@@ -93,7 +95,7 @@ async def finish(runtime: Runtime, execution: Execution) -> None:
                 if execution.journal:  # it may have struck between the two
                     execution.history.status = execution.journal.next_status
     except BaseException as error:
-        await execution.let_go(runtime, error)
+        await let_go(runtime, execution, error)
         raise
 
 
@@ -114,8 +116,8 @@ async def _finish(runtime: Runtime, execution: Execution) -> None:
         await execution.conclude(runtime)
     if execution.journal is not None and execution.journal.events:
         await execution.commit(runtime, True)
-    if execution.has_news:
-        await execution.report(runtime)
+    if execution.new_doubts or history.status in FAILED:
+        await report(runtime, execution)
 
 
 def _decide(execution: Execution) -> None:
@@ -147,7 +149,7 @@ async def end_transaction(runtime: Runtime, root: Block, error: BaseException | 
         earlier = execution.interrupt  # which a savepoint has rolled back for
         execution.interrupt = error if isinstance(error, KeyboardInterrupt | SystemExit) else None
         if isinstance(error, KeyboardInterrupt) and earlier not in (None, error):
-            await execution.let_go(runtime, error)
+            await let_go(runtime, execution, error)
             raise error
         await runtime.shield(finish(runtime, execution), root.fail)
     except GeneratorExit:
@@ -157,9 +159,8 @@ async def end_transaction(runtime: Runtime, root: Block, error: BaseException | 
     if error is None and stopped is None and root.failure is None and execution.status is Status.COMPLETED:
         result = None
     else:
-        result = _for_the_caller(
-            root, _without_abort(root, root.failure if error is None else error), stopped
-        )
+        own = _without_abort(root, root.failure if error is None else error)
+        result = _for_the_caller(root, own, stopped)
     if result is not None and not isinstance(result, Abort):
         _add_note(execution, result)
     execution.observer.end(execution.status, execution.history, result)
@@ -196,10 +197,8 @@ def _add_note(execution: Execution, error: BaseException) -> None:
     if failed and execution.journal is not None:
         note += f". To see what to do next: sagadsl show {shlex.quote(printable(execution.id))}"
     elif failed:
-        standing = [call.name for call in execution.history.calls if call.stands]
-        note += (
-            f". With durable=False no operator can retry it, so settle by hand: {', '.join(standing[:10])}"
-        )
+        standing = ", ".join([call.name for call in execution.history.calls if call.stands][:10])
+        note += f". With durable=False no operator can retry it, so settle by hand: {standing}"
     try:  # noqa: SIM105
         error.add_note(note)
     except Exception:  # a frozen dataclass, for one

@@ -8,7 +8,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -27,12 +26,11 @@ from sagadsl.core.events import FORWARD, Direction
 from sagadsl.core.history import DONE, NOTHING, Call, History
 from sagadsl.core.procedure import Ending, Procedure
 from sagadsl.core.runtime import Runtime, Signal
-from sagadsl.core.status import ACTIVE, FAILED, Status
+from sagadsl.core.status import Status
 from sagadsl.core.text import bounded, describe, type_name
-from sagadsl.engine.alerts import Alert, announce
 from sagadsl.engine.guards import reconnecting_django
 from sagadsl.engine.instances import Instances
-from sagadsl.engine.release import Release, release_later
+from sagadsl.engine.reporting import report_delay
 from sagadsl.engine.settings import Settings
 from sagadsl.store import codec
 from sagadsl.store.journal import Journal
@@ -40,12 +38,6 @@ from sagadsl.telemetry import Observer, log
 
 if TYPE_CHECKING:
     from sagadsl.engine.block import Block, Flight
-
-DOUBT_ADVICE = (
-    "The step may have taken effect, and was not undone. Check it; in a store, close the doubt with "
-    "`sagadsl resolve`. To avoid this, list the errors that mean nothing happened in @step(rejects=...), or "
-    "write a compensation with tolerant=True that finds its own effect by current().step_key."
-)
 
 
 class Postponed(BaseException):
@@ -72,7 +64,7 @@ class Execution(Procedure):
     hand_off_after: float | None = None
     hand_off_at: float | None = None
     _not_before = 0.0
-    _decided_at: float | None = None
+    delayed_since: float | None = None  # its first backoff after the decision
     _changed: Signal | None = None
 
     def __init__(self, settings: Settings, journal: Journal | None, uid: str, id: str, name: str) -> None:
@@ -88,8 +80,8 @@ class Execution(Procedure):
         self.flights: dict[int, Flight] = {}  # the step calls in progress
         self.off_loop: set[int] = set()  # calls made in another thread, to be undone in one too
         self._unstored: dict[int, Any] = {}
-        self._doubts: list[Call] = []
-        self._alerted: set[str] = set()
+        self.new_doubts: list[Call] = []  # not yet reported
+        self.alerted: set[str] = set()
 
     @property
     def status(self) -> Status:
@@ -143,6 +135,10 @@ class Execution(Procedure):
     def describe(self, error: BaseException) -> str:
         return bounded(str(error)) if isinstance(error, Abort) else describe(error)
 
+    def doubt(self, call: Call) -> None:
+        super().doubt(call)
+        self.new_doubts.append(call)
+
     def keep(self, call: Call, direction: Direction, value: Any) -> None:
         if direction is not FORWARD:
             self.record(events.RETURNED, call.index, direction)
@@ -171,10 +167,8 @@ class Execution(Procedure):
         if projected and not self.history.past_pivot:
             call.effect, self._unstored[call.index] = DONE, value
         if not projected:  # the compensation expects a projection, so it is told that there is no result
-            cause, error = (
-                error,
-                UnstorableValue(f"The record= of {call.definition.title} raised {type_name(error)}."),
-            )
+            cause = error
+            error = UnstorableValue(f"The record= of {call.definition.title} raised {type_name(cause)}.")
             error.__cause__ = cause
         assert isinstance(error, SagaError)
         self.fatal = self.fatal or error
@@ -276,7 +270,7 @@ class Execution(Procedure):
 
     async def wait(self, runtime: Runtime, call: Call, direction: Direction, seconds: float) -> None:
         await self.commit(runtime, False)
-        await self._alert_on_delay(runtime, call, direction)
+        await report_delay(runtime, self, call, direction)
         await self.back_off(runtime, self._in_block(call, direction), seconds)
 
     async def back_off(self, runtime: Runtime, block: Block | None, seconds: float) -> None:
@@ -301,74 +295,3 @@ class Execution(Procedure):
     @property
     def due_in(self) -> float:
         return max(0.0, self._not_before - time.monotonic())
-
-    # Telling people.
-
-    def doubt(self, call: Call) -> None:
-        super().doubt(call)
-        self._doubts.append(call)
-
-    async def _alert(self, runtime: Runtime, cause: str, call: Call | None) -> None:
-        if cause not in self._alerted:
-            self._alerted.add(cause)
-            journal = self.journal
-            alert = Alert(
-                self.id,
-                journal.saga if journal else self.name,
-                self.status,
-                cause,
-                call.name if call else None,
-            )
-            await announce(runtime, self.settings, journal.store if journal else None, self.uid, alert)
-
-    async def _alert_on_delay(self, runtime: Runtime, call: Call, direction: Direction) -> None:
-        await self.report(runtime)
-        if call.attempts[direction] - call.budget_start[direction] > self.settings.alert_after_attempts:
-            await self._alert(runtime, "retrying", call)
-        if self.history.status is not Status.RUNNING:
-            self._decided_at = self._decided_at or time.monotonic()
-            if time.monotonic() - self._decided_at > self.settings.alert_after:
-                await self._alert(runtime, "overdue", call)
-
-    async def report(self, runtime: Runtime) -> None:
-        """Log and alert on what has been committed."""
-        doubts, self._doubts = self._doubts, []
-        for call in doubts:
-            fields = {"saga.step.name": call.name, "saga.step.index": call.index, "summary": DOUBT_ADVICE}
-            log(logging.WARNING, "saga.step.in_doubt", self.observer.fields | fields)
-        if doubts:
-            await self._alert(runtime, events.IN_DOUBT, doubts[0])
-        if self.status in FAILED:
-            await self._alert(runtime, "failed", self.history.stuck[0] if self.history.stuck else None)
-
-    @property
-    def has_news(self) -> bool:
-        return bool(self._doubts) or self.history.status in FAILED
-
-    # Stopping short.
-
-    async def let_go(self, runtime: Runtime, cause: BaseException) -> None:
-        """Leave the transaction to recovery, with all that is known about it."""
-        self.halt = self.halt or (
-            cause
-            if isinstance(cause, SagaError)
-            else NoTransaction(f"Transaction {self.id!r} was left to recovery.")
-        )
-        journal = self.journal
-        if (
-            journal is None
-            or isinstance(cause, DuplicateTransaction)
-            or journal.status not in ACTIVE | {Status.PAUSED}
-        ):
-            return
-        release = Release(self.settings, journal, self.due_in, lambda: self.flights)
-        done = False
-        try:
-            if not isinstance(cause, StoreUnavailable | GeneratorExit):  # that caller has waited long enough
-                done = await runtime.offload(release.attempt)
-        finally:
-            if not done:
-                release_later(release)
-        if done and isinstance(cause, Postponed):
-            with suppress(StoreUnavailable):
-                await self.report(runtime)

@@ -230,9 +230,8 @@ async def recover_async(*, store: Location | None = None) -> RecoveryReport:
     runtime = sweep.settings.awaiting
 
     async def lanes() -> None:
-        for error in await asyncio.gather(
-            *(sweep.lane(runtime) for _ in range(LANES)), return_exceptions=True
-        ):
+        running = [sweep.lane(runtime) for _ in range(LANES)]
+        for error in await asyncio.gather(*running, return_exceptions=True):
             if error is not None:
                 raise error
 

@@ -10,15 +10,46 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from sagadsl.core import events
-from sagadsl.core.errors import OwnershipLost, StoreUnavailable
-from sagadsl.core.runtime import drive
-from sagadsl.core.status import ACTIVE
+from sagadsl.core.errors import (
+    DuplicateTransaction,
+    NoTransaction,
+    OwnershipLost,
+    SagaError,
+    StoreUnavailable,
+)
+from sagadsl.core.runtime import Runtime, drive
+from sagadsl.core.status import ACTIVE, Status
 from sagadsl.engine.alerts import Alert, announce
+from sagadsl.engine.execution import Execution, Postponed
+from sagadsl.engine.reporting import report
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Row, Store
 from sagadsl.store.journal import Journal, to_json
 
 RETRY_PAUSE = 0.25
+
+
+async def let_go(runtime: Runtime, execution: Execution, cause: BaseException) -> None:
+    """Leave the transaction to recovery, with all that is known about it."""
+    if execution.halt is None:
+        left = NoTransaction(f"Transaction {execution.id!r} was left to recovery.")
+        execution.halt = cause if isinstance(cause, SagaError) else left
+    journal = execution.journal
+    if journal is None or isinstance(cause, DuplicateTransaction):
+        return
+    if journal.status not in ACTIVE and journal.status is not Status.PAUSED:
+        return
+    release = Release(execution.settings, journal, execution.due_in, lambda: execution.flights)
+    done = False
+    try:
+        if not isinstance(cause, StoreUnavailable | GeneratorExit):  # that caller has waited long enough
+            done = await runtime.offload(release.attempt)
+    finally:
+        if not done:
+            release_later(release)
+    if done and isinstance(cause, Postponed):
+        with suppress(StoreUnavailable):
+            await report(runtime, execution)
 
 
 class Release:

@@ -12,8 +12,10 @@ from sagadsl.core.status import Status
 from sagadsl.engine.block import Block
 from sagadsl.engine.execution import Execution
 from sagadsl.engine.guards import refuse_django_atomic
+from sagadsl.engine.opening import Opening
+from sagadsl.engine.release import let_go
+from sagadsl.engine.reporting import report
 from sagadsl.engine.restore import restore
-from sagadsl.engine.transaction import Transaction
 from sagadsl.store.base import Header, Store
 from sagadsl.telemetry import Observer
 
@@ -21,18 +23,18 @@ POLL = 0.02
 PAUSE_EXPIRED = "the pause timed out"
 
 
-class Resumed(Transaction[Any]):
+class Resuming(Opening):
     """Always a transaction of its own, never a savepoint of one that happens to be open."""
 
-    def __init__(self, id: str, pause: str | None, wait: Duration, **options: Any) -> None:
+    def __init__(self, id: object, pause: str | None, wait: Duration, **options: Any) -> None:
         super().__init__(None, independent=True, **options)
         self._pause = None if pause is None else label(pause, "A pause's name")
         self._resumed_id = label(id, "A transaction's id")
         self._wait = seconds(wait, "wait", zero=True)
 
-    async def _begin(self, runtime: Runtime) -> Block:
+    async def begin(self, runtime: Runtime, outer: Block | None) -> Block:
         refuse_django_atomic("saga.resume()")
-        store = self._settings.open_store(self._store)
+        store = self.settings.open_store(self.store)
         deadline = time.monotonic() + self._wait
         while True:
             header = await runtime.offload(store.header, self._resumed_id)
@@ -59,7 +61,7 @@ class Resumed(Transaction[Any]):
         stored = await runtime.offload(store.load, header.id)
         if stored is None or stored.header.token != header.token:
             return None
-        execution = restore(Execution, self._settings, store, stored, resuming=True)
+        execution = restore(Execution, self.settings, store, stored, resuming=True)
         history, saga = execution.history, execution.root.saga
         if history.pause != self._pause:
             why = f"it waits for pause={history.pause!r}, not pause={self._pause!r}"
@@ -75,22 +77,22 @@ class Resumed(Transaction[Any]):
             execution.journal.due_in = 0
             execution.decide(PAUSE_EXPIRED)
         else:
-            signature = {"actor": self._actor} if self._actor else {}
+            signature = {"actor": self.actor} if self.actor else {}
             execution.record(events.STATUS, data={"to": Status.RUNNING} | signature)
         try:
             await execution.commit(runtime, True)
         except OwnershipLost:
             return None
         except BaseException as error:
-            await execution.let_go(runtime, error)
+            await let_go(runtime, execution, error)
             raise
         execution.observer = Observer(
-            self._settings.telemetry, execution.name, header.id, history.opening.get("trace")
+            self.settings.telemetry, execution.name, header.id, history.opening.get("trace")
         )
         if expired:
             execution.observer.end(execution.status, history, None)
-            await execution.report(runtime)
+            await report(runtime, execution)
             return None
-        self._policy = saga.policy if saga else Policy.load(history.opening.get("policy"))
+        self.policy = saga.policy if saga else Policy.load(history.opening.get("policy"))
         execution.hand_off_after = saga.hand_off_after if saga else history.opening.get("hand_off_after")
         return execution

@@ -12,6 +12,7 @@ from sagadsl.core.status import Status
 from sagadsl.engine.block import Block
 from sagadsl.engine.ending import finish
 from sagadsl.engine.execution import Execution, Postponed
+from sagadsl.engine.release import let_go
 from sagadsl.engine.resume import PAUSE_EXPIRED
 from sagadsl.store.base import Stored
 from sagadsl.telemetry import Observer
@@ -66,12 +67,11 @@ class Takeover(Execution):
     async def run(self, runtime: Runtime, stored: Stored, now: float) -> Status | None:
         """Return the status that it was brought to, or None if a rival claimed it first."""
         history, root = self.history, self.root
-        resumed = (
-            history.status is Status.RUNNING and not history.pivot_returned and self._can_resume(stored, now)
-        )
+        crashed = history.status is Status.RUNNING
+        resumed = crashed and not history.pivot_returned and self._can_resume(stored, now)
         if history.status is Status.PAUSED:
             self.decide(PAUSE_EXPIRED)
-        elif history.status is Status.RUNNING and not resumed:
+        elif crashed and not resumed:
             self.decide(CRASHED)
         if not resumed:
             root.deadline = None
@@ -81,11 +81,10 @@ class Takeover(Execution):
         except OwnershipLost:
             return None
         except BaseException as error:
-            await self.let_go(runtime, error)
+            await let_go(runtime, self, error)
             raise
-        self.observer = Observer(
-            self.settings.telemetry, self.name, self.id, history.opening.get("trace"), True
-        )
+        original = history.opening.get("trace")
+        self.observer = Observer(self.settings.telemetry, self.name, self.id, original, new_trace=True)
         token = self.observer.activate()
         try:
             if resumed:
@@ -106,7 +105,7 @@ class Takeover(Execution):
             if error is not None and runtime.interrupts(error):
                 raise error  # it was this process that was told to stop, not the transaction
         except BaseException as raised:
-            await self.let_go(runtime, raised)
+            await let_go(runtime, self, raised)
             raise
         if error is not None:
             self.root.fail(error)

@@ -14,32 +14,34 @@ from typing import Any, Generic, NoReturn, Self, TypeVar
 
 from sagadsl.core import events
 from sagadsl.core.context import inside
-from sagadsl.core.definitions import NO_POLICY, Policy, SagaDefinition
 from sagadsl.core.errors import UsageError
 from sagadsl.core.loop import CompensationResult
 from sagadsl.core.options import Duration, label, seconds
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import Status
-from sagadsl.engine import alerts, settings
 from sagadsl.engine.block import Block, Pause
 from sagadsl.engine.debts import Debt
 from sagadsl.engine.ending import abandoned, disown_abandoned, end_savepoint, end_transaction
-from sagadsl.engine.execution import Abort, Execution
-from sagadsl.engine.guards import refuse_django_atomic, refuse_under_temporal
-from sagadsl.engine.instances import Instances
-from sagadsl.store.journal import Journal, new_uid
-from sagadsl.store.location import Location
-from sagadsl.telemetry import Observer
+from sagadsl.engine.execution import Abort
+from sagadsl.engine.guards import refuse_under_temporal
+from sagadsl.engine.opening import Opening
 
 S = TypeVar("S")
 F = TypeVar("F", bound=Callable[..., Any])
-UNNAMED = "transaction"
 
 
 def open_block() -> Block | None:
     """The block that the running code is directly inside of. A forked child inherits none."""
     block = inside.get()
     return block if type(block) is Block and block.execution.pid == os.getpid() else None
+
+
+def _outer_block() -> Block | None:
+    outer = open_block()
+    # The loop closes an abandoned async generator in a task of its own, so its consumer is still inside.
+    while outer is not None and outer.parent is None and outer.step_out and outer.step_out():
+        outer = open_block()
+    return outer
 
 
 class Transaction(Generic[S]):
@@ -49,36 +51,9 @@ class Transaction(Generic[S]):
     _debt: Debt | None = None
     _timer: asyncio.Timeout | None = None
     _span_token: Any = None
-    _scripted = False
 
-    def __init__(
-        self,
-        instance: S,
-        *,
-        id: str | None = None,
-        store: Location | None = None,
-        durable: bool | None = None,
-        timeout: Duration | None = None,
-        actor: str | None = None,
-        independent: bool = False,
-        name: str | None = None,
-        policy: Policy = NO_POLICY,
-        hand_off_after: float | None = None,
-    ) -> None:
-        self._settings = settings.active()
-        self._instance = instance
-        self._id = None if id is None else label(id, "A transaction's id")
-        self._store = store
-        self._durable = None if durable is None else settings.switch(durable, "durable")
-        self._timeout = None if timeout is None else seconds(timeout, "timeout")
-        self._actor = None if actor is None else label(actor, "actor")
-        self._independent = independent
-        self._name = None if name is None else label(name, "name")
-        self._saga: SagaDefinition | None = None if instance is None else instance.__saga__  # type: ignore[attr-defined]
-        self._policy = self._saga.policy if self._saga else policy
-        self._hand_off_after = self._saga.hand_off_after if self._saga else hand_off_after
-        if store is not None and durable is False:
-            raise UsageError("A transaction with durable=False uses no store. Leave out one of the two.")
+    def __init__(self, opening: Opening) -> None:
+        self._opening = opening
 
     # The caller's view.
 
@@ -178,27 +153,27 @@ class Transaction(Generic[S]):
     # The way in and out.
 
     def __enter__(self) -> Self:
-        drive(self._enter(self._settings.blocking))
+        drive(self._enter(self._opening.settings.blocking))
         return self
 
     async def __aenter__(self) -> Self:
-        await self._enter(self._settings.awaiting)
+        await self._enter(self._opening.settings.awaiting)
         return self
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> bool | None:
-        return _leave(error, drive(self._exit(self._settings.blocking, error)))
+        return _leave(error, drive(self._exit(self._opening.settings.blocking, error)))
 
     async def __aexit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> bool | None:
-        return _leave(error, await self._exit(self._settings.awaiting, error))
+        return _leave(error, await self._exit(self._opening.settings.awaiting, error))
 
     async def _run(self, runtime: Runtime) -> BaseException | None:
         """Take every step of the saga, and return what the caller should get raised."""
-        assert self._saga is not None
-        script, self._scripted = self._saga.script, True
+        assert self._opening.saga is not None
+        script, self._opening.scripted = self._opening.saga.script, True
         await self._enter(runtime)
         block, error = self._block, None
         try:
@@ -219,11 +194,12 @@ class Transaction(Generic[S]):
     async def _enter(self, runtime: Runtime) -> None:
         if self._entered is not None:
             raise UsageError("A transaction is used once. Call transaction() again for another.")
+        opening = self._opening
         if "temporalio" in sys.modules:
-            refuse_under_temporal(self._independent)
-        block = self._entered = await self._begin(runtime)
+            refuse_under_temporal(opening.independent)
+        block = self._entered = await opening.begin(runtime, None if opening.independent else _outer_block())
         parent, execution = block.parent, block.execution
-        block.limit(self._policy, self._timeout)
+        block.limit(opening.policy, opening.timeout)
         block.loop = parent.loop if parent else None
         if not runtime.blocks:
             block.is_async = parent is None or parent.is_async
@@ -232,71 +208,12 @@ class Transaction(Generic[S]):
         if parent is None:
             self._span_token = execution.observer.activate()
         try:
-            if self._id is not None and execution.journal is not None and execution.journal.events:
+            if opening.id is not None and execution.journal is not None and execution.journal.events:
                 await execution.commit(runtime, False)  # finds a duplicate before the block runs
-            if self._timeout is not None and not runtime.blocks:
-                self._timer = await asyncio.timeout(self._timeout).__aenter__()
+            if opening.timeout is not None and not runtime.blocks:
+                self._timer = await asyncio.timeout(opening.timeout).__aenter__()
         except BaseException as error:
             raise await self._exit(runtime, error) or error from error.__cause__
-
-    async def _begin(self, runtime: Runtime) -> Block:
-        outer = None if self._independent else open_block()
-        # The loop closes an abandoned async generator in a task of its own, so its consumer is still inside.
-        while outer is not None and outer.parent is None and outer.step_out and outer.step_out():
-            outer = open_block()
-        # A task that has outlived a successful transaction starts afresh. After a failed one it must not.
-        if outer is not None and not (outer.execution.ended and _succeeded(outer.execution)):
-            return self._nest(outer)
-        saga, config = self._saga, self._settings
-        durable = self._durable
-        if durable is None:
-            durable = self._store is not None or (
-                config.durable if not saga or saga.durable is None else saga.durable
-            )
-        uid, name = new_uid(), saga.name if saga else self._name or UNNAMED
-        id, journal = self._id or uid, None
-        if durable:
-            store = config.open_store(self._store)
-            if alerts.first_use(store):
-                await runtime.offload(alerts.mention_waiting_work, store)
-            journal = Journal(store, uid, id, saga.reference[0] if saga else name)
-        execution = Execution(config, journal, uid, id, name)
-        execution.observer = Observer(config.telemetry, name, id)
-        execution.hand_off_after = self._hand_off_after
-        if self._scripted:
-            execution.script, execution.threaded = saga, True
-        if journal is not None:
-            execution.instances = Instances(journal, self._instance, {})
-            execution.record(events.BEGAN, data=self._opening(execution))
-        execution.root = Block(execution, None, self._instance)
-        return execution.root
-
-    def _opening(self, execution: Execution) -> dict[str, Any]:
-        facts = {
-            "name": execution.name,
-            "run": self._scripted,
-            "actor": self._actor,
-            "timeout": self._timeout,
-            "trace": execution.observer.traceparent,
-            "policy": self._saga is None and self._policy.stored,
-            "hand_off_after": self._hand_off_after,
-        }
-        return {key: value for key, value in facts.items() if value}
-
-    def _nest(self, outer: Block) -> Block:
-        given = {"id": self._id, "store": self._store, "durable": self._durable}
-        if self._saga and self._saga.durable and outer.execution.journal is None:
-            given["durable"] = True
-        if refused := [f"{option}=" for option, value in given.items() if value is not None]:
-            raise UsageError(
-                f"A transaction inside another is a savepoint of it, so it takes no {' or '.join(refused)}. "
-                "Pass independent=True for a transaction of its own."
-            )
-        if outer.debts.owed:  # which the savepoint's end would pay
-            refuse_django_atomic("A savepoint")
-        block = Block(outer.execution, outer, self._instance)
-        outer.admit(block)
-        return block
 
     async def _exit(self, runtime: Runtime, error: BaseException | None) -> BaseException | None:
         block = self._block
@@ -336,10 +253,6 @@ class Transaction(Generic[S]):
             return False
         self._block.execution.observer.deactivate(self._span_token)
         return True
-
-
-def _succeeded(execution: Execution) -> bool:
-    return execution.status in (Status.COMPLETED, Status.COMPLETING, Status.PAUSED)
 
 
 def _leave(error: BaseException | None, result: BaseException | None) -> bool:

@@ -91,11 +91,8 @@ class _EndlessSweep(Sweep):
                     raise
                 if not self._troubled and not self.stopping:
                     why = {"summary": str(error)} if isinstance(error, SagaError) else {}
-                    log(
-                        logging.ERROR,
-                        "saga.worker.trouble",
-                        self.settings.telemetry.error_fields(error) | why,
-                    )
+                    fields = self.settings.telemetry.error_fields(error) | why
+                    log(logging.ERROR, "saga.worker.trouble", fields)
                 self._troubled.add(duty.__name__)
             resume = time.monotonic() + pause
             await runtime.sleep(min(pause or NAP, NAP))
@@ -140,9 +137,8 @@ class Worker:
         except StoreUnavailable as error:
             if not error.transient:  # an outage passes; a wrong path or password does not
                 raise
-        log(
-            logging.INFO, "saga.worker.started", {"store": sweep.store.name, "concurrency": self._concurrency}
-        )
+        fields = {"store": sweep.store.name, "concurrency": self._concurrency}
+        log(logging.INFO, "saga.worker.started", fields)
         self._sweep = sweep
         return sweep
 

@@ -26,6 +26,15 @@ from tests.ops import shop
 settings.active().open_store().claim_alert = lambda *_: os.kill(os.getpid(), 9)
 shop.park("a")
 """
+DIES_WHILE_TELLING = """
+import os
+from sagadsl import configure
+from sagadsl.engine import alerts
+from tests.ops import shop
+alerts.CLAIM_HOLD = 0
+configure(on_alert=lambda alert: os.kill(os.getpid(), 9))
+shop.park("a")
+"""
 ELSEWHERE = """
 import os
 from sagadsl import saga, step
@@ -133,6 +142,16 @@ def test_what_a_process_did_not_live_to_tell_is_told_once_by_its_rivals(store, a
     with ThreadPoolExecutor() as pool:
         list(pool.map(recover_as_another_process, range(3)))
     assert told(alerts) == [("a", "failed", "charge")]
+
+
+def test_an_alert_whose_sender_died_is_sent_again_until_it_is_through(store, alerts, monkeypatch):
+    monkeypatch.setattr("sagadsl.engine.alerts.CLAIM_HOLD", 0)
+    crash(DIES_WHILE_TELLING)
+    shop.mend("ship", "refund")
+    shop.park("b")
+    for _ in range(2):
+        recover()
+    assert told(alerts) == [("b", "failed", "charge"), ("a", "failed", "charge")]
 
 
 def test_a_transaction_that_cannot_be_loaded_alerts_once_with_the_cause(alerts):

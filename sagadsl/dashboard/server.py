@@ -1,6 +1,5 @@
 """The dashboard as a server of its own."""
 
-import getpass
 import ipaddress
 import socket
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from sagadsl import ops
 from sagadsl.core.errors import SagaError, UsageError
 from sagadsl.dashboard.access import Access
 from sagadsl.dashboard.app import build
+from sagadsl.ops.actions import os_user
 from sagadsl.store.location import Location
 
 
@@ -55,10 +55,7 @@ def serve(
     host = host.strip().strip("[]")
     names = [*(hosts.split(",") if isinstance(hosts, str) else hosts), socket.gethostname()]
     access = Access(token, require_token, [*names, host] if host and ":" not in host else names)
-    user = None
-    with suppress(KeyError, OSError):  # a container's user often has no name
-        user = getpass.getuser()
-    app = build(access, store, user, trace_url)
+    app = build(access, store, os_user(), trace_url)
     ops.find(limit=1, store=store)  # a mistyped store is an error now, not on the first page
     # No access log: the first request holds the token.
     config = uvicorn.Config(

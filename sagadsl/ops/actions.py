@@ -25,15 +25,19 @@ PRUNE_PAGE = 500
 _CHANGED = "it has changed since it was read. Look at it again"
 
 
+def os_user() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user often has no name
+        return None
+
+
 def signed(reason: str | None, actor: str | None) -> dict[str, Any]:
     """Who acts and why, as the audit trail keeps it. The actor defaults to the OS user."""
     if not isinstance(reason, str) or not reason.strip():
         raise UsageError("Give a reason: it goes into the audit trail.")
     if actor is None:
-        try:
-            actor = getpass.getuser()
-        except (KeyError, OSError):  # a container's user often has no name
-            actor = f"uid {os.getuid()}"
+        actor = os_user() or f"uid {os.getuid()}"
     return {"actor": bounded(label(actor, "actor")), "reason": bounded(reason.strip())}
 
 

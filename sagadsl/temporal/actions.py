@@ -90,6 +90,12 @@ class _Action:
         return await get(self.client, record.id)
 
 
+def _named(step: str | None, names: list[str]) -> str | None:
+    text = "" if step is None else str(step).strip()
+    found = [text] if text in names else [name for name in names if name.lower() == text.lower()]
+    return found[0] if len(found) == 1 else None
+
+
 async def retry(
     client: Client, id: str, new_key: bool = False, *, reason: str, actor: str | None = None
 ) -> Record:
@@ -109,7 +115,7 @@ async def skip(
     failed = action.record.failed_step
     if failed is None:
         raise action.refusal("no step has given up, so retry it")
-    if str(step).strip() != failed:  # otherwise a repeated command would skip the next failure too
+    if _named(step, [failed]) is None:  # otherwise a repeated command would skip the next failure too
         raise action.refusal(f"name the step that was dealt with (the failed step is {failed})")
     return await action.send(events.SKIPPED, failed)
 
@@ -138,8 +144,9 @@ async def resolve(
     if not record.in_doubt:
         action.require_open()
         raise action.refusal(f"it is {record.status}, and no step is in doubt")
-    name = record.in_doubt[0] if step is None and len(record.in_doubt) == 1 else str(step).strip()
-    if name not in record.in_doubt:
+    only = step is None and len(record.in_doubt) == 1
+    name = record.in_doubt[0] if only else _named(step, record.in_doubt)
+    if name is None:
         raise action.refusal(f"name one of the steps in doubt ({', '.join(record.in_doubt)})")
     kept = await read(client, DOUBTS_PREFIX + record.id)
     if kept and kept.open and name in kept.in_doubt:

@@ -12,7 +12,7 @@ from sagadsl.core.definitions import SAGAS, Handler, SagaDefinition, StepDefinit
 from sagadsl.core.errors import NoTransaction, Unloadable, UnstorableValue
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE
-from sagadsl.core.runtime import Outcome, Runtime, drive, unwrap
+from sagadsl.core.runtime import Outcome, Runtime, Signal, drive, unwrap
 from sagadsl.core.text import MAX_TEXT, describe, type_name
 from sagadsl.dsl.steps import Host
 from sagadsl.engine.settings import Settings
@@ -58,6 +58,7 @@ class Visit(Host):
         self.observer = Observer.joining(settings.telemetry, saga.name, id, request["trace"])
         self.reply = Reply(ending=events.WITHDRAWN)
         self._entered = False
+        self._flight = Signal()  # the step itself, below its decorators
         self._target: StepDefinition | Handler = self.step
         if self.direction is FORWARD:
             self._function = self.step.prepare(self._call.instance, self._earlier_results())
@@ -114,6 +115,9 @@ class Visit(Host):
         # The call goes through any decorators above the step, and arrives at `call`.
         inside.set(self)
         _, error = await runtime.call(self._function, threaded=not self.is_async)
+        # A decorator may walk away from the step. If it has begun it is waited for, and if not it never will.
+        if not (self._flight.cancel() or self._flight.done()):
+            await runtime.wait(self._flight)
         if error is not None:
             self.reply["error"] = describe(error)
 
@@ -131,15 +135,25 @@ class Visit(Host):
         self._entered, invoke = True, partial(function, *args, **kwargs)
         if step.is_async:
             return self._call_async(invoke)
-        return unwrap(drive(self._perform(self._settings.blocking, invoke)))
+        return unwrap(drive(self._take(self._settings.blocking, invoke)))
+
+    async def _take(self, runtime: Runtime, invoke: Callable[[], Any]) -> Outcome:
+        if not self._flight.set_running_or_notify_cancel():
+            raise NoTransaction(
+                f"{self.step.title} was called after the decorator above it had returned, so it would not "
+                "be recorded. Have the decorator wait for it."
+            )
+        try:
+            return await self._perform(runtime, invoke)
+        finally:
+            self._flight.set_result(None)
 
     async def _call_async(self, invoke: Callable[[], Any]) -> Any:
-        return unwrap(await self._perform(self._settings.awaiting, invoke))
+        return unwrap(await self._take(self._settings.awaiting, invoke))
 
     async def _perform(self, runtime: Runtime, invoke: Callable[[], Any], threaded: bool = False) -> Outcome:
         reply, attempt, forward = self.reply, self._attempt, self.direction is FORWARD
-        # From here on the step may have an effect, even if a decorator walks away from it.
-        reply["ending"] = events.FAILED
+        reply["ending"] = events.FAILED  # from here on it may have an effect, whatever else goes wrong
         token = inside.set(attempt)
         begun = self.observer.begin_attempt(attempt)
         value, error = await runtime.call(invoke, self._timeout, threaded)

@@ -98,7 +98,8 @@ class WorkflowProcedure(Procedure):
         if progress := order.get("progress"):
             self._restore(progress)
         elif order["timeout"] is not None:
-            self.notes.deadline = workflow.info().start_time.timestamp() + order["timeout"]
+            # Not `start_time`, which would leave out the wait for a first worker.
+            self.notes.deadline = workflow.info().workflow_start_time.timestamp() + order["timeout"]
 
     # From one run to the next.
 

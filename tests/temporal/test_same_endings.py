@@ -159,7 +159,7 @@ async def test_a_skip_names_the_failed_step_and_a_resolve_those_that_stand(engin
         for wrong in ({}, {"step": "reserve"}):
             with pytest.raises(ActionRefused, match="charge"):
                 await engine.act("skip", **wrong)
-        await engine.act("skip", step="charge")
+        await engine.act("skip", step=" Charge")
         assert await engine.settled() == "compensation_failed"
         with pytest.raises(ActionRefused, match="still stand: reserve"):
             await engine.act("resolve")
@@ -189,7 +189,7 @@ async def test_a_doubt_can_be_resolved_while_the_transaction_is_failed(engine):
     async with engine.serving(Order):
         with pytest.raises(CompensationExhausted):
             await engine.run(Order())
-        record = await engine.act("resolve", step="charge")
+        record = await engine.act("resolve", step="CHARGE")
         assert (record.status, record.in_doubt) == ("compensation_failed", [])
         world.broken.clear()
         await engine.act("retry")

@@ -1,6 +1,7 @@
 """What is particular to a workflow: cancellation, termination, long histories, size limits, secrets."""
 
 import asyncio
+import contextvars
 import dataclasses
 import functools
 import logging
@@ -19,6 +20,7 @@ from sagadsl import (
     ActionRefused,
     Backoff,
     CompensationExhausted,
+    NoTransaction,
     Rejected,
     UnstorableValue,
     current,
@@ -70,6 +72,16 @@ async def test_a_workflow_cancelled_before_any_worker_saw_it_takes_no_step(on_te
         with pytest.raises(temporal.RolledBack):
             await caller
     assert calls == []
+
+
+async def test_the_wait_for_a_first_worker_counts_towards_the_timeout(on_temporal):
+    Order = held_order(calls := [], asyncio.Event())
+    caller = await on_temporal.start(Order(), timeout=0.3)
+    await asyncio.sleep(0.3)
+    async with on_temporal.serving(Order):
+        with pytest.raises(temporal.RolledBack, match="DeadlineExceeded"):
+            await caller
+    assert (calls, await on_temporal.activities()) == ([], [])
 
 
 async def test_cancelling_ends_a_steps_backoff_but_not_a_compensations(on_temporal):
@@ -358,3 +370,44 @@ async def test_a_decorator_that_leaves_a_retry_out_does_not_hide_the_first_attem
     async with on_temporal.serving(Order):
         ending = await on_temporal.rolled_back(Order())
     assert (calls, ending.in_doubt, ending.trigger_text) == (["charge"], ["charge"], "no answer")
+
+
+async def test_a_step_that_its_decorator_walks_away_from_is_waited_for_or_never_starts(on_temporal):
+    calls, put_off = [], []
+
+    def deferred(function):
+        def wrapper(self):
+            put_off.append(functools.partial(contextvars.copy_context().run, function, self))
+
+        return functools.wraps(function)(wrapper)
+
+    def impatient(function):
+        async def wrapper(self):
+            put_off.append(asyncio.ensure_future(function(self)))
+            await asyncio.sleep(0)
+            raise TimeoutError
+
+        return functools.wraps(function)(wrapper)
+
+    @saga
+    class Order:
+        @deferred
+        @step
+        def reserve(self):
+            calls.append("reserve")
+
+        @impatient
+        @step
+        async def charge(self):
+            await asyncio.sleep(0.1)
+            return "c-1"
+
+        @charge.compensate(tolerant=True)
+        def refund(self, result):
+            calls.append(f"refund {result}")
+
+    async with on_temporal.serving(Order):
+        assert (await on_temporal.rolled_back(Order())).trigger_type == "TimeoutError"
+    with pytest.raises(NoTransaction, match="had returned"):
+        put_off[0]()
+    assert calls == ["refund c-1"]

@@ -95,7 +95,8 @@ class History:
 
     @property
     def pivot_returned(self) -> bool:
-        return any(call.effect is DONE for call in self.pivots)
+        """Or an operator, by skipping it, has vouched for its effect."""
+        return any(call.effect is DONE or call.ending == events.SKIPPED for call in self.pivots)
 
     def names(self, settled: str) -> list[str]:
         return [call.name for call in self.calls if call.settled == settled]

@@ -52,6 +52,16 @@ async def test_a_pivot_of_unknown_outcome_waits_for_a_person(mode, new_trip, led
     assert (ops.get("t").status, ops.get("t").in_doubt) == (Status.COMPLETION_FAILED, ["hotel"])
 
 
+async def test_the_steps_after_a_skipped_pivot_get_the_compensation_budget(mode, new_trip, ledger):
+    ledger.after("hotel", Boom())
+    ledger.before("car", Boom(), times=2)
+    with pytest.raises(CompletionFailed):
+        await mode.run(new_trip(hotel=PIVOT), "t")
+    ops.skip("t", step="hotel", reason="the hotel has the booking")
+    assert (await mode.recover()).recovered == ["t"]
+    assert (ledger.calls, ledger.standing) == (["flight", "hotel", "car", "car", "car"], ALL)
+
+
 async def test_a_pivot_that_is_rejected_after_an_unknown_outcome_still_binds(mode, new_trip, ledger):
     ledger.before("hotel", Boom(), SoldOut())
     with pytest.raises(CompletionFailed):

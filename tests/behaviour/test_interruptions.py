@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import itertools
 import os
 import signal
@@ -300,6 +301,8 @@ def test_an_interrupt_inside_the_library_never_hangs_or_forgets():
             break
         assert (type(outcome[0][1]), ledger.standing) == (KeyboardInterrupt, [])
     assert position > 10
+    del outcome
+    gc.collect()  # so that the dropped coroutines warn here, and not in a later test
 
 
 @pytest.mark.parametrize(("event", "function"), [("call", Call.__init__), ("return", History.apply)])

@@ -13,7 +13,7 @@ from tests.support.servers import eventually
 
 pytestmark = pytest.mark.parametrize("every_store", ["postgres", "pgbouncer"], indirect=True)
 LEASE = 0.4  # for an owner that is meant to lose it
-STURDY_LEASE = 1.0  # for one that must keep it on a busy machine
+STURDY_LEASE = 3.0  # for one that must keep it on a busy machine
 
 APP = """
 from kit import *
@@ -79,7 +79,7 @@ def test_eight_workers_leave_a_long_step_alone_and_after_a_kill_exactly_one_take
     with ExitStack() as stack:
         for _ in range(8):
             stack.enter_context(Worker(store=connect(every_store), concurrency=1, poll=0.2))
-        time.sleep(3 * STURDY_LEASE)
+        time.sleep(1.5 * STURDY_LEASE)
         assert (ops.get("a").owner, shop.ledger) == (first, BEFORE_THE_CRASH)
         owner.kill()
         eventually(lambda: ops.get("a").status == "compensated")

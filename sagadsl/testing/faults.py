@@ -16,6 +16,7 @@ from sagadsl.core.backoff import Backoff
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.errors import Rejected, SagaError, StoreUnavailable
 from sagadsl.core.runtime import Awaiting, Blocking, Committable, Outcome, Runtime
+from sagadsl.engine.alerts import first_use
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store, Write
 from sagadsl.store.location import Location, new_store
@@ -114,6 +115,7 @@ class Process(Interceptor):
 
     def __init__(self, location: str | os.PathLike[str], base: Settings) -> None:
         self.store = new_store(location)
+        first_use(self.store)  # spares the search for waiting work, which only leads to a hint in the log
         self.really_apply = self.store.apply
         self.store.apply = self._write  # type: ignore[method-assign]
         kept = {option.name: getattr(base, option.name) for option in fields(Settings)}

@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
-from types import CellType, CodeType, FunctionType, ModuleType, SimpleNamespace
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from sagadsl.core.definitions import StepDefinition, layers
@@ -120,8 +120,18 @@ def _parts(world: object) -> set[int]:
     return found
 
 
+def _only_holds_data(cls: type) -> bool:
+    """As a namespace or a `threading.local` does. An object with methods may be a fake service."""
+    return not issubclass(cls, ModuleType) and not any(
+        callable(member) or isinstance(member, classmethod)
+        for base in cls.__mro__[:-1]
+        for name, member in vars(base).items()
+        if name[0] != "_" or name in ("__call__", "__getattr__")
+    )
+
+
 def _contents(value: Any) -> Any:
-    return vars(value) if type(value) is SimpleNamespace else value
+    return getattr(value, "__dict__", value) if _only_holds_data(type(value)) else value
 
 
 def _copy(value: Any, depth: int = 5) -> Any:

@@ -1,6 +1,7 @@
 """Planted mistakes: `verify` names the step, the rule and the case, and blames nothing else."""
 
 import re
+import threading
 import uuid
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from tests.kit.shop import Order, Shop, as_block, as_script, observe
 
 RECEIPTS = {}
 last_key = None
+LOCAL = threading.local()
 
 
 class DoubleRefund(Order):
@@ -58,6 +60,18 @@ class KeepsTheKeyInAGlobal(Order):
     @Order.charge.compensate(tolerant=True)
     def refund(self):
         self.shop.bank.refund(last_key, current().key)
+
+
+class KeepsTheKeyInAGlobalObject(Order):
+    reserve = ship = None
+
+    def charge(self):
+        LOCAL.key = current().key
+        super().charge()
+
+    @Order.charge.compensate(tolerant=True)
+    def refund(self):
+        self.shop.bank.refund(getattr(LOCAL, "key", None), current().key)
 
 
 def remembering_in_a_closure():
@@ -206,6 +220,7 @@ MISTAKES = [
     (RefundsTheRequestedAmount, "charge: does not undo what the step did", "balance is 1010"),
     (KeepsReceiptsInAModuleDict, "charge: relies on memory", "variable RECEIPTS"),
     (KeepsTheKeyInAGlobal, "charge: relies on memory", "variable last_key"),
+    (KeepsTheKeyInAGlobalObject, "charge: relies on memory", "variable LOCAL"),
     (remembering_in_a_closure(), "charge: relies on memory", "variable keys"),
     (KeepsTheKeyInTheClass, "charge: relies on memory", "variable key"),
     (KeepsTheKeyInACachedProperty, "charge: relies on memory", "the process dies"),

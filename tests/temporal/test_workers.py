@@ -32,6 +32,19 @@ def short_lease(sqlite_store):
     sagadsl.configure(lease=LEASE)
 
 
+@pytest.fixture(scope="module")
+def running_providers():
+    with running() as providers:
+        yield providers
+
+
+@pytest.fixture
+def providers(running_providers):
+    for provider in running_providers.values():
+        provider.reset()
+    return running_providers
+
+
 def workflows_only(on_temporal):
     """One for a whole test: a workflow task that a worker takes as it shuts down is lost for ten seconds."""
     return on_temporal.serving(Trip, no_remote_activities=True)
@@ -46,7 +59,9 @@ def bookings(providers):
     return {name: [state for _, state in each.report()["bookings"]] for name, each in providers.items()}
 
 
-async def test_after_a_sigkill_another_worker_applies_the_rules_for_an_unknown_outcome(on_temporal, tmp_path):
+async def test_after_a_sigkill_another_worker_applies_the_rules_for_an_unknown_outcome(
+    on_temporal, providers, tmp_path
+):
     client, queue = await on_temporal.connect(), on_temporal.queue
     orders = {
         "in doubt": doomed.Order(tmp_path / "a", "charge"),
@@ -55,29 +70,26 @@ async def test_after_a_sigkill_another_worker_applies_the_rules_for_an_unknown_o
         "resumed": doomed.Resumed(tmp_path / "d", "charge"),
         "too late": doomed.ResumedTooLate(tmp_path / "e", "charge"),
     }
-    with running() as providers:
-        providers["hotel"].reset(stall="reply")
-        command = [sys.executable, "-m", "tests.temporal.doomed", on_temporal.address, queue]
-        with subprocess.Popen(command, cwd=ROOT) as process:
-            try:
-                callers = {
-                    name: asyncio.create_task(temporal.run(client, instance, task_queue=queue))
-                    for name, instance in (orders | {"trip": Trip("A. Traveller")}).items()
-                }
-                await soon(
-                    lambda: all(
-                        o.ledger.exists() and o.hangs_in in o.ledger.read_text() for o in orders.values()
-                    )
-                )
-                await asyncio.to_thread(providers["hotel"].wait_for, "stalled")
-            finally:
-                process.kill()
-        providers["hotel"].release()
-        async with temporal.worker(client, task_queue=queue, sagas=doomed.SAGAS):
-            ends = dict(
-                zip(callers, await asyncio.gather(*callers.values(), return_exceptions=True), strict=True)
+    providers["hotel"].reset(stall="reply")
+    command = [sys.executable, "-m", "tests.temporal.doomed", on_temporal.address, queue]
+    with subprocess.Popen(command, cwd=ROOT) as process:
+        try:
+            callers = {
+                name: asyncio.create_task(temporal.run(client, instance, task_queue=queue))
+                for name, instance in (orders | {"trip": Trip("A. Traveller")}).items()
+            }
+            await soon(
+                lambda: all(o.ledger.exists() and o.hangs_in in o.ledger.read_text() for o in orders.values())
             )
-        assert bookings(providers) == {"flight": ["cancelled"], "hotel": ["cancelled"], "car": []}
+            await asyncio.to_thread(providers["hotel"].wait_for, "stalled")
+        finally:
+            process.kill()
+    providers["hotel"].release()
+    async with temporal.worker(client, task_queue=queue, sagas=doomed.SAGAS):
+        ends = dict(
+            zip(callers, await asyncio.gather(*callers.values(), return_exceptions=True), strict=True)
+        )
+    assert bookings(providers) == {"flight": ["cancelled"], "hotel": ["cancelled"], "car": []}
 
     assert {name: (end.status, end.in_doubt) for name, end in ends.items()} == {
         "trip": ("compensated", []),
@@ -101,16 +113,13 @@ async def test_after_a_sigkill_another_worker_applies_the_rules_for_an_unknown_o
     )
 
 
-async def test_the_trip_runs_unchanged_with_each_function_as_an_activity_of_its_name(on_temporal):
-    with running() as providers:
-        async with on_temporal.serving(Trip, **UNSTICKY):
-            outcome = await temporal.run(
-                on_temporal.client, Trip("A. Traveller"), task_queue=on_temporal.queue
-            )
-            providers["car"].reset(free=0)
-            providers["hotel"].reset(failing_cancellations=2)
-            ending = await on_temporal.rolled_back(Trip("B. Traveller"))
-        assert bookings(providers) == {"flight": ["booked", "cancelled"], "hotel": ["cancelled"], "car": []}
+async def test_the_trip_runs_unchanged_with_each_function_as_an_activity_of_its_name(on_temporal, providers):
+    async with on_temporal.serving(Trip, **UNSTICKY):
+        outcome = await temporal.run(on_temporal.client, Trip("A. Traveller"), task_queue=on_temporal.queue)
+        providers["car"].reset(free=0)
+        providers["hotel"].reset(failing_cancellations=2)
+        ending = await on_temporal.rolled_back(Trip("B. Traveller"))
+    assert bookings(providers) == {"flight": ["booked", "cancelled"], "hotel": ["cancelled"], "car": []}
     assert (list(outcome.results), outcome.saga) == (["flight", "hotel", "car"], Trip("A. Traveller"))
     assert ending.trigger_type.endswith("SoldOut")
     scheduled = await on_temporal.activities()
@@ -321,7 +330,8 @@ async def test_a_step_is_judged_by_the_workers_code_when_the_callers_is_older(on
     assert undone == ["c-1"]
 
 
-async def test_a_result_that_only_a_departed_worker_held_leaves_the_step_in_doubt(on_temporal):
+async def test_a_result_that_only_a_departed_worker_held_leaves_the_step_in_doubt(on_temporal, monkeypatch):
+    monkeypatch.setattr("sagadsl.temporal.procedure.ASKS_FOR_LIVE_RESULT", 2)
     calls = []
 
     @saga

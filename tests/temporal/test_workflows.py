@@ -237,17 +237,20 @@ async def test_long_retries_go_on_in_new_runs_with_the_same_count_key_and_state(
     class Order:
         tries = 0
 
+        def __init__(self):
+            self.ballast = "x" * 900_000  # Temporal asks for a new run at 4 MB of history
+
         @step
         def reserve(self):
             return "r-1"
 
         @reserve.compensate
         def release(self, result):
-            self.fail_until(28, result)
+            self.fail_until(8, result)
 
         @step(max_attempts=None)
         def charge(self, reserve):
-            self.fail_until(14, reserve)
+            self.fail_until(4, reserve)
             raise Rejected("declined")
 
         def fail_until(self, last, result):
@@ -259,7 +262,7 @@ async def test_long_retries_go_on_in_new_runs_with_the_same_count_key_and_state(
     async with on_temporal.serving(Order):
         ending = await on_temporal.rolled_back(Order())
     forward, undo = seen[0][1], seen[-1][1]
-    assert seen == [(n, key, "r-1") for key in (forward, undo) for n in range(1, 15)]
+    assert seen == [(n, key, "r-1") for key in (forward, undo) for n in range(1, 5)]
     assert (ending.trigger_text, ending.in_doubt) == ("declined", ["charge"])
     assert len(await on_temporal.histories()) >= 3
 

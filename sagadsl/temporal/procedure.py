@@ -260,6 +260,8 @@ class WorkflowProcedure(Procedure):
         if call.effect is not NO_EFFECT:
             return None, Failure(call.error or WORKER_LOST)
         self.record(events.SKIPPED, call.index, FORWARD)
+        if call in self.history.pivots:
+            self.history.pivots.remove(call)  # or it would pass for one that an operator has vouched for
         return None, None
 
     def _adopt(self, call: Call, rules: messages.Rules) -> None:

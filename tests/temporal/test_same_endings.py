@@ -1,5 +1,7 @@
 """Pivots, confirms and operators. Every test runs on the library's own engine and on Temporal."""
 
+import functools
+
 import pytest
 
 import sagadsl
@@ -206,3 +208,17 @@ async def test_a_caller_is_let_go_after_hand_off_after(engine):
         world.broken.clear()
         assert await engine.settled() == "compensated"
     assert world.calls[-2:] == ["refund", "release"]
+
+
+async def test_a_pivot_that_a_decorator_leaves_out_binds_nothing(engine):
+    world = World(ship=Rejected())
+
+    class Order(order(world)):
+        @(lambda function: functools.wraps(function)(lambda self: None))
+        @step(pivot=True)
+        def charge(self):
+            world("charge")
+
+    async with engine.serving(Order):
+        await engine.rolled_back(Order())
+    assert world.calls == ["reserve", "ship", "release"]

@@ -11,8 +11,6 @@ SETTINGS = {
     "history.transferProcessorEnsureCloseBeforeDelete": "false",  # or a deletion takes half a minute
     "matching.numTaskqueueReadPartitions": 1,
     "matching.numTaskqueueWritePartitions": 1,
-    # So that a test reaches continue-as-new in a few dozen attempts, and not in several hundred.
-    "limit.historyCount.suggestContinueAsNew": 120,
 }
 
 

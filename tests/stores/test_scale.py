@@ -111,8 +111,9 @@ def test_a_backlog_behind_pages_of_unloadable_transactions_is_drained_a_page_at_
     monkeypatch.setattr(recovery, "PAGE", 10)
     orphans(15, prefix="strange", reference="next_release.Order")
     orphans(60)
-    before, held = alive(), []
-    world.on["release"] = lambda: len(world.calls) in (1, 60) and held.append(alive() - before)
+    gc.freeze()  # what earlier tests left is not counted, whenever it is freed
+    held = []
+    world.on["release"] = lambda: len(world.calls) in (1, 60) and held.append(alive())
     with Worker(concurrency=1):
         eventually(lambda: len(held) == 2)
 

@@ -46,8 +46,8 @@ def test_a_broken_function_shows_when_the_value_is_stored_not_in_the_rollback(mo
 
 
 def test_a_reader_that_has_not_registered_the_type_says_so():
-    with pytest.raises(Unloadable, match=r"'fractions:Fraction' is not registered\. Call register_type"):
-        codec.decode('{"$registered": ["fractions:Fraction", "1/3"]}')
+    with pytest.raises(Unloadable, match=r"'string:Template' is not registered\. Call register_type"):
+        codec.decode('{"$registered": ["string:Template", "text"]}')
 
 
 @pytest.mark.parametrize(

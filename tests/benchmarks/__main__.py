@@ -112,7 +112,7 @@ def report_footprint(rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=1.5, help="the length of one measurement")
+    parser.add_argument("--seconds", type=float, default=1.0, help="the length of one measurement")
     parser.add_argument("--chart", type=Path, help="where to write an SVG chart")
     options = parser.parse_args()
     results, postgres = defaultdict(list), Postgres()

@@ -20,13 +20,13 @@ from sagadsl.store.sql import SqlStore
 T = TypeVar("T")
 APPLICATION_ID = 0x53414741  # "SAGA"
 
-_CREATE = """INSERT INTO saga_transactions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?9)
-             ON CONFLICT DO NOTHING"""
+_CREATE = "INSERT INTO saga_transactions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
 _ADVANCE = "UPDATE saga_transactions SET version = ?, updated = ? WHERE uid = ? AND token = ? AND version = ?"
+# No numbered placeholders: early releases of Python 3.12 warn about them.
 _UPDATE = """UPDATE saga_transactions
-             SET status = ?4, owner = ?5, token = ?6, version = ?7, due = ?8, updated = ?9,
-                 since = CASE WHEN status = ?4 THEN since ELSE ?9 END
-             WHERE uid = ?1 AND ((token = ?6 AND version <= ?7) OR (token = ?10 AND version = ?11))"""
+             SET status = ?, owner = ?, token = ?, version = ?, due = ?, updated = ?,
+                 since = CASE WHEN status = ? THEN since ELSE ? END
+             WHERE uid = ? AND ((token = ? AND version <= ?) OR (token = ? AND version = ?))"""
 _EVENT = "INSERT OR IGNORE INTO saga_events VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 _STATE = "INSERT OR REPLACE INTO saga_states VALUES (?, ?, ?, ?)"
 
@@ -58,9 +58,10 @@ def _commit(connection: sqlite3.Connection, writes: Sequence[Write]) -> list[int
         uid, held = w.uid, w.landed
         if not (held and execute(_ADVANCE, (w.version, now, uid, w.token, held)).rowcount):
             held, due = 0, None if w.due_in is None else now + w.due_in
-            header = (uid, w.id, w.saga, w.status, w.owner, w.token, w.version, due, now)
-            created = w.create and execute(_CREATE, header).rowcount
-            if not (created or execute(_UPDATE, (*header, w.expected, w.base)).rowcount):
+            header = (w.status, w.owner, w.token, w.version, due, now)
+            fence = (uid, w.token, w.version, w.expected, w.base)
+            created = w.create and execute(_CREATE, (uid, w.id, w.saga, *header, now, now)).rowcount
+            if not (created or execute(_UPDATE, (*header, w.status, now, *fence)).rowcount):
                 refused.append(position)
                 continue
         for event in w.events:

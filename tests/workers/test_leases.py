@@ -170,7 +170,9 @@ def test_of_twenty_processes_that_start_one_id_one_runs(shop):
 def test_forked_children_have_their_own_connections_and_outlive_their_parent(shop, ending, status):
     shop.signal("answer")
     code = f"""
+        import warnings
         from app import *
+        warnings.filterwarnings("ignore", ".*multi-threaded, use of fork")  # Python's own, from 3.12
         def place(id):
             with (order := Order()).transaction(id=id):
                 order.reserve()

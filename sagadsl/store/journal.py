@@ -12,14 +12,7 @@ from sagadsl.core.history import NOTHING
 from sagadsl.core.status import ACTIVE, Status
 from sagadsl.store.base import Header, Row, Store, Write
 
-# What json.dumps builds anew for each call, at more than the cost of a small value.
-_encoder = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
-    None, json.JSONEncoder().default, json.encoder.encode_basestring_ascii, None, ":", ",", False, False, True
-)
-
-
-def to_json(value: object) -> str:
-    return "".join(_encoder(value, 0))
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def new_token() -> str:

@@ -73,6 +73,10 @@ class Procedure(ABC):
     def is_retryable(self, call: Call, error: BaseException) -> bool:
         return call.definition.is_retryable(error)
 
+    def is_time_limit(self, error: BaseException) -> bool:
+        """Whether the error says that the job around the transaction is out of time."""
+        return False
+
     # Attempts.
 
     async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> Outcome:
@@ -108,7 +112,11 @@ class Procedure(ABC):
             return error
 
         def worth_retrying(error: BaseException) -> bool:
-            if call.ending == events.REJECTED or not isinstance(error, Exception):
+            if (
+                call.ending == events.REJECTED
+                or not isinstance(error, Exception)
+                or self.is_time_limit(error)
+            ):
                 return False
             return insist or self.is_retryable(call, error)
 

@@ -1,6 +1,9 @@
 """Text that is safe to store and to show."""
 
+import json
+
 MAX_TEXT = 2000
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def printable(text: str) -> str:

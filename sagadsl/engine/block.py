@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -18,10 +17,10 @@ from sagadsl.core.errors import DeadlineExceeded, DefinitionError, NoTransaction
 from sagadsl.core.events import FORWARD
 from sagadsl.core.history import Call
 from sagadsl.core.runtime import Outcome, Runtime
+from sagadsl.engine import frameworks
 from sagadsl.engine.debts import Debt, Debts
 from sagadsl.engine.execution import Abort, Execution, Postponed
-from sagadsl.engine.guards import refuse_django_atomic
-from sagadsl.store import codec
+from sagadsl.values import codec
 
 
 class Pause(NamedTuple):
@@ -158,8 +157,7 @@ class Block:
                 f"{step.title}, or its compensation or confirm, is async, and the transaction is blocking. "
                 "Open it with `async with`, or use `await run_async()`."
             )
-        if "django.db" in sys.modules:
-            refuse_django_atomic(step.title)
+        frameworks.refuse_open_database_transaction(step.title)
 
     async def call(self, runtime: Runtime, flight: Flight, instance: object) -> Outcome:
         """Call a step: record it, run it, retry it, and commit how it ended."""
@@ -264,6 +262,8 @@ class Block:
                 call = partial(self._call_with_results, step, sources)
             else:
                 call = step.prepare(self.instance, {})
+            if not (step.is_async or runtime.blocks):
+                call = frameworks.on_our_thread(call)
             calling = runtime.call(call, threaded=not step.is_async)
             if step.is_async or runtime.blocks:
                 _, error = await calling

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -28,13 +27,13 @@ from sagadsl.core.procedure import Ending, Procedure
 from sagadsl.core.runtime import Runtime, Signal
 from sagadsl.core.status import Status
 from sagadsl.core.text import bounded, describe, type_name
-from sagadsl.engine.guards import reconnecting_django
+from sagadsl.engine import frameworks
 from sagadsl.engine.instances import Instances
 from sagadsl.engine.reporting import report_delay
 from sagadsl.engine.settings import Settings
-from sagadsl.store import codec
 from sagadsl.store.journal import Journal
 from sagadsl.telemetry import Observer, log
+from sagadsl.values import codec
 
 if TYPE_CHECKING:
     from sagadsl.engine.block import Block, Flight
@@ -213,13 +212,15 @@ class Execution(Procedure):
             function, timeout = partial(self._handle, call, direction), handler.timeout
             is_async = handler.is_async
             threaded = not is_async and (self.threaded or call.index in self.off_loop)
-        if (direction is not FORWARD or attempt.attempt > 1) and "django.db" in sys.modules:
-            function = reconnecting_django(function, is_async)
+        function = frameworks.around_attempt(function, attempt, is_async)
+        if threaded and not runtime.blocks:
+            function = frameworks.on_our_thread(function)
         token = inside.set(attempt)
         begun = self.observer.begin_attempt(attempt)
         value, error = await runtime.call(function, timeout, threaded)
         inside.reset(token)
         rejected = error is not None and direction is FORWARD and call.definition.is_rejection(error)
+        rejected = rejected and error is not None and not frameworks.is_time_limit(error)
         if begun is not None or error is not None:
             self.observer.end_attempt(attempt, begun, error, rejected)
         if error is not None or direction is not FORWARD:
@@ -258,6 +259,9 @@ class Execution(Procedure):
     def is_retryable(self, call: Call, error: BaseException) -> bool:
         block = self._in_block(call, FORWARD)
         return not (block and block.obstacle()) and super().is_retryable(call, error)
+
+    def is_time_limit(self, error: BaseException) -> bool:
+        return frameworks.is_time_limit(error)
 
     def checkpoint(self, call: Call, direction: Direction) -> None:
         if block := self._in_block(call, direction):

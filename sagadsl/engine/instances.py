@@ -10,8 +10,9 @@ from uuid import UUID
 
 from sagadsl.core.definitions import SAGAS
 from sagadsl.core.errors import Unloadable
-from sagadsl.store import codec, objects
-from sagadsl.store.journal import Journal, to_json
+from sagadsl.core.text import to_json
+from sagadsl.store.journal import Journal
+from sagadsl.values import codec, objects
 
 ROOT = 0  # the slot of the instance that opened the transaction
 _IMMUTABLE = frozenset({str, int, float, bool, type(None), bytes, Decimal, UUID, date, datetime})

@@ -8,10 +8,9 @@ from sagadsl.core.errors import UsageError
 from sagadsl.core.options import Duration, label, seconds
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
-from sagadsl.engine import alerts, settings
+from sagadsl.engine import alerts, frameworks, settings
 from sagadsl.engine.block import Block
 from sagadsl.engine.execution import Execution
-from sagadsl.engine.guards import refuse_django_atomic
 from sagadsl.engine.instances import Instances
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.location import Location
@@ -105,7 +104,7 @@ class Opening:
                 "Pass independent=True for a transaction of its own."
             )
         if outer.debts.owed:  # which the savepoint's end would pay
-            refuse_django_atomic("A savepoint")
+            frameworks.refuse_open_database_transaction("A savepoint")
         block = Block(outer.execution, outer, self._instance)
         outer.admit(block)
         return block

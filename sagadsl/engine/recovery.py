@@ -15,8 +15,7 @@ from sagadsl.core.errors import SagaError, StoreUnavailable, Unloadable
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import FAILED, FINISHED
 from sagadsl.core.text import bounded, type_name
-from sagadsl.engine import alerts, settings
-from sagadsl.engine.guards import refuse_django_atomic
+from sagadsl.engine import alerts, frameworks, settings
 from sagadsl.engine.release import release_waiting
 from sagadsl.engine.restore import restore
 from sagadsl.engine.takeover import Takeover
@@ -199,7 +198,9 @@ def recover(*, store: Location | None = None) -> RecoveryReport:
 
     The work is done in the calling thread. Others join in only if one transaction is slow.
     """
-    refuse_django_atomic("recover()")  # whose rollback would take the compensations' work with it
+    frameworks.refuse_open_database_transaction(
+        "recover()"
+    )  # whose rollback would take the compensations' work with it
     return run_sweep(Sweep(store))
 
 

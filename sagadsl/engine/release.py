@@ -19,12 +19,13 @@ from sagadsl.core.errors import (
 )
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import ACTIVE, Status
+from sagadsl.core.text import to_json
 from sagadsl.engine.alerts import Alert, announce
 from sagadsl.engine.execution import Execution, Postponed
 from sagadsl.engine.reporting import report
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Row, Store
-from sagadsl.store.journal import Journal, to_json
+from sagadsl.store.journal import Journal
 
 RETRY_PAUSE = 0.25
 

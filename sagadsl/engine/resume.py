@@ -9,9 +9,9 @@ from sagadsl.core.errors import NotPaused, OwnershipLost, UsageError
 from sagadsl.core.options import Duration, label, seconds
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
+from sagadsl.engine import frameworks
 from sagadsl.engine.block import Block
 from sagadsl.engine.execution import Execution
-from sagadsl.engine.guards import refuse_django_atomic
 from sagadsl.engine.opening import Opening
 from sagadsl.engine.release import let_go
 from sagadsl.engine.reporting import report
@@ -33,7 +33,7 @@ class Resuming(Opening):
         self._wait = seconds(wait, "wait", zero=True)
 
     async def begin(self, runtime: Runtime, outer: Block | None) -> Block:
-        refuse_django_atomic("saga.resume()")
+        frameworks.refuse_open_database_transaction("saga.resume()")
         store = self.settings.open_store(self.store)
         deadline = time.monotonic() + self._wait
         while True:

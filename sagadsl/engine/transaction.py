@@ -6,7 +6,6 @@ import asyncio
 import contextvars
 import inspect
 import os
-import sys
 from collections.abc import Callable
 from functools import wraps
 from types import TracebackType
@@ -19,11 +18,11 @@ from sagadsl.core.loop import CompensationResult
 from sagadsl.core.options import Duration, label, seconds
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import Status
+from sagadsl.engine import frameworks
 from sagadsl.engine.block import Block, Pause
 from sagadsl.engine.debts import Debt
 from sagadsl.engine.ending import abandoned, disown_abandoned, end_savepoint, end_transaction
 from sagadsl.engine.execution import Abort
-from sagadsl.engine.guards import refuse_under_temporal
 from sagadsl.engine.opening import Opening
 
 S = TypeVar("S")
@@ -195,8 +194,7 @@ class Transaction(Generic[S]):
         if self._entered is not None:
             raise UsageError("A transaction is used once. Call transaction() again for another.")
         opening = self._opening
-        if "temporalio" in sys.modules:
-            refuse_under_temporal(opening.independent)
+        frameworks.refuse_transaction_here(opening.independent, awaited=not runtime.blocks)
         block = self._entered = await opening.begin(runtime, None if opening.independent else _outer_block())
         parent, execution = block.parent, block.execution
         block.limit(opening.policy, opening.timeout)

@@ -12,12 +12,12 @@ from sagadsl.core.errors import ActionRefused, OwnershipLost, UsageError
 from sagadsl.core.events import FORWARD
 from sagadsl.core.options import Duration, label, seconds
 from sagadsl.core.status import FAILED, TRANSITIONS, Status
-from sagadsl.core.text import bounded
+from sagadsl.core.text import bounded, to_json
 from sagadsl.engine.settings import switch
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record, StepRecord
 from sagadsl.store.base import Event
-from sagadsl.store.journal import Journal, new_token, to_json
+from sagadsl.store.journal import Journal, new_token
 from sagadsl.store.location import Location
 from sagadsl.telemetry import log
 

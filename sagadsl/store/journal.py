@@ -1,6 +1,5 @@
 """One writer's events on their way into the store."""
 
-import json
 import os
 import threading
 import time
@@ -10,9 +9,8 @@ from typing import Any
 from sagadsl.core.events import STATUS, Direction
 from sagadsl.core.history import NOTHING
 from sagadsl.core.status import ACTIVE, Status
+from sagadsl.core.text import to_json
 from sagadsl.store.base import Header, Row, Store, Write
-
-to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def new_token() -> str:

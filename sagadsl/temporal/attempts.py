@@ -16,10 +16,10 @@ from sagadsl.core.runtime import Outcome, Runtime, Signal, drive, unwrap
 from sagadsl.core.text import MAX_TEXT, describe, type_name
 from sagadsl.dsl.steps import Host
 from sagadsl.engine.settings import Settings
-from sagadsl.store import codec, objects
 from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages
 from sagadsl.temporal.messages import Reply, Request
+from sagadsl.values import codec, objects
 
 TRACEBACK_FRAMES = 8
 Live = tuple[object, Any]  # an instance and a result, of which one cannot be stored

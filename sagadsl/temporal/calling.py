@@ -29,13 +29,13 @@ from sagadsl.core.text import type_name
 from sagadsl.dsl.sagas import Saga, SagaMeta
 from sagadsl.engine import settings
 from sagadsl.engine.transaction import Transaction, open_block
-from sagadsl.store import codec, objects
 from sagadsl.store.journal import new_uid
 from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages
 from sagadsl.temporal.actions import update
 from sagadsl.temporal.messages import Order, Values
 from sagadsl.temporal.records import Record, memo_of, reaching, read, unknown
+from sagadsl.values import codec, objects
 
 S = TypeVar("S")
 POLL = 0.5  # between looks at a workflow that takes no updates just now

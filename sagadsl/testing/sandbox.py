@@ -13,10 +13,10 @@ from typing import Any
 from unittest import mock
 
 from sagadsl.engine import settings
-from sagadsl.store.codec import temporary_resource
 from sagadsl.store.location import new_store, shared_store
 from sagadsl.testing.injection import Injector
 from sagadsl.testing.observations import attributes
+from sagadsl.values.codec import temporary_resource
 
 WORLD_DEPTH, WORLD_WIDTH = 4, 100
 _CODE = (type, ModuleType)

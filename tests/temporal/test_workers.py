@@ -17,7 +17,7 @@ import sagadsl
 from examples.trip_booking.providers import running
 from examples.trip_booking.trip import Trip
 from sagadsl import Rejected, current, register_type, resource, saga, step, temporal
-from sagadsl.store import codec
+from sagadsl.values import codec
 from tests.support.servers import ROOT
 from tests.temporal import doomed
 from tests.temporal.engines import OnTemporal, soon

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import attrs
 import pydantic
 
-from sagadsl.store import codec
+from sagadsl.values import codec
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ import pydantic
 import pytest
 
 from sagadsl import Unloadable, UnstorableValue, UsageError, register_type, resource
-from sagadsl.store import codec
+from sagadsl.values import codec
 from tests.values.kinds import Box, round_trip
 
 

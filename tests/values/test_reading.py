@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sagadsl import Unloadable, register_type
-from sagadsl.store import codec
+from sagadsl.values import codec
 from tests.values.kinds import Access, Box, Colour, Model, Page, Point
 
 ran = []

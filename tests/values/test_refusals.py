@@ -11,7 +11,7 @@ import pytest
 from sqlalchemy import orm
 
 from sagadsl import UnstorableValue
-from sagadsl.store import codec
+from sagadsl.values import codec
 from tests.values.kinds import Box, Model, Point, anatomy, round_trip
 
 MIB = 1024 * 1024

@@ -20,9 +20,8 @@ from zoneinfo import ZoneInfo
 
 from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
 from sagadsl.core.options import label
-from sagadsl.core.text import printable, type_name
-from sagadsl.store import objects
-from sagadsl.store.journal import to_json
+from sagadsl.core.text import printable, to_json, type_name
+from sagadsl.values import objects
 
 T = TypeVar("T")
 MAX_BYTES = 4 * 1024 * 1024

@@ -4,8 +4,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from sagadsl.core.context import inside
+from sagadsl.core.context import Attempt, inside
 from sagadsl.core.errors import UsageError
+from sagadsl.core.events import FORWARD
 
 
 def _django_connections() -> list[Any]:
@@ -21,8 +22,20 @@ def _drop_dead_connections() -> None:
                 connection.close()
 
 
-def reconnecting_django(function: Callable[[], Any], is_async: bool) -> Callable[[], Any]:
+def is_time_limit(error: BaseException) -> bool:
+    """Whether a task queue raised the error to stop its job. It is never retried or taken for a rejection."""
+    return False
+
+
+def on_our_thread(function: Callable[[], Any]) -> Callable[[], Any]:
+    """Wrap the user's code for a thread of the library's own, which no framework tidies up after."""
+    return function
+
+
+def around_attempt(function: Callable[[], Any], attempt: Attempt, is_async: bool) -> Callable[[], Any]:
     """Django replaces a dead connection only between requests, so every retry would fail on it."""
+    if "django.db" not in sys.modules or (attempt.direction is FORWARD and attempt.attempt == 1):
+        return function
 
     def call() -> Any:
         _drop_dead_connections()
@@ -35,7 +48,7 @@ def reconnecting_django(function: Callable[[], Any], is_async: bool) -> Callable
     return call_async if is_async else call
 
 
-def refuse_django_atomic(what: str) -> None:
+def refuse_open_database_transaction(what: str) -> None:
     """The database's rollback would undo a step a second time, and take back a compensation unnoticed."""
     for connection in _django_connections():
         if any(not getattr(block, "_from_testcase", False) for block in connection.atomic_blocks):
@@ -46,7 +59,7 @@ def refuse_django_atomic(what: str) -> None:
             )
 
 
-def refuse_under_temporal(independent: bool) -> None:
+def refuse_transaction_here(independent: bool, *, awaited: bool) -> None:
     """Temporal's history would know nothing of the block's steps."""
     workflow = sys.modules.get("temporalio.workflow")
     if workflow is not None and workflow.in_workflow():

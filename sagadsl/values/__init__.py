@@ -1,0 +1,1 @@
+"""The one boundary that every stored value crosses."""

@@ -13,7 +13,7 @@ from sagadsl.core.definitions import Handler, Policy, SagaDefinition, StepDefini
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.events import COMPENSATE, CONFIRM, Direction
 from sagadsl.core.history import Call, Effect
-from sagadsl.store.journal import to_json
+from sagadsl.core.text import to_json
 
 # One payload may have to carry everything recorded. Temporal takes 2 MB, and encryption needs its share.
 MAX_RECORDED = 1024 * 1024

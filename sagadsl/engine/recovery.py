@@ -7,7 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -56,9 +56,13 @@ class Sweep:
         self._postponed: deque[tuple[float, str]] = deque()  # on their way to `_later`
         self._in_hand: set[str] = set()
         alerts.first_use(self.store)
+        self.store.add_user(self)
 
     def stop(self, cause: object = None) -> None:
         self.stopping = True
+
+    def close(self) -> None:
+        self.store.remove_user(self)
 
     def patiently(self, work: Callable[..., T], *args: Any) -> T:
         """Ride out a restart of the database."""
@@ -201,7 +205,8 @@ def recover(*, store: Location | None = None) -> RecoveryReport:
     frameworks.refuse_open_database_transaction(
         "recover()"
     )  # whose rollback would take the compensations' work with it
-    return run_sweep(Sweep(store))
+    with closing(Sweep(store)) as sweep:
+        return run_sweep(sweep)
 
 
 def run_sweep(sweep: Sweep) -> RecoveryReport:
@@ -236,7 +241,8 @@ async def recover_async(*, store: Location | None = None) -> RecoveryReport:
             if error is not None:
                 raise error
 
-    await runtime.offload(sweep.begin_pass)
-    await runtime.shield(lanes(), sweep.stop)
-    await sweep.announce(runtime)
+    with closing(sweep):
+        await runtime.offload(sweep.begin_pass)
+        await runtime.shield(lanes(), sweep.stop)
+        await sweep.announce(runtime)
     return sweep.report

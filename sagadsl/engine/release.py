@@ -3,9 +3,9 @@
 A process that lives on keeps its lock or lease, so nobody else would ever take the transaction.
 """
 
-import os
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -111,40 +111,43 @@ class Release:
         drive(announce(self._settings.blocking, self._settings, store, journal.uid, alert))
 
 
-_waiting: dict[Store, list[Release]] = {}
-_lock = threading.Lock()
-
-
 def release_later(release: Release) -> None:
     store = release.journal.store
-    with _lock:
-        if store not in _waiting:
-            threading.Thread(target=_keep_trying, args=(store,), name="sagadsl-release", daemon=True).start()
-        _waiting.setdefault(store, []).append(release)
+    if store.closed:
+        return
+    backlog = _backlogs.get(store) or _backlogs.setdefault(store, _Backlog())
+    with backlog.lock:
+        if not backlog.releases:
+            threading.Thread(target=backlog.keep_trying, name="sagadsl-release", daemon=True).start()
+        backlog.releases.append(release)
 
 
 def release_waiting(store: Store) -> None:
-    for release in list(_waiting.get(store, ())):
-        release.attempt()
+    if backlog := _backlogs.get(store):
+        backlog.attempt()
 
 
-def _keep_trying(store: Store) -> None:
-    while True:
-        with suppress(Exception):
-            release_waiting(store)
-        with _lock:
-            _waiting[store] = [release for release in _waiting[store] if not release._done]
-            if not _waiting[store]:
-                del _waiting[store]
-                return
-        time.sleep(RETRY_PAUSE)
+class _Backlog:
+    """The releases that wait for one store. A thread works on them for as long as there are any."""
+
+    def __init__(self) -> None:
+        # A lock made at import would be shared with forked children, and would block all of gevent.
+        self.lock = threading.Lock()
+        self.releases: list[Release] = []
+
+    def attempt(self) -> None:
+        for release in list(self.releases):
+            release.attempt()
+
+    def keep_trying(self) -> None:
+        while True:
+            with suppress(Exception):
+                self.attempt()
+            with self.lock:
+                self.releases = [release for release in self.releases if not release._done]
+                if not self.releases:
+                    return
+            time.sleep(RETRY_PAUSE)
 
 
-def _after_fork() -> None:
-    global _lock
-    _lock = threading.Lock()
-    _waiting.clear()
-
-
-if os.name == "posix":
-    os.register_at_fork(after_in_child=_after_fork)
+_backlogs: weakref.WeakKeyDictionary[Store, _Backlog] = weakref.WeakKeyDictionary()

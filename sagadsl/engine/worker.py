@@ -136,6 +136,7 @@ class Worker:
             sweep.store.open()
         except StoreUnavailable as error:
             if not error.transient:  # an outage passes; a wrong path or password does not
+                sweep.close()
                 raise
         fields = {"store": sweep.store.name, "concurrency": self._concurrency}
         log(logging.INFO, "saga.worker.started", fields)
@@ -149,6 +150,7 @@ class Worker:
         return sweep
 
     def _stopped(self, sweep: _EndlessSweep) -> None:
+        sweep.close()
         sweep.settings.telemetry.publish(sweep.store.name, None)
         log(logging.INFO, "saga.worker.stopped", {"store": sweep.store.name})
 

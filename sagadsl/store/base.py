@@ -6,6 +6,10 @@ rivals exactly one succeeds and the other's later writes are refused. All times 
 """
 
 import json
+import os
+import threading
+import time
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +23,7 @@ from sagadsl.store.group import GroupCommit
 
 SCHEMA_VERSION = 1
 DEFAULT_LEASE = 15.0
+RETIREMENT_POLL = 0.25  # seconds between looks at whether a retired store still has users
 
 # An event as it is written: seq, kind, step, direction, data (JSON), value (tagged JSON).
 Row = tuple[int, str, int | None, str | None, str | None, str | None]
@@ -129,10 +134,67 @@ class Store(ABC):
     name: str  # for messages; never holds a password
     owner: str  # this process, as the owner of transactions
     lease = DEFAULT_LEASE  # also the longest wait for a store that is down
-    closed = False
+    retired = False  # whether it should rest whenever it has no users
+    _closed = False
 
     def __init__(self) -> None:
         self.committer = GroupCommit(self)
+        self._pid = os.getpid()
+        self._users: weakref.WeakSet[object] = weakref.WeakSet()
+        self._watching = threading.Lock()
+
+    @property
+    def inherited(self) -> bool:
+        """Whether this process is a fork of the store's. Some servers, such as uWSGI, run no fork hooks."""
+        return self._pid != os.getpid()
+
+    @property
+    def closed(self) -> bool:
+        return self._closed or self.inherited
+
+    def add_user(self, user: object) -> None:
+        """Keep the store from resting until the user is removed or garbage collected."""
+        self._users.add(user)
+        if self.retired:
+            self._watch_users()
+
+    def remove_user(self, user: object) -> None:
+        self._users.discard(user)
+
+    def retire(self) -> None:
+        self.retired = True
+        if not self._rest_if_unused():
+            self._watch_users()
+
+    def _rest_if_unused(self) -> bool:
+        """Return False if the store has to be looked at again."""
+        if self.closed or not self.retired:
+            return True
+        if self._users:
+            return False
+        # A journal becomes a user before it writes. So with writes held off, a store that has no users
+        # owns no transaction, and the next write shows the process as alive again before it lands.
+        with self.committer.turn:
+            if self._users:
+                return False
+            self.committer.stop()
+            self._rest()
+        return True
+
+    def _watch_users(self) -> None:
+        def watch() -> None:
+            while not self._rest_if_unused():
+                time.sleep(RETIREMENT_POLL)
+            self._watching.release()
+            if self._users and self.retired and not self.closed:  # One has come since the last look.
+                self._watch_users()
+
+        if self._watching.acquire(blocking=False):
+            threading.Thread(target=watch, name="sagadsl-retirement", daemon=True).start()
+
+    @abstractmethod
+    def _rest(self) -> None:
+        """Give up the connections and the signs of life. The next use takes them up again."""
 
     @abstractmethod
     def open(self, *, create: bool = True) -> None:

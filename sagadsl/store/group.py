@@ -7,11 +7,11 @@ for a writer thread, so that no commit ever waits for somebody's event loop.
 from __future__ import annotations
 
 import asyncio
+import queue
 import threading
 import time
 from collections import deque
 from contextlib import suppress
-from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, cast
 
 from sagadsl.core.errors import StoreUnavailable
@@ -41,8 +41,9 @@ class _Ticket:
 class GroupCommit:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._queue: SimpleQueue[_Ticket | None] = SimpleQueue()
-        self._turn = threading.RLock()
+        # The class is looked up only now, because gevent may have replaced it since the import.
+        self._queue: queue.SimpleQueue[_Ticket | None] = queue.SimpleQueue()
+        self.turn = threading.RLock()  # held by whoever is writing
         self._starting = threading.Lock()
         self._writer: threading.Thread | None = None
         self._crowded = False
@@ -70,12 +71,13 @@ class GroupCommit:
     def stop(self) -> None:
         with self._starting:
             if self._writer is not None:
-                self._queue.put(None)
+                # In this order, a ticket that is queued behind the None starts a new writer.
                 self._writer = None
+                self._queue.put(None)
 
     def _write_alone(self, ticket: _Ticket) -> bool:
         try:
-            if not self._turn.acquire(blocking=False):
+            if not self.turn.acquire(blocking=False):
                 return False
             while self._write([ticket]):
                 time.sleep(RETRY_PAUSE)
@@ -83,7 +85,7 @@ class GroupCommit:
         finally:
             # Asking the lock, rather than a flag, leaves no moment for a KeyboardInterrupt to strand it.
             try:  # noqa: SIM105
-                self._turn.release()
+                self.turn.release()
             except RuntimeError:
                 pass
 
@@ -101,9 +103,10 @@ class GroupCommit:
         serving = True
         while serving or again:
             arrivals = [] if again else [self._next_arrival()]
-            with self._turn:
-                for _ in range(min(self._queue.qsize(), MAX_BATCH) if serving else 0):
-                    arrivals.append(self._queue.get())
+            with self.turn:
+                with suppress(queue.Empty):  # A writer that is about to stop may have taken some.
+                    for _ in range(min(self._queue.qsize(), MAX_BATCH) if serving else 0):
+                        arrivals.append(self._queue.get_nowait())
                 serving = serving and None not in arrivals
                 batch = again + [ticket for ticket in arrivals if ticket is not None]
                 self._crowded = len(batch) > 1 or (self._crowded and not self._queue.empty())
@@ -124,7 +127,7 @@ class GroupCommit:
         while self._served:
             try:
                 return self._queue.get(timeout=NUDGE)
-            except Empty:  # a thread may have been interrupted before it could wake the next
+            except queue.Empty:  # a thread may have been interrupted before it could wake the next
                 self._wake_next()
         return self._queue.get()
 
@@ -167,6 +170,7 @@ class GroupCommit:
         for (journal, write), refusal in zip(writes.items(), refusals, strict=True):
             if refusal is not None:
                 refused[journal] = refusal
+                self._store.remove_user(journal)
             else:
                 journal.written(write, flush)
         if refused:

@@ -42,6 +42,7 @@ class Journal:
         self._expected = taking.token if taking else self._token
         self._create = taking is None
         self._landed = 0  # the version of the last write, if that left the transaction in our hands
+        store.add_user(self)
 
     @classmethod
     def taking(cls, store: Store, header: Header) -> "Journal":
@@ -104,6 +105,8 @@ class Journal:
         self._landed = write.version if write.owner else 0
         if not flushed:
             return
+        if write.owner is None:
+            self.store.remove_user(self)
         with self.lock:
             del self.events[: write.version - self._version]
             self._version, self._create, self._expected = write.version, False, self._token

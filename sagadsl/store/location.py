@@ -4,6 +4,7 @@ import atexit
 import os
 import re
 import threading
+import weakref
 from importlib import resources
 from pathlib import Path
 from urllib.parse import unquote
@@ -23,9 +24,23 @@ _SERVER = re.compile(
     r"(?i)://|^[^/]*:(/|\d+(/|$))|^([^/]*//)?[^/]*:[^/]*@|^(jdbc|postgres\w*):|^[^/]*password\s*="
 )
 
-_open: dict[object, Store] = {}
-_inherited: list[Store] = []
-_lock = threading.RLock()
+
+class _Registry:
+    """The stores that one process shares."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.by_place: weakref.WeakValueDictionary[object, Store] = weakref.WeakValueDictionary()
+        self.kept: set[Store] = set()  # A retired store lives only as long as something refers to it.
+
+
+# A forked child keeps its parent's registry untouched: to close a connection would close the parent's.
+_registries: dict[int, _Registry] = {}
+
+
+def _registry() -> _Registry:
+    pid = os.getpid()
+    return _registries.get(pid) or _registries.setdefault(pid, _Registry())
 
 
 def postgres_schema() -> str:
@@ -109,30 +124,44 @@ def pinned(location: Location) -> Location:
 def shared_store(location: Location) -> Store:
     """This process's one store object for a location. It connects when it is first used."""
     if isinstance(location, Store):
+        location.retired = False
         return location
-    with _lock:  # a fork waits for it too, and so for psycopg's import
+    registry = _registry()
+    with registry.lock:  # A fork waits for the lock too, and so for psycopg's import.
         place = _parse(location)
-        key = place if isinstance(place, Path) else frozenset(place.items()), os.getpid()
-        if key not in _open or _open[key].closed:
-            _open[key] = _build(place)
-        return _open[key]
+        key = place if isinstance(place, Path) else frozenset(place.items())
+        store = registry.by_place.get(key)
+        if store is None or store.closed:
+            registry.kept = {other for other in registry.kept if not other.closed}
+            store = registry.by_place[key] = _build(place)
+        store.retired = False
+        registry.kept.add(store)
+        return store
+
+
+def retire(store: Store) -> None:
+    """Close a store's connections, lease and threads once its last transaction, worker or recovery has ended.
+
+    The object stays usable, and connects again if it is needed. Asking `shared_store` for it ends the
+    retirement. A store that was not made by `shared_store` is left to whoever made it.
+    """
+    registry = _registry()
+    with registry.lock:
+        shared = store in registry.by_place.values()
+        registry.kept.discard(store)
+    if shared:
+        store.retire()
 
 
 @atexit.register
 def close_stores() -> None:
-    for key, store in list(_open.items()):
-        if key[1] == os.getpid():  # type: ignore[index]
-            del _open[key]
+    for registry in list(_registries.values()):
+        for store in list(registry.by_place.values()):
             store.close()
-
-
-def _after_fork() -> None:
-    for store in _open.values():
-        store.closed = True
-        _inherited.append(store)  # kept, because closing a connection here would close the parent's
-    _open.clear()
-    _lock.release()
+    _registry().kept.clear()
 
 
 if os.name == "posix":
-    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_after_fork)
+    os.register_at_fork(
+        before=lambda: _registry().lock.acquire(), after_in_parent=lambda: _registry().lock.release()
+    )

@@ -7,7 +7,6 @@ a server that accepts bytes and never answers must not hold a caller for ever.
 
 import itertools
 import json
-import os
 import re
 import select
 import struct
@@ -146,8 +145,7 @@ class PostgresStore(SqlStore):
         self._checked = False
         self._renew_by = 0.0
         self._keeper: threading.Thread | None = None
-        self._closing = threading.Event()
-        self._pid = os.getpid()
+        self._lease_ended = threading.Event()
         self._failing: tuple[float, float] | None = None  # since when, and when last seen
         self._truce = (0.0, 0.0)  # when the latest outage began, and until when it excuses other owners
 
@@ -181,15 +179,19 @@ class PostgresStore(SqlStore):
                 raise StoreUnavailable(f"{error} Its tables could not be created.") from None
 
     def close(self) -> None:
-        if self._pid != os.getpid():  # the connections and the lease are the parent's
+        if self.inherited:  # the connections and the lease are the parent's
             return
-        self._closing.set()
         self.committer.stop()
+        self._rest(for_good=True)
+
+    def _rest(self, for_good: bool = False) -> None:
         with self._heartbeat._lock:
+            self._lease_ended.set()
             if self._renew_by and not self.closed:
                 with suppress(StoreUnavailable):
                     self._run(self._heartbeat, "DELETE FROM saga_leases WHERE owner = ?", self.owner)
-            self.closed = True
+            self._keeper, self._renew_by = None, 0.0
+            self._closed = self._closed or for_good
         for line in (self._commits, self._heartbeat, *self._lines):
             line.close()
 
@@ -198,7 +200,7 @@ class PostgresStore(SqlStore):
     def _send(
         self, line: _Line, sql: bytes, values: list[bytes | None] | None = None, binary: bool = False
     ) -> PGresult:
-        if self.closed or self._pid != os.getpid():
+        if self.closed:
             raise self._unavailable("it is closed")
         # A renewal that hangs must fail while there is still time to try another connection.
         patience = max(self.lease / 3, 1.0) if line is self._heartbeat else max(self.lease, LEAST_PATIENCE)
@@ -266,8 +268,9 @@ class PostgresStore(SqlStore):
         lease = self._renew()
         if self._keeper is None:
             self._change(f"DELETE FROM saga_leases WHERE renewed + seconds < {_NOW} - 86400")
+            self._lease_ended = ended = threading.Event()
             keeper = threading.Thread(
-                target=self._keep_lease, args=(lease,), name="sagadsl-lease", daemon=True
+                target=self._keep_lease, args=(lease, ended), name="sagadsl-lease", daemon=True
             )
             keeper.start()
             self._keeper = keeper
@@ -284,12 +287,13 @@ class PostgresStore(SqlStore):
         self._renew_by = started + lease * 0.75
         return lease
 
-    def _keep_lease(self, lease: float) -> None:
+    def _keep_lease(self, lease: float, ended: threading.Event) -> None:
         pause = lease / 4
-        while not self._closing.wait(pause):
+        while not (ended.wait(pause) or self.closed):
             try:
                 with self._heartbeat._lock:
-                    pause = self._renew() / 4
+                    if not ended.is_set():
+                        pause = self._renew() / 4
             except StoreUnavailable:
                 pause = min(0.25, self.lease / 4)
 

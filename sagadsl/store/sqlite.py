@@ -7,7 +7,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from importlib import resources
 from pathlib import Path
@@ -19,6 +19,7 @@ from sagadsl.store.sql import SqlStore
 
 T = TypeVar("T")
 APPLICATION_ID = 0x53414741  # "SAGA"
+OLDEST_SQLITE = (3, 24)  # the first with ON CONFLICT
 
 _CREATE = "INSERT INTO saga_transactions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
 _ADVANCE = "UPDATE saga_transactions SET version = ?, updated = ? WHERE uid = ? AND token = ? AND version = ?"
@@ -35,6 +36,10 @@ _FULL = "the disk is full. Free some space"
 _READ_ONLY = (
     "the file or its folder is read-only or closed to this user. "
     "Allow writing, or name another store in SAGADSL_STORE or configure(store=)"
+)
+_FORKED_IN_USE = (
+    "this process was forked, without Python's fork hooks, while a thread was using the store. "
+    "Start threads and workers after the fork (in uWSGI, set lazy-apps)"
 )
 _CAUSES: dict[int | None, str] = {
     **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), _READ_ONLY),
@@ -86,7 +91,12 @@ class SqliteStore(SqlStore):
         self._inode = self._shm_inode = 0
         self._flushing = True
         self._patience = 0.0
-        with _forking:
+        self._calls = 0  # how many uses of the connection are in progress
+        with _forking():
+            # These are the files on which a connection of the parent's stays open in this process.
+            self._unsafe_paths = {
+                store.path for store in list(_stores) if store.inherited and not store._disown()
+            }
             _stores.add(self)
 
     def now(self) -> float:
@@ -98,9 +108,17 @@ class SqliteStore(SqlStore):
         self._use(lambda connection: None)
 
     def close(self) -> None:
+        if self.inherited:
+            with _forking():
+                self._disown()
+            return
         with self._mutex:
-            self.closed = True
+            self._closed = True
             self.committer.stop()
+            self._rest()
+
+    def _rest(self) -> None:
+        with self._mutex:
             self._disconnect()
             self._unlock()
 
@@ -108,8 +126,11 @@ class SqliteStore(SqlStore):
 
     def _use(self, work: Callable[[sqlite3.Connection], T], flush: bool | None = None) -> T:
         """Do `work` on the process's one connection. `flush` is None for a read."""
+        if self.closed:
+            raise self._unavailable("it is closed")
         with self._mutex:
             try:
+                self._calls += 1
                 self._drop_deleted_files(thorough=flush is not False)
                 connection = self._connection or self._connect()
                 if self._patience != self.lease:
@@ -125,6 +146,8 @@ class SqliteStore(SqlStore):
             except OSError as error:
                 cause = _CAUSES.get(error.errno) or error.strerror or str(error)
                 raise self._unavailable(cause, isinstance(error, TimeoutError)) from error
+            finally:
+                self._calls -= 1
 
     def _diagnose(self, error: sqlite3.Error) -> str:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
@@ -174,6 +197,13 @@ class SqliteStore(SqlStore):
     def _connect(self) -> sqlite3.Connection:
         if self.closed:
             raise self._unavailable("it is closed")
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise self._unavailable(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and the store needs 3.24 or later. "
+                "Use a Python with a newer SQLite, or a PostgreSQL store"
+            )
+        if self.path in self._unsafe_paths:
+            raise self._unavailable(_FORKED_IN_USE)
         if not self.path.exists():
             self._create_file()
         facts = self.path.stat()
@@ -253,6 +283,24 @@ class SqliteStore(SqlStore):
         if locks is not None:
             locks.close(inherited=inherited)
 
+    def _disown(self) -> bool:
+        """In a forked child, drop the parent's connection and locks. Return False if that is not safe."""
+        if self._calls:  # To close it now would roll back a write that the parent is still making.
+            return False
+        if self._connection is not None:
+            # The last connection to close deletes the WAL, which by now may be another one, with other
+            # processes' commits in it. A read-only connection cannot do that, so one is made the last.
+            with (
+                suppress(sqlite3.Error),
+                closing(sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)) as last,
+            ):
+                last.execute("PRAGMA user_version").fetchall()
+                self._disconnect()
+        if self._connection is not None and self.path.exists():
+            return False
+        self._unlock(inherited=True)
+        return True
+
     # Statements.
 
     def _read(self, sql: str, *parameters: Any) -> list[Any]:
@@ -274,31 +322,42 @@ class SqliteStore(SqlStore):
 
 
 # A child that inherits an open SQLite connection loses commits silently, even on a new connection of
-# its own. So every connection is closed before a fork, and the parent reconnects when it next needs to.
+# its own: SQLite believes that the process holds file locks which stayed with the parent. So every
+# connection is closed before a fork, and the parent reconnects when it next needs to. Where a server forks
+# without running these hooks, the child disowns what it inherited before it opens a store of its own.
 
 _stores: weakref.WeakSet[SqliteStore] = weakref.WeakSet()
-_forking = threading.RLock()
+_fork_locks: dict[int, "threading.RLock"] = {}
+
+
+def _forking() -> "threading.RLock":
+    """The lock on `_stores`. Each process has its own, since one that is inherited may be held for ever."""
+    return _fork_locks.setdefault(os.getpid(), threading.RLock())
+
+
 _held: list[SqliteStore] = []
 
 
 def _before_fork() -> None:
-    _forking.acquire()
+    _forking().acquire()
     for store in list(_stores):
-        store._mutex.acquire()
-        _held.append(store)
-        store._disconnect()
+        if not store.inherited:
+            store._mutex.acquire()
+            _held.append(store)
+            store._disconnect()
 
 
-def _after_fork(in_child: bool) -> None:
+def _after_fork_in_parent() -> None:
     while _held:
-        store = _held.pop()
-        if in_child:
-            store.closed = True
-            store._unlock(inherited=True)
-        store._mutex.release()
-    _forking.release()
+        _held.pop()._mutex.release()
+    _forking().release()
+
+
+def _after_fork_in_child() -> None:
+    while _held:
+        _held.pop()._unlock(inherited=True)
 
 
 os.register_at_fork(
-    before=_before_fork, after_in_parent=lambda: _after_fork(False), after_in_child=lambda: _after_fork(True)
+    before=_before_fork, after_in_parent=_after_fork_in_parent, after_in_child=_after_fork_in_child
 )

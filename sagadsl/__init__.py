@@ -39,7 +39,8 @@ from sagadsl.engine.recovery import RecoveryReport, recover, recover_async
 from sagadsl.engine.settings import configure
 from sagadsl.engine.transaction import Transaction
 from sagadsl.engine.worker import Worker
-from sagadsl.values.codec import register_type, resource
+from sagadsl.values.codec import register_type
+from sagadsl.values.resources import resource
 
 __all__ = [
     "DEFAULT_MAX_COMPENSATION_ATTEMPTS",

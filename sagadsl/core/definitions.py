@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, partial
 from inspect import Parameter, Signature
@@ -27,6 +27,11 @@ def layers(function: Any) -> Iterator[Any]:
             return
         yield function
         function = getattr(function, "__wrapped__", None)
+
+
+def scope_of(function: Any) -> tuple[str, str]:
+    """The module, and the class or function within it, in which a function was defined."""
+    return function.__module__, function.__qualname__.rpartition(".")[0]
 
 
 def _apply(function: Callable[..., Any], signature: Signature, values: dict[str, Any]) -> Callable[[], Any]:
@@ -179,10 +184,31 @@ class StepDefinition:
         return self.compensation if direction is COMPENSATE else self.confirm
 
     def attach(self, direction: Direction, handler: Handler) -> None:
+        self._refuse_names_of_other_steps(handler)
         handler.result_parameter(self)
         setattr(self, "compensation" if direction is COMPENSATE else "confirm", handler)
         for derived in ("handlers", "needs_loop", "intent"):
             vars(self).pop(derived, None)
+
+    def _neighbours(self) -> Iterable[StepDefinition]:
+        """The steps of its saga, or those that were defined beside it in a module."""
+        if self.saga is not None:
+            return self.saga.steps.values()
+        return [step for step in FUNCTION_STEPS if scope_of(step.function) == scope_of(self.function)]
+
+    def _spellings(self) -> set[str]:
+        return {self.name, self.attribute or self.function.__name__}
+
+    def _refuse_names_of_other_steps(self, handler: Handler) -> None:
+        """Under `run()` such a name gives a step the other's result, but a handler would get its own."""
+        unfilled = handler.signature.parameters.keys() - self.signature.parameters.keys() - self._spellings()
+        for other in self._neighbours() if unfilled else ():
+            if names := sorted(unfilled & other._spellings()):
+                raise DefinitionError(
+                    f"{handler.function.__qualname__} has the parameter {names[0]!r}, which is named after "
+                    f"the step {other.name} but would not get that step's result. To get it, give the step "
+                    f"{self.name} a parameter {names[0]!r} too. For the result of {self.name}, rename it."
+                )
 
     @cached_property
     def _plain_parameters(self) -> tuple[str, ...] | None:
@@ -204,6 +230,17 @@ class StepDefinition:
             if wanted and parameter.default is not parameter.empty:
                 arguments.setdefault(name, parameter.default)
         return arguments
+
+    def lacking(self, given: Container[str]) -> list[str]:
+        """The parameters that are not among `given` and have no default."""
+        return [
+            name
+            for name, parameter in self.signature.parameters.items()
+            if name not in given and parameter.default is parameter.empty and parameter.kind not in _VARIADIC
+        ]
+
+    def apply(self, function: Callable[..., Any], arguments: dict[str, Any]) -> Callable[[], Any]:
+        return _apply(function, self.signature, arguments)
 
     def prepare(self, instance: object, arguments: dict[str, Any]) -> Callable[[], Any]:
         """Return the call that `run()` makes, through any decorators above the step."""
@@ -248,16 +285,11 @@ class SagaDefinition:
         earlier: dict[str, StepDefinition] = {}
         for step in self.steps.values():
             parameters = step.signature.parameters
-            for name, parameter in parameters.items():
-                if (
-                    name not in earlier
-                    and parameter.default is parameter.empty
-                    and parameter.kind not in _VARIADIC
-                ):
-                    raise DefinitionError(
-                        f"run() cannot fill the parameter {name!r} of {step.title}. Name it after an earlier "
-                        "step, give it a default, or call the steps in a `with` block."
-                    )
+            if lacking := step.lacking(earlier):
+                raise DefinitionError(
+                    f"run() cannot fill the parameter {lacking[0]!r} of {step.title}. Name it after an "
+                    "earlier step, give it a default, or call the steps in a `with` block."
+                )
             script[step] = {
                 n: earlier[n] for n, p in parameters.items() if n in earlier and p.kind not in _VARIADIC
             }

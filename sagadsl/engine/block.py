@@ -21,6 +21,7 @@ from sagadsl.engine import frameworks
 from sagadsl.engine.debts import Debt, Debts
 from sagadsl.engine.execution import Abort, Execution, Postponed
 from sagadsl.values import codec
+from sagadsl.values.refusals import Role
 
 
 class Pause(NamedTuple):
@@ -31,7 +32,7 @@ class Pause(NamedTuple):
 class Flight:
     """A step call in progress."""
 
-    __slots__ = ("args", "block", "call", "function", "kwargs", "step")
+    __slots__ = ("args", "block", "call", "function", "kwargs", "recorded", "step")
 
     def __init__(
         self,
@@ -47,9 +48,19 @@ class Flight:
         self.args = args
         self.kwargs = kwargs
         self.call: Call | None = None
+        self.recorded: dict[str, str] = {}  # each argument as the store has it
+
+    def invoke_again(self) -> Any:
+        """All attempts share one key, so they must send the same, whatever an earlier one has changed."""
+        arguments = self.step.bind(self.args, self.kwargs)
+        if copies := codec.copies_of_changed(arguments, self.recorded):
+            return self._checked(self.step.apply(self.function, arguments | copies)())
+        return self.invoke()
 
     def invoke(self) -> Any:
-        value = self.function(*self.args, **self.kwargs)
+        return self._checked(self.function(*self.args, **self.kwargs))
+
+    def _checked(self, value: Any) -> Any:
         if type(value) is CoroutineType and not self.step.is_async:
             value.close()
             raise DefinitionError(
@@ -124,6 +135,9 @@ class Block:
             block = block.parent
         return self.overdue() if self.deadline else None
 
+    def is_pausing(self) -> bool:
+        return self.pause is not None or (self.parent is not None and self.parent.is_pausing())
+
     def admit(self, newcomer: Flight | Block) -> None:
         with self.execution.lock:
             if self.closed and self._taking is None:
@@ -134,6 +148,11 @@ class Block:
                 )
             if (obstacle := self.obstacle()) is not None:
                 raise obstacle
+            if isinstance(newcomer, Flight) and self.is_pausing():
+                raise UsageError(
+                    f"{newcomer.step.title} was called after tx.pause(), so it would run before the wait. "
+                    "End the block after tx.pause(), and call the step in `with saga.resume(id):`."
+                )
             self.busy[newcomer] = get_ident()
 
     def dismiss(self, leaver: Flight | Block, error: BaseException | None) -> None:
@@ -166,8 +185,10 @@ class Block:
         try:
             self.admit(flight)
             arguments: Any = step.bind(flight.args, flight.kwargs)
-            if execution.journal is not None:
-                arguments = codec.encode_fields(arguments, f"{step.title}'s argument ") if arguments else None
+            if execution.instances is not None:
+                where, holder = f"{step.title}'s argument ", execution.instances.holder
+                flight.recorded = codec.encode_each(arguments, where, Role.ARGUMENT, holder)
+                arguments = codec.join(flight.recorded) if arguments else None
             while (call := self._begin(flight, instance, arguments)) is None:
                 await self._pay_first(runtime, step)
             if runtime.blocks and self.loop is not None and not self.on_loop():
@@ -282,7 +303,7 @@ class Block:
 
     def _call_with_results(self, step: StepDefinition, sources: dict[str, StepDefinition]) -> Any:
         outputs, result = self.outputs, self.execution.recorded_result
-        arguments = {
-            name: result(outputs[source]) if source in outputs else None for name, source in sources.items()
-        }
+        arguments = {name: result(outputs[source]) for name, source in sources.items() if source in outputs}
+        # A decorator above an earlier step may have left that step out.
+        arguments |= dict.fromkeys(step.lacking(arguments))
         return step.prepare(self.instance, arguments)()

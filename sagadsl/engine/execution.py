@@ -34,6 +34,7 @@ from sagadsl.engine.settings import Settings
 from sagadsl.store.journal import Journal
 from sagadsl.telemetry import Observer, log
 from sagadsl.values import codec
+from sagadsl.values.refusals import Role
 
 if TYPE_CHECKING:
     from sagadsl.engine.block import Block, Flight
@@ -89,6 +90,8 @@ class Execution(Procedure):
 
     def end(self) -> None:
         self.ended = True
+        if self.instances is not None:
+            self.instances.holder.release()
         del self.root  # a cycle, which would keep every result alive until the garbage collector comes
 
     # The record.
@@ -149,7 +152,7 @@ class Execution(Procedure):
             if step.record is not None:
                 kept, projected = step.record(value), True
             if self.instances is not None:
-                text = codec.encode(kept, f"The result of {step.title}")
+                text = codec.encode(kept, f"The result of {step.title}", Role.RESULT, self.instances.holder)
                 if call.instance is not None:
                     self.instances.save(call.instance)
                 kept = text
@@ -204,7 +207,8 @@ class Execution(Procedure):
         function: Callable[[], Any]
         if direction is FORWARD:
             flight = self.flights[call.index]
-            function, timeout = flight.invoke, flight.timeout()
+            function = flight.invoke if attempt.attempt == 1 else flight.invoke_again
+            timeout = flight.timeout()
             is_async, threaded = flight.step.is_async, False
         else:
             handler = call.definition.handler(direction)

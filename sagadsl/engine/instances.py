@@ -13,6 +13,8 @@ from sagadsl.core.errors import Unloadable
 from sagadsl.core.text import to_json
 from sagadsl.store.journal import Journal
 from sagadsl.values import codec, objects
+from sagadsl.values.refusals import Role
+from sagadsl.values.resources import Holder
 
 ROOT = 0  # the slot of the instance that opened the transaction
 _IMMUTABLE = frozenset({str, int, float, bool, type(None), bytes, Decimal, UUID, date, datetime})
@@ -30,6 +32,7 @@ class _Member:
 class Instances:
     def __init__(self, journal: Journal, root: object, stored: Mapping[int, tuple[str, str]]) -> None:
         self._journal = journal
+        self.holder = Holder()
         self._stored = stored
         self._members = {} if root is None else {id(root): _Member(ROOT, root)}
         self._rebuilt: dict[int, object] = {}
@@ -50,7 +53,7 @@ class Instances:
             ):
                 return member.slot
             saga = instance.__saga__
-            text = codec.encode_fields(values, f"{saga.name}.")
+            text = codec.encode_fields(values, f"{saga.name}.", Role.STATE, self.holder)
             if text != member.text:
                 self._journal.set_state(member.slot, to_json(saga.reference), text)
             member.text = text

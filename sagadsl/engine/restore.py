@@ -63,6 +63,22 @@ def _load(execution: Execution, instances: Instances, resuming: bool) -> None:
             root.outputs[call.definition] = call
         if call.effect is DONE and (resuming or (scripted and _goes_forward(execution))):
             execution.results[call.name] = execution.recorded_result(call)
+    if history.pivot_returned:
+        _check_remaining_steps(execution)
+
+
+def _check_remaining_steps(execution: Execution) -> None:
+    """A deploy may have given a step of `run()` a parameter whose step this transaction never took."""
+    taken = set(execution.root.outputs)
+    for step in execution.remaining()[0]:
+        assert execution.script is not None
+        sources = execution.script.script[step]
+        if lacking := step.lacking([name for name, source in sources.items() if source in taken]):
+            raise Unloadable(
+                f"{step.title} wants the result of {sources[lacking[0]].name}, which is not among the "
+                "earlier steps of this transaction. Give the parameter a default."
+            )
+        taken.add(step)
 
 
 def _goes_forward(execution: Execution) -> bool:

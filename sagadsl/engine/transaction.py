@@ -121,6 +121,11 @@ class Transaction(Generic[S]):
         block = self._open_block("pause")
         if block.execution.journal is None or block.execution.script is not None:
             raise UsageError("Only a durable `with` block can pause: it waits in the store.")
+        if block.is_pausing():
+            raise UsageError(
+                f"Transaction {self.id!r} is about to pause already, and a second pause would replace the "
+                "first. Pause again in the block that resumes it."
+            )
         name = None if name is None else label(name, "A pause's name")
         block.pause = Pause(seconds(timeout, "A pause's timeout"), name)
 

@@ -6,11 +6,9 @@ imports nothing, and builds only enums, named tuples, data classes and registere
 
 import json
 import math
-import weakref
 from base64 import b64decode, b64encode
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -19,14 +17,15 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
-from sagadsl.core.options import label
 from sagadsl.core.text import printable, to_json, type_name
-from sagadsl.values import objects
+from sagadsl.values import objects, resources
+from sagadsl.values.refusals import Refused, Role, refusal, too_big
+from sagadsl.values.resources import Holder
+from sagadsl.values.resources import temporary_resource as temporary_resource
 
 T = TypeVar("T")
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 100
-_TEMPORARY = "temporary-"
 _SMALL = 4096  # bytes within which a repeated part is cheaper to encode again than to remember
 
 
@@ -102,47 +101,6 @@ _LOADERS: dict[str, Callable[[Any], Any]] = {
 }
 
 _registered: dict[type, _Conversion] = {}
-_resources: dict[str, object] = {}
-_resource_names: dict[int, str] = {}  # by id(), for as long as the object lives
-_kept_alive: dict[int, object] = {}
-
-
-def resource(name: str, value: T) -> T:
-    """Return `value`, and store only `name` wherever it appears.
-
-    The process that recovers registers its own object under the same name.
-    """
-    name = label(name, "A resource's name")
-    if value is None or isinstance(value, int | float):
-        raise UsageError(
-            f"The resource {name!r} is {type_name(value)}, which cannot be told from other values."
-        )
-    _resources[name] = value
-    if type(value) in (str, bytes, tuple) and len(value) < (1 if type(value) is tuple else 2):  # type: ignore[arg-type]
-        return value  # Python has one "" for all purposes, so the others would be taken for this one
-    if _resource_names.get(id(value), _TEMPORARY).startswith(_TEMPORARY):
-        try:
-            weakref.finalize(value, _resource_names.pop, id(value), None).atexit = False
-        except TypeError:
-            _kept_alive[id(value)] = value
-    _resource_names[id(value)] = name
-    return value
-
-
-@contextmanager
-def temporary_resource(value: object) -> Iterator[None]:
-    """Treat `value` as a resource for a while, unless it is one already."""
-    if id(value) in _resource_names:
-        yield
-        return
-    name = f"{_TEMPORARY}{id(value)}"
-    _resources[name], _resource_names[id(value)] = value, name
-    try:
-        yield
-    finally:
-        del _resources[name]
-        if _resource_names.get(id(value)) == name:
-            del _resource_names[id(value)]
 
 
 def register_type(
@@ -163,27 +121,6 @@ def register_type(
     objects.add_names(cls, [aliases] if isinstance(aliases, str) else aliases)
 
 
-class _Refused(Exception):
-    def __init__(self, what: str, fix: str) -> None:
-        self.what, self.fix, self.path = what, fix, ""
-
-
-def _refusal(value: object) -> _Refused:
-    what = f"a value of type {type_name(value)}"
-    if objects.is_orm_row(type(value)):
-        return _Refused(
-            f"an ORM row ({type_name(value)})",
-            "An undo on a detached copy would do nothing: pass its primary key.",
-        )
-    fix = 'Wrap it in sagadsl.resource("name", ...) or build it in a functools.cached_property.'
-    if objects.is_secret(type(value)):
-        return _Refused(f"a secret ({type_name(value)})", fix)
-    return _Refused(what, f"{fix} For data, use sagadsl.register_type(), or @step(record=...) for a result.")
-
-
-_TOO_BIG = ("more than 4 MiB", "Keep the data elsewhere and pass a reference to it.")
-
-
 def _is_text(value: str) -> bool:
     try:
         return value.isascii() or bool(value.encode())
@@ -196,18 +133,22 @@ class _Encoder:
     has_classes = False
     _seen: dict[tuple[int, int], tuple[object, Any, int]] | None = None
 
+    def __init__(self, role: Role, holder: Holder | None) -> None:
+        self._role = role
+        self._holder = holder
+
     def _spend(self, size: int) -> None:
         self.room -= size
         if self.room < 0:
-            raise _Refused(*_TOO_BIG)
+            raise too_big()
 
     def encode(self, value: Any, depth: int) -> Any:
         cls = type(value)
-        if _resource_names and id(value) in _resource_names:
-            return {"$resource": _resource_names[id(value)]}
+        if resources.names and id(value) in resources.names:
+            return {"$resource": resources.name_to_store(value, self._holder)}
         self.room -= len(value) * _LEAST_BYTES[cls] if cls in _LEAST_BYTES else 0
         if self.room < 0:
-            raise _Refused(*_TOO_BIG)
+            raise too_big()
         if (
             (cls is str and _is_text(value))
             or (cls is int and -(2**63) <= value < 2**63)
@@ -223,7 +164,7 @@ class _Encoder:
             self._spend(len(scalar.tag) + 5)
             return {f"${scalar.tag}": self.encode(simple, 0)}
         if depth >= MAX_DEPTH:
-            raise _Refused(f"more than {MAX_DEPTH} levels, or a value that contains itself,", "Flatten it.")
+            raise Refused(f"more than {MAX_DEPTH} levels, or a value that contains itself,", "Flatten it.")
         if self.room > MAX_BYTES - _SMALL:
             return self._container(value, depth + 1)
         return self._container_once(value, depth + 1)
@@ -256,7 +197,7 @@ class _Encoder:
         encoded = {}
         items = list(value.items())  # a copy, as another thread may be changing it
         for key, _ in items:
-            if type(key) is not str or key[:1] == "$" or not _is_text(key) or id(key) in _resource_names:
+            if type(key) is not str or key[:1] == "$" or not _is_text(key) or id(key) in resources.names:
                 return self._pairs(value, depth)
         for key, item in items:
             self.room -= len(key)
@@ -271,7 +212,7 @@ class _Encoder:
         cls = type(value)
         kind = "registered" if cls in _registered else objects.kind_of(cls)
         if kind is None:
-            raise _refusal(value)
+            raise refusal(value, self._role)
         self.has_classes = True
         class_name = objects.class_name(cls)
         self._spend(len(class_name))
@@ -292,25 +233,25 @@ class _Encoder:
                 self.room -= len(name) + 4
                 try:
                     body[name] = self.encode(item, depth)
-                except _Refused as refused:
+                except Refused as refused:
                     refused.path = f".{name}{refused.path}"[:100]
                     raise
         return {f"${kind}": [class_name, body]}
 
 
-def encode(value: Any, where: str) -> str:
+def encode(value: Any, where: str, role: Role = Role.STATE, holder: Holder | None = None) -> str:
     """Return the value as ASCII text. `where` names it in an error."""
     if value is None:
         return "null"
-    encoder = _Encoder()
+    encoder = _Encoder(role, holder)
     try:
         text = to_json(encoder.encode(value, 0))
         if len(text) > MAX_BYTES:
-            raise _Refused(*_TOO_BIG)
+            raise too_big()
         if encoder.has_classes:  # find out now, not in the middle of a rollback
             _decode(json.loads(text))
         return text
-    except _Refused as refused:
+    except Refused as refused:
         raise UnstorableValue(
             f"{where}{refused.path} holds {refused.what}, which cannot be stored for crash recovery. "
             f"{refused.fix}"
@@ -322,13 +263,36 @@ def encode(value: Any, where: str) -> str:
         ) from error
 
 
-def encode_fields(values: Mapping[str, Any], prefix: str) -> str:
+def encode_each(
+    values: Mapping[str, Any], prefix: str, role: Role = Role.STATE, holder: Holder | None = None
+) -> dict[str, str]:
     """Encode arguments or attributes, each as a value of its own."""
-    text = ",".join([f"{to_json(name)}:{encode(value, prefix + name)}" for name, value in values.items()])
-    if '"$' in text and any(name[:1] == "$" for name in values):  # such a name would be read as a tag
-        text = ",".join([f"[{to_json(name)},{encode(value, name)}]" for name, value in values.items()])
-        return '{"$dict":[' + text + "]}"
-    return "{" + text + "}"
+    return {name: encode(value, prefix + name, role, holder) for name, value in values.items()}
+
+
+def join(texts: Mapping[str, str]) -> str:
+    """Make one encoded dict of encoded values."""
+    if any(name[:1] == "$" for name in texts):  # Such a name would be read as a tag.
+        return '{"$dict":[' + ",".join([f"[{to_json(name)},{text}]" for name, text in texts.items()]) + "]}"
+    return "{" + ",".join([f"{to_json(name)}:{text}" for name, text in texts.items()]) + "}"
+
+
+def encode_fields(
+    values: Mapping[str, Any], prefix: str, role: Role = Role.STATE, holder: Holder | None = None
+) -> str:
+    return join(encode_each(values, prefix, role, holder))
+
+
+def copies_of_changed(values: Mapping[str, Any], recorded: Mapping[str, str]) -> dict[str, Any]:
+    """Return a fresh copy, as recorded, of each value that is no longer what `encode_each` saw."""
+
+    def has_changed(name: str) -> bool:
+        try:
+            return encode(values[name], name) != recorded[name]
+        except UnstorableValue:
+            return True
+
+    return {name: decode(text) for name, text in recorded.items() if has_changed(name)}
 
 
 def _decode(tree: Any) -> Any:
@@ -344,11 +308,7 @@ def _decode(tree: Any) -> Any:
         return _LOADERS[tag](_decode(body))
     if tag != "resource":
         return _decode_instance(tag, *body)
-    if body not in _resources:
-        raise Unloadable(
-            f"Unknown resource {body!r}. Call sagadsl.resource({body!r}, ...) before recovering."
-        )
-    return _resources[body]
+    return resources.find(body)
 
 
 def _decode_instance(tag: str, name: str, body: Any) -> Any:

@@ -1,5 +1,6 @@
 """Long transactions: pause, and resume from a webhook that may be early, repeated or late."""
 
+import contextlib
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -76,8 +77,8 @@ async def test_the_instance_is_rebuilt_as_the_block_left_it(mode):
 
     order = Order([])
     async with mode.block(order.transaction(id=7)) as tx:
-        tx.pause(timeout=60)
         order.reserve()
+        tx.pause(timeout=60)
         order.items.append("set by the block")
     async with mode.block(saga.resume(7)) as tx:
         assert tx.saga == Order(["reserved", "set by the block"])
@@ -228,3 +229,29 @@ async def test_a_repeated_webhook_cannot_resume_a_later_pause_that_has_a_name(mo
     async with mode.block(saga.resume("t", pause="delivery")) as tx:
         pass
     assert tx.status is Status.COMPLETED
+
+
+@pytest.mark.parametrize("where", ["block", "savepoint around the step", "savepoint around the pause"])
+async def test_a_step_after_the_pause_is_refused(mode, new_trip, ledger, book, where):
+    trip = new_trip()
+
+    def savepoint(around):
+        return mode.block(saga.transaction() if where.endswith(around) else contextlib.nullcontext())
+
+    with pytest.raises(UsageError, match=r"after tx.pause\(\)"):
+        async with mode.block(trip.transaction()) as tx:
+            await book(trip.flight)
+            async with savepoint("pause") as inner:
+                (inner or tx).pause("3d")
+            async with savepoint("step"):
+                await book(trip.hotel)
+    assert (tx.status, ledger.calls) == (Status.COMPENSATED, ["flight", "undo flight"])
+
+
+def test_a_second_pause_cannot_replace_the_first():
+    with saga.transaction(id="t") as tx:
+        tx.pause("3d", name="approval")
+        with pytest.raises(UsageError, match="about to pause already"):
+            tx.pause("1d", name="delivery")
+    with saga.resume("t", pause="approval") as tx:
+        assert tx.status is Status.RUNNING

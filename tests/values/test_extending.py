@@ -9,6 +9,7 @@ import pytest
 
 from sagadsl import Unloadable, UnstorableValue, UsageError, register_type, resource
 from sagadsl.values import codec
+from sagadsl.values.resources import temporary_resource
 from tests.values.kinds import Box, round_trip
 
 
@@ -75,8 +76,8 @@ class Client:
     ids=["client", "no weak reference", "text", "secret"],
 )
 def test_a_resource_is_stored_as_its_name_wherever_it_appears(make):
-    value = make()
-    assert resource("payments", value) is value
+    value = resource("payments", original := make())
+    assert (value, type(value)) == (original, type(original))
     text = codec.encode([value, Box({value: (value,)})], "value")
     assert text.count('"payments"') == 3
     assert "hunter2" not in text
@@ -98,7 +99,7 @@ def test_a_replaced_resource_does_not_lend_its_name_to_a_later_object():
 
 def test_a_temporary_resource_ends_with_its_block_unless_it_was_given_a_name():
     fake, kept = Client(), Client()
-    with codec.temporary_resource(fake), codec.temporary_resource(kept):
+    with temporary_resource(fake), temporary_resource(kept):
         assert round_trip(fake) is fake
         resource("kept", kept)
     assert round_trip(kept) is kept

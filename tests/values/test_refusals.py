@@ -100,7 +100,7 @@ def test_a_client_is_refused_by_its_place_and_type():
     with httpx.Client(verify=False) as client:
         message = refusal(Box(Point(client)))
     assert message.startswith("Checkout.cart.content.x holds a value of type httpx.Client")
-    for fix in ("resource(", "cached_property", "register_type(", "record="):
+    for fix in ("resource(", "cached_property", "register_type("):
         assert fix in message
 
 

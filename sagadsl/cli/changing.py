@@ -14,7 +14,7 @@ from sagadsl.cli.reading import filters
 from sagadsl.cli.running import run_recovery, start_logging
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core.status import ACTIVE, FAILED, Status
-from sagadsl.ops.actions import retention
+from sagadsl.core.times import seconds
 from sagadsl.ops.queries import parse_statuses
 from sagadsl.store.base import Store
 
@@ -167,7 +167,7 @@ def undo(target: Target, id: str, as_json: bool, **options: Any) -> None:
 @with_target
 def prune(target: Target, older_than: str, reason: str, as_json: bool) -> None:
     """Delete finished transactions that need no attention, with their audit trails."""
-    age = retention(older_than, "--older-than")
+    age = seconds(older_than, "--older-than", zero=True)
     store = target.open()
     start_logging(logging.INFO)  # the log is the only record of who pruned
     with progress("Pruning") as advance:

@@ -15,7 +15,7 @@ from sagadsl.cli import records
 from sagadsl.cli.otel import export_telemetry
 from sagadsl.cli.output import json_option, progress, say, say_json
 from sagadsl.cli.target import Target, with_target
-from sagadsl.core.options import seconds
+from sagadsl.core.times import seconds
 from sagadsl.engine.recovery import LANES, RecoveryReport, Sweep, run_sweep
 from sagadsl.engine.worker import Worker
 from sagadsl.store.base import Header, Store
@@ -87,7 +87,7 @@ def recover(target: Target, as_json: bool) -> None:
 def worker(target: Target, concurrency: int, poll: str, grace: str) -> None:
     """Recover continuously, until SIGTERM or Ctrl-C.
 
-    Needs --app. Exports traces and metrics if OTEL_EXPORTER_OTLP_ENDPOINT is set.
+    Needs --app. Exports traces and metrics as the OTEL_* variables say, such as OTEL_EXPORTER_OTLP_ENDPOINT.
     """
     target.require_app()
     running = Worker(

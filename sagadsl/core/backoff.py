@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sagadsl.core.errors import UsageError
-from sagadsl.core.options import Duration, seconds
+from sagadsl.core.times import Duration, seconds
 
 
 @dataclass(frozen=True, init=False)

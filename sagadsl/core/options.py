@@ -1,15 +1,15 @@
-"""Reading the options that users type: times, budgets, ids."""
+"""Reading the options that users type: budgets and ids. Times are read in `times`."""
 
-import math
 import re
-from datetime import timedelta
 from enum import Enum
 from typing import Final
 from uuid import UUID
 
 from sagadsl.core.errors import UsageError
+from sagadsl.core.times import Duration as Duration
+from sagadsl.core.times import optional_seconds as optional_seconds
+from sagadsl.core.times import seconds as seconds
 
-Duration = float | timedelta | str
 MAX_ID_LENGTH = 255
 
 
@@ -20,53 +20,6 @@ class Unset(Enum):
 
 
 UNSET: Final = Unset.UNSET
-
-_UNITS = {
-    spelling: size
-    for size, spellings in {
-        0.001: "ms millisecond milliseconds",
-        1: "s sec secs second seconds",
-        60: "m min mins minute minutes",
-        3600: "h hr hrs hour hours",
-        86400: "d day days",
-        604800: "w wk wks week weeks",
-        30 * 86400: "mo month months",
-        365 * 86400: "y yr yrs year years",
-    }.items()
-    for spelling in spellings.split()
-}
-_AMOUNT = r"(\d+\.?\d*|\.\d+)\s*([a-z]+|$)[\s,]*"
-
-
-def _parse(text: str) -> float:
-    text = text.strip().lower()
-    if len(text) > 100 or not re.fullmatch(f"(?:{_AMOUNT})+", text):
-        return math.nan
-    parts = re.findall(_AMOUNT, text)
-    bare = "s" if len(parts) == 1 else "?"  # "1h30" could mean minutes or seconds
-    return sum(float(amount) * _UNITS.get(unit or bare, math.nan) for amount, unit in parts)
-
-
-def seconds(value: Duration, option: str, *, zero: bool = False) -> float:
-    """Return a number, a timedelta or text such as "1h 30m" as seconds."""
-    result = math.nan
-    if isinstance(value, timedelta):
-        result = value.total_seconds()
-    elif isinstance(value, str):
-        result = _parse(value)
-    elif isinstance(value, int | float) and not isinstance(value, bool):
-        result = float(value)
-    if not (0 < result < math.inf or (zero and result == 0)):
-        least = "zero or more" if zero else "more than zero"
-        raise UsageError(
-            f"{option} must be a time of {least}, not {value!r}. "
-            "Give seconds, a timedelta, or text such as '90s', '15m', '2h' or '30d'."
-        )
-    return result
-
-
-def optional_seconds(value: Duration | None, option: str) -> float | None:
-    return None if value is None else seconds(value, option)
 
 
 def budget(value: int | None, option: str) -> int | None:

@@ -12,6 +12,7 @@ from sagadsl.dsl.declarations import (
     WRAPS,
     Body,
     Pairing,
+    annotations_of,
     close_body,
     inspect_function,
     is_method,
@@ -145,7 +146,7 @@ def collect(saga: SagaDefinition) -> None:
         latest |= own
         slots |= {declared: attribute for attribute, declared in own.items()}
         pairings += [(base, pairing) for pairing in _own_pairings(base)]
-        if fields := [name for name in RESERVED if name in inspect.get_annotations(base)]:
+        if fields := [name for name in RESERVED if name in annotations_of(base)]:
             raise DefinitionError(
                 f"{saga.name} has a field named {fields[0]}, which would hide {fields[0]}(). Rename it."
             )

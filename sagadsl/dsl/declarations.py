@@ -1,10 +1,12 @@
 """Reading a decorated function and its options, and keeping track of a class body while it runs."""
 
 import inspect
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from types import CellType, UnionType
 from typing import Any, TypeVar
 
@@ -12,12 +14,24 @@ from sagadsl.core.backoff import Backoff, checked_backoff
 from sagadsl.core.definitions import NO_POLICY, ErrorTest, Handler, Policy, StepDefinition, layers
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.events import Direction
-from sagadsl.core.options import UNSET, Duration, Unset, budget, label, optional_seconds
+from sagadsl.core.options import UNSET, Unset, budget, label
+from sagadsl.core.times import Duration, optional_seconds
 
 F = TypeVar("F")
 Errors = type[BaseException] | UnionType | Iterable[type[BaseException]] | Callable[[Any], object]
 PAIRING = "__saga_pairing__"
 WRAPS = "If it has a decorator of your own, that needs functools.wraps."
+
+# From Python 3.14 an annotation is evaluated when it is read, and may name a class that is defined further
+# down, or imported only for type checkers. These two leave such a name unresolved.
+if sys.version_info >= (3, 14):
+    from annotationlib import Format
+
+    signature_of = partial(inspect.signature, annotation_format=Format.FORWARDREF)
+    annotations_of = partial(inspect.get_annotations, format=Format.FORWARDREF)
+else:
+    signature_of = inspect.signature
+    annotations_of = inspect.get_annotations
 
 
 @dataclass(eq=False)
@@ -89,7 +103,7 @@ def passes_through(signature: inspect.Signature) -> bool:
 
 def refuse_opaque(one: Any, other: Any) -> None:
     """Refuse a step or handler that a decorator from elsewhere has stripped of its parameters' names."""
-    if _scope(one) != _scope(other) and passes_through(inspect.signature(one)):
+    if _scope(one) != _scope(other) and passes_through(signature_of(one)):
         free = [cell.cell_contents for cell in getattr(one, "__closure__", None) or () if cell != CellType()]
         if hidden := [f for f in free if inspect.isfunction(f) and _scope(f) == _scope(other)]:
             raise DefinitionError(
@@ -127,7 +141,7 @@ def inspect_function(
             f"{name} is sync, and a thread cannot be stopped, so it takes no timeout=. "
             "Set a timeout on the client that it calls, or make it async."
         )
-    signature = inspect.signature(function)
+    signature = signature_of(function)
     parameters = list(signature.parameters.values())
     if is_method(function):
         if not parameters:
@@ -155,7 +169,7 @@ def refuse_unknown(options: Iterable[str], known: Iterable[str]) -> None:
 
 
 def keywords(function: Callable[..., Any]) -> list[str]:
-    return [p.name for p in inspect.signature(function).parameters.values() if p.kind is p.KEYWORD_ONLY]
+    return [p.name for p in signature_of(function).parameters.values() if p.kind is p.KEYWORD_ONLY]
 
 
 def names(aliases: str | Iterable[str]) -> tuple[str, ...]:

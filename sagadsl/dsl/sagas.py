@@ -1,7 +1,6 @@
 """`@saga`, the `Saga` base class and its metaclass."""
 
 import dataclasses
-import inspect
 from abc import ABCMeta
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -12,8 +11,9 @@ from uuid import UUID
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import SAGAS, SagaDefinition, StepDefinition
 from sagadsl.core.errors import DefinitionError, UsageError
-from sagadsl.core.options import UNSET, Duration, Unset, label, optional_seconds
+from sagadsl.core.options import UNSET, Unset, label
 from sagadsl.core.runtime import drive
+from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl import declarations
 from sagadsl.dsl.collect import collect
 from sagadsl.engine import settings
@@ -49,7 +49,7 @@ class _Steps:
 
     def __get__(self, cls: "SagaMeta", meta: type) -> Mapping[str, StepDefinition]:
         # A dataclass would take the registry for the field's default.
-        if cls is None or "steps" in inspect.get_annotations(cls):
+        if cls is None or "steps" in declarations.annotations_of(cls):
             raise AttributeError("steps")
         return MappingProxyType(cls.__saga__.steps)
 
@@ -121,7 +121,7 @@ def _as_saga(cls: Any) -> SagaMeta:
     if "__slots__" in vars(cls):
         namespace["__slots__"] = ()
     if "__dataclass_fields__" not in vars(cls):  # a @dataclass above @saga reads only the subclass
-        namespace["__annotations__"] = inspect.get_annotations(cls)
+        namespace["__annotations__"] = declarations.annotations_of(cls)
         namespace |= {name: v for name, v in vars(cls).items() if type(v) is dataclasses.Field}
     made = meta(cls.__name__, (cls, Saga), namespace)
     if issubclass(cls, Generic):

@@ -13,8 +13,9 @@ from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import FUNCTION_STEPS, Handler, StepDefinition, layers
 from sagadsl.core.errors import DefinitionError, NoTransaction, UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
-from sagadsl.core.options import UNSET, Duration, Unset, budget, label
+from sagadsl.core.options import UNSET, Unset, budget, label
 from sagadsl.core.runtime import drive, unwrap
+from sagadsl.core.times import Duration
 from sagadsl.dsl import declarations
 from sagadsl.dsl.declarations import PAIRING, WRAPS, Errors, Pairing, body_of, defining, is_method
 from sagadsl.dsl.types import Compensate, Confirm, MakeStep, Method, Step

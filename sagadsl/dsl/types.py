@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar, overload
 
 from sagadsl.core.backoff import Backoff
-from sagadsl.core.options import Duration
+from sagadsl.core.times import Duration
 
 P = ParamSpec("P")
 Q = ParamSpec("Q")

@@ -10,9 +10,10 @@ from typing import Any
 from sagadsl.core import events
 from sagadsl.core.errors import ActionRefused, OwnershipLost, UsageError
 from sagadsl.core.events import FORWARD
-from sagadsl.core.options import Duration, label, seconds
+from sagadsl.core.options import label
 from sagadsl.core.status import FAILED, TRANSITIONS, Status
 from sagadsl.core.text import bounded, to_json
+from sagadsl.core.times import Duration, seconds
 from sagadsl.engine.settings import switch
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record, StepRecord
@@ -254,14 +255,6 @@ def undo(
     return action.move(Status.COMPENSATING, trigger=action.signature["reason"])
 
 
-def retention(older_than: Duration, option: str = "older_than") -> float:
-    age = seconds(older_than, option, zero=True)
-    # Whoever means days by "30", or months by "6M", would lose nearly everything.
-    if age and isinstance(older_than, str) and re.search(r"^[\s\d.]+$|\d\s*M\b", older_than):
-        raise UsageError(f"Spell out the unit of {older_than!r}, as in 30d, 12h or 45min.")
-    return age
-
-
 def prune(
     older_than: Duration,
     *,
@@ -274,7 +267,7 @@ def prune(
 
     Return how many. Their audit trail goes with them, so who pruned and why is logged instead.
     """
-    age, signature = retention(older_than), signed(reason, actor)
+    age, signature = seconds(older_than, "older_than", zero=True), signed(reason, actor)
     opened = open_store(store)
     before, total = opened.now() - age, 0
     after: str | None = ""

@@ -3,20 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
+from datetime import date
 from functools import partial
 
 from sagadsl.core.errors import UnknownTransaction, UsageError
-from sagadsl.core.options import Duration, label, seconds
+from sagadsl.core.options import label
 from sagadsl.core.status import Status
+from sagadsl.core.times import Duration, moment
 from sagadsl.engine import settings
 from sagadsl.ops.records import Record
 from sagadsl.store.base import Cause, Header, Query, Store
 from sagadsl.store.location import Location
 
 PAGE = 1000
-_DAYS_BACK = {"today": 0, "yesterday": 1}
-_TIMESTAMPS = 1e9  # a bare number from here on comes from time.time(): nobody counts 31 years in seconds
 
 
 def open_store(location: Location | None) -> Store:
@@ -58,23 +57,6 @@ def parse_statuses(given: str | Iterable[str] | None) -> set[Status]:
     return found
 
 
-def _since(store: Store, since: date | Duration) -> float:
-    if isinstance(since, str) and re.match(r"\s*\d{4}-\d\d-\d\d", since):
-        try:
-            since = datetime.fromisoformat(since.strip().upper())
-        except ValueError:
-            raise UsageError(f"since must be like '2h' or '2026-05-17T09:30Z', not {since!r}.") from None
-    elif isinstance(since, str) and (days := _DAYS_BACK.get(since.strip().lower())) is not None:
-        since = date.today() - timedelta(days)
-    elif isinstance(since, str):
-        since = re.sub(r"(?i)\s+ago\s*$", "", since)
-    if isinstance(since, date):
-        return (since if isinstance(since, datetime) else datetime.combine(since, time.min)).timestamp()
-    number = seconds(since, "since", zero=True)
-    is_timestamp = number >= _TIMESTAMPS and re.fullmatch(r"\s*[\d.]+\s*", str(since))
-    return number if is_timestamp else store.now() - number
-
-
 def find(
     *,
     status: str | Iterable[str] | None = None,
@@ -111,7 +93,7 @@ def scan(
     statuses, opened = parse_statuses(status), open_store(store)
     if saga is not None:
         saga = saga.__saga__.reference[0] if hasattr(saga, "__saga__") else label(saga, "saga").strip()
-    changed_since = None if since is None else _since(opened, since)
+    changed_since = None if since is None else moment(since, "since", opened.now())
     before = None if before is None else label(before, "before")
     return _pages(opened, Query(statuses, saga, attention, changed_since, before), limit)
 

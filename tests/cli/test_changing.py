@@ -33,6 +33,7 @@ WHY = ("--reason", "because")
         "list --store mysql://host/db",
         "list --store=",
         "prune",
+        "retry --all --since 20261231 --reason x",
         "prune --older-than 30",
         "prune --older-than 6M",
         "recover",

@@ -62,6 +62,11 @@ def test_a_bad_filter_is_explained_and_kept(visitor):
     assert visitor.open("/retry-all", since="lately").code == 400
 
 
+def test_a_bare_number_in_the_time_filter_is_not_taken_for_seconds(visitor):
+    page = visitor.open("/", since="24")
+    assert page.code == 400 and "bare number 24" in page.text
+
+
 def test_search_finds_a_pasted_id(visitor):
     shop.complete("order-1")
     for typed in ["order-1", " order-1\n", "'order-1'"]:

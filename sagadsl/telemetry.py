@@ -5,7 +5,6 @@ here sees arguments, results or state, and exception text goes out only with `er
 """
 
 import logging
-import re
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -17,6 +16,7 @@ from weakref import WeakSet
 
 from opentelemetry import context as otel_context
 from opentelemetry import metrics, trace
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from sagadsl.core.context import Attempt
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, IN_DOUBT
@@ -29,6 +29,8 @@ _BUCKETS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300)
 _logger = logging.getLogger(SCOPE)
 _NOUNS = {FORWARD: "step", COMPENSATE: "compensation", CONFIRM: "confirm"}
 _SUCCESSES = {FORWARD: "completed", COMPENSATE: "compensated", CONFIRM: "confirmed"}
+# Not the global propagator, which may write another format, or baggage with personal data.
+_W3C = TraceContextTextMapPropagator()
 Fields = dict[str, Any]
 # For a counter, whose histogram takes the same exemplar.
 _NO_SPAN = trace.set_span_in_context(trace.INVALID_SPAN, otel_context.Context())
@@ -80,6 +82,7 @@ class _Instruments:
                 name, "s", f"Duration of {of}", explicit_bucket_boundaries_advisory=_BUCKETS
             )
 
+        self._meter = meter
         self.transactions = meter.create_counter(
             "saga.transactions", "{transaction}", "Transactions, by outcome"
         )
@@ -93,9 +96,20 @@ class _Instruments:
             histogram("saga.compensation.duration", "an attempt of a compensation"),
         )
 
+    def add_gauges(self) -> None:
+        if self._meter not in _gauged:
+            _gauged.add(self._meter)
+            gauge = self._meter.create_observable_gauge
+            gauge("saga.unfinished", [_reader("unfinished", sum)], "{transaction}", "Not yet finished")
+            gauge("saga.attention", [_reader("attention", sum)], "{transaction}", "Waiting for a person")
+            gauge("saga.compensating.age", [_reader("compensating_age", max)], "s", "The oldest rollback")
+
 
 def _is_real(provider: object) -> bool:
-    """The API's own providers record nothing, and skipping them saves most of a step's cost."""
+    """The API's own providers record nothing, and skipping them saves most of a step's cost.
+
+    Its stand-in for a provider that is not set yet also keeps every meter that it is asked for.
+    """
     return not type(provider).__module__.startswith(("opentelemetry.trace", "opentelemetry.metrics"))
 
 
@@ -134,14 +148,10 @@ class Telemetry:
             _gauges.pop(store, None)
             return
         _gauges[store] = gauges
-        with suppress(Exception):
-            meter = metrics.get_meter(SCOPE, meter_provider=self._meter_provider)
-            if meter not in _gauged:
-                _gauged.add(meter)
-                gauge = meter.create_observable_gauge
-                gauge("saga.unfinished", [_reader("unfinished", sum)], "{transaction}", "Not yet finished")
-                gauge("saga.attention", [_reader("attention", sum)], "{transaction}", "Waiting for a person")
-                gauge("saga.compensating.age", [_reader("compensating_age", max)], "s", "The oldest rollback")
+        self.connect()
+        if self.instruments is not None:
+            with suppress(Exception):
+                self.instruments.add_gauges()
 
     def error_fields(self, error: BaseException) -> Fields:
         message = {"error.message": error_text(error)} if self.error_messages else {}
@@ -149,11 +159,9 @@ class Telemetry:
 
 
 def _link(traceparent: object) -> list[trace.Link]:
-    found = re.fullmatch(r"00-([0-9a-f]{32})-([0-9a-f]{16})-([0-9a-f]{2})", str(traceparent))
-    if not found:
-        return []
-    trace_id, span_id, flags = (int(part, 16) for part in found.groups())
-    return [trace.Link(trace.SpanContext(trace_id, span_id, True, trace.TraceFlags(flags)))]
+    context = _W3C.extract({"traceparent": str(traceparent)})
+    ids = trace.get_current_span(context).get_span_context()
+    return [trace.Link(ids)] if ids.is_valid else []
 
 
 class Observer:
@@ -180,9 +188,9 @@ class Observer:
                     f"saga {name}", parent, attributes=attributes, links=_link(original)
                 )
                 self._span, self._context = span, trace.set_span_in_context(span, parent)
-                ids = span.get_span_context()
-                if ids.is_valid:
-                    self.traceparent = f"00-{ids.trace_id:032x}-{ids.span_id:016x}-{ids.trace_flags:02x}"
+                headers: dict[str, str] = {}
+                _W3C.inject(headers, self._context)
+                self.traceparent = headers.get("traceparent")
 
     @classmethod
     def joining(cls, telemetry: Telemetry, name: str, id: str, traceparent: str | None) -> "Observer":

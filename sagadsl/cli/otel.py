@@ -1,72 +1,69 @@
-"""Setting up the OpenTelemetry SDK from the standard `OTEL_*` variables."""
+"""Having the OpenTelemetry SDK set itself up from the standard `OTEL_*` variables."""
 
-import importlib
 import os
 import uuid
-from typing import Any
-
-from opentelemetry import metrics, trace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sagadsl.cli.output import say
 from sagadsl.engine import settings
 
-_PACKAGES = {"http/protobuf": "http", "grpc": "grpc"}
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
 
 
-def _option(signal: str, name: str) -> str:
-    general = os.environ.get(f"OTEL_EXPORTER_OTLP_{name}", "")
-    return (os.environ.get(f"OTEL_EXPORTER_OTLP_{signal}_{name}") or general).strip()
+def _exporters(signal: str) -> str:
+    """Those that the user named. An endpoint alone asks for OTLP, and nothing else does."""
+    endpoint = _variable(f"OTEL_EXPORTER_OTLP_{signal}_ENDPOINT") or _variable("OTEL_EXPORTER_OTLP_ENDPOINT")
+    return _variable(f"OTEL_{signal}_EXPORTER").lower() or ("otlp" if endpoint else "none")
 
 
-def _exporter(signal: str, module: str, cls: str) -> Any:
-    """The signal's exporter, if one is wanted. Compensations are not held up for the lack of one."""
-    if not _option(signal, "ENDPOINT") or os.environ.get(f"OTEL_{signal}_EXPORTER", "").lower() == "none":
-        return None
-    protocol = _option(signal, "PROTOCOL").lower() or "http/protobuf"
-    if package := _PACKAGES.get(protocol):
-        try:
-            return getattr(
-                importlib.import_module(f"opentelemetry.exporter.otlp.proto.{package}.{module}"), cls
-            )()
-        except ImportError:
-            fix = (
-                "sagadsl with the extra `otlp`"
-                if package == "http"
-                else "opentelemetry-exporter-otlp-proto-grpc"
-            )
-            why = f"install {fix}"
-        except ValueError as error:
-            why = f"check the OTEL_* variables ({error})"
-    else:
-        why = f"set OTEL_EXPORTER_OTLP_PROTOCOL to {' or '.join(_PACKAGES)}, not {protocol!r}"
-    say(f"Warning: no {signal.lower()} are exported: {why}.", err=True)
-    return None
+@contextmanager
+def _environment(changes: dict[str, str]) -> Iterator[None]:
+    """The changes are for the SDK alone, and not for the programs that a compensation starts."""
+    earlier = {name: os.environ[name] for name in changes if name in os.environ}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name in changes.keys() - earlier.keys():
+            del os.environ[name]
+        os.environ.update(earlier)
 
 
-def export_telemetry() -> None:
-    """Export each signal that has an endpoint, unless the application has a provider of its own for it."""
-    if not (_option("TRACES", "ENDPOINT") or _option("METRICS", "ENDPOINT")):
-        return
-    # The SDK takes long to import, and most commands have no use for it.
-    from opentelemetry.sdk.metrics import MeterProvider
-    from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
+def _start_sdk() -> None:
+    # The SDK takes long to import, and most commands have no use for it. This class is its entry for
+    # launchers, which `opentelemetry-instrument` uses too.
+    from opentelemetry.sdk._configuration import _OTelSDKConfigurator
     from opentelemetry.sdk.resources import Resource
-    from opentelemetry.sdk.trace import TracerProvider
-    from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
     # Without an instance id, two workers would overwrite each other's counters.
     attributes = {"service.instance.id": str(uuid.uuid4()), **Resource.create().attributes}
     if str(attributes["service.name"]).startswith("unknown_service"):
         attributes["service.name"] = "sagadsl"
-    resource, active = Resource(attributes), settings.active()
+    _OTelSDKConfigurator().configure(resource_attributes=attributes)  # type: ignore[no-untyped-call]
 
-    own = bool(active.tracer_provider) or not isinstance(
-        trace.get_tracer_provider(), trace.ProxyTracerProvider
-    )
-    if not own and (spans := _exporter("TRACES", "trace_exporter", "OTLPSpanExporter")):
-        tracers = TracerProvider(resource=resource)
-        tracers.add_span_processor(BatchSpanProcessor(spans))
-        trace.set_tracer_provider(tracers)
-    own = bool(active.meter_provider) or isinstance(metrics.get_meter_provider(), MeterProvider)
-    if not own and (points := _exporter("METRICS", "metric_exporter", "OTLPMetricExporter")):
-        metrics.set_meter_provider(MeterProvider([PeriodicExportingMetricReader(points)], resource))
+
+def export_telemetry() -> None:
+    """Export each signal that is asked for, unless the application has a provider of its own for it."""
+    telemetry = settings.active().telemetry
+    telemetry.connect()
+    exporters = {
+        "OTEL_TRACES_EXPORTER": "none" if telemetry.tracer else _exporters("TRACES"),
+        "OTEL_METRICS_EXPORTER": "none" if telemetry.instruments else _exporters("METRICS"),
+    }
+    if set(exporters.values()) == {"none"}:
+        return
+    # The SDK's own default is gRPC, which the extra `otlp` does not install.
+    protocol = _variable("OTEL_EXPORTER_OTLP_PROTOCOL").lower() or "http/protobuf"
+    try:
+        with _environment(exporters | {"OTEL_EXPORTER_OTLP_PROTOCOL": protocol}):
+            _start_sdk()
+    except Exception as error:  # Compensations are not held up for the lack of an exporter.
+        say(
+            f"Warning: telemetry is not exported: {error}. Check the OTEL_* variables, and install the "
+            "exporter: sagadsl's extra `otlp` for http/protobuf, or opentelemetry-exporter-otlp-proto-grpc "
+            "for grpc.",
+            err=True,
+        )

@@ -13,6 +13,14 @@ from tests.monitoring.backends import attributes
 from tests.ops import shop
 from tests.support.servers import eventually
 
+OWN_TRACING = """
+from opentelemetry import trace
+from opentelemetry.sdk.trace import TracerProvider, export
+
+trace.set_tracer_provider(provider := TracerProvider())
+provider.add_span_processor(export.SimpleSpanProcessor(export.ConsoleSpanExporter()))
+"""
+
 
 @pytest.fixture
 def receiver():
@@ -66,6 +74,38 @@ def test_recover_exports_only_the_signal_that_has_an_endpoint(receiver, original
     assert receiver.metrics == []
 
 
+@pytest.mark.parametrize(
+    ("variable", "value", "shown", "left_out"),
+    [
+        ("OTEL_METRICS_EXPORTER", "console", '"saga.transactions"', '"saga Order"'),
+        ("OTEL_TRACES_EXPORTER", " Console", '"saga Order"', '"saga.transactions"'),
+    ],
+)
+def test_an_exporter_that_is_named_needs_no_endpoint(original, spawn, variable, value, shown, left_out):
+    out, err = finished(spawn("recover", *APP, env={variable: value}))
+    assert shown in out and left_out not in out
+    assert err == ""
+
+
+def test_each_signal_goes_to_the_exporters_named_for_it(receiver, original, spawn):
+    environment = {
+        "OTEL_EXPORTER_OTLP_ENDPOINT": receiver.url,
+        "OTEL_TRACES_EXPORTER": "otlp, console",
+        "OTEL_METRICS_EXPORTER": "none",
+    }
+    out, _ = finished(spawn("recover", *APP, env=environment))
+    assert '"saga Order"' in out and "saga Order" in [span.name for span, _ in receiver.spans]
+    assert receiver.metrics == []
+
+
+def test_a_provider_of_the_applications_own_is_left_in_place(receiver, original, spawn, tmp_path):
+    (tmp_path / "traced.py").write_text(OWN_TRACING)
+    environment = {"OTEL_EXPORTER_OTLP_ENDPOINT": receiver.url, "PYTHONPATH": str(tmp_path)}
+    out, _ = finished(spawn("recover", *APP, "--app", "traced", env=environment))
+    assert '"saga Order"' in out and receiver.spans == []
+    assert "saga.transactions" in [metric.name for metric, _ in receiver.metrics]
+
+
 @pytest.mark.parametrize(("protocol", "fix"), [("http/protobuf", "extra `otlp`"), ("pigeon", "grpc")])
 def test_the_lack_of_an_exporter_is_told_and_holds_up_no_compensation(
     cli, receiver, monkeypatch, protocol, fix
@@ -77,4 +117,4 @@ def test_the_lack_of_an_exporter_is_told_and_holds_up_no_compensation(
     shop.park("a")
     result = cli("retry", "a", "--reason", "the bank is back", *APP)
     assert result.stdout == "a: compensated\n"
-    assert "no traces are exported" in result.stderr and fix in result.stderr
+    assert "telemetry is not exported" in result.stderr and fix in result.stderr

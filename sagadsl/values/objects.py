@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from functools import cached_property, lru_cache
+from itertools import chain
 from types import MemberDescriptorType, ModuleType
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -160,36 +161,73 @@ def attributes(instance: object) -> dict[str, Any]:
     return found
 
 
-def _added_fields(cls: Any, values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Defaults for the fields that the class has gained since the values were stored."""
+def _added_fields(instance: object, values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Defaults for the fields that the class has gained since the values were stored.
+
+    A default may be computed from the instance, so the caller sets each before it takes the next.
+    """
+    cls: Any = type(instance)
     missing = []
-    if dataclasses.is_dataclass(cls):
-        for field in dataclasses.fields(cls):
-            if field.name in values:
-                continue
-            if field.default_factory is not dataclasses.MISSING:
-                yield field.name, field.default_factory()
-            elif field.default is not dataclasses.MISSING:
-                yield field.name, field.default
-            elif field.init:
-                missing.append(field.name)
-    elif is_pydantic(cls):
+    if is_pydantic(cls):
         for name, info in cls.model_fields.items():
             if name not in values and info.is_required():
                 missing.append(name)
             elif name not in values:
-                yield name, info.get_default(call_default_factory=True, validated_data=dict(values))
+                yield name, _pydantic_default(info, instance)
+    elif dataclasses.is_dataclass(cls):
+        for field in dataclasses.fields(cls):
+            if field.name in values:
+                continue
+            # In a pydantic dataclass, the field's default may be a `Field(...)` that holds the real one.
+            info = getattr(cls, "__pydantic_fields__", {}).get(field.name)
+            if info is not None and not info.is_required():
+                yield field.name, _pydantic_default(info, instance)
+            elif field.default_factory is not dataclasses.MISSING:
+                yield field.name, field.default_factory()
+            elif field.default is not dataclasses.MISSING and info is None:
+                yield field.name, field.default
+            elif field.init:
+                missing.append(field.name)
     else:
         for attribute in getattr(cls, "__attrs_attrs__", ()):
             default = attribute.default
             if attribute.name in values:
                 continue
-            if default is not sys.modules["attr"].NOTHING and not getattr(default, "takes_self", False):
-                yield attribute.name, default.factory() if hasattr(default, "takes_self") else default
+            if isinstance(default, sys.modules["attr"].Factory):
+                yield attribute.name, default.factory(instance) if default.takes_self else default.factory()
+            elif default is not sys.modules["attr"].NOTHING:
+                yield attribute.name, default
             elif attribute.init:
                 missing.append(attribute.name)
     if missing := [name for name in missing if name not in _layout(cls)[1]]:
         raise _lacks(cls, missing[0])
+
+
+def _pydantic_default(info: Any, instance: object) -> Any:
+    """Of a field or a private attribute. How `get_default` treats a factory differs between versions."""
+    if info.default_factory is None:
+        return info.get_default()
+    if getattr(info, "default_factory_takes_validated_data", False):
+        return info.default_factory(attributes(instance))
+    return info.default_factory()
+
+
+def _complete_model(model: Any) -> None:
+    """pydantic keeps private attributes and extra fields in two dicts, each None if the class has none."""
+    cls = type(model)
+    if cls.model_config.get("extra") == "allow" and getattr(model, "__pydantic_extra__", None) is None:
+        object.__setattr__(model, "__pydantic_extra__", {})
+    if declared := cls.__private_attributes__:
+        private = dict(getattr(model, "__pydantic_private__", None) or {})
+        undefined = sys.modules["pydantic_core"].PydanticUndefined
+        gained = {
+            name: info
+            for name, info in declared.items()
+            if name not in private and (info.default_factory or info.default is not undefined)
+        }
+        _refuse_renaming(cls, private.keys() - declared.keys(), declared.keys() - private.keys())
+        private |= {name: _pydantic_default(info, model) for name, info in gained.items()}
+        object.__setattr__(model, "__pydantic_private__", private)
 
 
 def _lacks(cls: type, field: str) -> Unloadable:
@@ -228,11 +266,13 @@ def rebuild(cls: type, values: Mapping[str, Any]) -> Any:
     if declared is not None and (lost := values.keys() - declared):
         lost = {name for name in lost if f" {name} " not in f" {undeclared} "}
         _refuse_renaming(cls, lost, set(_field_names(cls) or ()) - skipped - values.keys())
-    for name, value in (*values.items(), *_added_fields(cls, values)):
+    for name, value in chain(values.items(), _added_fields(instance, values)):
         if name in slots:
             slots[name].__set__(instance, value)
         elif hasattr(instance, "__dict__"):
             instance.__dict__[name] = value
+    if is_pydantic(cls):
+        _complete_model(instance)
     if _caches_hash(cls):
         object.__setattr__(instance, _CACHED_HASH, None)
     return instance

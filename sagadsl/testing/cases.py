@@ -1,7 +1,7 @@
 """The faults that `verify` tries, and their names."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import product
 
@@ -35,24 +35,28 @@ class Case:
     """What goes wrong in one trial: for each step call's label and direction, a mishap."""
 
     mishaps: Mapping[tuple[str, Direction], Mishap] = field(default_factory=dict)
+    again: bool = False  # whether the same input has completed before, in the same world
 
     def then(self, label: str, direction: Direction, mishap: Mishap) -> "Case":
-        return Case({**self.mishaps, (label, direction): mishap})
+        return replace(self, mishaps={**self.mishaps, (label, direction): mishap})
 
     @property
     def name(self) -> str:
-        parts = []
+        parts = ["completed-before"] if self.again else []
         for (label, direction), mishap in self.mishaps.items():
             parts.append(f"{label}{'' if direction is FORWARD else f' {direction}'} {mishap.word}")
         return ", ".join(parts) or "clean"
 
     @property
     def story(self) -> str:
-        parts = []
+        parts = ["the same input has completed before"] if self.again else []
         for (label, direction), mishap in self.mishaps.items():
             role = {Direction.COMPENSATE: "the compensation of ", Direction.CONFIRM: "the confirm of "}
             parts.append(mishap.story.format(role.get(direction, "") + label))
         return ", then ".join(parts) or "nothing goes wrong"
+
+
+AGAIN = Case(again=True)
 
 
 class Catalogue:
@@ -84,8 +88,14 @@ class Catalogue:
         deaths = [Mishap.DIE_BEFORE, Mishap.DIE_AFTER] if self._durable else []
         return [base.then(label, direction, mishap) for mishap in [Mishap.FAIL_ONCE, Mishap.TWICE, *deaths]]
 
+    def without_the_earlier_run(self, label: str) -> list[Case]:
+        """The cases that stop at this step call in a fresh world."""
+        return [_at(label, Mishap.REJECT), _at(label, Mishap.FAIL_BEFORE)] if label in self._steps else []
+
     def parents(self, case: Case) -> list[Case]:
         """The simpler cases whose failure would explain this one's, the closest first."""
+        if case.again:
+            return [AGAIN] if case.mishaps else []
         if not case.mishaps:
             return []
         *earlier, ((label, direction), mishap) = case.mishaps.items()
@@ -137,6 +147,7 @@ class Catalogue:
         """The case that has this name, among all that `verify` could try."""
         wanted = " ".join(name.lower().split())
         bases = [Case(), *self.rollbacks, *(c for label in self.labels for c in self.of_step(label, True))]
+        bases += [AGAIN, *(AGAIN.then(label, FORWARD, Mishap.FAIL_BEFORE) for label in self.labels)]
         for base in bases:
             if base.name.lower() == wanted:
                 return base

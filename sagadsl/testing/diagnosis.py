@@ -77,6 +77,11 @@ def diagnose(result: Result, parents: list[Result], rerun: Rerun) -> Finding:
     """Return a new finding, or the parent's that explains this result too."""
     trial = result.trial
     blame = _blame_a_variable(result, rerun)
+    if blame is None and trial.case.again:
+        # Its world differs from a parent's, so their symptoms cannot be compared.
+        if finding := next((parent.finding for parent in parents if parent.finding), None):
+            return finding
+        blame = _blame_a_shared_input(result, rerun)
     if blame is None:
         known = [(parent.symptoms, parent.finding) for parent in parents if parent.finding]
         for symptoms, finding in known:
@@ -101,6 +106,22 @@ def _blame_a_variable(result: Result, rerun: Rerun) -> Blame | None:
         return None
     label, direction = trial.stuck if trial.stuck in spots else spots[-1]
     return label, direction, rules.VARIABLE
+
+
+def _blame_a_shared_input(result: Result, rerun: Rerun) -> Blame | None:
+    """Leave out each compensation in turn, to find those that touch what differs.
+
+    Leaving out a sound one also leaves its step's effect behind, so the fewest differences mark the culprit.
+    """
+    trial, suspects = result.trial, {}
+    for label in reversed(trial.calls):
+        if trial.runs[label, COMPENSATE]:
+            found = rerun(trial.case, Experiment.NO_UNDO, label).differences
+            if not set(found).issuperset(result.differences):
+                suspects[label] = len(found)
+    if not suspects:
+        return None
+    return min(suspects, key=suspects.__getitem__), COMPENSATE, rules.UNDOES_ANOTHER
 
 
 def _blame_a_key(result: Result, blame: Blame, parents: list[Result], rerun: Rerun) -> Blame | None:

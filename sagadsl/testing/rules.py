@@ -27,6 +27,11 @@ UNDOES_NOTHING = Rule(
     "not tolerant of a step that never happened",
     "{code} must look the effect up by current().step_key, and do nothing if there is none.",
 )
+UNDOES_ANOTHER = Rule(
+    "undoes another transaction's effect",
+    "{code} finds its target by the input, which an earlier transaction shares. Have {step} store "
+    "current().key with its effect, and undo only what carries current().step_key.",
+)
 NEEDS_RESULT = Rule(
     "not tolerant of a missing result",
     "When the outcome is unknown, {code} gets None as the result. Have the step send current().key, and "

@@ -29,6 +29,7 @@ from sagadsl.engine.recovery import recover, recover_async
 from sagadsl.engine.transaction import open_block
 from sagadsl.store.base import Write
 from sagadsl.testing.cases import Case, Mishap
+from sagadsl.testing.event_loop import SharedLoop
 from sagadsl.testing.faults import Fault, InjectedFailure, Intercepted, Proceed, Process
 from sagadsl.testing.memory import Memory
 from sagadsl.testing.observations import snapshot
@@ -56,6 +57,7 @@ class Experiment(Enum):
     KEEP_MEMORY = "a crash erases no variable"
     KEY_IS_STEP_KEY = "in handlers, current().key gives the step's key"
     STEP_KEY_IS_KEY = "in handlers, current().step_key gives the handler's key"
+    NO_UNDO = "the compensation does nothing"
 
 
 class _Rekeyed(Attempt):
@@ -109,6 +111,8 @@ class _Process(Process):
     def fault_at_attempt(self, attempt: Attempt) -> Fault | None:
         trial = self._trial
         spot = trial.spot(attempt)
+        if not spot[0]:  # The transaction under test has not begun.
+            return Fault.DIE_BEFORE if attempt.attempt > ENDLESS else None
         mishap = trial.case.mishaps.get(spot)
         trial.attempts[spot] += 1
         if trial.attempts[spot] > ENDLESS:
@@ -146,7 +150,9 @@ class _Process(Process):
     async def perform(self, attempt: Attempt, proceed: Proceed) -> Outcome:
         trial, shown = self._trial, attempt
         spot = trial.spot(attempt)
-        if spot[0] == trial.experiment_on and spot[1] is not FORWARD:
+        if spot[0] and spot[0] == trial.experiment_on and spot[1] is not FORWARD:
+            if trial.experiment is Experiment.NO_UNDO:
+                return None, None
             own = trial.experiment is Experiment.STEP_KEY_IS_KEY
             shown = _Rekeyed(attempt, attempt.key if own else attempt.step_key)
         token = inside.set(shown)
@@ -187,14 +193,18 @@ class Trial:
         self._aliases: dict[str, str] = {}
         self._memory: Memory | None = None
         self._awaits = False
+        self._begun = False  # until then, transactions only prepare the world
         self._lock = threading.Lock()
         subject.store.empty()
         with ExitStack() as self._exits:
             self._exits.enter_context(mocks_as_resources())
-            self._loop = self._exits.enter_context(
-                closing(asyncio.Runner(loop_factory=asyncio.new_event_loop))
-            )
+            self._loop = self._exits.enter_context(closing(SharedLoop()))
             self._play()
+
+    @property
+    def refused_at(self) -> str | None:
+        """The first step call that raised by itself."""
+        return next((label for label in self.calls if (label, FORWARD) in self.errors), None)
 
     def spot(self, attempt: Attempt) -> Spot:
         with self._lock:  # steps may run in many threads
@@ -209,6 +219,8 @@ class Trial:
             self._subject.steps[step] = None
             for known in list(self._subject.steps):
                 self._memory.watch(known)
+            if not self._begun:
+                return "", attempt.direction
             nth = 1 + sum(other.definition.title == step.title for other in self.calls.values())
             label = self._labels[attempt.id, call.index] = step.title + (f"#{nth}" if nth > 1 else "")
             self.ids[attempt.id] = None
@@ -218,7 +230,7 @@ class Trial:
         return label, attempt.direction
 
     def _call(self, context: Context, function: Callable[..., Any], *args: Any) -> Any:
-        """Call the user's function. All that is async in a trial shares one loop, as its clients must."""
+        """Call the user's function. If it is async, wait for it."""
         value = context.run(function, *args)
         if not is_awaitable(value):
             return value
@@ -230,7 +242,7 @@ class Trial:
                 return None, error
 
         self._awaits = True
-        result, error = self._loop.run(outcome(), context=context)
+        result, error = self._loop.run(outcome(), context)
         if error is not None:
             raise error
         return result
@@ -253,6 +265,10 @@ class Trial:
 
         self.before = observe()
         self._memory = memory = Memory(world, subject.observe)
+        if self.case.again:
+            self._survive(process, subject.run, world)
+            self.before = observe()
+        self._begun = True
         self.attempts.clear()
         self._awaits = False
         self.error = self._survive(process, subject.run, world)

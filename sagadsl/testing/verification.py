@@ -16,14 +16,16 @@ import structlog
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
 from sagadsl.core.status import Status
-from sagadsl.testing.cases import Case, Catalogue
+from sagadsl.testing.cases import AGAIN, Case, Catalogue, Mishap
 from sagadsl.testing.diagnosis import Finding, Result, diagnose
+from sagadsl.testing.event_loop import is_from_another_loop
 from sagadsl.testing.observations import differences, summary
 from sagadsl.testing.sandbox import ScratchStore
 from sagadsl.testing.trial import Experiment, Subject, Trial
 
 FOR_A_PERSON = "left to a person"
 ANOTHER_PATH = "took another path"
+NOT_STARTED = "did not start"
 _GOOD = (Status.COMPLETED, Status.PAUSED)
 
 
@@ -31,7 +33,7 @@ _GOOD = (Status.COMPLETED, Status.PAUSED)
 class Tried:
     name: str  # for verify(only=)
     fault: str
-    outcome: str  # a status, "left to a person" or "took another path"
+    outcome: str  # a status, "left to a person", "took another path" or "did not start"
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,7 +48,7 @@ class Report:
     def __repr__(self) -> str:
         counts = Counter(case.outcome for case in self.cases)
         tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
-        listed = [case for case in self.cases if case.outcome in (FOR_A_PERSON, ANOTHER_PATH)]
+        listed = [case for case in self.cases if case.outcome in (FOR_A_PERSON, ANOTHER_PATH, NOT_STARTED)]
         lines = [f"  {case.outcome}: {case.fault}" for case in listed]
         return "\n".join([f"{_count(len(self.cases), 'case')} passed: {tally}", *lines])
 
@@ -96,6 +98,8 @@ class _Verification:
             )
 
     def _judge(self, trial: Trial) -> Result:
+        if trial.case.again:
+            return self._judge_second_run(trial)
         status, stuck = trial.status, trial.stuck
         ours = stuck is None or stuck[1] is FORWARD  # a handler that gives up is never by design
         if status is Status.COMPLETION_FAILED and ours and stuck not in trial.errors:
@@ -111,6 +115,18 @@ class _Verification:
         forward = status in (Status.COMPLETING, Status.COMPLETION_FAILED)
         found = differences(self.clean.after if forward else trial.before, trial.after)
         return Result(trial, str(status), found, bool(found) or status is not Status.COMPENSATED)
+
+    def _judge_second_run(self, trial: Trial) -> Result:
+        """Nothing says what a second success should leave. A rollback must leave what the first run did."""
+        if not trial.calls:  # Its id is taken, or run() checks for itself.
+            return Result(trial, NOT_STARTED, [], False)
+        if trial.status in _GOOD:
+            return Result(trial, str(trial.status), [], False)
+        retries_for_ever = trial.endless is not None and trial.endless[1] is FORWARD
+        if trial.status in (Status.COMPLETING, Status.COMPLETION_FAILED) or retries_for_ever:
+            return Result(trial, FOR_A_PERSON, [], False)
+        found = differences(trial.before, trial.after)
+        return Result(trial, str(trial.status), found, bool(found) or trial.status is not Status.COMPENSATED)
 
     def _check_repeatable(self) -> None:
         if not self._repeatable and (
@@ -131,7 +147,9 @@ class _Verification:
             return self.results[case.name]
         trial = self.clean if case == Case() else Trial(self._subject, case)
         parents = self.catalogue.parents(case)
-        if trial.status in _GOOD and (trial.status, trial.standing) not in self._endings and parents:
+        if case.again and trial.calls:
+            parents += self.catalogue.without_the_earlier_run(next(reversed(trial.calls)))
+        elif trial.status in _GOOD and (trial.status, trial.standing) not in self._endings and parents:
             self.result(parents[0])  # the simplest way down this path sets what to expect of it
         result = self._judge(trial)
         if result.failed:
@@ -160,7 +178,17 @@ class _Verification:
             ]
             if self.clean.runs[label, CONFIRM]:
                 harder += catalogue.of_handler(Case(), label, CONFIRM)
-        return results + [self.result(case) for case in harder]
+        return results + [self.result(case) for case in harder] + self._explore_second_runs()
+
+    def _explore_second_runs(self) -> list[Result]:
+        if self.clean.status not in _GOOD:
+            return []
+        again = self.result(AGAIN)
+        label = again.trial.refused_at
+        if label is None or label not in self.catalogue.labels:
+            return [again]
+        # This step refuses an input that it has had. A timeout can hide the refusal, and its undo then runs.
+        return [again, self.result(AGAIN.then(label, FORWARD, Mishap.FAIL_BEFORE))]
 
 
 @contextmanager
@@ -181,7 +209,15 @@ def _verify(setup: Any, run: Any, observe: Any, late: bool, only: str | None) ->
         closing(ScratchStore(folder)) as store,
         _quiet(),
     ):
-        verification = _Verification(Subject(setup, run, observe, store))
+        try:
+            verification = _Verification(Subject(setup, run, observe, store))
+        except (RuntimeError, AssertionError) as error:
+            if is_from_another_loop(error) or is_from_another_loop(error.__cause__):
+                raise UsageError(
+                    "verify runs on an event loop of its own, and a client holds connections from another. "
+                    "Close them first, as `await engine.dispose()` does, or make the client in setup()."
+                ) from error
+            raise
         if only is None:
             return verification.explore(late)
         return [verification.result(verification.catalogue.named(only))]
@@ -207,7 +243,7 @@ def verify(
             raise UsageError(f"verify calls {name} once for each case, so it must be a function.")
     if asyncio._get_running_loop() is None:
         results = _verify(setup, run, observe, late, only)
-    else:  # each trial runs a loop of its own
+    else:  # a thread can run only one loop
         with ThreadPoolExecutor(1) as thread:
             results = thread.submit(_verify, setup, run, observe, late, only).result()
     if causes := Counter(result.finding for result in results if result.finding):

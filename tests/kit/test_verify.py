@@ -31,6 +31,7 @@ def outcomes(report):
 def test_every_fault_is_tried_at_every_step():
     tried = outcomes(verify(Shop, as_script(Order), observe))
     assert tried.pop("clean") == "completed"
+    assert tried.pop("completed-before") == "did not start"  # its id is taken
     assert set(tried.values()) == {"compensated"}
     for name in Order.steps:
         for fault in ("rejected", "fails-before", "fails-after", "dies-before", "dies-after", "dies-between"):

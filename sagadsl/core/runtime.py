@@ -8,19 +8,18 @@ turn a raised StopIteration into a RuntimeError.
 
 import asyncio
 import contextvars
-import os
 import sys
-import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent import futures
 from contextlib import nullcontext
-from functools import cache
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
+from sagadsl.core import threads
 from sagadsl.core.backoff import Backoff
-from sagadsl.core.errors import DeadlineExceeded
+from sagadsl.core.errors import DeadlineExceeded, UsageError
 
 T = TypeVar("T")
 Outcome = tuple[Any, BaseException | None]  # what was returned, or what was raised
@@ -115,23 +114,18 @@ async def _captured(work: Awaitable[Any], timeout: float | None = None) -> Outco
         return None, expired
 
 
-@cache
-def _background_loop(pid: int) -> asyncio.AbstractEventLoop:
-    """One loop for the life of a process, since async clients stay bound to the loop they first met."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="sagadsl-loop", daemon=True).start()
-    return loop
-
-
-@cache
-def _threads(pid: int) -> futures.ThreadPoolExecutor:
-    """Not the loop's default executor, which a handful of slow steps would fill."""
-    return futures.ThreadPoolExecutor(256, "sagadsl")
+def require_asyncio() -> None:
+    """Refuse to be awaited under another event loop, such as trio's."""
+    if asyncio._get_running_loop() is None:
+        raise UsageError(
+            "The async side of sagadsl needs asyncio, and no asyncio event loop is running here. Under trio, "
+            "use `with`, run() and recover() in trio.to_thread.run_sync(). With anyio, choose its asyncio "
+            "backend."
+        )
 
 
 class Blocking(Runtime):
     blocks = True
-    _starting = threading.Lock()
 
     async def call(
         self, function: Callable[[], Any], timeout: float | None = None, threaded: bool = False
@@ -142,13 +136,13 @@ class Blocking(Runtime):
             return None, error
         if not is_awaitable(value):
             return value, None
-        with self._starting:
-            loop = _background_loop(os.getpid())
+        loop = threads.background_loop()
         running = asyncio.run_coroutine_threadsafe(_captured(value, timeout), loop)
         try:
             return running.result()
-        except (KeyboardInterrupt, SystemExit) as interrupt:
-            running.result()  # the signal did not reach the call, and no other attempt may overlap it
+        except BaseException as interrupt:
+            # A signal handler raised this. It did not reach the call, which no other attempt may overlap.
+            running.result()
             return None, interrupt
 
     async def sleep(self, seconds: float) -> None:
@@ -185,7 +179,7 @@ class Awaiting(Runtime):
 
     async def _in_thread(self, function: Callable[[], Any]) -> Outcome:
         context = contextvars.copy_context()
-        running = asyncio.wrap_future(_threads(os.getpid()).submit(context.run, capture, function))
+        running = asyncio.wrap_future(threads.submit(partial(context.run, capture, function)))
         cancellation = await _outwait(running, None)  # a thread cannot be stopped
         return running.result() if cancellation is None else (None, cancellation)
 
@@ -199,11 +193,17 @@ class Awaiting(Runtime):
         await journal.commit_async(flush)
 
     async def offload(self, function: Callable[..., T], *args: Any) -> T:
+        require_asyncio()
         return unwrap(await self._in_thread(lambda: function(*args)))  # type: ignore[no-any-return]
 
     async def shield(
         self, work: Coroutine[Any, Any, T], on_cancel: Callable[[BaseException], None] | None = None
     ) -> T:
+        try:
+            require_asyncio()
+        except UsageError:
+            work.close()
+            raise
         task = asyncio.ensure_future(_captured(work))
         cancellation = await _outwait(task, on_cancel)
         if task.cancelled():  # by the end of the loop, before it could start

@@ -1,0 +1,95 @@
+"""The threads on which the runtimes run what cannot run on the caller's.
+
+Threads do not survive a fork, and some servers fork without running Python's hooks, so everything here is
+looked up by process id. No lock is made at import: gevent may patch `threading` later, and a lock from
+before that would stop every greenlet at once.
+"""
+
+import asyncio
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent import futures
+from contextlib import suppress
+from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_loops: dict[int, futures.Future[asyncio.AbstractEventLoop]] = {}
+
+
+def is_ours() -> bool:
+    """Whether the library started the running thread. It names every thread that it starts after itself."""
+    return threading.current_thread().name.startswith("sagadsl")
+
+
+@cache
+def _pool(pid: int) -> futures.Executor:
+    """Not the loop's default executor, which a handful of slow steps would fill."""
+    return futures.ThreadPoolExecutor(256, "sagadsl")
+
+
+def submit(function: Callable[[], T]) -> futures.Future[T]:
+    """Call a function that never raises, once, in another thread."""
+    result: futures.Future[T] = futures.Future()
+    result.set_running_or_notify_cancel()
+    unclaimed = threading.Lock()  # A pool that cannot start a thread raises, yet keeps the call queued.
+
+    def call() -> None:
+        if unclaimed.acquire(blocking=False):
+            result.set_result(function())
+
+    try:
+        _pool(os.getpid()).submit(call)
+    except RuntimeError:
+        # Python shuts every pool down when the main thread returns, though other threads may run for days.
+        try:
+            threading.Thread(target=call, name="sagadsl-call", daemon=False).start()
+        except (
+            RuntimeError
+        ):  # No thread is to be had. Holding up the loop is better than leaving an undo out.
+            call()
+    return result
+
+
+def background_loop() -> asyncio.AbstractEventLoop:
+    """One loop for the life of a process, since async clients stay bound to the loop they first met."""
+    pid = os.getpid()
+    mine: futures.Future[asyncio.AbstractEventLoop] = futures.Future()
+    loop = _loops.setdefault(pid, mine)
+    if loop is mine:
+        try:
+            _start_system_thread(lambda: _run_loop(mine))
+        except RuntimeError as error:
+            _give_up_loop(mine, error)
+    return loop.result()
+
+
+def _start_system_thread(target: Callable[[], None]) -> None:
+    monkey = sys.modules.get("gevent.monkey")
+    if monkey is not None and monkey.is_module_patched("threading"):
+        # A patched thread is a greenlet. All other greenlets would take its loop for their own, and both
+        # asyncio.run() and Django's ORM would refuse to work in them.
+        monkey.get_original("_thread", "start_new_thread")(target, ())
+    else:
+        threading.Thread(target=target, name="sagadsl-loop", daemon=True).start()
+
+
+def _give_up_loop(started: futures.Future[asyncio.AbstractEventLoop], error: Exception) -> None:
+    """Fail those who wait for the loop, and let the next caller try again."""
+    del _loops[os.getpid()]
+    started.set_exception(error)
+
+
+def _run_loop(started: futures.Future[asyncio.AbstractEventLoop]) -> None:
+    try:
+        loop = asyncio.new_event_loop()
+    except Exception as error:
+        _give_up_loop(started, error)
+        return
+    started.set_result(loop)
+    while not loop.is_closed():
+        with suppress(SystemExit, KeyboardInterrupt):  # A task that raises one of these stops its loop.
+            loop.run_forever()

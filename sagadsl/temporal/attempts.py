@@ -15,6 +15,7 @@ from sagadsl.core.history import DONE
 from sagadsl.core.runtime import Outcome, Runtime, Signal, drive, unwrap
 from sagadsl.core.text import MAX_TEXT, describe, type_name
 from sagadsl.dsl.steps import Host
+from sagadsl.engine import frameworks
 from sagadsl.engine.settings import Settings
 from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages
@@ -114,7 +115,8 @@ class Visit(Host):
             return
         # The call goes through any decorators above the step, and arrives at `call`.
         inside.set(self)
-        _, error = await runtime.call(self._function, threaded=not self.is_async)
+        function = self._function if self.is_async else frameworks.on_our_thread(self._function)
+        _, error = await runtime.call(function, threaded=not self.is_async)
         # A decorator may walk away from the step. If it has begun it is waited for, and if not it never will.
         if not (self._flight.cancel() or self._flight.done()):
             await runtime.wait(self._flight)
@@ -154,11 +156,15 @@ class Visit(Host):
     async def _perform(self, runtime: Runtime, invoke: Callable[[], Any], threaded: bool = False) -> Outcome:
         reply, attempt, forward = self.reply, self._attempt, self.direction is FORWARD
         reply["ending"] = events.FAILED  # from here on it may have an effect, whatever else goes wrong
+        invoke = frameworks.around_attempt(invoke, attempt, self.is_async)
+        if threaded:
+            invoke = frameworks.on_our_thread(invoke)
         token = inside.set(attempt)
         begun = self.observer.begin_attempt(attempt)
         value, error = await runtime.call(invoke, self._timeout, threaded)
         inside.reset(token)
-        rejected = error is not None and forward and self.step.is_rejection(error)
+        cut_short = error is not None and frameworks.is_time_limit(error)
+        rejected = error is not None and forward and not cut_short and self.step.is_rejection(error)
         self.observer.end_attempt(attempt, begun, error, rejected)
         if error is None and forward:
             self._keep(value)
@@ -169,7 +175,8 @@ class Visit(Host):
             reply["ending"] = events.RETURNED
         else:
             reply["ending"] = events.REJECTED if rejected else events.FAILED
-            reply["error"], reply["retryable"] = describe(error), self.step.is_retryable(error)
+            reply["error"] = describe(error)
+            reply["retryable"] = not cut_short and self.step.is_retryable(error)
             reply["traceback"] = "".join(format_tb(error.__traceback__, -TRACEBACK_FRAMES))[-MAX_TEXT:]
         return value, error
 

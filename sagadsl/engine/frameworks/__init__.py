@@ -1,75 +1,76 @@
-"""What the engine must know about the frameworks around it, none of which it imports."""
+"""What the engine must know about the frameworks around it, none of which it imports.
+
+The engine calls these five functions. Each framework has a module here, which is asked only if the
+application has imported that framework.
+"""
 
 import sys
+import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from sagadsl.core.context import Attempt, inside
-from sagadsl.core.errors import UsageError
+from sagadsl.core import threads
+from sagadsl.core.context import Attempt
 from sagadsl.core.events import FORWARD
+from sagadsl.core.runtime import require_asyncio
+from sagadsl.engine.frameworks import django, sqlalchemy, task_queues, temporal
+
+_busy_threads: set[int] = set()  # those of ours that are inside the user's code
 
 
-def _django_connections() -> list[Any]:
-    connections = getattr(sys.modules.get("django.db"), "connections", None)
-    return connections.all(initialized_only=True) if connections else []
-
-
-def _drop_dead_connections() -> None:
-    for connection in _django_connections():
-        if connection.errors_occurred and connection.connection and not connection.in_atomic_block:
-            connection.errors_occurred = False
-            if not connection.is_usable():
-                connection.close()
-
-
-def is_time_limit(error: BaseException) -> bool:
-    """Whether a task queue raised the error to stop its job. It is never retried or taken for a rejection."""
-    return False
-
-
-def on_our_thread(function: Callable[[], Any]) -> Callable[[], Any]:
-    """Wrap the user's code for a thread of the library's own, which no framework tidies up after."""
-    return function
-
-
-def around_attempt(function: Callable[[], Any], attempt: Attempt, is_async: bool) -> Callable[[], Any]:
-    """Django replaces a dead connection only between requests, so every retry would fail on it."""
-    if "django.db" not in sys.modules or (attempt.direction is FORWARD and attempt.attempt == 1):
-        return function
-
-    def call() -> Any:
-        _drop_dead_connections()
-        return function()
-
-    async def call_async() -> Any:
-        await sys.modules["asgiref.sync"].sync_to_async(_drop_dead_connections)()  # in the ORM's thread
-        return await function()
-
-    return call_async if is_async else call
+def refuse_transaction_here(independent: bool, *, awaited: bool) -> None:
+    """Raise if no transaction can begin where this code runs."""
+    temporal.refuse_transaction(independent)
+    if awaited:
+        require_asyncio()
 
 
 def refuse_open_database_transaction(what: str) -> None:
     """The database's rollback would undo a step a second time, and take back a compensation unnoticed."""
-    for connection in _django_connections():
-        if any(not getattr(block, "_from_testcase", False) for block in connection.atomic_blocks):
-            raise UsageError(
-                f"{what} is inside Django's transaction.atomic (database {connection.alias!r}), whose "
-                "rollback could undo a step twice, or take back a compensation. Put atomic inside each "
-                "step; with ATOMIC_REQUESTS, mark the view with transaction.non_atomic_requests."
-            )
+    if "django.db" in sys.modules:
+        django.refuse_atomic(what)
 
 
-def refuse_transaction_here(independent: bool, *, awaited: bool) -> None:
-    """Temporal's history would know nothing of the block's steps."""
-    workflow = sys.modules.get("temporalio.workflow")
-    if workflow is not None and workflow.in_workflow():
-        raise UsageError(
-            "A transaction cannot be opened, paused or resumed in a Temporal workflow: workflow code is "
-            "replayed, so its steps would run again. Start the saga with sagadsl.temporal.run()."
-        )
-    if not independent and getattr(inside.get(), "on_temporal", False):
-        raise UsageError(
-            "A step that runs on Temporal cannot open a `with` block or pause: Temporal would neither record "
-            "nor undo the block's steps. Make them steps of the saga, or pass independent=True for a "
-            "transaction in a store of your own."
-        )
+def around_attempt(function: Callable[[], Any], attempt: Attempt, is_async: bool) -> Callable[[], Any]:
+    """Wrap one attempt of a step, compensation or confirm. Call this on the thread that drives it."""
+    if "sqlalchemy" in sys.modules:
+        function = sqlalchemy.committing_its_writes(function, attempt)
+    if "django.db" in sys.modules:
+        if attempt.direction is not FORWARD or attempt.attempt > 1:
+            function = django.on_live_connections(function, is_async)
+        if is_async and threads.is_ours():
+            function = django.releasing_connections_async(function)
+    if not is_async and _has_orm() and threads.is_ours():  # such as a worker's, or one that helps recovery
+        function = on_our_thread(function)
+    return function
+
+
+def on_our_thread(function: Callable[[], Any]) -> Callable[[], Any]:
+    """Wrap the user's code for a thread of the library's own, which no framework tidies up after."""
+    return partial(_call_and_release_connections, function) if _has_orm() else function
+
+
+def is_time_limit(error: BaseException) -> bool:
+    """Whether the error cut an attempt short from outside. It is never retried or taken for a rejection.
+
+    That is a task queue's time limit, and also our own refusal of an attempt's uncommitted writes.
+    """
+    return isinstance(error, sqlalchemy.UncommittedWrites) or task_queues.is_time_limit(error)
+
+
+def _has_orm() -> bool:
+    return "django.db" in sys.modules or "sqlalchemy.orm" in sys.modules
+
+
+def _call_and_release_connections(function: Callable[[], Any]) -> Any:
+    thread = threading.get_ident()
+    if thread in _busy_threads:  # The call around this one will do it, and may still need its connection.
+        return function()
+    _busy_threads.add(thread)
+    try:
+        with sqlalchemy.releasing_thread_sessions():
+            return function()
+    finally:
+        _busy_threads.discard(thread)
+        django.release_connections()

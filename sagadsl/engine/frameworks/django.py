@@ -1,0 +1,84 @@
+"""Django's database connections.
+
+Each belongs to one thread. Django replaces dead ones and gives back idle ones only between requests, so
+between attempts, and on threads that serve no requests, that falls to us.
+"""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from sagadsl.core.errors import UsageError
+from sagadsl.core.runtime import AWAITING
+
+
+def _connections() -> list[Any]:
+    """The connections that this thread has used."""
+    connections = getattr(sys.modules.get("django.db"), "connections", None)
+    if connections is None or not sys.modules["django.conf"].settings.configured:
+        return []
+    return connections.all(initialized_only=True)  # type: ignore[no-any-return]
+
+
+def refuse_atomic(what: str) -> None:
+    for connection in _connections():
+        if any(not getattr(block, "_from_testcase", False) for block in connection.atomic_blocks):
+            raise UsageError(
+                f"{what} is inside Django's transaction.atomic (database {connection.alias!r}), whose "
+                "rollback could undo a step twice, or take back a compensation. Put atomic inside each "
+                "step; with ATOMIC_REQUESTS, mark the view with transaction.non_atomic_requests."
+            )
+
+
+def _drop_dead_connections() -> None:
+    for connection in _connections():
+        if connection.errors_occurred and connection.connection and not connection.in_atomic_block:
+            connection.errors_occurred = False
+            if not connection.is_usable():
+                connection.close()
+
+
+def release_connections() -> None:
+    """Close this thread's connections, which gives pooled ones back."""
+    for connection in _connections():
+        if not connection.in_atomic_block:
+            with suppress(Exception):  # The call's outcome stands, even if its connection has died since.
+                connection.close()
+
+
+async def _in_orm_thread(chore: Callable[[], None]) -> None:
+    # Once the main thread has returned, asgiref's executor takes no work. An attempt that does not use
+    # the ORM must still be made.
+    with suppress(RuntimeError):
+        await sys.modules["asgiref.sync"].sync_to_async(chore)()
+
+
+def on_live_connections(function: Callable[[], Any], is_async: bool) -> Callable[[], Any]:
+    """Replace dead connections first, or every retry and compensation would fail on them."""
+
+    def call() -> Any:
+        _drop_dead_connections()
+        return function()
+
+    async def call_async() -> Any:
+        await _in_orm_thread(_drop_dead_connections)
+        return await function()
+
+    return call_async if is_async else call
+
+
+def releasing_connections_async(function: Callable[[], Any]) -> Callable[[], Any]:
+    """Give the call an ORM thread of its own, as Django does for a request, and close its connections."""
+
+    async def call() -> Any:
+        asgiref = sys.modules["asgiref.sync"]
+        if asgiref.SyncToAsync.thread_sensitive_context.get(None):  # An attempt around this one will do it.
+            return await function()
+        async with asgiref.ThreadSensitiveContext():
+            try:
+                return await function()
+            finally:
+                await AWAITING.shield(_in_orm_thread(release_connections))
+
+    return call

@@ -1,0 +1,3 @@
+from tests.support.scripts import scripts
+
+__all__ = ["scripts"]

@@ -16,6 +16,7 @@ from sagadsl.core.errors import UsageError
 from sagadsl.core.naming import script_name
 from sagadsl.core.text import describe, printable
 from sagadsl.engine import settings
+from sagadsl.engine.homes import nearest_store
 from sagadsl.store.base import Store
 from sagadsl.store.location import pinned
 
@@ -43,6 +44,9 @@ def import_app(given: str) -> ModuleType:
     if not all(name.split(".")):
         raise missing
     sys.path[:0] = folders
+    if store := nearest_store(Path.cwd()):
+        # The application's folder comes last, so that it hides no module that would be found without it.
+        sys.path += [str(store.parents[1]), str(store.parents[1] / "src")]
     try:
         return importlib.import_module(name)
     except (Exception, SystemExit) as error:
@@ -73,9 +77,7 @@ class Target:
     def open(self) -> Store:
         """The store, which must exist: a mistyped path must not look like a store with no trouble in it."""
         self.load()
-        store = settings.active().open_store()
-        store.open(create=False)
-        return store
+        return settings.active().existing_store()
 
 
 def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
@@ -92,7 +94,8 @@ def target_options(command: F) -> F:
         metavar="STORE",
         callback=_remember,
         expose_value=False,
-        help="A path or a URL.  [default: the app's, else SAGADSL_STORE, else .sagadsl/store.db]",
+        help="A path or a URL.  [default: the app's, else SAGADSL_STORE, else .sagadsl/store.db in the "
+        "app's folder, or in or above this one]",
     )
     app = click.option(
         "--app",

@@ -1,11 +1,12 @@
 """The names under which the store knows code, and finding that code again."""
 
+import inspect
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from sagadsl.core.errors import Unloadable
@@ -35,6 +36,45 @@ def module_name(name: str) -> str:
     return script_name(file) if file else "__main__"
 
 
+class Source(NamedTuple):
+    """A module or a script, as it was loaded."""
+
+    imported_as: str | None  # None for a script
+    file: str | None  # None for code that was typed in
+
+    @staticmethod
+    def of(namespace: dict[str, Any]) -> "Source":
+        name, file = getattr(namespace.get("__spec__"), "name", None), namespace.get("__file__")
+        has_file = isinstance(file, str) and not file.startswith("<")  # Piped code has the file "<stdin>".
+        return Source(name, os.path.abspath(str(file)) if has_file else None)
+
+
+# Where the application has defined sagas and steps. The list only grows, so its length tells of a change.
+SOURCES: list[Source] = []
+# Each of these may refuse a new source, by raising before any of its code can be found by name.
+SOURCE_CHECKS: list[Callable[[Source], None]] = []
+
+
+def _note_source(module: str) -> None:
+    """Note the code that is making a definition.
+
+    It is found on the stack, since a profiler or a plugin loader runs files that `sys.modules` does not
+    hold. If the module is not running, as in `step(shutil.copy)`, the definition is its caller's.
+    """
+    if module.partition(".")[0] == "sagadsl":
+        return
+    frame, caller = inspect.currentframe(), None
+    while frame is not None and (name := str(frame.f_globals.get("__name__"))) != module:
+        package = name.partition(".")[0]
+        if caller is None and package != "sagadsl" and package not in sys.stdlib_module_names:
+            caller = frame
+        frame = frame.f_back
+    if (frame := frame or caller) and (source := Source.of(frame.f_globals)) not in SOURCES:
+        for check in SOURCE_CHECKS:
+            check(source)
+        SOURCES.append(source)
+
+
 class Registry(Generic[T]):
     """Finds a saga or a module-level step by its stored reference, and never guesses between two.
 
@@ -54,6 +94,7 @@ class Registry(Generic[T]):
         return iter([item for found in self._by_name.values() for item in found.values()])
 
     def add(self, item: T, module: str, qualname: str, name: str | None, aliases: Iterable[str]) -> list[str]:
+        _note_source(module)
         module = module_name(module)
         place = f"{module}.{qualname}"
         reference = [place] if name is None else [name, place]

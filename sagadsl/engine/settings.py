@@ -13,14 +13,13 @@ from opentelemetry.trace import TracerProvider
 from sagadsl.core.errors import UsageError
 from sagadsl.core.options import UNSET, Duration, Unset, seconds
 from sagadsl.core.runtime import AWAITING, BLOCKING, Runtime
+from sagadsl.engine import children, default_store, testruns
 from sagadsl.store.base import DEFAULT_LEASE, Store
-from sagadsl.store.location import Location, pinned, shared_store
+from sagadsl.store.location import Location, pinned, retire, shared_store
 from sagadsl.telemetry import Telemetry
 
 if TYPE_CHECKING:
     from sagadsl.engine.alerts import Alert
-
-DEFAULT_STORE = os.path.join(".sagadsl", "store.db")
 
 
 @dataclass(frozen=True)
@@ -45,17 +44,29 @@ class Settings:
     def _stores(self) -> dict[Location, Store]:
         return {}
 
+    def named_store(self) -> Location | None:
+        return self.store or os.environ.get("SAGADSL_STORE", "").strip() or None
+
     def open_store(self, location: Location | None = None) -> Store:
         if location is not None:
             store = shared_store(location)
         else:
-            location = self.store or os.environ.get("SAGADSL_STORE", "").strip() or DEFAULT_STORE
+            location = self.named_store() or testruns.default_store() or default_store.use()
             # Remembered, so that a chdir cannot scatter the records over several stores.
             known = self._stores.get(location)
             if known is None or known.closed:
                 known = self._stores[location] = shared_store(getattr(known, "path", location))
             store = known
+        # A store object has been through here already, or is the test kit's own.
+        if store is not location and (folder := testruns.stand_in_folder()):
+            store = testruns.stand_in(store, folder)
         store.lease = self.lease
+        return store
+
+    def existing_store(self) -> Store:
+        """Like `open_store`, but a missing store is an error, and nothing is created."""
+        store = self.open_store(self.named_store() or testruns.default_store() or default_store.find())
+        store.open(create=False)
         return store
 
 
@@ -100,6 +111,8 @@ def configure(
     global _active
     if store is not UNSET and store is not None:
         changes["store"] = pinned(store)
+    if _has_parents_store and children.is_starting():
+        changes.pop("store", None)  # The parent ran this line too, and has had the last word since.
     for name in changes.keys() & {"durable", "error_messages"}:
         switch(changes[name], name)
     for name in changes.keys() & {"lease", "alert_after"}:
@@ -111,6 +124,40 @@ def configure(
     ):
         raise UsageError(f"alert_after_attempts must be a whole number, not {alert_after_attempts!r}.")
     settings = replace(_active, **changes)
-    if store is UNSET:
+    if "store" not in changes:
         settings._stores.update(_active._stores)
-    _active = settings
+    earlier, _active = _active, settings
+    if "store" in changes:
+        _retire_replaced(earlier.store, settings.named_store())
+        children.pass_on(_pack_for_child)
+
+
+def _retire_replaced(old: Location | None, new: Location | None) -> None:
+    if old is not None and old != new:
+        replaced = shared_store(old)
+        if new is None or shared_store(new) is not replaced:
+            retire(replaced)
+
+
+# A child of `multiprocessing` uses its parent's store, however it is started.
+
+_has_parents_store = False
+
+
+def _pack_for_child() -> children.Call | None:
+    variables = testruns.variables_for_child()
+    if named := os.environ.get("SAGADSL_STORE", "").strip():
+        # A relative path means the file that it led to here, even if the working directory has changed.
+        variables["SAGADSL_STORE"] = str(getattr(_active._stores.get(named), "path", named))
+    store = _active.store.name if isinstance(_active.store, Store) else _active.store
+    return (_take_from_parent, (store, variables)) if store or variables else None
+
+
+def _take_from_parent(store: Location | None, variables: dict[str, str]) -> None:
+    global _active, _has_parents_store
+    os.environ.update(variables)
+    if store is not None:
+        _active, _has_parents_store = replace(_active, store=store), True
+
+
+children.pass_on(_pack_for_child)

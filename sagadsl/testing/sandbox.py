@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 from unittest import mock
 
-from sagadsl.engine import settings
+from sagadsl.engine import settings, testruns
 from sagadsl.store.location import new_store, shared_store
 from sagadsl.testing.injection import Injector
 from sagadsl.testing.observations import attributes
@@ -99,7 +99,8 @@ def isolated() -> Iterator[str]:
 
     Yields the store's path, which subprocesses find in SAGADSL_STORE.
     """
-    with tempfile.TemporaryDirectory(prefix="sagadsl-") as folder:
+    # In a Django test run, a store anywhere else would be taken for the application's and get a stand-in.
+    with tempfile.TemporaryDirectory(prefix="sagadsl-", dir=testruns.stand_in_folder()) as folder:
         path = str(Path(folder, "store.db"))
         store = shared_store(path)
         own = replace(settings.active(), store=path, on_alert=None, **Injector().runtimes())

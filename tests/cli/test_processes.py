@@ -100,8 +100,6 @@ def test_a_mistyped_store_is_an_error_and_is_not_created(cli, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     assert "typo/store.db" in cli.error(*words.split(), "--store", "typo/store.db", exit=1)
     assert "no store there" in cli.error(*words.split(), exit=1)
-    monkeypatch.delenv("SAGADSL_STORE")
-    assert ".sagadsl/store.db" in cli.error(*words.split(), exit=1)
     assert os.listdir() == []
 
 

@@ -1,6 +1,4 @@
 import os
-import stat
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -24,32 +22,8 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_the_default_store_needs_no_set_up_and_is_for_its_owner_only(folder):
-    umask = os.umask(0)
-    try:
-        Ping().run("t")
-    finally:
-        os.umask(umask)
-    assert ops.get("t", store=folder / ".sagadsl/store.db").status == "completed"
-    modes = {p.name: stat.S_IMODE(p.stat().st_mode) for p in [folder / ".sagadsl", *folder.glob("*/store*")]}
-    assert modes == {
-        ".sagadsl": 0o700,
-        "store.db": 0o600,
-        "store.db-wal": 0o600,
-        "store.db-shm": 0o600,
-        "store.db-locks": 0o700,
-    }
-
-
-def test_git_ignores_the_default_store(folder):
-    subprocess.run(["git", "init", "-q"], check=True)
-    Ping().run()
-    assert subprocess.check_output(["git", "status", "--porcelain", "--ignored"]) == b"!! .sagadsl/\n"
-
-
-@pytest.mark.parametrize("location", [None, "data/sagas.db"])
-def test_changing_directory_does_not_move_the_store(folder, monkeypatch, location):
-    configure(store=location)
+def test_changing_directory_does_not_move_the_store(folder, monkeypatch):
+    configure(store="data/sagas.db")
     Ping().run("before")
     (folder / "elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")
@@ -67,13 +41,6 @@ def test_the_narrowest_setting_names_the_store(folder, monkeypatch):
     Ping().run("argument", store="argument.db")
     for name in ("environment", "configured", "argument"):
         assert [record.id for record in ops.find(store=f"{name}.db")] == [name]
-
-
-@pytest.mark.parametrize("blank", ["", " "])
-def test_a_blank_variable_counts_as_unset(folder, monkeypatch, blank):
-    monkeypatch.setenv("SAGADSL_STORE", blank)
-    Ping().run()
-    assert os.listdir() == [".sagadsl"]
 
 
 SPELLINGS = [

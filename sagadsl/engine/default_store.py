@@ -1,0 +1,154 @@
+"""The store of a process that names none.
+
+It belongs to the application: a store holds the names of code, and whoever recovers it runs their own
+code of those names. So it is found from where the sagas are defined, whatever the working directory.
+Once a process has used it, it stays, and whatever would split or lose the records is refused.
+"""
+
+import logging
+import math
+import os
+import shlex
+import sys
+from contextlib import closing, suppress
+from functools import cache
+from pathlib import Path
+
+from sagadsl.core.errors import UsageError
+from sagadsl.core.naming import SOURCE_CHECKS, SOURCES, Source
+from sagadsl.core.status import FINISHED, Status
+from sagadsl.engine.homes import IN_FOLDER, nearest_store, store_of
+from sagadsl.store.base import Query
+from sagadsl.store.location import new_store
+from sagadsl.telemetry import log
+
+# Hosts whose disks go with the process, by a variable that each of them sets.
+_HOSTS_WITHOUT_A_DISK = {
+    "AWS_LAMBDA_FUNCTION_NAME": "AWS Lambda",
+    "K_SERVICE": "Cloud Run",
+    "CLOUD_RUN_JOB": "Cloud Run",
+    "CLOUD_RUN_WORKER_POOL": "Cloud Run",
+    "GAE_INSTANCE": "App Engine",
+    "DYNO": "Heroku",
+}
+_CONTAINER_FILES = ("/.dockerenv", "/run/.containerenv")
+_CONTAINER_VARIABLES = ("KUBERNETES_SERVICE_HOST", "ECS_CONTAINER_METADATA_URI_V4")
+
+# An empty file beside a store, dated when the folder's own application first took it as its default.
+# Anything older may have been put there by another program that only had that working directory.
+_ADOPTED = "adopted"
+
+_in_use: Path | None = None
+_sources_seen = 0
+
+
+def use() -> Path:
+    """The default store's path, for a process that is going to work in it."""
+    global _in_use, _sources_seen
+    if _in_use is None or _sources_seen != len(SOURCES):
+        sources, path = len(SOURCES), find()
+        first_use, _in_use, _sources_seen = _in_use is None, path, sources
+        if sources:
+            _adopt(path)
+        else:
+            SOURCE_CHECKS.append(_confirm_guess)
+        if first_use:
+            _warn_in_a_container(path)
+    return _in_use
+
+
+def find() -> Path:
+    """The default store's path. Nothing is created."""
+    _refuse_a_host_without_a_disk()
+    stores = {_store_for(source) for source in list(SOURCES)}
+    if len(stores) > 1:
+        raise UsageError(
+            "There is no single default store, since the sagas and steps come from several folders: it "
+            f"could be {' or '.join(sorted(map(str, stores)))}. Name one in SAGADSL_STORE or "
+            "configure(store=)."
+        )
+    path = stores.pop() if stores else _in_use or _without_sagas()
+    if _in_use is None:
+        _refuse_to_leave_work_behind(path)
+    return path
+
+
+def _store_for(source: Source) -> Path:
+    return store_of(source) or _under_working_directory()
+
+
+def _confirm_guess(source: Source) -> None:
+    """A worker or a block that began before any saga was imported must not meet another store's code."""
+    if not SOURCES and (path := _store_for(source)) != _in_use:
+        raise UsageError(
+            f"This process began to use the store {_in_use} before it had any sagas, and now defines some "
+            f"whose default store is {path}. Import them first, or name a store in SAGADSL_STORE or "
+            "configure(store=)."
+        )
+
+
+@cache
+def _under_working_directory() -> Path:
+    """The store of code with no file. It is remembered, so that a later chdir does not move it."""
+    return Path.cwd() / IN_FOLDER
+
+
+def _without_sagas() -> Path:
+    """A command, or a script that only uses `ops`, looks for the application around it."""
+    main = Source.of(vars(sys.modules["__main__"]))
+    beside_script = None if main.imported_as == "sagadsl.__main__" else store_of(main)
+    # An installed program, such as a web server, says nothing about which application it serves.
+    if beside_script is None or not beside_script.match(str(IN_FOLDER)):
+        return nearest_store(Path.cwd()) or Path.cwd() / IN_FOLDER
+    if os.path.exists(beside_script):
+        return beside_script
+    return nearest_store(Path.cwd()) or nearest_store(beside_script.parent.parent) or beside_script
+
+
+def _refuse_a_host_without_a_disk() -> None:
+    for variable, host in _HOSTS_WITHOUT_A_DISK.items():
+        if os.environ.get(variable):
+            raise UsageError(
+                f"The default store is a local file, which {host} ({variable} is set) discards in the very "
+                "crash that the store is for. Set SAGADSL_STORE to a PostgreSQL URL."
+            )
+
+
+def _warn_in_a_container(path: Path) -> None:
+    if any(map(os.path.exists, _CONTAINER_FILES)) or any(map(os.environ.get, _CONTAINER_VARIABLES)):
+        folder = next(filter(os.path.exists, path.parents))
+        if folder.stat().st_dev == os.stat("/").st_dev:  # A volume is another device.
+            summary = (
+                f"The default store {path} is lost when this container is replaced. For real work, set "
+                "SAGADSL_STORE to a file on a volume or to a PostgreSQL URL."
+            )
+            log(logging.WARNING, "saga.store.ephemeral", {"summary": summary})
+
+
+def _adopt(path: Path) -> None:
+    # If the folder cannot be written, the store's first write says so, with the cause and the fix.
+    with suppress(OSError):
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.with_name(_ADOPTED).touch(0o600, exist_ok=False)
+
+
+def _refuse_to_leave_work_behind(path: Path) -> None:
+    """Version 0.1.0 kept its default store under the working directory, where nobody would look again."""
+    if not os.path.exists(IN_FOLDER) or not os.path.getsize(IN_FOLDER):
+        return
+    earlier = IN_FOLDER.resolve()
+    if earlier == path.resolve():
+        return
+    mark = earlier.with_name(_ADOPTED)
+    adopted = mark.stat().st_mtime if mark.exists() else math.inf
+    queries = Query(set(Status) - FINISHED, limit=sys.maxsize), Query(attention=True, limit=sys.maxsize)
+    with closing(new_store(earlier)) as store:
+        headers = [header for query in queries for header in store.find(query, overdue_after=0)]
+    if left := {header.id for header in headers if header.created < adopted}:
+        option = f"--store {shlex.quote(str(earlier))}"
+        raise UsageError(
+            f"This application's default store is {path}, but {earlier} under the working directory holds "
+            f"{len(left)} transaction(s) that are unfinished or need attention. Set SAGADSL_STORE to that "
+            f"file to go on using it, or finish them first: see `sagadsl list {option}`, and run "
+            f"`sagadsl recover --app YOUR_MODULE {option}`."
+        )

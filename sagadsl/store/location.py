@@ -1,28 +1,19 @@
-"""From what a user typed to a store."""
+"""The stores that this process has open: one for each address."""
 
 import atexit
 import os
-import re
 import threading
 import weakref
-from importlib import resources
 from pathlib import Path
-from urllib.parse import unquote
 
 from sagadsl.core.errors import UsageError
+from sagadsl.store.address import Address, parse
 from sagadsl.store.base import Store
 
 if os.name == "posix":  # now, because a child that is forked in the middle of an import waits for it for ever
     from sagadsl.store.sqlite import SqliteStore
 
 Location = str | os.PathLike[str] | Store
-
-_URL = re.compile(r"(?i)(?:jdbc:)?(?P<scheme>[a-z][a-z0-9]+)(?:\+\w+)?:(?P<slashes>/*)")
-_CONNINFO = re.compile(r"(?s)(\w+\s*=.*\s)?(host|hostaddr|dbname|user|password|port|service)\s*=")
-# Taken for a path, these would make a local store, and perhaps a folder named after a password.
-_SERVER = re.compile(
-    r"(?i)://|^[^/]*:(/|\d+(/|$))|^([^/]*//)?[^/]*:[^/]*@|^(jdbc|postgres\w*):|^[^/]*password\s*="
-)
 
 
 class _Registry:
@@ -43,62 +34,7 @@ def _registry() -> _Registry:
     return _registries.get(pid) or _registries.setdefault(pid, _Registry())
 
 
-def postgres_schema() -> str:
-    return resources.files(__package__).joinpath("postgres.sql").read_text()
-
-
-def _parse(location: str | os.PathLike[str]) -> Path | dict[str, str]:
-    text = os.fspath(location) if isinstance(location, str | os.PathLike) else None
-    if not isinstance(text, str):
-        raise UsageError(f"A store is a path or a URL, not {type(location).__name__}.")
-    if isinstance(location, str):
-        text = text.strip().strip("\"'")  # as `docker --env-file` passes them on
-    url = _URL.match(text)
-    scheme = url["scheme"].lower() if url else None
-    if (url and url["slashes"][:2] == "//" and scheme in ("postgres", "postgresql")) or (
-        not url and _CONNINFO.match(text)
-    ):
-        try:
-            from sagadsl.store.postgres_url import connection_parameters
-        except ImportError as error:
-            raise UsageError(
-                "A PostgreSQL store needs psycopg: install sagadsl with the extra `postgres`."
-            ) from error
-        return connection_parameters(text)
-    if url and scheme in ("sqlite", "sqlite3", "file"):
-        return _file(_path_in_url(scheme, len(url["slashes"]), text[url.end() :]))
-    if _SERVER.search(text):
-        raise UsageError(
-            "That store URL is of no known kind (it is not shown, as it may hold a password). Use a file "
-            "path, sqlite:///path or postgresql://user:password@host/database."
-        )
-    return _file(text)
-
-
-def _path_in_url(scheme: str, slashes: int, rest: str) -> str:
-    path, _, query = rest.partition("?")
-    if "mode=memory" in query:
-        return ":memory:"
-    if scheme == "file" and slashes == 2:
-        return unquote(re.sub("^localhost/", "/", path))
-    # As in SQLAlchemy, sqlite:///name is relative and sqlite:////name absolute.
-    relative = slashes == 0 or (scheme != "file" and slashes in (2, 3))
-    return unquote(path if relative else "/" + path)
-
-
-def _file(text: str) -> Path:
-    if not text or text.lower().endswith(":memory:") or "\0" in text:
-        raise UsageError(
-            "A store needs a file or a database, to outlive a crash. For none, use durable=False."
-        )
-    if text.endswith("/"):
-        raise UsageError(f"The store {text!r} is a folder. Name a file in it, such as {text + 'store.db'!r}.")
-    if re.match(r"\$[{(\w]", text):  # a file of that name would look like a working store
-        raise UsageError(f"The store {text!r} names a variable that nothing has expanded. Pass its value.")
-    return Path(os.path.realpath(os.path.expanduser(text)))
-
-
-def _build(place: Path | dict[str, str]) -> Store:
+def _build(place: Address) -> Store:
     if isinstance(place, dict):
         from sagadsl.store.postgres import PostgresStore
 
@@ -110,14 +46,14 @@ def _build(place: Path | dict[str, str]) -> Store:
 
 def new_store(location: str | os.PathLike[str]) -> Store:
     """A store object with connections and an identity of its own, as another process would have."""
-    return _build(_parse(location))
+    return _build(parse(location))
 
 
 def pinned(location: Location) -> Location:
     """Check a location, and make a path absolute so that a later chdir cannot move the store."""
     if isinstance(location, Store):
         return location
-    place = _parse(location)
+    place = parse(location)
     return place if isinstance(place, Path) else location
 
 
@@ -128,7 +64,7 @@ def shared_store(location: Location) -> Store:
         return location
     registry = _registry()
     with registry.lock:  # A fork waits for the lock too, and so for psycopg's import.
-        place = _parse(location)
+        place = parse(location)
         key = place if isinstance(place, Path) else frozenset(place.items())
         store = registry.by_place.get(key)
         if store is None or store.closed:

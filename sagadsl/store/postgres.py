@@ -7,6 +7,7 @@ a server that accepts bytes and never answers must not hold a caller for ever.
 
 import itertools
 import json
+import logging
 import re
 import select
 import struct
@@ -22,10 +23,11 @@ from psycopg import pq
 from psycopg.pq.abc import PGconn, PGresult
 
 from sagadsl.core.errors import StoreUnavailable
+from sagadsl.core.status import FINISHED, Status
 from sagadsl.store.base import Write
-from sagadsl.store.location import postgres_schema
+from sagadsl.store.postgres_schema import USUAL, identifier, postgres_schema, schema_name
 from sagadsl.store.postgres_url import display_name
-from sagadsl.store.sql import SqlStore
+from sagadsl.store.sql import SqlStore, literals
 
 MAX_CONNECTIONS = 4  # for reads and small changes; commits and the lease have one more each
 LEAST_PATIENCE = 5.0  # seconds to wait for an answer, however short the lease
@@ -43,14 +45,17 @@ _TRANSIENT = ("08", "40", "53300", "55P03", "57", "25006", "23503")
 _HOPELESS = re.compile(
     "authentication failed|does not exist|no such database|pg_hba|no password|invalid \\S+ value"
     "|bad value|does not support SSL|certificate|permission denied|not permitted to log in"
+    # The rest are mistakes in `options` or in a list of servers.
+    "|configuration parameter|startup parameter|command-line argument|for parameter|requires a value"
+    "|cannot be changed|could not match"
 )
 
 
 @lru_cache(256)
-def _translate(sql: str) -> bytes:
+def _translate(sql: str, schema: str) -> bytes:
     numbers = itertools.count(1)
     sql = re.sub(r"\?", lambda _: f"${next(numbers)}", sql)
-    return re.sub(r"(?<![.\w])saga_", "sagadsl.saga_", sql).encode()
+    return re.sub(r"(?<![.\w])saga_", lambda _: f"{identifier(schema)}.saga_", sql).encode()
 
 
 class _Refusal(Exception):
@@ -137,6 +142,10 @@ class PostgresStore(SqlStore):
     def __init__(self, parameters: dict[str, str]) -> None:
         super().__init__()
         self.name = display_name(parameters)
+        parameters = dict(parameters)
+        self.schema = schema_name(parameters.pop("schema", None))
+        self._usual_name = display_name(parameters)
+        self._write_sql = _translate("SELECT saga_write(?, ?)", self.schema)
         self._password = parameters.get("password")
         self._commits, self._heartbeat = _Line(parameters), _Line(parameters)
         self._lines = [_Line(parameters) for _ in range(MAX_CONNECTIONS)]
@@ -152,24 +161,55 @@ class PostgresStore(SqlStore):
     def open(self, *, create: bool = True) -> None:
         if self._checked:
             return
-        if not self._has_schema():
+        exists = self._has_schema()
+        if self.schema != USUAL:
+            self._mind_earlier_work(exists)
+        if not exists:
             if not create:
                 raise self._unavailable(
                     "the database holds no sagadsl store. Check the URL, or SAGADSL_STORE"
                 )
             self._create_schema()
-        version = self._send(self._commits, b"SELECT max(version) FROM sagadsl.saga_schema").get_value(0, 0)
+        version = self._run(self._commits, "SELECT max(version)::text FROM saga_schema").get_value(0, 0)
         self._check_version(int(version or 0))
         self._checked = True
 
     def _has_schema(self) -> bool:
-        sql = b"SELECT 1 FROM pg_tables WHERE schemaname = 'sagadsl' AND tablename = 'saga_schema'"
-        return self._send(self._commits, sql).ntuples > 0
+        sql = b"SELECT 1 FROM pg_tables WHERE schemaname = $1 AND tablename = 'saga_schema'"
+        return self._send(self._commits, sql, [self.schema.encode()]).ntuples > 0
+
+    def _mind_earlier_work(self, exists: bool) -> None:
+        """Release 0.1.0 ignored `?schema=`, so this URL's unfinished work may be in the usual store."""
+        from_before = f"""SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+                          WHERE nspname = '{USUAL}' AND relname = 'saga_schema'
+                            AND obj_description(c.oid, 'pg_class') IS NULL
+                            AND has_schema_privilege(n.oid, 'USAGE')
+                            AND has_table_privilege(c.oid, 'SELECT')"""
+        unfinished = f"""SELECT 1 FROM saga_transactions WHERE status IN {literals(set(Status) - FINISHED)}
+                         UNION ALL SELECT 1 FROM saga_flags LIMIT 1"""
+        if not (
+            self._send(self._commits, from_before.encode()).ntuples
+            and self._send(self._commits, _translate(unfinished, USUAL)).ntuples
+        ):
+            return
+        problem = (
+            f"sagadsl 0.1.0 ignored the URL's schema and used the store {self._usual_name}, which holds "
+            "unfinished transactions. If they are this application's, take the schema out of the URL, "
+            "for good or until they are finished"
+        )
+        if not exists:
+            raise self._unavailable(
+                f"{problem}. If they are not, create this store with the SQL "
+                "that `sagadsl schema` prints for its URL"
+            )
+        logging.getLogger("sagadsl").warning("%s.", problem)
 
     def _create_schema(self) -> None:
         # Even IF NOT EXISTS needs the right to create schemas, which the owner of a ready one may lack.
-        ready = self._send(self._commits, b"SELECT 1 FROM pg_namespace WHERE nspname = 'sagadsl'").ntuples
-        script = postgres_schema().partition(";")[2] if ready else postgres_schema()
+        sql = b"SELECT 1 FROM pg_namespace WHERE nspname = $1"
+        script = postgres_schema(self.schema)
+        if self._send(self._commits, sql, [self.schema.encode()]).ntuples:
+            script = script.partition(";")[2]
         try:
             self._send(self._commits, f"SELECT pg_advisory_xact_lock({_SCHEMA_LOCK}); {script}".encode())
         except StoreUnavailable as error:
@@ -227,7 +267,7 @@ class PostgresStore(SqlStore):
 
     def _run(self, line: _Line, sql: str, *parameters: Any) -> PGresult:
         values = [None if parameter is None else str(parameter).encode() for parameter in parameters]
-        return self._send(line, _translate(sql), values, binary=True)
+        return self._send(line, _translate(sql, self.schema), values, binary=True)
 
     def _pooled(self, sql: str, *parameters: Any) -> PGresult:
         self.open()
@@ -259,7 +299,7 @@ class PostgresStore(SqlStore):
         if (self._keeper is None or time.monotonic() > self._renew_by) and any(w.owner for w in writes):
             self._start_lease()
         values: list[bytes | None] = [_to_json(writes).encode(), b"t" if flush else b"f"]
-        refused = self._send(self._commits, b"SELECT sagadsl.saga_write($1, $2)", values).get_value(0, 0)
+        refused = self._send(self._commits, self._write_sql, values).get_value(0, 0)
         return [int(position) - 1 for position in re.findall(rb"\d+", refused or b"")]
 
     # The lease.

@@ -20,7 +20,7 @@ from sagadsl.store.journal import new_token
 _HEADERS = f"SELECT {', '.join(Header._fields)} FROM saga_transactions"
 
 
-def _literals(statuses: Iterable[Status]) -> str:
+def literals(statuses: Iterable[Status]) -> str:
     return "(" + ", ".join(f"'{Status(status)}'" for status in sorted(statuses)) + ")"
 
 
@@ -127,7 +127,7 @@ class SqlStore(Store):
         return None
 
     def _dead_owners(self) -> list[str]:
-        sql = f"SELECT DISTINCT owner FROM saga_transactions WHERE status IN {_literals(ACTIVE)}"
+        sql = f"SELECT DISTINCT owner FROM saga_transactions WHERE status IN {literals(ACTIVE)}"
         owners = [owner for (owner,) in self._read(sql) if owner not in (None, self.owner)]
         alive = self._alive(owners) if owners else ()
         return [owner for owner in owners if owner not in alive]
@@ -136,7 +136,7 @@ class SqlStore(Store):
         for owner in self._dead_owners():
             self._change(
                 f"""UPDATE saga_transactions AS t SET owner = NULL, token = ?, due = ?
-                    WHERE status IN {_literals(ACTIVE)} AND owner = ? {self._still_dead}""",
+                    WHERE status IN {literals(ACTIVE)} AND owner = ? {self._still_dead}""",
                 new_token(),
                 self.now(),
                 owner,
@@ -152,7 +152,7 @@ class SqlStore(Store):
         [(count,)] = self._read(
             f"""SELECT (SELECT count(*) FROM saga_transactions WHERE due <= ?)
                      + (SELECT count(*) FROM saga_transactions
-                        WHERE status IN {_literals(ACTIVE)} AND owner IN {_marks(dead)})""",
+                        WHERE status IN {literals(ACTIVE)} AND owner IN {_marks(dead)})""",
             self.now(),
             *dead,
         )
@@ -174,11 +174,11 @@ class SqlStore(Store):
         sql = f"""(
             SELECT uid, cause, step, detail FROM saga_flags
             UNION ALL
-            SELECT uid, 'failed', -1, '' FROM saga_transactions WHERE status IN {_literals(FAILED)}
+            SELECT uid, 'failed', -1, '' FROM saga_transactions WHERE status IN {literals(FAILED)}
             UNION ALL
             SELECT uid, 'overdue', -1, '' FROM saga_transactions WHERE due < ?
             UNION ALL
-            SELECT uid, 'overdue', -1, '' FROM saga_transactions WHERE status IN {_literals(ACTIVE)}
+            SELECT uid, 'overdue', -1, '' FROM saga_transactions WHERE status IN {literals(ACTIVE)}
                AND ((status <> 'running' AND since < ?) OR (owner IN {_marks(dead)} AND updated < ?))
         ) a"""
         return sql, [limit, limit, *dead, limit]
@@ -192,7 +192,7 @@ class SqlStore(Store):
             parameters.extend(values)
 
         if query.statuses:
-            where(f"status IN {_literals(query.statuses)}")
+            where(f"status IN {literals(query.statuses)}")
         if query.saga is not None:  # the whole name, or the class without its module
             name = re.sub("[!%_]", r"!\g<0>", query.saga.replace(":", "."))
             like = f"saga {self._like} ? ESCAPE '!'"  # on the bare column, of which a planner has statistics
@@ -235,7 +235,7 @@ class SqlStore(Store):
 
     def counts(self, statuses: Collection[Status]) -> dict[Status, int]:
         sql = (
-            f"SELECT status, count(*) FROM saga_transactions WHERE status IN {_literals(statuses)} GROUP BY 1"
+            f"SELECT status, count(*) FROM saga_transactions WHERE status IN {literals(statuses)} GROUP BY 1"
         )
         found = dict(self._read(sql))
         return {status: found.get(status, 0) for status in Status if status in statuses}
@@ -251,7 +251,7 @@ class SqlStore(Store):
 
     def prune(self, before: float, after: str, limit: int) -> tuple[int, str | None]:
         # `|| ''` keeps the planner on the primary key, so that a page costs its own size.
-        prunable = f"""status || '' IN {_literals(FINISHED)} AND updated <= ? AND uid > ?
+        prunable = f"""status || '' IN {literals(FINISHED)} AND updated <= ? AND uid > ?
             AND NOT EXISTS (SELECT 1 FROM saga_flags f WHERE f.uid = t.uid)
             AND NOT EXISTS (SELECT 1 FROM saga_events e WHERE e.uid = t.uid AND seq < 0 AND at > ?)"""
         values = before, after, before  # a note, such as a closed doubt, leaves `updated` alone

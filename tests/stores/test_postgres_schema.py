@@ -8,7 +8,7 @@ import pytest
 
 import sagadsl
 from sagadsl import Status, StoreUnavailable, ops, saga, step
-from sagadsl.store.location import postgres_schema
+from sagadsl.store.postgres_schema import postgres_schema
 from tests.stores.test_conformance import draft
 
 

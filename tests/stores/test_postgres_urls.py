@@ -34,7 +34,7 @@ def transact():
         "postgresql+psycopg://saga:{password}@{place}/{database}?",
         "POSTGRESQL+ASYNCPG://saga:{password}@{place}/{database}?ssl=false&prepared_statement_cache_size=0",
         "postgresql://saga:{password}@{place}/{database}?pgbouncer=true&schema=public&connection_limit=1",
-        "jdbc:postgresql://{place}/{database}?user=saga&password={password}&currentSchema=shop",
+        "jdbc:postgresql://{place}/{database}?user=saga&password={password}&currentSchema=public",
         ' "postgresql://saga:{password}@{place}/{database}"\n',
         "postgresql://saga:{password}@127.0.0.1:{unused},{place}/{database}",
         "host=127.0.0.1 port={port} dbname={database} user=saga password={password}",

@@ -1,0 +1,95 @@
+"""Reading a store's address.
+
+Almost any text can name a file, and a store in a file named after a mistyped URL works until the day
+that it is needed. So text is a path only if it plainly looks like one. No error repeats an address
+that is not understood, because it may hold a password.
+"""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from sagadsl.core.errors import UsageError
+
+# A SQLite file, or the parameters of a PostgreSQL store.
+Address = Path | dict[str, str]
+
+_QUOTES = "\"'`\u2018\u2019\u201c\u201d"
+_URL = re.compile(r"(?i)(?:jdbc:)?(?P<scheme>[a-z][a-z0-9]+)(?:\+\w+)?:(?P<slashes>/*)")
+_CONNINFO = re.compile(r"(?s)(\w+\s*=.*\s)?(host|hostaddr|dbname|user|password|port|service)\s*=")
+_PLAIN_NAME = re.compile(r"[\w .,+()\x80-\U0010ffff-]+")
+_SUFFIXES = (".db", ".db3", ".sqlite", ".sqlite3")
+_UNKNOWN = (
+    "That store is of no known kind (it is not shown, as it may hold a password). Write "
+    "postgresql://user:password@host/database, or a path that starts with /, ./ or ~/, or a plain one that "
+    "ends in .db, such as data/sagas.db. If it is a variable that nothing has expanded, pass its value."
+)
+
+
+def parse(location: object) -> Address:
+    text = os.fspath(location) if isinstance(location, str | os.PathLike) else None
+    if not isinstance(text, str):
+        raise UsageError(f"A store is a path or a URL, not {type(location).__name__}.")
+    if not isinstance(location, str):
+        return _file(text, certain=True)
+    # An environment file passes on its quotes, and a Windows editor starts a file with a byte order mark.
+    text = text.removeprefix("\ufeff").strip().strip(_QUOTES).strip()
+    url = _URL.match(text)
+    if url is None:
+        if _CONNINFO.match(text):
+            return _postgres(text)
+        is_database = text.lower().endswith(_SUFFIXES) or os.path.isfile(text)
+        return _file(text, certain=_is_anchored(text) or (_is_plain(text) and is_database))
+    scheme, slashes = url["scheme"].lower(), len(url["slashes"])
+    if scheme in ("postgres", "postgresql") and slashes >= 2:
+        return _postgres(text)
+    if scheme in ("sqlite", "sqlite3", "file"):
+        path = _path_in_url(scheme, slashes, text[url.end() :])
+        return _file(path, certain=_is_anchored(path) or _is_plain(path))
+    raise UsageError(_UNKNOWN)
+
+
+def _is_anchored(text: str) -> bool:
+    """Whether the text says where it starts from, as only a path does."""
+    path = os.path.expanduser(text).replace(os.sep, "/")
+    # Two slashes also begin a URL that has lost its scheme.
+    return path.startswith(("./", "../")) or (os.path.isabs(path) and not re.match("//[^/]*[:@]", path))
+
+
+def _is_plain(text: str) -> bool:
+    return text.isprintable() and all(map(_PLAIN_NAME.fullmatch, text.replace(os.sep, "/").split("/")))
+
+
+def _path_in_url(scheme: str, slashes: int, rest: str) -> str:
+    path, _, query = rest.partition("?")
+    if "mode=memory" in query:
+        return ":memory:"
+    if scheme == "file" and slashes == 2:
+        return unquote(re.sub("^localhost/", "/", path))
+    # As in SQLAlchemy, sqlite:///name is relative and sqlite:////name absolute.
+    relative = slashes == 0 or (scheme != "file" and slashes in (2, 3))
+    return unquote(path if relative else "/" + path)
+
+
+def _file(text: str, *, certain: bool) -> Path:
+    if not text or text.lower().endswith(":memory:"):
+        raise UsageError(
+            "A store needs a file or a database, to outlive a crash. For none, use durable=False."
+        )
+    if text.endswith(("/", os.sep)) and (certain or _is_plain(text[:-1])):
+        raise UsageError("That store is a folder. Name a file in it, such as store.db.")
+    # Path() and os.path.join() make a folder of a URL's scheme.
+    if not certain or "\0" in text or re.search(r"[A-Za-z]\w+:/", text):
+        raise UsageError(_UNKNOWN)
+    return Path(os.path.realpath(os.path.expanduser(text)))
+
+
+def _postgres(text: str) -> dict[str, str]:
+    try:
+        from sagadsl.store.postgres_url import connection_parameters
+    except ImportError as error:
+        raise UsageError(
+            "A PostgreSQL store needs psycopg: install sagadsl with the extra `postgres`."
+        ) from error
+    return connection_parameters(text)

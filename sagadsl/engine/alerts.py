@@ -15,6 +15,7 @@ from sagadsl.core.errors import StoreUnavailable, Unloadable
 from sagadsl.core.runtime import Outcome, Runtime, Signal, capture, is_awaitable
 from sagadsl.core.status import FAILED, Status
 from sagadsl.core.text import printable
+from sagadsl.engine import frameworks
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import DOUBTS, Cause, Header, Store
 from sagadsl.telemetry import log
@@ -86,7 +87,7 @@ async def _call_hook(runtime: Runtime, hook: Callable[[], object]) -> BaseExcept
 
     def call() -> None:
         nonlocal outcome
-        outcome = capture(hook)
+        outcome = capture(frameworks.on_our_thread(hook))
         ended.set_result(None)
 
     try:

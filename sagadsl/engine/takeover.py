@@ -93,6 +93,8 @@ class Takeover(Execution):
         except Postponed:
             pass
         finally:
+            assert self.instances is not None
+            self.instances.holder.release()
             self.observer.deactivate(token)
             self.observer.end(self.status, history, self.last_error)
         if self.interrupt is not None:

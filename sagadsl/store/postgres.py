@@ -180,15 +180,14 @@ class PostgresStore(SqlStore):
 
     def _mind_earlier_work(self, exists: bool) -> None:
         """Release 0.1.0 ignored `?schema=`, so this URL's unfinished work may be in the usual store."""
-        from_before = f"""SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+        readable = f"""SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
                           WHERE nspname = '{USUAL}' AND relname = 'saga_schema'
-                            AND obj_description(c.oid, 'pg_class') IS NULL
                             AND has_schema_privilege(n.oid, 'USAGE')
                             AND has_table_privilege(c.oid, 'SELECT')"""
         unfinished = f"""SELECT 1 FROM saga_transactions WHERE status IN {literals(set(Status) - FINISHED)}
                          UNION ALL SELECT 1 FROM saga_flags LIMIT 1"""
         if not (
-            self._send(self._commits, from_before.encode()).ntuples
+            self._send(self._commits, readable.encode()).ntuples
             and self._send(self._commits, _translate(unfinished, USUAL)).ntuples
         ):
             return

@@ -2,8 +2,6 @@ CREATE SCHEMA IF NOT EXISTS sagadsl;
 
 CREATE TABLE sagadsl.saga_schema (version integer NOT NULL);
 INSERT INTO sagadsl.saga_schema VALUES (1);
--- A store without this comment is from release 0.1.0, which put the work of every ?schema= in one store.
-COMMENT ON TABLE sagadsl.saga_schema IS 'The version of this store.';
 
 -- A domain, since a table's CHECK is parsed again for every statement.
 CREATE DOMAIN sagadsl.saga_status AS text COLLATE "C" CHECK (VALUE IN (

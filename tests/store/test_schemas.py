@@ -53,6 +53,7 @@ def url(postgres, name):
 
 @pytest.mark.parametrize("shops", ["?schema=shop", "?schema=public", ""])
 def test_one_application_never_recovers_anothers_work(url, shops):
+    recover(store=f"{url}?schema=billing")
     pause("order", url + shops, timeout=0.001)
     assert recover(store=f"{url}?schema=billing").recovered == []
     assert (undone, ids(f"{url}?schema=billing")) == ([], [])
@@ -60,8 +61,8 @@ def test_one_application_never_recovers_anothers_work(url, shops):
 
 
 def test_each_spelling_of_a_schema_leads_to_its_store(url):
-    pause("usual", url)
     pause("own", f"{url}?schema=shop")
+    pause("usual", url)
     assert ids(f"{url}?schema=public") == ids(f"{url}?schema=sagadsl") == ids(f"{url}?schema=") == ["usual"]
     assert ids(f"jdbc:{url}?currentSchema=Shop,public") == ["own"]
 
@@ -83,20 +84,13 @@ def test_a_name_that_the_server_would_cut_short_is_refused(url):
         pause("a", f"{url}?schema={'é' * 28}")
 
 
-@pytest.fixture
-def earlier(postgres, name, url):
-    """Makes the usual store one of release 0.1.0, which ignored the schema in a URL."""
-    return lambda: postgres.execute("COMMENT ON TABLE sagadsl.saga_schema IS NULL", name)
-
-
 @pytest.mark.parametrize("work", ["paused", "in doubt"])
-def test_work_from_when_the_schema_was_ignored_is_not_left_behind(url, earlier, work):
+def test_work_from_when_the_schema_was_ignored_is_not_left_behind(url, work):
     if work == "paused":
         pause("old", url)
     else:
         with pytest.raises(TimeoutError), saga.transaction(id="old", store=url):
             notify()
-    earlier()
     store = f"{url}?schema=shop"
     for use in (lambda: pause("new", store), lambda: recover(store=store), lambda: ids(store)):
         with pytest.raises(
@@ -106,19 +100,17 @@ def test_work_from_when_the_schema_was_ignored_is_not_left_behind(url, earlier, 
     assert ids(url) == ["old"]
 
 
-def test_finished_work_from_then_is_no_obstacle(url, earlier):
+def test_finished_work_from_then_is_no_obstacle(url):
     with saga.transaction(id="old", store=url):
         charge("old")
-    earlier()
     pause("new", f"{url}?schema=shop")
     assert ids(f"{url}?schema=shop") == ["new"]
 
 
 def test_the_printed_sql_creates_the_urls_store_and_earlier_work_is_still_mentioned(
-    postgres, name, url, earlier, caplog
+    postgres, name, url, caplog
 ):
     pause("old", url)
-    earlier()
     postgres.execute(printed_sql(f"{url}?schema=Shop"), name)
     pause("new", f"{url}?schema=Shop")
     assert ids(f"{url}?schema=Shop") == ["new"]

@@ -11,7 +11,7 @@ from sagadsl.core.errors import SagaError, StoreUnavailable, UsageError
 from sagadsl.core.options import Duration, seconds
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import FINISHED, Status
-from sagadsl.engine import alerts
+from sagadsl.engine import alerts, settings
 from sagadsl.engine.recovery import LANES, NAP, Sweep
 from sagadsl.engine.takeover import Takeover
 from sagadsl.store.base import Header
@@ -171,7 +171,7 @@ class Worker:
         self._stopped(sweep)
 
     async def __aenter__(self) -> Self:
-        sweep = await asyncio.to_thread(self._start)
+        sweep = await settings.active().awaiting.offload(self._start)
         loops = sweep.loops(sweep.settings.awaiting, self._concurrency)
         self._tasks = [asyncio.create_task(loop, name="sagadsl-worker") for loop in loops]
         return self

@@ -13,7 +13,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent import futures
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
@@ -179,7 +179,7 @@ class Awaiting(Runtime):
 
     async def _in_thread(self, function: Callable[[], Any]) -> Outcome:
         context = contextvars.copy_context()
-        running = asyncio.wrap_future(threads.submit(partial(context.run, capture, function)))
+        running = _on_this_loop(threads.submit(partial(context.run, capture, function)))
         cancellation = await _outwait(running, None)  # a thread cannot be stopped
         return running.result() if cancellation is None else (None, cancellation)
 
@@ -187,7 +187,7 @@ class Awaiting(Runtime):
         await asyncio.sleep(seconds)
 
     async def wait(self, signal: Signal, timeout: float | None = None) -> None:
-        await asyncio.wait([asyncio.wrap_future(signal)], timeout=timeout)
+        await asyncio.wait([_on_this_loop(signal)], timeout=timeout)
 
     async def commit(self, journal: Committable, flush: bool) -> None:
         await journal.commit_async(flush)
@@ -218,6 +218,19 @@ class Awaiting(Runtime):
             task = asyncio.current_task()
             return task is not None and task.cancelling() > 0
         return super().interrupts(error)
+
+
+def _on_this_loop(future: futures.Future[T]) -> asyncio.Future[T]:
+    """Not asyncio.wrap_future: under gevent, Python 3.14 takes any thread for the loop's and wakes nobody."""
+    loop = asyncio.get_running_loop()
+    mirror: asyncio.Future[T] = loop.create_future()
+
+    def pass_on_result(done: futures.Future[T]) -> None:
+        with suppress(RuntimeError):  # The loop is closed, so nobody waits.
+            loop.call_soon_threadsafe(mirror.set_result, done.result())
+
+    future.add_done_callback(pass_on_result)
+    return mirror
 
 
 async def _outwait(

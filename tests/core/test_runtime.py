@@ -141,11 +141,6 @@ async def work():
         calls.append("working")
 
 
-work = pytest.param(
-    work, marks=pytest.mark.xfail(strict=True, reason="Worker calls asyncio before our runtime")
-)
-
-
 async def undo():
     await run_compensation_async([CompensableStep(0, "charge", calls.append)])
 

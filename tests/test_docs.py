@@ -1,7 +1,7 @@
 """The code in the README and the docs runs.
 
-A page's `python` blocks are run in order as one script, in an empty folder. Comments in the page, which
-its readers do not see, steer this:
+A page's `python` blocks are run in order as one script, in a folder that holds the tutorial's files, on
+which the other pages build. Comments in the page, which its readers do not see, steer this:
 
     <!-- setup            code that the page takes for granted, such as a fake client
     ...
@@ -21,7 +21,8 @@ import pytest
 
 from tests.support.servers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+WITH_CODE = [page for page in PAGES if re.search("```python|<!-- run -->", page.read_text())]
 PART = re.compile(r"(?ms)^<!-- setup\n(.*?)^-->|(?:^<!-- ([^\n]*) -->\n+)?^```(\w*)\n(.*?)^```")
 
 
@@ -35,19 +36,25 @@ def execute(command, folder):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if "```python" in p.read_text()], ids=lambda p: p.name)
+def write_files(page, folder):
+    for _, comment, _, code in PART.findall(page.read_text()):
+        if comment.startswith("file: "):
+            (folder / comment.removeprefix("file: ")).write_text(code)
+
+
+@pytest.mark.parametrize("page", WITH_CODE, ids=lambda page: page.name)
 def test_the_code_on_a_page_runs(page, tmp_path, request, monkeypatch):
     if "TEMPORAL_ADDRESS" in page.read_text():
         monkeypatch.setenv("TEMPORAL_ADDRESS", request.getfixturevalue("dev_server").address)
+    write_files(ROOT / "docs/tutorial.md", tmp_path)
+    write_files(page, tmp_path)
     script, shell, expected = [], [], []
     for setup, comment, language, code in PART.findall(page.read_text()):
-        if comment.startswith("file: "):
-            (tmp_path / comment.removeprefix("file: ")).write_text(code)
-        elif comment == "run":
+        if comment == "run":
             shell.append("\n".join(re.findall(r"(?m)^\$ (.*)", code)) if language == "console" else code)
         elif comment == "output":
             expected += code.splitlines()
-        elif setup or language == "python":
+        elif setup or (language == "python" and not comment.startswith("file: ")):
             script.append(setup or code)
     (tmp_path / "page.py").write_text("\n".join(script))
     printed = execute([sys.executable, "page.py"], tmp_path)
@@ -70,3 +77,8 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    table = (ROOT / "README.md").read_text().partition("## Docs")[2]
+    assert [page for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in table] == []

@@ -1,11 +1,11 @@
-"""docs/statuses.md follows the transition table. Run as a module, this file redraws its diagram."""
+"""docs/reference/statuses.md follows the transition table. Run as a module, this file redraws its diagram."""
 
 import re
 from pathlib import Path
 
 from sagadsl.core.status import TRANSITIONS, Status
 
-PAGE = Path(__file__).parents[1] / "docs/statuses.md"
+PAGE = Path(__file__).parents[1] / "docs/reference/statuses.md"
 
 
 def redrawn():

@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 import threading
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, closing, nullcontext, suppress
 
 import psycopg
 import pytest
@@ -427,3 +427,32 @@ class TestTasksAndThreads:
         go_on.set()
         await tasks[0]
         assert shop.books == (5, [1])
+
+
+@pytest.mark.parametrize("commits", ["connection", "session"])
+async def test_a_session_in_a_steps_own_connection_transaction_needs_the_connections_commit(shop, commits):
+    def work(connection):
+        connection.begin()
+        with Session(connection) as session:
+            session.add(Order(id=1))
+            session.flush() if commits == "connection" else session.commit()
+        if commits == "connection":
+            connection.commit()
+
+    async with shop.connection() as connection:
+        with nullcontext() if commits == "connection" else pytest.raises(UsageError, match="not committed"):
+            await shop.run(shop.step(connection, work))
+    assert shop.books == ((5, [1]) if commits == "connection" else UNTOUCHED)
+
+
+async def test_an_error_that_a_savepoint_has_contained_does_not_excuse_a_missing_commit(shop):
+    def work(session):
+        session.execute(text(TAKE))
+        with suppress(IntegrityError), session.begin_nested():
+            session.execute(insert(Stock).values(id=1, free=1))
+        session.close()
+
+    async with shop.session() as session:
+        with pytest.raises(UsageError, match="not committed"):
+            await shop.run(shop.step(session, work))
+    assert shop.books == UNTOUCHED

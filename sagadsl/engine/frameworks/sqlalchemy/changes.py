@@ -10,6 +10,7 @@ import sys
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from typing import Any
+from weakref import WeakSet
 
 from sagadsl.engine.frameworks.sqlalchemy import statements
 
@@ -18,17 +19,20 @@ def _current_task() -> asyncio.Task[Any] | None:
     return asyncio.current_task() if asyncio._get_running_loop() else None
 
 
-def _sessions_on(connection: Any) -> list[Any]:
-    """The sessions whose transactions use the connection, oldest first. Only tests have more than one."""
+def _sessions_on(connection: Any) -> dict[Any, bool]:
+    """The sessions that use the connection, oldest first, and whether each one's commit reaches it.
+
+    It does not in a session that has merely joined the connection's own transaction.
+    """
     module = sys.modules.get("sqlalchemy.orm.session")
-    found = []
+    found = {}
     for reference in module._sessions.valuerefs() if module else ():
         session = reference()
         transaction = None if session is None else session._transaction
         while transaction is not None and transaction._parent is not None:
             transaction = transaction._parent
         if transaction is not None and connection in transaction._connections:
-            found.append(session)
+            _, _, found[session], _ = transaction._connections[connection]
     return found
 
 
@@ -128,6 +132,10 @@ class Changes:
         self._unflushed: dict[Any, Unflushed] = {}
         self._sent: list[Sent] = []
         self._flushing: dict[Any, bool] = {}  # for each session, whether its latest flush held our changes
+        self._begun: WeakSet[Any] = WeakSet()  # the connections on which the attempt has begun a transaction
+
+    def transaction_begins(self, connection: Any) -> None:
+        self._begun.add(connection)
 
     def object_changed(self, session: Any, state: Any) -> None:
         if session is not None and not session._flushing:
@@ -162,7 +170,10 @@ class Changes:
         if any(session._flushing and self._flushing.get(session) is False for session in sessions):
             wrote = False
         if wrote or not any(sent.connection is connection for sent in self._sent):
-            self._sent.append(Sent(sessions or [connection], connection, wrote))
+            # A transaction that this attempt has begun is no test's, so only its real commit counts.
+            external = connection not in self._begun
+            owners = [session for session, commits in sessions.items() if commits or external]
+            self._sent.append(Sent(owners or [connection], connection, wrote))
 
     def savepoint_rolled_back(self, name: str, connection: Any) -> None:
         self._sent = [
@@ -170,6 +181,9 @@ class Changes:
             for sent in self._sent
             if sent.connection is not connection or all(s._savepoint != name for s in sent.savepoints)
         ]
+        # An error in the savepoint has gone with it, and what was written before still needs its commit.
+        for sent in self._sent:
+            sent.failed = sent.failed and sent.connection is not connection
 
     def closing(self, owner: Any) -> None:
         """Closing discards changes without a word, and the attempt would go on as if they had been made."""

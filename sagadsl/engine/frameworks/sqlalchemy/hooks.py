@@ -56,6 +56,7 @@ def _hook_core(module: Any) -> None:
     def rolled_back(changes: Changes, connection: Any, name: str, *_: Any) -> None:
         changes.savepoint_rolled_back(name, connection)
 
+    _listen(module.Engine, "begin", Changes.transaction_begins)
     _listen(module.Engine, "after_cursor_execute", ran)
     _listen(module.Engine, "handle_error", failed)
     _listen(module.Engine, "rollback_savepoint", rolled_back)

@@ -17,7 +17,8 @@ from pathlib import Path
 from sagadsl.core.errors import UsageError
 from sagadsl.core.naming import SOURCE_CHECKS, SOURCES, Source
 from sagadsl.core.status import FINISHED, Status
-from sagadsl.engine.homes import IN_FOLDER, nearest_store, store_of
+from sagadsl.engine import testruns
+from sagadsl.engine.homes import IN_FOLDER, installed_in, nearest_store, store_of
 from sagadsl.store.base import Query
 from sagadsl.store.location import new_store
 from sagadsl.telemetry import log
@@ -37,6 +38,8 @@ _CONTAINER_VARIABLES = ("KUBERNETES_SERVICE_HOST", "ECS_CONTAINER_METADATA_URI_V
 # An empty file beside a store, dated when the folder's own application first took it as its default.
 # Anything older may have been put there by another program that only had that working directory.
 _ADOPTED = "adopted"
+# A link beside an installed package's store, to the `site-packages` folder whose code uses it.
+_INSTALLATION = "installation"
 
 _in_use: Path | None = None
 _sources_seen = 0
@@ -49,7 +52,7 @@ def use() -> Path:
         sources, path = len(SOURCES), find()
         first_use, _in_use, _sources_seen = _in_use is None, path, sources
         if sources:
-            _adopt(path)
+            _adopt(path, SOURCES[0])
         else:
             SOURCE_CHECKS.append(_confirm_guess)
         if first_use:
@@ -60,21 +63,25 @@ def use() -> Path:
 def find() -> Path:
     """The default store's path. Nothing is created."""
     _refuse_a_host_without_a_disk()
-    stores = {_store_for(source) for source in list(SOURCES)}
+    stores = {_store_for(source): source for source in list(SOURCES)}
     if len(stores) > 1:
+        choices = [f"{path} (for {source.file or 'code with no file'})" for path, source in stores.items()]
         raise UsageError(
             "There is no single default store, since the sagas and steps come from several folders: it "
-            f"could be {' or '.join(sorted(map(str, stores)))}. Name one in SAGADSL_STORE or "
-            "configure(store=)."
+            f"could be {' or '.join(choices)}. Name one in SAGADSL_STORE or configure(store=)."
         )
-    path = stores.pop() if stores else _in_use or _without_sagas()
+    if stores:
+        path, source = stores.popitem()
+        _refuse_another_installations_store(path, source)
+    else:
+        path = _in_use or testruns.in_place_of_default(_without_sagas())
     if _in_use is None:
         _refuse_to_leave_work_behind(path)
     return path
 
 
 def _store_for(source: Source) -> Path:
-    return store_of(source) or _under_working_directory()
+    return testruns.in_place_of_default(store_of(source) or _under_working_directory())
 
 
 def _confirm_guess(source: Source) -> None:
@@ -125,11 +132,27 @@ def _warn_in_a_container(path: Path) -> None:
             log(logging.WARNING, "saga.store.ephemeral", {"summary": summary})
 
 
-def _adopt(path: Path) -> None:
+def _adopt(path: Path, source: Source) -> None:
     # If the folder cannot be written, the store's first write says so, with the cause and the fix.
     with suppress(OSError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.with_name(_ADOPTED).touch(0o600, exist_ok=False)
+    link = path.with_name(_INSTALLATION)
+    if (folder := installed_in(source)) and not link.exists():
+        with suppress(OSError):
+            link.unlink(missing_ok=True)  # It may lead to an environment that has been deleted.
+            link.symlink_to(folder)
+
+
+def _refuse_another_installations_store(path: Path, source: Source) -> None:
+    """Two environments may each have a package `app`, or be the staging and the live copy of one."""
+    link, folder = path.with_name(_INSTALLATION), installed_in(source)
+    if folder and link.exists() and link.resolve() != folder:
+        raise UsageError(
+            f"The default store {path} belongs to the package of the same name in {link.resolve()}, whose "
+            "work this code must not undo. Name a store in SAGADSL_STORE or configure(store=). If this "
+            f"installation replaces that one, delete the link {link}."
+        )
 
 
 def _refuse_to_leave_work_behind(path: Path) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from sagadsl.core.naming import Source, script_name
 
 IN_FOLDER = Path(".sagadsl", "store.db")
+_PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 
 
 def store_of(source: Source) -> Path | None:
@@ -22,6 +23,12 @@ def store_of(source: Source) -> Path | None:
     if folder.is_file():  # The code is in a zip file.
         folder = folder.parent
     return (folder.parent if folder.name == "src" else folder) / IN_FOLDER
+
+
+def installed_in(source: Source) -> Path | None:
+    """The `site-packages` folder that holds the code, if one does."""
+    folders = Path(source.file).parents if source.file else ()
+    return next((folder.resolve() for folder in folders if folder.name in _PACKAGE_FOLDERS), None)
 
 
 def nearest_store(start: Path) -> Path | None:
@@ -45,7 +52,7 @@ def _imported_from(file: Path, name: str | None) -> tuple[Path, str]:
 def _is_installed(folder: Path) -> bool:
     """Such a folder is shared by many applications, and an upgrade may replace it."""
     return (
-        not {"site-packages", "dist-packages"}.isdisjoint(folder.parts)
+        not _PACKAGE_FOLDERS.isdisjoint(folder.parts)
         or folder == Path(sysconfig.get_path("scripts")).resolve()
         or hasattr(sys, "frozen")
     )

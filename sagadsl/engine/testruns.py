@@ -27,6 +27,7 @@ from sagadsl.store.base import Store
 from sagadsl.store.location import shared_store
 
 STAND_INS = "SAGADSL_TEST_FOLDER"
+PYTEST_STORE = "SAGADSL_TEST_STORE"
 _DJANGO_PROGRAMS = ("manage.py", "django-admin", "django-admin.py", "django/__main__.py")
 # Known before Django starts, since an application may start a worker while it loads.
 _IS_DJANGO_TEST_COMMAND = sys.argv[1:2] == ["test"] and any(map(Path(sys.argv[0]).match, _DJANGO_PROGRAMS))
@@ -62,6 +63,17 @@ def default_store() -> Path | None:
     """What takes the place of the default store, or None outside a test run."""
     folder = stand_in_folder() or (_own_folder() if _pytest_runs else None)
     return folder and folder / "store.db"
+
+
+def in_place_of_default(path: Path) -> Path:
+    """Protect the application's store from a subprocess whose test has taken SAGADSL_STORE away.
+
+    An application that the test has written into a temporary folder keeps its own.
+    """
+    substitute = os.environ.get(PYTEST_STORE)
+    if not substitute or path.is_relative_to(Path(tempfile.gettempdir()).resolve()):
+        return path
+    return Path(substitute)
 
 
 def stand_in_folder() -> Path | None:

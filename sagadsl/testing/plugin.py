@@ -35,9 +35,10 @@ def pytest_collection(session: pytest.Session) -> None:
     By now a conftest has had its chance to name another, and each of xdist's workers has its own.
     """
     run = _begin_run(session.config)  # A plugin that a conftest names has missed the hook above.
-    store = testruns.default_store()
+    store, patch = str(testruns.default_store()), run.enter_context(pytest.MonkeyPatch.context())
+    patch.setenv(testruns.PYTEST_STORE, store)
     if not os.environ.get("SAGADSL_STORE", "").strip():
-        run.enter_context(pytest.MonkeyPatch.context()).setenv("SAGADSL_STORE", str(store))
+        patch.setenv("SAGADSL_STORE", store)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -119,6 +119,20 @@ def test_each_installed_package_has_a_store_in_the_users_state_folder(machine, s
     assert machine.listed("--app", "shop.sagas", cwd="elsewhere", **options) == {"shop": "completed"}
 
 
+def test_a_package_of_the_same_name_in_another_environment_gets_the_store_only_once_the_first_is_gone(
+    machine,
+):
+    for application in ("shop", "billing"):
+        machine.write(f"{application}/site-packages/app.py", SAGAS, MAIN)
+    machine.crash("-m", "app", "a", path="shop/site-packages")
+    assert "SAGADSL_STORE" in machine.refusal("-m", "app", "recover", path="billing/site-packages")
+    assert machine.ledger == ["charge a"]
+    (machine.root / "shop").rename(machine.root / "moved")
+    machine.python("-m", "app", "recover", path="moved/site-packages")
+    assert machine.ledger == ["charge a", "refund a"]
+    assert "moved/site-packages" in machine.refusal("-m", "app", "b", path="billing/site-packages")
+
+
 @pytest.mark.parametrize(
     ("code", "ledger"),
     [("import extra; order('b')", []), ("order('a'); import extra; order('b')", ["charge a"])],

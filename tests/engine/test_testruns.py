@@ -34,6 +34,25 @@ def test_pytest_and_its_subprocesses_never_use_the_default_store(machine, option
     assert not list(temporary.glob("sagadsl*"))
 
 
+def test_a_subprocess_without_the_variable_reaches_no_default_store_but_a_temporary_applications(machine):
+    machine.write("shop/main.py", SAGAS, MAIN)
+    test = """
+        import os, shutil, subprocess, sys
+        import main, sagadsl
+
+        def test_it(tmp_path, monkeypatch):
+            monkeypatch.delenv("SAGADSL_STORE", raising=False)
+            for script in (main.__file__, shutil.copy(main.__file__, tmp_path)):
+                subprocess.run([sys.executable, script, "a"], cwd=tmp_path, check=True)
+            assert sagadsl.ops.get("a").status == "completed"
+            assert (tmp_path / ".sagadsl/store.db").exists()
+    """
+    machine.write("shop/test_it.py", test)
+    (temporary := machine.root / "tmp").mkdir()
+    machine.python("-m", "pytest", cwd="shop", TMPDIR=str(temporary))
+    assert not (machine.root / "shop/.sagadsl").exists()
+
+
 def test_pytest_uses_a_store_that_a_conftest_names(machine):
     machine.write("main.py", SAGAS)
     machine.write("conftest.py", "import os; os.environ.setdefault('SAGADSL_STORE', 'named.db')")

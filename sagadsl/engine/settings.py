@@ -49,25 +49,30 @@ class Settings:
 
     def open_store(self, location: Location | None = None) -> Store:
         if location is not None:
-            store = shared_store(location)
-        else:
-            location = self.named_store() or testruns.default_store() or default_store.use()
-            # Remembered, so that a chdir cannot scatter the records over several stores.
-            known = self._stores.get(location)
-            if known is None or known.closed:
-                known = self._stores[location] = shared_store(getattr(known, "path", location))
-            store = known
+            return self._ready(shared_store(location), location)
+        location = self.named_store() or testruns.default_store() or default_store.use()
+        return self._ready(self._remembered(location), location)
+
+    def existing_store(self) -> Store:
+        """Like `open_store`, but a missing store is an error, and nothing is created."""
+        location = self.named_store() or testruns.default_store() or default_store.find()
+        store = self._ready(self._remembered(location), location)
+        store.open(create=False)
+        return store
+
+    def _ready(self, store: Store, location: Location) -> Store:
         # A store object has been through here already, or is the test kit's own.
         if store is not location and (folder := testruns.stand_in_folder()):
             store = testruns.stand_in(store, folder)
         store.lease = self.lease
         return store
 
-    def existing_store(self) -> Store:
-        """Like `open_store`, but a missing store is an error, and nothing is created."""
-        store = self.open_store(self.named_store() or testruns.default_store() or default_store.find())
-        store.open(create=False)
-        return store
+    def _remembered(self, location: Location) -> Store:
+        """The store that the location first led to, so that a chdir cannot scatter the records."""
+        known = self._stores.get(location)
+        if known is None or known.closed:
+            known = self._stores[location] = shared_store(getattr(known, "path", location))
+        return known
 
 
 _active = Settings()
@@ -128,15 +133,18 @@ def configure(
         settings._stores.update(_active._stores)
     earlier, _active = _active, settings
     if "store" in changes:
-        _retire_replaced(earlier.store, settings.named_store())
+        _retire_replaced(earlier, settings.named_store())
         children.pass_on(_pack_for_child)
 
 
-def _retire_replaced(old: Location | None, new: Location | None) -> None:
-    if old is not None and old != new:
-        replaced = shared_store(old)
-        if new is None or shared_store(new) is not replaced:
-            retire(replaced)
+def _retire_replaced(earlier: Settings, new: Location | None) -> None:
+    """The earlier store may have come from `configure`, from SAGADSL_STORE or by default."""
+    replaced = set(earlier._stores.values())
+    if earlier.store is not None:
+        replaced.add(shared_store(earlier.store))
+    for store in replaced:
+        if new is None or shared_store(new) is not store:
+            retire(store)
 
 
 # A child of `multiprocessing` uses its parent's store, however it is started.

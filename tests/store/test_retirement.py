@@ -105,3 +105,15 @@ def test_a_replaced_sqlite_store_lets_go_of_its_files(tmp_path):
         assert list((tmp_path / "store.db-locks").iterdir())
     eventually(lambda: not (tmp_path / "store.db-wal").exists(), 5)
     eventually(lambda: not list((tmp_path / "store.db-locks").iterdir()), 5)
+
+
+@pytest.mark.parametrize("use", [transact, ops.find], ids=["transaction", "query"])
+def test_a_replaced_store_that_the_variable_named_lets_go_too(tmp_path, monkeypatch, use):
+    configure(store=tmp_path / "named.db")
+    transact()
+    configure(store=None)
+    monkeypatch.setenv("SAGADSL_STORE", str(tmp_path / "named.db"))
+    use()
+    assert (tmp_path / "named.db-wal").exists()
+    configure(store=tmp_path / "other.db")
+    eventually(lambda: not (tmp_path / "named.db-wal").exists(), 5)

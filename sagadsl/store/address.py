@@ -53,8 +53,9 @@ def parse(location: object) -> Address:
 def _is_anchored(text: str) -> bool:
     """Whether the text says where it starts from, as only a path does."""
     path = os.path.expanduser(text).replace(os.sep, "/")
-    # Two slashes also begin a URL that has lost its scheme.
-    return path.startswith(("./", "../")) or (os.path.isabs(path) and not re.match("//[^/]*[:@]", path))
+    if path.startswith("//"):  # A URL that has lost its scheme begins like this too, but with a host.
+        return os.path.isdir("/" + path.lstrip("/").partition("/")[0])
+    return path.startswith(("./", "../")) or os.path.isabs(path)
 
 
 def _is_plain(text: str) -> bool:

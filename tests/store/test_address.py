@@ -41,6 +41,7 @@ def folder(tmp_path, monkeypatch):
         "db.internal/shop",
         "<your database>.db",
         "%APPDATA%/sagas.db",
+        "//db.internal/shop",
         "//app:hunter2@db.internal/shop",
         "~nobody-of-that-name/sagas.db",
         "\u200bsagas.db",

@@ -6,7 +6,7 @@ import pytest
 import sagadsl
 from tests.support.servers import ROOT
 
-WORDS = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "docs/api.md").read_text()))))
+WORDS = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "docs/reference/api.md").read_text()))))
 
 
 def test_the_reference_covers_every_public_name():

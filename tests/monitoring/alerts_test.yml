@@ -1,6 +1,6 @@
 # For `promtool test rules`.
 rule_files:
-  - ../../docs/alerts.yml
+  - ../../docs/operations/alerts.yml
 evaluation_interval: 1m
 
 tests:

@@ -13,7 +13,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from tests.support.servers import ROOT, eventually, free_port, listens, program
 
-RULES = ROOT / "docs/alerts.yml"
+RULES = ROOT / "docs/operations/alerts.yml"
 # Left alone, each of these listens on every interface.
 JAEGER_LISTENERS = (
     "admin.http.host-port",

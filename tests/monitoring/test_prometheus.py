@@ -24,7 +24,7 @@ def test_promtool_accepts_the_rules_and_they_pass_their_unit_tests():
 
 
 def test_the_runbook_names_every_rule():
-    runbook = (ROOT / "docs/runbook.md").read_text()
+    runbook = (ROOT / "docs/operations/runbook.md").read_text()
     assert [name for name in re.findall(r"alert: (\w+)", RULES.read_text()) if name not in runbook] == []
 
 
@@ -57,6 +57,6 @@ def test_the_counters_can_be_queried_and_the_rules_name_series_that_exist(tmp_pa
 
         series = backends.fetch(f"{api}/series", **{"match[]": '{__name__=~"saga_.*"}'})
         known = {word for labels in series for word in (*labels, labels["__name__"])}
-        for page in (RULES, ROOT / "docs/monitoring.md"):
+        for page in (RULES, ROOT / "docs/operations/monitoring.md"):
             assert set(re.findall(r"\bsaga_\w+", page.read_text())) - known == set(), page.name
         eventually(lambda: value('ALERTS{alertname="SagaNeedsAttention", job="shop"}'))

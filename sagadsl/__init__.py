@@ -1,6 +1,7 @@
 """Sagas for Python: pair each step with its undo, and have it undone even after a crash."""
 
 from sagadsl import ops
+from sagadsl.core.attention import Alert
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.context import Attempt, current
 from sagadsl.core.errors import (
@@ -34,7 +35,6 @@ from sagadsl.core.status import Status
 from sagadsl.dsl.sagas import Saga, saga
 from sagadsl.dsl.steps import step
 from sagadsl.dsl.types import Step
-from sagadsl.engine.alerts import Alert
 from sagadsl.engine.recovery import RecoveryReport, recover, recover_async
 from sagadsl.engine.settings import configure
 from sagadsl.engine.transaction import Transaction

@@ -7,8 +7,8 @@ here sees arguments, results or state, and exception text goes out only with `er
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -20,9 +20,11 @@ from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapProp
 
 from sagadsl.core.context import Attempt
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, IN_DOUBT
-from sagadsl.core.history import History
+from sagadsl.core.history import UNKNOWN, History
+from sagadsl.core.signals import pass_on
 from sagadsl.core.status import ACTIVE, FAILED, Status
 from sagadsl.core.text import error_text, type_name
+from sagadsl.core.undo import Fate, fate
 
 SCOPE = "sagadsl"
 _BUCKETS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300)
@@ -34,6 +36,14 @@ _W3C = TraceContextTextMapPropagator()
 Fields = dict[str, Any]
 # For a counter, whose histogram takes the same exemplar.
 _NO_SPAN = trace.set_span_in_context(trace.INVALID_SPAN, otel_context.Context())
+
+
+@contextmanager
+def _guarded() -> Iterator[None]:
+    try:
+        yield
+    except Exception as failure:
+        pass_on(failure)
 
 
 def _structlog() -> Any:
@@ -49,8 +59,8 @@ def log(level: int, event: str, fields: Fields) -> None:
         elif _logger.isEnabledFor(level):
             pairs = " ".join(f"{key}={value!r}" for key, value in fields.items())
             _logger.log(level, "%s %s", event, pairs, extra={"saga": fields})
-    except Exception:
-        pass
+    except Exception as failure:
+        pass_on(failure)
 
 
 @dataclass(eq=False)
@@ -133,15 +143,15 @@ class Telemetry:
                 tracers = self._tracer_provider or trace.get_tracer_provider()
                 if _is_real(tracers):
                     self.tracer = tracers.get_tracer(SCOPE)
-        except Exception:
-            pass
+        except Exception as failure:
+            pass_on(failure)
         try:
             if self.instruments is None:
                 meters = self._meter_provider or metrics.get_meter_provider()
                 if _is_real(meters):
                     self.instruments = _Instruments(meters.get_meter(SCOPE))
-        except Exception:
-            pass
+        except Exception as failure:
+            pass_on(failure)
 
     def publish(self, store: str, gauges: Gauges | None) -> None:
         if gauges is None:
@@ -150,7 +160,7 @@ class Telemetry:
         _gauges[store] = gauges
         self.connect()
         if self.instruments is not None:
-            with suppress(Exception):
+            with _guarded():
                 self.instruments.add_gauges()
 
     def error_fields(self, error: BaseException) -> Fields:
@@ -181,7 +191,7 @@ class Observer:
         self._began = time.perf_counter()
         telemetry.connect()
         if telemetry.tracer is not None:
-            with suppress(Exception):
+            with _guarded():
                 parent = otel_context.Context() if new_trace else None
                 attributes = {"saga.name": name, "saga.id": id}
                 span = telemetry.tracer.start_span(
@@ -215,7 +225,7 @@ class Observer:
         if token:
             otel_context.detach(token)
 
-    def begin_attempt(self, attempt: Attempt) -> tuple[Any, ...] | None:
+    def begin_attempt(self, attempt: Attempt) -> list[Any] | None:
         """Return what `end_attempt` needs, or None if nobody is listening."""
         tracer = self._telemetry.tracer if self._span is not None else None
         structlog = sys.modules.get("structlog")
@@ -231,9 +241,9 @@ class Observer:
                 attributes = {"saga.name": self._name, "saga.id": self._id, **fields}
                 span = tracer.start_span(f"{verb} {attempt.step}", self._context, attributes=attributes)
                 token = otel_context.attach(trace.set_span_in_context(span))
-        except Exception:
-            pass
-        return time.perf_counter(), span, token, bound
+        except Exception as failure:
+            pass_on(failure)
+        return [time.perf_counter(), span, token, bound]
 
     def _attempt_fields(self, attempt: Attempt) -> Fields:
         return {
@@ -243,7 +253,7 @@ class Observer:
         }
 
     def end_attempt(
-        self, attempt: Attempt, begun: tuple[Any, ...] | None, error: BaseException | None, rejected: bool
+        self, attempt: Attempt, begun: list[Any] | None, error: BaseException | None, rejected: bool
     ) -> None:
         direction = attempt.direction
         if error is None:
@@ -251,20 +261,22 @@ class Observer:
         else:
             ending = {"saga.outcome": "rejected" if rejected else "failed"}
             ending |= self._telemetry.error_fields(error)
-        if begun is not None:
+        if begun:
             began, span, token, bound = begun
+            begun.clear()  # If a signal handler interrupts this, it is called again.
             self.deactivate(token)
             if bound:
-                with suppress(Exception):
+                with _guarded():
                     sys.modules["structlog"].contextvars.reset_contextvars(**bound)
             if instruments := self._telemetry.instruments:
                 pair = instruments.compensations if direction is COMPENSATE else instruments.steps
                 self._measure(*pair, began, {"saga.step.name": attempt.step}, ending)
             if span is not None:
                 if direction is FORWARD:
-                    handler = attempt.call.definition.compensation
-                    unknown = error is not None and not rejected
-                    ending["saga.in_doubt"] = unknown and not (handler and handler.tolerant)
+                    call = attempt.call
+                    # A rejection does not clear up what an earlier attempt did.
+                    unknown = error is not None and (not rejected or call.earlier_effect is UNKNOWN)
+                    ending["saga.in_doubt"] = unknown and fate(call.definition, UNKNOWN) is Fate.IN_DOUBT
                 _close(span, ending, error is not None)
         # A step's caller hears of its failure; nobody hears of a handler's.
         level = logging.DEBUG if error is None else logging.INFO if direction is FORWARD else logging.WARNING
@@ -287,8 +299,8 @@ class Observer:
             if counter is not None:
                 counter.add(1, labels, _NO_SPAN)
             histogram.record(time.perf_counter() - began, labels)
-        except Exception:
-            pass
+        except Exception as failure:
+            pass_on(failure)
 
     def end(self, status: Status, history: History, error: BaseException | None) -> None:
         instruments = self._telemetry.instruments
@@ -312,5 +324,5 @@ def _close(span: trace.Span, ending: Fields, failed: bool) -> None:
         if failed:
             span.set_status(trace.StatusCode.ERROR, ending.get("error.message"))
         span.end()
-    except Exception:
-        pass
+    except Exception as failure:
+        pass_on(failure)

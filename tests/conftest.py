@@ -12,7 +12,6 @@ from sagadsl.engine import settings
 from sagadsl.store.location import close_stores
 from tests.support import servers
 from tests.support.modes import Mode
-from tests.support.slow import is_slow
 from tests.support.temporal import DevServer
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -27,13 +26,6 @@ def pytest_configure(config):
     sys.dont_write_bytecode = False
     for folder in ("sagadsl", "examples"):  # for the processes that run with -B
         compileall.compile_dir(servers.ROOT / folder, quiet=2)
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if is_slow(item.nodeid):
-            item.add_marker("slow")
 
 
 def pytest_collection_finish():
@@ -101,13 +93,13 @@ def _use_store(request, monkeypatch):
     return location
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def store(request, monkeypatch):
     """The location of an empty store of each kind, configured and in SAGADSL_STORE."""
     return _use_store(request, monkeypatch)
 
 
-@pytest.fixture(params=["sqlite", "postgres", "pgbouncer"])
+@pytest.fixture(params=["sqlite", "postgres", pytest.param("pgbouncer", marks=pytest.mark.slow)])
 def every_store(request, monkeypatch):
     """Like `store`, and through PgBouncer too."""
     return _use_store(request, monkeypatch)

@@ -14,7 +14,7 @@ from sagadsl.cli.target import Target, with_target
 from sagadsl.core.status import Status
 from sagadsl.engine import settings
 from sagadsl.store.location import shared_store
-from sagadsl.store.postgres_schema import USUAL, postgres_schema
+from sagadsl.store.postgres.schema import USUAL, postgres_schema
 
 DEFAULT_LIMIT = 500
 

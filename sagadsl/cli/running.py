@@ -18,7 +18,8 @@ from sagadsl.cli.target import Target, with_target
 from sagadsl.core.times import seconds
 from sagadsl.engine.recovery import LANES, RecoveryReport, Sweep, run_sweep
 from sagadsl.engine.worker import Worker
-from sagadsl.store.base import Header, Store
+from sagadsl.store.base import Store
+from sagadsl.store.records import Header
 
 
 def start_logging(level: int) -> None:

@@ -1,13 +1,38 @@
 """What the running code is inside of: a block, an attempt, or nothing."""
 
+from collections.abc import Callable, Coroutine
 from contextvars import ContextVar
+from typing import Any
 
+from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import NoTransaction
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
+from sagadsl.core.runtime import Outcome, Runtime
 
 # One variable for both, so that an attempt hides its transaction from the code inside it.
 inside: ContextVar[object] = ContextVar("sagadsl", default=None)
+
+
+class Place:
+    """Somewhere that takes calls of steps. It is no ABC, since every step call asks whether it is in one."""
+
+    settings: Any  # the engine's, which name the runtimes
+
+    def check(self, step: StepDefinition) -> None:
+        """Raise if the step cannot be called here."""
+        raise NotImplementedError
+
+    def run_step(
+        self,
+        runtime: Runtime,
+        step: StepDefinition,
+        instance: object,
+        function: Callable[..., Any],
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+    ) -> Coroutine[Any, Any, Outcome]:
+        raise NotImplementedError
 
 
 class Attempt:

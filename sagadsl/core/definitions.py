@@ -12,9 +12,10 @@ from typing import Any
 
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.errors import DeadlineExceeded, DefinitionError, Rejected, Unloadable
-from sagadsl.core.events import COMPENSATE, Direction
+from sagadsl.core.events import COMPENSATE, Direction, FixedFacts
 from sagadsl.core.naming import Registry
 from sagadsl.core.options import UNSET, Unset
+from sagadsl.core.signals import pass_on
 
 ErrorTest = Callable[[Exception], object]
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -42,7 +43,8 @@ def _apply(function: Callable[..., Any], signature: Signature, values: dict[str,
 def _passes(test: ErrorTest, error: Exception) -> bool:
     try:
         return bool(test(error))
-    except Exception:  # a predicate written for another class of error
+    except Exception as failure:  # The predicate was written for another class of error.
+        pass_on(failure)
         return False
 
 
@@ -157,9 +159,22 @@ class StepDefinition:
     attribute: str = ""  # in that saga's class
     reference: list[str] | None = None  # of a module-level step
 
-    @property
+    @cached_property
     def title(self) -> str:
         return f"{self.saga.name}.{self.name}" if self.saga else self.name
+
+    @cached_property
+    def argument_prefix(self) -> str:
+        return f"{self.title}'s argument "
+
+    @cached_property
+    def result_name(self) -> str:
+        return f"The result of {self.title}"
+
+    @property
+    def usual_policy(self) -> Policy:
+        """The policy that a call need not record, because its code has it."""
+        return self.saga.policy if self.saga else NO_POLICY
 
     @cached_property
     def handlers(self) -> list[Handler]:
@@ -178,7 +193,7 @@ class StepDefinition:
             "compensation": self.compensation and self.compensation.name,
             "confirm": self.confirm and self.confirm.name,
         }
-        return {"name": self.name} | {key: value for key, value in facts.items() if value}
+        return FixedFacts(name=self.name, **{key: value for key, value in facts.items() if value})
 
     def handler(self, direction: Direction) -> Handler | None:
         return self.compensation if direction is COMPENSATE else self.confirm
@@ -239,8 +254,9 @@ class StepDefinition:
             if name not in given and parameter.default is parameter.empty and parameter.kind not in _VARIADIC
         ]
 
-    def apply(self, function: Callable[..., Any], arguments: dict[str, Any]) -> Callable[[], Any]:
-        return _apply(function, self.signature, arguments)
+    def unbind(self, arguments: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        bound = inspect.BoundArguments(self.signature, arguments)
+        return bound.args, bound.kwargs
 
     def prepare(self, instance: object, arguments: dict[str, Any]) -> Callable[[], Any]:
         """Return the call that `run()` makes, through any decorators above the step."""
@@ -269,6 +285,11 @@ class SagaDefinition:
     steps: dict[str, StepDefinition] = field(default_factory=dict)
     by_declaration: dict[StepDefinition, StepDefinition] = field(default_factory=dict, repr=False)
     reference: list[str] = field(default_factory=list)
+
+    @cached_property
+    def state_facts(self) -> dict[str, Any]:
+        """What the record of an instance's attributes says about it, if it opened the transaction."""
+        return FixedFacts(slot=0, saga=self.reference)
 
     def step(self, name: str) -> StepDefinition:
         found = self.steps.get(name) or next((s for s in self.steps.values() if name in s.aliases), None)

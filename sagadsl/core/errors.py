@@ -103,6 +103,10 @@ class StoreUnavailable(SagaError):
     transient: bool = False
 
 
+class OldFormat(StoreUnavailable):
+    """The store was written by an earlier release, and must be migrated first."""
+
+
 class OwnershipLost(SagaError):
     """Another process took this transaction over, and finishes it."""
 

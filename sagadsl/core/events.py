@@ -1,8 +1,13 @@
 """The vocabulary of a transaction's history. These words are stored, so they never change."""
 
+from collections.abc import Mapping
 from enum import StrEnum
-from typing import Final
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, Final
 from uuid import UUID, uuid5
+
+from sagadsl.core.text import to_json
 
 
 class Direction(StrEnum):
@@ -15,11 +20,31 @@ FORWARD: Final = Direction.FORWARD
 COMPENSATE: Final = Direction.COMPENSATE
 CONFIRM: Final = Direction.CONFIRM
 
+# An event is its kind, the index of its step call, its direction, its facts and its value. The facts are the
+# library's own. The value is the user's: arguments, a result or attributes.
+Event = tuple[str, int | None, Direction | None, Mapping[str, Any], Any]
+NO_FACTS: Final[Mapping[str, Any]] = MappingProxyType({})
+
+
+class FixedFacts(dict[str, Any]):
+    """Facts that many events share, and that are therefore turned into text only once."""
+
+    @cached_property
+    def text(self) -> str:
+        return to_json(self)
+
+
 # About the transaction.
 BEGAN: Final = "began"
 STATUS: Final = "status"
 CLAIMED: Final = "claimed"  # by recovery or by a resumed block
-RELEASED: Final = "released"  # unfinished, for recovery to carry on
+RELEASED: Final = "released"  # left to recovery: by its owner, or with the fact `dead` on its behalf
+
+# About a saga instance.
+STATE: Final = "state"  # all its attributes
+STATE_EDITED: Final = "state_edited"  # a change to their text
+STATE_MIXED: Final = "state_mixed"  # they changed while another transaction used the instance too
+STATE_KINDS: Final = frozenset({STATE, STATE_EDITED, STATE_MIXED})
 
 # About one attempt, in any direction.
 STARTED: Final = "started"
@@ -27,12 +52,14 @@ RETURNED: Final = "returned"
 REJECTED: Final = "rejected"
 FAILED: Final = "failed"
 WITHDRAWN: Final = "withdrawn"  # its intent was recorded, but the call was never made
+ATTEMPT_ENDINGS: Final = frozenset({RETURNED, REJECTED, FAILED, WITHDRAWN})
 
 # About a step call.
 GAVE_UP: Final = "gave_up"
 NOT_UNDONE: Final = "not_undone"  # it returned, and has no compensation
 IN_DOUBT: Final = "in_doubt"
 DOUBT_CLOSED: Final = "doubt_closed"
+RESULT_LOST: Final = "result_lost"  # a result that could not be stored is gone with its process
 LATE_OUTCOME: Final = "late_outcome"  # it ended after another process took the transaction over
 
 # By an operator.
@@ -40,6 +67,11 @@ RETRIED: Final = "retried"
 SKIPPED: Final = "skipped"
 RESOLVED: Final = "resolved"
 UNDO_REQUESTED: Final = "undo_requested"
+HOLD_LIFTED: Final = "hold_lifted"
+
+# A power cut may lose these, because nothing in the world happens on their strength. Recovery then finds an
+# attempt of unknown outcome, which is safe. Every other event is flushed to disk before anyone acts on it.
+MAY_BE_LOST: Final = frozenset({BEGAN, CLAIMED, STATE, STATE_EDITED, NOT_UNDONE, *ATTEMPT_ENDINGS})
 
 
 def idempotency_key(uid: str, index: int, direction: Direction, generation: int) -> str:

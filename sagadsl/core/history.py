@@ -1,22 +1,25 @@
-"""What is known about a transaction, as a fold over its events.
+"""What is known about a transaction: its events, and what they add up to.
 
-A live transaction, recovery and the operator tools all get their state from `History.apply`, so they
-cannot disagree. The fold needs none of the user's code.
+This is the only code that changes a transaction's state, and it does so only by an event. A live
+transaction, recovery and the operator tools all get their state here, so they cannot disagree. None of it
+needs the user's code.
+
+The list of events is the truth, and every other field is a running total of it. A signal handler can raise
+while a total is half updated. The totals are then worked out again from the list, so an event has either
+happened entirely or not at all.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
 from sagadsl.core import events
-from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
-from sagadsl.core.status import TRANSITIONS, Status
-
-if TYPE_CHECKING:
-    from sagadsl.core.definitions import StepDefinition
+from sagadsl.core.definitions import StepDefinition
+from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, NO_FACTS, Direction, Event
+from sagadsl.core.status import RUNNING, TRANSITIONS, Status
 
 
 class Effect(StrEnum):
@@ -31,26 +34,17 @@ NO_EFFECT: Final = Effect.NONE
 UNKNOWN: Final = Effect.UNKNOWN
 DONE: Final = Effect.DONE
 _ZEROS: Final[Mapping[Direction, int]] = MappingProxyType(dict.fromkeys(Direction, 0))
-_FOR_THE_RECORD = (
-    events.CLAIMED,
-    events.RELEASED,
-    events.RETRIED,
-    events.SKIPPED,
-    events.RESOLVED,
-    events.UNDO_REQUESTED,
-)
-NOTHING: Final[Mapping[str, Any]] = MappingProxyType({})
+_FOR_THE_AUDIT_TRAIL = {events.RETRIED, events.SKIPPED, events.RESOLVED, events.UNDO_REQUESTED}
 
 
 class Call:
     """One call of a step. Most calls never leave these defaults, so they cost nothing."""
 
-    definition: StepDefinition  # set by whoever has the user's code
-    instance: object = None  # likewise
     effect: Effect = NO_EFFECT
     earlier_effect: Effect = NO_EFFECT  # before the latest forward attempt
     ending: str | None = None  # how the latest forward attempt ended, if that is known
     result: Any = None
+    result_in_memory = False  # whether the result could not be stored, and only the owner has it
     error: str | None = None  # of the latest attempt in any direction
     reason: str | None = None  # why it is undone, if not for the whole transaction's trigger
     settled: str | None = None  # the event after which no rollback concerns it any more
@@ -58,12 +52,26 @@ class Call:
     budget_start = _ZEROS  # attempts made before an operator granted a fresh budget
     key_generation = _ZEROS
 
-    def __init__(self, index: int, intent: Mapping[str, Any], arguments: Any) -> None:
+    def __init__(
+        self,
+        index: int,
+        intent: Mapping[str, Any],
+        arguments: Any,
+        definition: StepDefinition | None = None,
+        instance: object = None,
+    ) -> None:
+        """`definition` and `instance` are the user's code, which a reader of the store need not have."""
         self.index = index
         self.name: str = intent["name"]
         self.intent = intent
         self.arguments = arguments
         self.attempts = {FORWARD: 0, COMPENSATE: 0, CONFIRM: 0}
+        self.definition: StepDefinition = definition  # type: ignore[assignment]
+        self.instance = instance
+
+    def bind(self, definition: StepDefinition, instance: object) -> None:
+        """Give a loaded call its code, which may have renamed the step."""
+        self.definition, self.instance, self.name = definition, instance, definition.name
 
     @property
     def stands(self) -> bool:
@@ -77,17 +85,89 @@ class Call:
     def key(self, uid: str, direction: Direction) -> str:
         return events.idempotency_key(uid, self.index, direction, self.key_generation[direction])
 
+    # Only `History` calls the methods below.
+
+    def _start(self, direction: Direction) -> None:
+        self.attempts[direction] += 1
+        if direction is FORWARD:
+            self.earlier_effect, self.effect, self.ending = self.effect, UNKNOWN, None
+
+    def _return(self, facts: Mapping[str, Any], value: Any) -> None:
+        self.ending, self.effect, self.result = events.RETURNED, DONE, value
+        if "unstored" in facts:
+            self.result_in_memory = "in_memory" in facts
+            if not self.result_in_memory:
+                self._lose_result()
+
+    def _lose_result(self) -> None:
+        """Without its result, a step that returned can be undone only as one of unknown outcome."""
+        self.effect, self.result_in_memory = UNKNOWN, False
+
+    def _apply(self, kind: str, direction: Direction | None, facts: Mapping[str, Any]) -> None:
+        if direction is None:
+            self._apply_verdict(kind)
+        elif kind == events.STARTED:
+            self._start(direction)
+            self.reason = facts.get("reason", self.reason)
+        elif kind in (events.FAILED, events.REJECTED, events.WITHDRAWN):
+            self.error = facts.get("error", self.error)
+            if kind == events.WITHDRAWN:
+                self.attempts[direction] -= 1
+            if direction is FORWARD:
+                self.ending = kind
+                self.effect = UNKNOWN if kind == events.FAILED else self.earlier_effect
+        elif kind == events.RETRIED:
+            self.budget_start = dict(self.attempts)
+            if facts.get("new_key"):
+                self.key_generation = {**self.key_generation, direction: self.key_generation[direction] + 1}
+        elif kind in (events.RETURNED, events.SKIPPED):
+            if direction is CONFIRM:
+                self.confirmed = True
+            elif direction is COMPENSATE:
+                self.settled = kind
+            elif self.effect is not DONE:
+                self.settled = self.ending = kind
+        elif kind != events.GAVE_UP:
+            raise ValueError(f"unknown event {kind!r}")
+
+    def _apply_verdict(self, kind: str) -> None:
+        if kind in (events.IN_DOUBT, events.NOT_UNDONE):
+            self.settled = kind
+        elif kind == events.RESULT_LOST:
+            self._lose_result()
+        elif kind != events.DOUBT_CLOSED:
+            raise ValueError(f"unknown event {kind!r}")
+        elif self.settled == events.IN_DOUBT:
+            self.settled = None if self.effect is DONE else kind
+
+    def _become(self, other: Call) -> None:
+        code = {"definition": self.definition, "instance": self.instance, "name": self.name}
+        self.__dict__ = vars(other) | code
+
 
 class History:
-    status = Status.RUNNING
-    opening: Mapping[str, Any] = NOTHING
+    status = RUNNING
+    opening = NO_FACTS  # the facts with which it began
     trigger: str | None = None  # why it stopped going forward
     pause: str | None = None  # the name of the pause that it waits at
     stuck: tuple[Call, Direction] | None = None  # what gave up, until an operator acts
+    doubts: tuple[Call, ...] = ()  # each call that has ever been put in doubt
+    deaths = 0  # how many owners have died since an attempt last ended or the status changed
+    killed_its_rescuer = False  # whether the latest owner had taken it over, and then died too
+    _taken_over = False
 
     def __init__(self) -> None:
+        self.events: list[Event] = []
         self.calls: list[Call] = []
         self.pivots: list[Call] = []
+        self.in_progress: dict[Call, Direction] = {}  # the owner's attempts that have started and not ended
+
+    @classmethod
+    def of(cls, past: Iterable[Event]) -> History:
+        history = cls()
+        for event in past:
+            history.record(*event)
+        return history
 
     @property
     def past_pivot(self) -> bool:
@@ -101,75 +181,102 @@ class History:
     def names(self, settled: str) -> list[str]:
         return [call.name for call in self.calls if call.settled == settled]
 
-    def apply(
-        self, kind: str, index: int | None, direction: Direction | None, data: Mapping[str, Any], value: Any
+    def start_call(self, call: Call) -> None:
+        """Record the first attempt of a new call, whose index is the number of calls so far."""
+        try:
+            self.calls.append(call)
+            call._start(FORWARD)
+            self.in_progress[call] = FORWARD
+            if "pivot" in call.intent:
+                self.pivots.append(call)
+            self.events.append((events.STARTED, call.index, FORWARD, call.intent, call.arguments))
+        except BaseException:
+            self._add_up_again()
+            raise
+
+    def record(
+        self,
+        kind: str,
+        index: int | None = None,
+        direction: Direction | None = None,
+        facts: Mapping[str, Any] = NO_FACTS,
+        value: Any = None,
     ) -> None:
-        if index is None:
-            self._apply_to_transaction(kind, data)
-            return
-        if index == len(self.calls):
-            self.calls.append(Call(index, data, value))
-            if "pivot" in data:
-                self.pivots.append(self.calls[index])
-        call = self.calls[index]
-        if direction is FORWARD and kind == events.STARTED:
-            call.attempts[FORWARD] += 1
-            call.earlier_effect, call.effect, call.ending = call.effect, UNKNOWN, None
-        elif direction is FORWARD and kind == events.RETURNED:
-            call.ending, call.result = kind, value
-            # Without its result, a step that returned can be undone only as one of unknown outcome.
-            call.effect = UNKNOWN if "unstored" in data else DONE
-        elif direction is None:
-            self._apply_to_call(kind, call)
+        try:
+            if index is None:
+                self._apply_to_transaction(kind, facts)
+            elif kind == events.RETURNED and direction is FORWARD:
+                call = self.calls[index]
+                call._return(facts, value)
+                self.in_progress.pop(call, None)
+                self.deaths = 0
+            elif index == len(self.calls):
+                return self.start_call(Call(index, facts, value))
+            else:
+                self._apply_to_call(kind, self.calls[index], direction, facts)
+            self.events.append((kind, index, direction, facts, value))
+        except BaseException:
+            self._add_up_again()
+            raise
+
+    def _apply_to_call(
+        self, kind: str, call: Call, direction: Direction | None, facts: Mapping[str, Any]
+    ) -> None:
+        call._apply(kind, direction, facts)
+        if direction is None:
+            if kind == events.IN_DOUBT:
+                self.doubts += (call,)
+        elif kind == events.STARTED:
+            self.in_progress[call] = direction
+        elif kind in events.ATTEMPT_ENDINGS:
+            self.in_progress.pop(call, None)
+            self.deaths = 0
         else:
-            self._apply_to_attempt(kind, call, direction, data)
+            self.stuck = (call, direction) if kind == events.GAVE_UP else None
 
-    def _apply_to_transaction(self, kind: str, data: Mapping[str, Any]) -> None:
-        if kind == events.BEGAN:
-            self.opening = data
-        elif kind == events.STATUS:
-            status = Status(data["to"])
-            if (self.status, status) not in TRANSITIONS:
-                raise ValueError(f"a transaction cannot go from {self.status} to {status}")
-            self.status, self.pause = status, data.get("pause")
-            self.trigger = data.get("trigger", self.trigger)
-        elif kind not in _FOR_THE_RECORD:
+    def _apply_to_transaction(self, kind: str, facts: Mapping[str, Any]) -> None:
+        if kind == events.STATUS:
+            self._move(facts)
+        elif kind == events.BEGAN:
+            self.opening = facts
+        elif kind in (events.CLAIMED, events.RELEASED):
+            self._change_owner(kind, died="dead" in facts)
+        elif kind not in events.STATE_KINDS and kind not in _FOR_THE_AUDIT_TRAIL:
             raise ValueError(f"unknown event {kind!r}")
 
-    def _apply_to_call(self, kind: str, call: Call) -> None:
-        if kind in (events.IN_DOUBT, events.NOT_UNDONE):
-            call.settled = kind
-        elif kind != events.DOUBT_CLOSED:
-            raise ValueError(f"unknown event {kind!r}")
-        elif call.settled == events.IN_DOUBT:
-            call.settled = None if call.effect is DONE else kind
+    def _move(self, facts: Mapping[str, Any]) -> None:
+        to = facts["to"]
+        if (self.status, to) not in TRANSITIONS:
+            raise ValueError(f"a transaction cannot go from {self.status} to {to}")
+        self.status = to if type(to) is Status else Status(to)
+        self.pause = facts.get("pause")
+        self.trigger = facts.get("trigger", self.trigger)
+        self.deaths = 0
+        if self.status is RUNNING:  # A resumed block is a caller, not a rescuer.
+            self._taken_over = False
 
-    def _apply_to_attempt(self, kind: str, call: Call, direction: Direction, data: Mapping[str, Any]) -> None:
-        if kind == events.STARTED:
-            call.attempts[direction] += 1
-            call.reason = data.get("reason", call.reason)
-        elif kind in (events.FAILED, events.REJECTED, events.WITHDRAWN):
-            call.error = data.get("error", call.error)
-            if kind == events.WITHDRAWN:
-                call.attempts[direction] -= 1
-            if direction is FORWARD:
-                call.ending = kind
-                call.effect = UNKNOWN if kind == events.FAILED else call.earlier_effect
-        elif kind == events.GAVE_UP:
-            self.stuck = call, direction
-        elif kind == events.RETRIED:
-            self.stuck = None
-            call.budget_start = dict(call.attempts)
-            if data.get("new_key"):
-                call.key_generation = {**call.key_generation, direction: call.key_generation[direction] + 1}
-        elif kind in (events.RETURNED, events.SKIPPED):
-            if kind == events.SKIPPED:
-                self.stuck = None
-            if direction is CONFIRM:
-                call.confirmed = True
-            elif direction is COMPENSATE:
-                call.settled = kind
-            elif call.effect is not DONE:
-                call.settled = call.ending = kind
-        else:
-            raise ValueError(f"unknown event {kind!r}")
+    def _change_owner(self, kind: str, died: bool) -> None:
+        if kind == events.RELEASED:
+            self.killed_its_rescuer = died and self._taken_over
+            self.deaths += died
+        self._taken_over = kind == events.CLAIMED
+        self.in_progress.clear()
+        for call in self.calls:
+            if call.result_in_memory:
+                call._lose_result()
+
+    def _add_up_again(self) -> None:
+        """Work out the totals afresh, keeping the `Call` objects, since others hold them."""
+        fresh = History.of(self.events[:])
+        calls = self.calls[: len(fresh.calls)]
+        for call in self.calls:
+            has_happened = call.index < len(calls)
+            call._become(fresh.calls[call.index] if has_happened else Call(call.index, call.intent, None))
+        self.__dict__ = vars(fresh) | {
+            "events": self.events,
+            "calls": calls,
+            "pivots": [calls[call.index] for call in fresh.pivots],
+            "doubts": tuple(calls[call.index] for call in fresh.doubts),
+            "in_progress": {calls[call.index]: way for call, way in fresh.in_progress.items()},
+            "stuck": fresh.stuck and (calls[fresh.stuck[0].index], fresh.stuck[1]),
+        }

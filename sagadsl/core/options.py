@@ -22,6 +22,12 @@ class Unset(Enum):
 UNSET: Final = Unset.UNSET
 
 
+def require_bool(value: object, option: str) -> bool:
+    if not isinstance(value, bool):  # The text "false" must not count as true.
+        raise UsageError(f"{option} must be True or False, not {value!r}.")
+    return value
+
+
 def budget(value: int | None, option: str) -> int | None:
     if value is not None and (type(value) is not int or value < 1):
         raise UsageError(

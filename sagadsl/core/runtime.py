@@ -17,7 +17,7 @@ from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from sagadsl.core import threads
+from sagadsl.core import signals, threads
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.errors import DeadlineExceeded, UsageError
 
@@ -27,9 +27,9 @@ Signal = futures.Future[None]
 
 
 class Committable(Protocol):
-    def commit(self, flush: bool) -> None: ...
+    def commit(self) -> None: ...
 
-    def commit_async(self, flush: bool) -> Awaitable[None]: ...
+    def commit_async(self) -> Awaitable[None]: ...
 
 
 class Runtime(ABC):
@@ -49,7 +49,7 @@ class Runtime(ABC):
         """Wait for a signal from any thread, or until the timeout."""
 
     @abstractmethod
-    async def commit(self, journal: Committable, flush: bool) -> None: ...
+    async def commit(self, journal: Committable) -> None: ...
 
     @abstractmethod
     async def offload(self, function: Callable[..., T], *args: Any) -> T:
@@ -66,7 +66,9 @@ class Runtime(ABC):
 
     def interrupts(self, error: BaseException) -> bool:
         """Whether the error asks this thread or task to stop, rather than reporting a failure."""
-        return not isinstance(error, Exception | asyncio.CancelledError)
+        if isinstance(error, Exception):
+            return signals.interrupted_the_library(error)
+        return not isinstance(error, asyncio.CancelledError)
 
 
 def drive(work: Coroutine[Any, Any, T]) -> T:
@@ -151,8 +153,8 @@ class Blocking(Runtime):
     async def wait(self, signal: Signal, timeout: float | None = None) -> None:
         futures.wait([signal], timeout)
 
-    async def commit(self, journal: Committable, flush: bool) -> None:
-        journal.commit(flush)
+    async def commit(self, journal: Committable) -> None:
+        journal.commit()
 
     async def offload(self, function: Callable[..., T], *args: Any) -> T:
         return function(*args)
@@ -189,8 +191,8 @@ class Awaiting(Runtime):
     async def wait(self, signal: Signal, timeout: float | None = None) -> None:
         await asyncio.wait([_on_this_loop(signal)], timeout=timeout)
 
-    async def commit(self, journal: Committable, flush: bool) -> None:
-        await journal.commit_async(flush)
+    async def commit(self, journal: Committable) -> None:
+        await journal.commit_async()
 
     async def offload(self, function: Callable[..., T], *args: Any) -> T:
         require_asyncio()

@@ -6,6 +6,7 @@ an operator leaves. `paused` is `running` without an owner.
 """
 
 from enum import StrEnum
+from typing import Final
 
 
 class Status(StrEnum):
@@ -19,6 +20,10 @@ class Status(StrEnum):
     COMPENSATION_FAILED = "compensation_failed"
     RESOLVED = "resolved"
 
+
+# Every transaction meets these two, and a module's name is quicker to look up than an enum's member.
+RUNNING: Final = Status.RUNNING
+COMPLETED: Final = Status.COMPLETED
 
 TRANSITIONS: dict[tuple[Status, Status], str] = {
     (Status.RUNNING, Status.COMPLETED): "clean end",
@@ -44,3 +49,4 @@ TRANSITIONS: dict[tuple[Status, Status], str] = {
 ACTIVE = frozenset({Status.RUNNING, Status.COMPLETING, Status.COMPENSATING})
 FAILED = frozenset({Status.COMPLETION_FAILED, Status.COMPENSATION_FAILED})
 FINISHED = frozenset({Status.COMPLETED, Status.COMPENSATED, Status.RESOLVED})
+UNFINISHED = frozenset(Status) - FINISHED

@@ -2,6 +2,8 @@
 
 import json
 
+from sagadsl.core.signals import pass_on
+
 MAX_TEXT = 2000
 to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -26,7 +28,8 @@ def type_name(value: object) -> str:
 def error_text(error: BaseException) -> str:
     try:
         return bounded(str(error))
-    except Exception:
+    except Exception as failure:
+        pass_on(failure)
         return "<its __str__ failed>"
 
 

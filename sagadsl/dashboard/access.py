@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers
 
 from sagadsl.core.errors import UsageError
-from sagadsl.engine.settings import switch
+from sagadsl.core.options import require_bool
 
 TOKEN_VARIABLE = "SAGADSL_DASHBOARD_TOKEN"
 SESSION_SECONDS = 7 * 86400
@@ -39,7 +39,7 @@ class Access:
     def __init__(self, token: str | None, require_token: bool, hosts: str | Iterable[str]) -> None:
         if token is not None and not (isinstance(token, str) and token.strip()):
             raise UsageError("The dashboard's token must be text that is not empty. Leave it out to get one.")
-        self.required = switch(require_token, "require_token")
+        self.required = require_bool(require_token, "require_token")
         if token is not None and not self.required:
             raise UsageError("The dashboard was given a token and told to require none. Drop one of the two.")
         given = (token or os.environ.get(TOKEN_VARIABLE, "")).strip()

@@ -11,7 +11,7 @@ from uuid import UUID
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import SAGAS, SagaDefinition, StepDefinition
 from sagadsl.core.errors import DefinitionError, UsageError
-from sagadsl.core.options import UNSET, Unset, label
+from sagadsl.core.options import UNSET, Unset, label, require_bool
 from sagadsl.core.runtime import drive
 from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl import declarations
@@ -34,10 +34,12 @@ class TransactionOptions(TypedDict, total=False):
     independent: bool
 
 
+_OPTIONS = frozenset(TransactionOptions.__annotations__)
+
+
 def _checked(options: TransactionOptions, *others: str) -> TransactionOptions:
-    if options:
+    if not _OPTIONS.issuperset(options):
         declarations.refuse_unknown(options, ("id", *TransactionOptions.__annotations__, *others))
-        settings.switch(options.get("independent", False), "independent")
     return options
 
 
@@ -85,11 +87,11 @@ class Saga(metaclass=SagaMeta):
 
     def transaction(self, id: Id | None = None, **options: Unpack[TransactionOptions]) -> Transaction[Self]:
         """Open a transaction with `with` or `async with`. Steps called inside are undone if it fails."""
-        return Transaction(Opening(self, id=id, **_checked(options)))
+        return Transaction(Opening(self, id, **_checked(options)))
 
     def run(self, id: Id | None = None, **options: Unpack[TransactionOptions]) -> Transaction[Self]:
         """Take every step in order of definition. The options are those of `transaction()`."""
-        transaction: Transaction[Self] = Transaction(Opening(self, id=id, **_checked(options)))
+        transaction: Transaction[Self] = Transaction(Opening(self, id, True, **_checked(options)))
         if (error := drive(transaction._run(settings.active().blocking))) is not None:
             raise error
         return transaction
@@ -98,7 +100,7 @@ class Saga(metaclass=SagaMeta):
         self, id: Id | None = None, **options: Unpack[TransactionOptions]
     ) -> Transaction[Self]:
         """Like `run`, with async functions on this loop and sync ones in threads."""
-        transaction: Transaction[Self] = Transaction(Opening(self, id=id, **_checked(options)))
+        transaction: Transaction[Self] = Transaction(Opening(self, id, True, **_checked(options)))
         if (error := await transaction._run(settings.active().awaiting)) is not None:
             raise error
         return transaction
@@ -149,7 +151,7 @@ def _declare(
         own = declarations.policy(max_compensation_attempts, backoff, "max_compensation_attempts")
         definition.policy = own.over(definition.policy)
         if durable is not None:
-            definition.durable = settings.switch(durable, "durable")
+            definition.durable = require_bool(durable, "durable")
         for option, value in (("hand_off_after", hand_off_after), ("resume_within", resume_within)):
             if value is not UNSET:
                 setattr(definition, option, optional_seconds(value, option))
@@ -200,7 +202,7 @@ class _SagaDecorator:
         _checked(options, "name", "max_compensation_attempts", "backoff", "hand_off_after")
         if patience is not None and options.get("durable") is False:
             raise UsageError("hand_off_after needs a store, so it does not go with durable=False.")
-        return Transaction(Opening(None, id=id, name=name, policy=policy, hand_off_after=patience, **options))
+        return Transaction(Opening(None, id, name=name, policy=policy, hand_off_after=patience, **options))
 
     def resume(
         self,

@@ -9,19 +9,16 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 import wrapt
 
 from sagadsl.core.backoff import Backoff, checked_backoff
-from sagadsl.core.context import Attempt, inside
+from sagadsl.core.context import Attempt, Place, inside
 from sagadsl.core.definitions import FUNCTION_STEPS, Handler, StepDefinition, layers
 from sagadsl.core.errors import DefinitionError, NoTransaction, UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
-from sagadsl.core.options import UNSET, Unset, budget, label
+from sagadsl.core.options import UNSET, Unset, budget, label, require_bool
 from sagadsl.core.runtime import drive, unwrap
 from sagadsl.core.times import Duration
 from sagadsl.dsl import declarations
 from sagadsl.dsl.declarations import PAIRING, WRAPS, Errors, Pairing, body_of, defining, is_method
 from sagadsl.dsl.types import Compensate, Confirm, MakeStep, Method, Step
-from sagadsl.engine.block import Block, Flight
-from sagadsl.engine.settings import switch
-from sagadsl.engine.transaction import open_block
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -80,18 +77,20 @@ def _call(
         raise DefinitionError(
             f"{step.name} is a module-level step, so it cannot serve as a method. Call it from one."
         )
-    block = open_block()
-    if block is None and isinstance(host := inside.get(), Host):
-        return host.call(step, function, args, kwargs)
-    if step.is_async:
-        if block is not None:
-            block.check(step)  # now, since blocking code would never await the error
-        return _call_async(step, function, instance, args, kwargs)
-    if block is None:
+    place = inside.get()
+    if isinstance(place, Place):
+        place.check(
+            step
+        )  # An async step is checked now too, since blocking code would never await the error.
+        if not step.is_async:
+            return unwrap(
+                drive(place.run_step(place.settings.blocking, step, instance, function, args, kwargs))
+            )
+    elif isinstance(place, Host):
+        return place.call(step, function, args, kwargs)
+    elif not step.is_async:
         raise _no_transaction(step)
-    block.check(step)
-    flight = Flight(block, step, function, args, kwargs)
-    return unwrap(drive(block.call(block.execution.settings.blocking, flight, instance)))
+    return _call_async(step, function, instance, args, kwargs)
 
 
 async def _call_async(
@@ -101,12 +100,12 @@ async def _call_async(
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
 ) -> Any:
-    block: Block | None = open_block()
-    if block is None:
+    """An async step joins the transaction in which it is awaited."""
+    place = inside.get()
+    if not isinstance(place, Place):
         raise _no_transaction(step)
-    block.check(step)
-    flight = Flight(block, step, function, args, kwargs)
-    return unwrap(await block.call(block.execution.settings.awaiting, flight, instance))
+    place.check(step)
+    return unwrap(await place.run_step(place.settings.awaiting, step, instance, function, args, kwargs))
 
 
 def _in_class(declared: StepDefinition, instance: Any) -> StepDefinition:
@@ -171,7 +170,7 @@ def _pairing(direction: Direction, step: StepDefinition | None) -> Callable[...,
             )
         with defining(decorator):
             signature, is_async, limit = declarations.inspect_function(function, decorator, timeout)
-            if switch(tolerant, "tolerant") and direction is CONFIRM:
+            if require_bool(tolerant, "tolerant") and direction is CONFIRM:
                 raise UsageError("a confirm runs only for steps that returned, so it takes no tolerant=.")
             if declared_step(function):
                 raise UsageError(
@@ -312,7 +311,7 @@ def _declare(
             retry_on=declarations.error_test(retry_on, "retry_on"),
             backoff=checked_backoff(backoff),
             timeout=limit,
-            pivot=switch(pivot, "pivot"),
+            pivot=require_bool(pivot, "pivot"),
         )
     body = body_of(function)
     if is_method(function):

@@ -3,55 +3,85 @@
 import logging
 import shlex
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
-from dataclasses import dataclass
 from functools import partial
 from weakref import WeakSet
 
+from sagadsl.core import attention
+from sagadsl.core.attention import DOUBTS, Alert
 from sagadsl.core.context import inside
 from sagadsl.core.errors import StoreUnavailable, Unloadable
+from sagadsl.core.events import Direction
+from sagadsl.core.history import Call, History
 from sagadsl.core.runtime import Outcome, Runtime, Signal, capture, is_awaitable
 from sagadsl.core.status import FAILED, Status
-from sagadsl.core.text import printable
 from sagadsl.engine import frameworks
 from sagadsl.engine.settings import Settings
-from sagadsl.store.base import DOUBTS, Cause, Header, Store
-from sagadsl.telemetry import log
+from sagadsl.store.base import Store
+from sagadsl.store.journal import Journal
+from sagadsl.store.records import Cause, Header
+from sagadsl.telemetry import Observer, log
 
-_MESSAGES = {
-    "failed": "It has given up and waits for an operator.",
-    "in_doubt": "A step may or may not have taken effect, and was not undone.",
-    "late_outcome": "A step ended after another process had taken over, so its effect may stand.",
-    "unloadable": "Recovery cannot load it.",
-    "overdue": "It has been without an owner, or on its way to an end, for longer than alert_after.",
-    "retrying": "More than alert_after_attempts attempts have failed, and it is still trying.",
-}
+DOUBT_ADVICE = (
+    "The step may have taken effect, and was not undone. Check it; in a store, close the doubt with "
+    "`sagadsl resolve`. To avoid this, list the errors that mean nothing happened in @step(rejects=...), or "
+    "write a compensation with tolerant=True that finds its own effect by current().step_key."
+)
 HOOK_PATIENCE = 10.0  # seconds; a hook that takes longer is left behind
 CLAIM_HOLD = 60.0  # seconds after which another process sends an alert whose sender may have died
 _PAGE = 200
 _checked: WeakSet[Store] = WeakSet()
 
 
-@dataclass(frozen=True)
-class Alert:
-    id: str
-    saga: str
-    status: Status
-    cause: str  # failed, in_doubt, late_outcome, unloadable, overdue or retrying
-    step: str | None = None
-    detail: str = ""
+class Reporter:
+    """What people must hear about one live transaction: doubts, long struggles and failure."""
 
-    @property
-    def message(self) -> str:
-        where = f", step {self.step}" if self.step else ""
-        return printable(
-            f"{self.saga} {self.id!r} ({self.status}{where}): {_MESSAGES[self.cause]} {self.detail}".rstrip()
-        )
+    def __init__(
+        self, settings: Settings, journal: Journal | None, id: str, name: str, history: History, known: int
+    ) -> None:
+        """The first `known` of the history's doubts are old news."""
+        self._settings = settings
+        self._journal = journal
+        self._id = id
+        self._name = name
+        self._history = history
+        self._known = known
+        self._alerted: set[str] = set()
+        self._ending_since: float | None = None  # its first backoff after the decision
 
-    def __str__(self) -> str:
-        return self.message
+    async def report(self, runtime: Runtime, observer: Observer) -> None:
+        """Log and alert on what has been committed."""
+        doubts = self._history.doubts[self._known :]
+        self._known += len(doubts)
+        for call in doubts:
+            fields = {"saga.step.name": call.name, "saga.step.index": call.index, "summary": DOUBT_ADVICE}
+            log(logging.WARNING, "saga.step.in_doubt", observer.fields | fields)
+        for cause, concerned in attention.alerts_for(self._history, doubts):
+            await self._alert(runtime, cause, concerned)
+
+    async def before_backoff(
+        self, runtime: Runtime, observer: Observer, call: Call, direction: Direction
+    ) -> None:
+        await self.report(runtime, observer)
+        ending_for = None
+        if self._history.status is not Status.RUNNING:
+            self._ending_since = self._ending_since or time.monotonic()
+            ending_for = time.monotonic() - self._ending_since
+        limits = self._settings.alert_after_attempts, self._settings.alert_after
+        for cause in attention.alerts_before_backoff(call, direction, ending_for, *limits):
+            await self._alert(runtime, cause, call)
+
+    async def _alert(self, runtime: Runtime, cause: str, call: Call | None) -> None:
+        if cause in self._alerted:
+            return
+        self._alerted.add(cause)
+        journal = self._journal
+        saga, store, uid = (journal.saga, journal.store, journal.uid) if journal else (self._name, None, "")
+        alert = Alert(self._id, saga, self._history.status, cause, call.name if call else None)
+        await announce(runtime, self._settings, store, uid, alert)
 
 
 async def announce(runtime: Runtime, settings: Settings, store: Store | None, uid: str, alert: Alert) -> None:
@@ -114,7 +144,7 @@ async def announce_missed(runtime: Runtime, settings: Settings, store: Store) ->
 
 def _claim(store: Store, header: Header, cause: Cause) -> Alert | None:
     step, detail = (cause.detail, "") if cause.cause in DOUBTS else (None, cause.detail)
-    if cause.cause == "failed" and (stored := store.load(header.id)):
+    if cause.cause == attention.FAILED and (stored := store.load(header.id)):
         if stored.header.status not in FAILED:  # a claim now would silence its next failure
             return None
         with suppress(Unloadable):

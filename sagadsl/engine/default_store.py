@@ -19,8 +19,8 @@ from sagadsl.core.naming import SOURCE_CHECKS, SOURCES, Source
 from sagadsl.core.status import FINISHED, Status
 from sagadsl.engine import testruns
 from sagadsl.engine.homes import IN_FOLDER, installed_in, nearest_store, store_of
-from sagadsl.store.base import Query
 from sagadsl.store.location import new_store
+from sagadsl.store.records import Query
 from sagadsl.telemetry import log
 
 # Hosts whose disks go with the process, by a variable that each of them sets.

@@ -1,261 +1,307 @@
-"""What happens when a block is left."""
+"""What happens when a block is left, and what its caller is told.
+
+An *interruption* is an exception that asks the caller to stop, rather than reporting a failure: a
+cancellation, Ctrl-C, a task queue's time limit. It rolls the block back and then comes out as itself. Every
+step of an ending works from the history, so one that is itself interrupted simply starts again. A second
+interruption leaves the rest to recovery.
+"""
 
 import shlex
 from asyncio import CancelledError
 from threading import get_ident
 
-from sagadsl.core import events
-from sagadsl.core.errors import CompensationPending, NoTransaction, SagaError, UnstorableValue
+from sagadsl.core import events, signals
+from sagadsl.core.errors import (
+    CompensationExhausted,
+    CompensationPending,
+    CompletionFailed,
+    NoTransaction,
+    SagaError,
+)
 from sagadsl.core.runtime import Runtime
-from sagadsl.core.status import FAILED, Status
+from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, RUNNING, Status
 from sagadsl.core.text import printable
-from sagadsl.engine.block import Block
-from sagadsl.engine.debts import Debt, pending
-from sagadsl.engine.execution import Abort, Execution, Postponed
-from sagadsl.engine.release import let_go
-from sagadsl.engine.reporting import report
+from sagadsl.engine import frameworks
+from sagadsl.engine.hand_off import hand_off, left_to_recovery
+from sagadsl.engine.partial_rollback import pending
+from sagadsl.engine.patience import Postponed
+from sagadsl.engine.runner import GOING, Abort, Phase, Runner
+from sagadsl.engine.scope import OPEN, Pause, Scope, Stage
+
+_EXITS = (KeyboardInterrupt, SystemExit)
 
 
-def is_interruption(error: BaseException | None) -> bool:
-    """Cancellation, KeyboardInterrupt and their like, which always come out as themselves."""
-    return error is not None and not isinstance(error, Exception | Postponed)
+def _is_interruption(error: BaseException | None) -> bool:
+    if error is None or isinstance(error, Postponed):
+        return False
+    if not isinstance(error, Exception):
+        return True
+    return signals.interrupted_the_library(error) or frameworks.is_time_limit(error)
 
 
 def _first_interruption(*errors: BaseException | None) -> BaseException | None:
-    """An abort on its way to an outer block gives way to one that comes from outside."""
-    return min(filter(is_interruption, errors), key=lambda error: isinstance(error, Abort), default=None)
+    """An abort on its way to an outer block gives way to an interruption that comes from outside."""
+    return min(filter(_is_interruption, errors), key=lambda error: isinstance(error, Abort), default=None)
 
 
-def _without_abort(block: Block, error: BaseException | None) -> BaseException | None:
+def _without_own_abort(scope: Scope, error: BaseException | None) -> BaseException | None:
     def is_own(error: BaseException) -> bool:
-        return isinstance(error, Abort) and error.block is block
+        return isinstance(error, Abort) and error.scope is scope
 
     if isinstance(error, BaseExceptionGroup) and error.subgroup(is_own):
         return error.split(is_own)[1]
     return None if error is None or is_own(error) else error
 
 
-def abandoned(execution: Execution) -> NoTransaction:
+# Members that are still there.
+
+
+def abandoned(runner: Runner) -> NoTransaction:
     return NoTransaction(
-        f"A generator was abandoned inside a block of transaction {execution.id!r}. What its consumer did "
+        f"A generator was abandoned inside a block of transaction {runner.id!r}. What its consumer did "
         "since has joined that block, and fails with it. Close the generator with contextlib.aclosing()."
     )
 
 
-def disown_abandoned(block: Block, innermost: Block) -> None:
-    """The code that leaves `block` is still inside `innermost`, which a generator opened and never left.
+def take_over_abandoned(scope: Scope, innermost: Scope) -> None:
+    """The code that leaves `scope` is still inside `innermost`, which a generator opened and never left.
 
     Call this under the lock.
     """
-    inner: Block | None = innermost
-    left = []
-    while inner is not block:
-        if inner is None:  # not a savepoint of this block
+    inner: Scope | None = innermost
+    left_behind = []
+    while inner is not scope:
+        if inner is None:  # It is no savepoint of this block.
             return
-        if not inner.closed or inner.step_out is not None:
-            left.append(inner)
+        if inner.stage is OPEN or inner.was_closed_as_generator:
+            left_behind.append(inner)
         inner = inner.parent
-    for inner in left:
-        block.fail(abandoned(block.execution))
-        if not inner.closed:
-            inner.closed = inner.disowned = True
+    for inner in left_behind:
+        scope.fail(abandoned(scope.runner))
+        if inner.stage is OPEN:
+            inner.move_to(Stage.TAKEN_OVER)
 
 
-async def _wait_for_stragglers(runtime: Runtime, block: Block) -> None:
-    execution = block.execution
-    for member, thread in list(block.busy.items()):
-        # Blocking code would wait for ever for what began on its own thread: Ctrl-C has cut that short.
-        cut_short = runtime.blocks and thread == get_ident()
-        if cut_short or (isinstance(member, Block) and member.disowned):
-            block.fail(SagaError("The block ended while a step or a nested block on its thread had not."))
-            if isinstance(member, Block):
-                member.closed = member.disowned = True
-                await _wait_for_stragglers(runtime, member)
-                block.calls += member.calls
-            elif member.call is not None:
-                execution.flights.pop(member.call.index, None)
-            del block.busy[member]
-    if block.busy:
-        await execution.until(runtime, lambda: not block.busy)
-    if block.deadline and not execution.history.past_pivot and (overdue := block.overdue()):
-        block.fail(overdue)
+async def _wait_for_members(runtime: Runtime, scope: Scope) -> None:
+    runner = scope.runner
+    for member, thread in list(scope.members.items()):
+        # Blocking code would wait for ever for what began on its own thread. A signal has cut that short.
+        was_cut_short = runtime.blocks and thread == get_ident()
+        if was_cut_short or (isinstance(member, Scope) and member.stage is Stage.TAKEN_OVER):
+            scope.fail(SagaError("The block ended while a step or a nested block on its thread had not."))
+            if isinstance(member, Scope):
+                member.move_to(Stage.TAKEN_OVER)
+                await _wait_for_members(runtime, member)
+                scope.adopt(member)
+            with runner.lock:
+                scope.dismiss(member, None)
+    if scope.members:
+        await runner.until(runtime, lambda: not scope.members)
+    if scope.deadline and not runner.history.past_pivot and (overdue := scope.overdue()):
+        scope.fail(overdue)
 
 
-async def finish(runtime: Runtime, execution: Execution) -> None:
-    """Take the decision, if it is still open, and carry it out. What cannot be finished is released."""
-    try:
-        while True:
-            try:
-                return await _finish(runtime, execution)
-            except (KeyboardInterrupt, SystemExit) as interrupt:
-                earlier, execution.interrupt = execution.interrupt, interrupt
-                execution.root.fail(interrupt)
-                if earlier is not None:
-                    raise
-                if execution.journal:  # it may have struck between the two
-                    execution.history.status = execution.journal.next_status
-    except BaseException as error:
-        await let_go(runtime, execution, error)
-        raise
+# The outermost block.
 
 
-async def _finish(runtime: Runtime, execution: Execution) -> None:
-    root, history = execution.root, execution.history
-    if root.busy or root.deadline:
-        await _wait_for_stragglers(runtime, root)
-    if execution.halt is not None:
-        raise execution.halt
-    if history.status is Status.RUNNING:
-        if root.debts.owed and root.failure is None:
-            await root.debts.pay(runtime)
-        _decide(execution)
-        root.deadline = None  # steps after a pivot must not be cut off by it
-    root.debts.owed.clear()  # from here on, the whole transaction's outcome covers them
-    if history.status is Status.COMPENSATING or history.status is Status.COMPLETING:
-        execution.start_hand_off_clock()
-        await execution.conclude(runtime)
-    if execution.journal is not None and execution.journal.events:
-        await execution.commit(runtime, True)
-    if execution.new_doubts or history.status in FAILED:
-        await report(runtime, execution)
-
-
-def _decide(execution: Execution) -> None:
-    root = execution.root
-    if root.pause is not None and root.failure is None and execution.fatal is None:
-        assert execution.journal is not None and execution.instances is not None
-        try:
-            execution.instances.save_all()
-        except UnstorableValue as error:
-            root.fail(error)
-        else:
-            with execution.lock:
-                execution.journal.due_in, name = root.pause
-                execution.record(
-                    events.STATUS, data={"to": Status.PAUSED} | ({"pause": name} if name else {})
-                )
-            return
-    failure = root.failure if execution.fatal is None else execution.fatal
-    if execution.trigger is None:
-        execution.trigger = failure
-    execution.decide(None if execution.trigger is None else execution.describe(execution.trigger))
-
-
-async def end_transaction(runtime: Runtime, root: Block, error: BaseException | None) -> BaseException | None:
+async def end_transaction(runtime: Runtime, root: Scope, error: BaseException | None) -> BaseException | None:
     """End the outermost block, which raised `error`, and return what its caller gets."""
-    execution = root.execution
-    stopped: BaseException | None = None
+    runner = root.runner
+    struck: BaseException | None = None  # what came out of the ending itself
     try:
-        earlier = execution.interrupt  # which a savepoint has rolled back for
-        execution.interrupt = error if isinstance(error, KeyboardInterrupt | SystemExit) else None
-        if isinstance(error, KeyboardInterrupt) and earlier not in (None, error):
-            await let_go(runtime, execution, error)
-            raise error
-        await runtime.shield(finish(runtime, execution), root.fail)
+        if _has_only_to_complete(root):
+            # This is the usual case, and it needs no shield: a commit goes on when its caller is cancelled.
+            runner.decide(None)
+            if runner.history.status is COMPLETED:
+                await runner.commit(runtime)
+                runner.observer.end(COMPLETED, runner.history, None)
+                return None
     except GeneratorExit:
         raise
     except BaseException as raised:
-        stopped = raised
-    if error is None and stopped is None and root.failure is None and execution.status is Status.COMPLETED:
-        result = None
-    else:
-        own = _without_abort(root, root.failure if error is None else error)
-        result = _for_the_caller(root, own, stopped)
+        struck = raised
+        root.fail(raised)
+    try:
+        interrupted = await runtime.shield(
+            finish(runtime, root, isinstance(error or struck, _EXITS)), root.fail
+        )
+    except GeneratorExit:
+        raise
+    except BaseException as raised:
+        interrupted = raised
+    own = _without_own_abort(root, root.failure if error is None else error)
+    result = _for_the_caller(root, own, _first_interruption(struck, interrupted) or interrupted or struck)
     if result is not None and not isinstance(result, Abort):
-        _add_note(execution, result)
-    execution.observer.end(execution.status, execution.history, result)
+        _add_note(runner, result)
+    runner.observer.end(runner.status, runner.history, result)
     return result
 
 
-def _for_the_caller(
-    root: Block, own: BaseException | None, stopped: BaseException | None
-) -> BaseException | None:
-    execution = root.execution
-    if (interruption := _first_interruption(execution.interrupt, own, stopped)) is not None:
+def _has_only_to_complete(root: Scope) -> bool:
+    runner, history = root.runner, root.runner.history
+    if runner.phase is not GOING or history.status is not RUNNING or history.doubts:
+        return False
+    return not (root.failure or root.members or root.pause or root.deadline or root.partial_rollback.waiting)
+
+
+async def finish(runtime: Runtime, root: Scope, is_exiting: bool = False) -> BaseException | None:
+    """Take the decision, if it is still open, and carry it out. Return the interruption that it outlasted.
+
+    What cannot be finished is handed off, and the cause is raised.
+    """
+    interruption = None
+    try:
+        if not is_exiting:
+            try:
+                await _decide_and_conclude(runtime, root)
+                return None
+            except (SagaError, Postponed, CancelledError, GeneratorExit):
+                raise
+            except BaseException as raised:
+                root.fail(interruption := raised)
+        await _decide_and_conclude(runtime, root)
         return interruption
-    if isinstance(stopped, Postponed):
+    except BaseException as cause:
+        await hand_off(runtime, root.runner, cause)
+        if interruption is not None and not _is_interruption(cause):
+            return interruption
+        raise
+
+
+async def _decide_and_conclude(runtime: Runtime, root: Scope) -> None:
+    runner, history = root.runner, root.runner.history
+    await _wait_for_members(runtime, root)
+    runner.raise_if_halted()
+    if history.status is RUNNING:
+        if root.partial_rollback.waiting and root.failure is None:
+            await root.partial_rollback.run(runtime)
+        if root.pause is not None and root.failure is None and runner.phase is GOING:
+            _pause(root, root.pause)
+    if history.status is RUNNING:
+        trigger = _trigger(root)
+        runner.decide(None if trigger is None else runner.describe(trigger), trigger)
+    root.lift_deadline()  # It must not cut off the steps after a pivot.
+    root.partial_rollback.waiting.clear()  # From here on, the whole transaction's outcome covers them.
+    if history.status in ACTIVE:
+        runner.patience.start_clock()
+        await runner.conclude(runtime)
+    await runner.commit(runtime)
+    if history.doubts or history.status in FAILED:
+        await runner.reporter.report(runtime, runner.observer)
+
+
+def _pause(root: Scope, pause: Pause) -> None:
+    try:
+        root.runner.instances.save_all()
+    except SagaError as error:
+        root.fail(error)
+    else:
+        facts = {"to": Status.PAUSED, "timeout": pause.timeout} | (
+            {"pause": pause.name} if pause.name else {}
+        )
+        root.runner.history.record(events.STATUS, facts=facts)
+
+
+def _trigger(root: Scope) -> BaseException | None:
+    """The error that started the trouble. The reason for stopping may only be what came of it."""
+    reason = root.runner.reason
+    if isinstance(reason, CompensationExhausted | CompensationPending):
+        return reason.trigger
+    if isinstance(reason, CompletionFailed):
+        return reason.__cause__
+    return reason if root.runner.phase is Phase.STOPPED else root.failure
+
+
+def _for_the_caller(
+    root: Scope, own: BaseException | None, struck: BaseException | None
+) -> BaseException | None:
+    runner = root.runner
+    if (interruption := _first_interruption(own, struck)) is not None:
+        return interruption
+    if isinstance(struck, Postponed):
         # Once the decision to complete is flushed, the caller's work has succeeded.
-        if execution.history.status is Status.COMPLETING:
+        if runner.history.status is Status.COMPLETING:
             return None
-        return execution.fatal if isinstance(execution.fatal, CompensationPending) else pending(execution)
-    if stopped is not None:
-        return stopped
-    if execution.status is Status.COMPLETED:  # run() went on past its pivot
+        return own if isinstance(own, CompensationPending) else pending(runner, _trigger(root))
+    if struck is not None:
+        return struck
+    if runner.status is COMPLETED:  # If anything failed, run() has gone on past its pivot.
         return None
-    if (verdict := execution.verdict()) is not None:
-        return execution.fatal if type(execution.fatal) is type(verdict) else verdict
-    return execution.fatal if own is None else own
+    if (verdict := runner.verdict(_trigger(root))) is not None:
+        return runner.reason if type(runner.reason) is type(verdict) else verdict
+    return runner.reason if own is None else own
 
 
-def _add_note(execution: Execution, error: BaseException) -> None:
-    failed = execution.status in FAILED
+def _add_note(runner: Runner, error: BaseException) -> None:
+    failed = runner.status in FAILED
     if isinstance(error, SagaError) and hasattr(error, "saga_id") and not failed:
         return
-    note = f"sagadsl: {execution.name} {execution.id!r} is {execution.status}"
-    if doubts := execution.history.names(events.IN_DOUBT):
+    note = f"sagadsl: {runner.name} {runner.id!r} is {runner.status}"
+    if doubts := runner.history.names(events.IN_DOUBT):
         note += f"; in doubt: {', '.join(doubts[:10])}"
-    if failed and execution.journal is not None:
-        note += f". To see what to do next: sagadsl show {shlex.quote(printable(execution.id))}"
+    if failed and runner.journal is not None:
+        note += f". To see what to do next: sagadsl show {shlex.quote(printable(runner.id))}"
     elif failed:
-        standing = ", ".join([call.name for call in execution.history.calls if call.stands][:10])
+        standing = ", ".join([call.name for call in runner.history.calls if call.stands][:10])
         note += f". With durable=False no operator can retry it, so settle by hand: {standing}"
-    try:  # noqa: SIM105
-        error.add_note(note)
-    except Exception:  # a frozen dataclass, for one
-        pass
-
-
-async def end_savepoint(
-    runtime: Runtime, block: Block, error: BaseException | None
-) -> tuple[Debt | None, BaseException | None]:
-    """End a nested block. Return its rollback, if it had one, and what its caller gets."""
-    execution, parent = block.execution, block.parent
-    assert parent is not None
-    debt: Debt | None = None
-    result = error
-
-    def hand_over() -> Debt | None:
-        with execution.lock:
-            if block.failure is not None:
-                block.debts.owed.append(debt := Debt(block.calls, block.failure, of_savepoint=True))
-                return debt
-            parent.calls += block.calls
-            parent.pause = block.pause or parent.pause
-            return None
-
-    async def pay() -> None:
-        # If blocking code cannot pay, the debt stays, and stops the next step.
-        if block.debts.owed and not (runtime.blocks and block.debts.need_loop(block.on_loop())):
-            await block.debts.pay(runtime)
-
-    async def settle() -> None:
-        await _wait_for_stragglers(runtime, block)
-        if block.failure is None:
-            await pay()
-
-    if isinstance(error, KeyboardInterrupt):
-        execution.interrupt = execution.interrupt or error
     try:
-        can_pay = True
-        try:
-            await (runtime.shield(settle(), block.fail) if block.busy or block.debts.owed else settle())
-        except BaseException as raised:
-            block.fail(raised)
-            can_pay = isinstance(raised, CancelledError)
-            raise
-        finally:
-            # Not under the shield: a caller who is told of a cancellation must keep none of the steps.
-            if (debt := hand_over()) is not None and can_pay:
-                await runtime.shield(pay())
-        result = _without_abort(block, block.failure if error is None else error)
-        if not is_interruption(result):
-            result = execution.halt or execution.fatal or result
-        if result is None and parent.step_out is not None:  # its caller may take it for a whole transaction
-            result = abandoned(execution)
+        error.add_note(note)
+    except Exception as refusal:  # A frozen dataclass takes no note, for one.
+        signals.pass_on(refusal)
+
+
+# A savepoint.
+
+
+async def end_savepoint(runtime: Runtime, scope: Scope, error: BaseException | None) -> BaseException | None:
+    """End a nested block, which raised `error`, and return what its caller gets."""
+    runner, parent = scope.runner, scope.parent
+    assert parent is not None
+    struck = None
+    try:
+        if scope.members or scope.partial_rollback.waiting:
+            await runtime.shield(_settle(runtime, scope), scope.fail)
+        else:
+            await _settle(runtime, scope)
     except BaseException as raised:
-        earlier = None if isinstance(raised, KeyboardInterrupt) else _without_abort(block, error)
-        result = _first_interruption(earlier, raised) or raised
-    finally:
-        with execution.lock:
-            parent.dismiss(block, result)
-    return debt, result
+        scope.fail(struck := raised)
+    # This is not under the shield: a caller who is told of a cancellation must keep none of the steps.
+    if not scope.hand_over() and (struck is None or isinstance(struck, CancelledError)):
+        try:
+            await runtime.shield(_undo_failed_parts(runtime, scope))
+        except BaseException as raised:
+            struck = raised
+    if isinstance(error, _EXITS) and isinstance(struck, _EXITS):
+        runner.halt(left_to_recovery(runner))
+    result = _savepoint_result(scope, error, struck)
+    with runner.lock:
+        parent.dismiss(scope, result, scope.is_within_a_turn)
+    return result
+
+
+async def _settle(runtime: Runtime, scope: Scope) -> None:
+    await _wait_for_members(runtime, scope)
+    if scope.failure is None:
+        await _undo_failed_parts(runtime, scope)
+
+
+async def _undo_failed_parts(runtime: Runtime, scope: Scope) -> None:
+    """What blocking code cannot undo stays waiting, and stops the next step."""
+    rollback = scope.partial_rollback
+    if rollback.waiting and not (runtime.blocks and rollback.needs_loop(scope.on_loop())):
+        await rollback.run(runtime)
+
+
+def _savepoint_result(
+    scope: Scope, error: BaseException | None, struck: BaseException | None
+) -> BaseException | None:
+    own = _without_own_abort(scope, scope.failure if error is None else error)
+    if struck is not None:
+        return struck if isinstance(struck, KeyboardInterrupt) else _first_interruption(own, struck) or struck
+    if _is_interruption(own):
+        return own
+    result = scope.runner.reason or own
+    # Its caller may take it for a whole transaction, and must not believe that this has succeeded.
+    if result is None and scope.parent is not None and scope.parent.was_closed_as_generator:
+        return abandoned(scope.runner)
+    return result

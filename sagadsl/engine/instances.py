@@ -1,79 +1,180 @@
-"""The saga instances in a transaction, and their recorded state."""
+"""The saga instances that take part in a transaction, and their attributes.
 
-import json
-from collections.abc import Mapping
-from datetime import date, datetime
-from decimal import Decimal
-from operator import is_
+One instance can serve many transactions at once only as long as it does not change. If a step sets
+`self.charge_id`, nothing can tell afterwards which transaction that value belongs to, and an undo could
+refund the wrong customer. So an instance that has changed in one open transaction is refused by a second. If
+it changes after both have it, it is *mixed*: no compensation or confirm runs on it, and a person is told.
+"""
+
+import copy
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
-from uuid import UUID
 
+from sagadsl.core import events
 from sagadsl.core.definitions import SAGAS
-from sagadsl.core.errors import Unloadable
-from sagadsl.core.text import to_json
-from sagadsl.store.journal import Journal
+from sagadsl.core.errors import Unloadable, UsageError
+from sagadsl.core.history import History
+from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects
-from sagadsl.values.refusals import Role
 from sagadsl.values.resources import Holder
+from sagadsl.values.state import State
 
 ROOT = 0  # the slot of the instance that opened the transaction
-_IMMUTABLE = frozenset({str, int, float, bool, type(None), bytes, Decimal, UUID, date, datetime})
 
 
 class _Member:
-    text: str | None = None
-    frozen: dict[str, Any] | None = None  # the attributes last recorded, if none can change in place
+    """One instance in one transaction."""
 
-    def __init__(self, slot: int, instance: object) -> None:
+    is_shared = False  # whether another transaction has had it at the same time
+    is_mixed = False
+    first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
+
+    def __init__(self, slot: int, instance: Any, holder: Holder | None) -> None:
         self.slot = slot
-        self.instance = instance  # held, so that its id() is not given to another object
+        self.instance = instance  # It is held so that its id() is not given to another object.
+        self.first_values = objects.attributes(instance)
+        self._state = None if holder is None else State(instance.__saga__.name, holder)
+
+    def save(self, history: History) -> None:
+        """Record the attributes if they have changed."""
+        if self._state is None and not self.is_shared:
+            return
+        values, texts = objects.attributes(self.instance), None
+        if self._state is not None:
+            texts = self._state.save(values, partial(self._record, history))
+            if self.first_texts is None:
+                self.first_texts = texts
+        if self.is_shared and not self.is_mixed and self.differs(values, texts):
+            history.record(events.STATE_MIXED, facts={"slot": self.slot})
+            self.mix()
+
+    def _record(self, history: History, kind: str, value: str) -> None:
+        saga = self.instance.__saga__
+        facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
+        history.record(kind, None, None, facts if kind == events.STATE else {"slot": self.slot}, value)
+
+    def differs(self, values: Mapping[str, Any], texts: Mapping[str, str] | None) -> bool:
+        """Whether these are other attributes than it joined with. Only texts show a change in place."""
+        if texts is not None and self.first_texts is not None:
+            return texts != self.first_texts
+        first = self.first_values
+        return values.keys() != first.keys() or any(
+            value is not first[name] for name, value in values.items()
+        )
+
+    def share(self) -> None:
+        self.is_shared = True
+
+    def mix(self) -> None:
+        self.is_mixed = True
+
+
+class _Users:
+    """The open transactions' members for each instance, by the instance's id()."""
+
+    def __init__(self) -> None:
+        self._by_instance: dict[int, tuple[_Member, ...]] = {}
+        # No code under this lock waits, so gevent cannot switch there. A forked child makes its own.
+        self._lock = threading.RLock()
+
+    def enter(self, member: _Member) -> tuple[_Member, ...]:
+        """Return the others."""
+        key = id(member.instance)
+        with self._lock:
+            others = self._by_instance.get(key, ())
+            self._by_instance[key] = (*others, member)
+        return others
+
+    def leave(self, member: _Member) -> None:
+        key = id(member.instance)
+        with self._lock:
+            users = self._by_instance.get(key, ())
+            if users == (member,):
+                del self._by_instance[key]
+            elif member in users:
+                self._by_instance[key] = tuple(user for user in users if user is not member)
+
+
+_users_by_process: defaultdict[int, _Users] = defaultdict(_Users)
 
 
 class Instances:
-    def __init__(self, journal: Journal, root: object, stored: Mapping[int, tuple[str, str]]) -> None:
-        self._journal = journal
-        self.holder = Holder()
-        self._stored = stored
-        self._members = {} if root is None else {id(root): _Member(ROOT, root)}
-        self._rebuilt: dict[int, object] = {}
-        self._last_slot = max(stored, default=ROOT)
+    def __init__(self, history: History, root: object, durable: bool, pid: int) -> None:
+        self.holder = Holder() if durable else None  # of the resources in the transaction's values
+        self._history = history
+        self._root = root
+        self._users = _users_by_process[pid]
+        self._members: dict[int, _Member] = {}
+        self._last_slot = ROOT
 
     def save(self, instance: Any) -> int:
-        """Record the instance's attributes if they have changed, and return its slot."""
-        with self._journal.lock:
-            member = self._members.get(id(instance))
-            if member is None:
-                self._last_slot += 1
-                member = self._members[id(instance)] = _Member(self._last_slot, instance)
-            values, known = objects.attributes(instance), member.frozen
-            if (
-                known is not None
-                and list(known) == list(values)
-                and all(map(is_, known.values(), values.values()))
-            ):
-                return member.slot
-            saga = instance.__saga__
-            text = codec.encode_fields(values, f"{saga.name}.", Role.STATE, self.holder)
-            if text != member.text:
-                self._journal.set_state(member.slot, to_json(saga.reference), text)
-            member.text = text
-            member.frozen = values if _IMMUTABLE.issuperset(map(type, values.values())) else None
-            return member.slot
+        """Record an instance's attributes if they have changed, and return its slot."""
+        member = self._members.get(id(instance))
+        if member is None:
+            return self._join(instance)
+        member.save(self._history)
+        return member.slot
 
     def save_all(self) -> None:
-        for member in list(self._members.values()):
-            self.save(member.instance)
+        for instance in [self._root, *(member.instance for member in self._members.values())]:
+            if instance is not None:
+                self.save(instance)
 
-    def has(self, slot: int) -> bool:
-        return slot in self._stored
+    def _join(self, instance: Any) -> int:
+        if instance is not self._root:
+            self._last_slot += 1
+        member = _Member(ROOT if instance is self._root else self._last_slot, instance, self.holder)
+        member.save(self._history)
+        self._members[id(instance)] = member
+        if others := self._users.enter(member):
+            if any(other.differs(member.first_values, member.first_texts) for other in others):
+                self._users.leave(member)
+                del self._members[id(instance)]
+                raise UsageError(
+                    f"This {instance.__saga__.name} is in use by another open transaction, and its "
+                    "attributes have changed there, so one transaction's undo could act on the other's "
+                    "values. Make an instance for each transaction."
+                )
+            for user in (member, *others):
+                user.share()
+        return member.slot
 
-    def rebuild(self, slot: int) -> Any:
-        if slot not in self._rebuilt:
-            if slot not in self._stored:
-                raise Unloadable("The record is damaged: a saga's state is missing.")
-            reference, text = self._stored[slot]
-            instance = objects.rebuild(SAGAS.find(json.loads(reference)).cls, codec.decode(text))
-            self._rebuilt[slot] = instance
-            self._members[id(instance)] = member = _Member(slot, instance)
-            member.text = text
-        return self._rebuilt[slot]
+    def for_handler(self, instance: Any) -> Any:
+        """The instance on which a compensation or a confirm may run."""
+        member = self._members.get(id(instance))
+        if member is None or not (member.is_shared or member.is_mixed):
+            return instance
+        # The other transactions go on meanwhile, so the handler gets a copy that they cannot change.
+        private = copy.copy(instance)
+        member.save(self._history)
+        if member.is_mixed:
+            raise UsageError(
+                f"This {instance.__saga__.name} changed while several transactions used it, so its "
+                "attributes may belong to another of them. Deal with the step by hand and skip it. To avoid "
+                "this, make an instance for each transaction."
+            )
+        return private
+
+    def release(self) -> None:
+        """The transaction is no longer open in this process."""
+        for member in self._members.values():
+            self._users.leave(member)
+        if self.holder is not None:
+            self.holder.release()
+
+    def skip_slots(self, taken: Iterable[int]) -> None:
+        self._last_slot = max(taken, default=ROOT)
+
+    def rebuild(self, states: Mapping[int, StoredState], slot: int) -> Any:
+        """Make the instance in a slot of a loaded transaction."""
+        if slot not in states:
+            raise Unloadable("The record is damaged: a saga's state is missing.")
+        stored = states[slot]
+        instance = objects.rebuild(SAGAS.find(stored.saga).cls, codec.decode(stored.text))
+        self._members[id(instance)] = member = _Member(slot, instance, self.holder)
+        if stored.is_mixed:
+            member.mix()
+        return instance

@@ -1,32 +1,51 @@
 """The options of `transaction()`, and the transaction or savepoint that they begin."""
 
+import os
 from typing import Any
 
-from sagadsl.core import events
+from sagadsl.core import events, signals
+from sagadsl.core.context import inside
 from sagadsl.core.definitions import NO_POLICY, Policy, SagaDefinition
 from sagadsl.core.errors import UsageError
-from sagadsl.core.options import Duration, label, seconds
+from sagadsl.core.options import Duration, label, require_bool, seconds
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
 from sagadsl.engine import alerts, frameworks, settings
-from sagadsl.engine.block import Block
-from sagadsl.engine.execution import Execution
-from sagadsl.engine.instances import Instances
-from sagadsl.store.journal import Journal, new_uid
+from sagadsl.engine.runner import Runner
+from sagadsl.engine.scope import Scope, Stage
+from sagadsl.engine.script import ScriptedCall
 from sagadsl.store.location import Location
-from sagadsl.telemetry import Observer
 
 UNNAMED = "transaction"
+_SUCCESSES = (Status.COMPLETED, Status.COMPLETING, Status.PAUSED)
+
+
+def open_scope() -> Scope | None:
+    """The block that the running code is directly inside of. A forked child inherits none."""
+    place = inside.get()
+    scope = place.scope if type(place) is ScriptedCall else place
+    return scope if type(scope) is Scope and scope.runner.pid == os.getpid() else None
+
+
+def _scope_to_nest_in() -> Scope | None:
+    outer = open_scope()
+    # The loop closes an abandoned async generator in a task of its own, so its consumer is still inside.
+    while outer is not None and outer.parent is None and outer.was_closed_as_generator and outer.step_out():
+        outer = open_scope()
+    if outer is None or (outer.root.stage is Stage.ENDED and outer.runner.status in _SUCCESSES):
+        return (
+            None  # A task that outlives a successful transaction starts afresh. After a failure it must not.
+        )
+    return outer
 
 
 class Opening:
-    scripted = False  # whether it is for run()
-
     def __init__(
         self,
         instance: Any,
-        *,
         id: object = None,
+        scripted: bool = False,
+        *,
         store: Location | None = None,
         durable: bool | None = None,
         timeout: Duration | None = None,
@@ -36,44 +55,55 @@ class Opening:
         policy: Policy = NO_POLICY,
         hand_off_after: float | None = None,
     ) -> None:
+        """`scripted` says that it is for `run()`."""
+        saga: SagaDefinition | None = None if instance is None else instance.__saga__
         self.settings = settings.active()
+        self.saga = saga
         self._instance = instance
-        self.id = None if id is None else label(id, "A transaction's id")
+        self._scripted = scripted
+        self._id = None if id is None else label(id, "A transaction's id")
         self.store = store
-        self._durable = None if durable is None else settings.switch(durable, "durable")
+        self._durable = None if durable is None else require_bool(durable, "durable")
         self.timeout = None if timeout is None else seconds(timeout, "timeout")
         self.actor = None if actor is None else label(actor, "actor")
-        self.independent = independent
-        self._name = None if name is None else label(name, "name")
-        self.saga: SagaDefinition | None = None if instance is None else instance.__saga__
-        self.policy = self.saga.policy if self.saga else policy
-        self._hand_off_after = self.saga.hand_off_after if self.saga else hand_off_after
+        self.independent = independent is not False and require_bool(independent, "independent")
+        self._name = saga.name if saga else UNNAMED if name is None else label(name, "name")
+        self._policy = saga.policy if saga else policy
+        self._hand_off_after = saga.hand_off_after if saga else hand_off_after
         if store is not None and durable is False:
             raise UsageError("A transaction with durable=False uses no store. Leave out one of the two.")
+        if scripted and saga:
+            saga.script  # noqa: B018  # This raises if run() cannot fill a parameter.
 
-    async def begin(self, runtime: Runtime, outer: Block | None) -> Block:
-        """Return the block to enter: a savepoint of `outer`, or the root of a new transaction."""
-        # A task that has outlived a successful transaction starts afresh. After a failed one it must not.
-        if outer is not None and not (outer.execution.ended and _succeeded(outer.execution)):
-            return self._nest(outer)
-        saga, config = self.saga, self.settings
-        uid, name = new_uid(), saga.name if saga else self._name or UNNAMED
-        id, journal = self.id or uid, None
-        if self._is_durable():
-            store = config.open_store(self.store)
-            if alerts.first_use(store):
-                await runtime.offload(alerts.mention_waiting_work, store)
-            journal = Journal(store, uid, id, saga.reference[0] if saga else name)
-        execution = Execution(config, journal, uid, id, name)
-        execution.observer = Observer(config.telemetry, name, id)
-        execution.hand_off_after = self._hand_off_after
-        if self.scripted:
-            execution.script, execution.threaded = saga, True
-        if journal is not None:
-            execution.instances = Instances(journal, self._instance, {})
-            execution.record(events.BEGAN, data=self._facts(execution))
-        execution.root = Block(execution, None, self._instance)
-        return execution.root
+    async def make_scope(self, runtime: Runtime) -> Scope:
+        """Make a savepoint of the open block, or the root of a new transaction. Nothing knows of it yet."""
+        outer = None if self.independent or inside.get() is None else _scope_to_nest_in()
+        if outer is not None:
+            self._check_savepoint(outer)
+            scope = Scope(outer.runner, outer, self._instance)
+        else:
+            store = None
+            if self._is_durable():
+                signals.refuse_handler_above_the_library("A transaction")
+                store = self.settings.open_store(self.store)
+                if alerts.first_use(store):
+                    await runtime.offload(alerts.mention_waiting_work, store)
+            runner = Runner.new(
+                self.settings, store, self._id, self._name, self._instance, self._hand_off_after
+            )
+            if store is not None:
+                runner.history.record(events.BEGAN, None, None, self._facts(runner))
+            scope = Scope(runner, None, self._instance)
+        scope.set_limits(self._policy, self.timeout, awaited=not runtime.blocks)
+        return scope
+
+    async def begin(self, runtime: Runtime, scope: Scope) -> None:
+        """Make the scope known. If this raises, the scope is ended like one whose block has raised."""
+        if scope.parent is not None:
+            place = scope.around
+            scope.join_parent(place.turn() if type(place) is ScriptedCall else None)
+        elif self._id is not None:
+            await scope.runner.commit(runtime)  # This finds a duplicate before the block runs.
 
     def _is_durable(self) -> bool:
         if self._durable is not None:
@@ -82,33 +112,31 @@ class Opening:
             return True
         return self.settings.durable if self.saga is None or self.saga.durable is None else self.saga.durable
 
-    def _facts(self, execution: Execution) -> dict[str, Any]:
+    def _facts(self, runner: Runner) -> dict[str, Any]:
         facts = {
-            "name": execution.name,
-            "run": self.scripted,
+            "name": runner.name,
+            "run": self._scripted,
             "actor": self.actor,
             "timeout": self.timeout,
-            "trace": execution.observer.traceparent,
-            "policy": self.saga is None and self.policy.stored,
+            "trace": runner.observer.traceparent,
+            "policy": self.saga is None and self._policy.stored,
             "hand_off_after": self._hand_off_after,
         }
         return {key: value for key, value in facts.items() if value}
 
-    def _nest(self, outer: Block) -> Block:
-        given = {"id": self.id, "store": self.store, "durable": self._durable}
-        if self.saga and self.saga.durable and outer.execution.journal is None:
+    def _check_savepoint(self, outer: Scope) -> None:
+        given = {"id": self._id, "store": self.store, "durable": self._durable}
+        if self.saga and self.saga.durable and outer.runner.journal is None:
             given["durable"] = True
         if refused := [f"{option}=" for option, value in given.items() if value is not None]:
             raise UsageError(
                 f"A transaction inside another is a savepoint of it, so it takes no {' or '.join(refused)}. "
                 "Pass independent=True for a transaction of its own."
             )
-        if outer.debts.owed:  # which the savepoint's end would pay
+        if signals.in_handler_above(outer.opener):
+            raise UsageError(
+                f"A signal handler has interrupted the block of transaction {outer.runner.id!r}, and what it "
+                "does would be undone with that block. Pass independent=True for a transaction of its own."
+            )
+        if outer.partial_rollback.waiting:  # The savepoint's end would run those compensations.
             frameworks.refuse_open_database_transaction("A savepoint")
-        block = Block(outer.execution, outer, self._instance)
-        outer.admit(block)
-        return block
-
-
-def _succeeded(execution: Execution) -> bool:
-    return execution.status in (Status.COMPLETED, Status.COMPLETING, Status.PAUSED)

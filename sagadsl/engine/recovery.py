@@ -11,16 +11,16 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from sagadsl.core import signals
 from sagadsl.core.errors import SagaError, StoreUnavailable, Unloadable
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import FAILED, FINISHED
 from sagadsl.core.text import bounded, type_name
 from sagadsl.engine import alerts, frameworks, settings
-from sagadsl.engine.release import release_waiting
-from sagadsl.engine.restore import restore
+from sagadsl.engine.hand_off import release_waiting
 from sagadsl.engine.takeover import Takeover
-from sagadsl.store.base import Header, Stored
 from sagadsl.store.location import Location
+from sagadsl.store.records import Header
 from sagadsl.telemetry import log
 
 T = TypeVar("T")
@@ -29,6 +29,7 @@ PAGE = 200
 NAP = 0.1  # the longest that an idle lane sleeps before it looks again
 STALL = 1.0  # how long one transaction may keep a blocking recover() before another thread helps
 ENDLESS_PATIENCE = 10.0  # how long recover() stays with a budget that has no end
+QUARANTINE_PATIENCE = 60.0  # how long one that hangs keeps the next suspect waiting
 
 
 @dataclass
@@ -36,6 +37,31 @@ class RecoveryReport:
     recovered: list[str] = field(default_factory=list)  # brought to a good end
     failed: list[str] = field(default_factory=list)  # now waiting for an operator
     skipped: dict[str, str] = field(default_factory=dict)  # left as they were, and why
+
+
+class _Quarantine:
+    """Lets in one at a time of the transactions that a recovering process has died with.
+
+    One of them may have killed it. Taken together again, the others would lose an attempt with each death,
+    until all had given up.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._occupant: str | None = None
+        self._since = 0.0
+
+    def enter(self, id: str) -> bool:
+        with self._lock:
+            if self._occupant is not None and time.monotonic() - self._since < QUARANTINE_PATIENCE:
+                return False
+            self._occupant, self._since = id, time.monotonic()
+            return True
+
+    def leave(self, id: str) -> None:
+        with self._lock:
+            if self._occupant == id:
+                self._occupant = None
 
 
 class Sweep:
@@ -55,11 +81,16 @@ class Sweep:
         self._later: list[tuple[float, str]] = []
         self._postponed: deque[tuple[float, str]] = deque()  # on their way to `_later`
         self._in_hand: set[str] = set()
+        self._quarantine = _Quarantine()
         alerts.first_use(self.store)
         self.store.add_user(self)
 
     def stop(self, cause: object = None) -> None:
         self.stopping = True
+
+    def has_attempt_in_progress(self) -> bool:
+        """The journals of the transactions in hand answer for themselves."""
+        return False
 
     def close(self) -> None:
         self.store.remove_user(self)
@@ -112,7 +143,7 @@ class Sweep:
 
     def _due_again(self, id: str) -> Header | None:
         header = self.patiently(self.store.header, id)
-        if header is None or header.due is None or header.status == "paused":
+        if header is None or header.due is None or header.held or header.status == "paused":
             return None  # someone else has carried on with it
         if (early := header.due - self.patiently(self.store.now)) > 0:
             heapq.heappush(self._later, (time.monotonic() + early, id))
@@ -127,23 +158,30 @@ class Sweep:
             try:
                 await self._take(runtime, found)
             except Exception as error:
+                signals.pass_on(error)
                 cause = str(error) if isinstance(error, SagaError) else f"Recovery met a {type_name(error)}."
                 await self.skipped(runtime, found, cause, isinstance(error, Unloadable))
             finally:
                 self._in_hand.discard(found.id)
 
-    def _load(self, header: Header) -> tuple[Takeover, Stored, float] | None:
+    def _load(self, header: Header) -> Takeover | None:
         stored = self.patiently(self.store.load, header.id)
         if stored is None or stored.header != header:
             return None
-        return restore(Takeover, self.settings, self.store, stored), stored, self.patiently(self.store.now)
+        return Takeover(
+            self.settings, self.store, stored, self.patiently(self.store.now), lambda: self.stopping
+        )
 
     async def _take(self, runtime: Runtime, header: Header) -> None:
-        if (loaded := await runtime.offload(self._load, header)) is None:
+        if (takeover := await runtime.offload(self._load, header)) is None:
             return
-        takeover, stored, now = loaded
-        takeover.stopping = lambda: self.stopping
-        status = await takeover.run(runtime, stored, now)
+        if takeover.may_kill_its_process and not self._quarantine.enter(header.id):
+            self._come_back(header.id, NAP)
+            return
+        try:
+            status = await takeover.run(runtime)
+        finally:
+            self._quarantine.leave(header.id)
         if status in FINISHED or status in FAILED:
             self.ended(header.id, status in FINISHED)
         elif status is not None:
@@ -153,7 +191,10 @@ class Sweep:
         (self.report.recovered if well else self.report.failed).append(id)
 
     def postponed(self, takeover: Takeover) -> None:
-        if takeover.endless and time.monotonic() + takeover.due_in > self._began + ENDLESS_PATIENCE:
+        if (
+            takeover.patience.endless
+            and time.monotonic() + takeover.patience.due_in > self._began + ENDLESS_PATIENCE
+        ):
             self.report.skipped[takeover.id] = (
                 "It keeps failing and retries without end. Run a worker to carry on."
             )
@@ -161,9 +202,12 @@ class Sweep:
             self.come_back(takeover)
 
     def come_back(self, takeover: Takeover) -> None:
-        self._in_hand.discard(takeover.id)
+        self._come_back(takeover.id, takeover.patience.due_in)
+
+    def _come_back(self, id: str, seconds: float) -> None:
+        self._in_hand.discard(id)
         # This may run on an event loop, which must not wait for a lock that is held through an outage.
-        self._postponed.append((time.monotonic() + takeover.due_in, takeover.id))
+        self._postponed.append((time.monotonic() + seconds, id))
 
     async def skipped(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
         self.report.skipped[header.id] = cause
@@ -202,9 +246,9 @@ def recover(*, store: Location | None = None) -> RecoveryReport:
 
     The work is done in the calling thread. Others join in only if one transaction is slow.
     """
-    frameworks.refuse_open_database_transaction(
-        "recover()"
-    )  # whose rollback would take the compensations' work with it
+    # The rollback of a database transaction around this would take the compensations' work with it.
+    frameworks.refuse_open_database_transaction("recover()")
+    signals.refuse_handler_above_the_library("recover()")
     with closing(Sweep(store)) as sweep:
         return run_sweep(sweep)
 

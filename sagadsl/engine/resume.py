@@ -3,28 +3,30 @@
 import time
 from typing import Any
 
-from sagadsl.core import events
+from sagadsl.core import events, signals
 from sagadsl.core.definitions import Policy
 from sagadsl.core.errors import NotPaused, OwnershipLost, UsageError
 from sagadsl.core.options import Duration, label, seconds
 from sagadsl.core.runtime import Runtime
-from sagadsl.core.status import Status
+from sagadsl.core.status import ACTIVE, Status
 from sagadsl.engine import frameworks
-from sagadsl.engine.block import Block
-from sagadsl.engine.execution import Execution
+from sagadsl.engine.hand_off import hand_off
+from sagadsl.engine.loading import load
 from sagadsl.engine.opening import Opening
-from sagadsl.engine.release import let_go
-from sagadsl.engine.reporting import report
-from sagadsl.engine.restore import restore
-from sagadsl.store.base import Header, Store
-from sagadsl.telemetry import Observer
+from sagadsl.engine.patience import Patience
+from sagadsl.engine.runner import Runner
+from sagadsl.engine.scope import Scope
+from sagadsl.engine.takeover import PAUSE_EXPIRED
+from sagadsl.store.base import Store
+from sagadsl.store.records import Header
 
 POLL = 0.02
-PAUSE_EXPIRED = "the pause timed out"
 
 
 class Resuming(Opening):
     """Always a transaction of its own, never a savepoint of one that happens to be open."""
+
+    _claimed: Runner | None = None
 
     def __init__(self, id: object, pause: str | None, wait: Duration, **options: Any) -> None:
         super().__init__(None, independent=True, **options)
@@ -32,17 +34,24 @@ class Resuming(Opening):
         self._resumed_id = label(id, "A transaction's id")
         self._wait = seconds(wait, "wait", zero=True)
 
-    async def begin(self, runtime: Runtime, outer: Block | None) -> Block:
+    async def make_scope(self, runtime: Runtime) -> Scope:
         frameworks.refuse_open_database_transaction("saga.resume()")
-        store = self.settings.open_store(self.store)
+        signals.refuse_handler_above_the_library("saga.resume()")
+        try:
+            return await self._wait_for_the_pause(runtime, self.settings.open_store(self.store))
+        except BaseException as error:
+            if self._claimed is not None:
+                await hand_off(runtime, self._claimed, error)
+            raise
+
+    async def _wait_for_the_pause(self, runtime: Runtime, store: Store) -> Scope:
         deadline = time.monotonic() + self._wait
         while True:
             header = await runtime.offload(store.header, self._resumed_id)
             if header is not None and header.status is Status.PAUSED:
-                execution = await self._claim(runtime, store, header)
-                if execution is not None:
-                    return execution.root
-                deadline = 0  # a rival has won this pause, and a later pause is not ours to take
+                if (scope := await self._claim(runtime, store, header)) is not None:
+                    return scope
+                deadline = 0  # A rival has won this pause, and a later pause is not ours to take.
                 header = await runtime.offload(store.header, self._resumed_id)
             status = header and header.status
             if status not in (None, Status.RUNNING) or time.monotonic() >= deadline:
@@ -57,42 +66,50 @@ class Resuming(Opening):
             status=status,
         )
 
-    async def _claim(self, runtime: Runtime, store: Store, header: Header) -> Execution | None:
-        stored = await runtime.offload(store.load, header.id)
-        if stored is None or stored.header.token != header.token:
+    async def _claim(self, runtime: Runtime, store: Store, header: Header) -> Scope | None:
+        if header.held:
+            raise self._refusal("it is held until an operator releases it", Status.PAUSED)
+        [stored] = await runtime.offload(store.load_many, [header])
+        if not stored.events:  # It has been pruned.
             return None
-        execution = restore(Execution, self.settings, store, stored, resuming=True)
-        history, saga = execution.history, execution.root.saga
+        scope = load(self.settings, store, stored, Patience(None), resuming=True)
+        runner, history = scope.runner, scope.runner.history
+        self._check(runtime, scope)
+        assert header.due is not None
+        # This is decided here, so that the caller's answer does not depend on a worker's pace.
+        expired = await runtime.offload(store.now) >= header.due
+        if expired:
+            runner.decide(PAUSE_EXPIRED)
+            if history.status in ACTIVE:
+                history.record(events.RELEASED)
+        else:
+            signature = {"actor": self.actor} if self.actor else {}
+            history.record(events.STATUS, facts={"to": Status.RUNNING} | signature)
+        try:
+            self._claimed = runner
+            await runner.commit(runtime)
+        except OwnershipLost:
+            self._claimed = None
+            return None
+        runner.observe_anew(new_trace=False)
+        if expired:
+            self._claimed = None
+            runner.observer.end(runner.status, history, None)
+            await runner.reporter.report(runtime, runner.observer)
+            return None
+        saga = None if scope.instance is None else scope.instance.__saga__
+        runner.use_patience(Patience(saga.hand_off_after if saga else history.opening.get("hand_off_after")))
+        policy = saga.policy if saga else Policy.load(history.opening.get("policy"))
+        scope.set_limits(policy, self.timeout, awaited=not runtime.blocks)
+        return scope
+
+    def _check(self, runtime: Runtime, scope: Scope) -> None:
+        history = scope.runner.history
         if history.pause != self._pause:
             why = f"it waits for pause={history.pause!r}, not pause={self._pause!r}"
             raise self._refusal(why, Status.PAUSED)
         handlers = [handler for call in history.calls if call.stands for handler in call.definition.handlers]
         if runtime.blocks and any(handler.is_async for handler in handlers):
             raise UsageError(
-                f"Transaction {header.id!r} has async compensations or confirms. Use `async with`."
+                f"Transaction {self._resumed_id!r} has async compensations or confirms. Use `async with`."
             )
-        assert execution.journal is not None and header.due is not None
-        expired = await runtime.offload(store.now) >= header.due
-        if expired:  # decided here, so that the caller's answer does not depend on a worker's pace
-            execution.journal.due_in = 0
-            execution.decide(PAUSE_EXPIRED)
-        else:
-            signature = {"actor": self.actor} if self.actor else {}
-            execution.record(events.STATUS, data={"to": Status.RUNNING} | signature)
-        try:
-            await execution.commit(runtime, True)
-        except OwnershipLost:
-            return None
-        except BaseException as error:
-            await let_go(runtime, execution, error)
-            raise
-        execution.observer = Observer(
-            self.settings.telemetry, execution.name, header.id, history.opening.get("trace")
-        )
-        if expired:
-            execution.observer.end(execution.status, history, None)
-            await report(runtime, execution)
-            return None
-        self.policy = saga.policy if saga else Policy.load(history.opening.get("policy"))
-        execution.hand_off_after = saga.hand_off_after if saga else history.opening.get("hand_off_after")
-        return execution

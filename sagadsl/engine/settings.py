@@ -5,21 +5,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from opentelemetry.metrics import MeterProvider
 from opentelemetry.trace import TracerProvider
 
+from sagadsl.core.attention import Alert
 from sagadsl.core.errors import UsageError
-from sagadsl.core.options import UNSET, Duration, Unset, seconds
+from sagadsl.core.options import UNSET, Duration, Unset, require_bool, seconds
 from sagadsl.core.runtime import AWAITING, BLOCKING, Runtime
 from sagadsl.engine import children, default_store, testruns
 from sagadsl.store.base import DEFAULT_LEASE, Store
 from sagadsl.store.location import Location, pinned, retire, shared_store
 from sagadsl.telemetry import Telemetry
-
-if TYPE_CHECKING:
-    from sagadsl.engine.alerts import Alert
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Settings:
     store: Location | None = field(default=None, repr=False)
     durable: bool = True
     lease: float = DEFAULT_LEASE
-    on_alert: "Callable[[Alert], object] | None" = None
+    on_alert: Callable[[Alert], object] | None = None
     alert_after_attempts: int = 8
     alert_after: float = 600.0
     error_messages: bool = False
@@ -93,18 +91,12 @@ def using(settings: Settings) -> Iterator[None]:
         _active = earlier
 
 
-def switch(value: object, option: str) -> bool:
-    if not isinstance(value, bool):  # the text "false" must not count as true
-        raise UsageError(f"{option} must be True or False, not {value!r}.")
-    return value
-
-
 def configure(
     *,
     store: Location | Unset | None = UNSET,
     durable: bool | Unset = UNSET,
     lease: Duration | Unset = UNSET,
-    on_alert: "Callable[[Alert], object] | Unset | None" = UNSET,
+    on_alert: Callable[[Alert], object] | Unset | None = UNSET,
     alert_after_attempts: int | Unset = UNSET,
     alert_after: Duration | Unset = UNSET,
     error_messages: bool | Unset = UNSET,
@@ -119,7 +111,7 @@ def configure(
     if _has_parents_store and children.is_starting():
         changes.pop("store", None)  # The parent ran this line too, and has had the last word since.
     for name in changes.keys() & {"durable", "error_messages"}:
-        switch(changes[name], name)
+        require_bool(changes[name], name)
     for name in changes.keys() & {"lease", "alert_after"}:
         changes[name] = seconds(changes[name], name, zero=name == "alert_after")
     if on_alert is not UNSET and on_alert is not None and not callable(on_alert):

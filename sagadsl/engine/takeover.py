@@ -1,113 +1,90 @@
-"""Finishing one transaction that has no owner."""
+"""Finishing one transaction that has no owner. From the claim on, that is the ending of any block."""
 
-import time
 from collections.abc import Callable
 
-from sagadsl.core import events
+from sagadsl.core import script
+from sagadsl.core.definitions import NO_POLICY
 from sagadsl.core.errors import OwnershipLost
-from sagadsl.core.events import COMPENSATE, FORWARD, Direction
-from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
-from sagadsl.engine.block import Block
 from sagadsl.engine.ending import finish
-from sagadsl.engine.execution import Execution, Postponed
-from sagadsl.engine.release import let_go
-from sagadsl.engine.resume import PAUSE_EXPIRED
-from sagadsl.store.base import Stored
-from sagadsl.telemetry import Observer
+from sagadsl.engine.hand_off import hand_off
+from sagadsl.engine.loading import load
+from sagadsl.engine.patience import Postponed, RecoveryPatience
+from sagadsl.engine.settings import Settings
+from sagadsl.store.base import Store
+from sagadsl.store.records import Stored
 
 CRASHED = "its process died or let go of it"
-SHORT_WAITS = 0.25  # seconds of backoff that are cheaper to sit out than to leave in the store
+PAUSE_EXPIRED = "the pause timed out"
 
 
-class Takeover(Execution):
-    stopping: Callable[[], bool]
-    endless = False  # whether the wait it was postponed for belongs to a budget without end
-    _sit_out_until = 0.0
+class Takeover:
+    def __init__(
+        self, settings: Settings, store: Store, stored: Stored, now: float, is_stopping: Callable[[], bool]
+    ) -> None:
+        """This loads the transaction, or raises Unloadable. `now` is by the store's clock."""
+        self.id = stored.header.id
+        self.patience = RecoveryPatience(is_stopping)
+        self._root = load(settings, store, stored, self.patience, resuming=False)
+        self._runner = runner = self._root.runner
+        self.may_kill_its_process = runner.history.killed_its_rescuer
+        self._root.set_up_for_recovery(NO_POLICY, None)
+        if runner.history.status is Status.PAUSED:
+            runner.decide(PAUSE_EXPIRED)
+        elif runner.history.status is Status.RUNNING:
+            self._decide_after_a_crash(stored, now)
 
-    def checkpoint(self, call: Call, direction: Direction) -> None:
-        if self.stopping():
-            raise self.postponed(0)
-        super().checkpoint(call, direction)
+    def _decide_after_a_crash(self, stored: Stored, now: float) -> None:
+        """A `run()` that may go forward is left undecided."""
+        runner, history, saga = self._runner, self._runner.history, self._runner.script
+        if saga is None or saga.resume_within is None or history.pivot_returned:
+            runner.decide(CRASHED)
+            return
+        last = len(history.calls) - 1
+        first_attempt = next((event.at for event in stored.events if event.step == last), now)
+        timeout = history.opening.get("timeout")
+        time_left = None if timeout is None else stored.header.created + timeout - now
+        why_not = script.why_not_resume(saga, history, now - first_attempt)
+        if why_not is None and time_left is not None and time_left <= 0:
+            why_not = "its timeout has passed"
+        if why_not is None:
+            self._root.set_up_for_recovery(saga.policy, time_left)
+        else:
+            runner.decide(f"{CRASHED}, and {why_not}")
 
-    async def wait(self, runtime: Runtime, call: Call, direction: Direction, seconds: float) -> None:
-        own = direction is FORWARD and self.history.status is Status.RUNNING
-        self.endless = (call.definition.max_attempts if own else self.budget(call, direction)[0]) is None
-        await super().wait(runtime, call, direction, seconds)
-
-    async def back_off(self, runtime: Runtime, block: Block | None, seconds: float) -> None:
-        self._sit_out_until = self._sit_out_until or time.monotonic() + SHORT_WAITS
-        if time.monotonic() + seconds > self._sit_out_until:
-            raise self.postponed(seconds)
-        await runtime.sleep(seconds)
-
-    def _can_resume(self, stored: Stored, now: float) -> bool:
-        """Whether a crashed `run()` may go forward: nothing has failed or been undone, and keys are fresh."""
-        script, calls = self.script, self.history.calls
-        if script is None or script.resume_within is None or not calls:
-            return False
-        last = calls[-1]
-        if [call.definition for call in calls] != list(script.script)[: len(calls)]:
-            return False
-        if any(
-            call.settled or call.attempts[COMPENSATE] or (call is not last and call.effect is not DONE)
-            for call in calls
-        ):
-            return False
-        limit = last.definition.max_attempts
-        retries_left = last.ending == events.FAILED and (limit is None or last.attempts[FORWARD] < limit)
-        if not (last.effect is DONE or last.ending in (None, events.WITHDRAWN) or retries_left):
-            return False
-        if timeout := self.history.opening.get("timeout"):
-            self.root.limit(script.policy, stored.header.created + timeout - now)
-        first_attempt = next(event.at for event in stored.events if event.step == last.index)
-        return now - first_attempt <= script.resume_within and not self.root.overdue()
-
-    async def run(self, runtime: Runtime, stored: Stored, now: float) -> Status | None:
+    async def run(self, runtime: Runtime) -> Status | None:
         """Return the status that it was brought to, or None if a rival claimed it first."""
-        history, root = self.history, self.root
-        crashed = history.status is Status.RUNNING
-        resumed = crashed and not history.pivot_returned and self._can_resume(stored, now)
-        if history.status is Status.PAUSED:
-            self.decide(PAUSE_EXPIRED)
-        elif crashed and not resumed:
-            self.decide(CRASHED)
-        if not resumed:
-            root.deadline = None
-        root.is_async = root.closed = True
+        runner = self._runner
         try:
-            await self.commit(runtime, False)
+            await runner.commit(runtime)
         except OwnershipLost:
             return None
         except BaseException as error:
-            await let_go(runtime, self, error)
+            await hand_off(runtime, runner, error)
             raise
-        original = history.opening.get("trace")
-        self.observer = Observer(self.settings.telemetry, self.name, self.id, original, new_trace=True)
-        token = self.observer.activate()
+        runner.observe_anew(new_trace=True)
+        token = runner.observer.activate()
         try:
-            if resumed:
+            if runner.history.status is Status.RUNNING:
                 await self._go_forward(runtime)
-            await finish(runtime, self)
+            if (interruption := await finish(runtime, self._root)) is not None:
+                raise interruption
         except Postponed:
             pass
         finally:
-            assert self.instances is not None
-            self.instances.holder.release()
-            self.observer.deactivate(token)
-            self.observer.end(self.status, history, self.last_error)
-        if self.interrupt is not None:
-            raise self.interrupt
-        return self.status
+            runner.close()
+            runner.observer.deactivate(token)
+            runner.observer.end(runner.status, runner.history, runner.last_error)
+        return runner.status
 
     async def _go_forward(self, runtime: Runtime) -> None:
         try:
-            error = await self.play(runtime)
-            if error is not None and runtime.interrupts(error):
-                raise error  # it was this process that was told to stop, not the transaction
-        except BaseException as raised:
-            await let_go(runtime, self, raised)
+            error = await self._runner.play(runtime)
+            if error is not None and self._runner.interrupts(runtime, error):
+                raise error  # It was this process that was told to stop, not the transaction.
+        except BaseException as cause:
+            await hand_off(runtime, self._runner, cause)
             raise
         if error is not None:
-            self.root.fail(error)
+            self._root.fail(error)

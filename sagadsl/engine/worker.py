@@ -14,8 +14,8 @@ from sagadsl.core.status import FINISHED, Status
 from sagadsl.engine import alerts, settings
 from sagadsl.engine.recovery import LANES, NAP, Sweep
 from sagadsl.engine.takeover import Takeover
-from sagadsl.store.base import Header
 from sagadsl.store.location import Location
+from sagadsl.store.records import Header
 from sagadsl.telemetry import Gauges, log
 
 SURVEY = 1.0  # seconds between looks at gauges and alerts, stretched if a look is slow
@@ -40,7 +40,7 @@ class _EndlessSweep(Sweep):
 
     def postponed(self, takeover: Takeover) -> None:
         # A later pass finds the others.
-        if takeover.due_in < self._poll and len(self._later) < MOST_REMEMBERED:
+        if takeover.patience.due_in < self._poll and len(self._later) < MOST_REMEMBERED:
             self.come_back(takeover)
 
     async def skipped(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:

@@ -4,22 +4,21 @@ import getpass
 import logging
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from sagadsl.core import events
 from sagadsl.core.errors import ActionRefused, OwnershipLost, UsageError
 from sagadsl.core.events import FORWARD
-from sagadsl.core.options import label
-from sagadsl.core.status import FAILED, TRANSITIONS, Status
-from sagadsl.core.text import bounded, to_json
+from sagadsl.core.options import label, require_bool
+from sagadsl.core.status import FAILED, Status
+from sagadsl.core.text import bounded
 from sagadsl.core.times import Duration, seconds
-from sagadsl.engine.settings import switch
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record, StepRecord
-from sagadsl.store.base import Event
-from sagadsl.store.journal import Journal, new_token
+from sagadsl.store.journal import Journal
 from sagadsl.store.location import Location
+from sagadsl.store.records import StoredEvent
 from sagadsl.telemetry import log
 
 PRUNE_PAGE = 500
@@ -48,8 +47,7 @@ class _Action:
     ) -> None:
         self.verb = verb
         self.pinned = revision is not None
-        # The mark tells this action from a rival's that is alike in all else.
-        self.signature = signed(reason, actor) | {"mark": new_token()}
+        self.signature = signed(reason, actor)
         self.store = open_store(store)
         self.record = record = get(id, store=self.store)
         if obstacle := record.obstacle(verb):
@@ -86,20 +84,19 @@ class _Action:
 
     def move(self, *statuses: Status, trigger: str | None = None) -> Record:
         for status in statuses:
-            assert (self.journal.next_status, status) in TRANSITIONS
-            self.journal.add(events.STATUS, data={"to": status} | ({"trigger": trigger} if trigger else {}))
-        self.journal.due_in = 0
+            self.journal.add(events.STATUS, facts={"to": status} | ({"trigger": trigger} if trigger else {}))
         try:
-            self.journal.commit(True)
+            self.journal.commit()
         except OwnershipLost:
             raise self.refusal(_CHANGED) from None
         self._close_late_outcomes()
         return self.done()
 
-    def note(self, index: int, data: str | None, position: int) -> bool:
-        """Close a doubt without the token, unless `position` notes are no longer all there are."""
-        note = (-position - 1, events.DOUBT_CLOSED, index, None, data, None)
-        return self.store.note(self.record.cursor, note)
+    def note(self, index: int, facts: Mapping[str, Any], position: int) -> bool:
+        """Close a doubt without the fence, unless `position` notes are no longer all there are."""
+        return self.store.note(
+            self.record.cursor, position + 1, (events.DOUBT_CLOSED, index, None, facts, None)
+        )
 
     def _close_late_outcomes(self) -> None:
         """Those that the operator has seen. One that has landed since stays on the list."""
@@ -107,13 +104,13 @@ class _Action:
         seen = {note.step for note in notes if note.kind == events.LATE_OUTCOME}
         position = len(notes)
         for index in sorted(self.settles & seen):
-            while not self.note(index, None, position):
+            while not self.note(index, {}, position):
                 if not (notes := self.current_notes()):
                     return
                 position = len(notes)
             position += 1
 
-    def current_notes(self) -> list[Event]:
+    def current_notes(self) -> list[StoredEvent]:
         stored = self.store.load(self.record.id)
         return stored.notes if stored and stored.header.uid == self.record.cursor else []
 
@@ -137,7 +134,7 @@ def retry(
     store: Location | None = None,
 ) -> Record:
     """Give what gave up a fresh budget. A new key gets past a provider that replays its error."""
-    switch(new_key, "new_key")
+    require_bool(new_key, "new_key")
     action = _Action("retry", id, reason, actor, revision, store)
     failed = action.record.failed_step
     data = action.signature | ({"new_key": True} if new_key else {})
@@ -190,7 +187,7 @@ def resolve(
     store: Location | None = None,
 ) -> Record:
     """Close a step's doubt, or close a failed transaction for good."""
-    switch(force, "force")
+    require_bool(force, "force")
     action = _Action("resolve", id, reason, actor, revision, store)
     record = action.record
     if step is None and record.closable:
@@ -210,7 +207,7 @@ def resolve(
 def _close_doubt(action: _Action, index: int) -> Record:
     """This is a note, since the transaction may have an owner who is still writing."""
     notes = action.record._stored.notes
-    while not action.note(index, to_json(action.signature), len(notes)):
+    while not action.note(index, action.signature, len(notes)):
         # A rival's note took that place. Go on only if it was about another step.
         news = action.current_notes()[len(notes) :]
         if action.pinned or not news or any(note.step == index for note in news):
@@ -229,7 +226,7 @@ def _close_transaction(action: _Action, force: bool) -> Record:
             else "its steps cannot be checked"
         )
         raise action.refusal(f"{what}. Deal with them by hand, then resolve it with force")
-    action.journal.add(events.RESOLVED, data=action.signature | {"standing": standing[:1000]})
+    action.journal.add(events.RESOLVED, facts=action.signature | {"standing": standing[:1000]})
     action.settles.update(record.doubts)
     # One that no process can load any more goes by way of its failed status, and is never called compensated.
     path = {
@@ -251,7 +248,7 @@ def undo(
 ) -> Record:
     """Have the next recovery compensate a completed or paused transaction."""
     action = _Action("undo", id, reason, actor, revision, store)
-    action.journal.add(events.UNDO_REQUESTED, data=action.signature)
+    action.journal.add(events.UNDO_REQUESTED, facts=action.signature)
     return action.move(Status.COMPENSATING, trigger=action.signature["reason"])
 
 

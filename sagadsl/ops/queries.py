@@ -1,21 +1,23 @@
 """Reading the store."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
+from functools import cache, partial
 
 from sagadsl.core.errors import UnknownTransaction, UsageError
-from sagadsl.core.options import label
+from sagadsl.core.options import label, require_bool
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, moment
 from sagadsl.engine import settings
 from sagadsl.ops.records import Record
-from sagadsl.store.base import Cause, Header, Query, Store
+from sagadsl.store.base import Store
 from sagadsl.store.location import Location
+from sagadsl.store.records import Cause, Header, Query, Stored
 
 PAGE = 1000
+LOADED_TOGETHER = 50  # histories, which are read when the first of them is needed
 
 
 def open_store(location: Location | None) -> Store:
@@ -29,7 +31,18 @@ def _records(store: Store, headers: list[Header]) -> list[Record]:
     causes: dict[str, list[Cause]] = {header.uid: [] for header in headers}
     for cause in store.causes(list(causes), settings.active().alert_after) if headers else ():
         causes[cause.uid].append(cause)
-    return [Record(header, causes[header.uid], partial(store.load, header.id)) for header in headers]
+    records = []
+    for start in range(0, len(headers), LOADED_TOGETHER):
+        batch = headers[start : start + LOADED_TOGETHER]
+        load = cache(partial(store.load_many, batch))
+        records += [
+            Record(header, causes[header.uid], partial(_nth, load, n)) for n, header in enumerate(batch)
+        ]
+    return records
+
+
+def _nth(load: Callable[[], list[Stored]], position: int) -> Stored:
+    return load()[position]
 
 
 def get(id: str, *, store: Location | None = None) -> Record:
@@ -89,7 +102,7 @@ def scan(
     if limit is not None and (type(limit) is not int or limit < 0):
         raise UsageError(f"limit must be a whole number, or None for all, not {limit!r}.")
     if attention is not None:
-        settings.switch(attention, "attention")
+        require_bool(attention, "attention")
     statuses, opened = parse_statuses(status), open_store(store)
     if saga is not None:
         saga = saga.__saga__.reference[0] if hasattr(saga, "__saga__") else label(saga, "saga").strip()

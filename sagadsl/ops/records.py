@@ -1,7 +1,6 @@
 """A stored transaction as an operator sees it."""
 
 import heapq
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -9,22 +8,16 @@ from functools import cached_property
 from typing import Any
 
 from sagadsl.core import events
+from sagadsl.core.attention import DOUBTS
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.history import DONE, NO_EFFECT, Call, History
 from sagadsl.core.status import FAILED, Status
-from sagadsl.store.base import DOUBTS, Cause, Header, Stored
+from sagadsl.store.records import Cause, Header, Stored
 
 
 def _moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
-
-
-def _saga_name(reference: str) -> str:
-    try:
-        return str(json.loads(reference)[0])
-    except (ValueError, LookupError, TypeError):  # damaged
-        return reference
 
 
 @dataclass(frozen=True)
@@ -78,7 +71,7 @@ _SETTLED = {events.RETURNED: "compensated", events.IN_DOUBT: "resolved", events.
 class Record:
     """The header is at hand. Steps and history are read from the store when they are first used."""
 
-    def __init__(self, header: Header, causes: list[Cause], load: Callable[[], Stored | None]) -> None:
+    def __init__(self, header: Header, causes: list[Cause], load: Callable[[], Stored]) -> None:
         self.id = header.id
         self.saga = header.saga
         self.status = header.status
@@ -86,6 +79,7 @@ class Record:
         self.created_at = _moment(header.created)
         self.updated_at = _moment(header.updated)
         self.due_at = None if header.due is None else _moment(header.due)
+        self.held = header.held  # why recovery leaves it alone, until it is released
         self.cursor = header.uid  # for find(before=)
         self.doubts = {cause.step: cause.detail for cause in causes if cause.cause in DOUBTS}  # by step index
         self.in_doubt = list(self.doubts.values())
@@ -100,10 +94,7 @@ class Record:
 
     @cached_property
     def _stored(self) -> Stored:
-        stored, header = self._load(), self._header
-        if stored is None or stored.header.uid != header.uid:  # pruned since it was found
-            return Stored(header, [], [], {})
-        return Stored(header, stored.events[: header.version], stored.notes, stored.states)
+        return self._load()
 
     @cached_property
     def _replayed(self) -> tuple[History, str | None]:
@@ -147,12 +138,15 @@ class Record:
     @property
     def state(self) -> list[tuple[str, str]]:
         """For each instance that took part, its saga and its latest attributes as tagged JSON."""
-        return [(_saga_name(saga), text) for _, (saga, text) in sorted(self._stored.states.items())]
+        try:
+            return [(state.saga[0], state.text) for _, state in sorted(self._stored.states.items())]
+        except Unloadable:
+            return []
 
     @property
     def closable(self) -> bool:
         """Whether `resolve` with no step closes the whole transaction: no recovery would move it on."""
-        return self.status in FAILED or (self.unloadable is not None and self.owner is None)
+        return self.status in FAILED or bool(self.held) or (self.unloadable is not None and not self.owner)
 
     @cached_property
     def steps(self) -> list[StepRecord]:
@@ -203,6 +197,8 @@ class Record:
         attempts: dict[tuple[int | None, str | None], int] = {}
         entries = []
         for event in heapq.merge(self._stored.events, self._stored.notes, key=lambda event: event.at):
+            if event.kind in events.STATE_KINDS:
+                continue
             try:
                 details = dict(event.facts())
             except (ValueError, TypeError, RecursionError):
@@ -235,6 +231,8 @@ class Record:
             if self.closable or self.doubts:
                 return None
             return f"it is {status}, and no step is in doubt"
+        if self.held:
+            return "it is held. Check it, and release it first"
         if self.damage:
             return "its record is damaged, so it can only be resolved"
         if action == "undo":

@@ -1,131 +1,32 @@
 """The store interface.
 
-A transaction is a header and an append-only list of events. Whoever holds the header's token may
-append. Claiming, resuming and operator actions are the same write with a new token, so that of two
-rivals exactly one succeeds and the other's later writes are refused. All times are the store's.
+A transaction's log only grows, and each place in it can be taken once. An owner writes the next row; so does
+whoever claims the transaction, resumes it or acts on it as an operator. Of two rivals exactly one gets that
+place, and all later writes of the other are refused. All times are the store's.
 """
 
-import json
 import os
 import threading
 import time
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import Protocol
 
-from sagadsl.core.errors import SagaError, Unloadable
-from sagadsl.core.events import Direction
-from sagadsl.core.history import NOTHING, History
+from sagadsl.core.events import Event
 from sagadsl.core.status import Status
 from sagadsl.store.group import GroupCommit
+from sagadsl.store.records import Cause, Header, Query, Stored, Write
 
-SCHEMA_VERSION = 1
 DEFAULT_LEASE = 15.0
 RETIREMENT_POLL = 0.25  # seconds between looks at whether a retired store still has users
-
-# An event as it is written: seq, kind, step, direction, data (JSON), value (tagged JSON).
-Row = tuple[int, str, int | None, str | None, str | None, str | None]
+EXIT_PATIENCE = 1.0  # seconds for which an exiting process waits to tidy up after itself
 
 
-class Write(NamedTuple):
-    """Everything since a transaction's last flush, so it can be repeated and mends a lost commit."""
+class User(Protocol):
+    """A transaction's journal, a worker or a recovery."""
 
-    uid: str
-    id: str
-    saga: str
-    create: bool
-    expected: str  # the token that the header must have, unless it has `token` already
-    token: str
-    status: str
-    owner: str | None
-    due_in: float | None  # when recovery should take it, if it has no owner
-    version: int  # the last event's seq
-    events: Sequence[Row]
-    states: Sequence[tuple[int, str, str]]  # slot, the saga's reference, its attributes
-    base: int  # the version that goes with `expected`
-    # A short cut, if not 0: a store that holds this version under `token` has the rest of the header, and
-    # the events up to there, already.
-    landed: int = 0
-
-
-class Header(NamedTuple):
-    uid: str  # unique for ever and ordered by time, whereas an id can be used again after a prune
-    id: str
-    saga: str
-    status: Status
-    owner: str | None
-    token: str
-    version: int
-    due: float | None
-    created: float
-    updated: float
-    since: float  # when it got its status
-
-
-class Event(NamedTuple):
-    seq: int  # negative for a note: an event added without the token
-    kind: str
-    step: int | None
-    direction: str | None
-    data: str | None
-    value: str | None
-    at: float
-
-    def facts(self) -> Any:
-        facts = json.loads(self.data) if self.data else NOTHING
-        if not isinstance(facts, Mapping):
-            raise ValueError("its data is not an object")
-        return facts
-
-
-class Cause(NamedTuple):
-    """One reason why a transaction needs attention."""
-
-    uid: str
-    cause: str  # failed, in_doubt, late_outcome, unloadable or overdue
-    step: int  # -1 if it concerns no step
-    detail: str  # the step's name, or why it cannot be loaded
-
-
-DOUBTS = ("in_doubt", "late_outcome")
-
-
-@dataclass(frozen=True)
-class Stored:
-    header: Header
-    events: list[Event]
-    notes: list[Event]
-    states: dict[int, tuple[str, str]]
-
-    def replay(self) -> History:
-        history = History()
-        seq = 0
-        try:
-            for seq, event in enumerate(self.events, 1):
-                if event.seq != seq:
-                    raise ValueError("it is missing")
-                direction = Direction(event.direction) if event.direction else None
-                history.apply(event.kind, event.step, direction, event.facts(), event.value)
-            if seq != self.header.version or history.status is not self.header.status:
-                raise ValueError("the history does not match its header")
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise Unloadable(
-                f"The record of {self.header.id!r} is damaged at event {seq} ({error}). "
-                "Restore it from a backup, or settle its steps by hand and resolve it with force."
-            ) from None
-        return history
-
-
-@dataclass(frozen=True)
-class Query:
-    statuses: Collection[Status] = ()
-    saga: str | None = None
-    attention: bool | None = None
-    changed_since: float | None = None
-    before: str | None = None  # a uid, for paging
-    limit: int = 100
+    def has_attempt_in_progress(self) -> bool: ...
 
 
 class Store(ABC):
@@ -134,13 +35,14 @@ class Store(ABC):
     name: str  # for messages; never holds a password
     owner: str  # this process, as the owner of transactions
     lease = DEFAULT_LEASE  # also the longest wait for a store that is down
+    replaces_live_owners = False  # whether an owner that cannot reach the store is taken for dead
     retired = False  # whether it should rest whenever it has no users
     _closed = False
 
     def __init__(self) -> None:
         self.committer = GroupCommit(self)
         self._pid = os.getpid()
-        self._users: weakref.WeakSet[object] = weakref.WeakSet()
+        self._users: weakref.WeakSet[User] = weakref.WeakSet()
         self._watching = threading.Lock()
 
     @property
@@ -152,14 +54,28 @@ class Store(ABC):
     def closed(self) -> bool:
         return self._closed or self.inherited
 
-    def add_user(self, user: object) -> None:
+    def add_user(self, user: User) -> None:
         """Keep the store from resting until the user is removed or garbage collected."""
         self._users.add(user)
         if self.retired:
             self._watch_users()
 
-    def remove_user(self, user: object) -> None:
+    def remove_user(self, user: User) -> None:
         self._users.discard(user)
+
+    def close_at_exit(self) -> None:
+        """Close, unless a daemon thread is still in a step. Then only the process's death ends its ownership.
+
+        Otherwise recovery could undo that step before it has taken effect.
+        """
+        # While the turn is held no intent can land, so no attempt can start between the look and the closing.
+        if self.inherited or not self.committer.turn.acquire(timeout=EXIT_PATIENCE):
+            return
+        try:
+            if not any(user.has_attempt_in_progress() for user in self._users.copy()):
+                self.close()
+        finally:
+            self.committer.turn.release()
 
     def retire(self) -> None:
         self.retired = True
@@ -208,18 +124,33 @@ class Store(ABC):
     def now(self) -> float: ...
 
     @abstractmethod
-    def apply(self, writes: Sequence[Write], flush: bool) -> list[SagaError | None]:
-        """Commit the writes together. Return, for each, why it was refused or None."""
+    def apply(self, writes: Sequence[Write], flush: bool) -> Collection[str]:
+        """Commit the writes together, and return the writers of those that the fence refused.
+
+        A write that has landed before is refused too, and changes nothing.
+        """
 
     @abstractmethod
-    def note(self, uid: str, event: Row) -> bool:
-        """Add an event without the token. False if its seq is taken or the transaction is gone."""
+    def last_row_by(self, uid: str, writer: str) -> int:
+        """The seq of this writer's last row in a log, or 0. It is as durable as a flushed write."""
+
+    @abstractmethod
+    def note(self, uid: str, number: int, event: Event) -> bool:
+        """Add a transaction's nth note, from 1. False if that is taken or the transaction is gone."""
 
     @abstractmethod
     def header(self, id: str) -> Header | None: ...
 
     @abstractmethod
-    def load(self, id: str) -> Stored | None: ...
+    def load_many(self, headers: Sequence[Header]) -> list[Stored]:
+        """Each transaction's log up to its header. One that has been pruned since has no events."""
+
+    def load(self, id: str) -> Stored | None:
+        while header := self.header(id):
+            [stored] = self.load_many([header])
+            if stored.events or self.header(id) == header:
+                return stored
+        return None
 
     @abstractmethod
     def release_orphans(self) -> None:
@@ -235,6 +166,13 @@ class Store(ABC):
 
     @abstractmethod
     def flag_unloadable(self, header: Header, why: str) -> None: ...
+
+    @abstractmethod
+    def hold(self, why: str) -> int:
+        """Keep recovery from every unfinished transaction, and return how many were not held before."""
+
+    @abstractmethod
+    def lift_hold(self, uid: str) -> bool: ...
 
     @abstractmethod
     def find(self, query: Query, overdue_after: float) -> list[Header]:

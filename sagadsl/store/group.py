@@ -1,7 +1,11 @@
 """Group commit: transactions that write at the same time share one flush.
 
-A lone blocking caller writes on its own thread, which saves two thread switches. Everyone else queues
-for a writer thread, so that no commit ever waits for somebody's event loop.
+Whoever holds `turn` writes. A lone blocking caller takes it and writes its own row, which saves two thread
+switches. Everyone else queues a ticket for the writer thread. So no commit ever waits for somebody's event
+loop, and a signal handler, which runs only on the main thread, cannot interrupt another thread's write.
+
+The writer thread wakes only the first of the threads that it has served, and each wakes the next. All woken
+at once, they would only fight over the GIL.
 """
 
 from __future__ import annotations
@@ -11,61 +15,93 @@ import queue
 import threading
 import time
 from collections import deque
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import Protocol
 
-from sagadsl.core.errors import StoreUnavailable
-
-if TYPE_CHECKING:
-    from sagadsl.store.base import Store
-    from sagadsl.store.journal import Journal
+from sagadsl.core.errors import SagaError, StoreUnavailable
+from sagadsl.core.signals import pass_on
+from sagadsl.store.records import Write
 
 MAX_BATCH = 512
+MAX_BATCH_BYTES = 8 * 1024 * 1024  # A batch is closed once it has this much text.
 RETRY_PAUSE = 0.1
 NUDGE = 0.05
 
 
+class Log(Protocol):
+    """What this module needs of a store."""
+
+    lease: float
+
+    def apply(self, writes: Sequence[Write], flush: bool) -> Collection[str]: ...
+
+
+class Writer(Protocol):
+    """What this module needs of a journal."""
+
+    id: str
+
+    @property
+    def written(self) -> int: ...
+
+    def next_write(self) -> Write: ...
+
+    def landed(self, write: Write) -> None: ...
+
+    def catch_up(self) -> None: ...
+
+
 class _Ticket:
-    __slots__ = ("error", "flush", "journal", "since", "waiter")
+    """A request to write a journal's events up to `target`."""
+
+    __slots__ = ("error", "future", "journal", "lock", "since", "target")
 
     def __init__(
-        self, journal: Journal, flush: bool, waiter: threading.Lock | asyncio.Future[None] | None
+        self,
+        journal: Writer,
+        target: int,
+        lock: threading.Lock | None = None,
+        future: asyncio.Future[None] | None = None,
     ) -> None:
+        """A thread waits for its `lock`, and a task for its `future`."""
         self.journal = journal
-        self.flush = flush
-        self.waiter = waiter
+        self.target = target
+        self.lock = lock
+        self.future = future
         self.since = time.monotonic()
         self.error: BaseException | None = None
 
 
 class GroupCommit:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, log: Log) -> None:
+        self._log = log
         # The class is looked up only now, because gevent may have replaced it since the import.
         self._queue: queue.SimpleQueue[_Ticket | None] = queue.SimpleQueue()
-        self.turn = threading.RLock()  # held by whoever is writing
+        self.turn = threading.RLock()
         self._starting = threading.Lock()
         self._writer: threading.Thread | None = None
-        self._crowded = False
+        self._crowded = False  # whether the last batch had company, so that the next probably has too
+        self._is_down = False  # whether the last write met an outage
         self._served: deque[_Ticket] = deque()  # threads that have their answer, and are still asleep
 
-    def commit(self, journal: Journal, flush: bool) -> None:
-        ticket = _Ticket(journal, flush, None)
+    def commit(self, journal: Writer, target: int) -> None:
+        ticket = _Ticket(journal, target)
         if self._crowded or not self._write_alone(ticket):
-            ticket.waiter = waiter = threading.Lock()
-            waiter.acquire()
+            ticket.lock = lock = threading.Lock()
+            lock.acquire()
             try:
                 self._enqueue(ticket)
-                waiter.acquire()
+                lock.acquire()
             finally:
-                ticket.waiter = None
+                ticket.lock = None
                 self._wake_next()
         if ticket.error is not None:
             raise ticket.error
 
-    def commit_async(self, journal: Journal, flush: bool) -> asyncio.Future[None]:
+    def commit_async(self, journal: Writer, target: int) -> asyncio.Future[None]:
         future = asyncio.get_running_loop().create_future()
-        self._enqueue(_Ticket(journal, flush, future))
+        self._enqueue(_Ticket(journal, target, None, future))
         return future
 
     def stop(self) -> None:
@@ -80,14 +116,20 @@ class GroupCommit:
             if not self.turn.acquire(blocking=False):
                 return False
             while self._write([ticket]):
-                time.sleep(RETRY_PAUSE)
+                self._pause_if_down()
             return True
         finally:
-            # Asking the lock, rather than a flag, leaves no moment for a KeyboardInterrupt to strand it.
+            # Asking the lock, rather than a flag, leaves no moment at which a signal could strand it.
             try:  # noqa: SIM105
                 self.turn.release()
             except RuntimeError:
                 pass
+
+    def _pause_if_down(self) -> None:
+        if self._is_down:
+            time.sleep(RETRY_PAUSE)
+
+    # The writer thread.
 
     def _enqueue(self, ticket: _Ticket) -> None:
         self._queue.put(ticket)
@@ -99,27 +141,27 @@ class GroupCommit:
                     self._writer = writer
 
     def _serve(self) -> None:
-        again: list[_Ticket] = []
+        unfinished: list[_Ticket] = []
         serving = True
-        while serving or again:
-            arrivals = [] if again else [self._next_arrival()]
+        while serving or unfinished:
+            arrivals = [] if unfinished else [self._next_arrival()]
             with self.turn:
                 with suppress(queue.Empty):  # A writer that is about to stop may have taken some.
-                    for _ in range(min(self._queue.qsize(), MAX_BATCH) if serving else 0):
+                    for _ in range(min(self._queue.qsize(), MAX_BATCH - len(unfinished)) if serving else 0):
                         arrivals.append(self._queue.get_nowait())
                 serving = serving and None not in arrivals
-                batch = again + [ticket for ticket in arrivals if ticket is not None]
+                batch = unfinished + [ticket for ticket in arrivals if ticket is not None]
                 self._crowded = len(batch) > 1 or (self._crowded and not self._queue.empty())
                 try:
-                    again = self._write(batch) if batch else []
+                    unfinished = self._write(batch)
                 except BaseException as error:
-                    again = []
+                    unfinished = []
                     for ticket in batch:
                         ticket.error = error
-            self._wake([ticket for ticket in batch if ticket not in again] if again else batch)
-            del batch, arrivals
-            if again:
-                time.sleep(RETRY_PAUSE)
+            self._wake([ticket for ticket in batch if ticket not in unfinished] if unfinished else batch)
+            del batch, arrivals  # They would keep finished transactions alive while this thread sleeps.
+            if unfinished:
+                self._pause_if_down()
         while self._served:
             self._wake_next()
 
@@ -127,64 +169,76 @@ class GroupCommit:
         while self._served:
             try:
                 return self._queue.get(timeout=NUDGE)
-            except queue.Empty:  # a thread may have been interrupted before it could wake the next
+            except queue.Empty:  # A thread may have been interrupted before it could wake the next.
                 self._wake_next()
         return self._queue.get()
 
     def _wake(self, tickets: list[_Ticket]) -> None:
-        by_loop: dict[asyncio.AbstractEventLoop, list[tuple[asyncio.Future[None], BaseException | None]]] = {}
+        by_loop: dict[asyncio.AbstractEventLoop, list[_Ticket]] = {}
         for ticket in tickets:
-            if isinstance(future := ticket.waiter, asyncio.Future):
-                by_loop.setdefault(future.get_loop(), []).append((future, ticket.error))
-            else:
+            if ticket.future is None:
                 self._served.append(ticket)
+            else:
+                by_loop.setdefault(ticket.future.get_loop(), []).append(ticket)
         self._wake_next()
-        for loop, waiters in by_loop.items():
-            with suppress(RuntimeError):  # the loop is closed, so nobody waits
-                loop.call_soon_threadsafe(_resolve, waiters)
+        for loop, waiting in by_loop.items():
+            with suppress(RuntimeError):  # The loop is closed, so nobody waits.
+                loop.call_soon_threadsafe(_resolve, waiting)
 
     def _wake_next(self) -> None:
-        """Each thread wakes the next. All woken at once, they would only fight over the GIL."""
         try:
-            while (waiter := self._served.popleft().waiter) is None:
-                pass  # it has stopped waiting
+            while (lock := self._served.popleft().lock) is None:
+                pass  # That thread has stopped waiting.
         except IndexError:
             return
-        cast("threading.Lock", waiter).release()
+        lock.release()
+
+    # One commit.
 
     def _write(self, batch: list[_Ticket]) -> list[_Ticket]:
-        """Commit the batch once. Return the tickets that should be tried again."""
-        # A journal says what to write only now, so its writes reach the store in order.
-        writes = {}
-        flush = False
+        """Commit at most one row of each journal. Return the tickets that need more."""
+        writes: dict[Writer, Write] = {}
+        size, flush = 0, False
         for ticket in batch:
-            flush = flush or ticket.flush
-            if ticket.journal not in writes:
-                writes[ticket.journal] = write = ticket.journal.prepare()
-                flush = flush or write.status != ticket.journal.status  # a status is never seen unflushed
+            journal = ticket.journal
+            if journal.written < ticket.target and size < MAX_BATCH_BYTES and journal not in writes:
+                writes[journal] = write = journal.next_write()
+                size += len(write.text)
+                flush = flush or write.flush
         try:
-            refusals = self._store.apply(list(writes.values()), flush)
+            refused = self._log.apply(list(writes.values()), flush) if writes else ()
         except Exception as error:
+            pass_on(error)
             return self._failed(batch, error)
-        refused = {}
-        for (journal, write), refusal in zip(writes.items(), refusals, strict=True):
-            if refusal is not None:
-                refused[journal] = refusal
-                self._store.remove_user(journal)
+        self._is_down = False
+        for journal, write in writes.items():
+            if write.writer in refused:
+                self._catch_up(journal, [ticket for ticket in batch if ticket.journal is journal])
             else:
-                journal.written(write, flush)
-        if refused:
-            for ticket in batch:
-                ticket.error = refused.get(ticket.journal)
-        return []
+                journal.landed(write)
+        return [ticket for ticket in batch if ticket.journal.written < ticket.target and not ticket.error]
+
+    def _catch_up(self, journal: Writer, tickets: list[_Ticket]) -> None:
+        try:
+            journal.catch_up()
+        except StoreUnavailable as error:
+            self._give_up_in_time(tickets, error)
+        except SagaError as refusal:
+            for ticket in tickets:
+                ticket.error = refusal
 
     def _failed(self, batch: list[_Ticket], error: Exception) -> list[_Ticket]:
-        transient = isinstance(error, StoreUnavailable) and error.transient
-        if not transient and len(batch) > 1:
+        if len(batch) > 1 and not _is_transient(error):
             # One bad write must fail its own transaction only.
-            return [again for ticket in batch for again in self._write([ticket])]
-        for ticket in batch:
-            if not transient or time.monotonic() - ticket.since > self._store.lease:
+            return [unfinished for ticket in batch for unfinished in self._write([ticket])]
+        self._give_up_in_time(batch, error)
+        return [ticket for ticket in batch if ticket.error is None]
+
+    def _give_up_in_time(self, tickets: list[_Ticket], error: Exception) -> None:
+        """A caller waits out an outage for as long as the lease."""
+        self._is_down = transient = _is_transient(error)
+        for ticket in tickets:
+            if not transient or time.monotonic() - ticket.since > self._log.lease:
                 id = ticket.journal.id
                 ticket.error = StoreUnavailable(
                     f"{error} The outcome of transaction {id!r} is unknown: "
@@ -193,14 +247,18 @@ class GroupCommit:
                     transient=transient,
                 )
                 ticket.error.__cause__ = error
-        return [ticket for ticket in batch if ticket.error is None]
 
 
-def _resolve(waiters: list[tuple[asyncio.Future[None], BaseException | None]]) -> None:
-    for future, error in waiters:
-        if future.done():
+def _is_transient(error: Exception) -> bool:
+    return isinstance(error, StoreUnavailable) and error.transient
+
+
+def _resolve(tickets: list[_Ticket]) -> None:
+    for ticket in tickets:
+        future = ticket.future
+        if future is None or future.done():
             continue
-        if error is None:
+        if ticket.error is None:
             future.set_result(None)
         else:
-            future.set_exception(error)
+            future.set_exception(ticket.error)

@@ -1,16 +1,20 @@
-"""One writer's events on their way into the store."""
+"""One writer's events on their way into a transaction's log."""
 
 import os
-import threading
 import time
 from collections.abc import Awaitable, Mapping
 from typing import Any
 
-from sagadsl.core.events import STATUS, Direction
-from sagadsl.core.history import NOTHING
-from sagadsl.core.status import ACTIVE, Status
-from sagadsl.core.text import to_json
-from sagadsl.store.base import Header, Row, Store, Write
+from sagadsl.core import attention, events
+from sagadsl.core.errors import DuplicateTransaction, OwnershipLost
+from sagadsl.core.events import MAY_BE_LOST, NO_FACTS, Direction, Event
+from sagadsl.core.history import History
+from sagadsl.core.status import ACTIVE, RUNNING, Status
+from sagadsl.core.text import printable
+from sagadsl.store.base import Store
+from sagadsl.store.records import Header, Position, Write, to_lines
+
+_MOVES = frozenset({events.STATUS, events.CLAIMED, events.RELEASED})
 
 
 def new_token() -> str:
@@ -23,95 +27,153 @@ def new_uid() -> str:
 
 
 class Journal:
-    """Keeps events until they are flushed: a database that restarts forgets its unflushed commits."""
+    """Cuts a growing list of events into rows, and keeps track of which rows the store has.
 
-    due_in: float | None = None  # set when the transaction is left to recovery, or paused
+    A row never changes once it is cut, so it can always be sent again: after a lost reply, and after a
+    restart or a failover in which the database forgot it. Only whoever has the turn to write calls
+    `next_write`, `landed` and `catch_up`.
+    """
 
-    def __init__(self, store: Store, uid: str, id: str, saga: str, taking: Header | None = None) -> None:
+    def __init__(
+        self, store: Store, uid: str, id: str, saga: str, history: History, taking: Header | None = None
+    ) -> None:
+        """The events that `history` has by now are in the store already."""
         self.store = store
         self.uid = uid
         self.id = id
         self.saga = saga
-        self.lock = threading.RLock()
-        self.status = taking.status if taking else Status.RUNNING  # as last flushed
-        self.events: list[Row] = []
-        self.next_status = self.status
-        self._states: dict[int, tuple[int, str, str]] = {}
-        self._version = taking.version if taking else 0
-        self._token = new_token()
-        self._expected = taking.token if taking else self._token
-        self._create = taking is None
-        self._landed = 0  # the version of the last write, if that left the transaction in our hands
+        self.events = history.events
+        self._history = history
+        self._taking = taking
+        self._rows_before = taking.version if taking else 0
+        self._writer = new_token()
+        start = Position(taking.status, None, None) if taking else Position(RUNNING, store.owner, None)
+        # For each row, how many events there are up to its end, and the position after it.
+        # The first item stands for the rows of earlier writers.
+        self._rows = [(len(self.events), start)]
+        self._landed = 0  # how many of our rows the store has
+        self._has_flushed = taking is not None
         store.add_user(self)
 
     @classmethod
-    def taking(cls, store: Store, header: Header) -> "Journal":
-        """A journal whose first write succeeds only if nobody has written since `header` was read."""
-        return cls(store, header.uid, header.id, header.saga, header)
+    def taking(cls, store: Store, header: Header, history: History | None = None) -> "Journal":
+        """A journal whose first write lands only if nobody has written since `header` was read."""
+        return cls(store, header.uid, header.id, header.saga, history or History(), header)
 
     def add(
         self,
         kind: str,
         step: int | None = None,
         direction: Direction | None = None,
-        data: Mapping[str, Any] = NOTHING,
+        facts: Mapping[str, Any] = NO_FACTS,
         value: str | None = None,
     ) -> None:
-        text = to_json(data) if data else None
-        with self.lock:
-            seq = self._version + len(self.events) + 1
-            self.events.append((seq, kind, step, direction and str(direction), text, value))
-            if kind == STATUS:
-                self.next_status = data["to"]
+        """For a writer that has not loaded the history, and so cannot record its events there."""
+        self.events.append((kind, step, direction, facts, value))
 
-    def set_state(self, slot: int, saga: str, attributes: str) -> None:
-        with self.lock:
-            self._states[slot] = slot, saga, attributes
+    @property
+    def position(self) -> Position:
+        """As the store has it."""
+        return self._rows[self._landed][1]
 
-    def take_nothing_new(self) -> None:
-        """From now on, write only if the store already knows this journal as the owner."""
-        with self.lock:
-            self._create, self._expected = False, self._token
+    @property
+    def written(self) -> int:
+        """How many events the store has."""
+        return self._rows[self._landed][0]
 
-    def commit(self, flush: bool) -> None:
-        self.store.committer.commit(self, flush)
+    def has_attempt_in_progress(self) -> bool:
+        return bool(self._history.in_progress)
 
-    def commit_async(self, flush: bool) -> Awaitable[None]:
-        return self.store.committer.commit_async(self, flush)
+    def commit(self) -> None:
+        """Return once the store has every event so far, flushed unless all of them may be lost."""
+        self.store.committer.commit(self, len(self.events))
 
-    def prepare(self) -> Write:
-        with self.lock:
-            status = self.next_status
-            active = status in ACTIVE
-            owned = active and self.due_in is None
-            return Write(
-                self.uid,
-                self.id,
-                self.saga,
-                self._create,
-                self._expected,
-                self._token,
-                str(status),
-                self.store.owner if owned else None,
-                self.due_in if active or status is Status.PAUSED else None,
-                self._version + len(self.events),
-                self.events[:],
-                list(self._states.values()),
-                self._version,
-                self._landed if owned and status is self.status else 0,
-            )
+    def commit_async(self) -> Awaitable[None]:
+        return self.store.committer.commit_async(self, len(self.events))
 
-    def written(self, write: Write, flushed: bool) -> None:
-        self._landed = write.version if write.owner else 0
-        if not flushed:
-            return
-        if write.owner is None:
+    def is_known_to_store(self) -> bool:
+        return bool(self._landed or self.store.last_row_by(self.uid, self._writer))
+
+    # For whoever has the turn to write.
+
+    def next_write(self) -> Write:
+        rows, number = self._rows, self._landed + 1
+        start, before = rows[number - 1]
+        new = self.events[start : rows[number][0] if number < len(rows) else None]
+        kinds = {event[0] for event in new}
+        if number == len(rows):
+            rows.append((start + len(new), before if _MOVES.isdisjoint(kinds) else self._move(before, new)))
+        position, taking = rows[number][1], self._taking
+        return Write(
+            self.uid,
+            self._rows_before + number,
+            self._writer,
+            taking.writer if taking and number == 1 else self._writer,
+            to_lines(new),
+            not MAY_BE_LOST.issuperset(kinds),
+            position,
+            position is not before,
+            (self.id, self.saga) if number == 1 and not taking else None,
+            None if attention.KINDS_WITH_CHANGES.isdisjoint(kinds) else attention.changes(new),
+        )
+
+    def _move(self, position: Position, new: list[Event]) -> Position:
+        status, owner, due_in = position
+        for kind, _, _, facts, _ in new:
+            if kind == events.CLAIMED:
+                owner, due_in = self.store.owner, None
+            elif kind == events.RELEASED:
+                owner, due_in = None, facts.get("due_in", 0.0)
+            elif kind == events.STATUS:
+                status = facts["to"]
+                if status not in ACTIVE:
+                    owner, due_in = None, facts["timeout"] if status is Status.PAUSED else None
+                elif owner is None:  # An operator has set it going, and recovery does the work.
+                    due_in = 0.0
+        return Position(status, owner, due_in)
+
+    def landed(self, write: Write) -> None:
+        self._has_flushed = self._has_flushed or write.flush
+        self._move_on_to(write.seq - self._rows_before)
+
+    def _move_on_to(self, landed: int) -> None:
+        self._landed = landed
+        if landed and self._rows[landed][1].owner is None:
             self.store.remove_user(self)
-        with self.lock:
-            del self.events[: write.version - self._version]
-            self._version, self._create, self._expected = write.version, False, self._token
-            if self.status != write.status:
-                self.status = Status(write.status)
-            for state in write.states:
-                if self._states.get(state[0]) is state:
-                    del self._states[state[0]]
+
+    def catch_up(self) -> None:
+        """After a refusal, learn from the store which row to send next, or raise if we may send none."""
+        header = self.store.header(self.id)
+        if header is None or header.uid != self.uid:
+            self._start_again(header)
+            return
+        ours = self.store.last_row_by(self.uid, self._writer)
+        self._move_on_to(ours - self._rows_before if ours else 0)
+        is_as_taken = self._taking is not None and header.writer == self._taking.writer
+        if header.writer == self._writer or (is_as_taken and header.version == self._rows_before):
+            return
+        # Our last row may have landed and its reply been lost, and somebody else may have moved on from it.
+        if ours and self._landed == len(self._rows) - 1 and self.position.owner is None:
+            return
+        raise OwnershipLost(
+            f"Transaction {self.id!r} was taken over by another process, which finishes it. "
+            "This process was taken for dead: if it was only slow, raise configure(lease=).",
+            saga_id=self.id,
+        )
+
+    def _start_again(self, namesake: Header | None) -> None:
+        if self._has_flushed:
+            raise OwnershipLost(
+                f"Transaction {self.id!r} is no longer in the store {printable(self.store.name)}. If the "
+                "store was deleted or replaced, nothing will undo the steps that ran: settle them by hand. "
+                "Otherwise another process took it over and finished it, and it was pruned.",
+                saga_id=self.id,
+            )
+        if namesake is not None:
+            raise DuplicateTransaction(
+                f"The store already holds the transaction {self.id!r} ({namesake.status}), so nothing ran. "
+                "Use a new id for new work; for a repeated request, go by this error's .status.",
+                saga_id=self.id,
+                status=namesake.status,
+            )
+        self._landed = 0  # The store has forgotten an unflushed beginning, before any step ran.

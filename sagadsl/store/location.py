@@ -11,7 +11,7 @@ from sagadsl.store.address import Address, parse
 from sagadsl.store.base import Store
 
 if os.name == "posix":  # now, because a child that is forked in the middle of an import waits for it for ever
-    from sagadsl.store.sqlite import SqliteStore
+    from sagadsl.store.sqlite.store import SqliteStore
 
 Location = str | os.PathLike[str] | Store
 
@@ -36,7 +36,7 @@ def _registry() -> _Registry:
 
 def _build(place: Address) -> Store:
     if isinstance(place, dict):
-        from sagadsl.store.postgres import PostgresStore
+        from sagadsl.store.postgres.store import PostgresStore
 
         return PostgresStore(place)
     if os.name != "posix":
@@ -90,6 +90,11 @@ def retire(store: Store) -> None:
 
 
 @atexit.register
+def _close_at_exit() -> None:
+    for store in list(_registry().by_place.values()):
+        store.close_at_exit()
+
+
 def close_stores() -> None:
     for registry in list(_registries.values()):
         for store in list(registry.by_place.values()):

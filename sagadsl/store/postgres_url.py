@@ -12,7 +12,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from sagadsl.core.errors import UsageError
-from sagadsl.store.postgres_schema import LONGEST_NAME, USUAL
+from sagadsl.store.postgres.schema import LONGEST_NAME, USUAL
 
 # Meant for other drivers (Prisma, asyncpg, JDBC, Supabase's), and refused by libpq.
 _FOREIGN = {

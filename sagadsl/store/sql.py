@@ -1,42 +1,68 @@
 """The queries that SQLite and PostgreSQL share.
 
-Each change is one statement, so a process that is frozen halfway holds no lock. The triggers in the
-schemas keep `saga_flags` in step with the events, and delete a pruned transaction's other rows.
+Each change is one statement, so a process that is frozen halfway holds no lock.
 """
 
+import json
 import os
-import re
 import socket
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Sequence
+from enum import Enum
 from typing import Any
 
-from sagadsl.core.errors import DuplicateTransaction, OwnershipLost, SagaError, StoreUnavailable
-from sagadsl.core.status import ACTIVE, FAILED, FINISHED, Status
-from sagadsl.core.text import printable
-from sagadsl.store.base import SCHEMA_VERSION, Cause, Event, Header, Query, Row, Store, Stored, Write
-from sagadsl.store.journal import new_token
+from sagadsl.core import attention, events
+from sagadsl.core.errors import OldFormat, StoreUnavailable
+from sagadsl.core.events import Event
+from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, FINISHED, UNFINISHED, Status
+from sagadsl.core.text import printable, to_json
+from sagadsl.store.base import Store
+from sagadsl.store.journal import Journal, new_token
+from sagadsl.store.records import FORMAT, Cause, Header, Query, Stored, Write, from_lines, to_lines
 
-_HEADERS = f"SELECT {', '.join(Header._fields)} FROM saga_transactions"
+ORPHAN_PAGE = 500
+COPIED = "The store is a copy, so this may have finished in the original."
+# An owner's commits leave the header alone, so its last change may be later than the header says.
+_LAST_CHANGE = """CASE WHEN owner IS NULL THEN updated
+                  ELSE (SELECT at FROM saga_log l WHERE l.uid = t.uid ORDER BY seq DESC LIMIT 1) END"""
 
 
-def literals(statuses: Iterable[Status]) -> str:
-    return "(" + ", ".join(f"'{Status(status)}'" for status in sorted(statuses)) + ")"
+class Life(Enum):
+    """What is known about the process that owns a transaction."""
+
+    ALIVE = "alive"
+    DEAD = "dead"
+    UNSURE = "unsure"
 
 
-def _marks(values: Collection[Any]) -> str:
+def has_status(statuses: Collection[Status]) -> str:
+    """A condition on the status, in the form that lets a planner use the index of the uncompleted."""
+    listed = ", ".join(f"'{Status(status)}'" for status in sorted(statuses))
+    return f"status IN ({listed})" + ("" if COMPLETED in statuses else " AND status <> 'completed'")
+
+
+HOLD = f"UPDATE saga_transactions SET held = ? WHERE held IS NULL AND {has_status(UNFINISHED)}"
+
+
+def marks(values: Collection[Any]) -> str:
     return "(" + (", ".join("?" * len(values)) or "NULL") + ")"
 
 
-def _header(row: Sequence[Any]) -> Header:
-    return Header._make((*row[:3], Status(row[3]), *row[4:]))
+def _text(detail: str) -> str:
+    """A flag's detail is stored as JSON, which any database encoding can hold."""
+    try:
+        return str(json.loads(detail))
+    except ValueError:
+        return detail
+
+
+def _causes(rows: Iterable[Sequence[Any]]) -> list[Cause]:
+    return [Cause(uid, cause, step, _text(detail)) for uid, cause, step, detail in rows]
 
 
 class SqlStore(Store):
     # Where the dialects differ.
-    _like = "LIKE"  # must ignore letter case
     _uid_among = "uid IN ({})"  # must look each one up, rather than scan the table
-    _still_dead = ""  # a further condition, where an owner that was taken for dead can come back
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,108 +77,114 @@ class SqlStore(Store):
         """Commit one statement, and return how many rows it changed."""
 
     @abstractmethod
-    def _write(self, writes: Sequence[Write], flush: bool) -> Collection[int]:
-        """Commit the writes that pass the fence, and return the positions of the others."""
+    def _delete(self, condition: str, *parameters: Any) -> int:
+        """Delete the transactions `t` that meet a condition, with their logs and alerts."""
 
     @abstractmethod
-    def _alive(self, owners: list[str]) -> Collection[str]: ...
+    def _make_durable(self, uid: str, seq: int) -> None:
+        """Make sure of a row that can be read, but whose commit was never acknowledged."""
+
+    @abstractmethod
+    def _lives(self, owners: list[str]) -> dict[str, Life]: ...
+
+    @abstractmethod
+    def _hold_if_copied(self) -> None:
+        """Hold what is unfinished if this store is a copy, in which it may have finished long ago."""
 
     def _unavailable(self, cause: str, transient: bool = False) -> StoreUnavailable:
         message = f"The store {printable(self.name)} cannot be used: {cause.rstrip('.')}."
         return StoreUnavailable(message, transient=transient)
 
-    def _check_version(self, version: int) -> None:
-        if version != SCHEMA_VERSION:
+    def _check_format(self, found: int) -> None:
+        if found == 1:
+            raise OldFormat(
+                f"The store {printable(self.name)} has format 1, from sagadsl 0.1.0. Stop the processes that "
+                "run that release, then convert it with `sagadsl migrate`. The store was not changed."
+            )
+        if found != FORMAT:
             raise self._unavailable(
-                f"it has schema version {version}, from a newer release, and this release reads version "
-                f"{SCHEMA_VERSION}. Upgrade sagadsl; the store was not changed"
+                f"it has schema version {found}, from a newer release, and this release reads version "
+                f"{FORMAT}. Upgrade sagadsl; the store was not changed"
             )
 
-    def apply(self, writes: Sequence[Write], flush: bool) -> list[SagaError | None]:
-        refusals: list[SagaError | None] = [None] * len(writes)
-        for position in self._write(writes, flush):
-            refusals[position] = self._explain(writes[position])
-        return refusals
+    # One transaction.
 
-    def _explain(self, write: Write) -> SagaError | None:
-        header = self.header(write.id)
-        if header and header.uid != write.uid and write.create:
-            return DuplicateTransaction(
-                f"The store already holds the transaction {write.id!r} ({header.status}), so nothing ran. "
-                "Use a new id for new work; for a repeated request, go by this error's .status.",
-                saga_id=write.id,
-                status=header.status,
-            )
-        if header is None or header.uid != write.uid:
-            return OwnershipLost(
-                f"Transaction {write.id!r} is no longer in the store {printable(self.name)}. If the store "
-                "was deleted or replaced, nothing will undo the steps that ran: settle them by hand. "
-                "Otherwise another process took it over and finished it, and it was pruned.",
-                saga_id=write.id,
-            )
-        if write.owner is None and write.events:
-            # A last write may have landed, its reply been lost, and someone else have moved on from it.
-            stored = self._events(write.uid, "AND seq BETWEEN ? AND ?", write.events[0][0], write.version)
-            if [event[:-1] for event in stored] == list(write.events):
-                return None
-        return OwnershipLost(
-            f"Transaction {write.id!r} was taken over by another process, which finishes it. "
-            "This process was taken for dead: if it was only slow, raise configure(lease=).",
-            saga_id=write.id,
+    def last_row_by(self, uid: str, writer: str) -> int:
+        [(seq,)] = self._read("SELECT max(seq) FROM saga_log WHERE uid = ? AND writer = ?", uid, writer)
+        if seq:
+            self._make_durable(uid, seq)
+        return int(seq or 0)
+
+    def note(self, uid: str, number: int, event: Event) -> bool:
+        changes = attention.changes([event], are_notes=True)
+        note = Write(uid, -number, new_token(), "", to_lines([event]), flush=True, changes=changes)
+        return not self.apply([note], True)
+
+    def _headers(self, condition: str, *parameters: Any, order: str = "", limit: int = 1) -> list[Header]:
+        rows = self._read(
+            f"""SELECT uid, id, saga, status, owner, due, held, created, since,
+                       coalesce(seq, 0), coalesce(writer, ''), coalesce(at, updated)
+                FROM (SELECT * FROM saga_transactions t WHERE {condition} {order} LIMIT ?) t
+                LEFT JOIN (SELECT uid AS log, seq, writer, at FROM saga_log) l ON log = uid
+                 AND seq = (SELECT max(seq) FROM saga_log m WHERE m.uid = t.uid AND m.seq > 0)
+                {order}""",
+            *parameters,
+            limit,
         )
-
-    def note(self, uid: str, event: Row) -> bool:
-        sql = """INSERT INTO saga_events (uid, seq, kind, step, direction, data, value, at)
-                 SELECT uid, ?, ?, ?, ?, ?, ?, ? FROM saga_transactions WHERE uid = ?
-                 ON CONFLICT DO NOTHING"""
-        return self._change(sql, *event, self.now(), uid) > 0
+        return [Header._make((*row[:3], Status(row[3]), *row[4:])) for row in rows]
 
     def header(self, id: str) -> Header | None:
-        rows = self._read(f"{_HEADERS} WHERE id = ?", id)
-        return _header(rows[0]) if rows else None
+        return next(iter(self._headers("id = ?", id)), None)
 
-    def _events(self, uid: str, condition: str, *parameters: Any) -> list[Event]:
-        sql = f"SELECT {', '.join(Event._fields)} FROM saga_events WHERE uid = ? {condition} ORDER BY seq"
-        return [Event._make(row) for row in self._read(sql, uid, *parameters)]
+    def load_many(self, headers: Sequence[Header]) -> list[Stored]:
+        # A log only grows, so the rows up to a header are the same whenever they are read.
+        found = {header.uid: Stored(header, [], []) for header in headers}
+        sql = f"SELECT uid, seq, events, at FROM saga_log WHERE uid IN {marks(found)} ORDER BY uid, seq"
+        for uid, seq, text, at in self._read(sql, *found):
+            stored = found[uid]
+            if seq < 0:
+                stored.notes[:0] = from_lines(seq, text, at)
+            elif seq <= stored.header.version:
+                stored.events.extend(from_lines(seq, text, at))
+        return list(found.values())
 
-    def load(self, id: str) -> Stored | None:
-        # Events only grow, and a write based on a stale header is refused, so no snapshot is needed.
-        while header := self.header(id):
-            rows = self._events(header.uid, "AND seq <= ?", header.version)
-            states = self._read("SELECT slot, saga, attributes FROM saga_states WHERE uid = ?", header.uid)
-            events = [event for event in rows if event.seq > 0]
-            if len(events) == header.version or self.header(id) == header:
-                notes = [event for event in reversed(rows) if event.seq < 0]
-                return Stored(header, events, notes, {slot: (saga, text) for slot, saga, text in states})
-        return None
+    # Work for recovery.
 
-    def _dead_owners(self) -> list[str]:
-        sql = f"SELECT DISTINCT owner FROM saga_transactions WHERE status IN {literals(ACTIVE)}"
+    def _owners(self, *lives: Life) -> list[str]:
+        """The other processes that own a transaction and of which this is known."""
+        sql = f"SELECT DISTINCT owner FROM saga_transactions WHERE {has_status(ACTIVE)}"
         owners = [owner for (owner,) in self._read(sql) if owner not in (None, self.owner)]
-        alive = self._alive(owners) if owners else ()
-        return [owner for owner in owners if owner not in alive]
+        return [owner for owner, life in self._lives(owners).items() if life in lives] if owners else []
 
     def release_orphans(self) -> None:
-        for owner in self._dead_owners():
-            self._change(
-                f"""UPDATE saga_transactions AS t SET owner = NULL, token = ?, due = ?
-                    WHERE status IN {literals(ACTIVE)} AND owner = ? {self._still_dead}""",
-                new_token(),
-                self.now(),
-                owner,
-            )
+        self._hold_if_copied()
+        for owner in self._owners(Life.DEAD):
+            orphans = f"{has_status(ACTIVE)} AND owner = ? AND held IS NULL"
+            # An owner that was only frozen may come back at any moment.
+            while (page := self._headers(orphans, owner, limit=ORPHAN_PAGE)) and self._is_dead(owner):
+                journals, now = [Journal.taking(self, header) for header in page], self.now()
+                for journal, header in zip(journals, page, strict=True):
+                    # It is due from when it was last heard of, so that what was overdue stays so.
+                    facts = {"dead": owner, "due_in": min(0.0, header.updated - now)}
+                    journal.add(events.RELEASED, facts=facts)
+                self.apply([journal.next_write() for journal in journals], False)
+                if len(page) < ORPHAN_PAGE:
+                    break
+
+    def _is_dead(self, owner: str) -> bool:
+        return self._lives([owner])[owner] is Life.DEAD
 
     def due(self, until: float, after: Header | None, limit: int) -> list[Header]:
         start = (after.due, after.uid) if after else (-1.0, "")
-        sql = f"{_HEADERS} WHERE due <= ? AND (due, uid) > (?, ?) ORDER BY due, uid LIMIT ?"
-        return [_header(row) for row in self._read(sql, until, *start, limit)]
+        condition = "due <= ? AND (due, uid) > (?, ?) AND held IS NULL"
+        return self._headers(condition, until, *start, order="ORDER BY due, uid", limit=limit)
 
     def waiting(self) -> int:
-        dead = self._dead_owners()
+        dead = self._owners(Life.DEAD)
         [(count,)] = self._read(
-            f"""SELECT (SELECT count(*) FROM saga_transactions WHERE due <= ?)
+            f"""SELECT (SELECT count(*) FROM saga_transactions WHERE due <= ? AND held IS NULL)
                      + (SELECT count(*) FROM saga_transactions
-                        WHERE status IN {literals(ACTIVE)} AND owner IN {_marks(dead)})""",
+                        WHERE {has_status(ACTIVE)} AND owner IN {marks(dead)} AND held IS NULL)""",
             self.now(),
             *dead,
         )
@@ -160,28 +192,56 @@ class SqlStore(Store):
 
     def flag_unloadable(self, header: Header, why: str) -> None:
         self._change(
-            """INSERT INTO saga_flags (uid, cause, step, detail)
-               SELECT uid, 'unloadable', -1, ? FROM saga_transactions WHERE uid = ? AND token = ?
-               ON CONFLICT (uid, cause, step) DO UPDATE SET detail = excluded.detail""",
-            why,
+            f"""INSERT INTO saga_flags (uid, cause, step, detail)
+                SELECT uid, '{attention.UNLOADABLE}', {attention.NO_STEP}, ? FROM saga_transactions t
+                WHERE uid = ? AND NOT EXISTS (SELECT 1 FROM saga_log l WHERE l.uid = t.uid AND seq > ?)
+                ON CONFLICT (uid, cause, step) DO UPDATE SET detail = excluded.detail""",
+            to_json(why),
             header.uid,
-            header.token,
+            header.version,
         )
+
+    def hold(self, why: str) -> int:
+        return self._change(HOLD, why)
+
+    def lift_hold(self, uid: str) -> bool:
+        return self._change("UPDATE saga_transactions SET held = NULL WHERE uid = ? AND held <> ''", uid) > 0
+
+    # Finding transactions.
 
     def _attention(self, overdue_after: float) -> tuple[str, list[Any]]:
         """A subquery with one row for each cause for attention, and its parameters."""
-        limit, dead = self.now() - overdue_after, self._dead_owners()
+        limit, absent = self.now() - overdue_after, self._owners(Life.DEAD, Life.UNSURE)
+        none = attention.NO_STEP
         sql = f"""(
             SELECT uid, cause, step, detail FROM saga_flags
             UNION ALL
-            SELECT uid, 'failed', -1, '' FROM saga_transactions WHERE status IN {literals(FAILED)}
+            SELECT uid, '{attention.FAILED}', {none}, '' FROM saga_transactions WHERE {has_status(FAILED)}
             UNION ALL
-            SELECT uid, 'overdue', -1, '' FROM saga_transactions WHERE due < ?
+            SELECT uid, '{attention.HELD}', {none}, held FROM saga_transactions WHERE held IS NOT NULL
             UNION ALL
-            SELECT uid, 'overdue', -1, '' FROM saga_transactions WHERE status IN {literals(ACTIVE)}
-               AND ((status <> 'running' AND since < ?) OR (owner IN {_marks(dead)} AND updated < ?))
+            SELECT uid, '{attention.OVERDUE}', {none}, '' FROM saga_transactions
+            WHERE due < ? AND held IS NULL
+            UNION ALL
+            SELECT uid, '{attention.OVERDUE}', {none}, '' FROM saga_transactions t
+            WHERE {has_status(ACTIVE)} AND held IS NULL AND (
+                (status <> 'running' AND since < ?) OR (owner IN {marks(absent)} AND {_LAST_CHANGE} < ?))
         ) a"""
-        return sql, [limit, limit, *dead, limit]
+        return sql, [limit, limit, *absent, limit]
+
+    def _sagas_called(self, name: str) -> list[str]:
+        """The stored names that equal this one, or end in it after their module, in any letter case."""
+        # Each round jumps to the next name in the index, so this costs the names and not the transactions.
+        names = self._read(
+            """WITH RECURSIVE found (name) AS (
+                   SELECT min(saga) FROM saga_transactions
+                   UNION ALL
+                   SELECT (SELECT min(saga) FROM saga_transactions WHERE saga > name)
+                   FROM found WHERE name IS NOT NULL)
+               SELECT name FROM found WHERE name IS NOT NULL"""
+        )
+        ending = f".{name.replace(':', '.').lower()}"
+        return [stored for (stored,) in names if stored == name or f".{stored.lower()}".endswith(ending)]
 
     def find(self, query: Query, overdue_after: float) -> list[Header]:
         conditions = ["1 = 1"]
@@ -192,36 +252,60 @@ class SqlStore(Store):
             parameters.extend(values)
 
         if query.statuses:
-            where(f"status IN {literals(query.statuses)}")
-        if query.saga is not None:  # the whole name, or the class without its module
-            name = re.sub("[!%_]", r"!\g<0>", query.saga.replace(":", "."))
-            like = f"saga {self._like} ? ESCAPE '!'"  # on the bare column, of which a planner has statistics
-            where(f"(saga = ? OR {like} OR {like})", query.saga, name, f"%.{name}")
+            where(has_status(query.statuses))
+        if query.held:
+            where("held IS NOT NULL")
+        if query.saga is not None:
+            # One saga may have nearly every row, so `|| ''` keeps the planner on a narrower filter's index.
+            is_narrowed = query.attention or (query.statuses and COMPLETED not in query.statuses)
+            names = self._sagas_called(query.saga)
+            where(f"""saga {"|| ''" if is_narrowed else ""} IN {marks(names)}""", *names)
         if query.attention is not None:
             causes, values = self._attention(overdue_after)
             among = self._uid_among if query.attention else "uid NOT IN ({})"
             where(among.format(f"SELECT uid FROM {causes}"), *values)
         if query.changed_since is not None:
-            where("updated >= ?", query.changed_since)
+            where(f"{_LAST_CHANGE} >= ?", query.changed_since)
         if query.before is not None:
             where("uid < ?", query.before)
-        sql = f"{_HEADERS} WHERE {' AND '.join(conditions)} ORDER BY uid DESC LIMIT ?"
-        return [_header(row) for row in self._read(sql, *parameters, query.limit)]
+        condition = " AND ".join(conditions)
+        return self._headers(condition, *parameters, order="ORDER BY uid DESC", limit=query.limit)
 
     def causes(self, uids: Collection[str], overdue_after: float) -> list[Cause]:
         causes, values = self._attention(overdue_after)
-        sql = f"SELECT DISTINCT * FROM {causes} WHERE uid IN {_marks(uids)} ORDER BY step, cause"
-        return [Cause._make(row) for row in self._read(sql, *values, *uids)]
+        sql = f"SELECT DISTINCT * FROM {causes} WHERE uid IN {marks(uids)} ORDER BY step, cause"
+        return _causes(self._read(sql, *values, *uids))
+
+    def counts(self, statuses: Collection[Status]) -> dict[Status, int]:
+        uncompleted = has_status(set(Status) - {COMPLETED} if COMPLETED in statuses else statuses)
+        sql = f"SELECT status, count(*) FROM saga_transactions WHERE {uncompleted} GROUP BY 1"
+        if COMPLETED in statuses:  # No index has the completed ones, so they are counted as the rest.
+            sql += " UNION ALL SELECT 'all', count(*) FROM saga_transactions"
+        found = dict(self._read(sql))
+        found[COMPLETED] = found.pop("all", 0) - sum(found.values())
+        return {status: found.get(status, 0) for status in Status if status in statuses}
+
+    def pressure(self, overdue_after: float) -> tuple[int, float]:
+        causes, values = self._attention(overdue_after)
+        [(needing, oldest)] = self._read(
+            f"""SELECT (SELECT count(DISTINCT uid) FROM {causes}),
+                       (SELECT min(since) FROM saga_transactions
+                        WHERE {has_status([Status.COMPENSATING])})""",
+            *values,
+        )
+        return needing, 0.0 if oldest is None else max(0.0, self.now() - oldest)
+
+    # Alerts.
 
     def unannounced(self, overdue_after: float, limit: int) -> list[tuple[Header, Cause]]:
         causes, values = self._attention(overdue_after)
         sql = f"""SELECT * FROM {causes} WHERE NOT EXISTS (
                       SELECT 1 FROM saga_alerts s WHERE s.uid = a.uid AND s.cause = a.cause
                          AND (expires IS NULL OR expires > ?)) LIMIT ?"""
-        found = [Cause._make(row) for row in self._read(sql, *values, self.now(), limit)]
+        found = _causes(self._read(sql, *values, self.now(), limit))
         uids = {cause.uid for cause in found}
-        rows = self._read(f"{_HEADERS} WHERE uid IN {_marks(uids)}", *uids) if uids else []
-        headers = {row[0]: _header(row) for row in rows}
+        page = self._headers(f"uid IN {marks(uids)}", *uids, limit=limit) if uids else []
+        headers = {header.uid: header for header in page}
         return [(headers[cause.uid], cause) for cause in found if cause.uid in headers]
 
     def claim_alert(self, uid: str, cause: str, hold: float | None = None) -> bool:
@@ -233,33 +317,17 @@ class SqlStore(Store):
     def alert_sent(self, uid: str, cause: str) -> None:
         self._change("UPDATE saga_alerts SET expires = NULL WHERE uid = ? AND cause = ?", uid, cause)
 
-    def counts(self, statuses: Collection[Status]) -> dict[Status, int]:
-        sql = (
-            f"SELECT status, count(*) FROM saga_transactions WHERE status IN {literals(statuses)} GROUP BY 1"
-        )
-        found = dict(self._read(sql))
-        return {status: found.get(status, 0) for status in Status if status in statuses}
-
-    def pressure(self, overdue_after: float) -> tuple[int, float]:
-        causes, values = self._attention(overdue_after)
-        [(attention, oldest)] = self._read(
-            f"""SELECT (SELECT count(DISTINCT uid) FROM {causes}),
-                       (SELECT min(since) FROM saga_transactions WHERE status = 'compensating')""",
-            *values,
-        )
-        return attention, 0.0 if oldest is None else max(0.0, self.now() - oldest)
+    # Retention.
 
     def prune(self, before: float, after: str, limit: int) -> tuple[int, str | None]:
-        # `|| ''` keeps the planner on the primary key, so that a page costs its own size.
-        prunable = f"""status || '' IN {literals(FINISHED)} AND updated <= ? AND uid > ?
+        prunable = f"""{has_status(FINISHED)} AND updated <= ? AND uid > ?
             AND NOT EXISTS (SELECT 1 FROM saga_flags f WHERE f.uid = t.uid)
-            AND NOT EXISTS (SELECT 1 FROM saga_events e WHERE e.uid = t.uid AND seq < 0 AND at > ?)"""
-        values = before, after, before  # a note, such as a closed doubt, leaves `updated` alone
+            AND NOT EXISTS (SELECT 1 FROM saga_log l WHERE l.uid = t.uid AND seq < 0 AND at > ?)"""
+        values = before, after, before  # A note, such as a closed doubt, leaves `updated` alone.
         page = self._read(
             f"SELECT uid FROM saga_transactions t WHERE {prunable} ORDER BY uid LIMIT ?", *values, limit
         )
         if not page:
             return 0, None
         (last,) = page[-1]
-        sql = f"DELETE FROM saga_transactions AS t WHERE {prunable} AND uid <= ?"
-        return self._change(sql, *values, last), last
+        return self._delete(f"{prunable} AND uid <= ?", *values, last), last

@@ -10,6 +10,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from sagadsl.core import events
 from sagadsl.core.errors import ActionRefused, StoreUnavailable
+from sagadsl.core.options import require_bool
 from sagadsl.core.status import FAILED
 from sagadsl.engine import settings
 from sagadsl.ops.actions import signed
@@ -100,7 +101,7 @@ async def retry(
     client: Client, id: str, new_key: bool = False, *, reason: str, actor: str | None = None
 ) -> Record:
     """Give what gave up a fresh budget. A new key gets past a provider that replays its error."""
-    new_key = settings.switch(new_key, "new_key")
+    new_key = require_bool(new_key, "new_key")
     action = await _Action.on("retry", client, id, reason, actor)
     action.require_parked()
     return await action.send(events.RETRIED, new_key=new_key)
@@ -130,7 +131,7 @@ async def resolve(
     actor: str | None = None,
 ) -> Record:
     """Close a step's doubt, or close a failed transaction for good."""
-    force = settings.switch(force, "force")
+    force = require_bool(force, "force")
     action = await _Action.on("resolve", client, id, reason, actor)
     record = action.record
     if step is None and record.status in FAILED and (record.open or record.terminated):

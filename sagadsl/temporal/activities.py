@@ -12,6 +12,7 @@ from temporalio.common import RawValue
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from sagadsl.core import events
+from sagadsl.core.attention import Alert
 from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import FORWARD
@@ -19,7 +20,7 @@ from sagadsl.core.history import DONE
 from sagadsl.core.status import Status
 from sagadsl.core.text import bounded, type_name
 from sagadsl.engine import settings
-from sagadsl.engine.alerts import Alert, announce
+from sagadsl.engine.alerts import announce
 from sagadsl.telemetry import log
 from sagadsl.temporal import messages
 from sagadsl.temporal.attempts import Live, Visit

@@ -163,7 +163,7 @@ class Visit(Host):
         begun = self.observer.begin_attempt(attempt)
         value, error = await runtime.call(invoke, self._timeout, threaded)
         inside.reset(token)
-        cut_short = error is not None and frameworks.is_time_limit(error)
+        cut_short = error is not None and frameworks.was_cut_short(error)
         rejected = error is not None and forward and not cut_short and self.step.is_rejection(error)
         self.observer.end_attempt(attempt, begun, error, rejected)
         if error is None and forward:

@@ -28,7 +28,9 @@ from sagadsl.core.status import FAILED, Status
 from sagadsl.core.text import type_name
 from sagadsl.dsl.sagas import Saga, SagaMeta
 from sagadsl.engine import settings
-from sagadsl.engine.transaction import Transaction, open_block
+from sagadsl.engine.opening import open_scope
+from sagadsl.engine.scope import Stage
+from sagadsl.engine.transaction import Transaction
 from sagadsl.store.journal import new_uid
 from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages
@@ -124,7 +126,7 @@ def _definition(instance: object) -> SagaDefinition:
         raise UsageError(
             "temporal.run talks to the server, so call it from an activity, not from a workflow."
         )
-    if (block := open_block()) is not None and not block.execution.ended:
+    if (block := open_scope()) is not None and block.root.stage is not Stage.ENDED:
         raise UsageError(
             "temporal.run cannot join the `with` block that is open, so that block's failure would not undo "
             "it. Call it inside a step that has a compensation, or outside the block."
@@ -177,7 +179,8 @@ async def run(
 def _doubts(record: Record | None) -> History:
     history = History()
     for index, name in enumerate(record.in_doubt if record else ()):
-        history.apply(events.IN_DOUBT, index, None, {"name": name}, None)
+        history.record(events.STARTED, index, events.FORWARD, {"name": name})
+        history.record(events.IN_DOUBT, index, None, {"name": name})
     return history
 
 

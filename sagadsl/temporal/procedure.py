@@ -16,8 +16,8 @@ from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import DeadlineExceeded, RecordedError
 from sagadsl.core.events import FORWARD, Direction
-from sagadsl.core.history import DONE, NO_EFFECT, NOTHING, UNKNOWN, Call, History
-from sagadsl.core.procedure import Ending, Procedure
+from sagadsl.core.history import NO_EFFECT, Call, History
+from sagadsl.core.rules import Rules
 from sagadsl.core.runtime import Awaiting, Outcome, Runtime
 from sagadsl.core.status import FAILED, Status
 from sagadsl.core.text import describe
@@ -80,7 +80,7 @@ class Notes:
     revision: int = 0
 
 
-class WorkflowProcedure(Procedure):
+class WorkflowProcedure(Rules):
     script: SagaDefinition
 
     def __init__(self, order: Order, cancel_requested: Callable[[], bool]) -> None:
@@ -125,19 +125,6 @@ class WorkflowProcedure(Procedure):
 
     # The record.
 
-    def record(
-        self,
-        kind: str,
-        index: int | None = None,
-        direction: Direction | None = None,
-        data: Mapping[str, Any] = NOTHING,
-        value: Any = None,
-    ) -> None:
-        self.history.apply(kind, index, direction, data, value)
-
-    async def commit(self, runtime: Runtime, flush: bool) -> None:
-        self.show()  # the history itself is written together with the activity's scheduling
-
     @property
     def doubts(self) -> list[str]:
         return [name for name in self.history.names(events.IN_DOUBT) if name not in self.notes.doubts_closed]
@@ -155,14 +142,12 @@ class WorkflowProcedure(Procedure):
     def keep(self, call: Call, direction: Direction, value: Reply) -> None:
         if "error" in value:
             self._objection = Failure(value["error"])
-        if direction is not FORWARD or "result" in value:
-            self.record(events.RETURNED, call.index, direction, NOTHING, value.get("result"))
+        if direction is not FORWARD:
+            self.history.record(events.RETURNED, call.index, direction)
+        elif "result" in value:
+            self.record_result(call, value["result"])
         else:
-            self.record(events.RETURNED, call.index, FORWARD, {"unstored": True})
-            if value.get("live") and not self.history.past_pivot:
-                call.effect = DONE
-        if direction is FORWARD and call.effect is DONE and call.settled == events.IN_DOUBT:
-            self.record(events.DOUBT_CLOSED, call.index)  # an operator's retry has answered the question
+            self.record_unstored_result(call, in_memory=bool(value.get("live")))
 
     def describe(self, error: BaseException) -> str:
         return str(error) if isinstance(error, RecordedError) else describe(error)
@@ -198,8 +183,8 @@ class WorkflowProcedure(Procedure):
         if call is None:  # it enters the history unattempted, so that every attempt takes the same way
             index = len(history.calls)
             intent = {"name": step.name} | ({"pivot": True} if step.pivot else {})
-            self.record(events.STARTED, index, FORWARD, intent)
-            self.record(events.WITHDRAWN, index, FORWARD)
+            self.history.record(events.STARTED, index, FORWARD, intent)
+            self.history.record(events.WITHDRAWN, index, FORWARD)
             call = history.calls[index]
             call.definition, notes.call_began, notes.resume_by = step, workflow.time(), None
         self._objection = None
@@ -224,14 +209,15 @@ class WorkflowProcedure(Procedure):
 
     # Attempts.
 
-    async def attempt(self, runtime: Runtime, call: Call, direction: Direction) -> Outcome:
+    async def attempt(
+        self, runtime: Runtime, call: Call, direction: Direction, reason: str | None = None
+    ) -> Outcome:
         """A worker that cannot make the attempt spends none of the budget: another is asked."""
         notes = self.notes
         while True:
             try:
                 outcome = await super().attempt(runtime, call, direction)
             except Withdrawn as withdrawn:
-                self.record(events.WITHDRAWN, call.index, direction)
                 if (ending := self._withdrawn(call, withdrawn.reply)) is None:
                     notes.misses += 1
                     patience = notes.misses if notes.unloadable else 0
@@ -247,7 +233,8 @@ class WorkflowProcedure(Procedure):
         if "rules" in reply:
             self._adopt(call, reply["rules"])
         if "elsewhere" in reply and self.notes.misses >= ASKS_FOR_LIVE_RESULT:
-            call.effect, self.notes.misses = UNKNOWN, 0
+            self.history.record(events.RESULT_LOST, call.index)
+            self.notes.misses = 0
             raise LiveResultLost
         if reply.keys() & {"rules", "unloadable", "elsewhere", "unclaimed"}:
             return None
@@ -259,7 +246,7 @@ class WorkflowProcedure(Procedure):
         # A decorator above the step left it out. That settles nothing about an earlier attempt.
         if call.effect is not NO_EFFECT:
             return None, Failure(call.error or WORKER_LOST)
-        self.record(events.SKIPPED, call.index, FORWARD)
+        self.history.record(events.SKIPPED, call.index, FORWARD)
         if call in self.history.pivots:
             self.history.pivots.remove(call)  # or it would pass for one that an operator has vouched for
         return None, None
@@ -295,7 +282,8 @@ class WorkflowProcedure(Procedure):
             start_by=min(limits, default=None),
         )
 
-    async def perform(self, runtime: Runtime, call: Call, direction: Direction) -> Ending:
+    async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> Outcome:
+        self.show()  # The history itself is written together with the activity's scheduling.
         request = self._request(call, direction)
         reply: Reply
         try:
@@ -316,9 +304,11 @@ class WorkflowProcedure(Procedure):
             raise Withdrawn(reply)
         call.arguments = reply.get("arguments", call.arguments)
         if reply["ending"] == events.RETURNED:
-            return reply, None, False
+            self.keep(call, direction, reply)
+            return reply, None
         failure = Failure(reply["error"], retryable=reply.get("retryable"), lost=reply.get("lost"))
-        return None, failure, reply["ending"] == events.REJECTED
+        self.record_failure(call, direction, failure, rejected=reply["ending"] == events.REJECTED)
+        return None, failure
 
     # Waiting, and telling people.
 

@@ -69,8 +69,8 @@ class SagaWorkflow:
         history, notes = procedure.history, procedure.notes
         try:
             if history.status is Status.RUNNING:
-                error = procedure.trigger = await procedure.play(RUNTIME) or procedure.obstacle()
-                procedure.decide(None if error is None else procedure.describe(error))
+                error = await procedure.play(RUNTIME) or procedure.obstacle()
+                procedure.decide(None if error is None else procedure.describe(error), error)
                 notes.decided_at, notes.unloadable, notes.misses = workflow.time(), None, 0
             while history.status not in FINISHED:
                 with suppress(LiveResultLost):
@@ -144,7 +144,7 @@ class SagaWorkflow:
             return
         if history.stuck is not None:
             call, direction = history.stuck
-            procedure.record(kind, call.index, direction, {"new_key": action["new_key"]})
+            history.record(kind, call.index, direction, {"new_key": action["new_key"]})
             if direction is FORWARD and call.name in notes.doubts_closed:  # a new attempt is a new question
                 notes.doubts_closed.remove(call.name)
         undoing = history.status is Status.COMPENSATION_FAILED

@@ -6,7 +6,7 @@ own crash sweep both stand on this module.
 
 import contextvars
 import os
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field, fields
 from enum import Enum
 from functools import partial
@@ -14,12 +14,13 @@ from typing import Any
 
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.context import Attempt, inside
-from sagadsl.core.errors import Rejected, SagaError, StoreUnavailable
+from sagadsl.core.errors import Rejected, StoreUnavailable
 from sagadsl.core.runtime import Awaiting, Blocking, Committable, Outcome, Runtime
 from sagadsl.engine.alerts import first_use
 from sagadsl.engine.settings import Settings
-from sagadsl.store.base import Store, Write
+from sagadsl.store.base import Store
 from sagadsl.store.location import Location, new_store
+from sagadsl.store.records import Write
 
 Proceed = Callable[[], Awaitable[Outcome]]
 
@@ -73,10 +74,10 @@ class Intercepted(Runtime):
             self.interceptor.attempt(attempt, proceed) if isinstance(attempt, Attempt) else proceed()
         )
 
-    async def commit(self, journal: Committable, flush: bool) -> None:
+    async def commit(self, journal: Committable) -> None:
         self.interceptor.around_commit()
         try:
-            await super().commit(journal, flush)  # type: ignore[safe-super]
+            await super().commit(journal)  # type: ignore[safe-super]
         finally:
             self.interceptor.around_commit()
 
@@ -116,6 +117,7 @@ class Process(Interceptor):
     def __init__(self, location: str | os.PathLike[str], base: Settings) -> None:
         self.store = new_store(location)
         first_use(self.store)  # spares the search for waiting work, which only leads to a hint in the log
+        self._unflushed: list[Write] = []
         self.really_apply = self.store.apply
         self.store.apply = self._write  # type: ignore[method-assign]
         kept = {option.name: getattr(base, option.name) for option in fields(Settings)}
@@ -156,16 +158,23 @@ class Process(Interceptor):
             return None, InjectedRejection(f"{attempt.step} is refused by a test.")
         return outcome if fault is None else (None, InjectedFailure(f"{attempt.step} is failed by a test."))
 
-    def _write(self, writes: Sequence[Write], flush: bool) -> list[SagaError | None]:
+    def _write(self, writes: Sequence[Write], flush: bool) -> Collection[str]:
         fault = Fault.DIE_BEFORE if self.dead else self.fault_at_write(writes, flush)
-        refusals: list[SagaError | None] = [None] * len(writes)
-        # A journal sends an unflushed write again with its next flush, so leaving it out loses it only
-        # if the process dies first. What survives is decided here, which makes a real flush pointless.
-        if fault in (None, Fault.FAIL_AFTER, Fault.DIE_AFTER) and (flush or not self.loses_unflushed):
-            refusals = self.really_apply(writes, False)
+        refusals: Collection[str] = ()
+        if fault in (None, Fault.FAIL_AFTER, Fault.DIE_AFTER):
+            refusals = self._apply(writes, flush)
         if fault in (Fault.DIE_BEFORE, Fault.DIE_AFTER):
             self.die()
         if fault is not None:
             transient = self.store_comes_back and not self.dead
             raise StoreUnavailable("The store is failed by a test.", transient=transient)
         return refusals
+
+    def _apply(self, writes: Sequence[Write], flush: bool) -> Collection[str]:
+        """What survives a death is decided here, which makes a real flush pointless."""
+        if self.loses_unflushed and not flush:
+            self._unflushed += writes
+            return ()
+        while self._unflushed:
+            self.really_apply([self._unflushed.pop(0)], False)
+        return self.really_apply(writes, False)

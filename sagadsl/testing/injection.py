@@ -9,7 +9,7 @@ from sagadsl.core.errors import UsageError
 from sagadsl.core.options import budget
 from sagadsl.core.runtime import Outcome
 from sagadsl.engine import settings
-from sagadsl.engine.transaction import open_block
+from sagadsl.engine.opening import open_scope
 from sagadsl.testing.faults import InjectedFailure, Interceptor, Proceed
 from sagadsl.testing.targets import Target
 
@@ -73,7 +73,7 @@ class Injection:
     def __enter__(self) -> Self:
         injector = _injector()
         if injector is None:
-            if open_block() is not None or hasattr(settings.active().blocking, "interceptor"):
+            if open_scope() is not None or hasattr(settings.active().blocking, "interceptor"):
                 raise UsageError(
                     "inject() cannot reach a transaction that is open already, or one under verify(). "
                     "Put it around the transaction, or use the saga_store fixture."

@@ -24,10 +24,10 @@ from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Awaiting, Committable, Outcome, is_awaitable
 from sagadsl.core.status import ACTIVE, Status
 from sagadsl.engine import settings
-from sagadsl.engine.block import Block
+from sagadsl.engine.opening import open_scope
 from sagadsl.engine.recovery import recover, recover_async
-from sagadsl.engine.transaction import open_block
-from sagadsl.store.base import Write
+from sagadsl.engine.scope import Scope
+from sagadsl.store.records import Write, from_lines
 from sagadsl.testing.cases import Case, Mishap
 from sagadsl.testing.event_loop import SharedLoop
 from sagadsl.testing.faults import Fault, InjectedFailure, Intercepted, Proceed, Process
@@ -73,8 +73,8 @@ class _Rekeyed(Attempt):
 class _OnTheLoop(Awaiting):
     """A trial's store never waits for the disk, so sending its work to a thread would only add time."""
 
-    async def commit(self, journal: Committable, flush: bool) -> None:
-        journal.commit(flush)
+    async def commit(self, journal: Committable) -> None:
+        journal.commit()
         await asyncio.sleep(0)  # other tasks get their turn, as during a real commit
 
     async def offload(self, function: Callable[..., T], *args: Any) -> T:
@@ -87,7 +87,7 @@ class _Awaiting(Intercepted, _OnTheLoop):
 
 class _Process(Process):
     _between = False  # a step has just returned, and the process is to die before anything else begins
-    _block: Block | None = None  # of the latest step
+    _block: Scope | None = None  # of the latest step
     _late: tuple[Attempt, Proceed] | None = None
 
     def __init__(self, trial: "Trial", path: Path) -> None:
@@ -101,12 +101,12 @@ class _Process(Process):
     def fault_at_write(self, writes: Sequence[Write], flush: bool) -> Fault | None:
         if not self._between:
             return None
-        only_the_result = writes[0].events and writes[0].events[-1][1] == events.RETURNED
+        only_the_result = list(from_lines(0, writes[0].text, 0))[-1].kind == events.RETURNED
         return Fault.DIE_AFTER if only_the_result else Fault.DIE_BEFORE
 
     def around_commit(self) -> None:
         super().around_commit()
-        self._block = open_block() or self._block
+        self._block = open_scope() or self._block
 
     def fault_at_attempt(self, attempt: Attempt) -> Fault | None:
         trial = self._trial
@@ -135,7 +135,7 @@ class _Process(Process):
         elif mishap is Mishap.DIE_BETWEEN:
             self._between = True
         elif mishap is Mishap.FAIL_LATER and self._block is not None:
-            self._block.execution.root.fail(InjectedFailure("The transaction is failed by a test."))
+            self._block.root.fail(InjectedFailure("The transaction is failed by a test."))
         elif mishap is Mishap.REPEAT and outcome[1] is None:  # here, as retry_on= may not cover our errors
             again = copy.copy(attempt)
             again.attempt += 1
@@ -316,7 +316,7 @@ class Trial:
             self.status, self.scripted = history.status, bool(history.opening.get("run"))
             for call in history.calls:
                 if label := self._labels.get((id, call.index)):
-                    call.definition = self.calls[label].definition
+                    call.bind(self.calls[label].definition, None)
                     self.calls[label] = call
             if history.stuck and (label := self._labels.get((id, history.stuck[0].index))):
                 self.stuck = label, history.stuck[1]

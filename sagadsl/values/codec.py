@@ -17,6 +17,7 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
+from sagadsl.core.signals import pass_on
 from sagadsl.core.text import printable, to_json, type_name
 from sagadsl.values import objects, resources
 from sagadsl.values.refusals import Refused, Role, refusal, too_big
@@ -257,6 +258,7 @@ def encode(value: Any, where: str, role: Role = Role.STATE, holder: Holder | Non
             f"{refused.fix}"
         ) from None
     except Exception as error:
+        pass_on(error)
         raise UnstorableValue(
             f"{where} holds a {type_name(value)} that could not be written and read back "
             f"({type_name(error)}). Give the class working dump= and load= with sagadsl.register_type()."
@@ -270,9 +272,14 @@ def encode_each(
     return {name: encode(value, prefix + name, role, holder) for name, value in values.items()}
 
 
+def needs_pairs(names: Iterable[str]) -> bool:
+    """A name that starts with a dollar sign would be read as a tag."""
+    return any(name[:1] == "$" for name in names)
+
+
 def join(texts: Mapping[str, str]) -> str:
     """Make one encoded dict of encoded values."""
-    if any(name[:1] == "$" for name in texts):  # Such a name would be read as a tag.
+    if needs_pairs(texts):
         return '{"$dict":[' + ",".join([f"[{to_json(name)},{text}]" for name, text in texts.items()]) + "]}"
     return "{" + ",".join([f"{to_json(name)}:{text}" for name, text in texts.items()]) + "}"
 
@@ -337,6 +344,7 @@ def decode(text: str) -> Any:
     except Unloadable:
         raise
     except Exception as error:  # its text may quote the value
+        pass_on(error)
         raise Unloadable(
             f"A stored value is damaged, or its class has changed ({type_name(error)} while reading it)."
         ) from error

@@ -2,9 +2,13 @@
 
 import getpass
 
+import pytest
+
 from tests.cli.conftest import APP
 from tests.ops import shop
 from tests.ops.shop import Order, effects
+
+pytestmark = pytest.mark.slow
 
 USER = getpass.getuser()
 

@@ -61,6 +61,7 @@ def outage():
         shop.park(f"order-{number}")
 
 
+@pytest.mark.slow
 def test_an_operator_clears_up_after_an_outage(start_dashboard, page):
     elsewhere(outage)
     referers = []
@@ -127,6 +128,7 @@ def test_awkward_text_runs_no_script_and_fits_any_screen(start_dashboard, page):
             assert page.evaluate("document.documentElement.scrollWidth") <= width, url
 
 
+@pytest.mark.slow
 def test_an_open_list_keeps_itself_current_but_not_while_it_is_typed_in(start_dashboard, page):
     elsewhere(shop.park, "order-1")
     page.clock.install()

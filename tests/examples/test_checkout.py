@@ -167,6 +167,7 @@ async def test_the_shop_ignores_a_double_click_and_webhooks_for_unpaid_or_unknow
     assert (ops.get(id).status, world.stock()) == ("paused", (9, 1, 0))
 
 
+@pytest.mark.slow
 def test_after_a_kill_between_any_two_lines_an_order_is_shipped_or_refunded_or_listed(world):
     async def buy(id):
         world.pay(payment := await place(world.order(id), "1h"))
@@ -203,6 +204,7 @@ def test_after_a_kill_between_any_two_lines_an_order_is_shipped_or_refunded_or_l
     assert seen == {"never begun", "compensated", "completion_failed", "completed"}
 
 
+@pytest.mark.slow
 def test_verify_passes_the_order(world):
     asyncio.run(world.open())
 

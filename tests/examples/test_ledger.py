@@ -44,6 +44,7 @@ def audit(path):
     return accounts
 
 
+@pytest.mark.slow
 def test_2000_transfers_are_reversed_after_a_kill_and_then_posted(demonstrate):
     balances, made = dict.fromkeys(demonstration.ACCOUNTS[:-1], 1000), 0
     for source, target, amount in demonstration.transfers():
@@ -65,6 +66,7 @@ def test_2000_transfers_are_reversed_after_a_kill_and_then_posted(demonstrate):
     assert "sum 0.00; in transit 0.00; 19 accounts changed" in at_the_end
 
 
+@pytest.mark.slow
 def test_the_books_balance_after_a_kill_between_any_two_lines(path):
     def post(id):
         Batch(sagadsl.resource("ledger", Ledger(path))).post(id, TRANSFERS)

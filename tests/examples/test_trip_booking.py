@@ -116,6 +116,7 @@ async def test_the_trip_also_runs_on_an_event_loop(providers):
     assert trip.results == {"flight": "flight-1", "hotel": "hotel-1", "car": "car-1"}
 
 
+@pytest.mark.slow
 def test_verify_passes_the_trip(providers):
     def setup():
         for provider in providers.values():

@@ -9,7 +9,7 @@ from enum import Enum
 
 import sagadsl
 from sagadsl import ActionRefused, SagaError, StoreUnavailable, ops
-from sagadsl.engine.release import release_waiting
+from sagadsl.engine.hand_off import release_waiting
 from sagadsl.engine.settings import Settings, using
 from sagadsl.store.location import new_store
 from sagadsl.testing.faults import Died, Fault, InjectedFailure, Process

@@ -59,6 +59,7 @@ def bookings(providers):
     return {name: [state for _, state in each.report()["bookings"]] for name, each in providers.items()}
 
 
+@pytest.mark.slow
 async def test_after_a_sigkill_another_worker_applies_the_rules_for_an_unknown_outcome(
     on_temporal, providers, tmp_path
 ):
@@ -128,6 +129,7 @@ async def test_the_trip_runs_unchanged_with_each_function_as_an_activity_of_its_
     assert {each.retry_policy.maximum_attempts for each in scheduled} == {1}
 
 
+@pytest.mark.slow
 async def test_a_sync_step_that_outlasts_the_lease_does_not_look_dead(on_temporal):
     @saga
     class Export:
@@ -141,6 +143,7 @@ async def test_a_sync_step_that_outlasts_the_lease_does_not_look_dead(on_tempora
         assert (await on_temporal.get()).attention == []
 
 
+@pytest.mark.slow
 async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put_in_doubt(on_temporal):
     alerts, calls, undone = [], [], threading.Event()
     sagadsl.configure(on_alert=alerts.append)
@@ -188,6 +191,7 @@ async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put
     assert [(alert.cause, alert.step) for alert in alerts] == [("late_outcome", "charge")]
 
 
+@pytest.mark.slow
 async def test_a_worker_that_shuts_down_keeps_a_sync_result_and_cuts_an_async_step_off(on_temporal):
     started, undone = [], []
 
@@ -221,6 +225,7 @@ async def test_a_worker_that_shuts_down_keeps_a_sync_result_and_cuts_an_async_st
     assert (started, undone, caught.value.in_doubt) == (["charge", "ship"], ["charged"], ["ship"])
 
 
+@pytest.mark.slow
 async def test_a_worker_that_lacks_the_saga_spends_no_attempt_and_leaves_it_to_another(on_temporal):
     alerts = []
     sagadsl.configure(on_alert=alerts.append)
@@ -251,6 +256,7 @@ async def test_a_worker_that_lacks_the_saga_spends_no_attempt_and_leaves_it_to_a
     assert (await on_temporal.get()).attention == []
 
 
+@pytest.mark.slow
 async def test_a_compensation_waits_for_a_worker_that_has_its_resource(on_temporal):
     undone = []
 
@@ -295,6 +301,7 @@ async def test_a_compensation_waits_for_a_worker_that_has_its_resource(on_tempor
     assert undone == [1]
 
 
+@pytest.mark.slow
 async def test_a_step_is_judged_by_the_workers_code_when_the_callers_is_older(on_temporal):
     undone = []
 
@@ -330,6 +337,7 @@ async def test_a_step_is_judged_by_the_workers_code_when_the_callers_is_older(on
     assert undone == ["c-1"]
 
 
+@pytest.mark.slow
 async def test_a_result_that_only_a_departed_worker_held_leaves_the_step_in_doubt(on_temporal, monkeypatch):
     monkeypatch.setattr("sagadsl.temporal.procedure.ASKS_FOR_LIVE_RESULT", 2)
     calls = []
@@ -357,6 +365,7 @@ async def test_a_result_that_only_a_departed_worker_held_leaves_the_step_in_doub
     assert (calls, caught.value.in_doubt) == (["connect"], ["connect"])
 
 
+@pytest.mark.slow
 async def test_two_sagas_may_share_the_names_of_their_steps(on_temporal):
     undone = []
 

@@ -30,6 +30,8 @@ from sagadsl import (
 )
 from tests.temporal.engines import NO_WAIT, soon
 
+pytestmark = pytest.mark.slow
+
 
 def held_order(calls, go_on, pivot=False):
     @saga

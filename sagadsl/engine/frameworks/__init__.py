@@ -1,6 +1,6 @@
 """What the engine must know about the frameworks around it, none of which it imports.
 
-The engine calls these five functions. Each framework has a module here, which is asked only if the
+The engine calls the functions here. Each framework has a module here, which is asked only if the
 application has imported that framework.
 """
 
@@ -52,11 +52,13 @@ def on_our_thread(function: Callable[[], Any]) -> Callable[[], Any]:
 
 
 def is_time_limit(error: BaseException) -> bool:
-    """Whether the error cut an attempt short from outside. It is never retried or taken for a rejection.
+    """Whether a task queue raised the error to stop its job."""
+    return task_queues.is_time_limit(error)
 
-    That is a task queue's time limit, and also our own refusal of an attempt's uncommitted writes.
-    """
-    return isinstance(error, sqlalchemy.UncommittedWrites) or task_queues.is_time_limit(error)
+
+def was_cut_short(error: BaseException) -> bool:
+    """Whether something other than the step ended its attempt, which is then no rejection and not retried."""
+    return isinstance(error, sqlalchemy.UncommittedWrites) or is_time_limit(error)
 
 
 def _has_orm() -> bool:

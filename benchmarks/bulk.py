@@ -1,0 +1,42 @@
+"""Filling a store with finished transactions, far faster than running them."""
+
+import sqlite3
+from contextlib import closing
+
+from tests.engine.workers.shop import Order
+
+_COPIES = [
+    """INSERT INTO saga_transactions
+       SELECT {uid}, {random}, saga, status, owner, token, version, due, created, updated, since
+       FROM n CROSS JOIN saga_transactions WHERE uid = '{model}'""",
+    """INSERT INTO saga_events SELECT {uid}, seq, kind, step, direction, data, value, at
+       FROM n CROSS JOIN saga_events WHERE uid = '{model}' ORDER BY i, seq""",
+    """INSERT INTO saga_states SELECT {uid}, slot, saga, attributes
+       FROM n CROSS JOIN saga_states WHERE uid = '{model}'""",
+]
+
+
+def connection(location):
+    """A connection of the test's own, on which the store's tables need no schema name."""
+    if "://" not in location:
+        return closing(sqlite3.connect(location, isolation_level=None))
+    import psycopg
+
+    return psycopg.connect(location, autocommit=True, options="-c search_path=sagadsl")
+
+
+def fill(location, count):
+    """Add `count` copies of a completed transaction, with all its events and under random ids."""
+    model = Order().run(store=location).id
+    if "://" in location:
+        words = {"uid": "lpad(i::text, 32, '0')", "random": "md5(i::text)"}
+    else:
+        words = {"uid": "printf('%032d', i)", "random": "hex(randomblob(16))"}
+    with connection(location) as database:
+        for first in range(0, count, 50_000):
+            last = min(first + 50_000, count) - 1
+            numbers = (
+                f"WITH RECURSIVE n(i) AS (SELECT {first} UNION ALL SELECT i + 1 FROM n WHERE i < {last})"
+            )
+            for copy in _COPIES:
+                database.execute(f"{numbers} {copy.format(model=model, **words)}")

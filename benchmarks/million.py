@@ -1,0 +1,99 @@
+"""Times the reading commands on a large store: `python -m benchmarks.million STORE [TRANSACTIONS]`.
+
+STORE must be new or have been filled by this program. Four real transactions are copied over 30 days: 1 in 20
+was rolled back, 1 in 5,000 has failed, 1 in 20,000 is in doubt, and the oldest three are of a rare saga.
+"""
+
+import logging
+import os
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+
+import psycopg
+
+from sagadsl import configure, ops
+from sagadsl.store.location import close_stores
+from tests.ops import shop
+
+COMMANDS = """
+list
+list --status completed
+list --status failed
+list --attention
+list --saga Order
+list --since 2h
+list --saga Rare
+list --since 0s
+list --status completed --saga Rare
+list --json
+list --attention --json
+stats
+"""
+MONTH = 30 * 86400
+COPY = """
+CREATE TEMP TABLE models AS SELECT * FROM saga_transactions;
+CREATE TEMP TABLE events AS SELECT id, e.* FROM saga_events e JOIN models USING (uid);
+CREATE TEMP TABLE states AS SELECT id, s.* FROM saga_states s JOIN models USING (uid);
+CREATE TEMP TABLE copies AS
+    WITH RECURSIVE numbers(i) AS (SELECT CAST(1 AS bigint)
+        UNION ALL SELECT i + 1 FROM numbers WHERE i < {count})
+    SELECT i, {uid} AS uid, {microsecond} / 1e6 AS at,
+           CASE WHEN i % 20000 = 7 THEN 'doubt' WHEN i % 5000 = 1 THEN 'failed'
+                WHEN i % 20 = 0 THEN 'undone' ELSE 'done' END AS model
+    FROM numbers;
+INSERT INTO saga_transactions (uid, id, saga, status, token, version, created, updated, since)
+    SELECT c.uid, 'order-' || i, CASE WHEN i <= 3 THEN 'shop.Rare' ELSE saga END,
+           status, token, version, at, at, at
+    FROM copies c CROSS JOIN models WHERE id = model;
+INSERT INTO saga_events (uid, seq, kind, step, direction, data, value, at)
+    SELECT c.uid, seq, kind, step, direction, data, value, c.at
+    FROM copies c CROSS JOIN events WHERE id = model;
+INSERT INTO saga_states (uid, slot, saga, attributes)
+    SELECT c.uid, slot, saga, attributes FROM copies c CROSS JOIN states WHERE id = model;
+"""
+
+
+def fill(store, count):
+    with tempfile.TemporaryDirectory() as os.environ["SHOP"]:
+        shop.Order().run("done")
+        shop.run(shop.Order(), "undone", ship="refuses")
+        shop.run(shop.Order(), "doubt", charge="down")
+        shop.park("failed")
+    close_stores()
+    microsecond = f"({int((time.time() - MONTH) * 1e6)} + i * {int(MONTH * 1e6 / count)})"
+    if store.startswith("postgres"):
+        uid = f"lpad(to_hex({microsecond}), 14, '0') || lpad(to_hex(i), 18, '0')"
+        with psycopg.connect(store, autocommit=True) as database:
+            database.execute("SET search_path = sagadsl")
+            database.execute(COPY.format(count=count, uid=uid, microsecond=microsecond))
+            database.execute("VACUUM ANALYZE")
+    else:
+        uid = f"printf('%014x%018x', {microsecond}, i)"
+        with closing(sqlite3.connect(store)) as database:
+            database.executescript(COPY.format(count=count, uid=uid, microsecond=microsecond))
+
+
+def seconds(command, store):
+    began = time.perf_counter()
+    words = [sys.executable, "-m", "sagadsl", *command.split(), "--store", store]
+    subprocess.run(words, capture_output=True, check=True)
+    return time.perf_counter() - began
+
+
+def main(store, count=1_000_000):
+    logging.disable()
+    configure(store=store)
+    if not ops.find(limit=1):
+        fill(store, int(count))
+    print(f"{sum(ops.stats().counts.values()):,} transactions; seconds, median of 5")
+    for command in COMMANDS.strip().splitlines():
+        print(f"{statistics.median(seconds(command, store) for _ in range(5)):5.2f}  {command}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,136 @@
+"""When a transaction needs a person, and when that person is told.
+
+Some causes follow from a transaction's status and age, and a store finds those with a query: see `FAILED`
+and `OVERDUE`. The others are flags, which events raise and lower. An alert is sent once for each
+transaction and cause, and again after an operator has acted.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Final, NamedTuple
+
+from sagadsl.core import events, status
+from sagadsl.core.events import Direction, Event
+from sagadsl.core.history import Call, History
+from sagadsl.core.status import Status
+from sagadsl.core.text import printable
+
+FAILED: Final = "failed"  # Its status is a failed one.
+OVERDUE: Final = "overdue"  # It has been ownerless, compensating or completing for longer than alert_after.
+HELD: Final = "held"  # The store may be a copy, so recovery leaves it alone.
+IN_DOUBT: Final = events.IN_DOUBT
+LATE_OUTCOME: Final = events.LATE_OUTCOME
+UNLOADABLE: Final = "unloadable"
+# These two are only ever alerts.
+RETRYING: Final = "retrying"
+UNRECORDED: Final = "unrecorded"
+
+DOUBTS: Final = (IN_DOUBT, LATE_OUTCOME)
+NO_STEP: Final = -1
+
+_MESSAGES = {
+    FAILED: "It has given up and waits for an operator.",
+    IN_DOUBT: "A step may or may not have taken effect, and was not undone.",
+    LATE_OUTCOME: "A step ended after another process had taken over, so its effect may stand.",
+    UNRECORDED: (
+        "A step ended while the store was out of reach. If another process took over meanwhile, its effect "
+        "may stand with no record."
+    ),
+    UNLOADABLE: "Recovery cannot load it.",
+    HELD: "Recovery leaves it alone until an operator releases it.",
+    OVERDUE: "It has been without an owner, or on its way to an end, for longer than alert_after.",
+    RETRYING: "More than alert_after_attempts attempts have failed, and it is still trying.",
+}
+
+
+@dataclass(frozen=True)
+class Alert:
+    id: str
+    saga: str
+    status: Status
+    cause: str  # one of the causes above
+    step: str | None = None
+    detail: str = ""
+
+    @property
+    def message(self) -> str:
+        where = f", step {self.step}" if self.step else ""
+        return printable(
+            f"{self.saga} {self.id!r} ({self.status}{where}): {_MESSAGES[self.cause]} {self.detail}".rstrip()
+        )
+
+    def __str__(self) -> str:
+        return self.message
+
+
+# Which alerts are due.
+
+
+def alerts_for(history: History, new_doubts: Sequence[Call]) -> list[tuple[str, Call | None]]:
+    """The cause and the step of each alert that a transaction's recorded state calls for."""
+    due: list[tuple[str, Call | None]] = [(IN_DOUBT, new_doubts[0])] if new_doubts else []
+    if history.status in status.FAILED:
+        due.append((FAILED, history.stuck[0] if history.stuck else None))
+    return due
+
+
+def alerts_before_backoff(
+    call: Call, direction: Direction, ending_for: float | None, after_attempts: float, after: float
+) -> list[str]:
+    """The causes that a long struggle calls for. `ending_for` is the time since the decision, if any."""
+    due = [RETRYING] if call.spent(direction) > after_attempts else []
+    return [*due, OVERDUE] if ending_for is not None and ending_for > after else due
+
+
+# Once an operator has acted, trouble of these kinds is news again.
+REPEATED_AFTER_AN_ACTION: Final = (FAILED, OVERDUE, RETRYING, UNLOADABLE, HELD)
+ACTIONS: Final = frozenset({events.RETRIED, events.SKIPPED, events.UNDO_REQUESTED, events.HOLD_LIFTED})
+
+
+# Which flags the events raise and lower.
+
+
+class Flag(NamedTuple):
+    cause: str
+    step: int  # the index of a call, or NO_STEP
+    detail: str  # the step's name, or why the transaction cannot be loaded
+
+
+@dataclass
+class Changes:
+    """What some events do to a transaction's flags and alerts. A store lowers first, and then raises."""
+
+    lowered: list[tuple[str, int | None]] = field(default_factory=list)  # a cause, for one step or for all
+    raised: list[Flag] = field(default_factory=list)
+    alerts_to_repeat: tuple[str, ...] = ()
+
+    def lower(self, cause: str, step: int | None = None) -> None:
+        self.lowered.append((cause, step))
+        self.raised = [flag for flag in self.raised if flag.cause != cause or step not in (None, flag.step)]
+
+
+KINDS_WITH_CHANGES: Final = frozenset(
+    {*DOUBTS, *ACTIONS, events.DOUBT_CLOSED, events.RESOLVED, events.CLAIMED}
+)
+
+
+def changes(new: Iterable[Event], *, are_notes: bool = False) -> Changes:
+    """A note is an event that was added beside the owner's, without the fence."""
+    found = Changes()
+    for kind, step, _, facts, _ in new:
+        if kind in DOUBTS:
+            assert step is not None
+            found.raised.append(Flag(kind, step, facts["name"]))
+        elif kind == events.DOUBT_CLOSED:
+            found.lower(IN_DOUBT, step)
+            # A late outcome passes the fence, so only a later note can show that somebody has seen it.
+            if are_notes:
+                found.lower(LATE_OUTCOME, step)
+        elif kind == events.RESOLVED:
+            found.lower(IN_DOUBT)
+            found.lower(UNLOADABLE)
+        elif kind == events.CLAIMED:
+            found.lower(UNLOADABLE)
+        elif kind in ACTIONS:
+            found.alerts_to_repeat = REPEATED_AFTER_AN_ACTION
+    return found

@@ -1,0 +1,82 @@
+"""The rules of `run()`, which takes a saga's steps in order of definition. That order is its script."""
+
+from collections.abc import Callable, Container, Mapping
+from typing import Any
+
+from sagadsl.core import events
+from sagadsl.core.definitions import SagaDefinition, StepDefinition
+from sagadsl.core.errors import Unloadable
+from sagadsl.core.events import COMPENSATE, FORWARD
+from sagadsl.core.history import DONE, Call, History
+from sagadsl.core.status import RUNNING
+
+# A step or a handler that kills its process would otherwise kill every worker in turn.
+MOST_DEATHS = 5
+
+
+def remaining(saga: SagaDefinition, history: History) -> tuple[list[StepDefinition], Call | None]:
+    """The steps that are still to take, and the unfinished call of the first, if it has one."""
+    if history.status is not RUNNING and not history.past_pivot:
+        return [], None
+    steps = list(saga.script)
+    # A decorator above a step may have called steps that are not the script's.
+    calls = [call for call in history.calls if call.definition in saga.script]
+    if not calls:
+        return steps, None
+    # The code may have changed since. No step is taken twice, and none after the pivot is left out.
+    pivot = next((call.definition for call in calls if call in history.pivots), calls[-1].definition)
+    taken = {call.definition for call in calls}
+    rest = [step for step in steps[steps.index(pivot) + 1 :] if step not in taken]
+    last = calls[-1]
+    if last.effect is DONE or last.ending == events.SKIPPED:
+        return rest, None
+    return [last.definition, *rest], last
+
+
+def arguments(
+    step: StepDefinition, taken: Mapping[StepDefinition, Any], result_of: Callable[[Any], Any]
+) -> dict[str, Any]:
+    """Fill each parameter that is named after an earlier step with that step's result.
+
+    If that step was never taken, the parameter keeps its default. Without one it gets None, which is right
+    for a step that a decorator has left out. `require_results` rules out the other cause, a deploy.
+    """
+    assert step.saga is not None
+    sources = step.saga.script[step]
+    filled = {name: result_of(taken[source]) for name, source in sources.items() if source in taken}
+    return filled if len(filled) == len(sources) else dict.fromkeys(step.lacking(filled)) | filled
+
+
+def require_results(step: StepDefinition, taken: Container[StepDefinition]) -> None:
+    """A deploy may have given the step a parameter that is named after a step which was never taken."""
+    assert step.saga is not None
+    sources = step.saga.script[step]
+    if lacking := step.lacking([name for name, source in sources.items() if source in taken]):
+        raise Unloadable(
+            f"{step.title} wants the result of {sources[lacking[0]].name}, which is not among the earlier "
+            "steps of this transaction. Give the parameter a default."
+        )
+
+
+def why_not_resume(saga: SagaDefinition, history: History, age: float) -> str | None:
+    """Why a `run()` that crashed before its pivot must roll back although it has `resume_within`.
+
+    `age` is the time since the first attempt of its last call. None means that it may go forward.
+    """
+    assert saga.resume_within is not None
+    calls = history.calls
+    if not calls:
+        return "it had not begun"
+    last = calls[-1]
+    if [call.definition for call in calls] != list(saga.script)[: len(calls)]:
+        return "the order of its steps has changed"
+    if any(call.settled or call.attempts[COMPENSATE] for call in calls):
+        return "a step was being undone"
+    limit = last.definition.max_attempts
+    retries_left = last.ending == events.FAILED and (limit is None or last.attempts[FORWARD] < limit)
+    goes_on = last.effect is DONE or last.ending in (None, events.WITHDRAWN) or retries_left
+    if not goes_on or any(call.effect is not DONE for call in calls[:-1]):
+        return "a step had failed"
+    if history.deaths >= MOST_DEATHS:
+        return f"{history.deaths} processes in a row have died at that step"
+    return "resume_within has passed" if age > saga.resume_within else None

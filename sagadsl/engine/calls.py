@@ -1,0 +1,81 @@
+"""A step call in progress, and how it reaches the user's function."""
+
+import time
+from collections.abc import Callable
+from types import CoroutineType
+from typing import Any, Protocol
+
+from sagadsl.core.definitions import StepDefinition
+from sagadsl.core.errors import DefinitionError
+from sagadsl.core.history import Call
+from sagadsl.values import codec
+from sagadsl.values.refusals import Role
+from sagadsl.values.resources import Holder
+
+
+class Bounds(Protocol):
+    """What the block around a call has to say about its attempts."""
+
+    deadline: float | None
+
+    def obstacle(self) -> BaseException | None:
+        """Why no further attempt may start."""
+
+
+class ActiveCall:
+    """What the history does not have about a call: the caller's own objects, and the block that waits."""
+
+    call: Call | None = None  # until its intent is about to be recorded
+    _recorded: dict[str, str] | None = None  # each argument as the store has it
+
+    def __init__(
+        self,
+        bounds: Bounds,
+        step: StepDefinition,
+        function: Callable[..., Any],
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+    ) -> None:
+        self.bounds = bounds
+        self.step = step
+        self._function = function
+        self._args = args
+        self._kwargs = kwargs
+
+    def arguments_to_record(self, holder: Holder | None, may_retry: bool) -> Any:
+        """The arguments by name: as text, or as they are if there is no store and so no `holder`."""
+        arguments = self.step.bind(self._args, self._kwargs)
+        if holder is None:
+            return arguments
+        if not arguments:
+            return None
+        texts = codec.encode_each(arguments, self.step.argument_prefix, Role.ARGUMENT, holder)
+        if may_retry:
+            self._recorded = texts
+        return codec.join(texts)
+
+    def stand_for(self, call: Call) -> None:
+        self.call = call
+
+    def invoke(self) -> Any:
+        value = self._function(*self._args, **self._kwargs)
+        if type(value) is CoroutineType and not self.step.is_async:
+            value.close()
+            raise DefinitionError(
+                f"{self.step.title} is not async, yet it returned a coroutine, which was not run. "
+                "Write it with `async def`, and use functools.wraps in decorators below @step."
+            )
+        return value
+
+    def invoke_again(self) -> Any:
+        """All attempts share one key, so they must send the same, whatever an earlier one has changed."""
+        if self._recorded:
+            arguments = self.step.bind(self._args, self._kwargs)
+            if copies := codec.copies_of_changed(arguments, self._recorded):
+                self._args, self._kwargs = self.step.unbind(arguments | copies)
+        return self.invoke()
+
+    def timeout(self) -> float | None:
+        """For an async step. A thread cannot be cut off."""
+        own, deadline = self.step.timeout, self.bounds.deadline
+        return own if deadline is None else min(deadline - time.monotonic(), own or float("inf"))

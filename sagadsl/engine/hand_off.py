@@ -1,0 +1,135 @@
+"""Leaving an unfinished transaction to recovery, even while the store is down.
+
+A process that lives on keeps its lock or lease, so nobody else would ever take the transaction.
+"""
+
+import threading
+import time
+import weakref
+from contextlib import suppress
+
+from sagadsl.core import events
+from sagadsl.core.errors import (
+    DuplicateTransaction,
+    NoTransaction,
+    OwnershipLost,
+    SagaError,
+    StoreUnavailable,
+)
+from sagadsl.core.runtime import Runtime
+from sagadsl.core.status import ACTIVE
+from sagadsl.engine import late_outcomes
+from sagadsl.engine.patience import Postponed
+from sagadsl.engine.runner import Runner
+from sagadsl.store.base import Store
+from sagadsl.store.journal import Journal
+
+RETRY_PAUSE = 0.25
+
+
+def left_to_recovery(runner: Runner) -> NoTransaction:
+    return NoTransaction(f"Transaction {runner.id!r} was left to recovery.")
+
+
+async def hand_off(runtime: Runtime, runner: Runner, cause: BaseException) -> None:
+    """Do no more on the transaction, and give the store all that is known about it."""
+    runner.halt(cause if isinstance(cause, SagaError) else runner.reason or left_to_recovery(runner))
+    if runner.journal is None or isinstance(cause, DuplicateTransaction):
+        return
+    release = _Release(runner, runner.journal)
+    try:
+        if not isinstance(cause, StoreUnavailable | GeneratorExit):  # That caller has waited long enough.
+            await runtime.offload(release.attempt)
+    finally:
+        if not release.done:
+            _release_later(release)
+    if isinstance(cause, Postponed) and release.done:
+        with suppress(StoreUnavailable):
+            await runner.reporter.report(runtime, runner.observer)
+    elif isinstance(cause, StoreUnavailable | OwnershipLost) and not release.done:
+        await late_outcomes.alert_without_store(runtime, runner.settings, runner.journal, runner.history)
+
+
+def hand_off_later(runner: Runner) -> None:
+    """For a caller that cannot wait for anything."""
+    runner.halt(left_to_recovery(runner))
+    runner.close()
+    if runner.journal is not None:
+        _release_later(_Release(runner, runner.journal))
+
+
+class _Release:
+    def __init__(self, runner: Runner, journal: Journal) -> None:
+        self.journal = journal
+        self.done = False
+        self._runner = runner
+        self._due_in = runner.patience.due_in
+        self._lock = threading.Lock()
+
+    def attempt(self) -> None:
+        with self._lock, suppress(StoreUnavailable):
+            if self.journal.store.closed:  # It has given up all ownership.
+                self.done = True
+            # While an attempt is in progress, recovery could undo a step that has yet to take effect.
+            elif not self.done and not self.journal.has_attempt_in_progress():
+                self._write()
+                self.done = True
+
+    def _write(self) -> None:
+        runner, journal, history = self._runner, self.journal, self._runner.history
+        # If the outage came before the first write, the id stays free, and a pause stays open.
+        if isinstance(runner.reason, StoreUnavailable) and not journal.is_known_to_store():
+            return
+        with runner.lock:
+            if history.status in ACTIVE and history.events[-1][0] != events.RELEASED:
+                history.record(
+                    events.RELEASED, facts={"due_in": round(self._due_in, 3)} if self._due_in else {}
+                )
+        try:
+            journal.commit()
+        except OwnershipLost:
+            late_outcomes.list_for_a_person(runner.settings, journal, history)
+        except DuplicateTransaction:
+            pass  # Nothing ran.
+
+
+def _release_later(release: _Release) -> None:
+    store = release.journal.store
+    if store.closed:
+        return
+    backlog = _backlogs.get(store) or _backlogs.setdefault(store, _Backlog())
+    with backlog.lock:
+        if not backlog.releases:
+            threading.Thread(target=backlog.keep_trying, name="sagadsl-release", daemon=True).start()
+        backlog.releases.append(release)
+
+
+def release_waiting(store: Store) -> None:
+    if backlog := _backlogs.get(store):
+        backlog.attempt()
+
+
+class _Backlog:
+    """The releases that wait for one store. A thread works on them for as long as there are any."""
+
+    def __init__(self) -> None:
+        # A lock made at import would be shared with forked children, and would block all of gevent.
+        self.lock = threading.Lock()
+        self.releases: list[_Release] = []
+
+    def attempt(self) -> None:
+        for release in list(self.releases):
+            release.attempt()
+
+    def keep_trying(self) -> None:
+        while True:
+            with suppress(Exception):
+                self.attempt()
+            with self.lock:
+                self.releases = [release for release in self.releases if not release.done]
+                if not self.releases:
+                    return
+            time.sleep(RETRY_PAUSE)
+
+
+_backlogs: weakref.WeakKeyDictionary[Store, _Backlog] = weakref.WeakKeyDictionary()

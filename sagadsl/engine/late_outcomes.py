@@ -1,0 +1,69 @@
+"""A step that ended after its process had lost the store, or the transaction.
+
+Another process may have undone that step before it took effect. The owner is then the only one who knows,
+so it tells whom it can: its caller, the store and a person.
+"""
+
+from sagadsl.core import attention, events
+from sagadsl.core.attention import Alert
+from sagadsl.core.errors import SagaError
+from sagadsl.core.events import FORWARD, Event
+from sagadsl.core.history import History
+from sagadsl.core.runtime import Runtime, drive
+from sagadsl.engine.alerts import announce
+from sagadsl.engine.settings import Settings
+from sagadsl.store.journal import Journal
+
+MOST_NAMED = 10
+
+
+def _unwritten(journal: Journal) -> list[Event]:
+    """The ends of forward attempts that may have had an effect, and that the store does not have."""
+    endings = (events.RETURNED, events.FAILED)
+    return [
+        event for event in journal.events[journal.written :] if event[0] in endings and event[2] is FORWARD
+    ]
+
+
+def _names_and_keys(journal: Journal, history: History, ended: list[Event]) -> str:
+    calls = [history.calls[index] for _, index, _, _, _ in ended[:MOST_NAMED] if index is not None]
+    return ", ".join(f"{call.name} (key {call.key(journal.uid, FORWARD)})" for call in dict.fromkeys(calls))
+
+
+def name_in(error: SagaError, journal: Journal, history: History) -> None:
+    """Have the error of a failed commit say which steps that commit was to record."""
+    if ended := _unwritten(journal):
+        steps = _names_and_keys(journal, history, ended)
+        error.args = (f"{error} These steps ran, and how they ended is not recorded: {steps}.",)
+
+
+async def alert_without_store(
+    runtime: Runtime, settings: Settings, journal: Journal, history: History
+) -> None:
+    """The process may well end before the store is back, so this cannot wait for it."""
+    if journal.store.replaces_live_owners and (ended := _unwritten(journal)):
+        name = history.calls[ended[0][1] or 0].name
+        detail = f"Look up: {_names_and_keys(journal, history, ended)}."
+        alert = Alert(journal.id, journal.saga, journal.position.status, attention.UNRECORDED, name, detail)
+        await announce(runtime, settings, None, journal.uid, alert)
+
+
+def list_for_a_person(settings: Settings, journal: Journal, history: History) -> None:
+    """The new owner acted without knowing how these steps ended."""
+    for event in _unwritten(journal):
+        kind, index, _, _, value = event
+        assert index is not None
+        name, store = history.calls[index].name, journal.store
+        note = events.LATE_OUTCOME, index, None, {"name": name, "ending": kind}, value
+        status, detail = journal.position.status, f"Look up: {_names_and_keys(journal, history, [event])}."
+        while (stored := store.load(journal.id)) and stored.header.uid == journal.uid:
+            status = stored.header.status
+            is_noted = any(
+                other.kind == events.LATE_OUTCOME and other.step == index for other in stored.notes
+            )
+            if is_noted or store.note(journal.uid, len(stored.notes) + 1, note):
+                break
+        else:
+            detail += " Its record was pruned."
+        alert = Alert(journal.id, journal.saga, status, attention.LATE_OUTCOME, name, detail)
+        drive(announce(settings.blocking, settings, store, journal.uid, alert))

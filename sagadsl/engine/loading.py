@@ -1,0 +1,87 @@
+"""From a stored transaction back to one that can run, or to the reason why it cannot.
+
+All that the transaction may need is loaded now, so that nothing turns out to be missing halfway.
+"""
+
+from functools import cache, partial
+
+from sagadsl.core import script as script_rules
+from sagadsl.core.definitions import FUNCTION_STEPS
+from sagadsl.core.errors import DefinitionError, Unloadable
+from sagadsl.core.events import COMPENSATE, CONFIRM, Direction
+from sagadsl.core.history import DONE, Call
+from sagadsl.core.rules import budget
+from sagadsl.core.signals import pass_on
+from sagadsl.core.status import Status
+from sagadsl.core.text import type_name
+from sagadsl.engine import script
+from sagadsl.engine.instances import ROOT
+from sagadsl.engine.patience import Patience
+from sagadsl.engine.runner import Runner
+from sagadsl.engine.scope import Scope
+from sagadsl.engine.settings import Settings
+from sagadsl.store.base import Store
+from sagadsl.store.records import Stored
+
+
+def load(settings: Settings, store: Store, stored: Stored, patience: Patience, *, resuming: bool) -> Scope:
+    """Return the transaction's outermost scope. The first commit of its runner claims the transaction."""
+    runner = Runner.loaded(settings, store, stored, patience)
+    try:
+        return _load_code(runner, stored, resuming)
+    except Unloadable:
+        raise
+    except DefinitionError as error:
+        raise Unloadable(str(error)) from None
+    except Exception as error:
+        pass_on(error)
+        raise Unloadable(
+            f"The record of {runner.id!r} is damaged ({type_name(error)} while loading it)."
+        ) from error
+
+
+def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
+    history, status = runner.history, runner.history.status
+    instance_in = cache(partial(runner.instances.rebuild, stored.states))
+    scripted = bool(history.opening.get("run")) and status is not Status.COMPENSATING
+    instance = instance_in(ROOT) if (scripted or resuming) and ROOT in stored.states else None
+    root = Scope(runner, None, instance)
+    if scripted and instance is not None and instance.__saga__.script:
+        runner.follow(instance.__saga__, partial(script.take, root))
+    goes_forward = runner.script is not None and (runner.script.resume_within or history.pivot_returned)
+    directions = [] if status is Status.COMPLETING else [COMPENSATE]
+    if status is Status.COMPLETING or resuming or scripted:
+        directions.append(CONFIRM)
+    for call in history.calls:
+        if call.stands or scripted:
+            if "code" in call.intent:
+                call.bind(FUNCTION_STEPS.find(call.intent["code"]), None)
+            else:
+                owner = instance_in(call.intent.get("slot", ROOT))
+                call.bind(owner.__saga__.step(call.name), owner)
+            root.calls.append(call)
+        if call.stands:
+            _check_handlers(runner, call, directions)
+        if not resuming:
+            runner.keep_off_loop(call)
+        if call.effect is DONE and (resuming or goes_forward):
+            runner.load_result(call)
+    if history.pivot_returned:
+        taken = {call.definition for call in root.calls}
+        for step in runner.remaining()[0]:
+            script_rules.require_results(step, taken)
+            taken.add(step)
+    return root
+
+
+def _check_handlers(runner: Runner, call: Call, directions: list[Direction]) -> None:
+    for direction in directions:
+        role = "compensation" if direction is COMPENSATE else "confirm"
+        if call.definition.handler(direction) is not None:
+            runner.prepare_handler(call, direction, call.instance)
+            budget(call, direction)
+        elif role in call.intent:
+            raise Unloadable(
+                f"{call.definition.title} had the {role} {call.intent[role]!r} when it ran, "
+                "and has none now. Put it back until this transaction has finished."
+            )

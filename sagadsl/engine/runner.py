@@ -1,0 +1,410 @@
+"""The owner of one transaction in this process: the rules of `core`, joined to a store and the user's code.
+
+An attempt always goes the same way, in `carry_out`, whether it is of a step, a compensation or a confirm:
+
+1. Its start is recorded in the history and flushed to the store. If that fails, the code is not called.
+2. The user's code is called, inside its span.
+3. Its end is recorded. Whoever asked for the attempt commits that, at once or with the next start.
+
+A runner is in one of three phases, and has one `reason` for not being in the first:
+
+| Phase | Steps | Compensations | Reached when |
+|---|---|---|---|
+| GOING | Start | Run | |
+| STOPPED | Are refused | Run | It must fail whatever its block catches, as when an undo gave up |
+| HALTED | Are refused | Are refused | The store is out of reach, or the transaction is another process's |
+
+Many threads and tasks can work in one transaction. `lock` guards the decision to start a step, the blocks'
+lists of members and the instances' states. It is never held while waiting or while a step runs, and no other
+lock of the transaction's is taken under it. The store's threads never take it: they only read the end of
+`history.events`.
+"""
+
+from __future__ import annotations
+
+import logging
+import math
+import os
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from enum import Enum
+from functools import partial
+from typing import Any, Final
+
+from sagadsl.core import events
+from sagadsl.core.context import Attempt, inside
+from sagadsl.core.definitions import SagaDefinition, StepDefinition
+from sagadsl.core.errors import (
+    DuplicateTransaction,
+    NoTransaction,
+    OwnershipLost,
+    RecordedError,
+    StoreUnavailable,
+    UnstorableValue,
+)
+from sagadsl.core.events import FORWARD, Direction
+from sagadsl.core.history import DONE, Call, History
+from sagadsl.core.rules import Rules, budget
+from sagadsl.core.runtime import Outcome, Runtime, Signal
+from sagadsl.core.signals import pass_on
+from sagadsl.core.status import RUNNING, Status
+from sagadsl.core.text import bounded, describe, type_name
+from sagadsl.engine import frameworks, late_outcomes
+from sagadsl.engine.alerts import Reporter
+from sagadsl.engine.calls import ActiveCall, Bounds
+from sagadsl.engine.instances import Instances
+from sagadsl.engine.patience import Patience
+from sagadsl.engine.settings import Settings
+from sagadsl.store.base import Store
+from sagadsl.store.journal import Journal, new_uid
+from sagadsl.store.records import Stored
+from sagadsl.telemetry import Observer, log
+from sagadsl.values import codec
+from sagadsl.values.refusals import Role
+
+Take = Callable[[Runtime, StepDefinition, Call | None], Awaitable[BaseException | None]]
+_CUT_OFF: Outcome = None, RecordedError("The attempt was interrupted before its outcome was known.")
+
+
+class Phase(Enum):
+    GOING = "going"
+    STOPPED = "stopped"
+    HALTED = "halted"
+
+
+GOING: Final = Phase.GOING
+
+
+class Abort(BaseException):
+    """Carries `tx.abort()` out of its block, past any `except Exception`."""
+
+    def __init__(self, reason: str, scope: object) -> None:
+        super().__init__(reason)
+        self.scope = scope
+
+
+class Runner(Rules):
+    instances: Instances
+    observer: Observer
+    phase = GOING
+    reason: BaseException | None = None
+    journal: Journal | None = None  # None without a store, where values stay live objects
+    _take: Take | None = None
+    _reporter: Reporter | None = None
+    _changed: Signal | None = None
+
+    def __init__(
+        self, settings: Settings, uid: str, id: str, name: str, history: History, patience: Patience
+    ) -> None:
+        """Use `new` or `loaded`."""
+        self.settings = settings
+        self.uid = uid
+        self.id = id
+        self.name = name
+        self.history = history
+        self.patience = patience
+        self.pid = os.getpid()
+        self.lock = threading.RLock()
+        self.results: dict[str, Any] = {}  # each step's latest, as its caller got it
+        self.active: dict[Call, ActiveCall] = {}
+        self._off_loop: set[Call] = set()  # These block, so their handlers must stay off an event loop.
+        self._unstored_results: dict[Call, Any] = {}
+
+    @classmethod
+    def new(
+        cls,
+        settings: Settings,
+        store: Store | None,
+        id: str | None,
+        name: str,
+        instance: Any,
+        hand_off_after: float | None,
+    ) -> Runner:
+        uid, history = new_uid(), History()
+        self = cls(settings, uid, id or uid, name, history, Patience(hand_off_after if store else None))
+        self.instances = Instances(history, instance, store is not None, self.pid)
+        self.observer = Observer(settings.telemetry, name, self.id)
+        if store is not None:
+            saga = name if instance is None else instance.__saga__.reference[0]
+            self.journal = Journal(store, uid, self.id, saga, history)
+        return self
+
+    @classmethod
+    def loaded(cls, settings: Settings, store: Store, stored: Stored, patience: Patience) -> Runner:
+        """Its first commit claims the transaction. Until then nothing is written, observed or held."""
+        header, history = stored.header, stored.replay()
+        name = str(history.opening.get("name", header.saga))
+        self = cls(settings, header.uid, header.id, name, history, patience)
+        self.instances = Instances(history, None, True, self.pid)
+        self.instances.skip_slots(stored.states)
+        self.journal = Journal.taking(store, header, history)
+        self._reporter = Reporter(settings, self.journal, self.id, name, history, len(history.doubts))
+        history.record(events.CLAIMED, facts={"by": store.owner})
+        return self
+
+    def observe_anew(self, new_trace: bool) -> None:
+        """Begin the span of a loaded transaction, once it has been claimed."""
+        original = self.history.opening.get("trace")
+        self.observer = Observer(self.settings.telemetry, self.name, self.id, original, new_trace)
+
+    def use_patience(self, patience: Patience) -> None:
+        self.patience = patience
+
+    def follow(self, script: SagaDefinition, take: Take) -> None:
+        """Make this a `run()`, which takes each step of the script through `take`."""
+        self.script, self._take = script, take
+
+    def close(self) -> None:
+        """Give up what an open transaction holds in this process."""
+        self.instances.release()
+        self._take = (
+            None  # It makes a cycle, which would keep every result until the garbage collector comes.
+        )
+
+    @property
+    def status(self) -> Status:
+        """The status that would survive a power cut."""
+        return self.history.status if self.journal is None else self.journal.position.status
+
+    @property
+    def reporter(self) -> Reporter:
+        if self._reporter is None:
+            self._reporter = Reporter(self.settings, self.journal, self.id, self.name, self.history, 0)
+        return self._reporter
+
+    # Stopping.
+
+    def stop(self, reason: BaseException) -> None:
+        with self.lock:
+            if self.phase is GOING:
+                self.phase, self.reason = Phase.STOPPED, reason
+                self.notify()
+
+    def halt(self, reason: BaseException) -> None:
+        with self.lock:
+            if self.phase is not Phase.HALTED:
+                self.phase, self.reason = Phase.HALTED, reason
+                self.notify()
+
+    def raise_if_halted(self) -> None:
+        if self.phase is Phase.HALTED:
+            assert self.reason is not None
+            raise self.reason
+
+    async def commit(self, runtime: Runtime) -> None:
+        if self.phase is not GOING:
+            self.raise_if_halted()
+        journal = self.journal
+        if journal is None:
+            return
+        if self.pid != os.getpid():
+            raise NoTransaction(
+                f"Transaction {self.id!r} belongs to the process that this one was forked from."
+            )
+        try:
+            await runtime.commit(journal)
+        except (StoreUnavailable, OwnershipLost, DuplicateTransaction) as error:
+            late_outcomes.name_in(error, journal, self.history)
+            self.halt(error)
+            raise
+
+    # One attempt.
+
+    async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> Outcome:
+        if self.journal is not None:
+            await self.commit(runtime)
+        attempt = Attempt(self.id, self.uid, call, direction, self.history.trigger)
+        function, timeout, threaded = self._code_for(runtime, attempt)
+        around, watch, outcome = inside.get(), None, None
+        try:
+            inside.set(attempt)
+            watch = self.observer.begin_attempt(attempt)
+            outcome = _CUT_OFF
+            outcome = await runtime.call(function, timeout, threaded)
+            inside.set(around)
+            self._end_attempt(attempt, watch, outcome)
+            return outcome
+        except BaseException:
+            # A signal handler has raised in the lines above. What is known of the attempt must not be lost.
+            if inside.get() is attempt:
+                inside.set(around)
+            if outcome is not None:
+                self._end_attempt(attempt, watch, outcome)
+            raise
+
+    def _code_for(self, runtime: Runtime, attempt: Attempt) -> tuple[Callable[[], Any], float | None, bool]:
+        """What to call, its timeout, and whether it must be sent to a thread."""
+        call = attempt.call
+        if attempt.direction is FORWARD:
+            active, is_async = self.active[call], call.definition.is_async
+            function = active.invoke if attempt.attempt == 1 else active.invoke_again
+            return (
+                frameworks.around_attempt(function, attempt, is_async),
+                (is_async and active.timeout()) or None,
+                False,
+            )
+        handler = call.definition.handler(attempt.direction)
+        assert handler is not None
+        function = frameworks.around_attempt(partial(self._handle, attempt), attempt, handler.is_async)
+        threaded = not (handler.is_async or runtime.blocks) and call in self._off_loop
+        return frameworks.on_our_thread(function) if threaded else function, handler.timeout, threaded
+
+    def _handle(self, attempt: Attempt) -> Any:
+        with self.lock:
+            instance = self.instances.for_handler(attempt.call.instance)
+        return self.prepare_handler(attempt.call, attempt.direction, instance)()
+
+    def prepare_handler(self, call: Call, direction: Direction, instance: object) -> Callable[[], Any]:
+        """The call of a compensation or a confirm, with fresh copies of what was recorded."""
+        handler = call.definition.handler(direction)
+        assert handler is not None
+        arguments = call.arguments if self.journal is None else codec.decode(call.arguments or "{}")
+        return handler.prepare(call.definition, instance, arguments, self.recorded_result(call))
+
+    def recorded_result(self, call: Call) -> Any:
+        if call.result_in_memory:
+            return self._unstored_results[call]
+        if call.effect is not DONE:
+            return None
+        return call.result if self.journal is None else codec.decode(call.result)
+
+    def load_result(self, call: Call) -> None:
+        self.results[call.name] = self.recorded_result(call)
+
+    def keep_off_loop(self, call: Call) -> None:
+        self._off_loop.add(call)
+
+    def _end_attempt(self, attempt: Attempt, watch: Any, outcome: Outcome) -> None:
+        """This may be called again if it is interrupted."""
+        call, direction = attempt.call, attempt.direction
+        value, error = outcome
+        rejected = error is not None and direction is FORWARD and self._is_rejection(call, error)
+        if watch is not None or error is not None:
+            self.observer.end_attempt(attempt, watch, error, rejected)
+        if call not in self.history.in_progress:
+            return
+        if error is None and direction is FORWARD:
+            self._keep_result(call, value)
+            return
+        self._save_state_if_possible(call)
+        if error is None:
+            self.history.record(events.RETURNED, call.index, direction)
+        else:
+            self.record_failure(call, direction, error, rejected)
+
+    def _is_rejection(self, call: Call, error: BaseException) -> bool:
+        return call.definition.is_rejection(error) and not self.was_cut_short(error)
+
+    def _keep_result(self, call: Call, value: Any) -> None:
+        """A result that cannot be recorded fails the transaction, since recovery could not undo its step."""
+        step = call.definition
+        self.results[call.name] = value
+        if step.record is not None:
+            try:
+                value = step.record(value)
+            except Exception as error:
+                pass_on(error)
+                # The compensation expects what `record` returns, so it is told that there is no result.
+                failure = UnstorableValue(f"The record= of {step.title} raised {type_name(error)}.")
+                failure.__cause__ = error
+                self._fail_unstored(call, failure, in_memory=False)
+                return
+        if self.journal is None:
+            self.record_result(call, value)
+            return
+        try:
+            text = codec.encode(value, step.result_name, Role.RESULT, self.instances.holder)
+            if call.instance is not None:
+                with self.lock:
+                    self.instances.save(call.instance)
+        except UnstorableValue as failure:
+            self._unstored_results[call] = value
+            self._fail_unstored(call, failure, in_memory=True)
+        else:
+            self.record_result(call, text)
+
+    def _fail_unstored(self, call: Call, failure: UnstorableValue, in_memory: bool) -> None:
+        self.stop(failure)
+        self._save_state_if_possible(call)  # It may be only the result that cannot be stored.
+        self.record_unstored_result(call, in_memory)
+
+    def _save_state_if_possible(self, call: Call) -> None:
+        """Where failing would stop an undo, state that cannot be stored leaves the last copy in place."""
+        if call.instance is not None:
+            try:
+                with self.lock:
+                    self.instances.save(call.instance)
+            except UnstorableValue as error:
+                log(logging.WARNING, "saga.state.unstored", self.observer.fields | {"summary": str(error)})
+
+    # What the rules ask about.
+
+    def describe(self, error: BaseException) -> str:
+        return bounded(str(error)) if isinstance(error, Abort) else describe(error)
+
+    def was_cut_short(self, error: BaseException) -> bool:
+        return frameworks.was_cut_short(error)
+
+    def interrupts(self, runtime: Runtime, error: BaseException) -> bool:
+        return runtime.interrupts(error) or frameworks.is_time_limit(error)
+
+    def is_retryable(self, call: Call, error: BaseException) -> bool:
+        bounds = self._bounds(call, FORWARD)
+        return not (bounds and bounds.obstacle()) and super().is_retryable(call, error)
+
+    async def take(self, runtime: Runtime, step: StepDefinition, call: Call | None) -> BaseException | None:
+        assert self._take is not None
+        return await self._take(runtime, step, call)
+
+    def _bounds(self, call: Call, direction: Direction) -> Bounds | None:
+        """Those of the block that waits for this attempt, unless the decision has been taken."""
+        is_going_forward = direction is FORWARD and self.history.status is RUNNING
+        return self.active[call].bounds if is_going_forward else None
+
+    def checkpoint(self, call: Call, direction: Direction) -> None:
+        bounds = self._bounds(call, direction)
+        if self.patience.has_run_out(bounds is not None):
+            raise self.patience.postpone(0)
+        if bounds is not None:
+            if obstacle := bounds.obstacle():
+                raise obstacle
+        elif not call.attempts[direction]:
+            self._save_state_if_possible(call)
+
+    # Waiting.
+
+    async def wait(self, runtime: Runtime, call: Call, direction: Direction, seconds: float) -> None:
+        await self.commit(runtime)
+        await self.reporter.before_backoff(runtime, self.observer, call, direction)
+        bounds, now = self._bounds(call, direction), time.monotonic()
+        limit = call.definition.max_attempts if bounds else budget(call, direction)[0]
+        stay = self.patience.time_to_stay(seconds, bounds is not None, endless=limit is None)
+        if stay < seconds:
+            postponed = self.patience.postpone(seconds)
+            await runtime.sleep(stay)
+            raise postponed
+        if bounds is None:
+            await runtime.sleep(seconds)
+        else:
+            await self.until(runtime, bounds.obstacle, min(now + seconds, bounds.deadline or math.inf))
+
+    def notify(self) -> None:
+        """Call this under the lock, after a change that `until` may wait for."""
+        if self._changed is not None:
+            changed, self._changed = self._changed, None
+            changed.set_result(None)
+
+    async def until(
+        self, runtime: Runtime, condition: Callable[[], object], deadline: float = math.inf
+    ) -> None:
+        """Wait until the condition, which is tested under the lock, holds."""
+        while True:
+            with self.lock:
+                if condition() or (left := deadline - time.monotonic()) <= 0:
+                    return
+                if self._changed is None:
+                    self._changed = Signal()
+                changed = self._changed
+            # A notification can be lost to a signal handler's exception, so no wait relies on it for long.
+            await runtime.wait(changed, min(left, 1.0))

@@ -1,0 +1,1 @@
+"""The store for many machines. Only `schema` can be imported without psycopg."""

@@ -1,0 +1,109 @@
+"""A process's sign of life on PostgreSQL: one row for all its transactions, renewed by a thread."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from sagadsl.core.errors import StoreUnavailable
+from sagadsl.store.postgres.line import Line
+
+NOW = "date_part('epoch', clock_timestamp())"
+# A standby that stalls must not make every living process look dead, so a renewal does not wait for it.
+_LOCALLY = "set_config('synchronous_commit', 'local', true) <> ''"
+
+
+class Lease:
+    def __init__(
+        self, owner: str, line: Line, run: Callable[..., object], length: Callable[[], float]
+    ) -> None:
+        """`run` sends a statement on `line`, whose lock also guards this object."""
+        self._owner = owner
+        self._line = line
+        self._run = run
+        self._length = length
+        self._pid = os.getpid()
+        self._renew_by = self._pause = 0.0
+        self._ended: threading.Event | None = None  # stops the thread, while there is one
+        self._failing: tuple[float, float] | None = None  # since when, and when last seen
+        self._truce = (0.0, 0.0)  # when the latest outage began, and until when it excuses other owners
+
+    def needs_renewal(self) -> bool:
+        return self._ended is None or time.monotonic() > self._renew_by
+
+    def keep(self) -> None:
+        """Renew the lease now, and from now on."""
+        with self._line.lock:
+            self._renew()
+            if self._ended is None:
+                self._run(f"DELETE FROM saga_leases WHERE renewed + seconds < {NOW} - 86400 AND {_LOCALLY}")
+                ended = threading.Event()
+                thread = threading.Thread(
+                    target=self._keep_renewing, args=(ended,), name="sagadsl-lease", daemon=True
+                )
+                try:
+                    thread.start()
+                    self._ended = ended
+                except BaseException:  # The thread may have started, and nothing else could stop it.
+                    ended.set()
+                    raise
+
+    def give_up(self) -> None:
+        with self._line.lock:
+            if self._ended is not None:
+                self._ended.set()
+            if self._renew_by:
+                with suppress(StoreUnavailable):
+                    self._run(f"DELETE FROM saga_leases WHERE owner = ? AND {_LOCALLY}", self._owner)
+            self._ended, self._renew_by = None, 0.0
+
+    def _renew(self) -> None:
+        length, started = self._length(), time.monotonic()
+        self._run(
+            f"""INSERT INTO saga_leases (owner, renewed, seconds) SELECT ?, {NOW}, ? WHERE {_LOCALLY}
+                ON CONFLICT (owner) DO UPDATE SET renewed = excluded.renewed, seconds = excluded.seconds""",
+            self._owner,
+            length,
+        )
+        self._renew_by, self._pause = started + length * 0.75, length / 4
+
+    def _keep_renewing(self, ended: threading.Event) -> None:
+        pause = self._pause
+        while not ended.wait(pause):
+            try:
+                with self._line.lock:
+                    if not ended.is_set():
+                        self._renew()
+                pause = self._pause
+            except StoreUnavailable:
+                if self._pid != os.getpid():  # Under gevent this is a greenlet, which survives a fork.
+                    return
+                pause = min(0.25, self._length() / 4)
+
+    # The leases of others.
+
+    def note_failure(self, began: float) -> None:
+        self._failing = (self._failing or (began,))[0], time.monotonic()
+
+    def note_answer(self, began: float) -> None:
+        """An answer may end an outage or a stall, after which the others need time to renew."""
+        failing, self._failing = self._failing, None
+        length = self._length()
+        for outage in ((began, time.monotonic()), failing):
+            # A shorter one cannot have cost anyone a lease.
+            if outage is not None and outage[1] - outage[0] > length / 4:
+                self._truce = outage[0], outage[1] + length
+
+    def holders(self, read: Callable[[str], list[Any]]) -> set[str]:
+        # Nobody can renew while the server is down or out of reach. So every lease starts again with the
+        # server, and for a while after an outage, leases are judged as of its beginning.
+        rows = read(
+            f"""SELECT owner, greatest(renewed, date_part('epoch', pg_postmaster_start_time()))
+                              + seconds - {NOW}
+                FROM saga_leases"""
+        )
+        now, (outage, until) = time.monotonic(), self._truce
+        excused = now - outage if now < until else 0.0
+        return {owner for owner, left in rows if left + excused > 0}

@@ -1,0 +1,138 @@
+"""One connection to the server.
+
+Every exchange is one unprepared statement with no session state, so it works through PgBouncer in
+transaction mode. Statements go through psycopg's libpq layer, which lets each one have a deadline:
+a server that accepts bytes and never answers must not hold a caller for ever.
+"""
+
+import re
+import select
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+import psycopg
+from psycopg import pq
+from psycopg.pq.abc import PGconn, PGresult
+
+CANCEL_PATIENCE = 1.0
+_NO_ANSWER = "the server did not answer in time"
+# Connection trouble, a deadlock, lack of resources, a shutdown, a standby, and a prune that met a new doubt.
+_TRANSIENT = ("08", "40", "53300", "55P03", "57", "25006", "23503")
+_HOPELESS = re.compile(
+    "authentication failed|does not exist|no such database|pg_hba|no password|invalid \\S+ value"
+    "|bad value|does not support SSL|certificate|permission denied|not permitted to log in"
+    # The rest are mistakes in `options` or in a list of servers.
+    "|configuration parameter|startup parameter|command-line argument|for parameter|requires a value"
+    "|cannot be changed|could not match"
+)
+
+
+class Trouble(Exception):
+    def __init__(self, cause: str, transient: bool) -> None:
+        super().__init__(" ".join(cause.split()))
+        self.transient = transient
+
+
+def _refusal(result: PGresult) -> Trouble:
+    message = result.error_field(pq.DiagnosticField.MESSAGE_PRIMARY) or result.error_message
+    cause = message.decode(errors="replace")
+    code = (result.error_field(pq.DiagnosticField.SQLSTATE) or b"08").decode()
+    if code == "42501":
+        cause += ". `sagadsl schema` prints the SQL for an administrator, with the rights to grant"
+    return Trouble(cause, code.startswith(_TRANSIENT))
+
+
+class Line:
+    """A connection that is made when it is needed, and dropped at the first doubt."""
+
+    def __init__(self, parameters: dict[str, str]) -> None:
+        self.lock = threading.RLock()
+        self.is_in_use = False
+        self._parameters = parameters
+        self._connection: psycopg.Connection[Any] | None = None
+        self._poller = select.poll()
+        self._is_unreplicated = False
+
+    def execute(
+        self, sql: bytes, values: list[bytes | None] | None, binary: bool, patience: float
+    ) -> PGresult:
+        asked = time.monotonic()
+        with self.lock:
+            if time.monotonic() > asked + patience:  # The statements before it have used up its time.
+                raise Trouble(_NO_ANSWER, transient=True)
+            try:
+                self.is_in_use, self._is_unreplicated = True, False
+                result = self._exchange(self._ready(), sql, values, binary, time.monotonic() + patience)
+            except psycopg.Error as error:
+                self.close()
+                raise Trouble(str(error), not _HOPELESS.search(str(error))) from None
+            except BaseException:
+                self.close()
+                raise
+            finally:
+                self.is_in_use = False
+            if result.status == pq.ExecStatus.FATAL_ERROR:
+                trouble = _refusal(result)
+                if trouble.transient:
+                    self.close()  # After a failover, the same address leads to another server.
+                raise trouble
+            if self._is_unreplicated:
+                raise Trouble("the wait for its synchronous standby was cancelled", transient=True)
+            return result
+
+    def _ready(self) -> PGconn:
+        if self._connection is not None and self._poller.poll(0):  # An idle server speaks only to hang up.
+            self.close()
+        if self._connection is None:
+            connection = psycopg.connect(psycopg.conninfo.make_conninfo(**self._parameters), autocommit=True)
+            connection.add_notice_handler(self._notice)
+            self._poller = select.poll()
+            self._poller.register(connection.pgconn.socket, select.POLLIN)
+            self._connection = connection
+        return self._connection.pgconn
+
+    def _notice(self, notice: psycopg.errors.Diagnostic) -> None:
+        """If its wait for a standby is cancelled, the server only warns, and reports the commit as done."""
+        self._is_unreplicated |= notice.source_function == "SyncRepWaitForLSN"
+
+    def _exchange(
+        self, wire: PGconn, sql: bytes, values: list[bytes | None] | None, binary: bool, deadline: float
+    ) -> PGresult:
+        if values is None:
+            wire.send_query(sql)
+        else:
+            wire.send_query_params(sql, values, result_format=binary)
+        while wire.flush():
+            self._poller.modify(wire.socket, select.POLLIN | select.POLLOUT)
+            self._wait(wire, deadline)
+            self._poller.modify(wire.socket, select.POLLIN)
+        last = None
+        while True:  # Read to the very end, since the commit itself can fail after the rows have come.
+            while wire.is_busy():
+                self._wait(wire, deadline)
+            result = wire.get_result()
+            if result is None:
+                assert last is not None
+                return last
+            last = result
+
+    def _wait(self, wire: PGconn, deadline: float) -> None:
+        if not self._poller.poll(max(0.0, deadline - time.monotonic()) * 1000):
+            self._cancel()
+            raise psycopg.OperationalError(_NO_ANSWER)
+        wire.consume_input()
+
+    def _cancel(self) -> None:
+        """A backend that waits for a standby does not notice that its client has gone, and would stay."""
+        assert self._connection is not None
+        with suppress(psycopg.Error):
+            self._connection.cancel_safe(timeout=CANCEL_PATIENCE)
+            self._poller.poll(CANCEL_PATIENCE * 1000)
+
+    def close(self) -> None:
+        with self.lock:
+            connection, self._connection = self._connection, None
+            if connection is not None:
+                connection.close()

@@ -1,0 +1,157 @@
+CREATE SCHEMA IF NOT EXISTS sagadsl;
+
+-- A restored dump or a cloned database differs from its original in the database's number, the table's
+-- number or the number of the transaction that wrote the row. A failover keeps all three.
+CREATE FUNCTION sagadsl.saga_identity(relation oid, written_by text) RETURNS text LANGUAGE sql AS $$
+    SELECT concat_ws(':', oid, relation, coalesce(written_by, (txid_current() % 4294967296)::text))
+    FROM pg_catalog.pg_database WHERE datname = current_database()
+$$;
+
+CREATE TABLE sagadsl.saga_schema (
+    version  integer NOT NULL,
+    identity text NOT NULL,    -- what saga_identity gave when this row was written
+    migrated double precision  -- when the store was converted from format 1
+);
+INSERT INTO sagadsl.saga_schema (version, identity) VALUES (2, '');
+UPDATE sagadsl.saga_schema SET identity = sagadsl.saga_identity(tableoid, NULL);
+
+-- A domain, since a table's CHECK is parsed again for every statement.
+CREATE DOMAIN sagadsl.saga_status AS text COLLATE "C" CHECK (VALUE IN (
+    'running', 'paused', 'completing', 'completed', 'completion_failed',
+    'compensating', 'compensated', 'compensation_failed', 'resolved'));
+
+-- Times are seconds since 1970, by the database's clock.
+
+-- One header for each transaction. It changes only with the status or the owner.
+CREATE TABLE sagadsl.saga_transactions (
+    uid     text COLLATE "C" PRIMARY KEY,  -- never used twice, and ordered by time
+    id      text COLLATE "C" NOT NULL UNIQUE,
+    saga    text COLLATE "C" NOT NULL,
+    status  sagadsl.saga_status NOT NULL,
+    owner   text,              -- the process at work on it
+    due     double precision,  -- when recovery should take it, if it has no owner
+    held    text,              -- why recovery must leave it alone
+    created double precision NOT NULL,
+    updated double precision NOT NULL,
+    since   double precision NOT NULL  -- when it got its status
+)
+-- Until a vacuum, a worker's poll steps over the index entries of transactions that have since finished.
+WITH (autovacuum_vacuum_scale_factor = 0.01, vacuum_index_cleanup = true);
+CREATE INDEX saga_uncompleted ON sagadsl.saga_transactions (status, uid) WHERE status <> 'completed';
+CREATE INDEX saga_by_name ON sagadsl.saga_transactions (saga, uid);
+CREATE INDEX saga_due ON sagadsl.saga_transactions (due, uid) WHERE due IS NOT NULL;
+CREATE INDEX saga_held ON sagadsl.saga_transactions (uid) WHERE held IS NOT NULL;
+
+-- One row for each commit. The primary key is the fence: of two rivals, one gets the next seq.
+CREATE TABLE sagadsl.saga_log (
+    uid    text COLLATE "C" NOT NULL,
+    seq    integer NOT NULL,  -- from 1; negative for a note by somebody other than the owner
+    writer text NOT NULL,
+    at     double precision NOT NULL,
+    events text NOT NULL,  -- one on each line; not jsonb, which alters numbers and refuses NUL
+    PRIMARY KEY (uid, seq)
+);
+
+-- Open doubts, and transactions that recovery could not load. A row here keeps its transaction.
+CREATE TABLE sagadsl.saga_flags (
+    uid    text COLLATE "C" NOT NULL REFERENCES sagadsl.saga_transactions,
+    cause  text NOT NULL,
+    step   integer NOT NULL,
+    detail text NOT NULL,  -- a JSON string
+    PRIMARY KEY (uid, cause, step)
+);
+
+-- Alerts that have fired.
+CREATE TABLE sagadsl.saga_alerts (
+    uid     text COLLATE "C" NOT NULL,
+    cause   text NOT NULL,
+    expires double precision,  -- while it is being sent: when another process should send it instead
+    PRIMARY KEY (uid, cause)
+);
+
+-- One row for each live process.
+CREATE TABLE sagadsl.saga_leases (
+    owner   text PRIMARY KEY,
+    renewed double precision NOT NULL,
+    seconds double precision NOT NULL
+);
+
+-- Commits a batch of writes in one round trip, and returns the writers of those that the fence refuses.
+-- Each argument but the first is a JSON array of objects. All in them depends on its writer's row landing.
+-- The lock timeout keeps a write from landing long after its sender has given up on it.
+CREATE FUNCTION sagadsl.saga_write(
+    flush boolean, new_rows json, begun json, moved json, flags json, alerts_to_repeat json
+) RETURNS text
+LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan SET lock_timeout = '2s'
+AS $$
+DECLARE
+    clock   double precision := date_part('epoch', clock_timestamp());
+    landed  text[];
+    setting text;
+BEGIN
+    IF NOT flush THEN
+        setting := set_config('synchronous_commit', 'off', true);
+    ELSIF current_setting('synchronous_commit') = 'off' THEN
+        setting := set_config('synchronous_commit', 'on', true);
+    END IF;
+
+    IF begun IS NOT NULL THEN
+        INSERT INTO sagadsl.saga_transactions (uid, id, saga, status, owner, due, created, updated, since)
+        SELECT uid, id, saga, status, owner, clock + due_in, clock, clock, clock
+        FROM json_to_recordset(begun)
+            AS (uid text, id text, saga text, status text, owner text, due_in double precision)
+        ON CONFLICT DO NOTHING;
+    END IF;
+
+    -- The lock on the row before it keeps a prune from deleting the rest of the log meanwhile.
+    WITH added AS (
+        INSERT INTO sagadsl.saga_log (uid, seq, writer, at, events)
+        SELECT uid, seq, writer, clock, events
+        FROM json_to_recordset(new_rows) AS n (uid text, seq integer, writer text, follows text, events text)
+        WHERE CASE WHEN seq > 1
+            THEN follows = (SELECT writer FROM sagadsl.saga_log l
+                            WHERE l.uid = n.uid AND l.seq = n.seq - 1 FOR KEY SHARE)
+            ELSE uid = (SELECT uid FROM sagadsl.saga_transactions t WHERE t.uid = n.uid FOR KEY SHARE) END
+        ON CONFLICT DO NOTHING
+        RETURNING writer)
+    SELECT coalesce(array_agg(writer), '{}') INTO landed FROM added;
+
+    IF moved IS NOT NULL THEN
+        UPDATE sagadsl.saga_transactions t
+        SET status = m.status, owner = m.owner, due = clock + m.due_in, held = NULL, updated = clock,
+            since = CASE WHEN t.status = m.status THEN t.since ELSE clock END
+        FROM json_to_recordset(moved)
+            AS m (uid text, writer text, status text, owner text, due_in double precision)
+        WHERE t.uid = m.uid AND m.writer = ANY (landed);
+    END IF;
+
+    -- A flag without a detail is to be lowered, for one step or for all.
+    IF flags IS NOT NULL THEN
+        DELETE FROM sagadsl.saga_flags f
+        USING json_to_recordset(flags) AS c (uid text, writer text, cause text, step integer, detail text)
+        WHERE f.uid = c.uid AND f.cause = c.cause AND f.step = coalesce(c.step, f.step)
+          AND c.detail IS NULL AND c.writer = ANY (landed);
+        INSERT INTO sagadsl.saga_flags (uid, cause, step, detail)
+        SELECT uid, cause, step, detail
+        FROM json_to_recordset(flags) AS (uid text, writer text, cause text, step integer, detail text)
+        WHERE detail IS NOT NULL AND writer = ANY (landed)
+        ON CONFLICT DO NOTHING;
+    END IF;
+
+    IF alerts_to_repeat IS NOT NULL THEN
+        DELETE FROM sagadsl.saga_alerts a
+        USING json_to_recordset(alerts_to_repeat) AS c (uid text, writer text, cause text)
+        WHERE a.uid = c.uid AND a.cause = c.cause AND c.writer = ANY (landed);
+    END IF;
+
+    IF cardinality(landed) = json_array_length(new_rows) THEN
+        RETURN '';
+    END IF;
+    RETURN (SELECT string_agg(writer, ' ') FROM json_to_recordset(new_rows) AS (writer text)
+            WHERE writer <> ALL (landed));
+END $$;
+
+-- If the application has a role of its own, it needs these rights and no others:
+--   GRANT USAGE ON SCHEMA sagadsl TO app;
+--   GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA sagadsl TO app;
+--   GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA sagadsl TO app;

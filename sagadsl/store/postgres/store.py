@@ -1,0 +1,253 @@
+"""The store interface on PostgreSQL.
+
+A process has one connection for commits, one for its lease and a few for everything else.
+"""
+
+import itertools
+import json
+import re
+import struct
+import time
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+from psycopg.pq.abc import PGresult
+
+from sagadsl.core.errors import StoreUnavailable
+from sagadsl.core.status import UNFINISHED
+from sagadsl.core.text import to_json
+from sagadsl.store.postgres.lease import NOW, Lease
+from sagadsl.store.postgres.line import Line, Trouble
+from sagadsl.store.postgres.schema import USUAL, identifier, postgres_schema, schema_name
+from sagadsl.store.postgres_url import display_name
+from sagadsl.store.records import Write
+from sagadsl.store.sql import COPIED, HOLD, Life, SqlStore, has_status
+
+MAX_CONNECTIONS = 4  # for reads and small changes; commits and the lease have one more each
+LEAST_PATIENCE = 5.0  # seconds to wait for an answer, however short the lease
+SCHEMA_LOCK = 0x5341474144534C  # "SAGADSL"
+# A database in SQL_ASCII, as initdb makes it in the C locale, refuses escapes of anything but ASCII.
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False, ensure_ascii=False).encode
+# Rows come in binary, by type: as text, a server with extra_float_digits = 0 would round the times.
+_READERS: dict[int, Callable[[bytes], Any]] = {
+    **dict.fromkeys((20, 21, 23), partial(int.from_bytes, signed=True)),
+    701: lambda cell: struct.unpack("!d", cell)[0],
+}
+_IS_COPY = "identity <> saga_identity(tableoid, xmin::text)"
+# Conditions are the only place in a plain statement from which its own commit can be steered.
+_FLUSH = """set_config('synchronous_commit', CASE current_setting('synchronous_commit')
+            WHEN 'off' THEN 'on' ELSE current_setting('synchronous_commit') END, true) <> 'off'"""
+
+
+@lru_cache(256)
+def _translate(sql: str, schema: str) -> bytes:
+    numbers = itertools.count(1)
+    sql = re.sub(r"\?", lambda _: f"${next(numbers)}", sql)
+    return re.sub(r"(?<![.\w])saga_", lambda _: f"{identifier(schema)}.saga_", sql).encode()
+
+
+def _arguments(writes: Sequence[Write]) -> list[bytes | None]:
+    """The five lists that saga_write takes. One that is empty is left out."""
+    rows, begun, moved = [], [], []
+    flags: list[dict[str, Any]] = []
+    alerts: list[dict[str, Any]] = []
+    for write in writes:
+        uid, writer, position, changes = write.uid, write.writer, write.position, write.changes
+        rows.append(
+            {"uid": uid, "seq": write.seq, "writer": writer, "follows": write.follows, "events": write.text}
+        )
+        if position and (write.begins or write.moves):
+            header = {
+                "uid": uid,
+                "status": position.status,
+                "owner": position.owner,
+                "due_in": position.due_in,
+            }
+            if write.begins:
+                begun.append(header | {"id": write.begins[0], "saga": write.begins[1]})
+            else:
+                moved.append(header | {"writer": writer})
+        if changes:
+            of = {"uid": uid, "writer": writer}
+            flags += [of | {"cause": cause, "step": step} for cause, step in changes.lowered]
+            flags += [of | flag._asdict() | {"detail": to_json(flag.detail)} for flag in changes.raised]
+            alerts += [of | {"cause": cause} for cause in changes.alerts_to_repeat]
+    return [_to_json(items).encode() if items else None for items in (rows, begun, moved, flags, alerts)]
+
+
+class PostgresStore(SqlStore):
+    replaces_live_owners = True
+    _uid_among = "uid = ANY (ARRAY({}))"
+
+    def __init__(self, parameters: dict[str, str]) -> None:
+        super().__init__()
+        self.name = display_name(parameters)
+        parameters = dict(parameters)
+        self.schema = schema_name(parameters.pop("schema", None))
+        self._usual_name = display_name(parameters)
+        self._write_sql = _translate("SELECT saga_write(?, ?, ?, ?, ?, ?)", self.schema)
+        self._password = parameters.get("password")
+        self._commits, self._heartbeat = Line(parameters), Line(parameters)
+        self._lines = [Line(parameters) for _ in range(MAX_CONNECTIONS)]
+        self._in_rotation = itertools.cycle(self._lines)
+        self._checked = False
+        self._lease = Lease(
+            self.owner, self._heartbeat, partial(self._run, self._heartbeat), lambda: self.lease
+        )
+
+    def open(self, *, create: bool = True) -> None:
+        if self._checked:
+            return
+        exists = self._has_schema()
+        if not exists:
+            if self.schema != USUAL:
+                self._refuse_to_hide_earlier_work()
+            if not create:
+                raise self._unavailable(
+                    "the database holds no sagadsl store. Check the URL, or SAGADSL_STORE"
+                )
+            self._create_schema()
+        version = self._run(self._commits, "SELECT max(version)::text FROM saga_schema").get_value(0, 0)
+        self._check_format(int(version or 0))
+        self._hold_if_copied_on(self._commits)
+        self._checked = True
+
+    def _has_schema(self) -> bool:
+        sql = b"SELECT 1 FROM pg_tables WHERE schemaname = $1 AND tablename = 'saga_schema'"
+        return self._send(self._commits, sql, [self.schema.encode()]).ntuples > 0
+
+    def _refuse_to_hide_earlier_work(self) -> None:
+        """Release 0.1.0 ignored `?schema=`, so this URL's unfinished work may be in the usual store."""
+        readable = f"""SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+                       WHERE nspname = '{USUAL}' AND relname = 'saga_schema'
+                         AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')"""
+        if not self._send(self._commits, readable.encode()).ntuples:
+            return
+        version = self._send(self._commits, _translate("SELECT max(version) FROM saga_schema", USUAL))
+        left = f"""SELECT 1 FROM saga_transactions
+                   WHERE ({has_status(UNFINISHED)} OR uid IN (SELECT uid FROM saga_flags))"""
+        if version.get_value(0, 0) != b"1":
+            left += " AND created < (SELECT max(migrated) FROM saga_schema)"
+        if self._send(self._commits, _translate(f"{left} LIMIT 1", USUAL)).ntuples:
+            raise self._unavailable(
+                f"sagadsl 0.1.0 ignored the URL's schema and used the store {self._usual_name}, which holds "
+                "unfinished transactions. If they are this application's, take the schema out of the URL, "
+                "for good or until they are finished. If they are not, create this store with the SQL that "
+                "`sagadsl schema` prints for its URL"
+            )
+
+    def _create_schema(self) -> None:
+        # Even IF NOT EXISTS needs the right to create schemas, which the owner of a ready one may lack.
+        sql = b"SELECT 1 FROM pg_namespace WHERE nspname = $1"
+        script = postgres_schema(self.schema)
+        if self._send(self._commits, sql, [self.schema.encode()]).ntuples:
+            script = script.partition(";")[2]
+        try:
+            self._send(self._commits, f"SELECT pg_advisory_xact_lock({SCHEMA_LOCK}); {script}".encode())
+        except StoreUnavailable as error:
+            if error.transient:
+                raise
+            if not self._has_schema():  # else another process won the race
+                raise StoreUnavailable(f"{error} Its tables could not be created.") from None
+
+    def close(self) -> None:
+        if self.inherited:  # the connections and the lease are the parent's
+            return
+        self.committer.stop()
+        self._rest(for_good=True)
+
+    def _rest(self, for_good: bool = False) -> None:
+        with self._heartbeat.lock:
+            self._lease.give_up()
+            self._closed = self._closed or for_good
+        for line in (self._commits, self._heartbeat, *self._lines):
+            line.close()
+
+    # Statements.
+
+    def _send(
+        self, line: Line, sql: bytes, values: list[bytes | None] | None = None, binary: bool = False
+    ) -> PGresult:
+        if self.closed:
+            raise self._unavailable("it is closed")
+        # A renewal that hangs must fail while there is still time to try another connection.
+        patience = max(self.lease / 3, 1.0) if line is self._heartbeat else max(self.lease, LEAST_PATIENCE)
+        began = time.monotonic()
+        try:
+            result = line.execute(sql, values, binary, patience)
+        except Trouble as trouble:
+            cause, transient = str(trouble), trouble.transient
+        else:
+            self._lease.note_answer(began)
+            return result
+        # This is outside the clause, so that the error with the password in it is not chained.
+        if transient:
+            self._lease.note_failure(began)
+        if self._password and self._password not in self.name:
+            cause = cause.replace(self._password, "***")
+        raise self._unavailable(cause, transient)
+
+    def _run(self, line: Line, sql: str, *parameters: Any) -> PGresult:
+        values = [None if parameter is None else str(parameter).encode() for parameter in parameters]
+        return self._send(line, _translate(sql, self.schema), values, binary=True)
+
+    def _pooled(self, sql: str, *parameters: Any) -> PGresult:
+        self.open()
+        # No line is taken out of a pool, since a signal handler could raise before it is put back.
+        idle = [line for line in self._lines if not line.is_in_use]
+        return self._run(idle[0] if idle else next(self._in_rotation), sql, *parameters)
+
+    def _read(self, sql: str, *parameters: Any) -> list[Any]:
+        result = self._pooled(sql, *parameters)
+        readers = list(enumerate(_READERS.get(result.ftype(i), bytes.decode) for i in range(result.nfields)))
+        return [
+            tuple(None if (cell := result.get_value(row, i)) is None else read(cell) for i, read in readers)
+            for row in range(result.ntuples)
+        ]
+
+    def _change(self, sql: str, *parameters: Any) -> int:
+        return self._pooled(sql, *parameters).command_tuples or 0
+
+    def now(self) -> float:
+        return float(self._read(f"SELECT {NOW}")[0][0])
+
+    def apply(self, writes: Sequence[Write], flush: bool) -> Collection[str]:
+        self.open()
+        if self._lease.needs_renewal() and any(write.position and write.position.owner for write in writes):
+            self._lease.keep()
+        result = self._send(self._commits, self._write_sql, [b"t" if flush else b"f", *_arguments(writes)])
+        return (result.get_value(0, 0) or b"").decode().split()
+
+    def _delete(self, condition: str, *parameters: Any) -> int:
+        [(count,)] = self._read(
+            f"""WITH gone AS (DELETE FROM saga_transactions t WHERE {condition} RETURNING uid),
+                     logs AS (DELETE FROM saga_log WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
+                     alerts AS (DELETE FROM saga_alerts WHERE uid = ANY (ARRAY(SELECT uid FROM gone)))
+                SELECT count(*) FROM gone""",
+            *parameters,
+        )
+        return int(count)
+
+    def _make_durable(self, uid: str, seq: int) -> None:
+        """A row whose wait for a standby was cancelled can be read. Writing it again waits once more."""
+        self._change(f"UPDATE saga_log SET at = at WHERE uid = ? AND seq = ? AND {_FLUSH}", uid, seq)
+
+    def _lives(self, owners: list[str]) -> dict[str, Life]:
+        alive = self._lease.holders(self._read)
+        return {owner: Life.ALIVE if owner in alive else Life.DEAD for owner in owners}
+
+    def _hold_if_copied(self) -> None:
+        self.open()
+        self._hold_if_copied_on(self._lines[0])
+
+    def _hold_if_copied_on(self, line: Line) -> None:
+        if self._run(line, f"SELECT 1 FROM saga_schema WHERE {_IS_COPY}").ntuples:
+            self._run(
+                line,
+                f"""WITH adopted AS (
+                        UPDATE saga_schema SET identity = saga_identity(tableoid, NULL)
+                        WHERE {_IS_COPY} RETURNING 1)
+                    {HOLD} AND EXISTS (SELECT 1 FROM adopted)""",
+                COPIED,
+            )

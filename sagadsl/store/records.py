@@ -1,0 +1,176 @@
+"""What a store holds about a transaction, and how its events are written down.
+
+A transaction is a header and a log. Each commit adds one row to the log, which holds the commit's events, one
+on each line. A line has five fields with tabs between them: the kind, the index of the step call, the
+direction, the facts and the value. The last two are ASCII JSON, so they hold no tab or line break.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sagadsl.core import events
+from sagadsl.core.attention import Changes
+from sagadsl.core.errors import Unloadable
+from sagadsl.core.events import NO_FACTS, Direction, Event, FixedFacts
+from sagadsl.core.history import History
+from sagadsl.core.status import Status
+from sagadsl.core.text import to_json
+from sagadsl.values import state
+
+FORMAT = 2
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+
+class Header(NamedTuple):
+    uid: str  # unique for ever and ordered by time, whereas an id can be used again after a prune
+    id: str
+    saga: str
+    status: Status
+    owner: str | None  # the process at work on it
+    due: float | None  # when recovery should take it, if it has no owner
+    held: str | None  # why recovery must leave it alone
+    created: float
+    since: float  # when it got its status
+    # These three describe the last row of its log.
+    version: int
+    writer: str
+    updated: float
+
+
+class Position(NamedTuple):
+    """The part of a header that changes."""
+
+    status: Status
+    owner: str | None
+    due_in: float | None
+
+
+class Write(NamedTuple):
+    """One row for a log, and what changes with it. It lands whole or not at all.
+
+    It lands only if `seq` is free and the row before it was written by `follows`. That is the fence.
+    """
+
+    uid: str
+    seq: int  # from 1; negative for a note, which follows nothing
+    writer: str
+    follows: str
+    text: str
+    flush: bool
+    position: Position | None = None  # after this row; None for a note
+    moves: bool = False  # whether the position differs from the one before
+    begins: tuple[str, str] | None = None  # the id and the saga, if the header is to be created
+    changes: Changes | None = None
+
+
+class StoredEvent(NamedTuple):
+    seq: int  # of its row
+    kind: str
+    step: int | None
+    direction: str | None
+    data: str | None
+    value: str | None
+    at: float
+
+    def facts(self) -> Any:
+        facts = json.loads(self.data) if self.data else NO_FACTS
+        if not isinstance(facts, Mapping):
+            raise ValueError("its facts are not an object")
+        return facts
+
+
+def to_lines(new: Iterable[Event]) -> str:
+    lines = []
+    for kind, step, direction, facts, value in new:
+        data = facts.text if type(facts) is FixedFacts else to_json(facts) if facts else ""
+        # An f-string would format the direction through its enum, which is slow.
+        lines.append("\t".join((kind, "" if step is None else str(step), direction or "", data, value or "")))
+    return "\n".join(lines)
+
+
+def from_lines(seq: int, text: str, at: float) -> Iterator[StoredEvent]:
+    for line in text.split("\n"):
+        try:
+            kind, step, direction, data, value = line.split("\t", 4)
+            index = int(step) if step else None
+        except ValueError:
+            yield StoredEvent(seq, "damaged", None, None, None, None, at)
+        else:
+            yield StoredEvent(seq, kind, index, direction or None, data or None, value or None, at)
+
+
+class StoredState(NamedTuple):
+    saga: list[str]  # its reference
+    text: str
+    is_mixed: bool  # whether another transaction may have changed it
+
+
+@dataclass(frozen=True)
+class Stored:
+    header: Header
+    events: list[StoredEvent]
+    notes: list[StoredEvent]  # added by others than the owner, in a series of their own
+
+    def replay(self) -> History:
+        history, seq = History(), 0
+        try:
+            for event in self.events:
+                if event.seq > seq + 1:
+                    raise ValueError("the row before it is missing")
+                seq = event.seq
+                direction = Direction(event.direction) if event.direction else None
+                history.record(event.kind, event.step, direction, event.facts(), event.value)
+            if not seq or seq != self.header.version or history.status is not self.header.status:
+                raise ValueError("the history does not match its header")
+        except _DAMAGE as error:
+            raise self._damaged(f"at event {len(history.events) + 1} ({error})") from None
+        return history
+
+    @cached_property
+    def states(self) -> dict[int, StoredState]:
+        """The latest attributes of each saga instance, by its slot."""
+        by_slot: dict[int, list[StoredEvent]] = defaultdict(list)
+        try:
+            for event in self.events:
+                if event.kind in events.STATE_KINDS:
+                    by_slot[event.facts()["slot"]].append(event)
+            return {
+                slot: StoredState(
+                    own[0].facts()["saga"],
+                    state.latest((event.kind, event.value or "") for event in own),
+                    any(event.kind == events.STATE_MIXED for event in own),
+                )
+                for slot, own in by_slot.items()
+            }
+        except _DAMAGE:
+            raise self._damaged("in a saga's state") from None
+
+    def _damaged(self, where: str) -> Unloadable:
+        return Unloadable(
+            f"The record of {self.header.id!r} is damaged {where}. "
+            "Restore it from a backup, or settle its steps by hand and resolve it with force."
+        )
+
+
+class Cause(NamedTuple):
+    """One reason why a transaction needs attention."""
+
+    uid: str
+    cause: str
+    step: int  # NO_STEP if it concerns none
+    detail: str  # the step's name, or why it cannot be loaded, or why it is held
+
+
+@dataclass(frozen=True)
+class Query:
+    statuses: Collection[Status] = ()
+    saga: str | None = None
+    attention: bool | None = None
+    changed_since: float | None = None
+    before: str | None = None  # a uid, for paging
+    limit: int = 100
+    held: bool = False  # only those that are held

@@ -1,0 +1,122 @@
+"""Telling a dead owner from a deleted lock file, and a store from its copy.
+
+An owner holds a lock file and has a row in `saga_owners`. The file is made before the row and removed after
+it, and only once the process owns no transaction. So a file that nobody holds proves a death, whereas a row
+without its file means that something else has happened:
+
+| The folder of locks | The process | What happened | Its transactions |
+|---|---|---|---|
+| Either | Exists | The file was deleted | Stay its own |
+| Is the same one | Is not seen | The store was put back to an earlier state | All unfinished ones are held |
+| Is a new one | Is gone | The store was renamed, or the folder cleared | Are recovered |
+| Is a new one | Is in another container | Unknown | Are held |
+
+Every function that changes something is called during a turn, and commits what it changes.
+"""
+
+import os
+import sqlite3
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from sagadsl.core.status import ACTIVE
+from sagadsl.store.sql import COPIED, HOLD, Life, has_status
+from sagadsl.store.sqlite.locks import Locks
+
+_RESTORED = "The store seems to have been restored from a backup, so this may have finished since."
+_UNSEEN = "Its owner's lock file is missing, and that process may still be running in another container."
+
+
+class _Owner(NamedTuple):
+    owner: str
+    folder: str
+    boot: str
+    namespace: str
+    pid: int
+
+
+@cache
+def _machine(pid: int) -> tuple[str, str]:
+    """The boot and the namespace within which a pid means something. Only Linux tells."""
+    try:
+        return Path("/proc/sys/kernel/random/boot_id").read_text().strip(), os.readlink("/proc/self/ns/pid")
+    except (FileNotFoundError, PermissionError):
+        return "", ""
+
+
+def _life_by_pid(owner: _Owner) -> Life:
+    boot, namespace = _machine(os.getpid())
+    if owner.boot != boot:
+        return Life.DEAD
+    if owner.namespace != namespace:
+        return Life.UNSURE
+    try:
+        with suppress(PermissionError):  # It exists, and belongs to another user.
+            os.kill(owner.pid, 0)
+    except ProcessLookupError:
+        return Life.DEAD
+    return Life.ALIVE
+
+
+def _registered(connection: sqlite3.Connection) -> list[_Owner]:
+    rows = connection.execute(f"SELECT {', '.join(_Owner._fields)} FROM saga_owners").fetchall()
+    return [_Owner._make(row) for row in rows]
+
+
+def lives(connection: sqlite3.Connection, locks: Locks, owners: list[str]) -> dict[str, Life]:
+    found = {owner: locks.life(owner) for owner in owners}
+    if Life.UNSURE in found.values():
+        registered = {row.owner for row in _registered(connection)}
+        found |= {owner: Life.DEAD for owner in found.keys() - registered if found[owner] is Life.UNSURE}
+    return found
+
+
+def register(connection: sqlite3.Connection, locks: Locks, owner: str) -> None:
+    forget(connection, locks, [other for other in locks.owners() if locks.life(other) is Life.DEAD])
+    row = _Owner(owner, locks.own(owner), *_machine(os.getpid()), os.getpid())
+    connection.execute(
+        f"INSERT OR REPLACE INTO saga_owners ({', '.join(row._fields)}) VALUES (?, ?, ?, ?, ?)", row
+    )
+
+
+def forget(connection: sqlite3.Connection, locks: Locks, owners: list[str]) -> None:
+    """Remove every trace of those among these processes that own no transaction."""
+    sql = f"SELECT DISTINCT owner FROM saga_transactions WHERE {has_status(ACTIVE)}"
+    at_work = {owner for (owner,) in connection.execute(sql).fetchall()} if owners else set()
+    for owner in set(owners) - at_work:
+        connection.execute("DELETE FROM saga_owners WHERE owner = ?", (owner,))
+        locks.remove(owner)
+
+
+def _is_copy(connection: sqlite3.Connection, inode: int) -> bool:
+    """A file keeps its number when it is renamed or mounted again. Its device's number may change."""
+    return connection.execute("SELECT inode FROM saga_identity").fetchall() != [(str(inode),)]
+
+
+def _missing(connection: sqlite3.Connection, locks: Locks) -> list[_Owner]:
+    """The owners that have no lock file and cannot be seen to live."""
+    without_file = (row for row in _registered(connection) if locks.life(row.owner) is Life.UNSURE)
+    return [row for row in without_file if _life_by_pid(row) is not Life.ALIVE]
+
+
+def is_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> bool:
+    """This only reads. Outside a turn, a False may come from a process that is just leaving."""
+    return not _is_copy(connection, inode) and not _missing(connection, locks)
+
+
+def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> None:
+    connection.execute("BEGIN IMMEDIATE")
+    if _is_copy(connection, inode):
+        connection.execute(HOLD, (COPIED,))
+        connection.execute("DELETE FROM saga_owners")
+        connection.execute("DELETE FROM saga_identity")
+        connection.execute("INSERT INTO saga_identity (inode) VALUES (?)", (str(inode),))
+    for row in _missing(connection, locks):
+        if row.folder == locks.mark():
+            connection.execute(HOLD, (_RESTORED,))
+        elif _life_by_pid(row) is Life.UNSURE:
+            connection.execute(f"{HOLD} AND owner = ?", (_UNSEEN, row.owner))
+        connection.execute("DELETE FROM saga_owners WHERE owner = ?", (row.owner,))
+    connection.execute("COMMIT")

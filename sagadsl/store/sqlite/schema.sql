@@ -1,0 +1,61 @@
+-- Times are seconds since 1970.
+
+-- One header for each transaction. It changes only with the status or the owner.
+CREATE TABLE saga_transactions (
+    uid     TEXT PRIMARY KEY,  -- never used twice, and ordered by time
+    id      TEXT NOT NULL UNIQUE,
+    saga    TEXT NOT NULL,
+    status  TEXT NOT NULL CHECK (  -- not IN, for which SQLite builds a table each time
+        status = 'running' OR status = 'completed' OR status = 'compensating' OR status = 'compensated'
+        OR status = 'completing' OR status = 'paused' OR status = 'resolved'
+        OR status = 'completion_failed' OR status = 'compensation_failed'),
+    owner   TEXT,  -- the process at work on it
+    due     REAL,  -- when recovery should take it, if it has no owner
+    held    TEXT,  -- why recovery must leave it alone
+    created REAL NOT NULL,
+    updated REAL NOT NULL,
+    since   REAL NOT NULL  -- when it got its status
+) WITHOUT ROWID;
+CREATE INDEX saga_uncompleted ON saga_transactions (status, uid) WHERE status <> 'completed';
+CREATE INDEX saga_by_name ON saga_transactions (saga, uid);
+CREATE INDEX saga_due ON saga_transactions (due, uid) WHERE due IS NOT NULL;
+CREATE INDEX saga_held ON saga_transactions (uid) WHERE held IS NOT NULL;
+
+-- One row for each commit. The primary key is the fence: of two rivals, one gets the next seq.
+CREATE TABLE saga_log (
+    uid    TEXT NOT NULL,
+    seq    INTEGER NOT NULL,  -- from 1; negative for a note by somebody other than the owner
+    writer TEXT NOT NULL,
+    at     REAL NOT NULL,
+    events TEXT NOT NULL,  -- one on each line
+    PRIMARY KEY (uid, seq)
+) WITHOUT ROWID;
+
+-- Open doubts, and transactions that recovery could not load. A row here keeps its transaction.
+CREATE TABLE saga_flags (
+    uid    TEXT NOT NULL,
+    cause  TEXT NOT NULL,
+    step   INTEGER NOT NULL,
+    detail TEXT NOT NULL,  -- a JSON string
+    PRIMARY KEY (uid, cause, step)
+) WITHOUT ROWID;
+
+-- Alerts that have fired.
+CREATE TABLE saga_alerts (
+    uid     TEXT NOT NULL,
+    cause   TEXT NOT NULL,
+    expires REAL,  -- while it is being sent: when another process should send it instead
+    PRIMARY KEY (uid, cause)
+) WITHOUT ROWID;
+
+-- One row for each process that has a lock file.
+CREATE TABLE saga_owners (
+    owner     TEXT PRIMARY KEY,
+    folder    TEXT NOT NULL,  -- the mark of the folder in which it made that file
+    boot      TEXT NOT NULL,
+    namespace TEXT NOT NULL,  -- in which its pid counts
+    pid       INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- One row: the number of the file that holds this store. A copy finds another number here than its own.
+CREATE TABLE saga_identity (inode TEXT NOT NULL);

@@ -1,0 +1,103 @@
+"""The store interface on a SQLite file."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sagadsl.core.errors import StoreUnavailable
+from sagadsl.store.base import EXIT_PATIENCE
+from sagadsl.store.records import Write
+from sagadsl.store.sql import Life, SqlStore
+from sagadsl.store.sqlite import owners, writes
+from sagadsl.store.sqlite.connection import Connection
+from sagadsl.store.sqlite.locks import Locks
+
+
+class SqliteStore(SqlStore):
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.path = path
+        self.name = str(path)
+        self._file = Connection(path, self._unavailable, self._check_format)
+        self._is_owner = False  # whether this process has ever owned a transaction here
+        self._registered_with: Locks | None = None
+
+    def now(self) -> float:
+        return time.time()
+
+    def open(self, *, create: bool = True) -> None:
+        if not create and not (os.path.exists(self.path) and os.path.getsize(self.path)):
+            raise self._unavailable("there is no store there. Check the path, or SAGADSL_STORE")
+        self._file.read(lambda connection: None, self.lease)
+
+    def close(self) -> None:
+        if self.inherited:
+            self._file.disown()
+            return
+        self._closed = True
+        self.committer.stop()
+        self._rest(for_good=True)
+
+    def _rest(self, for_good: bool = False) -> None:
+        with self._file.mutex:
+            if self._registered_with is not None and self._file.is_in_place():
+                # If this fails, the lock file stays behind, like that of a process that was killed.
+                with suppress(StoreUnavailable):
+                    self._file.write(self._sign_off, True, EXIT_PATIENCE)
+            self._registered_with = None
+            self._file.close(for_good)
+
+    def _sign_off(self, connection: sqlite3.Connection) -> None:
+        owners.forget(connection, self._file.locks, [self.owner])
+
+    # Writing.
+
+    def apply(self, batch: Sequence[Write], flush: bool) -> Collection[str]:
+        self._is_owner = self._is_owner or any(write.position and write.position.owner for write in batch)
+        return self._file.write(partial(self._commit, batch), flush, self.lease)
+
+    def _commit(self, batch: Sequence[Write], connection: sqlite3.Connection) -> list[str]:
+        locks = self._file.locks  # These are new ones if somebody has deleted the old.
+        if self._is_owner and self._registered_with is not locks:
+            with self._file.flushing():
+                owners.register(connection, locks, self.owner)
+            self._registered_with = locks
+        return writes.commit(connection, batch)
+
+    def _read(self, sql: str, *parameters: Any) -> list[Any]:
+        return self._file.read(lambda connection: connection.execute(sql, parameters).fetchall(), self.lease)
+
+    def _change(self, sql: str, *parameters: Any) -> int:
+        return self._file.write(
+            lambda connection: connection.execute(sql, parameters).rowcount, True, self.lease
+        )
+
+    def _delete(self, condition: str, *parameters: Any) -> int:
+        def delete(connection: sqlite3.Connection) -> int:
+            connection.execute("BEGIN IMMEDIATE")
+            sql = f"SELECT uid FROM saga_transactions t WHERE {condition}"
+            uids = connection.execute(sql, parameters).fetchall()
+            for table in ("saga_log", "saga_alerts", "saga_transactions"):
+                connection.executemany(f"DELETE FROM {table} WHERE uid = ?", uids)
+            connection.execute("COMMIT")
+            return len(uids)
+
+        return self._file.write(delete, True, self.lease)
+
+    def _make_durable(self, uid: str, seq: int) -> None:
+        """SQLite shows a commit only after the flush that it asked for."""
+
+    # Owners.
+
+    def _lives(self, names: list[str]) -> dict[str, Life]:
+        return self._file.read(
+            lambda connection: owners.lives(connection, self._file.locks, names), self.lease
+        )
+
+    def _hold_if_copied(self) -> None:
+        self._file.read(self._file.hold_if_copied, self.lease)

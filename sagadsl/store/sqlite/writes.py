@@ -1,0 +1,114 @@
+"""Committing a batch of writes.
+
+Python lets other threads run during every statement, so a batch takes as few as it can. Nearly always the
+fence lets all of it through. If not, the batch is rolled back and its writes are made one at a time.
+"""
+
+import sqlite3
+import time
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from sagadsl.core.attention import Changes
+from sagadsl.core.text import to_json
+from sagadsl.store.records import Position, Write
+from sagadsl.store.sql import marks
+
+ROWS_AT_ONCE = 96  # SQLite before 3.32 takes 999 parameters in a statement.
+
+
+def _values(rows: int, columns: int) -> str:
+    return ", ".join([marks(range(columns))] * rows)
+
+
+@cache
+def _insert_headers(count: int) -> str:
+    return f"""INSERT INTO saga_transactions (uid, id, saga, status, owner, due, created, updated, since)
+               VALUES {_values(count, 9)} ON CONFLICT DO NOTHING"""
+
+
+@cache
+def _insert_rows(count: int) -> str:
+    return f"""WITH new (uid, seq, writer, follows, at, events) AS (VALUES {_values(count, 6)})
+               INSERT INTO saga_log (uid, seq, writer, at, events)
+               SELECT uid, seq, writer, at, events FROM new
+               WHERE CASE WHEN seq > 1
+                   THEN follows = (SELECT writer FROM saga_log l
+                                   WHERE l.uid = new.uid AND l.seq = new.seq - 1)
+                   ELSE EXISTS (SELECT 1 FROM saga_transactions t WHERE t.uid = new.uid) END
+               ON CONFLICT DO NOTHING"""
+
+
+@cache
+def _move_headers(count: int) -> str:
+    return f"""UPDATE saga_transactions
+               SET since = CASE WHEN status = ? THEN since ELSE ? END,
+                   status = ?, owner = ?, due = ?, updated = ?, held = NULL
+               WHERE uid IN {marks(range(count))}"""
+
+
+def commit(connection: sqlite3.Connection, writes: Sequence[Write]) -> list[str]:
+    """Commit the writes that pass the fence, and return the writers of the others."""
+    now = time.time()
+    if len(writes) == 1 and not ((write := writes[0]).moves or write.begins or write.changes):
+        return [] if _add_rows(connection, writes, now) else [write.writer]  # One statement commits itself.
+    refused = []
+    connection.execute("BEGIN IMMEDIATE")
+    for start in range(0, len(writes), ROWS_AT_ONCE):
+        if not _write(connection, writes[start : start + ROWS_AT_ONCE], now):
+            connection.execute("ROLLBACK")
+            connection.execute("BEGIN IMMEDIATE")
+            refused = [write.writer for write in writes if not _write(connection, [write], now)]
+            break
+    connection.execute("COMMIT")
+    return refused
+
+
+def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) -> bool:
+    """Return whether all of them passed the fence. A single write that does not has changed nothing."""
+    headers: list[Any] = []
+    moved: dict[Position, list[str]] = {}
+    for write in writes:
+        if write.position is None:
+            continue
+        if write.begins:
+            status, owner, due_in = write.position
+            headers += (write.uid, *write.begins, str(status), owner, _due(due_in, now), now, now, now)
+        elif write.moves:
+            moved.setdefault(write.position, []).append(write.uid)
+    if (count := len(headers) // 9) and connection.execute(_insert_headers(count), headers).rowcount != count:
+        return False
+    if not _add_rows(connection, writes, now):
+        return False
+    for (status, owner, due_in), uids in moved.items():
+        values = (str(status), now, str(status), owner, _due(due_in, now), now, *uids)
+        connection.execute(_move_headers(len(uids)), values)
+    for write in writes:
+        if write.changes:
+            _change_flags(connection, write.uid, write.changes)
+    return True
+
+
+def _due(due_in: float | None, now: float) -> float | None:
+    return None if due_in is None else now + due_in
+
+
+def _add_rows(connection: sqlite3.Connection, writes: Sequence[Write], now: float) -> bool:
+    values: list[Any] = []
+    for write in writes:
+        values += (write.uid, write.seq, write.writer, write.follows, now, write.text)
+    before = connection.total_changes  # A statement that starts with WITH has no `rowcount`.
+    connection.execute(_insert_rows(len(writes)), values)
+    return connection.total_changes - before == len(writes)
+
+
+def _change_flags(connection: sqlite3.Connection, uid: str, changes: Changes) -> None:
+    for cause, step in changes.lowered:
+        sql = "DELETE FROM saga_flags WHERE uid = ? AND cause = ? AND step = coalesce(?, step)"
+        connection.execute(sql, (uid, cause, step))
+    for flag in changes.raised:
+        sql = "INSERT INTO saga_flags (uid, cause, step, detail) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
+        connection.execute(sql, (uid, flag.cause, flag.step, to_json(flag.detail)))
+    for cause in changes.alerts_to_repeat:
+        connection.execute("DELETE FROM saga_alerts WHERE uid = ? AND cause = ?", (uid, cause))

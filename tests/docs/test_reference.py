@@ -1,0 +1,22 @@
+import inspect
+import re
+
+import pytest
+
+import sagadsl
+from tests.support.servers import ROOT
+
+WORDS = set(
+    re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "docs/reference/api.md").read_text())))
+)
+
+
+def test_the_reference_covers_every_public_name():
+    assert set(sagadsl.__all__) - WORDS == set()
+
+
+@pytest.mark.parametrize(
+    "function", [sagadsl.configure, sagadsl.Worker, sagadsl.Backoff, sagadsl.saga.resume]
+)
+def test_the_reference_covers_every_option(function):
+    assert set(inspect.signature(function).parameters) - WORDS == set()

@@ -1,0 +1,181 @@
+"""A database that restarts, hangs, loses a reply or forgets."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+
+import sagadsl
+from sagadsl import OwnershipLost, StoreUnavailable, ops, saga, step
+from sagadsl.store.location import close_stores
+from tests.engine.workers.shop import Order, orphans
+from tests.store.test_conformance import begin
+from tests.support.servers import eventually
+
+
+@pytest.mark.parametrize("commit", [b"began", b"reserve", b"ship", b"completed"])
+async def test_a_commit_that_lands_without_a_reply_undoes_and_repeats_nothing(mode, proxy, world, commit):
+    proxy.drop_reply(commit)
+    tx = await mode.run(Order(), id="a")
+
+    assert (proxy.dropped, tx.status, world.calls) == (1, "completed", ["reserve a", "ship a"])
+    assert (await mode.recover()).recovered == []
+    assert [entry.kind for entry in ops.get("a").history].count("started") == 2
+
+
+@pytest.mark.slow
+async def test_a_completion_that_is_never_acknowledged_stands(mode, proxy, world):
+    def cut_off_at_the_last_commit():
+        for _ in range(1000):
+            proxy.drop_reply(b"completed")
+
+    sagadsl.configure(lease=0.3)
+    world.on["ship"] = cut_off_at_the_last_commit
+    with pytest.raises(StoreUnavailable, match="unknown"):
+        await mode.run(Order(), id="a")
+    await mode.recover()
+
+    assert (ops.get("a").status, world.calls) == ("completed", ["reserve a", "ship a"])
+
+
+@pytest.mark.slow
+async def test_no_step_starts_during_an_outage_and_a_living_caller_lets_go_afterwards(mode, proxy, world):
+    def cut_off():
+        proxy.refusing = True
+
+    sagadsl.configure(lease=0.3)
+    world.on["reserve"] = cut_off
+    with pytest.raises(StoreUnavailable):
+        await mode.run(Order(), id="a")
+    assert world.calls == ["reserve a"]
+
+    proxy.refusing = False
+    eventually(lambda: ops.get("a").owner is None)
+    assert (await mode.recover()).recovered == ["a"]
+    assert (world.calls, ops.get("a").in_doubt) == (["reserve a", "release a"], [])
+
+
+@pytest.mark.slow
+def test_a_server_that_never_answers_does_not_hold_a_caller_for_ever(proxy, world, monkeypatch):
+    def go_silent():
+        proxy.silent = True
+        monkeypatch.setattr("sagadsl.store.postgres.LEAST_PATIENCE", 0.3)
+
+    sagadsl.configure(lease=0.3)
+    world.on["reserve"] = go_silent
+    with pytest.raises(StoreUnavailable, match="did not answer"):
+        Order().run()
+    proxy.refusing = True
+
+
+@pytest.mark.slow
+def test_a_restart_that_loses_an_unflushed_result_is_mended_by_the_next_write(postgres, database, world):
+    order = Order()
+    with order.transaction(id="a"):
+        order.reserve()
+        postgres.control("restart", "-m", "immediate")
+        order.ship()
+    record = ops.get("a")
+    assert (record.status, [step.state for step in record.steps]) == ("completed", ["done", "done"])
+
+
+@pytest.mark.slow
+async def test_recovery_rides_out_a_restart_and_reports_a_damaged_record(mode, postgres, database, world):
+    ids = orphans(50)
+    uid = ops.get(ids[7]).cursor
+    postgres.execute(f"DELETE FROM sagadsl.saga_events WHERE uid = '{uid}' AND seq = 2", database)
+    once = [("restart", "-m", "immediate")]
+    world.on["release"] = lambda: sagadsl.current().id == ids[20] and once and postgres.control(*once.pop())
+
+    report = await mode.recover()
+
+    sound = sorted(set(ids) - {ids[7]})
+    assert (once, sorted(report.recovered), list(report.skipped)) == ([], sound, [ids[7]])
+    assert sorted(world.calls) == [f"release {id}" for id in sound]
+    assert "damaged" in report.skipped[ids[7]]
+
+
+@pytest.mark.slow
+def test_a_write_does_not_wait_behind_a_lock_to_land_after_its_sender_gave_up(postgres, database, world):
+    sagadsl.configure(lease=0.3)
+    Order().run()
+    with psycopg.connect(postgres.url(database)) as maintenance:
+        maintenance.execute("LOCK sagadsl.saga_transactions IN EXCLUSIVE MODE")
+        with pytest.raises(StoreUnavailable, match="lock timeout"):
+            Order().run(id="a")
+    assert len(ops.find()) == 1
+
+
+@pytest.mark.slow
+def test_an_outage_is_not_held_against_owners_that_could_not_renew(postgres, database, proxy, connect):
+    owner, observer = connect(postgres.url(database)), connect(proxy.url(database))
+    owner.lease, observer.lease = 1000, 4
+    begin(owner, "a")
+    proxy.refusing = True
+    began = time.monotonic()
+    while time.monotonic() - began < 1.2:
+        with pytest.raises(StoreUnavailable):
+            observer.now()
+        time.sleep(0.05)
+    lapsed = "UPDATE sagadsl.saga_leases SET seconds = 0.1, renewed = date_part('epoch', now()) - 0.6"
+    postgres.execute(lapsed, database)  # in the middle of the outage
+    proxy.refusing = False
+
+    observer.release_orphans()
+    assert observer.header("a").owner == owner.owner
+
+
+@pytest.mark.slow
+def test_every_lease_starts_again_with_the_server(postgres, database, connect):
+    owner = connect(postgres.url(database))
+    owner.lease = 1e6
+    begin(owner, "a")
+    postgres.execute("UPDATE sagadsl.saga_leases SET renewed = 0", database)
+    assert sagadsl.recover() == sagadsl.RecoveryReport()
+    assert ops.get("a").owner == owner.owner
+
+
+@pytest.mark.slow
+def test_a_failover_that_forgets_the_transaction_stops_it_and_alerts(postgres, database, world):
+    alerts = []
+    sagadsl.configure(on_alert=alerts.append)
+    world.on["reserve"] = lambda: postgres.execute("DELETE FROM sagadsl.saga_transactions", database)
+    with pytest.raises(OwnershipLost):
+        Order().run(id="a")
+    assert (world.calls, [(alert.id, alert.cause) for alert in alerts]) == (
+        ["reserve a"],
+        [("a", "late_outcome")],
+    )
+
+
+@pytest.mark.slow
+def test_a_failover_that_forgets_some_steps_never_has_recovery_act_on_the_rest(postgres, database, world):
+    order, forget = Order(), "DELETE FROM sagadsl.saga_events WHERE seq > 1"
+    with order.transaction(id="a") as tx:
+        order.reserve()
+        order.ship()
+        postgres.execute(f"{forget}; UPDATE sagadsl.saga_transactions SET version = 1", database)
+        tx.pause(0.001)
+    assert "damaged" in eventually(lambda: sagadsl.recover().skipped)["a"]
+    assert (ops.get("a").status, ops.get("a").attention) == ("paused", ["unloadable"])
+
+
+@pytest.mark.slow
+def test_a_process_needs_few_connections_and_returns_them(postgres, database):
+    @step
+    def ping():
+        pass
+
+    def work(number):
+        with saga.transaction() as tx:
+            ping()
+        return ops.get(tx.id).status
+
+    count = f"SELECT count(*) FROM pg_stat_activity WHERE datname = '{database}' AND application_name = 'few'"
+    sagadsl.configure(store=f"{postgres.url(database)}?application_name=few")
+    with ThreadPoolExecutor(20) as threads:
+        assert set(threads.map(work, range(60))) == {"completed"}
+    assert 2 <= postgres.execute(count)[0][0] <= 6
+    close_stores()
+    eventually(lambda: postgres.execute(count) == [(0,)])

@@ -12,9 +12,6 @@ from sagadsl.cli import records
 from sagadsl.cli.output import json_option, moment, say, say_json, table
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core.status import Status
-from sagadsl.engine import settings
-from sagadsl.store.location import shared_store
-from sagadsl.store.postgres.schema import USUAL, postgres_schema
 
 DEFAULT_LIMIT = 500
 
@@ -111,19 +108,4 @@ def stats(target: Target, as_json: bool) -> None:
     table(rows)
 
 
-@click.command()
-@json_option
-@with_target
-def schema(target: Target, as_json: bool) -> None:
-    """Print the SQL that creates a PostgreSQL store."""
-    target.load()
-    location = settings.active().named_store()
-    # Nothing connects here. Without a PostgreSQL URL, the SQL is that of the usual store.
-    sql = postgres_schema(getattr(location and shared_store(location), "schema", USUAL))
-    if as_json:
-        say_json({"sql": sql})
-    else:
-        click.echo(sql, nl=False)
-
-
-COMMANDS = [list_, show, stats, schema]
+COMMANDS = [list_, show, stats]

@@ -88,7 +88,7 @@ def _file(text: str, *, certain: bool) -> Path:
 
 def _postgres(text: str) -> dict[str, str]:
     try:
-        from sagadsl.store.postgres_url import connection_parameters
+        from sagadsl.store.postgres.url import connection_parameters
     except ImportError as error:
         raise UsageError(
             "A PostgreSQL store needs psycopg: install sagadsl with the extra `postgres`."

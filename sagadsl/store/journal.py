@@ -148,6 +148,7 @@ class Journal:
             self._start_again(header)
             return
         ours = self.store.last_row_by(self.uid, self._writer)
+        self._has_flushed = self._has_flushed or ours > 0  # A step may now start on the strength of that row.
         self._move_on_to(ours - self._rows_before if ours else 0)
         is_as_taken = self._taking is not None and header.writer == self._taking.writer
         if header.writer == self._writer or (is_as_taken and header.version == self._rows_before):

@@ -20,7 +20,7 @@ from sagadsl.core.text import to_json
 from sagadsl.store.postgres.lease import NOW, Lease
 from sagadsl.store.postgres.line import Line, Trouble
 from sagadsl.store.postgres.schema import USUAL, identifier, postgres_schema, schema_name
-from sagadsl.store.postgres_url import display_name
+from sagadsl.store.postgres.url import display_name
 from sagadsl.store.records import Write
 from sagadsl.store.sql import COPIED, HOLD, Life, SqlStore, has_status
 

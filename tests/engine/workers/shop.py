@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from sagadsl import Backoff, Saga, current, ops, saga, step
+from sagadsl.core.history import History
 from sagadsl.engine import settings
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.location import new_store
@@ -60,16 +61,18 @@ class Order(Saga):
 
 def copies(store, stored, ids, reference=None):
     """Write the stored transaction again under each id, as owned by `store`."""
+    past = []
+    for kind, index, direction, facts, value in stored.replay().events:
+        if reference and "saga" in facts:
+            facts = facts | {"saga": [reference]}
+        past.append((kind, index, direction, facts, value))
     for start in range(0, len(ids), 500):
         writes = []
         for id in ids[start : start + 500]:
-            journal = Journal(store, new_uid(), id, reference or stored.header.saga)
-            journal.events = [event[:-1] for event in stored.events]
-            journal.next_status = stored.header.status
-            for slot, (name, attributes) in stored.states.items():
-                journal.set_state(slot, f'["{reference}"]' if reference else name, attributes)
-            writes.append(journal.prepare())
-        assert not any(store.apply(writes, True))
+            journal = Journal(store, new_uid(), id, reference or stored.header.saga, History())
+            journal.events.extend(past)
+            writes.append(journal.next_write())
+        assert not store.apply(writes, True)
 
 
 def orphans(count, cls=Order, prefix="o", reference=None):

@@ -8,6 +8,7 @@ from sagadsl.cli.output import moment, quote, say, table
 from sagadsl.core import events
 from sagadsl.core.status import ACTIVE, Status
 from sagadsl.ops import Entry, Record, StepRecord
+from sagadsl.ops.trail import EXPLAINED
 
 _FIELDS = (
     *("id", "saga", "status", "in_doubt", "not_undone", "attention", "trigger", "actor", "trace_id", "owner"),
@@ -131,7 +132,7 @@ def _attempts(step: StepRecord) -> str:
 
 
 def _event(entry: Entry) -> tuple[str, str, str]:
-    details = _details(entry)
+    details = {name: value for name, value in _details(entry).items() if name not in EXPLAINED}
     what = entry.kind
     if entry.kind == events.STATUS:
         what = f"status {details.pop('to', '?')}"
@@ -143,7 +144,8 @@ def _event(entry: Entry) -> tuple[str, str, str]:
     actor = f"by {details.pop('actor')}" if "actor" in details else ""
     text = next((str(details.pop(name)) for name in ("reason", "error", "trigger") if name in details), "")
     rest = " ".join(f"{name}={value}" for name, value in details.items())
-    return moment(entry.at), what, "  ".join(filter(None, [": ".join(filter(None, [actor, text])), rest]))
+    said = ": ".join(filter(None, [actor, text]))
+    return moment(entry.at), what, "  ".join(filter(None, [said, entry.remark, rest]))
 
 
 def _section(title: str) -> None:

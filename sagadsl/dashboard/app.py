@@ -16,10 +16,10 @@ from starlette.staticfiles import StaticFiles
 from sagadsl.core.errors import StoreUnavailable, UsageError
 from sagadsl.dashboard import listing, transaction
 from sagadsl.dashboard.access import Access, host_name, is_foreign
-from sagadsl.dashboard.visit import Site, Visit
+from sagadsl.dashboard.context import RequestContext, Site
 from sagadsl.store.location import Location, pinned
 
-Page = Callable[[Visit], Response]
+Page = Callable[[RequestContext], Response]
 
 MAX_FORM = 8 * 1024 * 1024  # room for a full batch of the longest ids
 MAX_SIGN_IN_FORM = 16 * 1024
@@ -91,103 +91,105 @@ def build(
 
 
 async def _respond(site: Site, page: Page, path: str, request: Request) -> Response:
-    visit = Visit(site, request)
-    response = await _admit(visit, path) or await run_in_threadpool(_show, page, visit)
+    context = RequestContext(site, request)
+    response = await _admit(context, path) or await run_in_threadpool(_show, page, context)
     response.headers.update(HEADERS)
-    visit.send_cookies(response)
+    context.send_cookies(response)
     return response
 
 
-async def _admit(visit: Visit, path: str) -> Response | None:
+async def _admit(context: RequestContext, path: str) -> Response | None:
     """Return what the visitor gets in place of the page, or None to let them in."""
-    access, headers = visit.site.access, visit.request.headers
+    access, headers = context.site.access, context.request.headers
     if not access.knows_host(host := headers.get("host", "")):
-        return visit.problem(
+        return context.problem(
             400,
             "Unknown host name",
             f"This dashboard does not answer to the name “{host_name(host)}”, as a guard against DNS "
             "rebinding. Open it by its IP address, or allow the name with --allow-host or hosts=.",
         )
-    if visit.posted and is_foreign(headers):
-        return visit.problem(
+    if context.posted and is_foreign(headers):
+        return context.problem(
             403,
             "Request refused",
             "Another site sent this form, so nothing was changed.",
             "If you sent it, have your proxy pass the Host header on unchanged.",
         )
-    session, bearer = visit.recall("session"), access.is_bearer(headers)
+    session, bearer = context.recall("session"), access.is_bearer(headers)
     signed_in = access.is_session(session)
     trusted = signed_in or bearer or not access.required
-    if visit.posted and not await _read_form(visit, MAX_FORM if trusted else MAX_SIGN_IN_FORM):
-        return visit.problem(413, "Form too large", "Nothing was changed. Reload the page and try again.")
-    if "token" in visit.query or "token" in visit.form:
-        return _sign_in(visit, path, trusted)
+    if context.posted and not await _read_form(context, MAX_FORM if trusted else MAX_SIGN_IN_FORM):
+        return context.problem(413, "Form too large", "Nothing was changed. Reload the page and try again.")
+    if "token" in context.query or "token" in context.form:
+        return _sign_in(context, path, trusted)
     if not trusted:
-        return _ask_for_token(visit, "You were signed out, so nothing was changed." if visit.posted else "")
+        return _ask_for_token(
+            context, "You were signed out, so nothing was changed." if context.posted else ""
+        )
     if not signed_in:
-        visit.remember("session", session := access.new_session())
-    visit.session = session
-    if visit.posted and not (bearer or access.is_form_key(visit.form.get("form_key", ""), session)):
-        return visit.problem(
+        context.remember("session", session := access.new_session())
+    context.session = session
+    if context.posted and not (bearer or access.is_form_key(context.form.get("form_key", ""), session)):
+        return context.problem(
             403, "This form has expired", "Nothing was changed. Reload its page and try again."
         )
     return None
 
 
-async def _read_form(visit: Visit, limit: int) -> bool:
+async def _read_form(context: RequestContext, limit: int) -> bool:
     body = bytearray()
     try:
-        async for chunk in visit.request.stream():
+        async for chunk in context.request.stream():
             body += chunk
             if len(body) > limit:
                 return False
     except ClientDisconnect:
         return False
-    visit.form = QueryParams(body.decode(errors="replace"))
+    context.form = QueryParams(body.decode(errors="replace"))
     return True
 
 
-def _sign_in(visit: Visit, path: str, trusted: bool) -> Response:
+def _sign_in(context: RequestContext, path: str, trusted: bool) -> Response:
     """A token in the address always ends in a redirect, so no page has it for a Referer."""
-    access = visit.site.access
-    if access.is_token(visit.form.get("token") or visit.query.get("token", "")):
-        if not access.is_session(visit.recall("session")):  # forms in other tabs stay good
-            visit.remember("session", access.new_session())
+    access = context.site.access
+    if access.is_token(context.form.get("token") or context.query.get("token", "")):
+        if not access.is_session(context.recall("session")):  # forms in other tabs stay good
+            context.remember("session", access.new_session())
     elif not trusted:
-        visit.remember("refused", "1")
-    rest = QueryParams([pair for pair in visit.query.multi_items() if pair[0] != "token"])
-    return visit.redirect(visit.url(path) + (f"?{rest}" if rest else ""))
+        context.remember("refused", "1")
+    rest = QueryParams([pair for pair in context.query.multi_items() if pair[0] != "token"])
+    return context.redirect(context.url(path) + (f"?{rest}" if rest else ""))
 
 
-def _ask_for_token(visit: Visit, error: str) -> Response:
-    if visit.recall("refused"):
-        visit.remember("refused", "")
+def _ask_for_token(context: RequestContext, error: str) -> Response:
+    if context.recall("refused"):
+        context.remember("refused", "")
         error = "That is not this dashboard's token."
-    response = visit.page("sign_in.html", 401, error=error)
+    response = context.page("sign_in.html", 401, error=error)
     response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
 
-def _show(page: Page, visit: Visit) -> Response:
+def _show(page: Page, context: RequestContext) -> Response:
     try:
-        return page(visit)
+        return page(context)
     except StoreUnavailable as error:
         advice = (
             "Your action may or may not have been recorded. Once the store is back, look at the audit "
             "trail, or send the form again: it cannot apply twice."
-            if visit.posted
+            if context.posted
             else "While the store is down, no step or compensation starts. This page keeps trying."
         )
-        return visit.problem(503, "The store is not answering", str(error), advice)
+        return context.problem(503, "The store is not answering", str(error), advice)
     except UsageError as error:
-        return visit.problem(400, "That request cannot work", str(error))
+        return context.problem(400, "That request cannot work", str(error))
 
 
-def _sign_out(visit: Visit) -> Response:
-    if visit.posted:
-        visit.remember("session", "")
-    return visit.redirect(visit.url())
+def _sign_out(context: RequestContext) -> Response:
+    if context.posted:
+        context.remember("session", "")
+    return context.redirect(context.url())
 
 
-def _not_found(visit: Visit) -> Response:
-    return visit.problem(404, "No such page", "To find a transaction, search for its id.")
+def _not_found(context: RequestContext) -> Response:
+    return context.problem(404, "No such page", "To find a transaction, search for its id.")

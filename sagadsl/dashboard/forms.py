@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from sagadsl.core.errors import UsageError
 from sagadsl.core.options import label
-from sagadsl.dashboard.visit import Visit
+from sagadsl.dashboard.context import RequestContext
 from sagadsl.store.location import Location
 
 
@@ -14,12 +14,12 @@ class Signature(TypedDict):
     store: Location | None
 
 
-def signature(visit: Visit) -> Signature:
+def signature(context: RequestContext) -> Signature:
     """Who acts and why. The server's own user is never assumed: it says nothing about who clicked."""
-    actor, reason = visit.actor, visit.form.get("reason", "").strip()
-    if not actor and callable(visit.site.actor):
+    actor, reason = context.actor, context.form.get("reason", "").strip()
+    if not actor and callable(context.site.actor):
         raise UsageError("Sign in to the application first: the audit trail needs your name.")
     if not (actor and reason):
         raise UsageError(f"Give {'your name' if reason else 'a reason'}: it goes into the audit trail.")
-    visit.remember("actor", label(actor, "Your name"))
-    return Signature(reason=reason, actor=actor, store=visit.store)
+    context.remember("actor", label(actor, "Your name"))
+    return Signature(reason=reason, actor=actor, store=context.store)

@@ -10,9 +10,9 @@ from starlette.responses import Response
 from sagadsl import ops
 from sagadsl.core.errors import ActionRefused, UsageError
 from sagadsl.core.status import FAILED
-from sagadsl.dashboard import wording
+from sagadsl.dashboard import labels
+from sagadsl.dashboard.context import RequestContext
 from sagadsl.dashboard.forms import signature
-from sagadsl.dashboard.visit import Visit
 from sagadsl.ops.queries import parse_statuses
 
 PAGE = 50
@@ -28,8 +28,8 @@ class Filters:
     since: str
 
     @classmethod
-    def of(cls, visit: Visit) -> "Filters":
-        status, saga, since = (visit.query.get(name, "").strip() for name in ("status", "saga", "since"))
+    def of(cls, context: RequestContext) -> "Filters":
+        status, saga, since = (context.query.get(name, "").strip() for name in ("status", "saga", "since"))
         return cls(status.lower(), saga, since)
 
     @property
@@ -37,7 +37,12 @@ class Filters:
         return asdict(self)
 
     def scan(
-        self, visit: Visit, status: str, attention: bool, limit: int | None = None, before: str | None = None
+        self,
+        context: RequestContext,
+        status: str,
+        attention: bool,
+        limit: int | None = None,
+        before: str | None = None,
     ) -> Iterator[ops.Record]:
         return ops.scan(
             status=None if status in ("", "all") else status,
@@ -46,28 +51,28 @@ class Filters:
             since=self.since or None,
             limit=limit,
             before=before,
-            store=visit.store,
+            store=context.store,
         )
 
-    def page(self, visit: Visit, before: str | None) -> list[ops.Record]:
+    def page(self, context: RequestContext, before: str | None) -> list[ops.Record]:
         """One more than a page, to tell whether another follows."""
-        return list(self.scan(visit, self.status, not self.status, PAGE + 1, before))
+        return list(self.scan(context, self.status, not self.status, PAGE + 1, before))
 
-    def failed(self, visit: Visit, limit: int | None = None) -> Iterator[ops.Record]:
+    def failed(self, context: RequestContext, limit: int | None = None) -> Iterator[ops.Record]:
         wanted = FAILED if self.status in ("", "all") else FAILED & parse_statuses(self.status)
-        return self.scan(visit, ",".join(wanted), False, limit) if wanted else iter(())
+        return self.scan(context, ",".join(wanted), False, limit) if wanted else iter(())
 
 
-def show(visit: Visit) -> Response:
-    filters, stats = Filters.of(visit), ops.stats(store=visit.store)
-    before = visit.query.get("before") or None
+def show(context: RequestContext) -> Response:
+    filters, stats = Filters.of(context), ops.stats(store=context.store)
+    before = context.query.get("before") or None
     records, any_failed, error = [], False, None
     try:
-        records = filters.page(visit, before)
-        any_failed = any(filters.failed(visit, 1))
+        records = filters.page(context, before)
+        any_failed = any(filters.failed(context, 1))
     except UsageError as mistake:
         error = str(mistake)
-    return visit.page(
+    return context.page(
         "list.html",
         400 if error else 200,
         stats=stats,
@@ -80,31 +85,31 @@ def show(visit: Visit) -> Response:
     )
 
 
-def retry_all(visit: Visit) -> Response:
+def retry_all(context: RequestContext) -> Response:
     """The form names each transaction and revision that it showed, and only those are retried."""
-    filters, error = Filters.of(visit), None
-    if visit.posted:
+    filters, error = Filters.of(context), None
+    if context.posted:
         try:
-            return visit.redirect(visit.url(**filters.query), _retry_shown(visit))
+            return context.redirect(context.url(**filters.query), _retry_shown(context))
         except UsageError as mistake:
             error = str(mistake)
     targets: list[str] = []
     groups: Counter[tuple[str, str | None]] = Counter()
     examples: dict[tuple[str, str | None], tuple[str, str]] = {}
     unfit, more = 0, False
-    for record in filters.failed(visit):
+    for record in filters.failed(context):
         if record.obstacle("retry"):
             unfit += 1
         elif more := len(targets) == BATCH:
             break
         else:
             targets.append(f"{record.revision} {quote(record.id, safe='')}")
-            groups[group := (record.saga, wording.failed_function(record))] += 1
-            examples.setdefault(group, (record.id, wording.gist(record)[1]))
-    return visit.page(
+            groups[group := (record.saga, labels.failed_function(record))] += 1
+            examples.setdefault(group, (record.id, labels.gist(record)[1]))
+    return context.page(
         "retry_all.html",
         400 if error else 200,
-        stats=ops.stats(store=visit.store),
+        stats=ops.stats(store=context.store),
         filters=filters,
         targets=targets,
         groups=[(*group, number, *examples[group]) for group, number in groups.most_common()],
@@ -114,22 +119,20 @@ def retry_all(visit: Visit) -> Response:
     )
 
 
-def _retry_shown(visit: Visit) -> str:
-    signed, targets, retried = signature(visit), visit.form.getlist("target"), 0
+def _retry_shown(context: RequestContext) -> str:
+    signed, targets, retried = signature(context), context.form.getlist("target"), 0
     if len(targets) > BATCH:
         raise UsageError(f"At most {BATCH:,} transactions can be retried at a time.")
     for target in targets:
         revision, _, id = target.partition(" ")
         try:
-            ops.retry(unquote(id), "new_key" in visit.form, revision=revision, **signed)
+            ops.retry(unquote(id), "new_key" in context.form, revision=revision, **signed)
         except ActionRefused:
             continue
         retried += 1
     notice = (
-        f"Retry recorded for {wording.count(retried, 'transaction')}. {wording.BY_RECOVERY}"
-        if retried
-        else ""
+        f"Retry recorded for {labels.count(retried, 'transaction')}. {labels.BY_RECOVERY}" if retried else ""
     )
     if changed := len(targets) - retried:
-        notice += f" Left alone: {wording.count(changed, 'transaction')} that changed after you looked."
+        notice += f" Left alone: {labels.count(changed, 'transaction')} that changed after you looked."
     return notice.strip()

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sagadsl.core.text import printable
-from sagadsl.dashboard import wording
+from sagadsl.dashboard import labels
 
 MAX_VALUE = 20_000
 
@@ -21,7 +21,7 @@ def relative(moment: datetime) -> str:
     seconds = (datetime.now(UTC) - moment).total_seconds()
     if seconds < 5:
         return "just now"
-    return f"{wording.duration(seconds)} ago"
+    return f"{labels.duration(seconds)} ago"
 
 
 def value_lines(text: str) -> list[str]:
@@ -43,12 +43,12 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals.update(wording=wording)
+templates.globals.update(labels=labels)
 templates.filters.update(
     relative=relative,
     value_lines=value_lines,
-    duration=wording.duration,
-    count=wording.count,
+    duration=labels.duration,
+    count=labels.count,
     number="{:,}".format,
     short=lambda saga: saga.rpartition(".")[2],
 )

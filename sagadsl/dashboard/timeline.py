@@ -11,8 +11,8 @@ from itertools import accumulate, pairwise
 
 from sagadsl.core import events
 from sagadsl.core.status import Status
-from sagadsl.dashboard import wording
-from sagadsl.dashboard.wording import Label
+from sagadsl.dashboard import labels
+from sagadsl.dashboard.labels import Label
 from sagadsl.ops import Entry, Record, StepRecord
 
 _ENDINGS = {
@@ -69,7 +69,7 @@ def _positions(history: list[Entry]) -> list[float]:
     for entry, following in pairwise([*history, *history[-1:]]):
         if entry.kind == events.STARTED:
             in_flight.add(entry.step_index)
-        elif entry.kind == events.CLAIMED:
+        elif entry.kind in (events.CLAIMED, events.RELEASED):
             in_flight.clear()
         else:
             in_flight.discard(entry.step_index)
@@ -81,13 +81,13 @@ def _positions(history: list[Entry]) -> list[float]:
 
 
 def _turning_point(record: Record, entry: Entry, previous: Entry | None) -> str | None:
-    if wording.is_deed(entry):
-        return f"{entry.actor} {wording.DEEDS[entry.kind]} {wording.subject(record, entry) or 'it'}"
-    if entry.kind == events.CLAIMED and not (previous and previous.kind == events.STATUS):
+    if labels.is_deed(entry):
+        return f"{entry.actor} {labels.DEEDS[entry.kind]} {labels.subject(record, entry) or 'it'}"
+    if entry.took_over:
         return "Another process took over"
     if entry.kind == events.LATE_OUTCOME:
         return f"{entry.step} ended late"
-    if entry.kind == events.STATUS and not (previous and wording.is_deed(previous)):
+    if entry.kind == events.STATUS and not (previous and labels.is_deed(previous)):
         to = str(entry.details.get("to"))
         return "Resumed" if to == Status.RUNNING else next((t for s, t in _TURNS.items() if s == to), None)
     return None
@@ -102,7 +102,7 @@ def rows(record: Record) -> list[Row]:
     previous = None
     for entry, (x, next_x) in zip(record.history, pairwise(_positions(record.history)), strict=True):
         if name := _turning_point(record, entry, previous):
-            found.append(Row(name, entry.at, x, by_operator=wording.is_deed(entry)))
+            found.append(Row(name, entry.at, x, by_operator=labels.is_deed(entry)))
         previous = entry
         if entry.kind in (events.CLAIMED, events.RELEASED):
             unanswered.clear()
@@ -114,7 +114,7 @@ def rows(record: Record) -> list[Row]:
             if series not in latest or found[-1].direction is None:
                 step = record.steps[entry.step_index]
                 latest[series] = Row(
-                    wording.function(step, entry.direction), entry.at, x, entry.direction, step
+                    labels.function(step, entry.direction), entry.at, x, entry.direction, step
                 )
                 found.append(latest[series])
             latest[series].bars.append(bar := Bar(entry.attempt, entry.at, x, next_x))

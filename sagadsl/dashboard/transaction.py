@@ -8,51 +8,51 @@ from starlette.responses import Response
 
 from sagadsl import ops
 from sagadsl.core.errors import ActionRefused, UnknownTransaction, UsageError
-from sagadsl.dashboard import timeline, wording
+from sagadsl.dashboard import labels, timeline
+from sagadsl.dashboard.context import RequestContext
 from sagadsl.dashboard.forms import signature
-from sagadsl.dashboard.visit import Visit
 
 T = TypeVar("T")
 KEPT_AT_EACH_END = 60
 
 
-def search(visit: Visit) -> Response:
+def search(context: RequestContext) -> Response:
     """A pasted id often brings spaces or quotes along. These are legal in an id, so it is tried as is too."""
-    typed = visit.query.get("id", "")
+    typed = context.query.get("id", "")
     for id in dict.fromkeys([typed, typed.strip(), typed.strip().strip("'\"`")]):
         try:
-            return visit.redirect(visit.url("/transaction", id=ops.get(id, store=visit.store).id))
+            return context.redirect(context.url("/transaction", id=ops.get(id, store=context.store).id))
         except (UnknownTransaction, UsageError):
             continue
-    return _missing(visit, typed.strip()) if typed.strip() else visit.redirect(visit.url(status="all"))
+    return _missing(context, typed.strip()) if typed.strip() else context.redirect(context.url(status="all"))
 
 
-def _missing(visit: Visit, id: str) -> Response:
-    return visit.page("missing.html", 404, id=id[:300], stats=ops.stats(store=visit.store))
+def _missing(context: RequestContext, id: str) -> Response:
+    return context.page("missing.html", 404, id=id[:300], stats=ops.stats(store=context.store))
 
 
-def show(visit: Visit) -> Response:
-    id, error, code = visit.query.get("id", ""), None, 200
-    if visit.posted:
+def show(context: RequestContext) -> Response:
+    id, error, code = context.query.get("id", ""), None, 200
+    if context.posted:
         try:
-            return visit.redirect(visit.url("/transaction", id=id), _act(visit, id))
+            return context.redirect(context.url("/transaction", id=id), _act(context, id))
         except (ActionRefused, UsageError) as refusal:
             error, code = str(refusal), 409 if isinstance(refusal, ActionRefused) else 400
     try:
-        record = ops.get(id, store=visit.store)
+        record = ops.get(id, store=context.store)
     except UnknownTransaction:
-        return _missing(visit, id)
-    whole, trace_url = "whole" in visit.query, visit.site.trace_url
-    return visit.page(
+        return _missing(context, id)
+    whole, trace_url = "whole" in context.query, context.site.trace_url
+    return context.page(
         "transaction.html",
         code,
         record=record,
-        stats=ops.stats(store=visit.store),
+        stats=ops.stats(store=context.store),
         offers=offers(record),
         rows=_abridged(timeline.rows(record), whole, lambda row: row.by_operator),
-        steps=_abridged(record.steps, whole, lambda step: wording.state(step).tone in ("bad", "doubt")),
-        trail=_abridged(record.history, whole, wording.is_deed),
-        values="values" in visit.query,
+        steps=_abridged(record.steps, whole, lambda step: labels.state(step).tone in ("bad", "doubt")),
+        trail=_abridged(record.history, whole, labels.is_deed),
+        values="values" in context.query,
         whole=whole,
         trace_link=trace_url and trace_url.replace("{trace_id}", quote(record.trace_id or "")),
         error=error,
@@ -83,8 +83,8 @@ def offers(record: ops.Record) -> list[str]:
     return found
 
 
-def _act(visit: Visit, id: str) -> str:
-    form, signed = visit.form, signature(visit)
+def _act(context: RequestContext, id: str) -> str:
+    form, signed = context.form, signature(context)
     # A form without a revision matches no state, so it is refused like a stale one.
     action, step, revision = form.get("action"), form.get("step") or None, form.get("revision", "")
     if action == "retry":
@@ -101,4 +101,4 @@ def _act(visit: Visit, id: str) -> str:
         return "The doubt is closed."
     else:
         raise UsageError("Choose one of the actions on this page, and its step if it asks for one.")
-    return f"{action.capitalize()} recorded. {wording.BY_RECOVERY}"
+    return f"{action.capitalize()} recorded. {labels.BY_RECOVERY}"

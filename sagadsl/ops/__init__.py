@@ -6,7 +6,8 @@ None of it needs the user's code. An action only changes the record; the next re
 from sagadsl.core.errors import ActionRefused, UnknownTransaction
 from sagadsl.ops.actions import prune, resolve, retry, skip, undo
 from sagadsl.ops.queries import Stats, find, get, scan, stats
-from sagadsl.ops.records import Entry, Record, StepRecord
+from sagadsl.ops.records import Record, StepRecord
+from sagadsl.ops.trail import Entry
 
 __all__ = [
     "ActionRefused",

@@ -1,11 +1,8 @@
 """A stored transaction as an operator sees it."""
 
-import heapq
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
 
 from sagadsl.core import events
 from sagadsl.core.attention import DOUBTS
@@ -13,33 +10,8 @@ from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.history import DONE, NO_EFFECT, Call, History
 from sagadsl.core.status import FAILED, Status
+from sagadsl.ops.trail import Entry, entries, moment
 from sagadsl.store.records import Cause, Header, Stored
-
-
-def _moment(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One line of the audit trail."""
-
-    at: datetime
-    kind: str
-    step: str | None
-    step_index: int | None
-    direction: str | None
-    attempt: int | None
-    details: dict[str, Any]  # such as error, to, trigger, actor and reason
-    value: str | None = field(repr=False)  # arguments or a result, as tagged JSON
-
-    @property
-    def actor(self) -> str | None:
-        return self.details.get("actor")
-
-    @property
-    def reason(self) -> str | None:
-        return self.details.get("reason")
 
 
 @dataclass(frozen=True)
@@ -76,9 +48,9 @@ class Record:
         self.saga = header.saga
         self.status = header.status
         self.owner = header.owner
-        self.created_at = _moment(header.created)
-        self.updated_at = _moment(header.updated)
-        self.due_at = None if header.due is None else _moment(header.due)
+        self.created_at = moment(header.created)
+        self.updated_at = moment(header.updated)
+        self.due_at = None if header.due is None else moment(header.due)
         self.held = header.held  # why recovery leaves it alone, until it is released
         self.cursor = header.uid  # for find(before=)
         self.doubts = {cause.step: cause.detail for cause in causes if cause.cause in DOUBTS}  # by step index
@@ -193,36 +165,7 @@ class Record:
 
     @cached_property
     def history(self) -> list[Entry]:
-        names: dict[int | None, str] = {}
-        attempts: dict[tuple[int | None, str | None], int] = {}
-        entries = []
-        for event in heapq.merge(self._stored.events, self._stored.notes, key=lambda event: event.at):
-            if event.kind in events.STATE_KINDS:
-                continue
-            try:
-                details = dict(event.facts())
-            except (ValueError, TypeError, RecursionError):
-                details = {"error": "This entry is damaged."}
-            if event.step is not None:
-                names.setdefault(event.step, str(details.get("name", "?")))
-            series = event.step, event.direction
-            attempts[series] = attempts.get(series, 0) + (event.kind == events.STARTED)
-            attempt = attempts[series] or None
-            attempts[series] -= event.kind == events.WITHDRAWN
-            step = names.get(event.step)
-            entries.append(
-                Entry(
-                    _moment(event.at),
-                    event.kind,
-                    step,
-                    event.step,
-                    event.direction,
-                    attempt,
-                    details,
-                    event.value,
-                )
-            )
-        return entries
+        return entries(self._stored)
 
     def obstacle(self, action: str) -> str | None:
         """Why "retry", "skip", "resolve" or "undo" does not fit, or None if it does."""

@@ -2,9 +2,8 @@
 
 import os
 import re
-import sqlite3
 import subprocess
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
 from opentelemetry.sdk.trace import TracerProvider
@@ -12,6 +11,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from sagadsl import configure, ops, saga, step
 from tests.cli.conftest import APP
 from tests.ops import shop
+from tests.ops.damage import damage
 from tests.ops.shop import Order, Ticket
 from tests.ops.test_actions import fail_past_the_pivot
 from tests.ops.test_queries import one_of_each
@@ -152,9 +152,7 @@ def test_control_characters_in_stored_text_never_reach_the_terminal(cli):
 
 def test_a_damaged_record_is_listed_and_shown(cli, sqlite_store):
     shop.park("a")
-    with closing(sqlite3.connect(sqlite_store)) as database, database:
-        database.execute("UPDATE saga_events SET data = '{', value = '{'")
-        database.execute("UPDATE saga_states SET saga = '', attributes = '{'")
+    damage(sqlite_store, facts="{", value="{")
     assert "compensation_failed" in cli("list").stdout
     assert "is damaged at event 1" in cli("show", "a", "--values").stdout
     assert cli.json("show", "a", "--values")["next"] == ["sagadsl resolve a --force --reason WHY"]

@@ -1,8 +1,7 @@
 import signal
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from opentelemetry.sdk.trace import TracerProvider
 
@@ -11,6 +10,7 @@ from sagadsl.dashboard import create_app, listing
 from tests.dashboard import shop
 from tests.dashboard.shop import HTML, IDS
 from tests.dashboard.visitor import Visitor
+from tests.ops.damage import damage
 from tests.support.servers import ROOT
 
 
@@ -214,8 +214,7 @@ def test_the_trace_id_is_shown_and_can_link_to_a_backend():
 
 def test_a_damaged_record_can_be_read_and_resolved(visitor, sqlite_store):
     shop.park("order-1")
-    with closing(sqlite3.connect(sqlite_store)) as connection, connection:
-        connection.execute("UPDATE saga_events SET data = '{broken' WHERE seq = 4")
+    damage(sqlite_store, ["returned"], facts="{broken")
     assert "Damaged record" in visitor.open("/").text
     assert "Nothing to retry" in visitor.open("/retry-all").text
     page = visitor.transaction("order-1")

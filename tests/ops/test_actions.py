@@ -1,13 +1,13 @@
 """Each operator action, and each reason to refuse one."""
 
 import getpass
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
 
 from sagadsl import ActionRefused, CompletionFailed, UsageError, ops, recover, saga
 from tests.ops import shop
+from tests.ops.damage import damage
 from tests.ops.shop import Order, SoldOut, Ticket, effects
 
 ACTIONS = [ops.retry, ops.skip, ops.resolve, ops.undo]
@@ -266,8 +266,7 @@ def test_a_reason_with_nul_or_a_surrogate_is_kept_spelled_out(store):
 def test_a_transaction_whose_code_is_gone_is_resolved_and_never_called_compensated(sqlite_store):
     shop.park("a")
     ops.retry("a", reason="try again")
-    with closing(sqlite3.connect(sqlite_store)) as database, database:
-        database.execute("""UPDATE saga_states SET saga = '["gone.Order"]'""")
+    damage(sqlite_store, ["state"], facts='{"slot": 0, "saga": ["gone.Order"]}')
     assert list(recover().skipped) == ["a"]
     assert "gone.Order" in ops.get("a").unloadable
 
@@ -279,8 +278,7 @@ def test_a_transaction_whose_code_is_gone_is_resolved_and_never_called_compensat
 @pytest.mark.parametrize("data", ["{", "[1]", '"text"', '{"to": "nowhere"}'])
 def test_a_damaged_record_can_be_read_and_only_be_resolved(sqlite_store, data):
     shop.park("a")
-    with closing(sqlite3.connect(sqlite_store)) as database, database:
-        database.execute("UPDATE saga_events SET data = ? WHERE kind = 'status'", [data])
+    damage(sqlite_store, ["status"], facts=data)
     record = ops.get("a")
     assert "damaged" in record.damage
     assert record.history[0].kind == "began"

@@ -9,7 +9,6 @@ import pytest
 
 from sagadsl import ActionRefused, CompensationExhausted, NotPaused, ops, recover, saga
 from sagadsl.core import events
-from sagadsl.store.journal import to_json
 from sagadsl.store.location import new_store, shared_store
 from tests.ops import shop
 from tests.ops.shop import Order, SoldOut, Ticket, effects
@@ -59,10 +58,9 @@ def two_doubts(id):
 def ends_late(location, id, index):
     """Leave the note of an owner who was taken for dead, and whose step has now returned."""
     record, store = ops.get(id), shared_store(location)
-    data = to_json({"name": record.steps[index].name, "ending": events.RETURNED})
-    assert store.note(
-        record.cursor, (-len(store.load(id).notes) - 1, events.LATE_OUTCOME, index, None, data, "1")
-    )
+    facts = {"name": record.steps[index].name, "ending": events.RETURNED}
+    note = events.LATE_OUTCOME, index, None, facts, "1"
+    assert store.note(record.cursor, len(store.load(id).notes) + 1, note)
 
 
 def test_of_operators_who_act_at_once_exactly_one_succeeds(store):

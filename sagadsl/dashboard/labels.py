@@ -59,7 +59,7 @@ _HEADLINES = {
 }
 _EVENTS = {
     events.BEGAN: Label("Transaction began", "quiet"),
-    events.CLAIMED: Label("Taken over", "quiet"),
+    events.CLAIMED: Label("Taken up", "quiet"),
     events.RELEASED: Label("Left for recovery", "quiet"),
     events.STARTED: Label("started", "quiet"),
     events.RETURNED: Label("returned", "good"),
@@ -70,6 +70,7 @@ _EVENTS = {
     events.NOT_UNDONE: Label("has no compensation, and stands", "doubt"),
     events.IN_DOUBT: Label("is in doubt", "doubt"),
     events.DOUBT_CLOSED: Label("is no longer in doubt", "quiet"),
+    events.RESULT_LOST: Label("lost its result", "doubt"),
     events.LATE_OUTCOME: Label("ended after the takeover", "doubt"),
 }
 DEEDS = {
@@ -78,6 +79,7 @@ DEEDS = {
     events.RESOLVED: "resolved",
     events.UNDO_REQUESTED: "asked to undo",
     events.DOUBT_CLOSED: "closed the doubt about",
+    events.HOLD_LIFTED: "released",
 }
 BY_RECOVERY = "A worker or `sagadsl recover` carries it out."
 

@@ -23,7 +23,7 @@ class Site:
     trace_url: str | None
 
 
-class Visit:
+class RequestContext:
     def __init__(self, site: Site, request: Request) -> None:
         self.site = site
         self.store = site.store
@@ -74,11 +74,11 @@ class Visit:
     def form_key(self) -> str:
         return self.site.access.form_key(self.session)
 
-    def page(self, template: str, code: int = 200, **context: Any) -> Response:
+    def page(self, template: str, code: int = 200, **variables: Any) -> Response:
         notice = self.recall("notice") if self.session else ""
         if notice:
             self.remember("notice", "")
-        text = templates.get_template(template).render(context, visit=self, url=self.url, notice=notice)
+        text = templates.get_template(template).render(variables, context=self, url=self.url, notice=notice)
         return HTMLResponse(text, code)
 
     def problem(self, code: int, title: str, *paragraphs: str) -> Response:

@@ -1,0 +1,101 @@
+"""A transaction's audit trail: its events and notes in order of time, as every display shows them."""
+
+import heapq
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sagadsl.core import events
+from sagadsl.core.status import ACTIVE, Status
+from sagadsl.store.records import Stored, StoredEvent
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of the audit trail."""
+
+    at: datetime
+    kind: str
+    step: str | None
+    step_index: int | None
+    direction: str | None
+    attempt: int | None
+    details: dict[str, Any]  # such as error, to, trigger, actor and reason
+    value: str | None = field(repr=False)  # arguments or a result, as tagged JSON
+
+    @property
+    def actor(self) -> str | None:
+        return self.details.get("actor")
+
+    @property
+    def reason(self) -> str | None:
+        return self.details.get("reason")
+
+    @property
+    def took_over(self) -> bool:
+        """Whether this is a claim on a transaction whose owner had not let go of it."""
+        return "took_over" in self.details
+
+    @property
+    def remark(self) -> str:
+        """What the details in `EXPLAINED` mean, in words."""
+        details = self.details
+        if self.took_over:
+            return "another process took over"
+        if "dead" in details:
+            return f"its owner {details['dead']} died or stopped answering"
+        if wait := _length(details.get("due_in")):
+            return f"to be tried again in {wait}"
+        if timeout := _length(details.get("timeout")):
+            return f"times out after {timeout}"
+        return "its result was only in a process that is gone" if self.kind == events.RESULT_LOST else ""
+
+
+EXPLAINED = ("took_over", "dead", "due_in", "timeout")
+
+
+def _length(seconds: object) -> str:
+    """A damaged record may hold anything here."""
+    if not isinstance(seconds, int | float) or not 0 < seconds < timedelta.max.total_seconds():
+        return ""
+    return f"{seconds:.3g} s" if seconds < 60 else str(timedelta(seconds=round(seconds)))
+
+
+def _details(event: StoredEvent) -> dict[str, Any]:
+    try:
+        return dict(event.facts())
+    except (ValueError, TypeError, RecursionError):
+        return {"error": "This entry is damaged."}
+
+
+def _lets_go(kind: str, details: dict[str, Any]) -> bool:
+    if kind == events.STATUS:
+        return details.get("to") in [status for status in Status if status not in ACTIVE]
+    return kind == events.RELEASED and "dead" not in details
+
+
+def entries(stored: Stored) -> list[Entry]:
+    names: dict[int | None, str] = {}
+    attempts: dict[tuple[int | None, str | None], int] = {}
+    was_let_go = False
+    found = []
+    for event in heapq.merge(stored.events, stored.notes, key=lambda event: event.at):
+        if event.kind in events.STATE_KINDS:
+            continue
+        kind, index, details = event.kind, event.step, _details(event)
+        if kind == events.CLAIMED and not was_let_go:
+            details["took_over"] = True
+        was_let_go = kind != events.CLAIMED and (was_let_go or _lets_go(kind, details))
+        if index is not None:
+            names.setdefault(index, str(details.get("name", "?")))
+        series = index, event.direction
+        attempts[series] = attempts.get(series, 0) + (kind == events.STARTED)
+        attempt = attempts[series] or None
+        attempts[series] -= kind == events.WITHDRAWN
+        at = moment(event.at)
+        found.append(Entry(at, kind, names.get(index), index, event.direction, attempt, details, event.value))
+    return found

@@ -23,6 +23,9 @@ from sagadsl.store.location import new_store
 from sagadsl.store.records import Query
 from sagadsl.telemetry import log
 
+if os.name == "posix":  # Elsewhere there are no SQLite stores, and opening one says so.
+    from sagadsl.store.migration import sqlite as migration
+
 # Hosts whose disks go with the process, by a variable that each of them sets.
 _HOSTS_WITHOUT_A_DISK = {
     "AWS_LAMBDA_FUNCTION_NAME": "AWS Lambda",
@@ -50,6 +53,8 @@ def use() -> Path:
     global _in_use, _sources_seen
     if _in_use is None or _sources_seen != len(SOURCES):
         sources, path = len(SOURCES), find()
+        if sources:  # A process with no sagas is somebody's tool, and the store is not its own to convert.
+            _migrate(path)
         first_use, _in_use, _sources_seen = _in_use is None, path, sources
         if sources:
             _adopt(path, SOURCES[0])
@@ -132,6 +137,12 @@ def _warn_in_a_container(path: Path) -> None:
             log(logging.WARNING, "saga.store.ephemeral", {"summary": summary})
 
 
+def _migrate(path: Path) -> None:
+    if os.name == "posix" and (converted := migration.migrate(path)) is not None:
+        summary = f"Converted {converted} transaction(s) in {path}, which sagadsl 0.1.0 can no longer use."
+        log(logging.INFO, "saga.store.migrated", {"summary": summary})
+
+
 def _adopt(path: Path, source: Source) -> None:
     # If the folder cannot be written, the store's first write says so, with the cause and the fix.
     with suppress(OSError):
@@ -164,14 +175,23 @@ def _refuse_to_leave_work_behind(path: Path) -> None:
         return
     mark = earlier.with_name(_ADOPTED)
     adopted = mark.stat().st_mtime if mark.exists() else math.inf
-    queries = Query(set(Status) - FINISHED, limit=sys.maxsize), Query(attention=True, limit=sys.maxsize)
-    with closing(new_store(earlier)) as store:
-        headers = [header for query in queries for header in store.find(query, overdue_after=0)]
-    if left := {header.id for header in headers if header.created < adopted}:
-        option = f"--store {shlex.quote(str(earlier))}"
+    option = f"--store {shlex.quote(str(earlier))}"
+    if os.name == "posix" and migration.is_old(earlier):
+        left = migration.count_open_work(earlier, created_before=adopted)
+        first = f"It has the format of sagadsl 0.1.0, so run `sagadsl migrate {option}`. Then set"
+    else:
+        left, first = _count_open_work(earlier, created_before=adopted), "Set"
+    if left:
         raise UsageError(
             f"This application's default store is {path}, but {earlier} under the working directory holds "
-            f"{len(left)} transaction(s) that are unfinished or need attention. Set SAGADSL_STORE to that "
+            f"{left} transaction(s) that are unfinished or need attention. {first} SAGADSL_STORE to that "
             f"file to go on using it, or finish them first: see `sagadsl list {option}`, and run "
             f"`sagadsl recover --app YOUR_MODULE {option}`."
         )
+
+
+def _count_open_work(path: Path, created_before: float) -> int:
+    queries = Query(set(Status) - FINISHED, limit=sys.maxsize), Query(attention=True, limit=sys.maxsize)
+    with closing(new_store(path)) as store:
+        headers = [header for query in queries for header in store.find(query, overdue_after=0)]
+    return len({header.id for header in headers if header.created < created_before})

@@ -51,9 +51,12 @@ class Settings:
         location = self.named_store() or testruns.default_store() or default_store.use()
         return self._ready(self._remembered(location), location)
 
+    def existing_location(self) -> Location:
+        return self.named_store() or testruns.default_store() or default_store.find()
+
     def existing_store(self) -> Store:
-        """Like `open_store`, but a missing store is an error, and nothing is created."""
-        location = self.named_store() or testruns.default_store() or default_store.find()
+        """Like `open_store`, but a missing store is an error, and nothing is created or migrated."""
+        location = self.existing_location()
         store = self._ready(self._remembered(location), location)
         store.open(create=False)
         return store

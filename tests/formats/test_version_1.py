@@ -1,23 +1,19 @@
-"""Stores of schema version 1, as users have them, can be read and recovered."""
+"""Stores of schema version 1, as users have them, can be migrated, read and recovered."""
 
 import re
-import shutil
 import sqlite3
 from contextlib import closing
 from datetime import date
-from pathlib import Path
 from uuid import UUID, uuid5
 
 import pytest
 
 from sagadsl import DuplicateTransaction, ops, recover, saga
-from sagadsl.store.base import SCHEMA_VERSION
 from sagadsl.store.location import new_store
 from tests.formats.dumps import pg_dump
 from tests.formats.v1 import app
 from tests.formats.v1.app import VALUES, Order
 
-V1 = Path(__file__).with_name("v1")
 FAILED, OVERDUE = ["failed"], ["overdue"]
 # id: saga, status, attention, the states of its steps
 STORED = {
@@ -67,15 +63,10 @@ RECOVERED = {
 
 
 @pytest.fixture
-def old(store, request):
-    """The configured store is a copy of version 1's."""
-    app.requests.clear()
-    if store.startswith("postgresql:"):
-        database = request.getfixturevalue("shared_database")
-        request.getfixturevalue("postgres").execute((V1 / "store.sql").read_text(), database)
-    else:
-        shutil.copyfile(V1 / "store.db", store)
-    return store
+def old(frozen, cli):
+    """The configured store is a migrated copy of version 1's."""
+    assert cli.json("migrate")["converted"] == len(STORED)
+    return frozen.location
 
 
 def assert_requests(id, expected):
@@ -154,8 +145,7 @@ def sqlite_schema(path):
         return marks + connection.execute("SELECT name, sql FROM sqlite_master ORDER BY name").fetchall()
 
 
-def test_a_new_store_has_the_same_schema_while_the_version_is_1(old, request, tmp_path):
-    assert SCHEMA_VERSION == 1, "Give the new version a folder beside v1, and compare with that one."
+def test_a_migrated_store_has_the_schema_of_a_new_one(old, request, tmp_path):
     if old.startswith("postgresql:"):
         postgres = request.getfixturevalue("postgres")
         new, schema = postgres.url(postgres.new_database()), lambda url: pg_dump(url, "--schema-only")
@@ -163,6 +153,4 @@ def test_a_new_store_has_the_same_schema_while_the_version_is_1(old, request, tm
         new, schema = tmp_path / "new.db", sqlite_schema
     with closing(new_store(new)) as store:
         store.open()
-    assert schema(new) == schema(old), (
-        "A change of schema needs a new version, and a migration from version 1."
-    )
+    assert schema(new) == schema(old)

@@ -40,7 +40,10 @@ def _is_ours(frame: FrameType) -> bool:
 
 
 def _is_standard(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).partition(".")[0] in sys.stdlib_module_names
+    """Python's own code, which includes what it generates for our named tuples and data classes."""
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    is_generated = package.startswith("namedtuple_") or (package == "sagadsl" and not _is_ours(frame))
+    return is_generated or package in sys.stdlib_module_names
 
 
 def _frames_above_handler(error: BaseException) -> list[FrameType] | None:

@@ -128,6 +128,8 @@ async def end_transaction(runtime: Runtime, root: Scope, error: BaseException | 
     except GeneratorExit:
         raise
     except BaseException as raised:
+        if not runner.is_settled:  # It came before `finish` could begin, and our caller will try again.
+            raise
         interrupted = raised
     own = _without_own_abort(root, root.failure if error is None else error)
     result = _for_the_caller(root, own, _first_interruption(struck, interrupted) or interrupted or struck)

@@ -48,7 +48,7 @@ from sagadsl.core.history import DONE, Call, History
 from sagadsl.core.rules import Rules, budget
 from sagadsl.core.runtime import Outcome, Runtime, Signal
 from sagadsl.core.signals import pass_on
-from sagadsl.core.status import RUNNING, Status
+from sagadsl.core.status import ACTIVE, RUNNING, Status
 from sagadsl.core.text import bounded, describe, type_name
 from sagadsl.engine import frameworks, late_outcomes
 from sagadsl.engine.alerts import Reporter
@@ -166,6 +166,11 @@ class Runner(Rules):
     def status(self) -> Status:
         """The status that would survive a power cut."""
         return self.history.status if self.journal is None else self.journal.position.status
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether this process has done all that it is going to."""
+        return self.phase is Phase.HALTED or self.status not in ACTIVE
 
     @property
     def reporter(self) -> Reporter:

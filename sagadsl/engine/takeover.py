@@ -8,7 +8,7 @@ from sagadsl.core.errors import OwnershipLost
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
 from sagadsl.engine.ending import finish
-from sagadsl.engine.hand_off import hand_off
+from sagadsl.engine.hand_off import hand_off, hand_off_later
 from sagadsl.engine.loading import load
 from sagadsl.engine.patience import Postponed, RecoveryPatience
 from sagadsl.engine.settings import Settings
@@ -57,12 +57,29 @@ class Takeover:
         """Return the status that it was brought to, or None if a rival claimed it first."""
         runner = self._runner
         try:
-            await runner.commit(runtime)
+            if not await self._claim(runtime):
+                return None
+            await self._carry_on(runtime)
+        except Postponed:
+            pass
+        finally:
+            if not runner.is_settled:  # A signal handler has raised between two of the steps above.
+                hand_off_later(runner)
+            runner.close()
+        return runner.status
+
+    async def _claim(self, runtime: Runtime) -> bool:
+        try:
+            await self._runner.commit(runtime)
         except OwnershipLost:
-            return None
-        except BaseException as error:
-            await hand_off(runtime, runner, error)
+            return False
+        except BaseException as cause:
+            await hand_off(runtime, self._runner, cause)
             raise
+        return True
+
+    async def _carry_on(self, runtime: Runtime) -> None:
+        runner = self._runner
         runner.observe_anew(new_trace=True)
         token = runner.observer.activate()
         try:
@@ -70,13 +87,9 @@ class Takeover:
                 await self._go_forward(runtime)
             if (interruption := await finish(runtime, self._root)) is not None:
                 raise interruption
-        except Postponed:
-            pass
         finally:
-            runner.close()
             runner.observer.deactivate(token)
             runner.observer.end(runner.status, runner.history, runner.last_error)
-        return runner.status
 
     async def _go_forward(self, runtime: Runtime) -> None:
         try:

@@ -162,7 +162,7 @@ class Process(Interceptor):
         fault = Fault.DIE_BEFORE if self.dead else self.fault_at_write(writes, flush)
         refusals: Collection[str] = ()
         if fault in (None, Fault.FAIL_AFTER, Fault.DIE_AFTER):
-            refusals = self._apply(writes, flush)
+            refusals = self._apply(writes)
         if fault in (Fault.DIE_BEFORE, Fault.DIE_AFTER):
             self.die()
         if fault is not None:
@@ -170,9 +170,9 @@ class Process(Interceptor):
             raise StoreUnavailable("The store is failed by a test.", transient=transient)
         return refusals
 
-    def _apply(self, writes: Sequence[Write], flush: bool) -> Collection[str]:
+    def _apply(self, writes: Sequence[Write]) -> Collection[str]:
         """What survives a death is decided here, which makes a real flush pointless."""
-        if self.loses_unflushed and not flush:
+        if self.loses_unflushed and not any(write.flush for write in writes):
             self._unflushed += writes
             return ()
         while self._unflushed:

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from sagadsl.engine import release
+from sagadsl.engine import hand_off
 from sagadsl.store import group
 from tests.sweep.simulation import Place
 
@@ -11,7 +11,7 @@ from tests.sweep.simulation import Place
 def hurried(monkeypatch):
     """Thousands of cases can neither wait for a store to come back nor keep their warnings."""
     monkeypatch.setattr(group, "RETRY_PAUSE", 0)
-    monkeypatch.setattr(release, "RETRY_PAUSE", 0.001)
+    monkeypatch.setattr(hand_off, "RETRY_PAUSE", 0.001)
     monkeypatch.setattr(logging.getLogger("sagadsl"), "disabled", True)
 
 

@@ -1,17 +1,18 @@
 """One program, run to its end through numbered faults, by as many processes as that takes."""
 
 import itertools
-import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from enum import Enum
+from pathlib import Path
 
 import sagadsl
 from sagadsl import ActionRefused, SagaError, StoreUnavailable, ops
 from sagadsl.engine.hand_off import release_waiting
 from sagadsl.engine.settings import Settings, using
 from sagadsl.store.location import new_store
+from sagadsl.store.records import from_lines
 from sagadsl.testing.faults import Died, Fault, InjectedFailure, Process
 from tests.sweep.ledger import Ending, Ledger, Refused, Timeout
 from tests.sweep.programs import LEDGERS, Caller, Together
@@ -57,8 +58,9 @@ class Place:
             with psycopg.connect(self.location, autocommit=True, prepare_threshold=None) as connection:
                 connection.execute("DELETE FROM sagadsl.saga_leases WHERE owner = %s", [owner])
         else:
-            with suppress(FileNotFoundError):
-                os.unlink(f"{self.location}-locks/{owner}")
+            lock = Path(f"{self.location}-locks/{owner}")  # A file that nobody holds proves a death.
+            lock.unlink(missing_ok=True)
+            lock.touch()
 
 
 class SimulatedProcess(Process):
@@ -71,8 +73,8 @@ class SimulatedProcess(Process):
         self.loses_unflushed = simulation.cuts_power
 
     def fault_at_write(self, writes, flush):
-        events = writes[0].events
-        return self._fault("write", writes[0].status, events and events[-1][1], flush)
+        *_, last = from_lines(0, writes[0].text, 0)
+        return self._fault("write", writes[0].position and writes[0].position.status, last.kind, flush)
 
     def fault_at_attempt(self, attempt):
         if self._robbed and not self.simulation.is_concurrent:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from sagadsl.core.events import MAY_BE_LOST
 from sagadsl.store.journal import Journal
 from tests.support.modes import Mode
 from tests.sweep import ledger
@@ -50,6 +51,7 @@ def test_no_fault_loses_an_effect_on_sqlite(place, mode, name):
 SERVERS = list(product(["postgres", "pgbouncer"], ["blocking", "async"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "server", "driver"),
     [
@@ -122,16 +124,16 @@ def test_the_sweep_fails_without_the_intent_write(place, mode, monkeypatch, weak
     async def nothing():
         pass
 
-    def weaken(commit, skipped):
-        def weakened(journal, flush):
-            if [(event[1], event[3]) for event in journal.events[-1:]] != [("started", "forward")]:
-                return commit(journal, flush)
-            return skipped() if weakening == "left out" else commit(journal, False)
+    def left_out(commit, instead):
+        return lambda journal: (
+            instead() if journal.events[-1][:3:2] == ("started", "forward") else commit(journal)
+        )
 
-        return weakened
-
-    monkeypatch.setattr(Journal, "commit", weaken(Journal.commit, lambda: None))
-    monkeypatch.setattr(Journal, "commit_async", weaken(Journal.commit_async, nothing))
+    if weakening == "left out":
+        monkeypatch.setattr(Journal, "commit", left_out(Journal.commit, lambda: None))
+        monkeypatch.setattr(Journal, "commit_async", left_out(Journal.commit_async, nothing))
+    else:
+        monkeypatch.setattr("sagadsl.store.journal.MAY_BE_LOST", MAY_BE_LOST | {"started"})
     [blow] = first_objection(place, mode, "block", "is forgotten").blows.values()
     assert weakening == "left out" or blow.trouble == "power"
 
@@ -144,8 +146,8 @@ def test_the_sweep_fails_without_fencing(place, mode, monkeypatch):
         apply = process.really_apply
 
         def let_through(write):
-            header = process.store.header(write.id)
-            return write._replace(expected=header.token, base=header.version) if header else write
+            header = process.store.header(simulation.id) if write.seq > 0 else None
+            return write._replace(seq=header.version + 1, follows=header.writer) if header else write
 
         process.really_apply = lambda writes, flush: apply([let_through(write) for write in writes], flush)
 

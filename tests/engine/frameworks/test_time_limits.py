@@ -85,10 +85,13 @@ def test_rqs_time_limit_lets_an_async_compensation_end_before_it_is_tried_again(
     scripts.run("""
         import shop
         from rq.timeouts import JobTimeoutException, UnixSignalDeathPenalty
-        with UnixSignalDeathPenalty(100, JobTimeoutException):
-            recover()
+        try:
+            with UnixSignalDeathPenalty(100, JobTimeoutException):
+                recover()
+        except JobTimeoutException:
+            note("the job hears of its limit")
     """)
-    assert scripts.ledger == ["begin", "end", "begin", "end"]
+    assert scripts.ledger == ["begin", "end", "begin", "end", "the job hears of its limit"]
 
 
 def bare(limit):

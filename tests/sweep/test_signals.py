@@ -1,0 +1,208 @@
+"""A signal handler raises at each point of a job. Only that job fails, and with that exception."""
+
+import asyncio
+import gc
+import itertools
+import random
+import signal
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+
+from sagadsl import Backoff, ops, recover, saga
+from sagadsl.core.context import inside
+from tests.sweep.ledger import Ending, Ledger, Refused
+from tests.sweep.programs import LEDGERS, saga_class
+from tests.sweep.scenarios import ALSO_HELD, BARE, HELD, PIVOT, REFUSED, A, B, C
+from tests.sweep.signals import Alarm, TimeLimit
+from tests.sweep.sweep import SCOPE
+
+pytestmark = [
+    pytest.mark.timeout(3600 if SCOPE else 120),
+    pytest.mark.filterwarnings("ignore:coroutine .* was never awaited"),
+]
+STRIDE = 1 if SCOPE else 23
+_ids = itertools.count()
+
+
+def block(order, ledger, **options):
+    with order.transaction(**options):
+        order.a()
+        order.b()
+        ledger.kept = {"a", "b"}
+
+
+def rollback(order, ledger, **options):
+    with suppress(Refused), order.transaction(**options):
+        order.a()
+        order.b()
+        order.refused()
+
+
+def savepoints(order, ledger, **options):
+    with order.transaction(**options):
+        order.b()
+        with saga.transaction() as savepoint:
+            order.a()
+            savepoint.abort()
+        with saga.transaction():
+            order.c()
+        ledger.kept = {"b", "c"}
+
+
+def run(order, ledger, **options):
+    ledger.kept = set(ledger.steps)
+    order.run(**options)
+
+
+def pause(order, ledger, **options):
+    with order.transaction(**options) as tx:
+        order.b()
+        tx.pause("1d")
+    with saga.resume(tx.id) as tx:
+        tx.saga.a()
+        ledger.kept = {"a", "b"}
+
+
+async def awaited(order, ledger, **options):
+    async with order.transaction(**options):
+        await order.b()
+        async with saga.transaction():
+            await order.a()
+        ledger.kept = {"a", "b"}
+
+
+JOBS = {
+    "block": (block, (A, B)),
+    "rollback": (rollback, (A, B, REFUSED)),
+    "savepoints": (savepoints, (A, B, C)),
+    "run": (run, (A, B)),
+    "run with a pivot": (run, (HELD, ALSO_HELD, PIVOT, BARE)),
+    "pause": (pause, (A, B)),
+    "async": (awaited, (A, B)),
+}
+
+
+class Job:
+    def __init__(self, name, **options):
+        self._function, steps = JOBS[name]
+        self.id, self._options = f"job-{next(_ids)}", options
+        self.ledger = LEDGERS[self.id] = Ledger(steps)
+        self._order = saga_class(steps, None, name == "async")()
+
+    def __call__(self):
+        return self._function(self._order, self.ledger, id=self.id, **self._options)
+
+    def objections(self):
+        del LEDGERS[self.id]
+        try:
+            record = ops.get(self.id)
+        except ops.UnknownTransaction:
+            return self.ledger.judge(Ending(None))
+        attention = frozenset(record.attention)
+        return self.ledger.judge(
+            Ending(str(record.status), frozenset(record.in_doubt), attention, tuple(attention))
+        )
+
+
+def interrupted(job, alarm):
+    """Run the job, then a clean one in the same context. Return what the first raised, and the second."""
+    clean = Job("block")
+
+    async def on_a_loop(work):
+        try:
+            with alarm.armed():
+                await work
+        except BaseException as error:
+            return error
+        finally:
+            assert inside.get() is None, alarm.place
+
+    try:
+        with alarm.armed():
+            work = job()
+        raised = work and asyncio.run(on_a_loop(work))
+    except BaseException as error:
+        raised = error
+    assert inside.get() is None, alarm.place
+    clean()
+    return raised, clean
+
+
+def settle(job):
+    with suppress(ops.UnknownTransaction):
+        recover()
+        if ops.get(job.id).status == "paused":
+            ops.undo(job.id, reason="nobody resumes it")
+            recover()
+
+
+@pytest.fixture(autouse=True)
+def no_backoff(monkeypatch):
+    monkeypatch.setattr(Backoff, "delay", lambda *_: 0.0)
+    yield
+    gc.collect()  # The coroutines that were dropped should warn here, and not in a later test.
+
+
+@pytest.mark.parametrize("kind", [TimeLimit, KeyboardInterrupt])
+@pytest.mark.parametrize("name", JOBS)
+def test_only_the_interrupted_job_fails_and_it_is_settled(store, open_place, name, kind):
+    rival = open_place(store).onlooker
+    interrupted(Job(name), Alarm(0, kind))  # This fills the caches, so that all runs have the same points.
+    statuses = Counter()
+    for point in itertools.count(random.Random(f"{name} {kind}").randint(1, STRIDE), STRIDE):
+        job, alarm = Job(name), Alarm(point, kind)
+        raised, clean = interrupted(job, alarm)
+        if alarm.place is None:
+            break
+        assert raised is alarm.error, alarm.place
+        rival.claim_alert(job.id, "no lock was stranded")
+        settle(job)
+        assert (job.objections(), clean.objections()) == ([], []), alarm.place
+        assert ops.get(clean.id).status == "completed"
+        statuses[bool(job.ledger.did("undo"))] += 1
+    assert raised is None and statuses[True] > 5
+
+
+@pytest.mark.parametrize("name", ["block", "rollback", "savepoints", "run"])
+def test_without_a_store_the_interrupted_job_is_undone_on_the_spot(name):
+    for point in itertools.count(1):
+        job, alarm = Job(name, durable=False), Alarm(point, TimeLimit)
+        raised, _ = interrupted(job, alarm)
+        if alarm.place is None:
+            break
+        ledger = job.ledger
+        assert raised is alarm.error and ledger.objections == [], alarm.place
+        # A step that is not tolerant stays in doubt if the signal hides its result.
+        assert ledger.standing in (set(), {"b"}, ledger.kept), alarm.place
+    assert point > 100
+
+
+def test_real_signals_at_random_moments_fail_only_their_own_jobs(store):
+    def on_alarm(number, frame):
+        if "sagadsl" in frame.f_code.co_filename and "tests" not in frame.f_code.co_filename:
+            raised.append(TimeLimit())
+            raise raised[-1]
+
+    chance, jobs, struck = random.Random(1), [], 0
+    Job("block")()
+    earlier, timer = signal.signal(signal.SIGALRM, on_alarm), signal.setitimer(signal.ITIMER_REAL, 0)
+    try:
+        for _ in range(3000 if SCOPE else 300):
+            jobs.append(job := Job(chance.choice(["block", "rollback", "savepoints", "run"])))
+            raised, caught = [], []
+            try:
+                signal.setitimer(signal.ITIMER_REAL, chance.uniform(1e-6, 2e-3))
+                job()
+            except TimeLimit as error:
+                caught.append(error)
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            assert caught == raised and inside.get() is None
+            struck += len(caught)
+    finally:
+        signal.signal(signal.SIGALRM, earlier)
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+    recover()
+    assert [objection for job in jobs for objection in job.objections()] == []
+    assert struck > 10

@@ -10,6 +10,7 @@ from sagadsl.cli import changing, diagram, migrating, reading, running
 from sagadsl.cli.target import describe_failure, target_options
 from sagadsl.core.errors import SagaError, UsageError
 from sagadsl.core.text import printable
+from sagadsl.engine.default_store import never_migrating
 
 
 class _Commands(click.Group):
@@ -17,7 +18,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with never_migrating():
+                return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
         except UsageError as error:

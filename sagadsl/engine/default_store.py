@@ -10,7 +10,8 @@ import math
 import os
 import shlex
 import sys
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -46,6 +47,7 @@ _INSTALLATION = "installation"
 
 _in_use: Path | None = None
 _sources_seen = 0
+_may_migrate = True
 
 
 def use() -> Path:
@@ -53,7 +55,8 @@ def use() -> Path:
     global _in_use, _sources_seen
     if _in_use is None or _sources_seen != len(SOURCES):
         sources, path = len(SOURCES), find()
-        if sources:  # A process with no sagas is somebody's tool, and the store is not its own to convert.
+        # A command, or a process with no sagas, is somebody's tool, and the store is not its own to convert.
+        if sources and _may_migrate:
             _migrate(path)
         first_use, _in_use, _sources_seen = _in_use is None, path, sources
         if sources:
@@ -63,6 +66,17 @@ def use() -> Path:
         if first_use:
             _warn_in_a_container(path)
     return _in_use
+
+
+@contextmanager
+def never_migrating() -> Iterator[None]:
+    """For a command, which may import an application but is not that application."""
+    global _may_migrate
+    earlier, _may_migrate = _may_migrate, False
+    try:
+        yield
+    finally:
+        _may_migrate = earlier
 
 
 def find() -> Path:

@@ -4,6 +4,7 @@ import itertools
 import json
 import multiprocessing
 import os
+import resource
 import signal
 import sqlite3
 import subprocess
@@ -175,6 +176,21 @@ def at_once(*works):
         process.join()
     assert [process.exitcode for process in processes] == [0] * len(works)
     return [results.get() for _ in works]
+
+
+def test_a_disk_that_fills_up_leaves_the_old_store(tmp_path):
+    place = Sqlite(tmp_path / "full.db")
+    place.restore()
+    untouched = place.dump()
+
+    def migrate_with_little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (os.path.getsize(place.location),) * 2)
+        with pytest.raises(StoreUnavailable, match=r"cannot be migrated.*full"):
+            migrate(place.location)
+
+    at_once(migrate_with_little_room)
+    assert place.dump() == untouched
+    assert migrate(place.location) == len(STORED)
 
 
 def test_of_several_migrators_exactly_one_converts(frozen):

@@ -7,7 +7,8 @@ import uuid
 import pytest
 
 from sagadsl import StoreUnavailable, ops, recover
-from tests.engine.machine import MAIN, SAGAS, machine  # noqa: F401
+from sagadsl.store.location import close_stores
+from tests.engine.machine import MAIN, SAGAS
 from tests.formats.conftest import V1, Database, Sqlite
 from tests.formats.test_version_1 import RECOVERED, STORED
 from tests.formats.v1 import app
@@ -45,6 +46,28 @@ def test_a_copy_that_is_made_after_the_migration_is_held(frozen, cli, tmp_path):
     assert not ops.get("undone").held
 
 
+@pytest.mark.slow
+def test_so_is_a_clone_of_a_migrated_database(frozen_database, postgres, cli):
+    cli("migrate")
+    close_stores()
+    clone = f"{frozen_database.name}_clone"
+    postgres.execute(f"CREATE DATABASE {clone} TEMPLATE {frozen_database.name}")
+    assert ops.get("undone", store=postgres.url(clone)).held
+    assert not ops.get("undone").held
+
+
+@pytest.mark.slow
+def test_a_url_with_a_schema_does_not_hide_migrated_work_until_it_is_finished(frozen_database, cli):
+    cli("migrate")
+    named = f"{frozen_database.location}?schema=shop"
+    with pytest.raises(StoreUnavailable, match="ignored the URL's schema"):
+        app.Order().run("new", store=named)
+    frozen_database.execute("DELETE FROM saga_flags; DELETE FROM saga_transactions")
+    with app.Order().transaction(id="later") as tx:
+        tx.pause(timeout=60)
+    assert app.Order().run("new", store=named).status == "completed"
+
+
 # The default store.
 
 
@@ -66,8 +89,10 @@ def test_commands_and_scripts_without_sagas_leave_a_default_store_alone(machine)
     machine.write("shop/main.py", SAGAS, MAIN)
     report = machine.write("shop/report.py", "from sagadsl import ops; ops.find()")
     command = ["-m", "sagadsl"]
-    for words in ([report], [*command, "list"], [*command, "recover", "--app", "main"]):
-        assert "`sagadsl migrate`" in machine.refusal(*words, cwd="shop")
+    machine.write("shop/eager.py", SAGAS, "sagadsl.recover()")
+    assert "`sagadsl migrate`" in machine.refusal(report, cwd="shop")
+    for words in ("list", "recover --app main", "worker --app main", "list --app eager"):
+        assert "`sagadsl migrate`" in machine.refusal(*command, *words.split(), cwd="shop")
     assert store.dump() == before
     machine.python(*command, "migrate", cwd="shop")
     assert machine.listed(cwd="shop").keys() == STORED.keys()

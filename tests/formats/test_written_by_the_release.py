@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import psycopg
 import pytest
 
 from sagadsl import configure, ops, recover
@@ -118,6 +119,8 @@ def test_takeovers_late_outcomes_flags_and_alerts_come_out_the_same(place, relea
     assert (before["claimed"]["owner"], before["claimed"]["status"]) == (None, "compensating")
     assert {"claimed", "released"} & {entry["kind"] for entry in before["claimed"]["history"]} == {"claimed"}
     migrated(cli)
+    [claim] = [entry for entry in before["claimed"]["history"] if entry["kind"] == "claimed"]
+    claim["details"]["took_over"] = True  # This release points out a claim that followed no release.
     assert described_now() == before
     assert ops.get("unloadable").unloadable == 'Zoë\'s "step" is gone'
     alerts = []
@@ -205,3 +208,32 @@ def test_a_process_of_the_release_that_keeps_starting_work_either_finishes_it_or
     completed, steps_of_the_refused = map(int, process.communicate()[0].split())
     assert steps_of_the_refused == 0
     assert [(r.status, r.damage) for r in ops.find()] == [("completed", None)] * completed
+
+
+def test_a_write_of_the_release_that_waits_for_the_migration_runs_no_step(frozen_database, release, spawn):
+    def waiting_for(event):
+        return frozen_database.server.execute(f"SELECT 1 FROM pg_stat_activity WHERE wait_event = '{event}'")
+
+    frozen_database.execute(
+        """CREATE FUNCTION public.wait() RETURNS event_trigger LANGUAGE plpgsql
+           AS 'BEGIN PERFORM pg_advisory_xact_lock(7); END';
+           CREATE EVENT TRIGGER wait ON ddl_command_end EXECUTE FUNCTION public.wait()"""
+    )
+    process = release.start(
+        """
+        app.Order().run("before"); app.requests.clear(); print("idle"); input()
+        try:
+            app.Order().run("during")
+        except StoreUnavailable:
+            print(app.requests)
+        """
+    )
+    assert process.stdout.readline() == "idle\n"
+    with psycopg.connect(frozen_database.location) as gate:
+        gate.execute("SELECT pg_advisory_xact_lock(7)")
+        migration = spawn("migrate")
+        eventually(lambda: waiting_for("advisory"))
+        print(file=process.stdin, flush=True)
+        eventually(lambda: waiting_for("relation"))
+    assert (migration.wait(), process.communicate()[0]) == (0, "[]\n")
+    assert {record.id for record in ops.find()} == {*STORED, "before"}

@@ -11,8 +11,9 @@ from sagadsl import ops
 from sagadsl.cli import records
 from sagadsl.cli.output import count, json_option, progress, say, say_json
 from sagadsl.cli.reading import filters
-from sagadsl.cli.running import run_recovery, start_logging
+from sagadsl.cli.running import HELD_ADVICE, run_recovery, start_logging
 from sagadsl.cli.target import Target, with_target
+from sagadsl.core import events
 from sagadsl.core.status import ACTIVE, FAILED, Status
 from sagadsl.core.times import seconds
 from sagadsl.ops.queries import parse_statuses
@@ -34,9 +35,16 @@ def _one_step(argument: str | None, option: str | None) -> str | None:
     return option if argument is None else argument
 
 
+def _may_be_due(record: ops.Record) -> bool:
+    """One that was held still names its owner, and only recovery can tell whether that is dead."""
+    if record.held or record.status not in ACTIVE:
+        return False
+    return record.owner is None or any(entry.kind == events.HOLD_LIFTED for entry in record.history)
+
+
 def _carry_on(target: Target, store: Store, changed: list[ops.Record]) -> tuple[list[ops.Record], bool]:
     """With `--app`, do now what the next recovery would. Return how they stand, and whether all went well."""
-    due = {record.id for record in changed if record.status in ACTIVE and record.owner is None}
+    due = {record.id for record in changed if _may_be_due(record)}
     if not (due and target.apps):
         if due:
             say(_LATER, err=True)
@@ -69,20 +77,23 @@ def _act(
         raise SystemExit(1)
 
 
-def _retry_all(
-    target: Target, as_json: bool, retry: Callable[..., ops.Record], wanted: dict[str, Any]
+def _act_on_all(
+    target: Target,
+    as_json: bool,
+    action: Callable[..., ops.Record],
+    wanted: dict[str, Any],
+    doing: str,
+    done: str,
 ) -> None:
-    wanted["status"] = parse_statuses(wanted["status"]) or FAILED
-    if not wanted["status"] <= FAILED:
-        raise click.UsageError(f"Only these can be retried: {', '.join(sorted(FAILED))}.")
+    """`doing` labels the progress bar, and `done` the summary."""
     store = target.open()
-    # Each is retried only as it is now, not after a rival has retried it and it has failed again.
+    # Each is acted on only as it is now, not after a rival has retried it and it has failed again.
     revisions = {record.id: record.revision for record in ops.scan(**wanted, store=store)}
     changed, refusals = [], []
-    with progress("Retrying", len(revisions)) as advance:
+    with progress(doing, len(revisions)) as advance:
         for id, revision in revisions.items():
             try:
-                changed.append(retry(id, revision=revision, store=store))
+                changed.append(action(id, revision=revision, store=store))
             except ops.ActionRefused as refusal:
                 refusals.append(str(refusal))
             advance(1)
@@ -94,9 +105,17 @@ def _retry_all(
     else:
         for record in changed:
             say(f"{record.id}: {records.status(record)}")
-        say(f"Retried {count(len(changed))}" + (f"; {len(refusals):,} refused." if refusals else "."))
+        say(f"{done} {count(len(changed))}" + (f"; {len(refusals):,} refused." if refusals else "."))
     if refusals or not well:
         raise SystemExit(1)
+
+
+def _require_one_or_all(id: str | None, every: bool, revision: str | None, wanted: dict[str, Any]) -> None:
+    if every == (id is not None):
+        raise click.UsageError("Give either one ID or --all.")
+    is_filtered = any(value not in (None, ()) for value in wanted.values())
+    if (every and revision is not None) or (is_filtered and not every):
+        raise click.UsageError("Filters go with --all, and --revision with one ID.")
 
 
 @click.command()
@@ -118,15 +137,15 @@ def retry(
     **wanted: Any,
 ) -> None:
     """Give a failed transaction a fresh budget of attempts. With --app, run it at once."""
-    if every == (id is not None):
-        raise click.UsageError("Give either one ID or --all.")
+    _require_one_or_all(id, every, revision, wanted)
     action = partial(ops.retry, new_key=new_key, reason=reason)
-    if every and revision is None:
-        _retry_all(target, as_json, action, wanted)
-    elif every or any(value not in (None, ()) for value in wanted.values()):
-        raise click.UsageError("Filters go with --all, and --revision with one ID.")
-    else:
+    if not every:
         _act(target, as_json, action, id, revision=revision)
+        return
+    wanted["status"] = parse_statuses(wanted["status"]) or FAILED
+    if not wanted["status"] <= FAILED:
+        raise click.UsageError(f"Only these can be retried: {', '.join(sorted(FAILED))}.")
+    _act_on_all(target, as_json, action, wanted, "Retrying", "Retried")
 
 
 @click.command()
@@ -161,6 +180,48 @@ def undo(target: Target, id: str, as_json: bool, **options: Any) -> None:
 
 
 @click.command()
+@click.option("--reason", required=True, help="Why. It is shown with each transaction.")
+@json_option
+@with_target
+def hold(target: Target, reason: str, as_json: bool) -> None:
+    """Keep recovery from every unfinished transaction.
+
+    Run this after restoring a snapshot, before any worker starts: they may have finished since it was taken.
+    """
+    held = ops.hold(reason=reason, store=target.open())
+    if as_json:
+        say_json({"held": held})
+    else:
+        say(f"Held {count(held)}." + (f" {HELD_ADVICE}" if held else ""))
+
+
+@click.command()
+@click.argument("id", required=False)
+@click.option("--all", "every", is_flag=True, help="Every held transaction that matches the filters.")
+@filters(limit="all")
+@_action
+def release(
+    target: Target,
+    id: str | None,
+    every: bool,
+    reason: str,
+    revision: str | None,
+    as_json: bool,
+    **wanted: Any,
+) -> None:
+    """Let recovery have a held transaction, which it may undo. With --app, at once.
+
+    If it has finished in the original store, close it with `resolve --force` instead.
+    """
+    _require_one_or_all(id, every, revision, wanted)
+    action = partial(ops.release, reason=reason)
+    if every:
+        _act_on_all(target, as_json, action, wanted | {"held": True}, "Releasing", "Released")
+    else:
+        _act(target, as_json, action, id, revision=revision)
+
+
+@click.command()
 @click.option("--older-than", metavar="TIME", required=True, help="Since their last change: 30d, 12h ...")
 @click.option("--reason", default="retention", show_default=True, help="Why, for the log.")
 @json_option
@@ -178,4 +239,4 @@ def prune(target: Target, older_than: str, reason: str, as_json: bool) -> None:
         say(f"Deleted {count(deleted)}.")
 
 
-COMMANDS = [retry, skip, resolve, undo, prune]
+COMMANDS = [retry, skip, resolve, undo, hold, release, prune]

@@ -12,6 +12,8 @@ from sagadsl.cli.output import json_option, say_json
 from sagadsl.cli.target import Target, import_app, with_target
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import UsageError
+from sagadsl.core.history import DONE, UNKNOWN
+from sagadsl.core.undo import Fate, fate
 from sagadsl.dsl.sagas import Saga, SagaMeta
 
 
@@ -38,14 +40,15 @@ def _back(steps: list[StepDefinition]) -> Iterator[str]:
     onward = "compensated"  # where the rollback goes once it has dealt with this step
     for i, step in enumerate(steps[:pivot]):
         undo = step.compensation
-        if undo:
+        undoes_success = fate(step, DONE) is Fate.COMPENSATE
+        if undo and undoes_success:
             yield f"undo{i}({_text(undo.name)}):::undo -.-> {onward}"
-        if undo and undo.tolerant:
+        if fate(step, UNKNOWN) is Fate.COMPENSATE:
             yield f"step{i} -. fails .-> undo{i}"
             yield f"step{i} -. rejected .-> {onward}"
         else:
             yield f"step{i} -. fails .-> {onward}"
-        onward = f"undo{i}" if undo else onward
+        onward = f"undo{i}" if undoes_success else onward
     if pivot < len(steps):
         yield f"step{pivot} -. rejected .-> {onward}"
     elif onward != "compensated" and not any(step.confirm for step in steps):

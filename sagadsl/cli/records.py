@@ -12,7 +12,7 @@ from sagadsl.ops.trail import EXPLAINED
 
 _FIELDS = (
     *("id", "saga", "status", "in_doubt", "not_undone", "attention", "trigger", "actor", "trace_id", "owner"),
-    *("created_at", "updated_at", "due_at", "unloadable", "damage", "revision", "actions"),
+    *("created_at", "updated_at", "due_at", "held", "unloadable", "damage", "revision", "actions"),
 )
 _VALUES = ("arguments", "result", "value")
 # What the history keeps for recovery's sake, or says again in another place.
@@ -64,18 +64,13 @@ def trouble(record: Record) -> str:
     if record.in_doubt:
         words.append(f"in doubt: {', '.join(record.in_doubt[:10])}{', ...' * (len(record.in_doubt) > 10)}")
     words += [cause for cause in record.attention if cause in ("late_outcome", "unloadable", "overdue")]
+    if record.held:
+        words.append(f"held ({record.held})")
     return "; ".join(words)
 
 
 def status(record: Record) -> str:
     return f"{record.status} (in doubt: {', '.join(record.in_doubt)})" if record.in_doubt else record.status
-
-
-def _step_name(record: Record, index: int, name: str) -> str:
-    """With its index if the name alone could mean another call."""
-    alone = sum(step.name == name for step in record.steps) == 1
-    skipped = any(entry.kind == events.SKIPPED and entry.step == name for entry in record.history)
-    return name if alone and not skipped else f"{name}#{index}"
 
 
 def next_commands(record: Record, where: Sequence[str]) -> list[tuple[str, str]]:
@@ -88,22 +83,29 @@ def next_commands(record: Record, where: Sequence[str]) -> list[tuple[str, str]]
 
     def suggestions() -> Iterator[tuple[str, str]]:
         actions, failed = record.actions, record.failed_step
-        if record.unloadable or (record.status in ACTIVE and (not record.owner or record.attention)):
+        if "release" in actions:
+            yield (
+                "If the providers show that it got no further than this (look up each KEY)",
+                command("release"),
+            )
+        elif record.unloadable or (record.status in ACTIVE and (not record.owner or record.attention)):
             app = () if "--app" in where else ("--app", "MODULE")
             when = "Once the code can be loaded" if record.unloadable else "Unless a worker is running"
             yield when, " ".join(map(quote, ["sagadsl", "recover", *app, *where]))
         if "retry" in actions:
             yield "Once the cause is fixed", command("retry")
         if "skip" in actions and failed:
-            step = _step_name(record, failed.index, failed.name)
+            step = record.name_for(failed.index, failed.name)
             yield f"If you have dealt with {failed.name} by hand", command("skip", "--step", step)
         elif "skip" in actions:
             yield "If you have finished its work by hand", command("skip")
         for index, name in list(record.doubts.items())[:10]:
-            step = _step_name(record, index, name)
+            step = record.name_for(index, name)
             yield f"Once you have checked {name}, and put it right", command("resolve", "--step", step)
         if record.closable:
-            yield "If you have settled all that stands by hand", command("resolve", "--force")
+            when = "If you have settled all that stands by hand"
+            when += ", or it has finished in the original" if record.held else ""
+            yield when, command("resolve", "--force")
         if "undo" in actions:
             yield "If it must be taken back", command("undo")
 

@@ -13,13 +13,15 @@ import click
 from sagadsl import ops
 from sagadsl.cli import records
 from sagadsl.cli.otel import export_telemetry
-from sagadsl.cli.output import json_option, progress, say, say_json
+from sagadsl.cli.output import count, json_option, progress, say, say_json
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core.times import seconds
 from sagadsl.engine.recovery import LANES, RecoveryReport, Sweep, run_sweep
 from sagadsl.engine.worker import Worker
 from sagadsl.store.base import Store
 from sagadsl.store.records import Header
+
+HELD_ADVICE = "Find them with `sagadsl list --attention`. `sagadsl show ID` says what to check and to run."
 
 
 def start_logging(level: int) -> None:
@@ -72,6 +74,8 @@ def recover(target: Target, as_json: bool) -> None:
         for id, cause in report.skipped.items():
             say(f"{id}: skipped. {cause}")
         say(", ".join(f"{len(ids):,} {outcome}" for outcome, ids in vars(report).items()) + ".")
+    if held := sum(1 for _ in ops.scan(held=True, store=store)):
+        say(f"Left {count(held, 'held transaction')} alone. {HELD_ADVICE}", err=True)
     if report.failed or report.skipped:
         raise SystemExit(1)
 

@@ -7,6 +7,7 @@ A tone is a colour with one meaning everywhere: good (stands as intended), undon
 from typing import NamedTuple
 
 from sagadsl.core import events
+from sagadsl.core.standing import Standing
 from sagadsl.core.status import FAILED, Status
 from sagadsl.ops import Entry, Record, StepRecord
 
@@ -32,6 +33,7 @@ CAUSES = {  # "failed" is left out, since the status says it
     "late_outcome": "Late outcome",
     "unloadable": "Not loadable",
     "overdue": "Overdue",
+    "held": "Held",
 }
 _STATES = {
     "running": Label("Running", "busy"),
@@ -128,6 +130,8 @@ def headline(record: Record) -> str:
     failed = record.failed_step
     if record.damage:
         return "Its record is damaged."
+    if record.held:
+        return "It is held, so recovery leaves it alone."
     if failed and record.status in FAILED:
         by_direction = {
             events.COMPENSATE: failed.compensation_attempts,
@@ -154,6 +158,8 @@ def headline(record: Record) -> str:
 
 def gist(record: Record) -> tuple[str, str]:
     """Two short lines for a list. A plain transaction's history is not read for them."""
+    if record.held:
+        return "Held until an operator releases it", record.held
     if record.unloadable:
         return "No process can load it", record.unloadable
     if record.status in FAILED:
@@ -187,17 +193,15 @@ def balance(record: Record) -> dict[Label, list[StepRecord]]:
     title = "Left standing" if record.status is Status.RESOLVED else "Still stands"
     stands, undone = Label(title, tones.get(record.status, "good")), Label("Undone", "undone")
     groups: dict[Label, list[StepRecord]] = {stands: [], undone: []}
+    label_of = {
+        Standing.STANDS: stands,
+        Standing.MAY_STAND: Label("May stand", "doubt"),
+        Standing.UNDONE: undone,
+        Standing.BY_HAND: Label("Dealt with by hand", "quiet"),
+        Standing.NO_EFFECT: Label("Had no effect", "quiet"),
+    }
     for step in record.steps:
-        if step.stands:
-            unsure = step.state in ("in_doubt", "unknown", "running", "failed")
-            group = Label("May stand", "doubt") if unsure else stands
-        elif step.state == "compensated":
-            group = undone
-        else:
-            group = Label(
-                "Dealt with by hand" if step.state in ("skipped", "resolved") else "Had no effect", "quiet"
-            )
-        groups.setdefault(group, []).append(step)
+        groups.setdefault(label_of[step.standing], []).append(step)
     return groups
 
 

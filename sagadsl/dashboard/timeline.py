@@ -134,7 +134,7 @@ def _still_to_undo(record: Record) -> list[Row]:
     if record.status not in (Status.COMPENSATING, Status.COMPENSATION_FAILED):
         return []
     return [
-        Row(step.compensation, direction=events.COMPENSATE, step=step)
-        for step in reversed(record.steps)
-        if step.state == "done" and step.compensation and not step.compensation_attempts
+        Row(labels.function(step, events.COMPENSATE), direction=events.COMPENSATE, step=step)
+        for step in record.to_compensate
+        if not step.compensation_attempts
     ]

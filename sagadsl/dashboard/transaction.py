@@ -93,6 +93,8 @@ def _act(context: RequestContext, id: str) -> str:
         ops.skip(id, step, revision=revision, **signed)
     elif action == "undo":
         ops.undo(id, revision=revision, **signed)
+    elif action == "release":
+        ops.release(id, revision=revision, **signed)
     elif action == "resolve":
         ops.resolve(id, force="force" in form, revision=revision, **signed)
         return "Resolved. Nothing more will run for this transaction."

@@ -4,7 +4,7 @@ None of it needs the user's code. An action only changes the record; the next re
 """
 
 from sagadsl.core.errors import ActionRefused, UnknownTransaction
-from sagadsl.ops.actions import prune, resolve, retry, skip, undo
+from sagadsl.ops.actions import hold, prune, release, resolve, retry, skip, undo
 from sagadsl.ops.queries import Stats, find, get, scan, stats
 from sagadsl.ops.records import Record, StepRecord
 from sagadsl.ops.trail import Entry
@@ -18,7 +18,9 @@ __all__ = [
     "UnknownTransaction",
     "find",
     "get",
+    "hold",
     "prune",
+    "release",
     "resolve",
     "retry",
     "scan",

@@ -75,6 +75,7 @@ def find(
     status: str | Iterable[str] | None = None,
     saga: str | type | None = None,
     attention: bool | None = None,
+    held: bool = False,
     since: date | Duration | None = None,
     limit: int | None = None,
     before: str | None = None,
@@ -83,7 +84,8 @@ def find(
     """Return the transactions that match every filter, newest first.
 
     `saga` is a class or its name, with or without the module. `since` is a moment, or how long ago, of
-    the last change. `before` is the `cursor` of the last record of the previous page.
+    the last change. `before` is the `cursor` of the last record of the previous page. `held=True` keeps
+    only those that are held.
     """
     return list(scan(**locals()))
 
@@ -93,6 +95,7 @@ def scan(
     status: str | Iterable[str] | None = None,
     saga: str | type | None = None,
     attention: bool | None = None,
+    held: bool = False,
     since: date | Duration | None = None,
     limit: int | None = None,
     before: str | None = None,
@@ -108,7 +111,8 @@ def scan(
         saga = saga.__saga__.reference[0] if hasattr(saga, "__saga__") else label(saga, "saga").strip()
     changed_since = None if since is None else moment(since, "since", opened.now())
     before = None if before is None else label(before, "before")
-    return _pages(opened, Query(statuses, saga, attention, changed_since, before), limit)
+    query = Query(statuses, saga, attention, changed_since, before, held=require_bool(held, "held"))
+    return _pages(opened, query, limit)
 
 
 def _pages(store: Store, query: Query, limit: int | None) -> Iterator[Record]:

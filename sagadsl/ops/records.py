@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from sagadsl.core import events
-from sagadsl.core.attention import DOUBTS
+from sagadsl.core import actions, events
+from sagadsl.core.attention import DOUBTS, UNLOADABLE
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
-from sagadsl.core.history import DONE, NO_EFFECT, Call, History
-from sagadsl.core.status import FAILED, Status
+from sagadsl.core.history import History
+from sagadsl.core.standing import Standing, standing, state, to_compensate
 from sagadsl.ops.trail import Entry, entries, moment
 from sagadsl.store.records import Cause, Header, Stored
 
@@ -32,12 +32,9 @@ class StepRecord:
     confirm: str | None
     pivot: bool
     stands: bool  # whether its effect is, or may be, still there
+    standing: Standing  # the same in more detail
     arguments: str | None = field(repr=False)  # as tagged JSON
     result: str | None = field(repr=False)
-
-
-_GAVE_UP = {FORWARD: "failed", COMPENSATE: "compensation_failed", CONFIRM: "confirm_failed"}
-_SETTLED = {events.RETURNED: "compensated", events.IN_DOUBT: "resolved", events.DOUBT_CLOSED: "resolved"}
 
 
 class Record:
@@ -56,7 +53,7 @@ class Record:
         self.doubts = {cause.step: cause.detail for cause in causes if cause.cause in DOUBTS}  # by step index
         self.in_doubt = list(self.doubts.values())
         self.attention = sorted({cause.cause for cause in causes})  # why a person is needed
-        self.unloadable = next((cause.detail for cause in causes if cause.cause == "unloadable"), None)
+        self.unloadable = next((cause.detail for cause in causes if cause.cause == UNLOADABLE), None)
         self._header = header
         self._load = load
 
@@ -108,6 +105,11 @@ class Record:
         return self._replayed[0].names(events.NOT_UNDONE)
 
     @property
+    def to_compensate(self) -> list[StepRecord]:
+        """The steps that a rollback would compensate, in that order."""
+        return [self.steps[call.index] for call in to_compensate(self._replayed[0])]
+
+    @property
     def state(self) -> list[tuple[str, str]]:
         """For each instance that took part, its saga and its latest attributes as tagged JSON."""
         try:
@@ -118,16 +120,36 @@ class Record:
     @property
     def closable(self) -> bool:
         """Whether `resolve` with no step closes the whole transaction: no recovery would move it on."""
-        return self.status in FAILED or bool(self.held) or (self.unloadable is not None and not self.owner)
+        return self._situation.is_closable
+
+    @property
+    def needs_force(self) -> bool:
+        """Whether closing it takes `force=True`."""
+        return self._situation.needs_force
+
+    @cached_property
+    def _situation(self) -> actions.Situation:
+        closings = [entry for entry in self.history if entry.kind == events.DOUBT_CLOSED and entry.actor]
+        return actions.Situation(
+            self.id,
+            self.status,
+            self._replayed[0],
+            self.doubts,
+            closed_doubts=[entry.step_index for entry in closings if entry.step_index is not None],
+            is_damaged=self.damage is not None,
+            is_held=self.held is not None,
+            is_stranded=self.unloadable is not None and not self.owner,
+        )
 
     @cached_property
     def steps(self) -> list[StepRecord]:
+        history = self._replayed[0]
         late = {note.step: note.value for note in self._stored.notes if note.kind == events.LATE_OUTCOME}
         return [
             StepRecord(
                 index=call.index,
                 name=call.name,
-                state=self._state(call),
+                state=state(call, history, self.doubts, has_owner=self.owner is not None),
                 key=call.key(self._header.uid, FORWARD),
                 attempts=call.attempts[FORWARD],
                 compensation_attempts=call.attempts[COMPENSATE],
@@ -136,72 +158,29 @@ class Record:
                 compensation=call.intent.get("compensation"),
                 confirm=call.intent.get("confirm"),
                 pivot="pivot" in call.intent,
-                stands=self._stands(call),
+                stands=standing(call, history, self.doubts).may_be_there,
+                standing=standing(call, history, self.doubts),
                 arguments=call.arguments,
                 result=call.result or late.get(call.index),
             )
-            for call in self._replayed[0].calls
+            for call in history.calls
         ]
-
-    def _stands(self, call: Call) -> bool:
-        if call.stands or call.settled == events.NOT_UNDONE or call.index in self.doubts:
-            return True
-        # A doubt that was closed says nothing of the attempts that a retry has made since.
-        return self._replayed[0].stuck == (call, FORWARD) and any(call.budget_start.values())
-
-    def _state(self, call: Call) -> str:
-        stuck = self._replayed[0].stuck
-        if call.index in self.doubts:
-            return "in_doubt"
-        if stuck and stuck[0] is call:
-            return _GAVE_UP[stuck[1]]
-        if call.settled:
-            return _SETTLED.get(call.settled, call.settled)
-        if call.effect is DONE:
-            return "confirmed" if call.confirmed else "done"
-        if call.effect is NO_EFFECT:
-            return "rejected" if call.ending == events.REJECTED else "not_started"
-        return "running" if call.ending is None and self.owner else "unknown"
 
     @cached_property
     def history(self) -> list[Entry]:
         return entries(self._stored)
 
     def obstacle(self, action: str) -> str | None:
-        """Why "retry", "skip", "resolve" or "undo" does not fit, or None if it does."""
-        history, status = self._replayed[0], self.status
-        if action == "resolve":
-            if self.closable or self.doubts:
-                return None
-            return f"it is {status}, and no step is in doubt"
-        if self.held:
-            return "it is held. Check it, and release it first"
-        if self.damage:
-            return "its record is damaged, so it can only be resolved"
-        if action == "undo":
-            if status not in (Status.COMPLETED, Status.PAUSED):
-                return f"it is {status}, and only a completed or paused transaction can be undone"
-            if history.past_pivot:
-                return "it is past its pivot"
-            return (
-                "it has confirmed steps"
-                if any(c.confirmed or c.attempts[CONFIRM] for c in history.calls)
-                else None
-            )
-        if status not in FAILED:
-            return f"it is {status}, not failed"
-        if action == "retry" and history.stuck is None and not history.opening.get("run"):
-            return (
-                "its `with` block failed past the pivot, and a block cannot be run again. Finish the block's "
-                "work by hand and skip, which runs any confirms, or resolve it"
-            )
-        if action == "skip" and history.stuck is None and history.opening.get("run"):
-            return "no step has given up, so retry it"
-        return None
+        """Why "retry", "skip", "resolve", "undo" or "release" does not fit, or None if it does."""
+        return actions.obstacle(action, self._situation)
 
     @property
     def actions(self) -> list[str]:
-        return [action for action in ("retry", "skip", "resolve", "undo") if self.obstacle(action) is None]
+        return [verb for verb in actions.VERBS if self.obstacle(verb) is None]
+
+    def name_for(self, index: int, name: str) -> str:
+        """How to name a call in an action."""
+        return actions.name_for(index, name, self._situation)
 
     @property
     def failed_direction(self) -> Direction | None:

@@ -1,7 +1,5 @@
 """What the command line and the dashboard say about owners, pauses and waits."""
 
-import subprocess
-import sys
 
 import pytest
 
@@ -9,16 +7,9 @@ from sagadsl import Backoff, CompensationPending, ops, recover, saga, step
 from sagadsl.dashboard import create_app
 from tests.dashboard.visitor import Visitor
 from tests.ops import shop
-from tests.support.servers import ROOT, eventually
+from tests.support.servers import eventually
 
 TOOK_OVER = "another process took over"
-
-
-def crash(id):
-    """An order whose process is killed while it ships."""
-    shop.set_fault("ship", "kills")
-    program = f"from tests.ops.shop import Order; Order().run({id!r})"
-    assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == -9
 
 
 @pytest.fixture(params=["command line", "dashboard"])
@@ -29,7 +20,7 @@ def shown(request, cli):
 
 
 def test_a_death_and_the_takeover_after_it_are_shown(shown):
-    crash("a")
+    shop.crash("a")
     owner = ops.get("a").owner
     recover()
     assert f"its owner {owner.lower()} died" in shown("a")

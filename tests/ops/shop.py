@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -128,6 +130,14 @@ def park(*ids):
     """Orders that could not be shipped, and then not be refunded."""
     for id in ids:
         run(Order(), id, ship="refuses", refund="down")
+
+
+def crash(id):
+    """An order whose process is killed while it ships."""
+    set_fault("ship", "kills")
+    program = f"import sagadsl, tests.ops.shop as shop; sagadsl.configure(lease=1); shop.Order().run({id!r})"
+    ended = subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2])
+    assert ended.returncode == -signal.SIGKILL
 
 
 def pause(id):

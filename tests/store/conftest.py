@@ -3,6 +3,7 @@ import pytest
 import sagadsl
 from sagadsl.store.location import new_store
 from tests.engine.workers.shop import world  # noqa: F401
+from tests.store.standby import replicated  # noqa: F401
 from tests.support.proxy import Proxy
 from tests.support.scripts import scripts  # noqa: F401
 

@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from sagadsl.core.signals import pass_on
 from sagadsl.store.sql import Life
 
 _MARK = "mark-"  # The file with this prefix tells the folder from one that was cleared and made again.
@@ -54,11 +55,26 @@ class Locks:
         if (mark := self.mark()) is None:
             (self._folder / (mark := _MARK + os.urandom(8).hex())).touch()
         if self._own is None:
-            self._own = os.open(self._folder / owner, os.O_RDONLY | os.O_CREAT, 0o644)
+            self._own = os.open(self._folder / owner, os.O_RDWR | os.O_CREAT, 0o644)
         os.fchmod(self._own, 0o644)  # Whatever the umask, others must be able to check it.
         fcntl.flock(self._own, fcntl.LOCK_EX)
         os.fsync(self._turn)  # After a power cut, the file must be there to show that its owner is dead.
         return mark
+
+    def witness(self, uid: str, seq: int) -> None:
+        """Name a flushed row in this owner's lock file, where putting back a backup cannot erase it."""
+        if self._own is not None:
+            try:
+                os.pwrite(self._own, f"{uid} {seq:10}\n".encode(), 0)
+            except OSError as error:  # The row has landed, so a full disk must not fail its commit.
+                pass_on(error)
+
+    def witnessed(self, owner: str) -> tuple[str, int, float] | None:
+        """The uid and the seq that an owner named last, and when."""
+        with suppress(FileNotFoundError, ValueError), open(self._folder / owner, "rb") as file:
+            uid, seq = file.readline().decode().split()
+            return uid, int(seq), os.fstat(file.fileno()).st_mtime
+        return None
 
     def remove(self, owner: str) -> None:
         (self._folder / owner).unlink(missing_ok=True)

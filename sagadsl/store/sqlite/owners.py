@@ -11,6 +11,9 @@ without its file means that something else has happened:
 | Is a new one | Is gone | The store was renamed, or the folder cleared | Are recovered |
 | Is a new one | Is in another container | Unknown | Are held |
 
+A killed owner's file stays, so a backup that is put back would look like its crash. But the file names the
+last change of status that its owner flushed. A store that lacks that row has gone back in time, and is held.
+
 Every function that changes something is called during a turn, and commits what it changes.
 """
 
@@ -92,7 +95,26 @@ def forget(connection: sqlite3.Connection, locks: Locks, owners: list[str]) -> N
 
 def _is_copy(connection: sqlite3.Connection, inode: int) -> bool:
     """A file keeps its number when it is renamed or mounted again. Its device's number may change."""
-    return connection.execute("SELECT inode FROM saga_identity").fetchall() != [(str(inode),)]
+    is_another_file = connection.execute("SELECT inode FROM saga_identity").fetchall() != [(str(inode),)]
+    return is_another_file or _is_backup(connection)
+
+
+def _is_backup(connection: sqlite3.Connection) -> bool:
+    """A copy may be given its original's number, once that file is deleted or on another disk.
+
+    But SQLite counts the changes to a schema, and its `.backup` starts that count again.
+    """
+    [(changes,)] = connection.execute("PRAGMA schema_version").fetchall()
+    [(made,)] = connection.execute("SELECT count(sql) FROM sqlite_master").fetchall()
+    return bool(changes < made)
+
+
+def _forgotten(connection: sqlite3.Connection, locks: Locks) -> list[str]:
+    """The dead owners that flushed a row which the store does not have, and has not pruned."""
+    sql = """SELECT 1 FROM saga_log WHERE uid = ? AND seq = ?
+             UNION ALL SELECT 1 FROM saga_identity WHERE pruned >= ?"""
+    dead = {owner: locks.witnessed(owner) for owner in locks.owners() if locks.life(owner) is Life.DEAD}
+    return [owner for owner, row in dead.items() if row and not connection.execute(sql, row).fetchall()]
 
 
 def _missing(connection: sqlite3.Connection, locks: Locks) -> list[_Owner]:
@@ -103,7 +125,7 @@ def _missing(connection: sqlite3.Connection, locks: Locks) -> list[_Owner]:
 
 def is_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> bool:
     """This only reads. Outside a turn, a False may come from a process that is just leaving."""
-    return not _is_copy(connection, inode) and not _missing(connection, locks)
+    return not (_is_copy(connection, inode) or _missing(connection, locks) or _forgotten(connection, locks))
 
 
 def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> None:
@@ -113,6 +135,13 @@ def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> No
         connection.execute("DELETE FROM saga_owners")
         connection.execute("DELETE FROM saga_identity")
         connection.execute("INSERT INTO saga_identity (inode) VALUES (?)", (str(inode),))
+        while _is_backup(connection):  # The count can be raised only by changing the schema.
+            connection.execute("CREATE VIEW saga_adopted AS SELECT 1")
+            connection.execute("DROP VIEW saga_adopted")
+    forgotten = _forgotten(connection, locks)
+    for owner in forgotten:
+        connection.execute(HOLD, (_RESTORED,))
+        connection.execute("DELETE FROM saga_owners WHERE owner = ?", (owner,))
     for row in _missing(connection, locks):
         if row.folder == locks.mark():
             connection.execute(HOLD, (_RESTORED,))
@@ -120,3 +149,5 @@ def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> No
             connection.execute(f"{HOLD} AND owner = ?", (_UNSEEN, row.owner))
         connection.execute("DELETE FROM saga_owners WHERE owner = ?", (row.owner,))
     connection.execute("COMMIT")
+    for owner in forgotten:
+        locks.remove(owner)

@@ -57,5 +57,8 @@ CREATE TABLE saga_owners (
     pid       INTEGER NOT NULL
 ) WITHOUT ROWID;
 
--- One row: the number of the file that holds this store. A copy finds another number here than its own.
-CREATE TABLE saga_identity (inode TEXT NOT NULL);
+-- One row, with which a store is told from its copy and from its own past.
+CREATE TABLE saga_identity (
+    inode  TEXT NOT NULL,  -- the number of the file that holds this store
+    pruned REAL NOT NULL DEFAULT 0  -- when a row last left the log
+);

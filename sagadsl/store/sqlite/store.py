@@ -59,15 +59,21 @@ class SqliteStore(SqlStore):
 
     def apply(self, batch: Sequence[Write], flush: bool) -> Collection[str]:
         self._is_owner = self._is_owner or any(write.position and write.position.owner for write in batch)
-        return self._file.write(partial(self._commit, batch), flush, self.lease)
+        return self._file.write(partial(self._commit, batch, flush), flush, self.lease)
 
-    def _commit(self, batch: Sequence[Write], connection: sqlite3.Connection) -> list[str]:
+    def _commit(self, batch: Sequence[Write], flush: bool, connection: sqlite3.Connection) -> list[str]:
         locks = self._file.locks  # These are new ones if somebody has deleted the old.
         if self._is_owner and self._registered_with is not locks:
             with self._file.flushing():
                 owners.register(connection, locks, self.owner)
             self._registered_with = locks
-        return writes.commit(connection, batch)
+        refused = writes.commit(connection, batch)
+        if flush:
+            for write in batch:
+                if write.moves and write.writer not in refused:
+                    locks.witness(write.uid, write.seq)
+                    break
+        return refused
 
     def _read(self, sql: str, *parameters: Any) -> list[Any]:
         return self._file.read(lambda connection: connection.execute(sql, parameters).fetchall(), self.lease)
@@ -84,6 +90,7 @@ class SqliteStore(SqlStore):
             uids = connection.execute(sql, parameters).fetchall()
             for table in ("saga_log", "saga_alerts", "saga_transactions"):
                 connection.executemany(f"DELETE FROM {table} WHERE uid = ?", uids)
+            connection.execute("UPDATE saga_identity SET pruned = ?", (time.time(),))
             connection.execute("COMMIT")
             return len(uids)
 

@@ -7,12 +7,10 @@ from tests.engine.workers.shop import Order
 
 _COPIES = [
     """INSERT INTO saga_transactions
-       SELECT {uid}, {random}, saga, status, owner, token, version, due, created, updated, since
+       SELECT {uid}, {random}, saga, status, owner, due, held, created, updated, since
        FROM n CROSS JOIN saga_transactions WHERE uid = '{model}'""",
-    """INSERT INTO saga_events SELECT {uid}, seq, kind, step, direction, data, value, at
-       FROM n CROSS JOIN saga_events WHERE uid = '{model}' ORDER BY i, seq""",
-    """INSERT INTO saga_states SELECT {uid}, slot, saga, attributes
-       FROM n CROSS JOIN saga_states WHERE uid = '{model}'""",
+    """INSERT INTO saga_log SELECT {uid}, seq, writer, at, events
+       FROM n CROSS JOIN saga_log WHERE uid = '{model}' ORDER BY i, seq""",
 ]
 
 

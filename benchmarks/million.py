@@ -30,6 +30,7 @@ list --since 2h
 list --saga Rare
 list --since 0s
 list --status completed --saga Rare
+list --saga Rare --json
 list --json
 list --attention --json
 stats
@@ -37,8 +38,8 @@ stats
 MONTH = 30 * 86400
 COPY = """
 CREATE TEMP TABLE models AS SELECT * FROM saga_transactions;
-CREATE TEMP TABLE events AS SELECT id, e.* FROM saga_events e JOIN models USING (uid);
-CREATE TEMP TABLE states AS SELECT id, s.* FROM saga_states s JOIN models USING (uid);
+CREATE TEMP TABLE logs AS SELECT id, l.* FROM saga_log l JOIN models USING (uid);
+CREATE TEMP TABLE flags AS SELECT id, f.* FROM saga_flags f JOIN models USING (uid);
 CREATE TEMP TABLE copies AS
     WITH RECURSIVE numbers(i) AS (SELECT CAST(1 AS bigint)
         UNION ALL SELECT i + 1 FROM numbers WHERE i < {count})
@@ -46,15 +47,14 @@ CREATE TEMP TABLE copies AS
            CASE WHEN i % 20000 = 7 THEN 'doubt' WHEN i % 5000 = 1 THEN 'failed'
                 WHEN i % 20 = 0 THEN 'undone' ELSE 'done' END AS model
     FROM numbers;
-INSERT INTO saga_transactions (uid, id, saga, status, token, version, created, updated, since)
+INSERT INTO saga_transactions (uid, id, saga, status, created, updated, since)
     SELECT c.uid, 'order-' || i, CASE WHEN i <= 3 THEN 'shop.Rare' ELSE saga END,
-           status, token, version, at, at, at
+           status, at, at, at
     FROM copies c CROSS JOIN models WHERE id = model;
-INSERT INTO saga_events (uid, seq, kind, step, direction, data, value, at)
-    SELECT c.uid, seq, kind, step, direction, data, value, c.at
-    FROM copies c CROSS JOIN events WHERE id = model;
-INSERT INTO saga_states (uid, slot, saga, attributes)
-    SELECT c.uid, slot, saga, attributes FROM copies c CROSS JOIN states WHERE id = model;
+INSERT INTO saga_log (uid, seq, writer, at, events)
+    SELECT c.uid, seq, writer, c.at, events FROM copies c CROSS JOIN logs WHERE id = model ORDER BY i, seq;
+INSERT INTO saga_flags (uid, cause, step, detail)
+    SELECT c.uid, cause, step, detail FROM copies c CROSS JOIN flags WHERE id = model;
 """
 
 

@@ -189,20 +189,21 @@ class Chaos:
 
     def verdict(self):
         rows = self.query(
-            """SELECT id, status, ARRAY(SELECT detail FROM sagadsl.saga_flags f WHERE f.uid = t.uid)
+            """SELECT id, status,
+                      ARRAY(SELECT detail::json #>> '{}' FROM sagadsl.saga_flags f WHERE f.uid = t.uid)
                FROM sagadsl.saga_transactions t"""
         )
         fates, broken = judge(
             self.lines, {id: Record(status, frozenset(steps)) for id, status, steps in rows}
         )
-        events = dict(self.query("SELECT kind, count(DISTINCT uid) FROM sagadsl.saga_events GROUP BY 1"))
-        [(orphans,)] = self.query(
-            """SELECT count(DISTINCT uid) FROM sagadsl.saga_events
-               WHERE kind = 'status' AND data LIKE '%process died%'"""
+        [(orphans, late)] = self.query(
+            """SELECT count(DISTINCT uid) FILTER (WHERE events LIKE '%process died%'),
+                      count(DISTINCT uid) FILTER (WHERE events LIKE 'late_outcome%')
+               FROM sagadsl.saga_log"""
         )
         show("faults", self.faults, f"; {self.proxy.dropped} replies dropped")
         show("transactions", Counter(status for _, status, _ in rows))
-        print(f"ended for a lost owner: {orphans}; with a late outcome: {events.get('late_outcome', 0)}")
+        print(f"ended for a lost owner: {orphans}; with a late outcome: {late}")
         show("effects", fates)
         examples = {fault.partition(" ")[2]: fault for fault in broken}  # one of each kind
         print(f"broken promises: {len(broken)}", *examples.values(), sep="\n  ")

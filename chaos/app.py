@@ -199,15 +199,15 @@ async def work(mode, name):
 
 
 def remove_fencing(store):
-    """Have the store accept a write that it refused, as it would if it checked no token."""
+    """Have an owner's write replace the rows of whoever took over, as it would without a fence."""
     fenced = store.apply
 
     def apply(writes, flush):
-        refusals = fenced(writes, flush)
-        for position, write in enumerate(writes):
-            while isinstance(refusals[position], sagadsl.OwnershipLost) and (now := store.header(write.id)):
-                [refusals[position]] = fenced([write._replace(expected=now.token, base=now.version)], flush)
-        return refusals
+        for write in writes:
+            if write.seq > 1 and write.follows == write.writer:
+                rivals = "DELETE FROM saga_log WHERE uid = ? AND seq >= ? AND writer <> ?"
+                store._change(rivals, write.uid, write.seq, write.writer)
+        return fenced(writes, flush)
 
     store.apply = apply
 

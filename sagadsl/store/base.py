@@ -68,8 +68,11 @@ class Store(ABC):
 
         Otherwise recovery could undo that step before it has taken effect.
         """
+        if self.inherited:  # Left to the interpreter, an inherited SQLite connection would delete the WAL.
+            self.close()
+            return
         # While the turn is held no intent can land, so no attempt can start between the look and the closing.
-        if self.inherited or not self.committer.turn.acquire(timeout=EXIT_PATIENCE):
+        if not self.committer.turn.acquire(timeout=EXIT_PATIENCE):
             return
         try:
             if not any(user.has_attempt_in_progress() for user in self._users.copy()):

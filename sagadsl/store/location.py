@@ -91,8 +91,9 @@ def retire(store: Store) -> None:
 
 @atexit.register
 def _close_at_exit() -> None:
-    for store in list(_registry().by_place.values()):
-        store.close_at_exit()
+    for registry in list(_registries.values()):
+        for store in list(registry.by_place.values()):
+            store.close_at_exit()
 
 
 def close_stores() -> None:

@@ -93,7 +93,7 @@ def to_lines(new: Iterable[Event]) -> str:
 
 
 def from_lines(seq: int, text: str, at: float) -> Iterator[StoredEvent]:
-    for line in text.split("\n"):
+    for line in str(text).split("\n"):  # In SQLite, a damaged cell can have any type.
         try:
             kind, step, direction, data, value = line.split("\t", 4)
             index = int(step) if step else None
@@ -124,7 +124,9 @@ class Stored:
                 seq = event.seq
                 direction = Direction(event.direction) if event.direction else None
                 history.record(event.kind, event.step, direction, event.facts(), event.value)
-            if not seq or seq != self.header.version or history.status is not self.header.status:
+            if not any(event.kind == events.BEGAN for event in self.events):
+                raise ValueError("its beginning is missing")
+            if seq != self.header.version or history.status is not self.header.status:
                 raise ValueError("the history does not match its header")
         except _DAMAGE as error:
             raise self._damaged(f"at event {len(history.events) + 1} ({error})") from None

@@ -42,6 +42,8 @@ def has_status(statuses: Collection[Status]) -> str:
 
 
 HOLD = f"UPDATE saga_transactions SET held = ? WHERE held IS NULL AND {has_status(UNFINISHED)}"
+# Without statistics, PostgreSQL would expect nearly every row to be held, and read them all.
+_IS_HELD = f"held IS NOT NULL AND {has_status(UNFINISHED)}"
 
 
 def marks(values: Collection[Any]) -> str:
@@ -124,9 +126,9 @@ class SqlStore(Store):
         rows = self._read(
             f"""SELECT uid, id, saga, status, owner, due, held, created, since,
                        coalesce(seq, 0), coalesce(writer, ''), coalesce(at, updated)
-                FROM (SELECT * FROM saga_transactions t WHERE {condition} {order} LIMIT ?) t
+                FROM (SELECT * FROM saga_transactions t WHERE {condition} {order} LIMIT ?) page
                 LEFT JOIN (SELECT uid AS log, seq, writer, at FROM saga_log) l ON log = uid
-                 AND seq = (SELECT max(seq) FROM saga_log m WHERE m.uid = t.uid AND m.seq > 0)
+                 AND seq = (SELECT max(seq) FROM saga_log m WHERE m.uid = page.uid AND m.seq > 0)
                 {order}""",
             *parameters,
             limit,
@@ -218,7 +220,7 @@ class SqlStore(Store):
             UNION ALL
             SELECT uid, '{attention.FAILED}', {none}, '' FROM saga_transactions WHERE {has_status(FAILED)}
             UNION ALL
-            SELECT uid, '{attention.HELD}', {none}, held FROM saga_transactions WHERE held IS NOT NULL
+            SELECT uid, '{attention.HELD}', {none}, held FROM saga_transactions WHERE {_IS_HELD}
             UNION ALL
             SELECT uid, '{attention.OVERDUE}', {none}, '' FROM saga_transactions
             WHERE due < ? AND held IS NULL
@@ -254,7 +256,7 @@ class SqlStore(Store):
         if query.statuses:
             where(has_status(query.statuses))
         if query.held:
-            where("held IS NOT NULL")
+            where(_IS_HELD)
         if query.saga is not None:
             # One saga may have nearly every row, so `|| ''` keeps the planner on a narrower filter's index.
             is_narrowed = query.attention or (query.statuses and COMPLETED not in query.statuses)

@@ -1,5 +1,6 @@
 """A store that `configure` has replaced closes when its last user has ended, and not before."""
 
+import os
 import threading
 
 import pytest
@@ -102,9 +103,9 @@ def test_a_replaced_sqlite_store_lets_go_of_its_files(tmp_path):
     with saga.transaction():
         charge()
         configure(store=tmp_path / "other.db")
-        assert list((tmp_path / "store.db-locks").iterdir())
+        assert list(tmp_path.glob(f"store.db-locks/*-{os.getpid()}-*"))
     eventually(lambda: not (tmp_path / "store.db-wal").exists(), 5)
-    eventually(lambda: not list((tmp_path / "store.db-locks").iterdir()), 5)
+    eventually(lambda: not list(tmp_path.glob(f"store.db-locks/*-{os.getpid()}-*")), 5)
 
 
 @pytest.mark.parametrize("use", [transact, ops.find], ids=["transaction", "query"])

@@ -37,6 +37,7 @@ def daily_work(world):
     sagadsl.recover()
     assert len(ops.find(attention=True)) == 2
     assert ops.find(status="paused") == []
+    assert len(ops.find(saga="next_release.Order")) == 1
     close_stores()
 
 
@@ -53,12 +54,16 @@ def test_on_sqlite_every_query_searches_an_index(sqlite_store, world, monkeypatc
         patch.setattr(sqlite3, "connect", traced)
         daily_work(world)
 
-    queries = [sql for sql in statements if re.match(r"(?s)\s*(SELECT|INSERT|UPDATE|DELETE).*saga_", sql)]
+    queries = [
+        sql for sql in statements if re.match(r"(?s)\s*(WITH|SELECT|INSERT|UPDATE|DELETE).*saga_", sql)
+    ]
     assert len(queries) > 20
     with connection(sqlite_store) as database:
         for sql in queries:
             plan = [row[-1] for row in database.execute(f"EXPLAIN QUERY PLAN {sql}")]
-            assert not [line for line in plan if re.match(r"SCAN (t|saga_(?!flags)\w+)\b", line)], (sql, plan)
+            assert not [
+                line for line in plan if re.match(r"SCAN (t|l|m|saga_(?!flags|owners|identity)\w+)\b", line)
+            ], (sql, plan)
             # A search can still be of a range that holds everything, so count the steps too.
             database.set_progress_handler(lambda: True, FINISHED)
             database.execute("BEGIN")
@@ -73,7 +78,7 @@ def test_on_sqlite_every_query_searches_an_index(sqlite_store, world, monkeypatc
 def test_on_postgres_every_query_searches_an_index(postgres, database, world, monkeypatch, analysed):
     from psycopg import RawCursor
 
-    from sagadsl.store.postgres import _Line
+    from sagadsl.store.postgres.line import Line
 
     def traced(line, sql, values, *rest):
         if values is not None:
@@ -82,9 +87,9 @@ def test_on_postgres_every_query_searches_an_index(postgres, database, world, mo
 
     fill(postgres.url(database), FINISHED)
     if analysed:
-        postgres.execute("ANALYZE sagadsl.saga_transactions, sagadsl.saga_events", database)
-    statements, execute = {}, _Line.execute
-    monkeypatch.setattr(_Line, "execute", traced)
+        postgres.execute("ANALYZE sagadsl.saga_transactions, sagadsl.saga_log", database)
+    statements, execute = {}, Line.execute
+    monkeypatch.setattr(Line, "execute", traced)
     daily_work(world)
 
     rows_read = """SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
@@ -98,7 +103,7 @@ def test_on_postgres_every_query_searches_an_index(postgres, database, world, mo
                     row for (row,) in RawCursor(server).execute(f"EXPLAIN ANALYZE {sql}", values)
                 )
                 [(after,)] = server.execute(rows_read)  # which also sees inside the function that writes
-            assert not re.search(r"Seq Scan on saga_(transactions|events|states)", plan), (sql, plan)
+            assert not re.search(r"Seq Scan on saga_(transactions|log)", plan), (sql, plan)
             assert after - before < FINISHED / 10, (sql, plan)
 
 

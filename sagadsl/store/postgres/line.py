@@ -127,6 +127,8 @@ class Line:
     def _cancel(self) -> None:
         """A backend that waits for a standby does not notice that its client has gone, and would stay."""
         assert self._connection is not None
+        if not psycopg.capabilities.has_cancel_safe():  # Before libpq 17, the request can hang for ever.
+            return
         with suppress(psycopg.Error):
             self._connection.cancel_safe(timeout=CANCEL_PATIENCE)
             self._poller.poll(CANCEL_PATIENCE * 1000)

@@ -94,6 +94,10 @@ BEGIN
     ELSIF current_setting('synchronous_commit') = 'off' THEN
         setting := set_config('synchronous_commit', 'on', true);
     END IF;
+    -- A warning is the only sign that the commit's wait for a standby was cancelled.
+    IF flush AND current_setting('client_min_messages') = 'error' THEN
+        setting := set_config('client_min_messages', 'warning', true);
+    END IF;
 
     IF begun IS NOT NULL THEN
         INSERT INTO sagadsl.saga_transactions (uid, id, saga, status, owner, due, created, updated, since)

@@ -5,6 +5,7 @@ A process has one connection for commits, one for its lease and a few for everyt
 
 import itertools
 import json
+import logging
 import re
 import struct
 import time
@@ -37,7 +38,8 @@ _READERS: dict[int, Callable[[bytes], Any]] = {
 _IS_COPY = "identity <> saga_identity(tableoid, xmin::text)"
 # Conditions are the only place in a plain statement from which its own commit can be steered.
 _FLUSH = """set_config('synchronous_commit', CASE current_setting('synchronous_commit')
-            WHEN 'off' THEN 'on' ELSE current_setting('synchronous_commit') END, true) <> 'off'"""
+            WHEN 'off' THEN 'on' ELSE current_setting('synchronous_commit') END, true) <> 'off'
+            AND set_config('client_min_messages', 'warning', true) <> ''"""
 
 
 @lru_cache(256)
@@ -100,9 +102,9 @@ class PostgresStore(SqlStore):
         if self._checked:
             return
         exists = self._has_schema()
+        if self.schema != USUAL:
+            self._mind_earlier_work(exists)
         if not exists:
-            if self.schema != USUAL:
-                self._refuse_to_hide_earlier_work()
             if not create:
                 raise self._unavailable(
                     "the database holds no sagadsl store. Check the URL, or SAGADSL_STORE"
@@ -117,7 +119,7 @@ class PostgresStore(SqlStore):
         sql = b"SELECT 1 FROM pg_tables WHERE schemaname = $1 AND tablename = 'saga_schema'"
         return self._send(self._commits, sql, [self.schema.encode()]).ntuples > 0
 
-    def _refuse_to_hide_earlier_work(self) -> None:
+    def _mind_earlier_work(self, exists: bool) -> None:
         """Release 0.1.0 ignored `?schema=`, so this URL's unfinished work may be in the usual store."""
         readable = f"""SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
                        WHERE nspname = '{USUAL}' AND relname = 'saga_schema'
@@ -129,13 +131,19 @@ class PostgresStore(SqlStore):
                    WHERE ({has_status(UNFINISHED)} OR uid IN (SELECT uid FROM saga_flags))"""
         if version.get_value(0, 0) != b"1":
             left += " AND created < (SELECT max(migrated) FROM saga_schema)"
-        if self._send(self._commits, _translate(f"{left} LIMIT 1", USUAL)).ntuples:
+        if not self._send(self._commits, _translate(f"{left} LIMIT 1", USUAL)).ntuples:
+            return
+        problem = (
+            f"sagadsl 0.1.0 ignored the URL's schema and used the store {self._usual_name}, which holds "
+            "unfinished transactions. If they are this application's, take the schema out of the URL, "
+            "for good or until they are finished"
+        )
+        if not exists:
             raise self._unavailable(
-                f"sagadsl 0.1.0 ignored the URL's schema and used the store {self._usual_name}, which holds "
-                "unfinished transactions. If they are this application's, take the schema out of the URL, "
-                "for good or until they are finished. If they are not, create this store with the SQL that "
-                "`sagadsl schema` prints for its URL"
+                f"{problem}. If they are not, create this store with the SQL "
+                "that `sagadsl schema` prints for its URL"
             )
+        logging.getLogger("sagadsl").warning("%s.", problem)
 
     def _create_schema(self) -> None:
         # Even IF NOT EXISTS needs the right to create schemas, which the owner of a ready one may lack.

@@ -334,36 +334,69 @@ async def open_fifty():
     await asyncio.gather(*map(order, range(50)))
 """
 
+
+def field(kind, number, text):
+    """Damage that puts this text into one of the five fields of each event of a kind."""
+    return lambda row: re.sub(
+        rb"(?m)^(?=%b\t)((?:[^\t\n]*\t){%d})[^\t\n]*" % (kind, number), lambda match: match[1] + text, row
+    )
+
+
+def without(kind):
+    """Damage that takes out each event of a kind, and so perhaps its whole row."""
+    return lambda row: b"\n".join(line for line in row.split(b"\n") if not line.startswith(kind + b"\t"))
+
+
+KIND, STEP, FACTS, VALUE = 0, 1, 3, 4
 DAMAGE = [
-    """UPDATE saga_events SET value = '{"n": hunter2' WHERE kind = 'returned' AND""",
-    """UPDATE saga_events SET value = '{"$object": ["os:system", {}]}' WHERE kind = 'returned' AND""",
-    "UPDATE saga_events SET value = CAST(x'22ff68756e7465723222' AS TEXT) WHERE kind = 'returned' AND",
-    "UPDATE saga_events SET value = x'00ff' WHERE kind = 'returned' AND",
-    "UPDATE saga_events SET value = NULL WHERE kind = 'returned' AND",
-    "UPDATE saga_events SET value = '[]' WHERE kind = 'started' AND",
-    "UPDATE saga_events SET data = '{' WHERE kind = 'started' AND",
-    "UPDATE saga_events SET data = '[]' WHERE kind = 'began' AND",
-    "UPDATE saga_events SET kind = 'retruned' WHERE kind = 'returned' AND",
-    "UPDATE saga_events SET step = 9 WHERE kind = 'returned' AND",
-    "DELETE FROM saga_events WHERE kind = 'started' AND",
-    "DELETE FROM saga_events WHERE kind = 'returned' AND",
-    "UPDATE saga_states SET attributes = '7' WHERE",
-    "DELETE FROM saga_states WHERE",
+    field(b"returned", VALUE, b'{"n": hunter2'),
+    field(b"returned", VALUE, b'{"$object": ["os:system", {}]}'),
+    field(b"returned", VALUE, b'"\xffhunter2"'),
+    field(b"returned", VALUE, b"\x00\xff"),
+    field(b"returned", VALUE, b""),
+    field(b"started", VALUE, b"[]"),
+    field(b"started", FACTS, b"{"),
+    field(b"began", FACTS, b"[]"),
+    field(b"returned", KIND, b"retruned"),
+    field(b"returned", STEP, b"9"),
+    field(b"returned", STEP, b"hunter2"),
+    without(b"started"),
+    lambda row: row if b"started" in row else b"hunter2",
+    lambda row: b"" if b"started" in row else row,
+    field(b"state", VALUE, b"7"),
+    without(b"state"),
+    bytes,  # The same bytes, stored as a blob.
 ]
+
+
+def spoil(connection, id, damage):
+    of_it = "uid = (SELECT uid FROM saga_transactions WHERE id = ?)"
+    kind = "BLOB" if damage is bytes else "TEXT"
+    for seq, row in connection.execute(
+        f"SELECT seq, CAST(events AS BLOB) FROM saga_log WHERE {of_it}", [id]
+    ).fetchall():
+        connection.execute(
+            f"UPDATE saga_log SET events = CAST(? AS {kind}) WHERE {of_it} AND seq = ?",
+            [damage(row), id, seq],
+        )
+    connection.execute("DELETE FROM saga_log WHERE events = ''")
 
 
 def test_one_damaged_record_in_fifty_is_reported_and_the_others_finish(scripts, sqlite_store, tmp_path):
     scripts.write("app", FIFTY)
     scripts.crash("import app; asyncio.run(app.open_fifty())")
     for number, damage in enumerate(DAMAGE):
+        path = tmp_path / f"{number}.db"
         with (
             closing(sqlite3.connect(sqlite_store)) as original,
-            closing(sqlite3.connect(tmp_path / f"{number}.db", isolation_level=None)) as copy,
+            closing(sqlite3.connect(path, isolation_level=None)) as copy,
         ):
             original.backup(copy)
-            assert copy.execute(f"{damage} uid = (SELECT uid FROM saga_transactions WHERE id = '7')").rowcount
             if number:  # the first keeps all fifty
                 copy.execute("DELETE FROM saga_transactions WHERE id NOT IN ('6', '7', '8')")
+            assert ops.find(attention=True, store=path)  # A copy is held.
+            copy.execute("UPDATE saga_transactions SET held = NULL")
+            spoil(copy, "7", damage)
     printed = scripts.run(
         f"""
         import app
@@ -377,8 +410,8 @@ def test_one_damaged_record_in_fifty_is_reported_and_the_others_finish(scripts, 
     released = []
     for number, report in enumerate(map(json.loads, printed.splitlines())):
         others = ["6", "8"] if number else [str(n) for n in range(50) if n != 7]
-        assert sorted(report["recovered"], key=int) == others, DAMAGE[number]
-        assert re.search("damaged|Unknown type|wants the argument", report["skipped"]["7"]), DAMAGE[number]
+        assert sorted(report["recovered"], key=int) == others, number
+        assert re.search("damaged|Unknown type|wants the argument", report["skipped"]["7"]), number
         [record] = ops.find(attention=True, store=tmp_path / f"{number}.db")
         assert (record.id, record.status, record.attention) == ("7", "running", ["unloadable"])
         released += [f"release {n} {n} Lisbon" for n in others]

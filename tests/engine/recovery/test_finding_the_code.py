@@ -6,7 +6,6 @@ import pytest
 
 from sagadsl import ops
 from tests.engine.recovery.test_after_a_kill import RECOVERED
-from tests.support.scripts import Scripts
 
 APP = """
 from kit import *
@@ -62,18 +61,10 @@ def edited(changes):
     return source
 
 
-@pytest.fixture(scope="module")
-def wreck(tmp_path_factory):
-    """The files of a store whose process was killed. One crash serves all the tests."""
-    scripts = Scripts(tmp_path_factory.mktemp("wreck"))
-    scripts.write("app", APP)
-    scripts.crash("import app; configure(store='store.db'); app.crash()")
-    return scripts.folder
-
-
 @pytest.fixture
-def crashed(wreck, tmp_path):
-    shutil.copytree(wreck, tmp_path, dirs_exist_ok=True)
+def crashed(scripts):
+    scripts.write("app", APP)
+    scripts.crash("import app; app.crash()")
 
 
 def test_edited_bodies_and_additions_strand_nothing(crashed, scripts, recovery):

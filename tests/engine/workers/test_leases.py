@@ -142,11 +142,18 @@ def test_a_wrong_clock_steals_nothing_and_loses_nothing(shop):
 
 def test_a_process_that_exits_gives_up_its_lease_at_once(shop):
     code = """
-        threading.Thread(target=lambda: Order().run(id="a"), daemon=True).start()
-        wait_for("exit")
+        def linger():
+            with (order := Order()).transaction(id="a"):
+                order.reserve()
+                order.charge()
+                open("between steps", "w").close()
+                threading.Event().wait()
+
+        threading.Thread(target=linger, daemon=True).start()
+        wait_for("between steps")
     """
     owner = start_owner(shop, 600, code)
-    shop.signal("exit")
+    shop.signal("answer")
     shop.finish(owner)
     assert sagadsl.recover().recovered == ["a"]
 

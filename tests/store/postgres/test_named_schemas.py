@@ -36,6 +36,12 @@ def ids(store):
     return [record.id for record in ops.find(store=store)]
 
 
+def date_from_the_first_release(postgres, name):
+    """Make all that the usual store holds look as it does after `sagadsl migrate`."""
+    changes = "migrated = date_part('epoch', now()), identity = sagadsl.saga_identity(tableoid, NULL)"
+    postgres.execute(f"UPDATE sagadsl.saga_schema SET {changes}", name)
+
+
 def printed_sql(store):
     return subprocess.check_output([sys.executable, "-m", "sagadsl", "schema", "--store", store], text=True)
 
@@ -75,7 +81,7 @@ def test_a_schemas_name_is_only_text(postgres, name, url, schema):
     ops.resolve("a", reason="checked", store=store)
     assert ops.prune(0, store=store) == 1
     assert ops.stats(store=store).store.endswith(f"/{name}?schema={quote(schema, safe='')}")
-    made = postgres.execute("SELECT schemaname FROM pg_tables WHERE tablename = 'saga_events'", name)
+    made = postgres.execute("SELECT schemaname FROM pg_tables WHERE tablename = 'saga_log'", name)
     assert made == [(f"sagadsl_{schema}",)]
 
 
@@ -85,12 +91,13 @@ def test_a_name_that_the_server_would_cut_short_is_refused(url):
 
 
 @pytest.mark.parametrize("work", ["paused", "in doubt"])
-def test_work_from_when_the_schema_was_ignored_is_not_left_behind(url, work):
+def test_work_from_when_the_schema_was_ignored_is_not_left_behind(postgres, name, url, work):
     if work == "paused":
         pause("old", url)
     else:
         with pytest.raises(TimeoutError), saga.transaction(id="old", store=url):
             notify()
+    date_from_the_first_release(postgres, name)
     store = f"{url}?schema=shop"
     for use in (lambda: pause("new", store), lambda: recover(store=store), lambda: ids(store)):
         with pytest.raises(
@@ -100,9 +107,11 @@ def test_work_from_when_the_schema_was_ignored_is_not_left_behind(url, work):
     assert ids(url) == ["old"]
 
 
-def test_finished_work_from_then_is_no_obstacle(url):
+def test_finished_work_from_then_and_unfinished_work_since_are_no_obstacle(postgres, name, url):
     with saga.transaction(id="old", store=url):
         charge("old")
+    date_from_the_first_release(postgres, name)
+    pause("since", url)
     pause("new", f"{url}?schema=shop")
     assert ids(f"{url}?schema=shop") == ["new"]
 
@@ -111,6 +120,7 @@ def test_the_printed_sql_creates_the_urls_store_and_earlier_work_is_still_mentio
     postgres, name, url, caplog
 ):
     pause("old", url)
+    date_from_the_first_release(postgres, name)
     postgres.execute(printed_sql(f"{url}?schema=Shop"), name)
     pause("new", f"{url}?schema=Shop")
     assert ids(f"{url}?schema=Shop") == ["new"]

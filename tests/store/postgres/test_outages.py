@@ -60,7 +60,7 @@ async def test_no_step_starts_during_an_outage_and_a_living_caller_lets_go_after
 def test_a_server_that_never_answers_does_not_hold_a_caller_for_ever(proxy, world, monkeypatch):
     def go_silent():
         proxy.silent = True
-        monkeypatch.setattr("sagadsl.store.postgres.LEAST_PATIENCE", 0.3)
+        monkeypatch.setattr("sagadsl.store.postgres.store.LEAST_PATIENCE", 0.3)
 
     sagadsl.configure(lease=0.3)
     world.on["reserve"] = go_silent
@@ -84,7 +84,7 @@ def test_a_restart_that_loses_an_unflushed_result_is_mended_by_the_next_write(po
 async def test_recovery_rides_out_a_restart_and_reports_a_damaged_record(mode, postgres, database, world):
     ids = orphans(50)
     uid = ops.get(ids[7]).cursor
-    postgres.execute(f"DELETE FROM sagadsl.saga_events WHERE uid = '{uid}' AND seq = 2", database)
+    postgres.execute(f"DELETE FROM sagadsl.saga_log WHERE uid = '{uid}' AND seq = 1", database)
     once = [("restart", "-m", "immediate")]
     world.on["release"] = lambda: sagadsl.current().id == ids[20] and once and postgres.control(*once.pop())
 
@@ -138,9 +138,9 @@ def test_every_lease_starts_again_with_the_server(postgres, database, connect):
 
 @pytest.mark.slow
 def test_a_failover_that_forgets_the_transaction_stops_it_and_alerts(postgres, database, world):
-    alerts = []
+    alerts, forget = [], "DELETE FROM sagadsl.saga_transactions; DELETE FROM sagadsl.saga_log"
     sagadsl.configure(on_alert=alerts.append)
-    world.on["reserve"] = lambda: postgres.execute("DELETE FROM sagadsl.saga_transactions", database)
+    world.on["reserve"] = lambda: postgres.execute(forget, database)
     with pytest.raises(OwnershipLost):
         Order().run(id="a")
     assert (world.calls, [(alert.id, alert.cause) for alert in alerts]) == (
@@ -150,15 +150,16 @@ def test_a_failover_that_forgets_the_transaction_stops_it_and_alerts(postgres, d
 
 
 @pytest.mark.slow
-def test_a_failover_that_forgets_some_steps_never_has_recovery_act_on_the_rest(postgres, database, world):
-    order, forget = Order(), "DELETE FROM sagadsl.saga_events WHERE seq > 1"
+def test_the_steps_that_a_failover_forgets_are_written_again_by_their_owner(postgres, database, world):
+    order = Order()
     with order.transaction(id="a") as tx:
         order.reserve()
         order.ship()
-        postgres.execute(f"{forget}; UPDATE sagadsl.saga_transactions SET version = 1", database)
+        postgres.execute("DELETE FROM sagadsl.saga_log WHERE seq > 1", database)
         tx.pause(0.001)
-    assert "damaged" in eventually(lambda: sagadsl.recover().skipped)["a"]
-    assert (ops.get("a").status, ops.get("a").attention) == ("paused", ["unloadable"])
+    assert [(step.name, step.state) for step in ops.get("a").steps] == [("reserve", "done"), ("ship", "done")]
+    assert eventually(lambda: sagadsl.recover().recovered) == ["a"]
+    assert (world.calls, ops.get("a").attention) == (["reserve a", "ship a", "release a"], [])
 
 
 @pytest.mark.slow

@@ -42,7 +42,7 @@ def test_sixteen_first_users_make_one_schema(request, postgres, database, connec
     line = threading.Barrier(16)
     with ThreadPoolExecutor(16) as threads:
         list(threads.map(lambda store: (line.wait(), store.open()), stores))
-    assert postgres.execute("SELECT version FROM sagadsl.saga_schema", database) == [(1,)]
+    assert postgres.execute("SELECT version FROM sagadsl.saga_schema", database) == [(2,)]
 
 
 def test_a_role_that_may_not_create_tables_works_once_the_printed_sql_has_run(postgres, database, app):
@@ -61,12 +61,12 @@ def test_a_role_that_owns_an_empty_schema_creates_the_tables_in_it(postgres, dat
 
 
 def test_a_store_from_a_newer_release_is_refused_untouched(postgres, database):
-    postgres.execute(f"{postgres_schema()}\nUPDATE sagadsl.saga_schema SET version = 2", database)
+    postgres.execute(f"{postgres_schema()}\nUPDATE sagadsl.saga_schema SET version = 3", database)
     for use in (use_every_table, sagadsl.recover, ops.find, sagadsl.Worker().__enter__):
-        with pytest.raises(StoreUnavailable, match=r"schema version 2.*Upgrade sagadsl"):
+        with pytest.raises(StoreUnavailable, match=r"schema version 3.*Upgrade sagadsl"):
             use()
     rows = "(SELECT count(*) FROM sagadsl.saga_transactions) + (SELECT count(*) FROM sagadsl.saga_leases)"
-    assert postgres.execute(f"SELECT version, {rows} FROM sagadsl.saga_schema", database) == [(2, 0)]
+    assert postgres.execute(f"SELECT version, {rows} FROM sagadsl.saga_schema", database) == [(3, 0)]
 
 
 def test_the_applications_tables_of_the_same_names_are_left_alone(postgres):
@@ -107,7 +107,7 @@ def test_the_servers_settings_change_nothing(postgres, database, connect, settin
     use_every_table()
     for batch in range(10):  # each has a time of its own, and a rounded one would repeat or skip a row
         store.apply(
-            [draft(store, f"{batch}{half}", Status.PAUSED, due_in=0).prepare() for half in "ab"], True
+            [draft(store, f"{batch}{half}", Status.PAUSED, due_in=0).next_write() for half in "ab"], True
         )
     found = []
     while len(found) <= 20 and (page := store.due(store.now() + 1, found[-1] if found else None, 1)):

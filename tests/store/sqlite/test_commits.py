@@ -15,10 +15,14 @@ from sagadsl.store.sqlite.store import SqliteStore
 from tests.support.servers import eventually
 
 
+def spoiled(write):
+    return write._replace(position=write.position._replace(status="bad"))
+
+
 class Watched(SqliteStore):
     def __init__(self, path):
         super().__init__(path)
-        self.flushes = []  # the ids in each
+        self.flushes = []  # the uids in each
         self.size = 0
         self.gate = threading.Event()
         self.gate.set()
@@ -28,11 +32,11 @@ class Watched(SqliteStore):
         self.at_gate.set()
         assert self.gate.wait(60)
         # The schema refuses this status, so that SQLite itself fails in the middle of the commit.
-        writes = [write._replace(status="bad") if write.id == "bad" else write for write in writes]
+        writes = [spoiled(write) if write.begins and write.begins[0] == "bad" else write for write in writes]
         refusals = super().apply(writes, flush)
         self.size += len(repr(writes))
         if flush:
-            self.flushes.append([write.id for write in writes])
+            self.flushes.append([write.uid for write in writes])
         return refusals
 
 
@@ -85,7 +89,7 @@ async def test_the_intent_is_synced_before_an_attempt_and_the_status_before_the_
         nonlocal level
         if sql.startswith("PRAGMA synchronous"):
             level = sql.split()[-1]
-        elif sql == "COMMIT":
+        elif sql == "COMMIT" or ("INSERT INTO saga_log" in sql and not connection.in_transaction):
             story.append(level)
 
     connection.set_trace_callback(trace)

@@ -226,11 +226,15 @@ def test_the_lock_files_of_dead_processes_do_not_pile_up(scripts, tmp_path):
         wait_for("counted")
         """,
     )
+
+    def owners():
+        return [path for path in (tmp_path / "store.db-locks").iterdir() if not path.match("mark-*")]
+
     eventually(lambda: "book last" in scripts.ledger)
-    assert len(list((tmp_path / "store.db-locks").iterdir())) == 1
+    assert len(owners()) == 1
     scripts.signal("counted")
     scripts.finish(process)
-    assert list((tmp_path / "store.db-locks").iterdir()) == []
+    assert owners() == []
 
 
 def test_no_commit_is_lost_after_the_application_has_read_the_store_s_file(scripts):

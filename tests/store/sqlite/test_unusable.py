@@ -47,7 +47,7 @@ def newer_store(path):
 
 def torn_store(path):
     newer_store(path)
-    execute(path, "PRAGMA user_version = 1")
+    execute(path, "PRAGMA user_version = 2")
     os.truncate(path, 6000)
 
 

@@ -1,0 +1,74 @@
+"""A synchronous standby that stalls."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import sagadsl
+from sagadsl import Saga, StoreUnavailable, ops, saga, step
+from tests.support.servers import eventually
+
+pytestmark = pytest.mark.slow
+WAITING = "SELECT pid, query_start FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+calls = []
+
+
+@saga
+class Payment(Saga):
+    @step
+    def charge(self):
+        calls.append(f"charge {sagadsl.current().id}")
+
+    @charge.compensate(tolerant=True)
+    def refund(self):
+        calls.append(f"refund {sagadsl.current().id}")
+
+
+def use(primary, lease, options=""):
+    sagadsl.configure(store=primary.url("postgres") + options, lease=lease)
+    Payment().run()
+    calls.clear()
+
+
+@pytest.mark.parametrize("stall", ["stopped", "frozen"])
+def test_commits_that_are_given_up_leave_no_backends_behind(replicated, monkeypatch, stall):
+    primary, standby = replicated
+    monkeypatch.setattr("sagadsl.store.postgres.store.LEAST_PATIENCE", 0.3)
+    use(primary, lease=0.3)
+    backends = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'sagadsl'"
+    with getattr(standby, stall)():
+        for number in range(10):
+            with pytest.raises(StoreUnavailable):
+                Payment().run(id=f"stalled-{number}")
+        eventually(lambda: primary.execute(backends)[0][0] <= 6, 5)
+        assert calls == []
+
+    sagadsl.configure(lease=15)
+    eventually(lambda: (sagadsl.recover(), not ops.find(status="running"))[1])
+    assert Payment().run(id="later").status == "completed"
+    assert [call for call in calls if call.startswith("charge")] == ["charge later"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "options"),
+    [
+        ("pg_cancel_backend", ""),
+        ("pg_cancel_backend", "?options=-cclient_min_messages=error"),
+        ("pg_terminate_backend", ""),
+    ],
+    ids=["cancelled", "cancelled without warnings", "terminated"],
+)
+def test_a_wait_for_the_standby_that_is_cut_short_starts_no_step(replicated, ending, options):
+    primary, standby = replicated
+    use(primary, 60, options)
+    with ThreadPoolExecutor(1) as thread:
+        with standby.frozen():
+            run = thread.submit(Payment().run, "a")
+            cut_short = []
+            for _ in range(5):  # It tries again each time, and so waits again.
+                found = eventually(lambda: calls or set(primary.execute(WAITING)) - set(cut_short))
+                assert calls == []
+                cut_short.extend(found)
+                primary.execute(f"SELECT {ending}({cut_short[-1][0]})")
+        assert (run.result().status, calls) == ("completed", ["charge a"])
+    assert standby.execute("SELECT count(*) FROM sagadsl.saga_transactions") == [(2,)]

@@ -171,7 +171,7 @@ class StepDefinition:
     def result_name(self) -> str:
         return f"The result of {self.title}"
 
-    @property
+    @cached_property
     def usual_policy(self) -> Policy:
         """The policy that a call need not record, because its code has it."""
         return self.saga.policy if self.saga else NO_POLICY

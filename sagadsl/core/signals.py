@@ -6,6 +6,7 @@ so code that catches `Exception` must let it through: see `pass_on`.
 
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from itertools import pairwise
 from traceback import walk_tb
@@ -85,6 +86,8 @@ def in_handler_above(bottom: int) -> bool:
 
 def refuse_handler_above_the_library(what: str) -> None:
     """Our code that the handler has interrupted may hold a lock, or be in the middle of a write."""
+    if threading.current_thread() is not threading.main_thread():
+        return
     foreign: list[FrameType] = []
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:

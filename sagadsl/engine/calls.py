@@ -49,6 +49,8 @@ class ActiveCall:
             return arguments
         if not arguments:
             return None
+        if text := codec.simple_dict_text(arguments):  # None of these can change, so a retry needs no copy.
+            return text
         texts = codec.encode_each(arguments, self.step.argument_prefix, Role.ARGUMENT, holder)
         if may_retry:
             self._recorded = texts

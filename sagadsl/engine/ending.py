@@ -6,11 +6,13 @@ step of an ending works from the history, so one that is itself interrupted simp
 interruption leaves the rest to recovery.
 """
 
+import os
 import shlex
 from asyncio import CancelledError
 from threading import get_ident
 
 from sagadsl.core import events, signals
+from sagadsl.core.context import inside
 from sagadsl.core.errors import (
     CompensationExhausted,
     CompensationPending,
@@ -18,15 +20,15 @@ from sagadsl.core.errors import (
     NoTransaction,
     SagaError,
 )
-from sagadsl.core.runtime import Runtime
+from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, RUNNING, Status
 from sagadsl.core.text import printable
 from sagadsl.engine import frameworks
-from sagadsl.engine.hand_off import hand_off, left_to_recovery
+from sagadsl.engine.hand_off import hand_off, hand_off_later, left_to_recovery
 from sagadsl.engine.partial_rollback import pending
 from sagadsl.engine.patience import Postponed
 from sagadsl.engine.runner import GOING, Abort, Phase, Runner
-from sagadsl.engine.scope import OPEN, Pause, Scope, Stage
+from sagadsl.engine.scope import OPEN, Pause, Scope, Stage, open_scope
 
 _EXITS = (KeyboardInterrupt, SystemExit)
 
@@ -53,17 +55,55 @@ def _without_own_abort(scope: Scope, error: BaseException | None) -> BaseExcepti
     return None if error is None or is_own(error) else error
 
 
+async def end_block(runtime: Runtime, scope: Scope, error: BaseException | None) -> BaseException | None:
+    """End a block that raised `error`, and return what its caller gets.
+
+    If a signal handler interrupts this, call it again with that handler's exception.
+    """
+    runner = scope.runner
+    if runner.pid != os.getpid():  # A forked child leaves the block to its parent.
+        return error
+    with runner.lock:
+        stage = scope.begin_ending(error)
+        if inside.get() is not scope and stage is OPEN and (innermost := open_scope()) is not None:
+            _take_over_abandoned(scope, innermost)
+    if stage is Stage.TAKEN_OVER:
+        error = _abandoned(runner) if error is None else error
+    elif stage is not Stage.ENDED:
+        if scope.parent is None:
+            error = await _end_transaction(runtime, scope, error)
+            runner.close()
+        else:
+            error = await _end_savepoint(runtime, scope, error)
+        scope.move_to(Stage.ENDED)
+    scope.step_out()
+    return error
+
+
+def end_unexited(scope: Scope) -> None:
+    """End a block whose `with` statement is over without having exited it. Nobody is there to be told."""
+    error = SagaError("The block was interrupted as it ended.")
+    if not scope.can_await:
+        drive(end_block(scope.settings.blocking, scope, error))
+    elif scope.runner.pid == os.getpid():  # Its compensations would have to be awaited.
+        if scope.stage is not Stage.ENDED:
+            scope.abandon(error)
+            if scope.parent is None:
+                hand_off_later(scope.runner)
+        scope.step_out()
+
+
 # Members that are still there.
 
 
-def abandoned(runner: Runner) -> NoTransaction:
+def _abandoned(runner: Runner) -> NoTransaction:
     return NoTransaction(
         f"A generator was abandoned inside a block of transaction {runner.id!r}. What its consumer did "
         "since has joined that block, and fails with it. Close the generator with contextlib.aclosing()."
     )
 
 
-def take_over_abandoned(scope: Scope, innermost: Scope) -> None:
+def _take_over_abandoned(scope: Scope, innermost: Scope) -> None:
     """The code that leaves `scope` is still inside `innermost`, which a generator opened and never left.
 
     Call this under the lock.
@@ -77,7 +117,7 @@ def take_over_abandoned(scope: Scope, innermost: Scope) -> None:
             left_behind.append(inner)
         inner = inner.parent
     for inner in left_behind:
-        scope.fail(abandoned(scope.runner))
+        scope.fail(_abandoned(scope.runner))
         if inner.stage is OPEN:
             inner.move_to(Stage.TAKEN_OVER)
 
@@ -104,13 +144,15 @@ async def _wait_for_members(runtime: Runtime, scope: Scope) -> None:
 # The outermost block.
 
 
-async def end_transaction(runtime: Runtime, root: Scope, error: BaseException | None) -> BaseException | None:
+async def _end_transaction(
+    runtime: Runtime, root: Scope, error: BaseException | None
+) -> BaseException | None:
     """End the outermost block, which raised `error`, and return what its caller gets."""
     runner = root.runner
     struck: BaseException | None = None  # what came out of the ending itself
     try:
         if _has_only_to_complete(root):
-            # This is the usual case, and it needs no shield: a commit goes on when its caller is cancelled.
+            # The usual case needs no shield, since a commit goes on when its caller is cancelled.
             runner.decide(None)
             if runner.history.status is COMPLETED:
                 await runner.commit(runtime)
@@ -255,7 +297,7 @@ def _add_note(runner: Runner, error: BaseException) -> None:
 # A savepoint.
 
 
-async def end_savepoint(runtime: Runtime, scope: Scope, error: BaseException | None) -> BaseException | None:
+async def _end_savepoint(runtime: Runtime, scope: Scope, error: BaseException | None) -> BaseException | None:
     """End a nested block, which raised `error`, and return what its caller gets."""
     runner, parent = scope.runner, scope.parent
     assert parent is not None
@@ -305,5 +347,5 @@ def _savepoint_result(
     result = scope.runner.reason or own
     # Its caller may take it for a whole transaction, and must not believe that this has succeeded.
     if result is None and scope.parent is not None and scope.parent.was_closed_as_generator:
-        return abandoned(scope.runner)
+        return _abandoned(scope.runner)
     return result

@@ -40,14 +40,14 @@ class _Member:
 
     def save(self, history: History) -> None:
         """Record the attributes if they have changed."""
-        if self._state is None and not self.is_shared:
+        state, texts = self._state, None
+        if not self.is_shared and (state is None or state.is_surely_unchanged(self.instance)):
             return
-        values, texts = objects.attributes(self.instance), None
-        if self._state is not None:
-            texts = self._state.save(values, partial(self._record, history))
+        if state is not None:
+            texts = state.save(self.instance, partial(self._record, history))
             if self.first_texts is None:
                 self.first_texts = texts
-        if self.is_shared and not self.is_mixed and self.differs(values, texts):
+        if self.is_shared and not self.is_mixed and self.differs(objects.attributes(self.instance), texts):
             history.record(events.STATE_MIXED, facts={"slot": self.slot})
             self.mix()
 

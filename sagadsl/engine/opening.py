@@ -1,18 +1,20 @@
 """The options of `transaction()`, and the transaction or savepoint that they begin."""
 
-import os
+from functools import lru_cache
 from typing import Any
 
 from sagadsl.core import events, signals
 from sagadsl.core.context import inside
 from sagadsl.core.definitions import NO_POLICY, Policy, SagaDefinition
 from sagadsl.core.errors import UsageError
+from sagadsl.core.events import FixedFacts
 from sagadsl.core.options import Duration, label, require_bool, seconds
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
 from sagadsl.engine import alerts, frameworks, settings
 from sagadsl.engine.runner import Runner
 from sagadsl.engine.scope import Scope, Stage
+from sagadsl.engine.scope import open_scope as open_scope
 from sagadsl.engine.script import ScriptedCall
 from sagadsl.store.location import Location
 
@@ -20,11 +22,9 @@ UNNAMED = "transaction"
 _SUCCESSES = (Status.COMPLETED, Status.COMPLETING, Status.PAUSED)
 
 
-def open_scope() -> Scope | None:
-    """The block that the running code is directly inside of. A forked child inherits none."""
-    place = inside.get()
-    scope = place.scope if type(place) is ScriptedCall else place
-    return scope if type(scope) is Scope and scope.runner.pid == os.getpid() else None
+@lru_cache(256)
+def _usual_facts(name: str, scripted: bool) -> FixedFacts:
+    return FixedFacts(name=name, run=True) if scripted else FixedFacts(name=name)
 
 
 def _scope_to_nest_in() -> Scope | None:
@@ -113,6 +113,9 @@ class Opening:
         return self.settings.durable if self.saga is None or self.saga.durable is None else self.saga.durable
 
     def _facts(self, runner: Runner) -> dict[str, Any]:
+        is_usual = not (self.actor or self.timeout or self._hand_off_after or runner.observer.traceparent)
+        if is_usual and self.saga is not None:
+            return _usual_facts(runner.name, self._scripted)
         facts = {
             "name": runner.name,
             "run": self._scripted,

@@ -220,7 +220,13 @@ class Runner(Rules):
         if self.journal is not None:
             await self.commit(runtime)
         attempt = Attempt(self.id, self.uid, call, direction, self.history.trigger)
-        function, timeout, threaded = self._code_for(runtime, attempt)
+        if direction is FORWARD:
+            active, is_async, threaded = self.active[call], call.definition.is_async, False
+            function: Callable[[], Any] = active.invoke if attempt.attempt == 1 else active.invoke_again
+            function = frameworks.around_attempt(function, attempt, is_async)
+            timeout = active.timeout() if is_async else None
+        else:
+            function, timeout, threaded = self._handler_for(runtime, attempt)
         around, watch, outcome = inside.get(), None, None
         try:
             inside.set(attempt)
@@ -238,17 +244,11 @@ class Runner(Rules):
                 self._end_attempt(attempt, watch, outcome)
             raise
 
-    def _code_for(self, runtime: Runtime, attempt: Attempt) -> tuple[Callable[[], Any], float | None, bool]:
+    def _handler_for(
+        self, runtime: Runtime, attempt: Attempt
+    ) -> tuple[Callable[[], Any], float | None, bool]:
         """What to call, its timeout, and whether it must be sent to a thread."""
         call = attempt.call
-        if attempt.direction is FORWARD:
-            active, is_async = self.active[call], call.definition.is_async
-            function = active.invoke if attempt.attempt == 1 else active.invoke_again
-            return (
-                frameworks.around_attempt(function, attempt, is_async),
-                (is_async and active.timeout()) or None,
-                False,
-            )
         handler = call.definition.handler(attempt.direction)
         assert handler is not None
         function = frameworks.around_attempt(partial(self._handle, attempt), attempt, handler.is_async)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 import os
 import time
+import weakref
 from collections.abc import Callable
 from contextvars import Token
 from enum import Enum
@@ -76,6 +77,7 @@ class Scope(Place):
     is_within_a_turn = False  # whether it is a savepoint that a decorator above a step of `run()` opened
     opener = 0  # the id() of the frame that entered it
     around: object = None  # what `inside` held before
+    _transaction: weakref.ref[Any] | None = None
     _token: Token[object] | None = None
     _span_token: Any = None
 
@@ -108,8 +110,8 @@ class Scope(Place):
         self.set_limits(policy, timeout, awaited=False)
         self.stage, self.can_await = Stage.ENDING, True
 
-    def step_in(self, opener: int) -> None:
-        self.opener, self.around = opener, inside.get()
+    def step_in(self, opener: int, transaction: weakref.ref[Any]) -> None:
+        self.opener, self._transaction, self.around = opener, transaction, inside.get()
         try:
             self._token = inside.set(self)
         except BaseException:  # A signal handler has raised before the token could be kept.
@@ -164,12 +166,19 @@ class Scope(Place):
     def move_to(self, stage: Stage) -> None:
         self.stage = stage
 
-    def begin_ending(self, error: BaseException | None) -> None:
-        """Call this under the lock."""
-        self.stage = Stage.ENDING
-        if error is not None:
-            self.fail(error)
-            self.was_closed_as_generator = isinstance(error, GeneratorExit)
+    def begin_ending(self, error: BaseException | None) -> Stage:
+        """Return the stage that it was at. Call this under the lock."""
+        stage = self.stage
+        if stage is OPEN or stage is Stage.ENDING:
+            self.stage = Stage.ENDING
+            if error is not None:
+                self.fail(error)
+                self.was_closed_as_generator = isinstance(error, GeneratorExit)
+        return stage
+
+    def is_deserted(self) -> bool:
+        """Whether it is open, although nobody has the object by which it could be left."""
+        return self.stage is OPEN and self._transaction is not None and self._transaction() is None
 
     def lift_deadline(self) -> None:
         self.deadline = None
@@ -363,3 +372,10 @@ class Scope(Place):
                     self.partial_rollback.add(FailedPart([call], error))
                 self.runner.active.pop(call, None)
             self.dismiss(active, error, is_awaited=turn is not None)
+
+
+def open_scope() -> Scope | None:
+    """The block that the running code is directly inside of. A forked child inherits none."""
+    place = inside.get()
+    scope: Scope | None = place if type(place) is Scope else getattr(place, "scope", None)
+    return scope if scope is not None and scope.runner.pid == os.getpid() else None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextvars
 import inspect
-import os
 import sys
 import weakref
 from collections.abc import Callable, Coroutine
@@ -21,12 +20,11 @@ from sagadsl.core.options import Duration, label, seconds
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import Status
 from sagadsl.engine import frameworks, script
-from sagadsl.engine.ending import abandoned, end_savepoint, end_transaction, take_over_abandoned
+from sagadsl.engine.ending import end_block, end_unexited
 from sagadsl.engine.exit_watch import Watched
-from sagadsl.engine.hand_off import hand_off_later
-from sagadsl.engine.opening import Opening, open_scope
+from sagadsl.engine.opening import Opening
 from sagadsl.engine.runner import Abort
-from sagadsl.engine.scope import OPEN, Pause, Scope, Stage
+from sagadsl.engine.scope import OPEN, Pause, Scope, Stage, open_scope
 
 S = TypeVar("S")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -174,18 +172,9 @@ class Transaction(Generic[S]):
 
     def _was_not_exited(self, watch: object = None) -> None:
         """The `with` statement is over, and a signal handler's exception has kept its block from ending."""
-        scope, self._watch = self._entered, None
-        if scope is None:
-            return
-        error = SagaError("The block was interrupted as it ended.")
-        if scope.loop is None or not (scope.can_await or scope.parent is None):
-            drive(self._exit(self._opening.settings.blocking, error))
-        elif scope.runner.pid == os.getpid():  # Nothing can be awaited here.
-            if scope.stage is not Stage.ENDED:
-                scope.abandon(error)
-                if scope.parent is None:
-                    hand_off_later(scope.runner)
-            scope.step_out()
+        self._watch = None
+        if self._entered is not None:
+            end_unexited(self._entered)
 
     # The way in and out.
 
@@ -221,8 +210,12 @@ class Transaction(Generic[S]):
         opening = self._opening
         frameworks.refuse_transaction_here(opening.independent, awaited=not runtime.blocks)
         try:
+            if inside.get() is not None:
+                # An exit stack gives `exit_watch` nothing to watch, but it lets go of its transaction.
+                while (outer := open_scope()) is not None and outer.is_deserted():
+                    end_unexited(outer)
             scope = self._entered = await opening.make_scope(runtime)
-            scope.step_in(opener)
+            scope.step_in(opener, weakref.ref(self))
             await opening.begin(runtime, scope)
             if opening.timeout is not None and not runtime.blocks:
                 self._timer = await asyncio.timeout(opening.timeout).__aenter__()
@@ -232,33 +225,16 @@ class Transaction(Generic[S]):
     async def _exit(self, runtime: Runtime, error: BaseException | None) -> BaseException | None:
         """End the block, and return what its caller gets. If this is interrupted, it may be called again."""
         scope = self._entered
-        if scope is not None and scope.runner.pid == os.getpid():
-            if scope.stage is not Stage.ENDED:
-                error = await self._end(runtime, scope, error)
-            scope.step_out()
+        if scope is not None:
+            timer, self._timer = self._timer, None
+            if timer is not None:
+                try:
+                    await timer.__aexit__(None if error is None else type(error), error, None)
+                except TimeoutError as expired:
+                    error = scope.overdue() or expired
+            error = await end_block(runtime, scope, error)
         self._watch = None
         return error
-
-    async def _end(self, runtime: Runtime, scope: Scope, error: BaseException | None) -> BaseException | None:
-        timer, self._timer = self._timer, None
-        if timer is not None:
-            try:
-                await timer.__aexit__(None if error is None else type(error), error, None)
-            except TimeoutError as expired:
-                error = scope.overdue() or expired
-        with scope.runner.lock:
-            if scope.stage is Stage.TAKEN_OVER:
-                return abandoned(scope.runner) if error is None else error
-            scope.begin_ending(error)
-            if inside.get() is not scope and (innermost := open_scope()) is not None:
-                take_over_abandoned(scope, innermost)
-        if scope.parent is None:
-            result = await end_transaction(runtime, scope, error)
-            scope.runner.close()
-        else:
-            result = await end_savepoint(runtime, scope, error)
-        scope.move_to(Stage.ENDED)
-        return result
 
 
 def _to_with_statement(error: BaseException | None, result: BaseException | None) -> bool:

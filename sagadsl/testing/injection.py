@@ -9,7 +9,7 @@ from sagadsl.core.errors import UsageError
 from sagadsl.core.options import budget
 from sagadsl.core.runtime import Outcome
 from sagadsl.engine import settings
-from sagadsl.engine.opening import open_scope
+from sagadsl.engine.scope import open_scope
 from sagadsl.testing.faults import InjectedFailure, Interceptor, Proceed
 from sagadsl.testing.targets import Target
 

@@ -24,9 +24,8 @@ from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Awaiting, Committable, Outcome, is_awaitable
 from sagadsl.core.status import ACTIVE, Status
 from sagadsl.engine import settings
-from sagadsl.engine.opening import open_scope
 from sagadsl.engine.recovery import recover, recover_async
-from sagadsl.engine.scope import Scope
+from sagadsl.engine.scope import Scope, open_scope
 from sagadsl.store.records import Write, from_lines
 from sagadsl.testing.cases import Case, Mishap
 from sagadsl.testing.event_loop import SharedLoop

@@ -11,6 +11,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
+from json.encoder import encode_basestring_ascii as quote
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
@@ -27,6 +28,7 @@ from sagadsl.values.resources import temporary_resource as temporary_resource
 T = TypeVar("T")
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 100
+_FEW = 32
 _SMALL = 4096  # bytes within which a repeated part is cheaper to encode again than to remember
 
 
@@ -240,10 +242,36 @@ class _Encoder:
         return {f"${kind}": [class_name, body]}
 
 
+def _simple_text(value: Any) -> str | None:
+    """The text of a small number or a short piece of ASCII text, as the encoder would write it."""
+    cls = type(value)
+    if cls is str:
+        is_simple = len(value) < _SMALL and value.isascii() and id(value) not in resources.names
+        return quote(value) if is_simple else None
+    if cls is int:
+        return repr(value) if -(2**63) <= value < 2**63 else None
+    if cls is bool:
+        return "true" if value else "false"
+    return "null" if value is None else None
+
+
+def simple_dict_text(value: dict[Any, Any]) -> str | None:
+    """The text of a small dict of simple values. Most arguments and results are one, and need no encoder."""
+    if len(value) > _FEW or id(value) in resources.names:
+        return None
+    parts = []
+    for key, item in list(value.items()):  # Another thread may be changing it.
+        key_text, text = _simple_text(key), _simple_text(item)
+        if text is None or key_text is None or key_text[0] != '"' or key_text[1] == "$":
+            return None
+        parts.append(f"{key_text}:{text}")
+    return "{" + ",".join(parts) + "}"
+
+
 def encode(value: Any, where: str, role: Role = Role.STATE, holder: Holder | None = None) -> str:
     """Return the value as ASCII text. `where` names it in an error."""
-    if value is None:
-        return "null"
+    if text := simple_dict_text(value) if type(value) is dict else _simple_text(value):
+        return text
     encoder = _Encoder(role, holder)
     try:
         text = to_json(encoder.encode(value, 0))
@@ -279,9 +307,10 @@ def needs_pairs(names: Iterable[str]) -> bool:
 
 def join(texts: Mapping[str, str]) -> str:
     """Make one encoded dict of encoded values."""
-    if needs_pairs(texts):
-        return '{"$dict":[' + ",".join([f"[{to_json(name)},{text}]" for name, text in texts.items()]) + "]}"
-    return "{" + ",".join([f"{to_json(name)}:{text}" for name, text in texts.items()]) + "}"
+    text = ",".join([f"{quote(name)}:{text}" for name, text in texts.items()])
+    if '"$' in text and needs_pairs(texts):
+        return '{"$dict":[' + ",".join([f"[{quote(name)},{text}]" for name, text in texts.items()]) + "]}"
+    return "{" + text + "}"
 
 
 def encode_fields(

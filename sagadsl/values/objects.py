@@ -146,6 +146,11 @@ def _field_names(cls: Any) -> Iterable[str] | None:
     return [field.name for field in cls.__attrs_attrs__] if hasattr(cls, "__attrs_attrs__") else None
 
 
+@_per_class
+def keeps_all_in_its_dict(cls: type) -> bool:
+    return not _layout(cls)[0] and any("__dict__" in vars(base) for base in cls.__mro__)
+
+
 def attributes(instance: object) -> dict[str, Any]:
     slots, skipped, declared = _layout(type(instance))
     found = dict(getattr(instance, "__dict__", ()))

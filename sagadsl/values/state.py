@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import islice
+from operator import is_
 from typing import Any
 from uuid import UUID
 
 from sagadsl.core import events
 from sagadsl.core.signals import pass_on
 from sagadsl.core.text import to_json
-from sagadsl.values import codec
+from sagadsl.values import codec, objects
 from sagadsl.values.refusals import Role
 from sagadsl.values.resources import Holder
 
@@ -34,13 +35,23 @@ class State:
         self._texts: dict[str, str] | None = None  # each attribute as last recorded
         # What shows cheaply that an attribute is as it was: its immutable value, or a collection's copy.
         self._kept: dict[str, Any] = {}
+        self._frozen: dict[str, Any] | None = None  # its `__dict__`, if nothing recorded can change in place
 
-    def save(self, values: Mapping[str, Any], record: Callable[[str, str], None]) -> dict[str, str]:
+    def is_surely_unchanged(self, instance: object) -> bool:
+        """A quick test, for an instance that holds the very same immutable values as when it was saved."""
+        frozen = self._frozen
+        if frozen is None:
+            return False
+        now = instance.__dict__
+        return all(map(is_, now.values(), frozen.values())) and list(now) == list(frozen)
+
+    def save(self, instance: object, record: Callable[[str, str], None]) -> dict[str, str]:
         """Call `record` with an event's kind and value if an attribute has changed. Return their texts."""
         # If this is interrupted, the next call finds neither, and so records the whole text.
         old, kept = self._texts, self._kept
-        self._texts, self._kept = None, {}
-        new, to_keep = {}, {}
+        self._texts, self._kept, self._frozen = None, {}, None
+        own = dict(getattr(instance, "__dict__", ()))
+        values, new, to_keep = objects.attributes(instance), {}, {}
         for name, value in values.items():
             known = kept.get(name, _NOT_KEPT)
             if old is not None and value is known:
@@ -53,6 +64,10 @@ class State:
             else:
                 record(events.STATE, codec.join(new))
         self._texts, self._kept = new, to_keep
+        if _IMMUTABLE.issuperset(map(type, values.values())) and objects.keeps_all_in_its_dict(
+            type(instance)
+        ):
+            self._frozen = own
         return new
 
     def _encode(self, name: str, value: Any, known: Any, old: Any) -> tuple[str, Any]:

@@ -24,7 +24,9 @@ class TimeLimit(TimeoutError):
 def _is_in_the_library(frame):
     """Whether the nearest code that is not Python's own is the library's. The event loop is left alone."""
     while frame is not None and not frame.f_code.co_filename.startswith((LIBRARY, TESTS)):
-        if frame.f_globals.get("__name__", "").startswith(("asyncio", "importlib", "_weakrefset")):
+        if frame.f_globals.get("__name__", "").startswith(
+            ("asyncio", "importlib", "_weakrefset", "hypothesis")
+        ):
             return False
         frame = frame.f_back
     if frame is None or frame.f_code.co_qualname in LOOP_CALLBACKS:

@@ -1,0 +1,140 @@
+"""An undo never acts on a value that another transaction has put on the same instance."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+
+from sagadsl import CompensationExhausted, Saga, Status, UsageError, current, ops, recover, saga, step
+from tests.support.trips import PATIENCE, Boom, Crashed, Gate, crash
+
+REFUNDS = []
+
+
+@pytest.fixture(autouse=True)
+def no_refunds_yet():
+    REFUNDS.clear()
+
+
+@pytest.fixture(params=[True, False], ids=["durable", "without a store"])
+def durable(request):
+    return request.param
+
+
+@saga
+class Checkout(Saga):
+    charge_id = None
+
+    @step
+    def greet(self): ...
+
+    @step
+    def charge(self):
+        self.charge_id = f"charge of {current().id}"
+
+    @charge.compensate(tolerant=True)
+    def refund(self):
+        REFUNDS.append(self.charge_id)
+
+
+def in_a_thread(function):
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(function).result(PATIENCE)
+
+
+def test_an_instance_that_has_changed_is_refused_by_a_second_transaction(durable):
+    checkout = Checkout()
+
+    def second():
+        with pytest.raises(UsageError, match="Make an instance for each"):
+            checkout.run("second", durable=durable)
+
+    with suppress(Boom), checkout.transaction(id="first", durable=durable):
+        checkout.charge()
+        in_a_thread(second)
+        raise Boom
+    assert REFUNDS == ["charge of first"]
+
+
+def test_a_change_in_place_counts_too():
+    checkout = Checkout()
+    checkout.charges = []
+    with checkout.transaction():
+        checkout.greet()
+        checkout.charges.append("first")
+        with pytest.raises(UsageError, match="Make an instance for each"):
+            checkout.run(independent=True)
+
+
+def both_charge(checkout, durable, then):
+    """Both transactions have the instance before either changes it."""
+    joined = Gate()
+
+    def second():
+        with checkout.transaction(id="second", durable=durable):
+            checkout.greet()
+            joined.block()
+            checkout.charge()
+
+    with ThreadPoolExecutor(1) as thread, checkout.transaction(id="first", durable=durable):
+        checkout.greet()
+        running = thread.submit(second)
+        assert joined.reached.wait(PATIENCE)
+        checkout.charge()
+        joined.open()
+        running.result(PATIENCE)
+        then()
+
+
+def test_an_instance_that_changes_under_two_transactions_is_listed_and_not_undone(durable):
+    def fail():
+        raise Boom
+
+    with pytest.raises(CompensationExhausted) as raised:
+        both_charge(Checkout(), durable, fail)
+    assert "may belong to another" in str(raised.value.__cause__) and REFUNDS == []
+
+
+def test_recovery_does_not_trust_such_an_instance_either():
+    with pytest.raises(Crashed):
+        both_charge(Checkout(), True, crash)
+    assert (recover().failed, REFUNDS) == (["first"], [])
+    assert ops.get("second").status is Status.COMPLETED
+
+
+def test_an_instance_that_does_not_change_serves_many(durable):
+    line = threading.Barrier(8, timeout=PATIENCE)
+
+    @saga
+    class Service(Saga):
+        def __init__(self):
+            self.region, self.tariffs = "eu", {"basic": 1}
+
+        @step
+        def charge(self):
+            line.wait()
+            return current().id
+
+        @charge.compensate
+        def refund(self, charge):
+            REFUNDS.append((self.region, charge))
+
+    def order(id):
+        with service.transaction(id=id, durable=durable) as tx:
+            service.charge()
+            tx.abort()
+
+    service = Service()
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(order, "abcdefgh"))
+    assert sorted(REFUNDS) == [("eu", id) for id in "abcdefgh"]
+
+
+def test_an_instance_is_free_again_once_its_transaction_has_ended(durable):
+    checkout = Checkout()
+    for id in ("first", "second"):
+        with checkout.transaction(id=id, durable=durable) as tx:
+            checkout.charge()
+            tx.abort()
+    assert REFUNDS == ["charge of first", "charge of second"]

@@ -39,6 +39,7 @@ BEGAN: Final = "began"
 STATUS: Final = "status"
 CLAIMED: Final = "claimed"  # by recovery or by a resumed block
 RELEASED: Final = "released"  # left to recovery: by its owner, or with the fact `dead` on its behalf
+RESTORED: Final = "restored"  # a snapshot that stands for all events before it; only Temporal has it
 
 # About a saga instance.
 STATE: Final = "state"  # all its attributes
@@ -60,6 +61,7 @@ NOT_UNDONE: Final = "not_undone"  # it returned, and has no compensation
 IN_DOUBT: Final = "in_doubt"
 DOUBT_CLOSED: Final = "doubt_closed"
 RESULT_LOST: Final = "result_lost"  # a result that could not be stored is gone with its process
+REVISED: Final = "revised"  # whether it is a pivot, or its arguments, as a Temporal worker found them
 LATE_OUTCOME: Final = "late_outcome"  # it ended after another process took the transaction over
 
 # By an operator.

@@ -35,6 +35,10 @@ UNKNOWN: Final = Effect.UNKNOWN
 DONE: Final = Effect.DONE
 _ZEROS: Final[Mapping[Direction, int]] = MappingProxyType(dict.fromkeys(Direction, 0))
 _FOR_THE_AUDIT_TRAIL = {events.RETRIED, events.SKIPPED, events.RESOLVED, events.UNDO_REQUESTED}
+# The fields of a call in a snapshot. Temporal's histories hold these names, so they never change.
+_PLAIN = ("index", "name", "arguments", "ending", "result", "error", "settled", "confirmed")
+_EFFECTS = ("effect", "earlier_effect")
+_COUNTS = ("attempts", "budget_start", "key_generation")
 
 
 class Call:
@@ -84,6 +88,24 @@ class Call:
 
     def key(self, uid: str, direction: Direction) -> str:
         return events.idempotency_key(uid, self.index, direction, self.key_generation[direction])
+
+    def snapshot(self) -> dict[str, Any]:
+        """Its state as plain JSON."""
+        return (
+            {name: getattr(self, name) for name in _PLAIN}
+            | {name: str(getattr(self, name)) for name in _EFFECTS}
+            | {name: {str(way): count for way, count in getattr(self, name).items()} for name in _COUNTS}
+        )
+
+    @classmethod
+    def restored(cls, snapshot: Mapping[str, Any]) -> Call:
+        call = cls(snapshot["index"], {"name": snapshot["name"]}, None)
+        vars(call).update(
+            {name: snapshot[name] for name in _PLAIN}
+            | {name: Effect(snapshot[name]) for name in _EFFECTS}
+            | {name: {Direction(way): count for way, count in snapshot[name].items()} for name in _COUNTS}
+        )
+        return call
 
     # Only `History` calls the methods below.
 
@@ -181,6 +203,16 @@ class History:
     def names(self, settled: str) -> list[str]:
         return [call.name for call in self.calls if call.settled == settled]
 
+    def snapshot(self) -> dict[str, Any]:
+        """The facts of a `restored` event, from which a new history goes on with the next attempt."""
+        assert self.stuck is None and not self.in_progress
+        return {
+            "status": str(self.status),
+            "trigger": self.trigger,
+            "calls": [call.snapshot() for call in self.calls],
+            "pivots": [call.index for call in self.pivots],
+        }
+
     def start_call(self, call: Call) -> None:
         """Record the first attempt of a new call, whose index is the number of calls so far."""
         try:
@@ -212,6 +244,8 @@ class History:
                 self.deaths = 0
             elif index == len(self.calls):
                 return self.start_call(Call(index, facts, value))
+            elif kind == events.REVISED:
+                self._revise(self.calls[index], facts, value)
             else:
                 self._apply_to_call(kind, self.calls[index], direction, facts)
             self.events.append((kind, index, direction, facts, value))
@@ -234,6 +268,21 @@ class History:
         else:
             self.stuck = (call, direction) if kind == events.GAVE_UP else None
 
+    def _revise(self, call: Call, facts: Mapping[str, Any], arguments: Any) -> None:
+        if arguments is not None:
+            call.arguments = arguments
+        if "pivot" in facts:
+            others = [pivot for pivot in self.pivots if pivot is not call]
+            # A pivot that may have taken effect stays one, whatever newer code says.
+            stays = call in self.pivots and call.effect is not NO_EFFECT
+            self.pivots = [*others, call] if facts["pivot"] or stays else others
+
+    def _restore(self, snapshot: Mapping[str, Any]) -> None:
+        self.status, self.trigger = Status(snapshot["status"]), snapshot["trigger"]
+        self.calls += map(Call.restored, snapshot["calls"])
+        self.pivots += [self.calls[index] for index in snapshot["pivots"]]
+        self.doubts = tuple(call for call in self.calls if call.settled == events.IN_DOUBT)
+
     def _apply_to_transaction(self, kind: str, facts: Mapping[str, Any]) -> None:
         if kind == events.STATUS:
             self._move(facts)
@@ -241,6 +290,8 @@ class History:
             self.opening = facts
         elif kind in (events.CLAIMED, events.RELEASED):
             self._change_owner(kind, died="dead" in facts)
+        elif kind == events.RESTORED:
+            self._restore(facts)
         elif kind not in events.STATE_KINDS and kind not in _FOR_THE_AUDIT_TRAIL:
             raise ValueError(f"unknown event {kind!r}")
 

@@ -23,7 +23,7 @@ from sagadsl.engine import settings
 from sagadsl.engine.alerts import announce
 from sagadsl.telemetry import log
 from sagadsl.temporal import messages
-from sagadsl.temporal.attempts import Live, Visit
+from sagadsl.temporal.attempts import ActivityAttempt, Live
 from sagadsl.temporal.heartbeats import Heart
 from sagadsl.temporal.messages import Reply, Report, Request
 from sagadsl.temporal.procedure import REPORT, WORKER_LOST
@@ -74,7 +74,7 @@ class Activities:
         if not forward and call["effect"] == DONE and call["result"] is None and live is None:
             return Reply(ending=events.WITHDRAWN, elsewhere=True)
         try:
-            visit = Visit(settings.active(), self._sagas, id, request, live)
+            attempt = ActivityAttempt(settings.active(), self._sagas, id, request, live)
         except Exception as error:
             why = str(error) if isinstance(error, Unloadable) else f"Loading it raised {type_name(error)}."
             log(
@@ -83,42 +83,42 @@ class Activities:
                 {"saga.name": request["name"], "saga.id": id, "summary": why},
             )
             return Reply(ending=events.WITHDRAWN, unloadable=bounded(why))
-        if forward and (rules := messages.rules_of(visit.step)) != request["rules"]:
+        if forward and (rules := messages.rules_of(attempt.step)) != request["rules"]:
             return Reply(ending=events.WITHDRAWN, rules=rules)
         reply = await self._attend(
-            visit, id, None if request["deadline"] is None else request["deadline"] - now
+            attempt, id, None if request["deadline"] is None else request["deadline"] - now
         )
-        if visit.live is not None:
-            self._live[key] = visit.live
+        if attempt.live is not None:
+            self._live[key] = attempt.live
             if len(self._live) > MAX_LIVE_RESULTS:  # their workflows never came back for them
                 del self._live[next(iter(self._live))]
         elif reply["ending"] == events.RETURNED:
             self._live.pop(key, None)
         return reply
 
-    async def _attend(self, visit: Visit, id: str, time_left: float | None) -> Reply:
+    async def _attend(self, attempt: ActivityAttempt, id: str, time_left: float | None) -> Reply:
         heart, began = Heart(self._client), time.monotonic()
         if not await heart.still_wanted() or heart.interrupted:
             return Reply(ending=events.WITHDRAWN, unclaimed=True)
         # A thread cannot be stopped, so sync code is waited for, and its result is kept.
-        await heart.beat_during(asyncio.create_task(visit.run(time_left)), stoppable=visit.is_async)
-        reply = visit.reply
+        await heart.beat_during(asyncio.create_task(attempt.run(time_left)), stoppable=attempt.is_async)
+        reply = attempt.reply
         cut_off = heart.interrupted and reply.get("error", "").startswith(_CANCELLED)
         if reply["ending"] == events.WITHDRAWN and cut_off:
             return Reply(ending=events.WITHDRAWN, unclaimed=True)
         if reply["ending"] == events.FAILED and (cut_off or "error" not in reply):
-            reply.update({"error": WORKER_LOST, "lost": True, "retryable": visit.step.retry_on is None})
-        had_effect = visit.direction is FORWARD and reply["ending"] in (events.RETURNED, events.FAILED)
+            reply.update({"error": WORKER_LOST, "lost": True, "retryable": attempt.step.retry_on is None})
+        had_effect = attempt.direction is FORWARD and reply["ending"] in (events.RETURNED, events.FAILED)
         if had_effect and time.monotonic() - began > heart.interval and await heart.still_wanted() is False:
-            await self._report_late(visit, id)
+            await self._report_late(attempt, id)
         return reply
 
-    async def _report_late(self, visit: Visit, id: str) -> None:
+    async def _report_late(self, attempt: ActivityAttempt, id: str) -> None:
         """The step's undo may have come first, and found nothing to undo."""
-        record, step = await read(self._client, id), visit.step.name
+        record, step = await read(self._client, id), attempt.step.name
         status = record.status if record else Status.RUNNING
-        alerts = [["late_outcome", step, DOUBT_ADVICE]]
-        await self.report(Report(saga=visit.saga.name, status=str(status), alerts=alerts, doubts=[step]))
+        alerts = [[events.LATE_OUTCOME, step, DOUBT_ADVICE]]
+        await self.report(Report(saga=attempt.saga.name, status=str(status), alerts=alerts, doubts=[step]))
 
     @activity.defn(name=REPORT)
     async def report(self, report: Any) -> None:

@@ -6,12 +6,12 @@ from functools import partial
 from traceback import format_tb
 from typing import Any
 
-from sagadsl.core import events
+from sagadsl.core import events, script
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SAGAS, Handler, SagaDefinition, StepDefinition
 from sagadsl.core.errors import NoTransaction, Unloadable, UnstorableValue
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
-from sagadsl.core.history import DONE
+from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Outcome, Runtime, Signal, drive, unwrap
 from sagadsl.core.text import MAX_TEXT, describe, type_name
 from sagadsl.dsl.steps import Host
@@ -31,7 +31,7 @@ class TemporalAttempt(Attempt):
     on_temporal = True
 
 
-class Visit(Host):
+class ActivityAttempt(Host):
     """Loads all that the attempt needs, so that a worker which lacks something has started nothing."""
 
     on_temporal = True
@@ -53,16 +53,17 @@ class Visit(Host):
             raise Unloadable(f"This worker does not serve {saga.name}. Add it to temporal.worker(sagas=).")
         self.step = saga.step(request["call"]["name"])
         self.direction = Direction(request["direction"])
-        self._call = messages.unpack(request["call"], self.step)
-        self._call.instance = live[0] if live else objects.rebuild(saga.cls, codec.decode(request["state"]))
+        self._call = Call.restored(request["call"])
+        instance = live[0] if live else objects.rebuild(saga.cls, codec.decode(request["state"]))
+        self._call.bind(self.step, instance)
         self._attempt = TemporalAttempt(id, request["uid"], self._call, self.direction, request["trigger"])
         self.observer = Observer.joining(settings.telemetry, saga.name, id, request["trace"])
         self.reply = Reply(ending=events.WITHDRAWN)
         self._entered = False
-        self._flight = Signal()  # the step itself, below its decorators
+        self._step_call = Signal()  # the step itself, below its decorators
         self._target: StepDefinition | Handler = self.step
         if self.direction is FORWARD:
-            self._function = self.step.prepare(self._call.instance, self._earlier_results())
+            self._function = self.step.prepare(instance, self._earlier_results(request.get("left_out", ())))
         else:
             self._target = self._handler()
             self._function = self._target.prepare(
@@ -84,18 +85,17 @@ class Visit(Host):
             "Put it back until this transaction has finished."
         )
 
-    def _earlier_results(self) -> dict[str, Any]:
-        recorded, arguments = self._request["results"], {}
-        for parameter, source in self.saga.script[self.step].items():
-            names = [name for name in (source.name, *source.aliases) if name in recorded]
-            if names:
-                arguments[parameter] = codec.decode(recorded[names[0]] or "null")
-            elif (spec := self.step.signature.parameters[parameter]).default is spec.empty:
-                raise Unloadable(
-                    f"{self.step.title} wants the result of {source.name}, which is not among the earlier "
-                    "steps of this transaction. Give the parameter a default."
-                )
-        return arguments
+    def _earlier_results(self, left_out: Collection[str] = ()) -> dict[str, Any]:
+        recorded = self._request["results"]
+        names = {
+            source: name
+            for source in self.saga.script[self.step].values()
+            for name in (*source.aliases, source.name)
+            if name in recorded
+        }
+        script.require_results(self.step, names)
+        taken = {source: recorded[name] for source, name in names.items() if name not in left_out}
+        return script.arguments(self.step, taken, lambda text: codec.decode(text or "null"))
 
     def _arguments(self) -> dict[str, Any]:
         text = self._call.arguments
@@ -118,8 +118,8 @@ class Visit(Host):
         function = self._function if self.is_async else frameworks.on_our_thread(self._function)
         _, error = await runtime.call(function, threaded=not self.is_async)
         # A decorator may walk away from the step. If it has begun it is waited for, and if not it never will.
-        if not (self._flight.cancel() or self._flight.done()):
-            await runtime.wait(self._flight)
+        if not (self._step_call.cancel() or self._step_call.done()):
+            await runtime.wait(self._step_call)
         if error is not None:
             self.reply["error"] = describe(error)
 
@@ -140,7 +140,7 @@ class Visit(Host):
         return unwrap(drive(self._take(self._settings.blocking, invoke)))
 
     async def _take(self, runtime: Runtime, invoke: Callable[[], Any]) -> Outcome:
-        if not self._flight.set_running_or_notify_cancel():
+        if not self._step_call.set_running_or_notify_cancel():
             raise NoTransaction(
                 f"{self.step.title} was called after the decorator above it had returned, so it would not "
                 "be recorded. Have the decorator wait for it."
@@ -148,7 +148,7 @@ class Visit(Host):
         try:
             return await self._perform(runtime, invoke)
         finally:
-            self._flight.set_result(None)
+            self._step_call.set_result(None)
 
     async def _call_async(self, invoke: Callable[[], Any]) -> Any:
         return unwrap(await self._take(self._settings.awaiting, invoke))
@@ -167,7 +167,7 @@ class Visit(Host):
         rejected = error is not None and forward and not cut_short and self.step.is_rejection(error)
         self.observer.end_attempt(attempt, begun, error, rejected)
         if error is None and forward:
-            self._keep(value)
+            self._record_result(value)
         else:
             with suppress(UnstorableValue):  # the last copy stays in place, and nothing stops the undo
                 self._save_state(self._room)
@@ -185,7 +185,7 @@ class Visit(Host):
         if text != self._request["state"]:
             self.reply["state"] = messages.within(room, text, f"The state of {self.saga.name}")
 
-    def _keep(self, value: Any) -> None:
+    def _record_result(self, value: Any) -> None:
         step, reply = self.step, self.reply
         try:
             kept = value if step.record is None else step.record(value)

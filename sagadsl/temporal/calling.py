@@ -36,7 +36,7 @@ from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages
 from sagadsl.temporal.actions import update
 from sagadsl.temporal.messages import Order, Values
-from sagadsl.temporal.records import Record, memo_of, reaching, read, unknown
+from sagadsl.temporal.records import STEPS, Record, memo_of, reaching, read, steps_of, unknown
 from sagadsl.values import codec, objects
 
 S = TypeVar("S")
@@ -166,7 +166,7 @@ async def run(
     order["trace"] = observer.traceparent
     record = error = None
     try:
-        await _start(client, id, task_queue, order)
+        await _start(client, id, task_queue, order, saga)
         record, values = await _settle(client, id, hand_off=True)
         return await _outcome(client, record, values)
     except BaseException as raised:
@@ -184,7 +184,7 @@ def _doubts(record: Record | None) -> History:
     return history
 
 
-async def _start(client: Client, id: str, task_queue: str, order: Order) -> None:
+async def _start(client: Client, id: str, task_queue: str, order: Order, saga: SagaDefinition) -> None:
     try:
         with reaching(id):
             await client.start_workflow(
@@ -193,7 +193,7 @@ async def _start(client: Client, id: str, task_queue: str, order: Order) -> None
                 id=id,
                 task_queue=task_queue,
                 id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
-                memo=memo_of(order["name"], History(), [], None, False, 0),
+                memo=memo_of(order["name"], History(), {}, None, False, 0) | {STEPS: steps_of(saga)},
             )
     except WorkflowAlreadyStartedError:
         earlier = await read(client, id)

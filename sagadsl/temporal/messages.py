@@ -4,22 +4,20 @@ All of it is plain JSON, which every data converter carries. The user's values a
 text, so the workflow needs none of the user's code, and editing a saga never breaks a replay.
 """
 
-from collections.abc import Mapping
 from inspect import Signature
 from typing import Any, NoReturn, NotRequired, TypedDict
 
+from sagadsl.core import actions, events
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import Handler, Policy, SagaDefinition, StepDefinition
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.events import COMPENSATE, CONFIRM, Direction
-from sagadsl.core.history import Call, Effect
 from sagadsl.core.text import to_json
 
 # One payload may have to carry everything recorded. Temporal takes 2 MB, and encryption needs its share.
 MAX_RECORDED = 1024 * 1024
 
 Rules = dict[str, Any]  # what the procedure needs to know about one step
-Packed = dict[str, Any]  # a Call
 
 
 class Order(TypedDict):
@@ -48,11 +46,12 @@ class Request(TypedDict):
     uid: str
     trace: str | None
     rules: Rules
-    call: Packed
+    call: dict[str, Any]  # its snapshot
     direction: str
     trigger: str | None
     state: str
     results: dict[str, str | None]  # of the earlier steps
+    left_out: NotRequired[list[str]]  # those of them that a decorator left out
     room: int  # for this call's arguments and result, and the state
     deadline: float | None
     start_by: float | None
@@ -90,13 +89,21 @@ class Values(TypedDict):
 class Action(TypedDict):
     """An operator's decision about the transaction as it was at `status` and `revision`."""
 
-    kind: str
+    kind: str  # of the event that records it
     status: str
     revision: int
     step: str | None
     new_key: bool
     actor: str
     reason: str
+
+
+VERBS = {  # for each kind of action
+    events.RETRIED: actions.RETRY,
+    events.SKIPPED: actions.SKIP,
+    events.RESOLVED: actions.RESOLVE,
+    events.DOUBT_CLOSED: actions.RESOLVE,
+}
 
 
 class Report(TypedDict):
@@ -159,28 +166,3 @@ def follow(step: StepDefinition, rules: Rules) -> None:
     step.backoff = Backoff(**own["backoff"]) if "backoff" in own else None
     step.compensation, step.confirm = handler(COMPENSATE), handler(CONFIRM)
     step.saga.policy = Policy.load(rules["saga"])
-
-
-_PLAIN = ("index", "name", "arguments", "ending", "result", "error", "settled", "confirmed")
-_EFFECTS = ("effect", "earlier_effect")
-_COUNTS = ("attempts", "budget_start", "key_generation")
-
-
-def pack(call: Call) -> Packed:
-    return (
-        {name: getattr(call, name) for name in _PLAIN}
-        | {name: str(getattr(call, name)) for name in _EFFECTS}
-        | {name: {str(key): count for key, count in getattr(call, name).items()} for name in _COUNTS}
-    )
-
-
-def unpack(packed: Mapping[str, Any], definition: StepDefinition) -> Call:
-    call = Call(packed["index"], {"name": packed["name"]}, None)
-    call.definition = definition
-    for name in _PLAIN:
-        setattr(call, name, packed[name])
-    for name in _EFFECTS:
-        setattr(call, name, Effect(packed[name]))
-    for name in _COUNTS:
-        setattr(call, name, {Direction(key): count for key, count in packed[name].items()})
-    return call

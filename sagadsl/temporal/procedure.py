@@ -11,7 +11,7 @@ from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, TimeoutType
 from temporalio.exceptions import TimeoutError as TimedOut
 
-from sagadsl.core import events
+from sagadsl.core import actions, attention, events
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import DeadlineExceeded, RecordedError
@@ -19,10 +19,10 @@ from sagadsl.core.events import FORWARD, Direction
 from sagadsl.core.history import NO_EFFECT, Call, History
 from sagadsl.core.rules import Rules
 from sagadsl.core.runtime import Awaiting, Outcome, Runtime
-from sagadsl.core.status import FAILED, Status
+from sagadsl.core.status import Status
 from sagadsl.core.text import describe
 from sagadsl.temporal import messages
-from sagadsl.temporal.messages import Order, Reply, Report, Request
+from sagadsl.temporal.messages import Action, Order, Reply, Report, Request
 from sagadsl.temporal.records import memo_of
 
 REPORT = "sagadsl.report"
@@ -87,6 +87,7 @@ class WorkflowProcedure(Rules):
         self.order = order
         self.id, self.name = workflow.info().workflow_id, order["name"]
         self.history = History()
+        self.history.record(events.BEGAN, facts={"run": True})
         self.script = saga = SagaDefinition(object, self.name)
         for name, rules in zip(order["steps"], order["rules"], strict=True):
             saga.steps[name] = messages.stand_in(saga, name, rules)
@@ -104,30 +105,24 @@ class WorkflowProcedure(Rules):
     # From one run to the next.
 
     def continued(self) -> Order:
-        history = self.history
         self.notes.cancelled = self.cancelled
         order = self.order.copy()
-        order["progress"] = {
-            "status": str(history.status),
-            "trigger": history.trigger,
-            "calls": [messages.pack(call) for call in history.calls],
-            "pivots": [call.index for call in history.pivots],
-            "notes": asdict(self.notes),
-        }
+        order["progress"] = self.history.snapshot() | {"notes": asdict(self.notes)}
         return order
 
     def _restore(self, progress: Mapping[str, Any]) -> None:
-        history = self.history
-        history.status, history.trigger = Status(progress["status"]), progress["trigger"]
-        history.calls += [messages.unpack(c, self.script.steps[c["name"]]) for c in progress["calls"]]
-        history.pivots += [history.calls[index] for index in progress["pivots"]]
+        self.history.record(events.RESTORED, facts=progress)
+        for call in self.history.calls:
+            call.bind(self.script.steps[call.name], None)
         self.notes = Notes(**progress["notes"])
 
     # The record.
 
     @property
-    def doubts(self) -> list[str]:
-        return [name for name in self.history.names(events.IN_DOUBT) if name not in self.notes.doubts_closed]
+    def doubts(self) -> dict[int, str]:
+        """The calls that are flagged for a person."""
+        calls = [call for call in self.history.calls if call.settled == events.IN_DOUBT]
+        return {call.index: call.name for call in calls if call.name not in self.notes.doubts_closed}
 
     def show(self) -> dict[str, Any]:
         """Bring the memo up to date. It can be read without a worker, and outlasts a termination."""
@@ -139,7 +134,7 @@ class WorkflowProcedure(Rules):
         self._shown = memo
         return memo
 
-    def keep(self, call: Call, direction: Direction, value: Reply) -> None:
+    def _record_return(self, call: Call, direction: Direction, value: Reply) -> None:
         if "error" in value:
             self._objection = Failure(value["error"])
         if direction is not FORWARD:
@@ -151,6 +146,38 @@ class WorkflowProcedure(Rules):
 
     def describe(self, error: BaseException) -> str:
         return str(error) if isinstance(error, RecordedError) else describe(error)
+
+    # Operators.
+
+    def plan(self, action: Action) -> actions.Plan:
+        """The operator's process has chosen the step, and asked for force where that is needed."""
+        signature = {"actor": action["actor"], "reason": action["reason"]}
+        verb = messages.VERBS[action["kind"]]
+        pinned = actions.Action(
+            verb, signature, action["step"], action["new_key"], force=True, is_pinned=True
+        )
+        return actions.plan(
+            pinned, actions.Situation(self.id, self.history.status, self.history, self.doubts)
+        )
+
+    def act(self, action: Action) -> None:
+        history, notes, plan, doubts = self.history, self.notes, self.plan(action), self.doubts
+        notes.revision += 1
+        if plan.note is not None:
+            notes.doubts_closed += [doubts[index] for index in plan.closes]
+            return
+        if history.stuck and history.stuck[1] is FORWARD and action["kind"] == events.RETRIED:
+            # A new attempt is a new question.
+            notes.doubts_closed = [name for name in notes.doubts_closed if name != history.stuck[0].name]
+        for event in plan.events:
+            history.record(*event)
+        notes.decided_at = workflow.time()
+        # Under 0.1.0 an action closed no doubt and renewed no alert, and its histories must still replay.
+        # Each action has a patch of its own, so that one under 0.1.0 does not settle it for those after it.
+        if workflow.patched(f"action-{notes.revision}"):
+            notes.doubts_closed += [doubts[index] for index in plan.closes]
+            repeated = attention.changes(plan.events).alerts_to_repeat
+            notes.alerted = [cause for cause in notes.alerted if cause not in repeated]
 
     # Going forward.
 
@@ -181,12 +208,11 @@ class WorkflowProcedure(Rules):
     async def take(self, runtime: Runtime, step: StepDefinition, call: Call | None) -> BaseException | None:
         history, notes = self.history, self.notes
         if call is None:  # it enters the history unattempted, so that every attempt takes the same way
-            index = len(history.calls)
             intent = {"name": step.name} | ({"pivot": True} if step.pivot else {})
-            self.history.record(events.STARTED, index, FORWARD, intent)
-            self.history.record(events.WITHDRAWN, index, FORWARD)
-            call = history.calls[index]
-            call.definition, notes.call_began, notes.resume_by = step, workflow.time(), None
+            call = Call(len(history.calls), intent, None, step)
+            history.start_call(call)
+            self.withdraw(call)
+            notes.call_began, notes.resume_by = workflow.time(), None
         self._objection = None
         try:
             while True:
@@ -241,25 +267,20 @@ class WorkflowProcedure(Rules):
         if "late" in reply:
             return None, self.obstacle() or Failure(WORKER_LOST)
         if "error" in reply:  # a decorator above the step raised, or its arguments cannot be stored
-            call.error = reply["error"]
             return None, Failure(reply["error"])
         # A decorator above the step left it out. That settles nothing about an earlier attempt.
         if call.effect is not NO_EFFECT:
             return None, Failure(call.error or WORKER_LOST)
         self.history.record(events.SKIPPED, call.index, FORWARD)
-        if call in self.history.pivots:
-            self.history.pivots.remove(call)  # or it would pass for one that an operator has vouched for
+        # Otherwise it would pass for a pivot that an operator has vouched for.
+        self.history.record(events.REVISED, call.index, None, {"pivot": False})
         return None, None
 
     def _adopt(self, call: Call, rules: messages.Rules) -> None:
         """A step is judged by the code that runs it, which may be newer or older than the caller's."""
         self.order["rules"][call.index] = rules
         messages.follow(call.definition, rules)
-        pivots = self.history.pivots
-        if call.definition.pivot and call not in pivots:
-            pivots.append(call)
-        elif not call.definition.pivot and call in pivots and call.effect is NO_EFFECT:
-            pivots.remove(call)
+        self.history.record(events.REVISED, call.index, None, {"pivot": call.definition.pivot})
 
     def _request(self, call: Call, direction: Direction) -> Request:
         order, notes, calls = self.order, self.notes, self.history.calls
@@ -272,11 +293,12 @@ class WorkflowProcedure(Rules):
             uid=order["uid"],
             trace=order["trace"],
             rules=order["rules"][call.index],
-            call=messages.pack(call),
+            call=call.snapshot(),
             direction=str(direction),
             trigger=self.history.trigger,
             state=order["state"],
             results={earlier.name: earlier.result for earlier in calls[: call.index]},
+            left_out=[earlier.name for earlier in calls[: call.index] if _was_left_out(earlier)],
             room=messages.MAX_RECORDED - sum(messages.size(c.arguments, c.result) for c in others),
             deadline=notes.deadline if running else None,
             start_by=min(limits, default=None),
@@ -301,10 +323,13 @@ class WorkflowProcedure(Rules):
         notes.unloadable, notes.patience = None, reply.get("patience", notes.patience)
         self.order["state"] = reply.get("state", self.order["state"])
         if reply["ending"] == events.WITHDRAWN:
+            why = {"error": reply["error"]} if "error" in reply else {}
+            self.history.record(events.WITHDRAWN, call.index, direction, why)
             raise Withdrawn(reply)
-        call.arguments = reply.get("arguments", call.arguments)
+        if "arguments" in reply:
+            self.history.record(events.REVISED, call.index, value=reply["arguments"])
         if reply["ending"] == events.RETURNED:
-            self.keep(call, direction, reply)
+            self._record_return(call, direction, reply)
             return reply, None
         failure = Failure(reply["error"], retryable=reply.get("retryable"), lost=reply.get("lost"))
         self.record_failure(call, direction, failure, rejected=reply["ending"] == events.REJECTED)
@@ -313,44 +338,42 @@ class WorkflowProcedure(Rules):
     # Waiting, and telling people.
 
     async def wait(self, runtime: Runtime, call: Call, direction: Direction, seconds: float) -> None:
-        notes, causes = self.notes, []
-        if notes.unloadable:
-            causes.append("unloadable")
+        notes = self.notes
+        causes = [attention.UNLOADABLE] if notes.unloadable else []
         if notes.patience:
-            attempts, time = notes.patience
-            if call.attempts[direction] - call.budget_start[direction] > attempts:
-                causes.append("retrying")
-            notes.overdue = notes.decided_at is not None and workflow.time() - notes.decided_at > time
-            if notes.overdue:
-                causes.append("overdue")
-        await self.report([(cause, call.name) for cause in causes])
+            ending_for = None if notes.decided_at is None else workflow.time() - notes.decided_at
+            causes += attention.alerts_before_backoff(call, direction, ending_for, *notes.patience)
+            notes.overdue = attention.OVERDUE in causes
+        await self.report([(cause, call) for cause in causes])
         if self.history.status is Status.RUNNING and notes.deadline is not None:
             seconds = min(seconds, notes.deadline - workflow.time())
         if seconds > 0:
             with suppress(TimeoutError):
                 await workflow.wait_condition(lambda: self.obstacle() is not None, timeout=seconds)
 
-    async def report(self, causes: list[tuple[str, str | None]], closing: bool = False) -> None:
+    async def report(self, causes: list[tuple[str, Call | None]], closing: bool = False) -> None:
         """Alert once on each cause, and then show the news."""
         history, notes, doubts = self.history, self.notes, self.doubts
-        if doubts:
-            causes = [*causes, (events.IN_DOUBT, doubts[0])]
-        if history.status in FAILED:
-            causes = [*causes, ("failed", history.stuck[0].name if history.stuck else None)]
+        causes = [*causes, *attention.alerts_for(history, [history.calls[index] for index in doubts])]
         report = Report(
             saga=self.name,
             status=str(history.status),
             alerts=[
-                [cause, step, notes.unloadable if cause == "unloadable" else ""]
-                for cause, step in causes
+                [cause, call and call.name, notes.unloadable if cause == attention.UNLOADABLE else ""]
+                for cause, call in causes
                 if cause not in notes.alerted
             ],
-            doubts=doubts if closing else [],
+            doubts=list(doubts.values()) if closing else [],
         )
         notes.alerted += [alert[0] for alert in report["alerts"]]
         if report["alerts"] or report["doubts"]:
             await workflow.execute_local_activity(REPORT, report, start_to_close_timeout=timedelta(minutes=2))
         self.show()
+
+
+def _was_left_out(call: Call) -> bool:
+    """A step that an operator has skipped has an error, or may have had an effect."""
+    return call.ending == events.SKIPPED and call.error is None and call.effect is NO_EFFECT
 
 
 def _reply_in(cause: BaseException | None, request: Request) -> Reply:

@@ -8,14 +8,19 @@ from typing import Any
 from temporalio.client import Client, WorkflowExecution, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
-from sagadsl.core import events
+from sagadsl.core import attention, events
+from sagadsl.core.actions import Situation
+from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import StoreUnavailable, UnknownTransaction
 from sagadsl.core.history import History
 from sagadsl.core.options import label
+from sagadsl.core.standing import left_standing
 from sagadsl.core.status import FAILED, FINISHED, Status
 
 IN_DOUBT_WORKFLOW = "sagadsl.in_doubt"
 DOUBTS_PREFIX = f"{IN_DOUBT_WORKFLOW}/"  # before a transaction's id, the id of that workflow
+# The memo's key for the names of the steps and their handlers. The caller writes it, and it never changes.
+STEPS = "sagadsl.steps"
 
 
 @dataclass(frozen=True)
@@ -36,33 +41,56 @@ class Record:
     unloadable: str | None = None  # why the last worker that was asked could not make the attempt
     overdue: bool = False
     revision: int = field(default=0, repr=False)  # the number of operator actions
+    _steps: list[dict[str, str]] = field(default_factory=list, repr=False, compare=False)  # see STEPS
 
     @property
     def attention(self) -> list[str]:
         """Why a person is needed."""
         causes = {
-            "failed": self.open and self.status in FAILED,
-            "in_doubt": self.in_doubt,
-            "overdue": self.open and self.overdue,
+            attention.FAILED: self.open and self.status in FAILED,
+            attention.IN_DOUBT: self.in_doubt,
+            attention.OVERDUE: self.open and self.overdue,
             "terminated": self.terminated and self.standing,
-            "unloadable": self.open and self.unloadable,
+            attention.UNLOADABLE: self.open and self.unloadable,
         }
         return [cause for cause, holds in causes.items() if holds]
 
 
+def situation(record: Record) -> Situation:
+    """As much of the history as the memo tells, which is enough to name a step and to refuse an action."""
+    named = [*record.standing, *record.in_doubt, *filter(None, [record.failed_step])]
+    intents = {step["name"]: step for step in record._steps}
+    intents |= {name: {"name": name} for name in named if name not in intents}
+    history = History()
+    history.record(events.BEGAN, facts={"run": True})
+    for index, (name, intent) in enumerate(intents.items()):
+        history.record(events.STARTED, index, events.FORWARD, intent)
+        history.record(events.FAILED if name in record.standing else events.WITHDRAWN, index, events.FORWARD)
+        if name == record.failed_step:
+            history.record(events.GAVE_UP, index, events.Direction(str(record.failed_direction)))
+    doubts = {call.index: call.name for call in history.calls if call.name in record.in_doubt}
+    return Situation(record.id, record.status, history, doubts)
+
+
+def steps_of(saga: SagaDefinition) -> list[dict[str, str]]:
+    keys = ("name", "compensation", "confirm")
+    return [{key: step.intent[key] for key in keys if key in step.intent} for step in saga.steps.values()]
+
+
 def memo_of(
-    saga: str, history: History, doubts: list[str], unloadable: str | None, overdue: bool, revision: int
+    saga: str,
+    history: History,
+    doubts: Mapping[int, str],
+    unloadable: str | None,
+    overdue: bool,
+    revision: int,
 ) -> dict[str, Any]:
     facts: dict[str, Any] = {
         "saga": saga,
         "status": str(history.status),
         "trigger": history.trigger,
-        "standing": [
-            call.name
-            for call in history.calls
-            if call.stands or call.settled == events.NOT_UNDONE or call.name in doubts
-        ],
-        "in_doubt": doubts,
+        "standing": left_standing(history, doubts),
+        "in_doubt": list(doubts.values()),
         "not_undone": history.names(events.NOT_UNDONE),
         "unloadable": unloadable,
         "overdue": overdue,
@@ -73,7 +101,7 @@ def memo_of(
         facts |= {
             "failed_step": call.name,
             "failed_direction": str(direction),
-            "attempts": call.attempts[direction] - call.budget_start[direction],
+            "attempts": call.spent(direction),
             "error": call.error,
         }
     return {_key(name): value for name, value in facts.items() if value}
@@ -90,7 +118,9 @@ async def _record(execution: WorkflowExecution) -> Record | None:
     facts = {f.name: memo[_key(f.name)] for f in fields(Record) if _key(f.name) in memo}
     status, is_open = Status(facts.pop("status")), execution.status is WorkflowExecutionStatus.RUNNING
     terminated = not is_open and status not in FINISHED
-    return Record(execution.id, status=status, open=is_open, terminated=terminated, **facts)
+    return Record(
+        execution.id, status=status, open=is_open, terminated=terminated, _steps=memo.get(STEPS, []), **facts
+    )
 
 
 @contextmanager

@@ -12,15 +12,14 @@ from temporalio import workflow
 from temporalio.common import RawValue
 from temporalio.exceptions import ApplicationError
 
-from sagadsl.core import events
-from sagadsl.core.events import FORWARD
+from sagadsl.core.actions import CHANGED
+from sagadsl.core.errors import ActionRefused
 from sagadsl.core.status import FAILED, FINISHED, Status
-from sagadsl.temporal.messages import Action, Order, Values
+from sagadsl.temporal.messages import Order, Values
 from sagadsl.temporal.procedure import CANCELLED, Deterministic, LiveResultLost, Renew, WorkflowProcedure
 from sagadsl.temporal.records import IN_DOUBT_WORKFLOW
 
 RUNTIME = Deterministic()
-CHANGED = "it has changed since it was read. Look at it again"
 
 
 @workflow.defn(dynamic=True, sandboxed=False)
@@ -120,11 +119,8 @@ class SagaWorkflow:
     @workflow.update
     def act(self, action: Any) -> None:
         procedure = self._procedure
-        if action["kind"] == events.DOUBT_CLOSED:
-            procedure.notes.doubts_closed.append(action["step"])
-        else:
-            self._move_on(action)
-        procedure.notes.revision += 1
+        procedure.act(action)
+        self._parked = self._parked and procedure.history.status in FAILED
         procedure.show()
 
     @act.validator
@@ -134,21 +130,10 @@ class SagaWorkflow:
         now = procedure.history.status, procedure.notes.revision
         if (action["status"], action["revision"]) != now or (now[0] in FAILED and not self._parked):
             raise ApplicationError(CHANGED, type="ActionRefused")
-
-    def _move_on(self, action: Action) -> None:
-        procedure, kind = self._procedure, action["kind"]
-        history, notes = procedure.history, procedure.notes
-        self._parked, notes.decided_at = False, workflow.time()
-        if kind == events.RESOLVED:
-            procedure.move(Status.RESOLVED)
-            return
-        if history.stuck is not None:
-            call, direction = history.stuck
-            history.record(kind, call.index, direction, {"new_key": action["new_key"]})
-            if direction is FORWARD and call.name in notes.doubts_closed:  # a new attempt is a new question
-                notes.doubts_closed.remove(call.name)
-        undoing = history.status is Status.COMPENSATION_FAILED
-        procedure.move(Status.COMPENSATING if undoing else Status.COMPLETING)
+        try:
+            procedure.plan(action)
+        except ActionRefused as refusal:
+            raise ApplicationError(str(refusal), type="ActionRefused") from None
 
 
 @workflow.defn(name=IN_DOUBT_WORKFLOW, sandboxed=False)

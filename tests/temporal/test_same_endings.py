@@ -198,6 +198,81 @@ async def test_a_doubt_can_be_resolved_while_the_transaction_is_failed(engine):
         assert (await engine.settled(), (await engine.get()).attention) == ("compensated", [])
 
 
+async def test_each_failure_after_an_action_alerts_again(engine):
+    alerts = []
+    sagadsl.configure(on_alert=alerts.append)
+    Order = order(World(ship=Rejected(), refund=OSError(), release=OSError()))
+    async with engine.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await engine.run(Order())
+        for verb, options in (("retry", {}), ("skip", {"step": "charge"})):
+            await engine.act(verb, **options)
+            assert await engine.settled() == "compensation_failed"
+    assert [(alert.cause, alert.step) for alert in alerts] == [
+        ("failed", "charge"),
+        ("failed", "charge"),
+        ("failed", "reserve"),
+    ]
+
+
+async def test_a_forced_resolve_closes_the_doubts_too(engine):
+    Order = order(World(charge=OSError(), release=OSError()))
+    async with engine.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await engine.run(Order())
+        await engine.act("resolve", force=True)
+        assert await engine.settled() == "resolved"
+        record = await engine.get()
+    assert (record.in_doubt, record.attention) == ([], [])
+
+
+@pytest.mark.parametrize("name", ["refund", "charge#1", 1])
+async def test_a_step_is_named_by_its_compensation_or_its_index(engine, name):
+    Order = order(world := World(ship=Rejected(), refund=OSError()))
+    async with engine.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await engine.run(Order())
+        with pytest.raises(ActionRefused, match="charge#1"):
+            await engine.act("skip", step="release")
+        await engine.act("skip", step=name)
+        assert await engine.settled() == "compensated"
+    assert world.calls[-1] == "release"
+
+
+async def test_the_doubt_of_a_finished_transaction_is_named_by_its_compensation(engine):
+    Order = order(World(charge=OSError()))
+    async with engine.serving(Order):
+        await engine.rolled_back(Order())
+        assert (await engine.act("resolve", step="refund")).in_doubt == []
+
+
+async def test_a_parameter_keeps_its_default_if_a_decorator_leaves_its_step_out(engine):
+    seen = []
+
+    @saga
+    class Order:
+        @(lambda function: functools.wraps(function)(lambda self: None))
+        @step
+        def coupon(self): ...
+
+        @step
+        def charge(self, coupon="no coupon"):
+            seen.append(coupon)
+
+        @charge.compensate
+        def refund(self, result, coupon):
+            seen.append(coupon)
+
+        @step
+        def ship(self, coupon):
+            seen.append(coupon)
+            raise Rejected
+
+    async with engine.serving(Order):
+        await engine.rolled_back(Order())
+    assert seen == ["no coupon", None, "no coupon"]
+
+
 async def test_a_caller_is_let_go_after_hand_off_after(engine):
     world = World(ship=Rejected(), refund=OSError())
     backoff = Backoff(base=0.05, factor=1, jitter=False)

@@ -18,8 +18,9 @@ from typing import TYPE_CHECKING, Any
 
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
-from sagadsl.core.options import Duration, label, seconds
+from sagadsl.core.options import label
 from sagadsl.core.runtime import drive
+from sagadsl.core.times import Duration, seconds
 
 if TYPE_CHECKING:
     import psycopg

@@ -24,7 +24,7 @@ class SagaError(Exception):
 
 
 class UsageError(SagaError, ValueError):
-    """An option or a call that cannot work. Nothing was started."""
+    """An option or a call that cannot work."""
 
 
 class DefinitionError(UsageError):

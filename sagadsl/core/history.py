@@ -242,7 +242,7 @@ class History:
                 call._return(facts, value)
                 self.in_progress.pop(call, None)
                 self.deaths = 0
-            elif index == len(self.calls):
+            elif index == len(self.calls) and kind == events.STARTED and direction is FORWARD:
                 return self.start_call(Call(index, facts, value))
             elif kind == events.REVISED:
                 self._revise(self.calls[index], facts, value)

@@ -6,9 +6,6 @@ from typing import Final
 from uuid import UUID
 
 from sagadsl.core.errors import UsageError
-from sagadsl.core.times import Duration as Duration
-from sagadsl.core.times import optional_seconds as optional_seconds
-from sagadsl.core.times import seconds as seconds
 
 MAX_ID_LENGTH = 255
 

@@ -8,13 +8,13 @@ from sagadsl.core.context import inside
 from sagadsl.core.definitions import NO_POLICY, Policy, SagaDefinition
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import FixedFacts
-from sagadsl.core.options import Duration, label, require_bool, seconds
+from sagadsl.core.options import label, require_bool
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
+from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import alerts, frameworks, settings
 from sagadsl.engine.runner import Runner
-from sagadsl.engine.scope import Scope, Stage
-from sagadsl.engine.scope import open_scope as open_scope
+from sagadsl.engine.scope import Scope, Stage, open_scope
 from sagadsl.engine.script import ScriptedCall
 from sagadsl.store.location import Location
 

@@ -6,9 +6,10 @@ from typing import Any
 from sagadsl.core import events, signals
 from sagadsl.core.definitions import Policy
 from sagadsl.core.errors import NotPaused, OwnershipLost, UsageError
-from sagadsl.core.options import Duration, label, seconds
+from sagadsl.core.options import label
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import ACTIVE, Status
+from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import frameworks
 from sagadsl.engine.hand_off import hand_off
 from sagadsl.engine.loading import load

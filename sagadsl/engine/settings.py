@@ -12,8 +12,9 @@ from opentelemetry.trace import TracerProvider
 
 from sagadsl.core.attention import Alert
 from sagadsl.core.errors import UsageError
-from sagadsl.core.options import UNSET, Duration, Unset, require_bool, seconds
+from sagadsl.core.options import UNSET, Unset, require_bool
 from sagadsl.core.runtime import AWAITING, BLOCKING, Runtime
+from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import children, default_store, testruns
 from sagadsl.store.base import DEFAULT_LEASE, Store
 from sagadsl.store.location import Location, pinned, retire, shared_store

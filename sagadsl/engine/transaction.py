@@ -16,9 +16,10 @@ from sagadsl.core import events
 from sagadsl.core.context import inside
 from sagadsl.core.errors import SagaError, UsageError
 from sagadsl.core.loop import CompensationResult
-from sagadsl.core.options import Duration, label, seconds
+from sagadsl.core.options import label
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import Status
+from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import frameworks, script
 from sagadsl.engine.ending import end_block, end_unexited
 from sagadsl.engine.exit_watch import Watched

@@ -8,9 +8,9 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Self
 
 from sagadsl.core.errors import SagaError, StoreUnavailable, UsageError
-from sagadsl.core.options import Duration, seconds
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import FINISHED, Status
+from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import alerts, settings
 from sagadsl.engine.recovery import LANES, NAP, Sweep
 from sagadsl.engine.takeover import Takeover

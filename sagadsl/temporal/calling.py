@@ -23,13 +23,13 @@ from sagadsl.core.errors import (
 )
 from sagadsl.core.history import History
 from sagadsl.core.loop import CompensationResult, StepResult
-from sagadsl.core.options import Duration, label, optional_seconds
+from sagadsl.core.options import label
 from sagadsl.core.status import FAILED, Status
 from sagadsl.core.text import type_name
+from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl.sagas import Saga, SagaMeta
 from sagadsl.engine import settings
-from sagadsl.engine.opening import open_scope
-from sagadsl.engine.scope import Stage
+from sagadsl.engine.scope import Stage, open_scope
 from sagadsl.engine.transaction import Transaction
 from sagadsl.store.journal import new_uid
 from sagadsl.telemetry import Observer

@@ -16,7 +16,7 @@ from sagadsl.engine import settings, testruns
 from sagadsl.store.location import new_store, shared_store
 from sagadsl.testing.injection import Injector
 from sagadsl.testing.observations import attributes
-from sagadsl.values.codec import temporary_resource
+from sagadsl.values.resources import temporary_resource
 
 WORLD_DEPTH, WORLD_WIDTH = 4, 100
 _CODE = (type, ModuleType)

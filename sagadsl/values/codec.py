@@ -23,7 +23,6 @@ from sagadsl.core.text import printable, to_json, type_name
 from sagadsl.values import objects, resources
 from sagadsl.values.refusals import Refused, Role, refusal, too_big
 from sagadsl.values.resources import Holder
-from sagadsl.values.resources import temporary_resource as temporary_resource
 
 T = TypeVar("T")
 MAX_BYTES = 4 * 1024 * 1024

@@ -207,7 +207,10 @@ class SqlStore(Store):
         return self._change(HOLD, why)
 
     def lift_hold(self, uid: str) -> bool:
-        return self._change("UPDATE saga_transactions SET held = NULL WHERE uid = ? AND held <> ''", uid) > 0
+        lifted = self._change("UPDATE saga_transactions SET held = NULL WHERE uid = ? AND held <> ''", uid)
+        # The hold may have been announced again since the operator's note, and the next one must be news.
+        self._change("DELETE FROM saga_alerts WHERE uid = ? AND cause = ?", uid, attention.HELD)
+        return lifted > 0
 
     # Finding transactions.
 

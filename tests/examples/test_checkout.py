@@ -96,6 +96,7 @@ def id():
     return str(uuid4())
 
 
+@pytest.mark.slow
 def test_six_orders_with_early_repeated_and_late_webhooks_and_a_kill(demonstrate):
     assert demonstrate("checkout") == SIX_ORDERS
 

@@ -251,6 +251,21 @@ def test_only_a_dead_owner_has_its_unfinished_transactions_released(every_store,
     assert list(one.apply([write], True)) == [write.writer]
 
 
+def test_a_hold_outlasts_an_owner_that_lets_go_and_ends_with_its_transaction(one, other):
+    leaving, finishing = begin(one, "left", Status.COMPENSATING), begin(one, "finished")
+    assert other.hold("a snapshot") == 2
+    leaving.add(events.RELEASED)
+    finishing.add(events.STATUS, facts={"to": Status.COMPLETED})
+    leaving.commit(), finishing.commit()
+    assert [other.header(id).held for id in ("left", "finished")] == ["a snapshot", None]
+    assert other.due(other.now(), None, 10) == []
+
+    assert other.claim_alert(leaving.uid, "held") and other.lift_hold(leaving.uid)
+    assert ids(other.due(other.now(), None, 10)) == ["left"]
+    other.hold("another")
+    assert [cause.cause for _, cause in other.unannounced(NEVER, 10)] == ["held"]
+
+
 def test_what_is_due_comes_in_pages_oldest_first_even_when_times_are_equal(one):
     begin(one, "later", Status.PAUSED, due_in=1000)
     one.apply([draft(one, f"n{number}", due_in=0).next_write() for number in range(7)], True)

@@ -137,6 +137,16 @@ def test_nor_does_a_backup_that_is_put_in_the_original_s_place(
     shop.assert_held(original)
 
 
+def test_nor_does_one_from_a_pause_when_no_process_was_running(shop, original, tmp_path):
+    start = f"from app import *; configure(store={str(original)!r})"
+    shop.scripts.run(start, "with saga.transaction(id='t') as tx: charge(); tx.pause(3600)")
+    back_up(original, tmp_path / "backup.db")
+    shop.scripts.run(start, "with saga.resume('t'): pass")
+    back_up(tmp_path / "backup.db", original)
+    record = ops.get("t", store=original)
+    assert (record.status, record.attention) == ("paused", ["held"])
+
+
 def rename(store):
     for path in list(store.parent.glob("store.db*")):
         if path.is_file():

@@ -122,10 +122,11 @@ BEGIN
 
     IF moved IS NOT NULL THEN
         UPDATE sagadsl.saga_transactions t
-        SET status = m.status, owner = m.owner, due = clock + m.due_in, held = NULL, updated = clock,
+        SET status = m.status, owner = m.owner, due = clock + m.due_in, updated = clock,
+            held = CASE WHEN m.finished THEN NULL ELSE t.held END,
             since = CASE WHEN t.status = m.status THEN t.since ELSE clock END
         FROM json_to_recordset(moved)
-            AS m (uid text, writer text, status text, owner text, due_in double precision)
+            AS m (uid text, writer text, status text, owner text, due_in double precision, finished boolean)
         WHERE t.uid = m.uid AND m.writer = ANY (landed);
     END IF;
 

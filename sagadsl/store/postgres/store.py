@@ -16,7 +16,7 @@ from typing import Any
 from psycopg.pq.abc import PGresult
 
 from sagadsl.core.errors import StoreUnavailable
-from sagadsl.core.status import UNFINISHED
+from sagadsl.core.status import FINISHED, UNFINISHED
 from sagadsl.core.text import to_json
 from sagadsl.store.postgres.lease import NOW, Lease
 from sagadsl.store.postgres.line import Line, Trouble
@@ -69,7 +69,7 @@ def _arguments(writes: Sequence[Write]) -> list[bytes | None]:
             if write.begins:
                 begun.append(header | {"id": write.begins[0], "saga": write.begins[1]})
             else:
-                moved.append(header | {"writer": writer})
+                moved.append(header | {"writer": writer, "finished": position.status in FINISHED})
         if changes:
             of = {"uid": uid, "writer": writer}
             flags += [of | {"cause": cause, "step": step} for cause, step in changes.lowered]

@@ -16,6 +16,7 @@ from sagadsl.core.signals import pass_on
 from sagadsl.store.sql import Life
 
 _MARK = "mark-"  # The file with this prefix tells the folder from one that was cleared and made again.
+_LAST = "last-owner"  # The lock file of the latest owner to leave stays under this name.
 
 
 class Locks:
@@ -75,6 +76,13 @@ class Locks:
             uid, seq = file.readline().decode().split()
             return uid, int(seq), os.fstat(file.fileno()).st_mtime
         return None
+
+    def retire(self, owner: str) -> None:
+        """Remove an owner's file, and keep the row that it names."""
+        if self.witnessed(owner):
+            (self._folder / owner).replace(self._folder / _LAST)
+        else:
+            self.remove(owner)
 
     def remove(self, owner: str) -> None:
         (self._folder / owner).unlink(missing_ok=True)

@@ -11,8 +11,9 @@ without its file means that something else has happened:
 | Is a new one | Is gone | The store was renamed, or the folder cleared | Are recovered |
 | Is a new one | Is in another container | Unknown | Are held |
 
-A killed owner's file stays, so a backup that is put back would look like its crash. But the file names the
-last change of status that its owner flushed. A store that lacks that row has gone back in time, and is held.
+That misses a backup whose owner was killed later, or which had no owner, as during a pause. So a lock file
+names the last change of status that its owner flushed, and that of the latest owner to leave is kept. A store
+that lacks such a row has gone back in time, and is held.
 
 Every function that changes something is called during a turn, and commits what it changes.
 """
@@ -85,12 +86,12 @@ def register(connection: sqlite3.Connection, locks: Locks, owner: str) -> None:
 
 
 def forget(connection: sqlite3.Connection, locks: Locks, owners: list[str]) -> None:
-    """Remove every trace of those among these processes that own no transaction."""
+    """Remove the rows and the files of those among these processes that own no transaction."""
     sql = f"SELECT DISTINCT owner FROM saga_transactions WHERE {has_status(ACTIVE)}"
     at_work = {owner for (owner,) in connection.execute(sql).fetchall()} if owners else set()
     for owner in set(owners) - at_work:
         connection.execute("DELETE FROM saga_owners WHERE owner = ?", (owner,))
-        locks.remove(owner)
+        locks.retire(owner)
 
 
 def _is_copy(connection: sqlite3.Connection, inode: int) -> bool:

@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 from sagadsl.core.attention import Changes
+from sagadsl.core.status import FINISHED
 from sagadsl.core.text import to_json
 from sagadsl.store.records import Position, Write
 from sagadsl.store.sql import marks
@@ -44,7 +45,7 @@ def _insert_rows(count: int) -> str:
 def _move_headers(count: int) -> str:
     return f"""UPDATE saga_transactions
                SET since = CASE WHEN status = ? THEN since ELSE ? END,
-                   status = ?, owner = ?, due = ?, updated = ?, held = NULL
+                   status = ?, owner = ?, due = ?, updated = ?, held = CASE WHEN ? THEN NULL ELSE held END
                WHERE uid IN {marks(range(count))}"""
 
 
@@ -82,7 +83,7 @@ def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
     if not _add_rows(connection, writes, now):
         return False
     for (status, owner, due_in), uids in moved.items():
-        values = (str(status), now, str(status), owner, _due(due_in, now), now, *uids)
+        values = (str(status), now, str(status), owner, _due(due_in, now), now, status in FINISHED, *uids)
         connection.execute(_move_headers(len(uids)), values)
     for write in writes:
         if write.changes:

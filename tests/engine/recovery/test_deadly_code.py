@@ -126,6 +126,7 @@ class Onboarding(Saga):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("place", "status", "attention"),
     [

@@ -1,5 +1,6 @@
 """Many real processes on one file, and forks."""
 
+import os
 import sqlite3
 from collections import Counter
 from contextlib import closing
@@ -228,13 +229,14 @@ def test_the_lock_files_of_dead_processes_do_not_pile_up(scripts, tmp_path):
     )
 
     def owners():
-        return [path for path in (tmp_path / "store.db-locks").iterdir() if not path.match("mark-*")]
+        marks = [path.name for path in tmp_path.glob("store.db-locks/mark-*")]
+        return set(os.listdir(tmp_path / "store.db-locks")) - {"last-owner", *marks}
 
     eventually(lambda: "book last" in scripts.ledger)
     assert len(owners()) == 1
     scripts.signal("counted")
     scripts.finish(process)
-    assert owners() == []
+    assert owners() == set()
 
 
 def test_no_commit_is_lost_after_the_application_has_read_the_store_s_file(scripts):

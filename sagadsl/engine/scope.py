@@ -333,7 +333,7 @@ class Scope(Place):
             active.stand_for(call)
             runner.active[call] = active
             self.calls.append(call)
-            if self.loop is not None and runtime.blocks and not self.on_loop():
+            if (self.loop or self.can_await) and runtime.blocks and not self.on_loop():
                 runner.keep_off_loop(call)
             if is_new:
                 runner.history.start_call(call)

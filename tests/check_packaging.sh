@@ -21,7 +21,7 @@ first_block text > expected
 "$python" -m venv wheel
 wheel/bin/pip wheel -q --no-deps -w dist "$root"
 "$python" -c 'import sys, zipfile; print(*zipfile.ZipFile(sys.argv[1]).namelist(), sep="\n")' dist/*.whl > held
-for pattern in 'py\.typed' 'store/sqlite\.sql' 'store/postgres\.sql' 'dashboard/templates/.*\.html'; do
+for pattern in 'py\.typed' 'store/sqlite/schema\.sql' 'store/postgres/schema\.sql' 'dashboard/templates/.*\.html'; do
   grep -qx "sagadsl/$pattern" held || fail "the wheel lacks sagadsl/$pattern"
 done
 if git -C "$root" ls-files sagadsl | grep -vxFf held; then fail "the wheel lacks the files above"; fi

@@ -1,6 +1,5 @@
 """What the command line and the dashboard say about owners, pauses and waits."""
 
-
 import pytest
 
 from sagadsl import Backoff, CompensationPending, ops, recover, saga, step

@@ -16,6 +16,8 @@ from sagadsl.core.errors import UsageError
 
 _LIBRARY = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _WAYS_IN = (_LIBRARY + "cli", _LIBRARY + "__main__")  # These hold no lock while they wait for a signal.
+# These call no step, so whatever they call (a driver, a tracer, a model's serializer) does our work.
+_CALL_NO_STEP = (_LIBRARY + "store", _LIBRARY + "telemetry", _LIBRARY + "values")
 
 
 def _is_handler(frame: FrameType, interrupted: FrameType) -> bool:
@@ -64,6 +66,8 @@ def pass_on(error: BaseException) -> None:
 def interrupted_the_library(error: BaseException) -> bool:
     """Whether a handler raised the error in our code. In the user's, it may be that step's own timeout."""
     frames = [frame for frame in _frames_above_handler(error) or () if not _is_standard(frame)]
+    if any(frame.f_code.co_filename.startswith(_CALL_NO_STEP) for frame in frames):
+        return True
     return bool(frames) and _is_ours(frames[-1])
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import itertools
+import logging
 import random
 import signal
 from collections import Counter
@@ -145,7 +146,7 @@ def no_backoff(monkeypatch):
     gc.collect()  # The coroutines that were dropped should warn here, and not in a later test.
 
 
-@pytest.mark.parametrize("kind", [TimeLimit, KeyboardInterrupt])
+@pytest.mark.parametrize("kind", [TimeLimit, pytest.param(KeyboardInterrupt, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", JOBS)
 def test_only_the_interrupted_job_fails_and_it_is_settled(store, open_place, name, kind):
     rival = open_place(store).onlooker
@@ -165,9 +166,35 @@ def test_only_the_interrupted_job_fails_and_it_is_settled(store, open_place, nam
     assert raised is None and statuses[True] > 5
 
 
+def test_a_signal_in_the_applications_telemetry_is_no_failure_of_the_step(monkeypatch, caplog):
+    """Past the pivot, a step's own failure would be retried and never reach the caller."""
+
+    def on_signal(number, frame):
+        raise TimeLimit()
+
+    def interrupt(record):
+        if record.saga.get("saga.step.name") == "bare":
+            logger.filters.clear()
+            signal.raise_signal(signal.SIGUSR1)
+
+    logger, job = logging.getLogger("sagadsl"), Job("run with a pivot")
+    caplog.set_level(logging.DEBUG, "sagadsl")
+    monkeypatch.setattr(logger, "disabled", False)
+    monkeypatch.setattr(logger, "filters", [interrupt])
+    earlier = signal.signal(signal.SIGUSR1, on_signal)
+    try:
+        with pytest.raises(TimeLimit):
+            job()
+    finally:
+        signal.signal(signal.SIGUSR1, earlier)
+    settle(job)
+    assert (ops.get(job.id).status, job.objections()) == ("completed", [])
+
+
+@pytest.mark.parametrize("stride", [7, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", ["block", "rollback", "savepoints", "run"])
-def test_without_a_store_the_interrupted_job_is_undone_on_the_spot(name):
-    for point in itertools.count(1):
+def test_without_a_store_the_interrupted_job_is_undone_on_the_spot(name, stride):
+    for point in itertools.count(1, stride):
         job, alarm = Job(name, durable=False), Alarm(point, TimeLimit)
         raised, _ = interrupted(job, alarm)
         if alarm.place is None:

@@ -114,6 +114,7 @@ def test_an_operator_clears_up_after_an_outage(start_dashboard, page):
     assert not any("token" in referer for referer in referers)
 
 
+@pytest.mark.slow
 def test_awkward_text_runs_no_script_and_fits_any_screen(start_dashboard, page):
     ids = [HTML, "..", "W" * 255]
     for id in ids:

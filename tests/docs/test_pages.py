@@ -23,6 +23,7 @@ from tests.support.servers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 WITH_CODE = [page for page in PAGES if re.search("```python|<!-- run -->", page.read_text())]
+FIRST_PAGES = ("README.md", "tutorial.md")
 PART = re.compile(r"(?ms)^<!-- setup\n(.*?)^-->|(?:^<!-- ([^\n]*) -->\n+)?^```(\w*)\n(.*?)^```")
 
 
@@ -42,7 +43,11 @@ def write_files(page, folder):
             (folder / comment.removeprefix("file: ")).write_text(code)
 
 
-@pytest.mark.parametrize("page", WITH_CODE, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, marks=[] if page.name in FIRST_PAGES else pytest.mark.slow) for page in WITH_CODE],
+    ids=lambda page: page.name,
+)
 def test_the_code_on_a_page_runs(page, tmp_path, request, monkeypatch):
     if "TEMPORAL_ADDRESS" in page.read_text():
         monkeypatch.setenv("TEMPORAL_ADDRESS", request.getfixturevalue("dev_server").address)

@@ -27,6 +27,7 @@ def run(machine, method, top, guarded):
 
 
 @pytest.mark.parametrize("method", ["spawn", "forkserver"])
+@pytest.mark.slow
 def test_a_child_and_its_own_child_use_the_store_of_the_main_guard(machine, method):
     guarded = "sagadsl.configure(store='own.db'); start(order, 'child'); start(start, order, 'grandchild')"
     assert run(machine, method, "", guarded) == {"own.db": ["grandchild", "child"]}

@@ -127,6 +127,7 @@ def test_a_copy_does_not_undo_what_has_since_completed(shop, original, tmp_path,
 
 @pytest.mark.parametrize("restore", [back_up, overwrite, overwrite_and_clear_the_locks])
 @pytest.mark.parametrize(("ending", "status"), [("", 0), ("die()", -signal.SIGKILL)], ids=["exit", "kill"])
+@pytest.mark.slow
 def test_nor_does_a_backup_that_is_put_in_the_original_s_place(
     shop, original, tmp_path, restore, ending, status
 ):

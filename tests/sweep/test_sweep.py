@@ -42,9 +42,11 @@ def along_the_longest_recovery(plans, chance):
     return [chance.choice(plans) for plans in max(recoveries.values(), key=len, default={}).values()]
 
 
+@pytest.mark.parametrize("driver", ["blocking", pytest.param("async", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_no_fault_loses_an_effect_on_sqlite(place, mode, name):
+def test_no_fault_loses_an_effect_on_sqlite(place, driver, name):
     """By default both modes are struck at every point, and share the blows at each between them."""
+    mode = Mode(driver == "async")
     check(place, name, mode, singles=lambda plans: plans[mode.is_async :: 2])
 
 

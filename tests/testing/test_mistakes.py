@@ -243,7 +243,10 @@ ALSO_IN_A_BLOCK = (RefundsTheRequestedAmount, KeepsTheKeyInACachedProperty, Forg
 
 @pytest.mark.parametrize(
     ("how", "cls", "diagnosis", "detail"),
-    [pytest.param(as_script, *row, id=row[0].__name__) for row in MISTAKES]
+    [
+        pytest.param(as_script, *row, id=row[0].__name__, marks=pytest.mark.slow if n % 2 else [])
+        for n, row in enumerate(MISTAKES)
+    ]
     + [
         pytest.param(as_block, *row, id=f"{row[0].__name__}-block")
         for row in MISTAKES

@@ -112,6 +112,7 @@ def test_eight_async_views_share_a_pool_of_four_and_leave_it_to_plain_views(site
 
 
 @pytest.mark.parametrize("step", ["hold", "hold_async"])
+@pytest.mark.slow
 def test_a_workers_threads_keep_no_connection(site, step):
     printed = site(f"""
         asyncio.run(leave_eight_to_expire({step}))

@@ -129,6 +129,7 @@ DEPLOYS = {
 
 
 @pytest.mark.parametrize(("changes", "cause", "mend"), DEPLOYS.values(), ids=DEPLOYS)
+@pytest.mark.slow
 def test_what_cannot_be_loaded_is_left_whole_until_it_is_mended(
     crashed, scripts, recovery, changes, cause, mend
 ):

@@ -121,6 +121,7 @@ def test_an_owner_that_wakes_before_anyone_has_taken_over_carries_on(shop):
     assert (ops.get("a").status, ops.get("a").attention) == ("completed", [])
 
 
+@pytest.mark.slow
 def test_a_wrong_clock_steals_nothing_and_loses_nothing(shop):
     clock = """
         true_time, true_ns = time.time, time.time_ns
@@ -158,6 +159,7 @@ def test_a_process_that_exits_gives_up_its_lease_at_once(shop):
     assert sagadsl.recover().recovered == ["a"]
 
 
+@pytest.mark.slow
 def test_of_twenty_processes_that_start_one_id_one_runs(shop):
     shop.signal("answer")
     code = """

@@ -195,6 +195,7 @@ async def test_it_publishes_three_gauges_while_it_runs(mode, store, world, reade
     assert (found, gauges(reader)) == ({"saga.unfinished": 2, "saga.attention": 1}, {})
 
 
+@pytest.mark.slow
 async def test_it_outlives_an_outage_says_so_once_and_shows_no_stale_gauges(
     mode, proxy, world, reader, caplog
 ):

@@ -163,7 +163,6 @@ def cases():
 
 
 @pytest.mark.parametrize(("runner", "naming"), list(cases()))
-@pytest.mark.slow
 def test_a_django_test_run_never_writes_to_the_applications_store(site, runner, naming):
     done = site.python(*RUNNERS[runner], **{naming: str(site.root / "real.db")})
     assert "Ran 3 tests" in done.stderr or "3 passed" in done.stdout

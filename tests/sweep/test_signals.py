@@ -23,7 +23,6 @@ pytestmark = [
     pytest.mark.timeout(3600 if SCOPE else 120),
     pytest.mark.filterwarnings("ignore:coroutine .* was never awaited"),
 ]
-STRIDE = 1 if SCOPE else 23
 _ids = itertools.count()
 
 
@@ -139,6 +138,13 @@ def settle(job):
             recover()
 
 
+def stride_for(store, kind):
+    """A job has thousands of points, so only `all` has the time to try each in every combination."""
+    if SCOPE == "wide":
+        return 1 if kind is TimeLimit and "://" not in store else 11
+    return 1 if SCOPE else 23
+
+
 @pytest.fixture(autouse=True)
 def no_backoff(monkeypatch):
     monkeypatch.setattr(Backoff, "delay", lambda *_: 0.0)
@@ -151,8 +157,8 @@ def no_backoff(monkeypatch):
 def test_only_the_interrupted_job_fails_and_it_is_settled(store, open_place, name, kind):
     rival = open_place(store).onlooker
     interrupted(Job(name), Alarm(0, kind))  # This fills the caches, so that all runs have the same points.
-    statuses = Counter()
-    for point in itertools.count(random.Random(f"{name} {kind}").randint(1, STRIDE), STRIDE):
+    statuses, stride = Counter(), stride_for(store, kind)
+    for point in itertools.count(random.Random(f"{name} {kind}").randint(1, stride), stride):
         job, alarm = Job(name), Alarm(point, kind)
         raised, clean = interrupted(job, alarm)
         if alarm.place is None:

@@ -53,14 +53,17 @@ def test_no_fault_loses_an_effect_on_sqlite(place, driver, name):
 SERVERS = list(product(["postgres", "pgbouncer"], ["blocking", "async"]))
 
 
+def servers_for(number):
+    """`wide` gives a scenario both servers, each in one of the modes, which the next scenario swaps."""
+    if SCOPE == "wide":
+        return [SERVERS[number % 2], SERVERS[-1 - number % 2]]
+    return SERVERS if SCOPE else [SERVERS[number % len(SERVERS)]]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "server", "driver"),
-    [
-        (name, *server)
-        for n, name in enumerate(SCENARIOS)
-        for server in (SERVERS if SCOPE else [SERVERS[n % len(SERVERS)]])
-    ],
+    [(name, *server) for number, name in enumerate(SCENARIOS) for server in servers_for(number)],
 )
 def test_no_fault_loses_an_effect_on_a_server(request, open_place, database, name, server, driver):
     """By default each scenario gets a few seeded blows, on one server in one mode."""

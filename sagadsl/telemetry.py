@@ -231,6 +231,13 @@ class Observer:
         structlog = sys.modules.get("structlog")
         if not (tracer or structlog or self._telemetry.instruments or _logger.isEnabledFor(logging.DEBUG)):
             return None
+        try:
+            return self._enter_attempt(attempt, tracer, structlog)
+        except BaseException:
+            self._unbind(attempt)
+            raise
+
+    def _enter_attempt(self, attempt: Attempt, tracer: trace.Tracer | None, structlog: Any) -> list[Any]:
         fields = self._attempt_fields(attempt)
         span = token = bound = None
         try:
@@ -244,6 +251,12 @@ class Observer:
         except Exception as failure:
             pass_on(failure)
         return [time.perf_counter(), span, token, bound]
+
+    def _unbind(self, attempt: Attempt) -> None:
+        """After a signal handler has raised halfway, or the thread's later logs would name this attempt."""
+        if structlog := sys.modules.get("structlog"):
+            with _guarded():
+                structlog.contextvars.unbind_contextvars(*self.fields, *self._attempt_fields(attempt))
 
     def _attempt_fields(self, attempt: Attempt) -> Fields:
         return {
@@ -263,11 +276,15 @@ class Observer:
             ending |= self._telemetry.error_fields(error)
         if begun:
             began, span, token, bound = begun
-            begun.clear()  # If a signal handler interrupts this, it is called again.
-            self.deactivate(token)
-            if bound:
-                with _guarded():
-                    sys.modules["structlog"].contextvars.reset_contextvars(**bound)
+            try:
+                begun.clear()  # If a signal handler interrupts this, it is called again.
+                self.deactivate(token)
+                if bound:
+                    with _guarded():
+                        sys.modules["structlog"].contextvars.reset_contextvars(**bound)
+            except BaseException:
+                self._unbind(attempt)
+                raise
             if instruments := self._telemetry.instruments:
                 pair = instruments.compensations if direction is COMPENSATE else instruments.steps
                 self._measure(*pair, began, {"saga.step.name": attempt.step}, ending)

@@ -10,6 +10,7 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
+import structlog
 
 from sagadsl import Backoff, ops, recover, saga
 from sagadsl.core.context import inside
@@ -126,6 +127,7 @@ def interrupted(job, alarm):
     except BaseException as error:
         raised = error
     assert inside.get() is None, alarm.place
+    assert structlog.contextvars.get_contextvars() == {}, alarm.place
     clean()
     return raised, clean
 

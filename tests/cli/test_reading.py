@@ -168,6 +168,7 @@ def test_stats_name_the_store_and_no_output_has_its_password(store, cli):
     assert stats["store"] in printed and PASSWORD not in printed
 
 
+@pytest.mark.slow
 def test_the_printed_schema_makes_a_store(postgres, cli):
     database = postgres.new_database()
     assert "holds no sagadsl store" in cli.error("list", "--store", postgres.url(database), exit=1)

@@ -13,6 +13,7 @@ from tests.dashboard import shop
 from tests.dashboard.visitor import TOKEN, Visitor
 
 
+@pytest.mark.slow
 def test_the_printed_address_opens_it_and_the_token_is_logged_nowhere(start_dashboard):
     shop.park("order-1")
     process = start_dashboard()

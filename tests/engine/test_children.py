@@ -33,6 +33,7 @@ def test_a_child_and_its_own_child_use_the_store_of_the_main_guard(machine, meth
     assert run(machine, method, "", guarded) == {"own.db": ["grandchild", "child"]}
 
 
+@pytest.mark.slow
 def test_a_pool_uses_the_store_of_the_main_guard(machine):
     pool = "ProcessPoolExecutor(1, multiprocessing.get_context('spawn'))"
     guarded = f"sagadsl.configure(store='own.db'); pool = {pool}; pool.submit(order, 'a').result()"
@@ -53,6 +54,7 @@ def test_a_child_may_choose_another_store(machine):
 @pytest.mark.parametrize(
     "naming", ["sagadsl.configure(store='own.db')", "os.environ['SAGADSL_STORE'] = 'own.db'"]
 )
+@pytest.mark.slow
 def test_a_store_that_is_named_after_the_fork_server_began_reaches_the_child(machine, naming):
     assert run(machine, "forkserver", "", f"start(print); {naming}; start(order, 'a')") == {"own.db": ["a"]}
 

@@ -24,6 +24,7 @@ def test_without_the_variable(monkeypatch):
 @pytest.mark.parametrize(
     "options", [[], pytest.param(["-n", "2"], marks=pytest.mark.slow)], ids=["one", "xdist"]
 )
+@pytest.mark.slow
 def test_pytest_and_its_subprocesses_never_use_the_default_store(machine, options):
     machine.write("main.py", SAGAS, MAIN)
     machine.write("conftest.py", "import main; main.order('conftest')")
@@ -34,6 +35,7 @@ def test_pytest_and_its_subprocesses_never_use_the_default_store(machine, option
     assert not list(temporary.glob("sagadsl*"))
 
 
+@pytest.mark.slow
 def test_a_subprocess_without_the_variable_reaches_no_default_store_but_a_temporary_applications(machine):
     machine.write("shop/main.py", SAGAS, MAIN)
     test = """
@@ -53,6 +55,7 @@ def test_a_subprocess_without_the_variable_reaches_no_default_store_but_a_tempor
     assert not (machine.root / "shop/.sagadsl").exists()
 
 
+@pytest.mark.slow
 def test_pytest_uses_a_store_that_a_conftest_names(machine):
     machine.write("main.py", SAGAS)
     machine.write("conftest.py", "import os; os.environ.setdefault('SAGADSL_STORE', 'named.db')")

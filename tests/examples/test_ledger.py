@@ -117,6 +117,7 @@ def test_postings_cannot_be_changed(path, sql):
         db.execute(sql)
 
 
+@pytest.mark.slow
 def test_verify_passes_a_batch_with_a_refused_transfer():
     def setup():
         ledger = ledgers.enter_context(open_ledger(":memory:"))

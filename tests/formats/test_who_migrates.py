@@ -113,6 +113,7 @@ def test_an_application_waits_its_turn_while_the_release_owns_work_in_its_defaul
     assert machine.listed(cwd="shop")["live"] == "completed"
 
 
+@pytest.mark.slow
 def test_work_of_the_release_under_the_working_directory_is_noticed_and_not_migrated(machine):
     store = old_store_in(machine.root / "elsewhere")
     before, script = store.dump(), machine.write("shop/main.py", SAGAS, MAIN)

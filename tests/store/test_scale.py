@@ -41,6 +41,7 @@ def daily_work(world):
     close_stores()
 
 
+@pytest.mark.slow
 def test_on_sqlite_every_query_searches_an_index(sqlite_store, world, monkeypatch):
     def traced(*args, **options):
         made = connect(*args, **options)

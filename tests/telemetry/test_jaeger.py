@@ -28,6 +28,7 @@ def trace_a_rollback(jaeger):
     return ops.get("trip-42").trace_id
 
 
+@pytest.mark.slow
 def test_a_rollback_with_its_retries_is_one_trace_under_the_id_that_the_store_has(tmp_path):
     with backends.jaeger(tmp_path) as jaeger:
         trace_id = trace_a_rollback(jaeger)

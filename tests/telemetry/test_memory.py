@@ -28,6 +28,7 @@ WITH_THE_SDK = """
 
 
 @pytest.mark.parametrize("provider", ["", WITH_THE_SDK], ids=["no provider", "the SDK's"])
+@pytest.mark.slow
 def test_a_worker_retains_no_more_after_many_looks_than_after_a_few(scripts, provider):  # noqa: F811
     printed = scripts.run(SOAK, provider, "with Worker(): print(objects_after(3), objects_after(30))")
     early, late = map(int, printed.split())

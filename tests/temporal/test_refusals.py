@@ -60,6 +60,7 @@ def test_a_worker_refuses_what_it_could_not_serve(sagas, reason):
         temporal.worker(None, task_queue="orders", sagas=sagas)
 
 
+@pytest.mark.slow
 async def test_a_step_cannot_open_a_block_or_pause_unless_the_block_is_independent(on_temporal):
     @saga
     class Approval:

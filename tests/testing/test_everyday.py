@@ -185,6 +185,7 @@ def test_that_asks(saga_store):
 """
 
 
+@pytest.mark.slow
 def test_the_plugin_serves_another_project_and_leaves_its_other_tests_alone(tmp_path):
     (project := tmp_path / "project").mkdir()
     (project / "test_it.py").write_text(PROJECT)

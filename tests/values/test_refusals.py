@@ -89,6 +89,7 @@ except sagadsl.UnstorableValue as error:
 """
 
 
+@pytest.mark.slow
 def test_a_django_row_is_refused_with_the_fix():
     # In a process of its own, because Django can be set up only once.
     printed = subprocess.check_output([sys.executable, "-c", DJANGO], text=True)
@@ -170,6 +171,7 @@ def test_a_value_that_contains_itself_is_refused():
     assert "contains itself" in refusal(box)
 
 
+@pytest.mark.slow
 def test_a_value_may_take_4_mib_as_stored():
     assert len(round_trip("x" * (4 * MIB - 2))) == 4 * MIB - 2
     for value in ("x" * (4 * MIB - 1), "é" * MIB, b"x" * 3 * MIB, [0] * 2 * MIB):

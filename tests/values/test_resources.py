@@ -104,6 +104,7 @@ def test_the_literal_behind_a_resource_is_refused_and_never_stored(literal):
     assert '"$resource"' in ops.get("t").steps[0].arguments
 
 
+@pytest.mark.slow
 def test_plain_text_is_not_taken_for_a_password_that_equals_it(scripts):
     scripts.write(
         "app",

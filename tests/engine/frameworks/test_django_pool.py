@@ -94,6 +94,7 @@ def site(scripts, postgres, shared_database, monkeypatch):
     return lambda code: scripts.run("from shop import *; connection.pool.open(wait=True)", code)
 
 
+@pytest.mark.slow
 def test_eight_async_views_share_a_pool_of_four_and_leave_it_to_plain_views(site):
     printed = site("""
         import httpx
@@ -123,6 +124,7 @@ def test_a_workers_threads_keep_no_connection(site, step):
     assert printed == "4\n"
 
 
+@pytest.mark.slow
 def test_async_recovery_keeps_no_connection(site):
     printed = site("""
         asyncio.run(leave_eight_to_expire(hold))

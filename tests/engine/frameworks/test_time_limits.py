@@ -57,6 +57,7 @@ def test_celerys_soft_time_limit_rolls_back_a_step_that_has_attempts_left(script
     assert scripts.ledger == ["charge", "ship", "refund"]
 
 
+@pytest.mark.slow
 def test_rqs_time_limit_lets_an_async_compensation_end_before_it_is_tried_again(scripts):
     scripts.write(
         "shop",

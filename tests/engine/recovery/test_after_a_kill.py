@@ -147,6 +147,7 @@ def test_a_tolerant_compensation_gets_the_arguments_the_key_and_no_result(script
     assert charged == refunded
 
 
+@pytest.mark.slow
 def test_undo_data_has_the_same_values_and_types_live_and_recovered(store, scripts, recovery):
     scripts.write(
         "app",
@@ -192,6 +193,7 @@ def test_undo_data_has_the_same_values_and_types_live_and_recovered(store, scrip
 
 
 @pytest.mark.parametrize("model", ["", "@dataclasses.dataclass(slots=True)", "@attrs.define"])
+@pytest.mark.slow
 def test_state_is_rebuilt_without_init_and_clients_are_the_new_process_s_own(scripts, recovery, model):
     scripts.write(
         "app",

@@ -146,6 +146,7 @@ def test_what_cannot_be_loaded_is_left_whole_until_it_is_mended(
     assert (ops.get("t").status, ops.get("t").attention) == ("compensated", [])
 
 
+@pytest.mark.slow
 def test_a_moved_module_is_not_imported_or_guessed_and_aliases_mend_it(crashed, scripts, recovery):
     scripts.write("app", "raise SystemExit('recovery imported the old module')")
     scripts.write("travel", APP)
@@ -194,6 +195,7 @@ def test_a_saga_with_a_name_of_its_own_may_move_freely(scripts, recovery):
     assert scripts.ledger == ["t released by moved Order"]
 
 
+@pytest.mark.slow
 def test_sagas_with_steps_of_one_name_never_run_each_other_s_compensations(scripts, recovery):
     scripts.write("books", SHOP)
     scripts.write("games", SHOP)
@@ -242,6 +244,7 @@ def test_a_script_is_recovered_by_its_importable_name(scripts, recovery, tmp_pat
     assert scripts.ledger == UNDONE
 
 
+@pytest.mark.slow
 def test_a_script_recovers_what_it_crashed_in_as_a_module(crashed, scripts):
     scripts.write("app", APP, MAIN)
     scripts.run(arguments=["app.py", "recover"])

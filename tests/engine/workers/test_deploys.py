@@ -24,6 +24,7 @@ def crash(scripts, module, step):
 
 
 @pytest.mark.parametrize("interrupted", ["pack", "ship"])
+@pytest.mark.slow
 def test_steps_reordered_past_a_pivot_are_neither_skipped_nor_repeated(scripts, interrupted):
     release(scripts, "old", "pay pack ship")
     release(scripts, "new", "pay ship pack")
@@ -33,6 +34,7 @@ def test_steps_reordered_past_a_pivot_are_neither_skipped_nor_repeated(scripts, 
     assert (ops.get("a").status, sorted(scripts.ledger)) == ("completed", ["pack", "pay", "ship"])
 
 
+@pytest.mark.slow
 def test_an_old_worker_leaves_what_it_cannot_load_to_a_new_one(scripts):
     release(scripts, "old", "pay ship")
     release(scripts, "new", "check pay ship")

@@ -89,6 +89,7 @@ def test_eight_workers_leave_a_long_step_alone_and_after_a_kill_exactly_one_take
     assert [entry.kind for entry in ops.get("a").history].count("claimed") == 1
 
 
+@pytest.mark.slow
 def test_a_woken_owner_is_refused_and_its_late_outcome_is_listed_with_the_result(shop):
     code = """
         configure(on_alert=lambda alert: print(alert.cause, alert.step))

@@ -233,6 +233,7 @@ def reverse(n):
     pass
 
 
+@pytest.mark.slow
 def test_the_work_of_a_transaction_and_its_rollback_grows_in_step_with_its_length(watched):
     def work(length):
         lines, watched.size, watched.flushes = 0, 0, []

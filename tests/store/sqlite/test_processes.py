@@ -50,6 +50,7 @@ def test_eight_processes_of_eight_threads_lose_no_commit(scripts, sqlite_store):
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
+@pytest.mark.slow
 def test_sixteen_processes_open_an_empty_store_at_once(scripts, tmp_path):
     scripts.run(
         APP,
@@ -201,6 +202,7 @@ def test_a_child_forked_inside_a_step_records_and_undoes_nothing(scripts):
     assert [step.state for step in ops.get("t").steps] == ["done", "done"]
 
 
+@pytest.mark.slow
 def test_forking_while_other_threads_commit_loses_nothing(scripts):
     scripts.run(
         APP,

@@ -177,8 +177,11 @@ class Scope(Place):
         return stage
 
     def is_deserted(self) -> bool:
-        """Whether it is open, although nobody has the object by which it could be left."""
-        return self.stage is OPEN and self._transaction is not None and self._transaction() is None
+        """Whether it is open, although whoever entered it can no longer leave it."""
+        if self.stage is not OPEN or self._transaction is None:
+            return False
+        transaction = self._transaction()
+        return transaction is None or transaction._was_dropped_by_its_stack()
 
     def lift_deadline(self) -> None:
         self.deadline = None

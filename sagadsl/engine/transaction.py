@@ -22,7 +22,7 @@ from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import frameworks, script
 from sagadsl.engine.ending import end_block, end_unexited
-from sagadsl.engine.exit_watch import Watched
+from sagadsl.engine.exit_watch import StackEntry, Watched
 from sagadsl.engine.opening import Opening
 from sagadsl.engine.runner import Abort
 from sagadsl.engine.scope import OPEN, Pause, Scope, Stage, open_scope
@@ -37,6 +37,7 @@ class Transaction(Generic[S]):
     _entered: Scope | None = None
     _timer: asyncio.Timeout | None = None
     _watch: weakref.ref[Any] | None = None  # see `exit_watch`
+    _stack_entry: StackEntry | None = None
 
     def __init__(self, opening: Opening) -> None:
         self._opening = opening
@@ -141,10 +142,14 @@ class Transaction(Generic[S]):
     # `with` and `async with`.
 
     def __enter__(self) -> Self:
+        if self._watch is None and self._entered is None:
+            self._stack_entry = StackEntry.made_by(sys._getframe(1))
         drive(self._enter(self._opening.settings.blocking, id(sys._getframe(1))))
         return self
 
     async def __aenter__(self) -> Self:
+        if self._watch is None and self._entered is None:
+            self._stack_entry = StackEntry.made_by(sys._getframe(1))
         await self._enter(self._opening.settings.awaiting, id(sys._getframe(1)))
         return self
 
@@ -170,6 +175,9 @@ class Transaction(Generic[S]):
     def _watch_exit(self, exit: object) -> None:
         if self._entered is None:
             self._watch = weakref.ref(exit, self._was_not_exited)
+
+    def _was_dropped_by_its_stack(self) -> bool:
+        return self._stack_entry is not None and self._stack_entry.has_dropped(self)
 
     def _was_not_exited(self, watch: object = None) -> None:
         """The `with` statement is over, and a signal handler's exception has kept its block from ending."""

@@ -76,12 +76,21 @@ def test_a_block_in_an_exit_stack_that_never_ended_takes_no_later_job_with_it(le
     trip = ledger.trip(is_async=False)
     try:
         with ExitStack() as stack:
-            stack.enter_context(trip.transaction(id="first"))
+            first = stack.enter_context(trip.transaction(id="first"))
             trip.flight()
             sys.setprofile(interrupt)
     except TimeoutError:
         pass
     finally:
         sys.setprofile(None)
-    assert ledger.trip(is_async=False).run().id != "first"
+    assert ledger.trip(is_async=False).run().id != first.id
     assert (ops.get("first").status, ledger.standing) == (Status.COMPENSATED, ["flight", "hotel", "car"])
+
+
+def test_a_block_that_has_moved_to_another_exit_stack_still_takes_savepoints(ledger):
+    with ExitStack() as stack:
+        first = stack.enter_context(saga.transaction())
+        moved = stack.pop_all()
+    with moved:
+        assert ledger.trip(is_async=False).run().id == first.id
+    assert first.status is Status.COMPLETED

@@ -6,17 +6,22 @@ from sagadsl.core.backoff import Backoff
 from sagadsl.core.context import Attempt, current
 from sagadsl.core.errors import (
     ActionRefused,
+    Cancelled,
     CompensationExhausted,
     CompensationPending,
     CompletionFailed,
     DeadlineExceeded,
     DefinitionError,
     DuplicateTransaction,
+    Interrupted,
+    NoMessage,
     NotPaused,
     NoTransaction,
+    NotReceiving,
     OwnershipLost,
     Rejected,
     SagaError,
+    StillRunning,
     StoreUnavailable,
     UnknownTransaction,
     Unloadable,
@@ -32,9 +37,11 @@ from sagadsl.core.loop import (
     run_compensation_async,
 )
 from sagadsl.core.status import Status
+from sagadsl.dsl.flows import flow
 from sagadsl.dsl.sagas import Saga, saga
 from sagadsl.dsl.steps import step
 from sagadsl.dsl.types import Step
+from sagadsl.engine.handle import Handle
 from sagadsl.engine.recovery import RecoveryReport, recover, recover_async
 from sagadsl.engine.settings import configure
 from sagadsl.engine.transaction import Transaction
@@ -48,6 +55,7 @@ __all__ = [
     "Alert",
     "Attempt",
     "Backoff",
+    "Cancelled",
     "CompensableStep",
     "CompensationExhausted",
     "CompensationPending",
@@ -56,8 +64,12 @@ __all__ = [
     "DeadlineExceeded",
     "DefinitionError",
     "DuplicateTransaction",
+    "Handle",
+    "Interrupted",
+    "NoMessage",
     "NoTransaction",
     "NotPaused",
+    "NotReceiving",
     "OwnershipLost",
     "RecoveryReport",
     "Rejected",
@@ -66,6 +78,7 @@ __all__ = [
     "Status",
     "Step",
     "StepResult",
+    "StillRunning",
     "StoreUnavailable",
     "Transaction",
     "UnknownTransaction",
@@ -75,6 +88,7 @@ __all__ = [
     "Worker",
     "configure",
     "current",
+    "flow",
     "ops",
     "recover",
     "recover_async",

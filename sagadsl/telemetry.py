@@ -22,7 +22,7 @@ from sagadsl.core.context import Attempt
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, IN_DOUBT
 from sagadsl.core.history import UNKNOWN, History
 from sagadsl.core.signals import pass_on
-from sagadsl.core.status import ACTIVE, FAILED, Status
+from sagadsl.core.status import FAILED, OVER, Status
 from sagadsl.core.text import error_text, type_name
 from sagadsl.core.undo import Fate, fate
 
@@ -182,9 +182,14 @@ class Observer:
     traceparent: str | None = None
 
     def __init__(
-        self, telemetry: Telemetry, name: str, id: str, original: object = None, new_trace: bool = False
+        self,
+        telemetry: Telemetry,
+        name: str,
+        id: str,
+        earlier: Iterable[object] = (),
+        new_trace: bool = False,
     ) -> None:
-        """`original` is the traceparent of the work that this carries on."""
+        """`earlier` has the traceparents of the work that this carries on."""
         self._telemetry = telemetry
         self._name = name
         self._id = id
@@ -195,7 +200,10 @@ class Observer:
                 parent = otel_context.Context() if new_trace else None
                 attributes = {"saga.name": name, "saga.id": id}
                 span = telemetry.tracer.start_span(
-                    f"saga {name}", parent, attributes=attributes, links=_link(original)
+                    f"saga {name}",
+                    parent,
+                    attributes=attributes,
+                    links=[link for one in earlier for link in _link(one)],
                 )
                 self._span, self._context = span, trace.set_span_in_context(span, parent)
                 headers: dict[str, str] = {}
@@ -311,7 +319,7 @@ class Observer:
             ending |= self._telemetry.error_fields(error)
         if instruments:
             # Whoever brings the transaction to an end counts it.
-            counter = None if status in ACTIVE or status is Status.PAUSED else instruments.transactions
+            counter = instruments.transactions if status in OVER else None
             self._measure(counter, instruments.duration, self._began, {}, ending)
         if self._span is not None:
             _close(self._span, ending, error is not None or status in FAILED)

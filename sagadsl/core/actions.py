@@ -14,7 +14,7 @@ from sagadsl.core.errors import ActionRefused
 from sagadsl.core.events import CONFIRM, FORWARD, NO_FACTS, Event
 from sagadsl.core.history import History
 from sagadsl.core.standing import left_standing
-from sagadsl.core.status import FAILED, Status
+from sagadsl.core.status import FAILED, UNDECIDED, Status
 
 RETRY: Final = "retry"
 SKIP: Final = "skip"
@@ -30,6 +30,8 @@ MOST_RECORDED = 1000  # names of steps that a resolve leaves standing
 # One that has not failed is closed by way of its failed status, and so is never called compensated.
 _WAY_TO_FAILED = {
     Status.RUNNING: [Status.COMPENSATING, Status.COMPENSATION_FAILED],
+    Status.QUEUED: [Status.COMPENSATING, Status.COMPENSATION_FAILED],
+    Status.SUSPENDED: [Status.COMPENSATING, Status.COMPENSATION_FAILED],
     Status.PAUSED: [Status.COMPENSATING, Status.COMPENSATION_FAILED],
     Status.COMPENSATING: [Status.COMPENSATION_FAILED],
     Status.COMPLETING: [Status.COMPLETION_FAILED],
@@ -57,6 +59,7 @@ class Situation:
     closed_doubts: Collection[int] = ()  # the calls whose doubt an operator has closed
     is_damaged: bool = False
     is_held: bool = False
+    has_owner: bool = True
     is_stranded: bool = False  # whether it has no owner, and recovery cannot load it
 
     @property
@@ -102,7 +105,7 @@ def obstacle(verb: str, situation: Situation) -> str | None:
     if situation.is_damaged:
         return "its record is damaged, so it can only be resolved"
     if verb == UNDO:
-        return _obstacle_to_undo(history, status)
+        return _obstacle_to_undo(situation)
     if status not in FAILED:
         return f"it is {status}, not failed"
     if verb == RETRY and history.stuck is None and not history.opening.get("run"):
@@ -115,9 +118,12 @@ def obstacle(verb: str, situation: Situation) -> str | None:
     return None
 
 
-def _obstacle_to_undo(history: History, status: Status) -> str | None:
-    if status not in (Status.COMPLETED, Status.PAUSED):
-        return f"it is {status}, and only a completed or paused transaction can be undone"
+def _obstacle_to_undo(situation: Situation) -> str | None:
+    history, status = situation.history, situation.status
+    if status not in (Status.COMPLETED, Status.PAUSED, *UNDECIDED):
+        return f"it is {status}, so there is nothing to decide"
+    if status is Status.RUNNING and situation.has_owner:
+        return "it is running, and a process is at work on it"
     if history.past_pivot:
         return "it is past its pivot"
     if any(call.confirmed or call.attempts[CONFIRM] for call in history.calls):
@@ -182,8 +188,11 @@ def _move(status: Status, **facts: Any) -> Event:
 
 
 def _carry_on(situation: Situation) -> Event:
-    is_undoing = situation.status is Status.COMPENSATION_FAILED
-    return _move(Status.COMPENSATING if is_undoing else Status.COMPLETING)
+    history = situation.history
+    if situation.status is Status.COMPENSATION_FAILED:
+        return _move(Status.COMPENSATING)
+    is_confirming = history.stuck is not None and history.stuck[1] is CONFIRM
+    return _move(Status.RUNNING if history.opening.get("flow") and not is_confirming else Status.COMPLETING)
 
 
 def _retry(action: Action, situation: Situation) -> Plan:

@@ -21,6 +21,8 @@ HELD: Final = "held"  # The store may be a copy, so recovery leaves it alone.
 IN_DOUBT: Final = events.IN_DOUBT
 LATE_OUTCOME: Final = events.LATE_OUTCOME
 UNLOADABLE: Final = "unloadable"
+# Every message has this flag, with its number for a step, until it is received. It counts once it cannot be.
+UNRECEIVED: Final = "unreceived"
 # These two are only ever alerts.
 RETRYING: Final = "retrying"
 UNRECORDED: Final = "unrecorded"
@@ -36,6 +38,7 @@ _MESSAGES = {
         "A step ended while the store was out of reach. If another process took over meanwhile, its effect "
         "may stand with no record."
     ),
+    UNRECEIVED: "A message was accepted, and its flow has ended without receiving it.",
     UNLOADABLE: "Recovery cannot load it.",
     HELD: "Recovery leaves it alone until an operator releases it.",
     OVERDUE: "It has been without an owner, or on its way to an end, for longer than alert_after.",
@@ -110,7 +113,15 @@ class Changes:
 
 
 KINDS_WITH_CHANGES: Final = frozenset(
-    {*DOUBTS, *ACTIONS, events.DOUBT_CLOSED, events.RESOLVED, events.CLAIMED}
+    {
+        *DOUBTS,
+        *ACTIONS,
+        events.DOUBT_CLOSED,
+        events.RESOLVED,
+        events.CLAIMED,
+        events.WOKE,
+        events.MESSAGE_CLOSED,
+    }
 )
 
 
@@ -131,6 +142,8 @@ def changes(new: Iterable[Event], *, are_notes: bool = False) -> Changes:
             found.lower(UNLOADABLE)
         elif kind == events.CLAIMED:
             found.lower(UNLOADABLE)
+        elif kind in (events.WOKE, events.MESSAGE_CLOSED) and "message" in facts:
+            found.lower(UNRECEIVED, facts["message"])
         elif kind in ACTIONS:
             found.alerts_to_repeat = REPEATED_AFTER_AN_ACTION
     return found

@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from sagadsl.core.definitions import StepDefinition
-from sagadsl.core.errors import NoTransaction
+from sagadsl.core.errors import NoTransaction, UsageError
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Outcome, Runtime
@@ -17,6 +17,7 @@ inside: ContextVar[object] = ContextVar("sagadsl", default=None)
 class Place:
     """Somewhere that takes calls of steps. It is no ABC, since every step call asks whether it is in one."""
 
+    in_flow = False  # whether the code here is replayed
     settings: Any  # the engine's, which name the runtimes
 
     def check(self, step: StepDefinition) -> None:
@@ -74,6 +75,15 @@ class Attempt:
 
     def __repr__(self) -> str:
         return f"<{self.direction} attempt {self.attempt} of {self.step} in {self.id!r}>"
+
+
+def refuse_in_flow(what: str) -> None:
+    place = inside.get()
+    if isinstance(place, Place) and place.in_flow:
+        raise UsageError(
+            f"{what} cannot be used in a flow's own code, because replay would repeat it. Put it in a step, "
+            "with current().key as the id or key of what it starts or sends."
+        )
 
 
 def current() -> Attempt:

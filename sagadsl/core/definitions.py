@@ -153,6 +153,7 @@ class StepDefinition:
     backoff: Backoff | None = None
     timeout: float | None = None
     pivot: bool = False
+    effect: bool = True  # False if it only reads
     compensation: Handler | None = None
     confirm: Handler | None = None
     saga: SagaDefinition | None = field(default=None, repr=False)  # None at module level
@@ -190,6 +191,7 @@ class StepDefinition:
         facts = {
             "code": self.reference,
             "pivot": self.pivot,
+            "reads_only": not self.effect,
             "compensation": self.compensation and self.compensation.name,
             "confirm": self.confirm and self.confirm.name,
         }
@@ -199,6 +201,11 @@ class StepDefinition:
         return self.compensation if direction is COMPENSATE else self.confirm
 
     def attach(self, direction: Direction, handler: Handler) -> None:
+        if not self.effect:
+            raise DefinitionError(
+                f"{self.title} has effect=False, so there is nothing for {handler.name} to undo or confirm. "
+                "Remove one of the two."
+            )
         self._refuse_names_of_other_steps(handler)
         handler.result_parameter(self)
         setattr(self, "compensation" if direction is COMPENSATE else "confirm", handler)
@@ -274,6 +281,12 @@ class StepDefinition:
         return isinstance(error, Exception) and (self.retry_on is None or _passes(self.retry_on, error))
 
 
+@dataclass(frozen=True)
+class FlowDefinition:
+    attribute: str
+    is_async: bool
+
+
 @dataclass(eq=False)
 class SagaDefinition:
     cls: type
@@ -282,6 +295,7 @@ class SagaDefinition:
     durable: bool | None = None
     hand_off_after: float | None = None
     resume_within: float | None = None
+    flow: FlowDefinition | None = None
     steps: dict[str, StepDefinition] = field(default_factory=dict)
     by_declaration: dict[StepDefinition, StepDefinition] = field(default_factory=dict, repr=False)
     reference: list[str] = field(default_factory=list)

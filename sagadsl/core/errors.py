@@ -59,6 +59,36 @@ class NotPaused(SagaError):
     status: Status | None
 
 
+class NotReceiving(SagaError):
+    """No flow can receive the message any more. It was not stored."""
+
+    saga_id: str
+    status: Status
+
+
+class NoMessage(SagaError, TimeoutError):
+    """A flow's wait for a message ran out, and it had no `default`."""
+
+
+class Interrupted(SagaError):
+    """A step's process died, and the step was not tried again. Its outcome is unknown."""
+
+    step_name: str
+
+
+class Cancelled(SagaError):
+    """An operator has had the transaction undone."""
+
+    saga_id: str
+
+
+class StillRunning(SagaError, TimeoutError):
+    """A submitted transaction was not over in time. It goes on."""
+
+    saga_id: str
+    status: Status
+
+
 class DeadlineExceeded(SagaError, TimeoutError):
     """The `timeout=` of an attempt or of a transaction ran out."""
 

@@ -64,6 +64,15 @@ RESULT_LOST: Final = "result_lost"  # a result that could not be stored is gone 
 REVISED: Final = "revised"  # whether it is a pivot, or its arguments, as a Temporal worker found them
 LATE_OUTCOME: Final = "late_outcome"  # it ended after another process took the transaction over
 
+# About a flow.
+WAITING: Final = "waiting"  # for a time, or for a message with one of some names
+WOKE: Final = "woke"  # with a message's number, or because the time was up
+PATCHED: Final = "patched"
+BRANCH_FAILED: Final = "branch_failed"
+MARKS: Final = frozenset({WAITING, PATCHED, BRANCH_FAILED})  # Replay meets these between the steps.
+OUTCOME: Final = "outcome"  # a flow's result, or the error of one or of a submitted run()
+MESSAGE_CLOSED: Final = "message_closed"  # An operator has dealt with a message that was never received.
+
 # By an operator.
 RETRIED: Final = "retried"
 SKIPPED: Final = "skipped"

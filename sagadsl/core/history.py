@@ -34,7 +34,7 @@ NO_EFFECT: Final = Effect.NONE
 UNKNOWN: Final = Effect.UNKNOWN
 DONE: Final = Effect.DONE
 _ZEROS: Final[Mapping[Direction, int]] = MappingProxyType(dict.fromkeys(Direction, 0))
-_FOR_THE_AUDIT_TRAIL = {events.RETRIED, events.SKIPPED, events.RESOLVED, events.UNDO_REQUESTED}
+_FOR_THE_AUDIT_TRAIL = {events.RETRIED, events.SKIPPED, events.RESOLVED, events.UNDO_REQUESTED, *events.MARKS}
 # The fields of a call in a snapshot. Temporal's histories hold these names, so they never change.
 _PLAIN = ("index", "name", "arguments", "ending", "result", "error", "settled", "confirmed")
 _EFFECTS = ("effect", "earlier_effect")
@@ -48,6 +48,8 @@ class Call:
     earlier_effect: Effect = NO_EFFECT  # before the latest forward attempt
     ending: str | None = None  # how the latest forward attempt ended, if that is known
     result: Any = None
+    failure: str | None = None  # the latest forward attempt's error as a value, where that is kept
+    is_retry_requested = False  # by an operator, until the next forward attempt
     result_in_memory = False  # whether the result could not be stored, and only the owner has it
     error: str | None = None  # of the latest attempt in any direction
     reason: str | None = None  # why it is undone, if not for the whole transaction's trigger
@@ -78,9 +80,13 @@ class Call:
         self.definition, self.instance, self.name = definition, instance, definition.name
 
     @property
+    def reads_only(self) -> bool:
+        return "reads_only" in self.intent
+
+    @property
     def stands(self) -> bool:
         """Whether it has, or may have, an effect that nothing has dealt with."""
-        return self.effect is not NO_EFFECT and self.settled is None
+        return self.effect is not NO_EFFECT and self.settled is None and not self.reads_only
 
     def spent(self, direction: Direction) -> int:
         """The attempts that count against the present budget."""
@@ -125,21 +131,23 @@ class Call:
         """Without its result, a step that returned can be undone only as one of unknown outcome."""
         self.effect, self.result_in_memory = UNKNOWN, False
 
-    def _apply(self, kind: str, direction: Direction | None, facts: Mapping[str, Any]) -> None:
+    def _apply(self, kind: str, direction: Direction | None, facts: Mapping[str, Any], value: Any) -> None:
         if direction is None:
             self._apply_verdict(kind)
         elif kind == events.STARTED:
             self._start(direction)
+            if direction is FORWARD:
+                self.failure, self.is_retry_requested = None, False
             self.reason = facts.get("reason", self.reason)
         elif kind in (events.FAILED, events.REJECTED, events.WITHDRAWN):
             self.error = facts.get("error", self.error)
             if kind == events.WITHDRAWN:
                 self.attempts[direction] -= 1
             if direction is FORWARD:
-                self.ending = kind
+                self.ending, self.failure = kind, value
                 self.effect = UNKNOWN if kind == events.FAILED else self.earlier_effect
         elif kind == events.RETRIED:
-            self.budget_start = dict(self.attempts)
+            self.budget_start, self.is_retry_requested = dict(self.attempts), direction is FORWARD
             if facts.get("new_key"):
                 self.key_generation = {**self.key_generation, direction: self.key_generation[direction] + 1}
         elif kind in (events.RETURNED, events.SKIPPED):
@@ -174,6 +182,12 @@ class History:
     pause: str | None = None  # the name of the pause that it waits at
     stuck: tuple[Call, Direction] | None = None  # what gave up, until an operator acts
     doubts: tuple[Call, ...] = ()  # each call that has ever been put in doubt
+    wait: Mapping[str, Any] | None = None  # the facts of the wait that its flow has begun and not ended
+    outcome: Any = None  # its flow's result, or if `has_failed` its error, where these are kept
+    has_failed = False
+    latest_trace: str | None = None  # the traceparent of the part of its flow that was last suspended
+    owner_died = False  # whether the last owner to leave it in this status did so by dying
+    _has_results_in_memory = False
     deaths = 0  # how many owners have died since an attempt last ended or the status changed
     killed_its_rescuer = False  # whether the latest owner had taken it over, and then died too
     _taken_over = False
@@ -236,10 +250,12 @@ class History:
     ) -> None:
         try:
             if index is None:
-                self._apply_to_transaction(kind, facts)
+                self._apply_to_transaction(kind, facts, value)
             elif kind == events.RETURNED and direction is FORWARD:
                 call = self.calls[index]
                 call._return(facts, value)
+                if facts:
+                    self._has_results_in_memory = True
                 self.in_progress.pop(call, None)
                 self.deaths = 0
             elif index == len(self.calls) and kind == events.STARTED and direction is FORWARD:
@@ -247,16 +263,16 @@ class History:
             elif kind == events.REVISED:
                 self._revise(self.calls[index], facts, value)
             else:
-                self._apply_to_call(kind, self.calls[index], direction, facts)
+                self._apply_to_call(kind, self.calls[index], direction, facts, value)
             self.events.append((kind, index, direction, facts, value))
         except BaseException:
             self._add_up_again()
             raise
 
     def _apply_to_call(
-        self, kind: str, call: Call, direction: Direction | None, facts: Mapping[str, Any]
+        self, kind: str, call: Call, direction: Direction | None, facts: Mapping[str, Any], value: Any
     ) -> None:
-        call._apply(kind, direction, facts)
+        call._apply(kind, direction, facts, value)
         if direction is None:
             if kind == events.IN_DOUBT:
                 self.doubts += (call,)
@@ -283,13 +299,17 @@ class History:
         self.pivots += [self.calls[index] for index in snapshot["pivots"]]
         self.doubts = tuple(call for call in self.calls if call.settled == events.IN_DOUBT)
 
-    def _apply_to_transaction(self, kind: str, facts: Mapping[str, Any]) -> None:
+    def _apply_to_transaction(self, kind: str, facts: Mapping[str, Any], value: Any) -> None:
         if kind == events.STATUS:
             self._move(facts)
         elif kind == events.BEGAN:
             self.opening = facts
         elif kind in (events.CLAIMED, events.RELEASED):
             self._change_owner(kind, died="dead" in facts)
+        elif kind in (events.WAITING, events.WOKE):
+            self.wait = facts if kind == events.WAITING else None
+        elif kind == events.OUTCOME:
+            self.outcome, self.has_failed = value, "failed" in facts
         elif kind == events.RESTORED:
             self._restore(facts)
         elif kind not in events.STATE_KINDS and kind not in _FOR_THE_AUDIT_TRAIL:
@@ -300,9 +320,9 @@ class History:
         if (self.status, to) not in TRANSITIONS:
             raise ValueError(f"a transaction cannot go from {self.status} to {to}")
         self.status = to if type(to) is Status else Status(to)
-        self.pause = facts.get("pause")
+        self.pause, self.latest_trace = facts.get("pause"), facts.get("trace", self.latest_trace)
         self.trigger = facts.get("trigger", self.trigger)
-        self.deaths = 0
+        self.deaths, self.owner_died = 0, False
         if self.status is RUNNING:  # A resumed block is a caller, not a rescuer.
             self._taken_over = False
 
@@ -310,9 +330,10 @@ class History:
         if kind == events.RELEASED:
             self.killed_its_rescuer = died and self._taken_over
             self.deaths += died
+            self.owner_died = died
         self._taken_over = kind == events.CLAIMED
         self.in_progress.clear()
-        for call in self.calls:
+        for call in self.calls if self._has_results_in_memory else ():
             if call.result_in_memory:
                 call._lose_result()
 

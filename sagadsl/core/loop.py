@@ -51,17 +51,26 @@ class CompensationResult:
         return self.failure.step_name if self.failure else None
 
     def raise_if_failed(self, *, saga_id: str, saga_name: str, trigger: BaseException | None = None) -> None:
-        if failure := self.failure:
-            raise CompensationExhausted(
-                f"{saga_name} {saga_id!r} is not fully undone: the compensation of {failure.step_name} "
-                f"gave up after {failure.attempts} attempt(s), and earlier steps still stand. "
-                "Mend the cause, then have an operator retry or skip it.",
-                saga_id=saga_id,
-                saga_name=saga_name,
-                step_name=failure.step_name,
-                attempts=failure.attempts,
-                trigger=trigger,
-            ) from failure.error
+        if exhausted := self.exhaustion(saga_id=saga_id, saga_name=saga_name, trigger=trigger):
+            raise exhausted
+
+    def exhaustion(
+        self, *, saga_id: str, saga_name: str, trigger: BaseException | None
+    ) -> CompensationExhausted | None:
+        if (failure := self.failure) is None:
+            return None
+        exhausted = CompensationExhausted(
+            f"{saga_name} {saga_id!r} is not fully undone: the compensation of {failure.step_name} "
+            f"gave up after {failure.attempts} attempt(s), and earlier steps still stand. "
+            "Mend the cause, then have an operator retry or skip it.",
+            saga_id=saga_id,
+            saga_name=saga_name,
+            step_name=failure.step_name,
+            attempts=failure.attempts,
+            trigger=trigger,
+        )
+        exhausted.__cause__ = failure.error
+        return exhausted
 
 
 @dataclass(slots=True)

@@ -14,13 +14,12 @@ from functools import partial
 from typing import Any
 
 from sagadsl.core import events, script
-from sagadsl.core.backoff import DEFAULT_BACKOFF, Backoff
-from sagadsl.core.definitions import Policy, SagaDefinition, StepDefinition
+from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import CompletionFailed, RecordedError, SagaError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, NO_FACTS, Direction, FixedFacts
 from sagadsl.core.history import UNKNOWN, Call, History
-from sagadsl.core.loop import DEFAULT_MAX_COMPENSATION_ATTEMPTS, CompensationResult, Job, retry, walk
-from sagadsl.core.options import UNSET
+from sagadsl.core.loop import CompensationResult, Job, retry, walk
+from sagadsl.core.retries import MOST_DEATHS, budget
 from sagadsl.core.runtime import Outcome, Runtime
 from sagadsl.core.status import COMPLETED, RUNNING, Status
 from sagadsl.core.text import describe
@@ -30,17 +29,19 @@ _MOVES = {status: FixedFacts(to=status) for status in Status}
 _NO_REASONS: Mapping[Call, str] = {}
 
 
-def budget(call: Call, direction: Direction) -> tuple[int | None, Backoff]:
-    """The narrowest setting wins: the function's, the transaction's, the saga's, the default."""
-    step = call.definition
-    handler = None if direction is FORWARD else step.handler(direction)
-    policy = (
-        (handler.policy if handler else Policy(backoff=step.backoff))
-        .over(Policy.load(call.intent.get("policy")))
-        .over(step.usual_policy)
+def completion_failure(history: History, id: str, name: str, cause: BaseException | None) -> CompletionFailed:
+    stuck = history.stuck
+    what = "it failed past its pivot, so nothing is undone"
+    if stuck:
+        what = f"{'the confirm of ' if stuck[1] is CONFIRM else ''}{stuck[0].name} did not succeed"
+    failure = CompletionFailed(
+        f"{name} {id!r} can neither be completed nor undone: {what}. It waits for an operator.",
+        saga_id=id,
+        saga_name=name,
+        step_name=stuck[0].name if stuck else None,
     )
-    limit = DEFAULT_MAX_COMPENSATION_ATTEMPTS if policy.max_attempts is UNSET else policy.max_attempts
-    return limit, policy.backoff or DEFAULT_BACKOFF
+    failure.__cause__ = cause
+    return failure
 
 
 class Rules(ABC):
@@ -113,9 +114,11 @@ class Rules(ABC):
             call, None, {"unstored": True, "in_memory": True} if usable else {"unstored": True}
         )
 
-    def record_failure(self, call: Call, direction: Direction, error: BaseException, rejected: bool) -> None:
+    def record_failure(
+        self, call: Call, direction: Direction, error: BaseException, rejected: bool, value: Any = None
+    ) -> None:
         kind = events.REJECTED if rejected else events.FAILED
-        self.history.record(kind, call.index, direction, {"error": self.describe(error)})
+        self.history.record(kind, call.index, direction, {"error": self.describe(error)}, value)
 
     async def retry_forward(
         self, runtime: Runtime, call: Call, error: BaseException, insist: bool
@@ -152,7 +155,7 @@ class Rules(ABC):
 
     def _limit(self, call: Call, direction: Direction) -> int | None:
         """How many attempts a call may have after the decision. One that kills its processes has no more."""
-        is_deadly = self.history.deaths >= script.MOST_DEATHS
+        is_deadly = self.history.deaths >= MOST_DEATHS
         return call.spent(direction) if is_deadly else budget(call, direction)[0]
 
     async def _walk(
@@ -276,40 +279,25 @@ class Rules(ABC):
         return runtime.interrupts(error)
 
     def _fail_completion(self, trigger: str | None, error: BaseException | None) -> None:
-        if self.history.stuck is None and (unfinished := self.remaining()[1]):
+        if self.history.stuck is None and (unfinished := self.unfinished_call()):
             self._give_up(unfinished, FORWARD, error)
         self.last_error = self.last_error or error
         self._doubt_unknown_outcomes()
         self.move(Status.COMPLETION_FAILED, trigger)
+
+    def unfinished_call(self) -> Call | None:
+        """The call from which an operator's retry would go on."""
+        return self.remaining()[1]
 
     def _doubt_unknown_outcomes(self) -> None:
         for call in self.history.calls:
             if call.stands and call.effect is UNKNOWN:
                 self.doubt(call)
 
-    # What a live caller is told.
-
-    def completion_failure(self, cause: BaseException | None) -> CompletionFailed:
-        stuck = self.history.stuck
-        what = "it failed past its pivot, so nothing is undone"
-        if stuck:
-            what = f"{'the confirm of ' if stuck[1] is CONFIRM else ''}{stuck[0].name} did not succeed"
-        failure = CompletionFailed(
-            f"{self.name} {self.id!r} can neither be completed nor undone: {what}. It waits for an operator.",
-            saga_id=self.id,
-            saga_name=self.name,
-            step_name=stuck[0].name if stuck else None,
-        )
-        failure.__cause__ = cause
-        return failure
-
     def verdict(self, trigger: BaseException | None) -> SagaError | None:
         """The error for a live caller, if something gave up. `trigger` is what started the rollback."""
         if self.history.status is Status.COMPLETION_FAILED:
-            return self.completion_failure(self.last_error)
-        try:
-            if self.compensation:
-                self.compensation.raise_if_failed(saga_id=self.id, saga_name=self.name, trigger=trigger)
-        except SagaError as exhausted:
-            return exhausted
-        return None
+            return completion_failure(self.history, self.id, self.name, self.last_error)
+        if self.compensation is None:
+            return None
+        return self.compensation.exhaustion(saga_id=self.id, saga_name=self.name, trigger=trigger)

@@ -8,10 +8,8 @@ from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import COMPENSATE, FORWARD
 from sagadsl.core.history import DONE, Call, History
+from sagadsl.core.retries import MOST_DEATHS
 from sagadsl.core.status import RUNNING
-
-# A step or a handler that kills its process would otherwise kill every worker in turn.
-MOST_DEATHS = 5
 
 
 def remaining(saga: SagaDefinition, history: History) -> tuple[list[StepDefinition], Call | None]:
@@ -58,25 +56,34 @@ def require_results(step: StepDefinition, taken: Container[StepDefinition]) -> N
         )
 
 
+def why_not_go_on(saga: SagaDefinition, history: History) -> str | None:
+    """Why a `run()` that was left before its pivot cannot go forward, whatever its last step allows."""
+    calls = history.calls
+    if [call.definition for call in calls] != list(saga.script)[: len(calls)]:
+        return "the order of its steps has changed"
+    if any(call.settled or call.attempts[COMPENSATE] for call in calls):
+        return "a step was being undone"
+    if any(call.effect is not DONE for call in calls[:-1]):
+        return "a step had failed"
+    if history.deaths >= MOST_DEATHS:
+        return f"{history.deaths} processes in a row have died at that step"
+    return None
+
+
 def why_not_resume(saga: SagaDefinition, history: History, age: float) -> str | None:
     """Why a `run()` that crashed before its pivot must roll back although it has `resume_within`.
 
     `age` is the time since the first attempt of its last call. None means that it may go forward.
     """
     assert saga.resume_within is not None
-    calls = history.calls
-    if not calls:
+    if not history.calls:
         return "it had not begun"
-    last = calls[-1]
-    if [call.definition for call in calls] != list(saga.script)[: len(calls)]:
-        return "the order of its steps has changed"
-    if any(call.settled or call.attempts[COMPENSATE] for call in calls):
-        return "a step was being undone"
+    if why := why_not_go_on(saga, history):
+        return why
+    last = history.calls[-1]
     limit = last.definition.max_attempts
     retries_left = last.ending == events.FAILED and (limit is None or last.attempts[FORWARD] < limit)
     goes_on = last.effect is DONE or last.ending in (None, events.WITHDRAWN) or retries_left
-    if not goes_on or any(call.effect is not DONE for call in calls[:-1]):
+    if not goes_on:
         return "a step had failed"
-    if history.deaths >= MOST_DEATHS:
-        return f"{history.deaths} processes in a row have died at that step"
     return "resume_within has passed" if age > saga.resume_within else None

@@ -62,6 +62,8 @@ def state(call: Call, history: History, doubts: Container[int], *, has_owner: bo
         return _SETTLED.get(call.settled, call.settled)
     if call.effect is DONE:
         return "confirmed" if call.confirmed else "done"
+    if call.reads_only and call.ending == events.FAILED:
+        return "failed"
     if call.effect is NO_EFFECT:
         return "rejected" if call.ending == events.REJECTED else "not_started"
     return "running" if call.ending is None and has_owner else "unknown"

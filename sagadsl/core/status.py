@@ -2,7 +2,7 @@
 
 A transaction is `running` until one decision is taken: to complete or to compensate. Nothing
 automatic reverses that decision, so work that cannot be finished ends in a failed status, which only
-an operator leaves. `paused` is `running` without an owner.
+an operator leaves. `queued`, `suspended` and `paused` are `running` without an owner.
 """
 
 from enum import StrEnum
@@ -10,7 +10,9 @@ from typing import Final
 
 
 class Status(StrEnum):
+    QUEUED = "queued"
     RUNNING = "running"
+    SUSPENDED = "suspended"
     PAUSED = "paused"
     COMPLETING = "completing"
     COMPLETED = "completed"
@@ -29,6 +31,12 @@ TRANSITIONS: dict[tuple[Status, Status], str] = {
     (Status.RUNNING, Status.COMPLETED): "clean end",
     (Status.RUNNING, Status.COMPLETING): "confirms, or steps after a pivot",
     (Status.RUNNING, Status.COMPENSATING): "failure or crash",
+    (Status.RUNNING, Status.QUEUED): "submit",
+    (Status.QUEUED, Status.RUNNING): "a worker takes it",
+    (Status.QUEUED, Status.COMPENSATING): "timeout, or operator undo",
+    (Status.RUNNING, Status.SUSPENDED): "a flow waits",
+    (Status.SUSPENDED, Status.RUNNING): "its time or its message",
+    (Status.SUSPENDED, Status.COMPENSATING): "timeout, or operator undo",
     (Status.RUNNING, Status.PAUSED): "pause",
     (Status.RUNNING, Status.COMPLETION_FAILED): "failure past a pivot",
     (Status.PAUSED, Status.RUNNING): "resume",
@@ -41,6 +49,7 @@ TRANSITIONS: dict[tuple[Status, Status], str] = {
     (Status.COMPENSATION_FAILED, Status.COMPENSATING): "operator retry or skip",
     (Status.COMPENSATION_FAILED, Status.RESOLVED): "operator resolve",
     (Status.COMPLETION_FAILED, Status.COMPLETING): "operator retry or skip",
+    (Status.COMPLETION_FAILED, Status.RUNNING): "operator retry or skip in a flow",
     (Status.COMPLETION_FAILED, Status.RESOLVED): "operator resolve",
     (Status.COMPLETED, Status.COMPENSATING): "operator undo",
 }
@@ -49,4 +58,7 @@ TRANSITIONS: dict[tuple[Status, Status], str] = {
 ACTIVE = frozenset({Status.RUNNING, Status.COMPLETING, Status.COMPENSATING})
 FAILED = frozenset({Status.COMPLETION_FAILED, Status.COMPENSATION_FAILED})
 FINISHED = frozenset({Status.COMPLETED, Status.COMPENSATED, Status.RESOLVED})
+OVER = FINISHED | FAILED  # Nothing more happens to these by itself.
+UNDECIDED = frozenset({Status.QUEUED, Status.RUNNING, Status.SUSPENDED})  # A flow can still get messages.
+SUBMITTED = frozenset({Status.QUEUED, Status.SUSPENDED})  # These wait in line for a worker.
 UNFINISHED = frozenset(Status) - FINISHED

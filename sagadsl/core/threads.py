@@ -54,6 +54,11 @@ def submit(function: Callable[[], T]) -> futures.Future[T]:
     return result
 
 
+def start(function: Callable[[], object], name: str) -> None:
+    """Call a function in a thread of its own. In a pool, it could wait for a place that its waiter has."""
+    threading.Thread(target=function, name=name, daemon=True).start()
+
+
 def background_loop() -> asyncio.AbstractEventLoop:
     """One loop for the life of a process, since async clients stay bound to the loop they first met."""
     pid = os.getpid()

@@ -15,7 +15,7 @@ class Fate(Enum):
 
 def fate(step: StepDefinition, effect: Effect, *, past_pivot: bool = False) -> Fate:
     """What becomes of a call of this step that had this effect. Past a pivot no compensation runs."""
-    if effect is NO_EFFECT:
+    if effect is NO_EFFECT or not step.effect:
         return Fate.NOTHING_TO_UNDO
     compensation = step.compensation
     if compensation is not None and not past_pivot and (effect is DONE or compensation.tolerant):

@@ -4,10 +4,11 @@ import inspect
 from dataclasses import replace
 from typing import Any
 
-from sagadsl.core.definitions import Handler, SagaDefinition, StepDefinition, layers
+from sagadsl.core.definitions import FlowDefinition, Handler, SagaDefinition, StepDefinition, layers
 from sagadsl.core.errors import DefinitionError
 from sagadsl.core.events import Direction
 from sagadsl.dsl.declarations import (
+    FLOW,
     PAIRING,
     WRAPS,
     Body,
@@ -167,6 +168,26 @@ def collect(saga: SagaDefinition) -> None:
         d: by_attribute[attribute] for d, attribute in slots.items() if attribute in by_attribute
     }
     _attach_handlers(saga, pairings, slots)
+    saga.flow = _flow_of(saga)
+
+
+def _flow_of(saga: SagaDefinition) -> FlowDefinition | None:
+    """Like a step, a flow may be overridden by a plain method, and dropped by setting its name to None."""
+    members = [(name, value) for base in saga.cls.__mro__ for name, value in vars(base).items()]
+    marked = {name for name, value in members if _is_function(value) and getattr(value, FLOW, False) is True}
+    latest = {name: value for name, value in reversed(members) if name in marked}
+    flows = sorted(name for name, value in latest.items() if value is not None)
+    if len(flows) > 1:
+        raise DefinitionError(
+            f"{saga.name} has two flows, {flows[0]} and {flows[1]}. Keep one, and call the other from it."
+        )
+    for name in flows:
+        if name in (*RESERVED, "submit", "submit_async") or declared_step(latest[name]):
+            raise DefinitionError(
+                f"The flow {saga.name}.{name} is a step, or hides a saga's own method. Rename it."
+            )
+        return FlowDefinition(name, inspect_function(latest[name], "@flow", None)[1])
+    return None
 
 
 def _attach_handlers(

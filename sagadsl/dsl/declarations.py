@@ -20,6 +20,7 @@ from sagadsl.core.times import Duration, optional_seconds
 F = TypeVar("F")
 Errors = type[BaseException] | UnionType | Iterable[type[BaseException]] | Callable[[Any], object]
 PAIRING = "__saga_pairing__"
+FLOW = "__saga_flow__"
 WRAPS = "If it has a decorator of your own, that needs functools.wraps."
 
 # From Python 3.14 an annotation is evaluated when it is read, and may name a class that is defined further

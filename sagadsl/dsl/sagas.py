@@ -16,7 +16,8 @@ from sagadsl.core.runtime import drive
 from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl import declarations
 from sagadsl.dsl.collect import collect
-from sagadsl.engine import settings
+from sagadsl.engine import settings, submitting
+from sagadsl.engine.handle import Handle, require_header
 from sagadsl.engine.opening import Opening
 from sagadsl.engine.resume import Resuming
 from sagadsl.engine.transaction import Transaction
@@ -90,7 +91,7 @@ class Saga(metaclass=SagaMeta):
         return Transaction(Opening(self, id, **_checked(options)))
 
     def run(self, id: Id | None = None, **options: Unpack[TransactionOptions]) -> Transaction[Self]:
-        """Take every step in order of definition. The options are those of `transaction()`."""
+        """Run its flow, or without one take every step in order. The options are those of `transaction()`."""
         transaction: Transaction[Self] = Transaction(Opening(self, id, True, **_checked(options)))
         if (error := drive(transaction._run(settings.active().blocking))) is not None:
             raise error
@@ -104,6 +105,19 @@ class Saga(metaclass=SagaMeta):
         if (error := await transaction._run(settings.active().awaiting)) is not None:
             raise error
         return transaction
+
+    def submit(
+        self, id: Id | None = None, *, delay: Duration | None = None, **options: Unpack[TransactionOptions]
+    ) -> Handle[Any]:
+        """Leave it in the store for a worker to run, after `delay`. Other options are as for `run()`."""
+        opening = Opening(self, id, True, **_checked(options, "delay"))
+        return drive(submitting.submit(opening.settings.blocking, opening, delay))
+
+    async def submit_async(
+        self, id: Id | None = None, *, delay: Duration | None = None, **options: Unpack[TransactionOptions]
+    ) -> Handle[Any]:
+        opening = Opening(self, id, True, **_checked(options, "delay"))
+        return await submitting.submit(opening.settings.awaiting, opening, delay)
 
 
 def _as_saga(cls: Any) -> SagaMeta:
@@ -219,6 +233,23 @@ class _SagaDecorator:
         `pause` must be the name that `tx.pause()` was given, if it was given one.
         """
         return Transaction(Resuming(id, pause, wait, store=store, timeout=timeout, actor=actor))
+
+    def handle(self, id: Id, *, store: Location | None = None) -> Handle[Any]:
+        """The handle of a transaction that is in the store, or raise UnknownTransaction."""
+        active = settings.active()
+        opened = active.open_store(store)
+        return Handle(active, opened, require_header(opened, label(id, "A transaction's id")).id)
+
+    def send(
+        self, id: Id, name: str, value: Any = None, *, key: Id | None = None, store: Location | None = None
+    ) -> bool:
+        """Give a flow a message. Return True once it is on disk, or False if this `key` is a repeat."""
+        return drive(submitting.send(settings.active().blocking, id, name, value, key, store))
+
+    async def send_async(
+        self, id: Id, name: str, value: Any = None, *, key: Id | None = None, store: Location | None = None
+    ) -> bool:
+        return await submitting.send(settings.active().awaiting, id, name, value, key, store)
 
 
 saga = _SagaDecorator()

@@ -261,6 +261,7 @@ class _StepDecorator:
         backoff: Backoff | None = None,
         timeout: Duration | None = None,
         pivot: bool = False,
+        effect: bool = True,
     ) -> MakeStep: ...
     def __call__(self, function: Any = None, **options: Any) -> Any:
         return partial(_declare, **options) if function is None else _declare(function, **options)
@@ -288,6 +289,7 @@ def _declare(
     backoff: Backoff | None = None,
     timeout: Duration | None = None,
     pivot: bool = False,
+    effect: bool = True,
     **unknown: object,
 ) -> StepWrapper:
     with defining(f"@step on {getattr(function, '__qualname__', function)}"):
@@ -312,7 +314,10 @@ def _declare(
             backoff=checked_backoff(backoff),
             timeout=limit,
             pivot=require_bool(pivot, "pivot"),
+            effect=require_bool(effect, "effect"),
         )
+        if pivot and not effect:
+            raise UsageError("a step with effect=False only reads, so it cannot be a pivot.")
     body = body_of(function)
     if is_method(function):
         body.steps.append(declared)

@@ -332,7 +332,9 @@ async def _settle(runtime: Runtime, scope: Scope) -> None:
 async def _undo_failed_parts(runtime: Runtime, scope: Scope) -> None:
     """What blocking code cannot undo stays waiting, and stops the next step."""
     rollback = scope.partial_rollback
-    if rollback.waiting and not (runtime.blocks and rollback.needs_loop(scope.on_loop())):
+    if not rollback.waiting or (runtime.blocks and rollback.needs_loop(scope.on_loop())):
+        return
+    if await scope.may_undo_now(runtime):
         await rollback.run(runtime)
 
 

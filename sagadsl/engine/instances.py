@@ -15,7 +15,7 @@ from typing import Any
 
 from sagadsl.core import events
 from sagadsl.core.definitions import SAGAS
-from sagadsl.core.errors import Unloadable, UsageError
+from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
 from sagadsl.core.history import History
 from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects
@@ -30,6 +30,9 @@ class _Member:
 
     is_shared = False  # whether another transaction has had it at the same time
     is_mixed = False
+    stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
+    _probe: State | None = None
+    _is_frozen = False
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
 
     def __init__(self, slot: int, instance: Any, holder: Holder | None) -> None:
@@ -41,6 +44,8 @@ class _Member:
     def save(self, history: History) -> None:
         """Record the attributes if they have changed."""
         state, texts = self._state, None
+        if self._is_frozen and not self.has_changed_since_frozen():
+            return
         if not self.is_shared and (state is None or state.is_surely_unchanged(self.instance)):
             return
         if state is not None:
@@ -52,6 +57,9 @@ class _Member:
             self.mix()
 
     def _record(self, history: History, kind: str, value: str) -> None:
+        stored, self.stored_text = self.stored_text, None
+        if value == stored:
+            return
         saga = self.instance.__saga__
         facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
         history.record(kind, None, None, facts if kind == events.STATE else {"slot": self.slot}, value)
@@ -64,6 +72,31 @@ class _Member:
         return values.keys() != first.keys() or any(
             value is not first[name] for name, value in values.items()
         )
+
+    def freeze(self) -> None:
+        """From now on, notice any change. A second `State` does that without recording it."""
+        self._is_frozen = True
+        if self._state is not None:
+            self._probe = State(self.instance.__saga__.name, Holder())
+            self._probe.save(self.instance, lambda kind, value: None)
+
+    def has_changed_since_frozen(self) -> bool:
+        if self._is_frozen and self._probe is None:
+            self._is_frozen = not self.differs(objects.attributes(self.instance), None)
+        elif (
+            self._is_frozen and self._probe is not None and not self._probe.is_surely_unchanged(self.instance)
+        ):
+            try:
+                self._probe.save(self.instance, lambda kind, value: self._thaw())
+            except UnstorableValue:
+                self._thaw()
+        return not self._is_frozen
+
+    def _thaw(self) -> None:
+        self._is_frozen = False
+
+    def loaded_from(self, stored: StoredState) -> None:
+        self.stored_text, self.is_mixed = stored.text, stored.is_mixed
 
     def share(self) -> None:
         self.is_shared = True
@@ -102,6 +135,8 @@ _users_by_process: defaultdict[int, _Users] = defaultdict(_Users)
 
 
 class Instances:
+    _input: _Member | None = None
+
     def __init__(self, history: History, root: object, durable: bool, pid: int) -> None:
         self.holder = Holder() if durable else None  # of the resources in the transaction's values
         self._history = history
@@ -142,6 +177,21 @@ class Instances:
                 user.share()
         return member.slot
 
+    def freeze(self, instance: Any) -> None:
+        """Make this the input of a flow, which must be the same in every replay."""
+        if id(instance) not in self._members:
+            self._join(instance)
+        self._input = self._members[id(instance)]
+        self._input.freeze()
+
+    def require_unchanged(self) -> None:
+        assert self._input is not None
+        if self._input.has_changed_since_frozen():
+            raise UsageError(
+                f"An attribute of {self._input.instance.__saga__.name} has changed. The attributes are its "
+                "flow's input, and must be the same in every replay. Use local variables and steps' results."
+            )
+
     def for_handler(self, instance: Any) -> Any:
         """The instance on which a compensation or a confirm may run."""
         member = self._members.get(id(instance))
@@ -175,6 +225,5 @@ class Instances:
         stored = states[slot]
         instance = objects.rebuild(SAGAS.find(stored.saga).cls, codec.decode(stored.text))
         self._members[id(instance)] = member = _Member(slot, instance, self.holder)
-        if stored.is_mixed:
-            member.mix()
+        member.loaded_from(stored)
         return instance

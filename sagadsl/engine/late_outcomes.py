@@ -17,11 +17,13 @@ from sagadsl.store.journal import Journal
 MOST_NAMED = 10
 
 
-def _unwritten(journal: Journal) -> list[Event]:
+def _unwritten(journal: Journal, history: History) -> list[Event]:
     """The ends of forward attempts that may have had an effect, and that the store does not have."""
-    endings = (events.RETURNED, events.FAILED)
     return [
-        event for event in journal.events[journal.written :] if event[0] in endings and event[2] is FORWARD
+        (kind, index, direction, facts, value if kind == events.RETURNED else None)
+        for kind, index, direction, facts, value in journal.events[journal.written :]
+        if kind in (events.RETURNED, events.FAILED) and direction is FORWARD and index is not None
+        if not history.calls[index].reads_only
     ]
 
 
@@ -32,7 +34,7 @@ def _names_and_keys(journal: Journal, history: History, ended: list[Event]) -> s
 
 def name_in(error: SagaError, journal: Journal, history: History) -> None:
     """Have the error of a failed commit say which steps that commit was to record."""
-    if ended := _unwritten(journal):
+    if ended := _unwritten(journal, history):
         steps = _names_and_keys(journal, history, ended)
         error.args = (f"{error} These steps ran, and how they ended is not recorded: {steps}.",)
 
@@ -41,7 +43,7 @@ async def alert_without_store(
     runtime: Runtime, settings: Settings, journal: Journal, history: History
 ) -> None:
     """The process may well end before the store is back, so this cannot wait for it."""
-    if journal.store.replaces_live_owners and (ended := _unwritten(journal)):
+    if journal.store.replaces_live_owners and (ended := _unwritten(journal, history)):
         name = history.calls[ended[0][1] or 0].name
         detail = f"Look up: {_names_and_keys(journal, history, ended)}."
         alert = Alert(journal.id, journal.saga, journal.position.status, attention.UNRECORDED, name, detail)
@@ -50,7 +52,7 @@ async def alert_without_store(
 
 def list_for_a_person(settings: Settings, journal: Journal, history: History) -> None:
     """The new owner acted without knowing how these steps ended."""
-    for event in _unwritten(journal):
+    for event in _unwritten(journal, history):
         kind, index, _, _, value = event
         assert index is not None
         name, store = history.calls[index].name, journal.store

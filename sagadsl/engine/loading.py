@@ -4,17 +4,19 @@ All that the transaction may need is loaded now, so that nothing turns out to be
 """
 
 from functools import cache, partial
+from typing import Any
 
 from sagadsl.core import script as script_rules
 from sagadsl.core.definitions import FUNCTION_STEPS
 from sagadsl.core.errors import DefinitionError, Unloadable
 from sagadsl.core.events import COMPENSATE, CONFIRM, Direction
 from sagadsl.core.history import DONE, Call
-from sagadsl.core.rules import budget
+from sagadsl.core.retries import budget
 from sagadsl.core.signals import pass_on
 from sagadsl.core.status import Status
 from sagadsl.core.text import type_name
 from sagadsl.engine import script
+from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.instances import ROOT
 from sagadsl.engine.patience import Patience
 from sagadsl.engine.runner import Runner
@@ -43,12 +45,17 @@ def load(settings: Settings, store: Store, stored: Stored, patience: Patience, *
 def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
     history, status = runner.history, runner.history.status
     instance_in = cache(partial(runner.instances.rebuild, stored.states))
-    scripted = bool(history.opening.get("run")) and status is not Status.COMPENSATING
+    scripted = bool(history.opening.get("run")) and status not in (
+        Status.COMPENSATING,
+        Status.COMPENSATION_FAILED,
+    )
     instance = instance_in(ROOT) if (scripted or resuming) and ROOT in stored.states else None
-    root = Scope(runner, None, instance)
-    if scripted and instance is not None and instance.__saga__.script:
-        runner.follow(instance.__saga__, partial(script.take, root))
-    goes_forward = runner.script is not None and (runner.script.resume_within or history.pivot_returned)
+    root = (
+        _root_scope(runner, instance) if scripted and instance is not None else Scope(runner, None, instance)
+    )
+    goes_forward = runner.script is not None and (
+        runner.script.resume_within or runner.keeps_errors or history.pivot_returned
+    )
     directions = [] if status is Status.COMPLETING else [COMPENSATE]
     if status is Status.COMPLETING or resuming or scripted:
         directions.append(CONFIRM)
@@ -59,19 +66,43 @@ def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
             else:
                 owner = instance_in(call.intent.get("slot", ROOT))
                 call.bind(owner.__saga__.step(call.name), owner)
-            root.calls.append(call)
+            if not root.in_flow:
+                root.calls.append(call)
         if call.stands:
             _check_handlers(runner, call, directions)
         if not resuming:
             runner.keep_off_loop(call)
         if call.effect is DONE and (resuming or goes_forward):
             runner.load_result(call)
-    if history.pivot_returned:
+    if history.pivot_returned or runner.keeps_errors:
         taken = {call.definition for call in root.calls}
         for step in runner.remaining()[0]:
             script_rules.require_results(step, taken)
             taken.add(step)
     return root
+
+
+def _root_scope(runner: Runner, instance: Any) -> Scope:
+    """A transaction goes on as it began, also if its saga has gained or lost a flow since."""
+    saga, history = instance.__saga__, runner.history
+    if not history.opening.get("flow"):
+        root = Scope(runner, None, instance)
+        if saga.flow is not None and history.status is Status.QUEUED:
+            raise Unloadable(
+                f"{saga.name} had no flow when it was submitted, and has one now. "
+                "Undo it, and submit it again."
+            )
+        if saga.script:
+            runner.follow(saga, partial(script.take, root))
+        return root
+    if history.status is Status.COMPLETING or (history.stuck and history.stuck[1] is CONFIRM):
+        return Scope(runner, None, instance)  # The flow has returned.
+    if saga.flow is None:
+        raise Unloadable(
+            f"{saga.name} had a flow when it began, and has none now. Put it back, or undo the transaction."
+        )
+    runner.instances.freeze(instance)
+    return FlowScope(runner, None, instance)
 
 
 def _check_handlers(runner: Runner, call: Call, directions: list[Direction]) -> None:

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from sagadsl.core import events, signals
-from sagadsl.core.context import inside
+from sagadsl.core.context import inside, refuse_in_flow
 from sagadsl.core.definitions import NO_POLICY, Policy, SagaDefinition
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import FixedFacts
@@ -13,6 +13,7 @@ from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import alerts, frameworks, settings
+from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.runner import Runner
 from sagadsl.engine.scope import Scope, Stage, open_scope
 from sagadsl.engine.script import ScriptedCall
@@ -72,7 +73,8 @@ class Opening:
         self._hand_off_after = saga.hand_off_after if saga else hand_off_after
         if store is not None and durable is False:
             raise UsageError("A transaction with durable=False uses no store. Leave out one of the two.")
-        if scripted and saga:
+        self.is_flow = scripted and saga is not None and saga.flow is not None
+        if scripted and saga and not self.is_flow:
             saga.script  # noqa: B018  # This raises if run() cannot fill a parameter.
 
     async def make_scope(self, runtime: Runtime) -> Scope:
@@ -80,45 +82,54 @@ class Opening:
         outer = None if self.independent or inside.get() is None else _scope_to_nest_in()
         if outer is not None:
             self._check_savepoint(outer)
-            scope = Scope(outer.runner, outer, self._instance)
+            scope = outer.new_savepoint(self._instance)
         else:
-            store = None
-            if self._is_durable():
-                signals.refuse_handler_above_the_library("A transaction")
-                store = self.settings.open_store(self.store)
-                if alerts.first_use(store):
-                    await runtime.offload(alerts.mention_waiting_work, store)
-            runner = Runner.new(
-                self.settings, store, self._id, self._name, self._instance, self._hand_off_after
-            )
-            if store is not None:
-                runner.history.record(events.BEGAN, None, None, self._facts(runner))
-            scope = Scope(runner, None, self._instance)
+            runner = await self.new_runner(runtime)
+            scope = (FlowScope if self.is_flow else Scope)(runner, None, self._instance)
         scope.set_limits(self._policy, self.timeout, awaited=not runtime.blocks)
         return scope
+
+    async def new_runner(self, runtime: Runtime, submitted: bool = False) -> Runner:
+        if self.independent:
+            refuse_in_flow("An independent transaction")
+        store = None
+        if self.is_durable():
+            signals.refuse_handler_above_the_library("A transaction")
+            store = self.settings.open_store(self.store)
+            if alerts.first_use(store) and not submitted:
+                await runtime.offload(alerts.mention_waiting_work, store)
+        runner = Runner.new(self.settings, store, self._id, self._name, self._instance, self._hand_off_after)
+        if store is not None:
+            runner.history.record(events.BEGAN, None, None, self._facts(runner, submitted))
+        return runner
 
     async def begin(self, runtime: Runtime, scope: Scope) -> None:
         """Make the scope known. If this raises, the scope is ended like one whose block has raised."""
         if scope.parent is not None:
             place = scope.around
             scope.join_parent(place.turn() if type(place) is ScriptedCall else None)
-        elif self._id is not None:
+            return
+        if self.is_flow:
+            scope.runner.instances.freeze(self._instance)
+        if self._id is not None:
             await scope.runner.commit(runtime)  # This finds a duplicate before the block runs.
 
-    def _is_durable(self) -> bool:
+    def is_durable(self) -> bool:
         if self._durable is not None:
             return self._durable
         if self.store is not None:
             return True
         return self.settings.durable if self.saga is None or self.saga.durable is None else self.saga.durable
 
-    def _facts(self, runner: Runner) -> dict[str, Any]:
+    def _facts(self, runner: Runner, submitted: bool) -> dict[str, Any]:
         is_usual = not (self.actor or self.timeout or self._hand_off_after or runner.observer.traceparent)
-        if is_usual and self.saga is not None:
+        if is_usual and self.saga is not None and not (self.is_flow or submitted):
             return _usual_facts(runner.name, self._scripted)
         facts = {
             "name": runner.name,
             "run": self._scripted,
+            "flow": self.is_flow,
+            "submitted": submitted,
             "actor": self.actor,
             "timeout": self.timeout,
             "trace": runner.observer.traceparent,
@@ -128,6 +139,17 @@ class Opening:
         return {key: value for key, value in facts.items() if value}
 
     def _check_savepoint(self, outer: Scope) -> None:
+        if self.is_flow:
+            refuse_in_flow("Another flow")
+            raise UsageError(
+                f"{self._name} has a flow, which is replayed, so it cannot be a savepoint of a block. Pass "
+                "independent=True for a transaction of its own."
+            )
+        if outer.in_flow and self.timeout is not None:
+            raise UsageError(
+                "A savepoint in a flow takes no timeout=, since replay could not run out of time at the same "
+                "point. Give it to its steps, or to run() or submit()."
+            )
         given = {"id": self._id, "store": self.store, "durable": self._durable}
         if self.saga and self.saga.durable and outer.runner.journal is None:
             given["durable"] = True

@@ -8,6 +8,7 @@ from sagadsl.core import events
 from sagadsl.core.errors import CompensationPending
 from sagadsl.core.history import Call
 from sagadsl.core.loop import CompensationResult
+from sagadsl.core.rules import completion_failure
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.undo import Fate, fate_of
 from sagadsl.engine.patience import Postponed
@@ -45,6 +46,9 @@ class PartialRollback:
 
     def add(self, part: FailedPart) -> None:
         self.waiting.append(part)
+
+    def drop_settled_parts(self) -> None:
+        self.waiting = [part for part in self.waiting if any(call.stands for call in part.calls)]
 
     def _pivot_in_flight(self) -> bool:
         return any(call in self._runner.active for call in self._runner.history.pivots)
@@ -95,6 +99,8 @@ class PartialRollback:
         try:
             result = await runner.undo(runtime, calls, reasons)
         except Postponed:
+            if not runner.patience.is_a_callers:  # The next recovery goes on with it.
+                raise
             runner.stop(pending(runner, trigger))
             return
         for part in parts:
@@ -110,7 +116,7 @@ class PartialRollback:
         for part in parts:
             has_effects = any(call.stands or call.settled == events.IN_DOUBT for call in part.calls)
             if part.is_savepoint and has_effects:
-                runner.stop(runner.completion_failure(part.error))
+                runner.stop(completion_failure(runner.history, runner.id, runner.name, part.error))
                 return
         for call in calls:
             if call.stands:

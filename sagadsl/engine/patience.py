@@ -14,6 +14,7 @@ class Postponed(BaseException):
 class Patience:
     """A caller's. It stays to the end, unless a rollback or the confirms outlast `hand_off_after`."""
 
+    is_a_callers = True
     _leave_at = math.inf
     _not_before = 0.0  # when the backoff that it left in the middle of is over
 
@@ -48,6 +49,7 @@ class Patience:
 class RecoveryPatience(Patience):
     """Recovery has other work, so it leaves a transaction in the store for all but the shortest waits."""
 
+    is_a_callers = False
     endless = False  # whether the latest backoff belongs to a budget without end
     _sit_out_until = 0.0
 

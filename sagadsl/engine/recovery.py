@@ -9,12 +9,13 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from sagadsl.core import signals
 from sagadsl.core.errors import SagaError, StoreUnavailable, Unloadable
 from sagadsl.core.runtime import Runtime, drive
-from sagadsl.core.status import FAILED, FINISHED
+from sagadsl.core.status import FAILED, FINISHED, SUBMITTED, Status
 from sagadsl.core.text import bounded, type_name
 from sagadsl.engine import alerts, frameworks, settings
 from sagadsl.engine.hand_off import release_waiting
@@ -64,8 +65,39 @@ class _Quarantine:
                 self._occupant = None
 
 
+class Pile:
+    """A pass over the due transactions of one kind, a page at a time."""
+
+    def __init__(self, read: Callable[[float, Header | None], list[Header]]) -> None:
+        self._read = read
+        self._page: deque[Header] = deque()
+        self._until: float | None = None  # while the pass has pages left
+        self._after: Header | None = None
+        self._next_until: float | None = None  # for the pass after this one
+
+    def look_again(self, until: float) -> None:
+        self._next_until = until
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._page and self._until is None and self._next_until is None
+
+    def take(self) -> Header | None:
+        while not self._page and not self.is_empty:
+            if self._until is None:
+                self._until, self._next_until, self._after = self._next_until, None, None
+            assert self._until is not None
+            self._page.extend(self._read(self._until, self._after))
+            self._after = self._page[-1] if self._page else None
+            self._until = self._until if len(self._page) == PAGE else None
+        return self._page.popleft() if self._page else None
+
+
 class Sweep:
-    """One pass over what is due. Each lane takes one transaction at a time, so none holds up another."""
+    """One pass over what is due. Each lane takes one transaction at a time, so none holds up another.
+
+    What recovery owes, such as a rollback, comes before submitted work, however much of that there is.
+    """
 
     stopping = False
 
@@ -75,12 +107,11 @@ class Sweep:
         self.report = RecoveryReport()
         self.last_look = self._began = time.monotonic()
         self._lock = threading.Lock()
-        self._page: deque[Header] = deque()
-        self._until: float | None = None  # while a pass has pages left
-        self._after: Header | None = None
+        self._owed = Pile(partial(self._due, submitted=False))
+        self._submitted = Pile(partial(self._due, submitted=True))
         self._later: list[tuple[float, str]] = []
         self._postponed: deque[tuple[float, str]] = deque()  # on their way to `_later`
-        self._in_hand: set[str] = set()
+        self._in_hand: dict[str, Pile] = {}
         self._quarantine = _Quarantine()
         alerts.first_use(self.store)
         self.store.add_user(self)
@@ -96,26 +127,27 @@ class Sweep:
         self.store.remove_user(self)
 
     def patiently(self, work: Callable[..., T], *args: Any) -> T:
-        """Ride out a restart of the database."""
-        deadline = time.monotonic() + self.store.lease
-        while True:
-            try:
-                return work(*args)
-            except StoreUnavailable as error:
-                if not error.transient or self.stopping or time.monotonic() > deadline:
-                    raise
-                time.sleep(NAP)
+        return self.store.patiently(work, *args, unless=lambda: self.stopping)
+
+    def _due(self, until: float, after: Header | None, submitted: bool) -> list[Header]:
+        return self.patiently(partial(self.store.due, submitted=submitted), until, after, PAGE)
 
     def begin_pass(self) -> None:
         release_waiting(self.store)
         self.patiently(self.store.release_orphans)
+        self._look_again(self._owed, self._submitted)
+
+    def _look_again(self, *piles: Pile) -> None:
         until = self.patiently(self.store.now)
         with self._lock:
-            if self._until is None and not self._page:
-                self._until, self._after = until, None
+            for pile in piles:
+                pile.look_again(until)
 
     def wants(self, header: Header) -> bool:
         return header.id not in self._in_hand
+
+    def has_room_for(self, pile: Pile) -> bool:
+        return True
 
     def _next(self) -> Header | float | None:
         """A transaction to take, the time to wait for one, or None if there will be none."""
@@ -123,38 +155,40 @@ class Sweep:
             self.last_look = now = time.monotonic()
             while self._postponed:
                 heapq.heappush(self._later, self._postponed.popleft())
-            while True:
-                if self._page:
-                    header = self._page.popleft()
-                elif self._until is not None:
-                    self._page.extend(self.patiently(self.store.due, self._until, self._after, PAGE))
-                    self._after = self._page[-1] if self._page else None
-                    self._until = self._until if len(self._page) == PAGE else None
-                    continue
-                elif self._later and self._later[0][0] <= now:
-                    if (found := self._due_again(heapq.heappop(self._later)[1])) is None:
-                        continue
-                    header = found
-                else:
-                    return self._later[0][0] - now if self._later else None
-                if self.wants(header):
-                    self._in_hand.add(header.id)
+            while (header := self._candidate(now)) is not None:
+                pile = self._submitted if header.status in SUBMITTED else self._owed
+                if self.wants(header) and self.has_room_for(pile):
+                    self._in_hand[header.id] = pile
                     return header
+            if not self._later:
+                return None
+            return self._later[0][0] - now if self._later[0][0] > now else NAP
+
+    def _candidate(self, now: float) -> Header | None:
+        if self.has_room_for(self._owed):
+            if (header := self._owed.take()) is not None:
+                return header
+            while self._later and self._later[0][0] <= now:
+                if (header := self._due_again(heapq.heappop(self._later)[1])) is not None:
+                    return header
+        return self._submitted.take() if self.has_room_for(self._submitted) else None
 
     def _due_again(self, id: str) -> Header | None:
         header = self.patiently(self.store.header, id)
-        if header is None or header.due is None or header.held or header.status == "paused":
-            return None  # someone else has carried on with it
-        if (early := header.due - self.patiently(self.store.now)) > 0:
+        if header is None or header.due is None or header.held or header.status is Status.PAUSED:
+            return None  # Someone else has carried on with it.
+        if (early := header.due - self.patiently(self.store.now)) <= 0:
+            return header
+        if header.status not in SUBMITTED or early < NAP:  # A later pass finds a flow that waits on.
             heapq.heappush(self._later, (time.monotonic() + early, id))
-            return None
-        return header
+        return None
 
     async def lane(self, runtime: Runtime) -> None:
         while not self.stopping and (found := await runtime.offload(self._next)) is not None:
             if isinstance(found, float):
-                await runtime.sleep(min(found, NAP))
+                await self.rest(runtime, min(found, NAP))
                 continue
+            self.took_one()
             try:
                 await self._take(runtime, found)
             except Exception as error:
@@ -162,11 +196,18 @@ class Sweep:
                 cause = str(error) if isinstance(error, SagaError) else f"Recovery met a {type_name(error)}."
                 await self.skipped(runtime, found, cause, isinstance(error, Unloadable))
             finally:
-                self._in_hand.discard(found.id)
+                self._in_hand.pop(found.id, None)
+
+    async def rest(self, runtime: Runtime, seconds: float) -> None:
+        await runtime.sleep(seconds)
+
+    def took_one(self) -> None:
+        """There may be more, for a lane that is asleep."""
 
     def _load(self, header: Header) -> Takeover | None:
         stored = self.patiently(self.store.load, header.id)
-        if stored is None or stored.header != header:
+        # A message may have made it due earlier still.
+        if stored is None or stored.header._replace(due=header.due) != header:
             return None
         return Takeover(
             self.settings, self.store, stored, self.patiently(self.store.now), lambda: self.stopping
@@ -180,15 +221,23 @@ class Sweep:
             return
         try:
             status = await takeover.run(runtime)
+        except Unloadable as error:  # A flow may turn out not to fit only after it was claimed.
+            await self.skipped(runtime, takeover.header, str(error), True)
+            return
         finally:
             self._quarantine.leave(header.id)
         if status in FINISHED or status in FAILED:
             self.ended(header.id, status in FINISHED)
+        elif status is Status.SUSPENDED:
+            self.suspended(takeover)
         elif status is not None:
             self.postponed(takeover)
 
     def ended(self, id: str, well: bool) -> None:
         (self.report.recovered if well else self.report.failed).append(id)
+
+    def suspended(self, takeover: Takeover) -> None:
+        """One pass does not wait for a flow's timer."""
 
     def postponed(self, takeover: Takeover) -> None:
         if (
@@ -202,10 +251,10 @@ class Sweep:
             self.come_back(takeover)
 
     def come_back(self, takeover: Takeover) -> None:
-        self._come_back(takeover.id, takeover.patience.due_in)
+        self._come_back(takeover.id, takeover.due_in)
 
     def _come_back(self, id: str, seconds: float) -> None:
-        self._in_hand.discard(id)
+        self._in_hand.pop(id, None)
         # This may run on an event loop, which must not wait for a lock that is held through an outage.
         self._postponed.append((time.monotonic() + seconds, id))
 
@@ -216,7 +265,8 @@ class Sweep:
     async def flag(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
         fields = {"saga.name": header.saga, "saga.id": header.id, "summary": cause}
         log(logging.WARNING, "saga.recovery.skipped", fields)
-        if unloadable:
+        # What is queued may be meant for another worker. It needs attention only once it is overdue.
+        if unloadable and header.status is not Status.QUEUED:
             await runtime.offload(self.patiently, self.store.flag_unloadable, header, bounded(cause))
 
     async def announce(self, runtime: Runtime) -> None:

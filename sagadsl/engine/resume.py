@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 from sagadsl.core import events, signals
+from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.definitions import Policy
 from sagadsl.core.errors import NotPaused, OwnershipLost, UsageError
 from sagadsl.core.options import label
@@ -36,6 +37,7 @@ class Resuming(Opening):
         self._wait = seconds(wait, "wait", zero=True)
 
     async def make_scope(self, runtime: Runtime) -> Scope:
+        refuse_in_flow("saga.resume()")
         frameworks.refuse_open_database_transaction("saga.resume()")
         signals.refuse_handler_above_the_library("saga.resume()")
         try:
@@ -49,6 +51,11 @@ class Resuming(Opening):
         deadline = time.monotonic() + self._wait
         while True:
             header = await runtime.offload(store.header, self._resumed_id)
+            if header is not None and header.has_flow:
+                raise UsageError(
+                    f"Transaction {header.id!r} has a flow, which goes on by itself. "
+                    "To tell it something, use saga.send()."
+                )
             if header is not None and header.status is Status.PAUSED:
                 if (scope := await self._claim(runtime, store, header)) is not None:
                     return scope

@@ -30,7 +30,7 @@ import time
 from collections.abc import Awaitable, Callable
 from enum import Enum
 from functools import partial
-from typing import Any, Final
+from typing import Any, Final, TypeVar
 
 from sagadsl.core import events
 from sagadsl.core.context import Attempt, inside
@@ -45,7 +45,8 @@ from sagadsl.core.errors import (
 )
 from sagadsl.core.events import FORWARD, Direction
 from sagadsl.core.history import DONE, Call, History
-from sagadsl.core.rules import Rules, budget
+from sagadsl.core.retries import budget
+from sagadsl.core.rules import Rules
 from sagadsl.core.runtime import Outcome, Runtime, Signal
 from sagadsl.core.signals import pass_on
 from sagadsl.core.status import ACTIVE, RUNNING, Status
@@ -54,16 +55,18 @@ from sagadsl.engine import frameworks, late_outcomes
 from sagadsl.engine.alerts import Reporter
 from sagadsl.engine.calls import ActiveCall, Bounds
 from sagadsl.engine.instances import Instances
-from sagadsl.engine.patience import Patience
+from sagadsl.engine.patience import Patience, Postponed
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.records import Stored
 from sagadsl.telemetry import Observer, log
-from sagadsl.values import codec
+from sagadsl.values import codec, errors
 from sagadsl.values.refusals import Role
 
 Take = Callable[[Runtime, StepDefinition, Call | None], Awaitable[BaseException | None]]
+T = TypeVar("T")
+READ_PAUSE = 0.1
 _CUT_OFF: Outcome = None, RecordedError("The attempt was interrupted before its outcome was known.")
 
 
@@ -90,6 +93,8 @@ class Runner(Rules):
     phase = GOING
     reason: BaseException | None = None
     journal: Journal | None = None  # None without a store, where values stay live objects
+    flow_result: Any = None  # as it is recorded
+    _blamed: Call | None = None  # the call whose error has left the flow
     _take: Take | None = None
     _reporter: Reporter | None = None
     _changed: Signal | None = None
@@ -145,8 +150,8 @@ class Runner(Rules):
 
     def observe_anew(self, new_trace: bool) -> None:
         """Begin the span of a loaded transaction, once it has been claimed."""
-        original = self.history.opening.get("trace")
-        self.observer = Observer(self.settings.telemetry, self.name, self.id, original, new_trace)
+        earlier = [self.history.opening.get("trace"), self.history.latest_trace]
+        self.observer = Observer(self.settings.telemetry, self.name, self.id, earlier, new_trace)
 
     def use_patience(self, patience: Patience) -> None:
         self.patience = patience
@@ -166,6 +171,15 @@ class Runner(Rules):
     def status(self) -> Status:
         """The status that would survive a power cut."""
         return self.history.status if self.journal is None else self.journal.position.status
+
+    @property
+    def store(self) -> Store | None:
+        return None if self.journal is None else self.journal.store
+
+    @property
+    def keeps_errors(self) -> bool:
+        """Whether errors are stored as values, for a replay or a handle to raise again."""
+        return "flow" in self.history.opening or "submitted" in self.history.opening
 
     @property
     def is_settled(self) -> bool:
@@ -192,6 +206,24 @@ class Runner(Rules):
                 self.phase, self.reason = Phase.HALTED, reason
                 self.notify()
 
+    def stop_for_interruption(self, interruption: BaseException) -> None:
+        """A caller takes its flow down with it. A worker, or a caller past the pivot, hands it on."""
+        if self.patience.is_a_callers and not self.history.past_pivot:
+            self.stop(interruption)
+        else:
+            self.halt(interruption)
+
+    def stop_here_if_asked(self) -> None:
+        """A worker that is stopping hands the transaction on between two steps."""
+        if self.patience.has_run_out(going_forward=True):
+            raise self._postpone(0)
+
+    def _postpone(self, seconds: float) -> Postponed:
+        postponed = self.patience.postpone(seconds)
+        if not self.patience.is_a_callers:  # No `finally` clause of a flow may take a step on the way out.
+            self.halt(postponed)
+        return postponed
+
     def raise_if_halted(self) -> None:
         if self.phase is Phase.HALTED:
             assert self.reason is not None
@@ -213,6 +245,18 @@ class Runner(Rules):
             late_outcomes.name_in(error, journal, self.history)
             self.halt(error)
             raise
+
+    async def read(self, runtime: Runtime, function: Callable[..., T], *args: Any) -> T:
+        """Ask the store something. Like a commit, this waits out an outage for as long as the lease."""
+        give_up_at = time.monotonic() + self.settings.lease
+        while True:
+            try:
+                return await runtime.offload(function, *args)
+            except StoreUnavailable as error:
+                if not error.transient or time.monotonic() > give_up_at:
+                    self.halt(error)
+                    raise
+            await runtime.sleep(READ_PAUSE)
 
     # One attempt.
 
@@ -274,8 +318,9 @@ class Runner(Rules):
             return None
         return call.result if self.journal is None else codec.decode(call.result)
 
-    def load_result(self, call: Call) -> None:
-        self.results[call.name] = self.recorded_result(call)
+    def load_result(self, call: Call) -> Any:
+        self.results[call.name] = result = self.recorded_result(call)
+        return result
 
     def keep_off_loop(self, call: Call) -> None:
         self._off_loop.add(call)
@@ -296,7 +341,14 @@ class Runner(Rules):
         if error is None:
             self.history.record(events.RETURNED, call.index, direction)
         else:
-            self.record_failure(call, direction, error, rejected)
+            value = self._error_as_value(error) if direction is FORWARD else None
+            self.record_failure(call, direction, error, rejected, value)
+
+    def _error_as_value(self, error: BaseException) -> str | None:
+        """An interruption has none. It says nothing of the step, which counts as cut off."""
+        if not self.keeps_errors or error is _CUT_OFF[1] or self.interrupts(self.settings.blocking, error):
+            return None
+        return errors.encode(error) if isinstance(error, Exception) else None
 
     def _is_rejection(self, call: Call, error: BaseException) -> bool:
         return call.definition.is_rejection(error) and not self.was_cut_short(error)
@@ -343,6 +395,30 @@ class Runner(Rules):
             except UnstorableValue as error:
                 log(logging.WARNING, "saga.state.unstored", self.observer.fields | {"summary": str(error)})
 
+    # The outcome of a flow or of a submitted run().
+
+    def keep_flow_result(self, value: Any) -> None:
+        if self.journal is not None:
+            value = codec.encode(
+                value, f"The result of the flow of {self.name}", Role.RESULT, self.instances.holder
+            )
+        self.flow_result = value
+
+    def blame(self, call: Call) -> None:
+        self._blamed = call
+
+    def unfinished_call(self) -> Call | None:
+        blamed = self._blamed
+        return blamed if blamed is not None and blamed.effect is not DONE else super().unfinished_call()
+
+    def decide(self, trigger: str | None, error: BaseException | None = None) -> None:
+        if self.history.opening and self.keeps_errors:
+            if trigger is None and self.flow_result is not None:
+                self.history.record(events.OUTCOME, value=self.flow_result)
+            elif error is not None and (value := self._error_as_value(error)) is not None:
+                self.history.record(events.OUTCOME, facts={"failed": True}, value=value)
+        super().decide(trigger, error)
+
     # What the rules ask about.
 
     def describe(self, error: BaseException) -> str:
@@ -360,6 +436,7 @@ class Runner(Rules):
 
     async def take(self, runtime: Runtime, step: StepDefinition, call: Call | None) -> BaseException | None:
         assert self._take is not None
+        self.stop_here_if_asked()
         return await self._take(runtime, step, call)
 
     def _bounds(self, call: Call, direction: Direction) -> Bounds | None:
@@ -370,7 +447,7 @@ class Runner(Rules):
     def checkpoint(self, call: Call, direction: Direction) -> None:
         bounds = self._bounds(call, direction)
         if self.patience.has_run_out(bounds is not None):
-            raise self.patience.postpone(0)
+            raise self._postpone(0)
         if bounds is not None:
             if obstacle := bounds.obstacle():
                 raise obstacle
@@ -386,7 +463,7 @@ class Runner(Rules):
         limit = call.definition.max_attempts if bounds else budget(call, direction)[0]
         stay = self.patience.time_to_stay(seconds, bounds is not None, endless=limit is None)
         if stay < seconds:
-            postponed = self.patience.postpone(seconds)
+            postponed = self._postpone(seconds)
             await runtime.sleep(stay)
             raise postponed
         if bounds is None:

@@ -10,7 +10,7 @@ import asyncio
 import os
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextvars import Token
 from enum import Enum
 from threading import get_ident
@@ -20,7 +20,7 @@ from sagadsl.core import events
 from sagadsl.core.context import Place, inside
 from sagadsl.core.definitions import NO_POLICY, Policy, StepDefinition
 from sagadsl.core.errors import DeadlineExceeded, NoTransaction, SagaError, UsageError
-from sagadsl.core.events import FORWARD
+from sagadsl.core.events import FORWARD, NO_FACTS
 from sagadsl.core.history import Call
 from sagadsl.core.runtime import Outcome, Runtime
 from sagadsl.engine import frameworks
@@ -75,6 +75,7 @@ class Scope(Place):
     was_closed_as_generator = False
     failed_part: FailedPart | None = None  # of a savepoint that has failed
     is_within_a_turn = False  # whether it is a savepoint that a decorator above a step of `run()` opened
+    mark: Mapping[str, str] = NO_FACTS  # what its calls and waits record about their place in a flow
     opener = 0  # the id() of the frame that entered it
     around: object = None  # what `inside` held before
     _transaction: weakref.ref[Any] | None = None
@@ -106,9 +107,9 @@ class Scope(Place):
             self.can_await, self.loop = awaited and parent.can_await, self.loop or parent.loop
 
     def set_up_for_recovery(self, policy: Policy, timeout: float | None) -> None:
-        """No code is in this block. Only `run()` takes steps in it, sync or async under either runtime."""
+        """Only a flow or `run()` takes steps in this block, sync or async under either runtime."""
         self.set_limits(policy, timeout, awaited=False)
-        self.stage, self.can_await = Stage.ENDING, True
+        self.stage, self.can_await = OPEN if self.in_flow else Stage.ENDING, True
 
     def step_in(self, opener: int, transaction: weakref.ref[Any]) -> None:
         self.opener, self._transaction, self.around = opener, transaction, inside.get()
@@ -136,6 +137,12 @@ class Scope(Place):
     @property
     def root(self) -> Scope:
         return self if self.parent is None else self.parent.root
+
+    def new_savepoint(self, instance: Any) -> Scope:
+        return Scope(self.runner, self, instance)
+
+    async def may_undo_now(self, runtime: Runtime) -> bool:
+        return True
 
     def join_parent(self, turn: Turn | None) -> None:
         assert self.parent is not None
@@ -236,7 +243,7 @@ class Scope(Place):
                 "Wait for tasks and threads inside the block, or give them a transaction of their own "
                 "with saga.transaction(independent=True)."
             )
-        if type(member) is Scope:
+        if isinstance(member, Scope):
             if (obstacle := self.obstacle()) is not None:
                 raise obstacle
         elif (self.pause or self.parent) and self._is_pausing():
@@ -288,7 +295,11 @@ class Scope(Place):
         insists = turn is not None and turn.insists
         may_retry = insists or step.max_attempts != 1
         active = ActiveCall(
-            _NoBounds(runner) if insists and not self.parent else self, step, function, args, kwargs
+            _NoBounds(runner) if insists and not (self.parent or self.in_flow) else self,
+            step,
+            function,
+            args,
+            kwargs,
         )
         try:
             with runner.lock:
@@ -326,7 +337,9 @@ class Scope(Place):
             is_new = call is None
             if call is None:
                 intent = (
-                    step.intent if not slot and self.policy is step.usual_policy else self._intent(step, slot)
+                    step.intent
+                    if not (slot or self.mark) and self.policy is step.usual_policy
+                    else self._intent(step, slot)
                 )
                 call = Call(len(runner.history.calls), intent, arguments, step, instance)
             # All this comes before the record, so that whatever is recorded can also be taken back.
@@ -342,7 +355,7 @@ class Scope(Place):
         return call
 
     def _intent(self, step: StepDefinition, slot: int) -> dict[str, Any]:
-        intent = step.intent | ({"slot": slot} if slot else {})
+        intent = {**step.intent, **self.mark} | ({"slot": slot} if slot else {})
         is_special = self.policy is not NO_POLICY and self.policy is not step.usual_policy
         return intent | {"policy": self.policy.stored} if is_special else intent
 
@@ -377,5 +390,5 @@ class Scope(Place):
 def open_scope() -> Scope | None:
     """The block that the running code is directly inside of. A forked child inherits none."""
     place = inside.get()
-    scope: Scope | None = place if type(place) is Scope else getattr(place, "scope", None)
+    scope: Scope | None = place if isinstance(place, Scope) else getattr(place, "scope", None)
     return scope if scope is not None and scope.runner.pid == os.getpid() else None

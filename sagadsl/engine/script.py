@@ -25,7 +25,7 @@ class ScriptedCall(Place):
 
     def __init__(self, scope: Scope, step: StepDefinition, unfinished: Call | None) -> None:
         self.scope = scope
-        self.settings = scope.settings
+        self.settings, self.in_flow = scope.settings, scope.in_flow
         self._step = step
         self._unfinished = unfinished
         self._is_over = False

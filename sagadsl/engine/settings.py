@@ -16,6 +16,7 @@ from sagadsl.core.options import UNSET, Unset, require_bool
 from sagadsl.core.runtime import AWAITING, BLOCKING, Runtime
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import children, default_store, testruns
+from sagadsl.engine.waiting import Waiting
 from sagadsl.store.base import DEFAULT_LEASE, Store
 from sagadsl.store.location import Location, pinned, retire, shared_store
 from sagadsl.telemetry import Telemetry
@@ -34,6 +35,7 @@ class Settings:
     meter_provider: MeterProvider | None = None
     blocking: Runtime = BLOCKING
     awaiting: Runtime = AWAITING
+    waiting: Waiting = field(default_factory=Waiting)
 
     @cached_property
     def telemetry(self) -> Telemetry:

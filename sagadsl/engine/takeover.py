@@ -1,21 +1,29 @@
 """Finishing one transaction that has no owner. From the claim on, that is the ending of any block."""
 
+import math
 from collections.abc import Callable
 
-from sagadsl.core import script
-from sagadsl.core.definitions import NO_POLICY
-from sagadsl.core.errors import OwnershipLost
+from sagadsl.core import retries, script
+from sagadsl.core.definitions import NO_POLICY, SagaDefinition
+from sagadsl.core.errors import DeadlineExceeded, OwnershipLost, RecordedError, Unloadable
+from sagadsl.core.history import Call
 from sagadsl.core.runtime import Runtime
-from sagadsl.core.status import Status
+from sagadsl.core.status import UNDECIDED, Status
 from sagadsl.engine.ending import finish
+from sagadsl.engine.flow import driver
+from sagadsl.engine.flow.replay import Past, Suspended, Unfit
+from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.hand_off import hand_off, hand_off_later
+from sagadsl.engine.instances import ROOT
 from sagadsl.engine.loading import load
 from sagadsl.engine.patience import Postponed, RecoveryPatience
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
-from sagadsl.store.records import Stored
+from sagadsl.store.records import Header, Stored
+from sagadsl.values import errors
 
 CRASHED = "its process died or let go of it"
+DEADLY_FLOW_PAUSE = 3600.0
 PAUSE_EXPIRED = "the pause timed out"
 
 
@@ -29,75 +37,140 @@ class Takeover:
         self._root = load(settings, store, stored, self.patience, resuming=False)
         self._runner = runner = self._root.runner
         self.may_kill_its_process = runner.history.killed_its_rescuer
+        self._stored, self._now = stored, now
+        self._is_claimed = False
         self._root.set_up_for_recovery(NO_POLICY, None)
         if runner.history.status is Status.PAUSED:
             runner.decide(PAUSE_EXPIRED)
-        elif runner.history.status is Status.RUNNING:
-            self._decide_after_a_crash(stored, now)
+        elif runner.history.status in UNDECIDED:
+            self._decide_unless_it_goes_on()
 
-    def _decide_after_a_crash(self, stored: Stored, now: float) -> None:
-        """A `run()` that may go forward is left undecided."""
-        runner, history, saga = self._runner, self._runner.history, self._runner.script
-        if saga is None or saga.resume_within is None or history.pivot_returned:
-            runner.decide(CRASHED)
+    @property
+    def header(self) -> Header:
+        """As it was loaded, with the status and the version that this process has left."""
+        assert self._runner.journal is not None
+        return self._stored.header._replace(status=self._runner.status, version=self._runner.journal.version)
+
+    @property
+    def due_in(self) -> float:
+        """How long after this process has left it somebody should take it again."""
+        assert self._runner.journal is not None
+        if self._runner.status is not Status.SUSPENDED:
+            return self.patience.due_in
+        due_in = self._runner.journal.position.due_in
+        return math.inf if due_in is None else due_in
+
+    # Whether it goes on.
+
+    def _decide_unless_it_goes_on(self) -> None:
+        runner, history = self._runner, self._runner.history
+        saga = self._root.instance.__saga__ if self._root.in_flow else runner.script
+        if saga is None or (runner.script and history.pivot_returned):
+            runner.decide(CRASHED)  # A run() that is past its pivot goes on from that decision.
             return
-        last = len(history.calls) - 1
-        first_attempt = next((event.at for event in stored.events if event.step == last), now)
-        timeout = history.opening.get("timeout")
-        time_left = None if timeout is None else stored.header.created + timeout - now
-        why_not = script.why_not_resume(saga, history, now - first_attempt)
-        if why_not is None and time_left is not None and time_left <= 0:
-            why_not = "its timeout has passed"
-        if why_not is None:
-            self._root.set_up_for_recovery(saga.policy, time_left)
+        timeout = None if history.past_pivot and self._root.in_flow else history.opening.get("timeout")
+        time_left = None if timeout is None else self._stored.header.created + timeout - self._now
+        if time_left is not None and time_left <= 0:
+            error: Exception | None = DeadlineExceeded(f"{runner.name} {runner.id!r} ran past its timeout.")
+        elif self._root.in_flow:
+            error = self._why_flow_stops()
         else:
-            runner.decide(f"{CRASHED}, and {why_not}")
+            error = self._why_submitted_run_stops(saga) if runner.keeps_errors else self._why_run_stops(saga)
+        if error is not None:
+            runner.decide(str(error) if type(error) is RecordedError else runner.describe(error), error)
+            return
+        self._root.set_up_for_recovery(saga.policy, time_left)
+        if history.status is not Status.RUNNING:
+            runner.move(Status.RUNNING)
+
+    def _age(self, call: Call) -> float:
+        return self._now - next(event.at for event in self._stored.events if event.step == call.index)
+
+    def _why_run_stops(self, saga: SagaDefinition) -> Exception | None:
+        history = self._runner.history
+        if saga.resume_within is None:
+            return RecordedError(CRASHED)
+        why = script.why_not_resume(saga, history, self._age(history.calls[-1]) if history.calls else 0.0)
+        return RecordedError(f"{CRASHED}, and {why}") if why else None
+
+    def _why_submitted_run_stops(self, saga: SagaDefinition) -> Exception | None:
+        history = self._runner.history
+        if why := script.why_not_go_on(saga, history):
+            return RecordedError(f"{CRASHED}, and {why}")
+        call = self._runner.remaining()[1]
+        if call is None:
+            return None
+        error = errors.decode(call.failure) if call.failure else None
+        if retries.may_try_again(call, history, error, self._age(call), saga.resume_within):
+            return None
+        return error or retries.interrupted(call)
+
+    def _why_flow_stops(self) -> Exception | None:
+        """The owner had found one of these, and died before it could record the decision."""
+        history, stored = self._runner.history, self._stored
+        if history.stuck is not None:
+            return RecordedError(f"{CRASHED}, and a compensation had given up")
+        if stored.states[ROOT].has_changed:
+            return RecordedError(f"{CRASHED}, and a step had changed its attributes")
+        # A step that kills its process is given up. A flow's own code cannot be, so it is tried rarely.
+        is_recent = self._now - stored.header.updated < DEADLY_FLOW_PAUSE
+        if history.deaths > retries.MOST_DEATHS and is_recent:
+            raise Unloadable(
+                f"{history.deaths} processes in a row have died in the flow of {self._runner.name}."
+            )
+        return None
+
+    # The work.
 
     async def run(self, runtime: Runtime) -> Status | None:
         """Return the status that it was brought to, or None if a rival claimed it first."""
         runner = self._runner
         try:
-            if not await self._claim(runtime):
-                return None
-            await self._carry_on(runtime)
+            if not await self._go_forward(runtime):
+                return runner.status if self._is_claimed else None
+            if (interruption := await finish(runtime, self._root)) is not None:
+                raise interruption
         except Postponed:
             pass
         finally:
             if not runner.is_settled:  # A signal handler has raised between two of the steps above.
                 hand_off_later(runner)
             runner.close()
+            if self._is_claimed:
+                runner.observer.end(runner.status, runner.history, runner.last_error)
         return runner.status
 
-    async def _claim(self, runtime: Runtime) -> bool:
-        try:
-            await self._runner.commit(runtime)
-        except OwnershipLost:
-            return False
-        except BaseException as cause:
-            await hand_off(runtime, self._runner, cause)
-            raise
-        return True
+    async def _claim(self, runtime: Runtime) -> None:
+        await self._runner.commit(runtime)
+        with self._runner.lock:  # Several branches of a flow may go live at once.
+            if not self._is_claimed:
+                self._runner.observe_anew(new_trace=True)
+                self._is_claimed = True
 
-    async def _carry_on(self, runtime: Runtime) -> None:
-        runner = self._runner
-        runner.observe_anew(new_trace=True)
-        token = runner.observer.activate()
+    async def _go_forward(self, runtime: Runtime) -> bool:
+        """Claim the transaction, and take what steps are left. Return whether it is now to be ended."""
+        runner, root = self._runner, self._root
         try:
-            if runner.history.status is Status.RUNNING:
-                await self._go_forward(runtime)
-            if (interruption := await finish(runtime, self._root)) is not None:
-                raise interruption
-        finally:
-            runner.observer.deactivate(token)
-            runner.observer.end(runner.status, runner.history, runner.last_error)
-
-    async def _go_forward(self, runtime: Runtime) -> None:
-        try:
-            error = await self._runner.play(runtime)
-            if error is not None and self._runner.interrupts(runtime, error):
+            if isinstance(root, FlowScope) and runner.history.status is Status.RUNNING:
+                # A flow is claimed only once it fits its history, unless its own code may be what kills.
+                if runner.history.owner_died:
+                    await self._claim(runtime)
+                error = await driver.play(runtime, root, Past.of(self._stored, self._now, self._claim))
+            else:
+                await self._claim(runtime)
+                error = await runner.play(runtime) if runner.history.status is Status.RUNNING else None
+            if error is not None and runner.interrupts(runtime, error):
                 raise error  # It was this process that was told to stop, not the transaction.
+        except Suspended:
+            return False
+        except Unfit as unfit:
+            if self._is_claimed:
+                await hand_off(runtime, runner, unfit)
+            raise Unloadable(str(unfit)) from None
         except BaseException as cause:
-            await hand_off(runtime, self._runner, cause)
+            if isinstance(cause, OwnershipLost) and not self._is_claimed:
+                return False
+            await hand_off(runtime, runner, cause)
             raise
-        if error is not None:
-            self._root.fail(error)
+        root.begin_ending(error)
+        return True

@@ -23,9 +23,12 @@ from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import frameworks, script
 from sagadsl.engine.ending import end_block, end_unexited
 from sagadsl.engine.exit_watch import Watched
+from sagadsl.engine.flow import driver
+from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.opening import Opening
 from sagadsl.engine.runner import Abort
 from sagadsl.engine.scope import OPEN, Pause, Scope, Stage, open_scope
+from sagadsl.values import codec
 
 S = TypeVar("S")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -61,6 +64,8 @@ class Transaction(Generic[S]):
     @property
     def status(self) -> Status:
         """For a savepoint that was undone, how that went. Otherwise the whole transaction's status."""
+        if self._scope.in_flow and self._scope.failed_part:  # It must read the same in every replay.
+            return Status.COMPENSATED
         result = self._scope.parent and self.compensation
         return Status(result.outcome) if result else self._scope.runner.status
 
@@ -68,6 +73,13 @@ class Transaction(Generic[S]):
     def results(self) -> dict[str, Any]:
         """The latest result of each step, by name."""
         return dict(self._scope.runner.results)
+
+    @property
+    def result(self) -> Any:
+        """What its flow returned, as recorded. Without a flow, None."""
+        runner = self._scope.runner
+        is_text = runner.journal is not None and runner.flow_result is not None
+        return codec.decode(runner.flow_result) if is_text else runner.flow_result
 
     @property
     def in_doubt(self) -> list[str]:
@@ -108,6 +120,8 @@ class Transaction(Generic[S]):
         Where a transaction pauses more than once, that keeps a repeated webhook from resuming a later pause.
         """
         scope = self._unended_scope("pause")
+        if scope.in_flow:
+            raise UsageError("A flow cannot pause. Wait with flow.receive() or flow.sleep().")
         if scope.runner.journal is None or scope.runner.script is not None:
             raise UsageError("Only a durable `with` block can pause: it waits in the store.")
         name = None if name is None else label(name, "A pause's name")
@@ -193,6 +207,8 @@ class Transaction(Generic[S]):
         scope, saga = self._scope, self._opening.saga
         assert saga is not None
         try:
+            if isinstance(scope, FlowScope) and scope.parent is None:
+                return await driver.play(runtime, scope)
             for step in saga.script:
                 scope.check(step)
             if scope.parent is None:
@@ -210,6 +226,8 @@ class Transaction(Generic[S]):
             raise UsageError("A transaction is used once. Call transaction() again for another.")
         opening = self._opening
         frameworks.refuse_transaction_here(opening.independent, awaited=not runtime.blocks)
+        if opening.is_flow:
+            driver.refuse_to_block_on(opening.saga, runtime)
         try:
             if inside.get() is not None:
                 # An exit stack gives `exit_watch` nothing to watch, but it lets go of its transaction.
@@ -218,7 +236,7 @@ class Transaction(Generic[S]):
             scope = self._entered = await opening.make_scope(runtime)
             scope.step_in(opener, weakref.ref(self))
             await opening.begin(runtime, scope)
-            if opening.timeout is not None and not runtime.blocks:
+            if opening.timeout is not None and not (runtime.blocks or opening.is_flow):
                 self._timer = await asyncio.timeout(opening.timeout).__aenter__()
         except BaseException as error:
             raise await self._exit(runtime, error) or error from error.__cause__

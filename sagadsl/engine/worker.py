@@ -5,59 +5,107 @@ import logging
 import threading
 import time
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from sagadsl.core.errors import SagaError, StoreUnavailable, UsageError
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import FINISHED, Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import alerts, settings
-from sagadsl.engine.recovery import LANES, NAP, Sweep
+from sagadsl.engine.bell import Bell
+from sagadsl.engine.recovery import LANES, NAP, Pile, Sweep
 from sagadsl.engine.takeover import Takeover
 from sagadsl.store.location import Location
 from sagadsl.store.records import Header
 from sagadsl.telemetry import Gauges, log
 
 SURVEY = 1.0  # seconds between looks at gauges and alerts, stretched if a look is slow
-LONGEST_SKIP = 60.0
+FIRST_SKIP, LONGEST_SKIP = 1.0, 60.0
 MOST_REMEMBERED = 50_000
 _FROM_THE_LOOP = (asyncio.CancelledError, KeyboardInterrupt, GeneratorExit)
 
 
+class _Skip(NamedTuple):
+    """A transaction that this worker could not take."""
+
+    until: float  # when to try again, unless it changes before
+    interval: float
+    why: str
+    version: int
+
+
 class _EndlessSweep(Sweep):
-    def __init__(self, store: Location | None, poll: float) -> None:
+    def __init__(self, store: Location | None, poll: float, concurrency: int) -> None:
         super().__init__(store)
         self._poll = poll
-        self._skips: dict[str, tuple[float, float, str]] = {}  # uid: when to look again, the interval, why
+        self._concurrency = concurrency
+        self._skips: dict[str, _Skip] = {}  # by uid
         self._troubled: set[str] = set()
+        self._bell = Bell()  # for the lanes
+        self._is_called = False  # whether this process has made something due since the last look
+        self.store.add_listener(self)
+
+    def look_soon(self) -> None:
+        self._is_called = True
+        self._bell.ring()
+
+    def took_one(self) -> None:
+        if not self.idle:
+            self._bell.ring()
+
+    def stop(self, cause: object = None) -> None:
+        super().stop(cause)
+        self._bell.ring(self._concurrency + 1)
+
+    def _next(self) -> Header | float | None:
+        if self._is_called:
+            self._is_called = False
+            self._look_again(self._submitted)
+        return super()._next()
+
+    async def rest(self, runtime: Runtime, seconds: float) -> None:
+        await self._bell.wait(runtime, seconds, lambda: self.stopping or self._has_work_for_a_lane())
+
+    def _has_work_for_a_lane(self) -> bool:
+        piles = (self._owed, self._submitted)
+        return self._is_called or any(not pile.is_empty and self.has_room_for(pile) for pile in piles)
+
+    def has_room_for(self, pile: Pile) -> bool:
+        """There is one lane more than this allows for, so submitted work cannot keep a rollback waiting."""
+        return list(self._in_hand.values()).count(pile) < self._concurrency
 
     def wants(self, header: Header) -> bool:
         skip = self._skips.get(header.uid)
-        return super().wants(header) and (skip is None or skip[0] <= time.monotonic())
+        is_skipped = skip is not None and skip.version == header.version and skip.until > time.monotonic()
+        return super().wants(header) and not is_skipped
 
     def ended(self, id: str, well: bool) -> None:
         """Its span and its log event have said so."""
 
     def postponed(self, takeover: Takeover) -> None:
         # A later pass finds the others.
-        if takeover.patience.due_in < self._poll and len(self._later) < MOST_REMEMBERED:
+        if takeover.due_in < self._poll and len(self._later) < MOST_REMEMBERED:
             self.come_back(takeover)
 
-    async def skipped(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
-        _, interval, known = self._skips.get(header.uid, (0.0, 0.5, None))
-        if cause != known:
-            await self.flag(runtime, header, cause, unloadable)
-        interval = min(interval * 2, LONGEST_SKIP)
-        if known is not None or len(self._skips) < MOST_REMEMBERED:
-            self._skips[header.uid] = time.monotonic() + interval, interval, cause
+    suspended = postponed
 
-    def loops(self, runtime: Runtime, lanes: int) -> list[Coroutine[Any, Any, None]]:
+    async def skipped(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
+        known = self._skips.get(header.uid)
+        if known is None or (known.why, known.version) != (cause, header.version):
+            await self.flag(runtime, header, cause, unloadable)
+        interval = min(known.interval * 2, LONGEST_SKIP) if known else FIRST_SKIP
+        if known is not None or len(self._skips) < MOST_REMEMBERED:
+            self._skips[header.uid] = _Skip(time.monotonic() + interval, interval, cause, header.version)
+
+    def loops(self, runtime: Runtime) -> list[Coroutine[Any, Any, None]]:
         async def poll() -> float:
             await runtime.offload(self.begin_pass)
+            self._bell.ring()
             return self._poll
 
         async def work() -> float:
             await self.lane(runtime)
+            await self.rest(runtime, self._poll)
             return 0.0
 
         async def survey() -> float:
@@ -69,12 +117,12 @@ class _EndlessSweep(Sweep):
                 self.settings.telemetry.publish(self.store.name, None if self.stopping else gauges)
             took = time.monotonic() - began
             await alerts.announce_missed(runtime, self.settings, self.store)
-            for uid, (look, _, _) in list(self._skips.items()):
-                if look < began - 10 * LONGEST_SKIP:  # another process has finished it
+            for uid, skip in list(self._skips.items()):
+                if skip.until < began - 10 * LONGEST_SKIP:  # another process has finished it
                     self._skips.pop(uid, None)
             return max(SURVEY, 20 * took)
 
-        return [self._repeat(runtime, duty) for duty in (poll, survey, *[work] * lanes)]
+        return [self._repeat(runtime, duty) for duty in (poll, survey, *[work] * (self._concurrency + 1))]
 
     def _gauges(self) -> Gauges:
         unfinished = sum(self.store.counts(set(Status) - FINISHED).values())
@@ -95,19 +143,19 @@ class _EndlessSweep(Sweep):
                     log(logging.ERROR, "saga.worker.trouble", fields)
                 self._troubled.add(duty.__name__)
             resume = time.monotonic() + pause
-            await runtime.sleep(min(pause or NAP, NAP))
-            while not self.stopping and (time.monotonic() < resume or (not pause and self.idle)):
-                await runtime.sleep(NAP if not pause else max(0.0, min(NAP, resume - time.monotonic())))
+            while not self.stopping and (left := resume - time.monotonic()) > 0:
+                await runtime.sleep(min(NAP, left))
 
     @property
     def idle(self) -> bool:
-        return self._until is None and not (self._page or self._later or self._postponed)
+        return self._owed.is_empty and self._submitted.is_empty and not (self._later or self._postponed)
 
 
 class Worker:
     """Recovers continuously, for as long as its `with` or `async with` block lasts.
 
     At most `concurrency` transactions are worked on at once; one that waits in backoff is not among them.
+    While submitted work takes all those places, one rollback runs beside them.
     On leaving, attempts in progress get `grace` seconds to end, and their transactions are released.
     """
 
@@ -131,7 +179,7 @@ class Worker:
     def _start(self) -> _EndlessSweep:
         if self._sweep is not None:
             raise UsageError("This worker is running already.")
-        sweep = _EndlessSweep(self._store, self._poll)
+        sweep = _EndlessSweep(self._store, self._poll, self._concurrency)
         try:
             sweep.store.open()
         except StoreUnavailable as error:
@@ -158,7 +206,7 @@ class Worker:
         sweep = self._start()
         self._threads = [
             threading.Thread(target=drive, args=(loop,), name="sagadsl-worker", daemon=True)
-            for loop in sweep.loops(sweep.settings.blocking, self._concurrency)
+            for loop in sweep.loops(sweep.settings.blocking)
         ]
         for thread in self._threads:
             thread.start()
@@ -172,7 +220,7 @@ class Worker:
 
     async def __aenter__(self) -> Self:
         sweep = await settings.active().awaiting.offload(self._start)
-        loops = sweep.loops(sweep.settings.awaiting, self._concurrency)
+        loops = sweep.loops(sweep.settings.awaiting)
         self._tasks = [asyncio.create_task(loop, name="sagadsl-worker") for loop in loops]
         return self
 

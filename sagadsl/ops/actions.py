@@ -12,6 +12,7 @@ from typing import Any
 
 from sagadsl.core import actions, events, signals
 from sagadsl.core.actions import Action, Plan
+from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import OwnershipLost, UsageError
 from sagadsl.core.events import NO_FACTS, Event
 from sagadsl.core.options import label, require_bool
@@ -45,6 +46,7 @@ def signed(reason: str | None, actor: str | None) -> dict[str, Any]:
 
 
 def _act(action: Action, id: str, revision: str | None, location: Location | None) -> Record:
+    refuse_in_flow(f"ops.{action.verb}()")
     signals.refuse_handler_above_the_library(f"ops.{action.verb}()")
     store = open_store(location)
     record = get(id, store=store)

@@ -137,6 +137,7 @@ class Record:
             self.doubts,
             closed_doubts=[entry.step_index for entry in closings if entry.step_index is not None],
             is_damaged=self.damage is not None,
+            has_owner=self.owner is not None,
             is_held=self.held is not None,
             is_stranded=self.unloadable is not None and not self.owner,
         )

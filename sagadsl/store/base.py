@@ -10,14 +10,16 @@ import threading
 import time
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
-from typing import Protocol
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, Protocol, TypeVar
 
+from sagadsl.core.errors import StoreUnavailable
 from sagadsl.core.events import Event
 from sagadsl.core.status import Status
-from sagadsl.store.group import GroupCommit
-from sagadsl.store.records import Cause, Header, Query, Stored, Write
+from sagadsl.store.group import RETRY_PAUSE, GroupCommit
+from sagadsl.store.records import Cause, Delivery, Envelope, Header, Message, Query, Stored, Write
 
+T = TypeVar("T")
 DEFAULT_LEASE = 15.0
 RETIREMENT_POLL = 0.25  # seconds between looks at whether a retired store still has users
 EXIT_PATIENCE = 1.0  # seconds for which an exiting process waits to tidy up after itself
@@ -27,6 +29,12 @@ class User(Protocol):
     """A transaction's journal, a worker or a recovery."""
 
     def has_attempt_in_progress(self) -> bool: ...
+
+
+class Listener(Protocol):
+    """A worker."""
+
+    def look_soon(self) -> None: ...
 
 
 class Store(ABC):
@@ -43,6 +51,7 @@ class Store(ABC):
         self.committer = GroupCommit(self)
         self._pid = os.getpid()
         self._users: weakref.WeakSet[User] = weakref.WeakSet()
+        self._listeners: weakref.WeakSet[Listener] = weakref.WeakSet()
         self._watching = threading.Lock()
 
     @property
@@ -62,6 +71,25 @@ class Store(ABC):
 
     def remove_user(self, user: User) -> None:
         self._users.discard(user)
+
+    def add_listener(self, listener: Listener) -> None:
+        self._listeners.add(listener)
+
+    def tell_workers(self) -> None:
+        """Something has become due, and the workers in this process need not wait for their next poll."""
+        for listener in self._listeners.copy():
+            listener.look_soon()
+
+    def patiently(self, work: Callable[..., T], *args: Any, unless: Callable[[], bool] = lambda: False) -> T:
+        """Ride out a restart of the database, for as long as the lease, unless told to give up."""
+        deadline = time.monotonic() + self.lease
+        while True:
+            try:
+                return work(*args)
+            except StoreUnavailable as error:
+                if not error.transient or unless() or time.monotonic() > deadline:
+                    raise
+                time.sleep(RETRY_PAUSE)
 
     def close_at_exit(self) -> None:
         """Close, unless a daemon thread is still in a step. Then only the process's death ends its ownership.
@@ -156,16 +184,38 @@ class Store(ABC):
         return None
 
     @abstractmethod
+    def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
+        """Accept a message and wake its flow, or say why not. Also return the transaction's status.
+
+        This locks the header, so it comes wholly before or after a decision or a suspension.
+        """
+
+    @abstractmethod
+    def messages(self, uid: str, after: int = 0) -> list[Message]:
+        """A transaction's messages with a higher number than `after`, in order."""
+
+    @abstractmethod
+    def wait_for_senders(self, uid: str) -> None:
+        """Return once every message whose time of acceptance has passed can be read."""
+
+    @abstractmethod
     def release_orphans(self) -> None:
         """Make the transactions of dead owners due, and fence those owners out."""
 
     @abstractmethod
-    def due(self, until: float, after: Header | None, limit: int) -> list[Header]:
-        """A page of the ownerless transactions whose time has come, oldest first."""
+    def due(self, until: float, after: Header | None, limit: int, *, submitted: bool = False) -> list[Header]:
+        """A page of the ownerless transactions whose time has come, oldest first.
+
+        These are either the queued and the suspended ones, or all others.
+        """
+
+    @abstractmethod
+    def next_due(self, after: float) -> float:
+        """The first time after this one at which a transaction becomes due, or infinity."""
 
     @abstractmethod
     def waiting(self) -> int:
-        """How many transactions recovery would take now."""
+        """How many transactions recovery owes now. Submitted work that waits its turn is not counted."""
 
     @abstractmethod
     def flag_unloadable(self, header: Header, why: str) -> None: ...

@@ -12,7 +12,7 @@ from sagadsl.core.history import History
 from sagadsl.core.status import ACTIVE, RUNNING, Status
 from sagadsl.core.text import printable
 from sagadsl.store.base import Store
-from sagadsl.store.records import Header, Position, Write, to_lines
+from sagadsl.store.records import Beginning, Header, Position, Write, to_lines
 
 _MOVES = frozenset({events.STATUS, events.CLAIMED, events.RELEASED})
 
@@ -81,6 +81,11 @@ class Journal:
         """How many events the store has."""
         return self._rows[self._landed][0]
 
+    @property
+    def version(self) -> int:
+        """How many rows the store has."""
+        return self._rows_before + self._landed
+
     def has_attempt_in_progress(self) -> bool:
         return bool(self._history.in_progress)
 
@@ -113,24 +118,27 @@ class Journal:
             not MAY_BE_LOST.issuperset(kinds),
             position,
             position is not before,
-            (self.id, self.saga) if number == 1 and not taking else None,
+            self._beginning() if number == 1 and not taking else None,
             None if attention.KINDS_WITH_CHANGES.isdisjoint(kinds) else attention.changes(new),
         )
 
+    def _beginning(self) -> Beginning:
+        return Beginning(self.id, self.saga, 0 if self._history.opening.get("flow") else None)
+
     def _move(self, position: Position, new: list[Event]) -> Position:
-        status, owner, due_in = position
+        status, owner, due_in, messages_seen = position
         for kind, _, _, facts, _ in new:
             if kind == events.CLAIMED:
                 owner, due_in = self.store.owner, None
             elif kind == events.RELEASED:
                 owner, due_in = None, facts.get("due_in", 0.0)
             elif kind == events.STATUS:
-                status = facts["to"]
+                status, messages_seen = facts["to"], facts.get("messages_seen")
                 if status not in ACTIVE:
-                    owner, due_in = None, facts["timeout"] if status is Status.PAUSED else None
+                    owner, due_in = None, facts.get("timeout" if status is Status.PAUSED else "due_in")
                 elif owner is None:  # An operator has set it going, and recovery does the work.
                     due_in = 0.0
-        return Position(status, owner, due_in)
+        return Position(status, owner, due_in, messages_seen)
 
     def landed(self, write: Write) -> None:
         self._has_flushed = self._has_flushed or write.flush

@@ -9,6 +9,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -35,6 +36,7 @@ class Header(NamedTuple):
     held: str | None  # why recovery must leave it alone
     created: float
     since: float  # when it got its status
+    has_flow: bool
     # These three describe the last row of its log.
     version: int
     writer: str
@@ -47,6 +49,13 @@ class Position(NamedTuple):
     status: Status
     owner: str | None
     due_in: float | None
+    messages_seen: int | None = None  # It is due at once if more than these have been accepted.
+
+
+class Beginning(NamedTuple):
+    id: str
+    saga: str
+    messages: int | None = None  # 0 for a flow, and None for anything that takes no messages
 
 
 class Write(NamedTuple):
@@ -63,7 +72,7 @@ class Write(NamedTuple):
     flush: bool
     position: Position | None = None  # after this row; None for a note
     moves: bool = False  # whether the position differs from the one before
-    begins: tuple[str, str] | None = None  # the id and the saga, if the header is to be created
+    begins: Beginning | None = None  # if the header is to be created
     changes: Changes | None = None
 
 
@@ -107,6 +116,7 @@ class StoredState(NamedTuple):
     saga: list[str]  # its reference
     text: str
     is_mixed: bool  # whether another transaction may have changed it
+    has_changed: bool  # since it was first recorded
 
 
 @dataclass(frozen=True)
@@ -145,6 +155,7 @@ class Stored:
                     own[0].facts()["saga"],
                     state.latest((event.kind, event.value or "") for event in own),
                     any(event.kind == events.STATE_MIXED for event in own),
+                    len(own) > 1,
                 )
                 for slot, own in by_slot.items()
             }
@@ -156,6 +167,31 @@ class Stored:
             f"The record of {self.header.id!r} is damaged {where}. "
             "Restore it from a backup, or settle its steps by hand and resolve it with force."
         )
+
+
+class Message(NamedTuple):
+    number: int  # from 1, in the order in which its transaction accepted them
+    name: str
+    key: str | None
+    value: str
+    at: float
+
+
+class Envelope(NamedTuple):
+    """A message on its way to the store."""
+
+    id: str  # of the transaction
+    name: str
+    key: str | None
+    value: str
+    token: str  # With this it can be sent again after a lost reply, even if it has no key.
+
+
+class Delivery(StrEnum):
+    ACCEPTED = "accepted"
+    REPEAT = "repeat"  # The transaction has had a message with its key.
+    REFUSED = "refused"  # The transaction has no flow, or has been decided.
+    UNKNOWN = "unknown"
 
 
 class Cause(NamedTuple):

@@ -4,6 +4,7 @@ Each change is one statement, so a process that is frozen halfway holds no lock.
 """
 
 import json
+import math
 import os
 import socket
 from abc import abstractmethod
@@ -14,11 +15,11 @@ from typing import Any
 from sagadsl.core import attention, events
 from sagadsl.core.errors import OldFormat, StoreUnavailable
 from sagadsl.core.events import Event
-from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, FINISHED, UNFINISHED, Status
+from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, FINISHED, UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import printable, to_json
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_token
-from sagadsl.store.records import FORMAT, Cause, Header, Query, Stored, Write, from_lines, to_lines
+from sagadsl.store.records import FORMAT, Cause, Header, Message, Query, Stored, Write, from_lines, to_lines
 
 ORPHAN_PAGE = 500
 COPIED = "The store is a copy, so this may have finished in the original."
@@ -44,6 +45,9 @@ def has_status(statuses: Collection[Status]) -> str:
 HOLD = f"UPDATE saga_transactions SET held = ? WHERE held IS NULL AND {has_status(UNFINISHED)}"
 # Without statistics, PostgreSQL would expect nearly every row to be held, and read them all.
 _IS_HELD = f"held IS NOT NULL AND {has_status(UNFINISHED)}"
+
+# This is the condition of the index saga_owed.
+_IS_OWED = "status <> 'queued' AND status <> 'suspended'"
 
 
 def marks(values: Collection[Any]) -> str:
@@ -80,7 +84,7 @@ class SqlStore(Store):
 
     @abstractmethod
     def _delete(self, condition: str, *parameters: Any) -> int:
-        """Delete the transactions `t` that meet a condition, with their logs and alerts."""
+        """Delete the transactions `t` that meet a condition, with their logs, messages and alerts."""
 
     @abstractmethod
     def _make_durable(self, uid: str, seq: int) -> None:
@@ -124,7 +128,7 @@ class SqlStore(Store):
 
     def _headers(self, condition: str, *parameters: Any, order: str = "", limit: int = 1) -> list[Header]:
         rows = self._read(
-            f"""SELECT uid, id, saga, status, owner, due, held, created, since,
+            f"""SELECT uid, id, saga, status, owner, due, held, created, since, messages,
                        coalesce(seq, 0), coalesce(writer, ''), coalesce(at, updated)
                 FROM (SELECT * FROM saga_transactions t WHERE {condition} {order} LIMIT ?) page
                 LEFT JOIN (SELECT uid AS log, seq, writer, at FROM saga_log) l ON log = uid
@@ -133,7 +137,9 @@ class SqlStore(Store):
             *parameters,
             limit,
         )
-        return [Header._make((*row[:3], Status(row[3]), *row[4:])) for row in rows]
+        return [
+            Header._make((*row[:3], Status(row[3]), *row[4:9], row[9] is not None, *row[10:])) for row in rows
+        ]
 
     def header(self, id: str) -> Header | None:
         return next(iter(self._headers("id = ?", id)), None)
@@ -149,6 +155,10 @@ class SqlStore(Store):
             elif seq <= stored.header.version:
                 stored.events.extend(from_lines(seq, text, at))
         return list(found.values())
+
+    def messages(self, uid: str, after: int = 0) -> list[Message]:
+        sql = "SELECT number, name, key, value, at FROM saga_messages WHERE uid = ? AND number > ? ORDER BY 1"
+        return [Message._make(row) for row in self._read(sql, uid, after)]
 
     # Work for recovery.
 
@@ -176,15 +186,21 @@ class SqlStore(Store):
     def _is_dead(self, owner: str) -> bool:
         return self._lives([owner])[owner] is Life.DEAD
 
-    def due(self, until: float, after: Header | None, limit: int) -> list[Header]:
+    def due(self, until: float, after: Header | None, limit: int, *, submitted: bool = False) -> list[Header]:
         start = (after.due, after.uid) if after else (-1.0, "")
-        condition = "due <= ? AND (due, uid) > (?, ?) AND held IS NULL"
+        # The `|| ''` keeps the planner on the index that is ordered by time.
+        kind = "status || '' IN ('queued', 'suspended')" if submitted else _IS_OWED
+        condition = f"due <= ? AND (due, uid) > (?, ?) AND held IS NULL AND {kind}"
         return self._headers(condition, until, *start, order="ORDER BY due, uid", limit=limit)
+
+    def next_due(self, after: float) -> float:
+        [(due,)] = self._read("SELECT min(due) FROM saga_transactions WHERE due > ? AND held IS NULL", after)
+        return math.inf if due is None else float(due)
 
     def waiting(self) -> int:
         dead = self._owners(Life.DEAD)
         [(count,)] = self._read(
-            f"""SELECT (SELECT count(*) FROM saga_transactions WHERE due <= ? AND held IS NULL)
+            f"""SELECT (SELECT count(*) FROM saga_transactions WHERE due <= ? AND held IS NULL AND {_IS_OWED})
                      + (SELECT count(*) FROM saga_transactions
                         WHERE {has_status(ACTIVE)} AND owner IN {marks(dead)} AND held IS NULL)""",
             self.now(),
@@ -219,7 +235,9 @@ class SqlStore(Store):
         limit, absent = self.now() - overdue_after, self._owners(Life.DEAD, Life.UNSURE)
         none = attention.NO_STEP
         sql = f"""(
-            SELECT uid, cause, step, detail FROM saga_flags
+            SELECT uid, cause, step, detail FROM saga_flags f
+            WHERE cause <> '{attention.UNRECEIVED}' OR (
+                SELECT NOT ({has_status(UNDECIDED)}) FROM saga_transactions t WHERE t.uid = f.uid)
             UNION ALL
             SELECT uid, '{attention.FAILED}', {none}, '' FROM saga_transactions WHERE {has_status(FAILED)}
             UNION ALL

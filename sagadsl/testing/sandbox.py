@@ -16,6 +16,7 @@ from sagadsl.engine import settings, testruns
 from sagadsl.store.location import new_store, shared_store
 from sagadsl.testing.injection import Injector
 from sagadsl.testing.observations import attributes
+from sagadsl.testing.time_travel import TimeTravel
 from sagadsl.values.resources import temporary_resource
 
 WORLD_DEPTH, WORLD_WIDTH = 4, 100
@@ -103,7 +104,9 @@ def isolated() -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="sagadsl-", dir=testruns.stand_in_folder()) as folder:
         path = str(Path(folder, "store.db"))
         store = shared_store(path)
-        own = replace(settings.active(), store=path, on_alert=None, **Injector().runtimes())
+        own = replace(
+            settings.active(), store=path, on_alert=None, waiting=TimeTravel(), **Injector().runtimes()
+        )
         earlier, os.environ["SAGADSL_STORE"] = os.environ.get("SAGADSL_STORE"), path
         try:
             store.open()

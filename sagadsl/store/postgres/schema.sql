@@ -17,7 +17,7 @@ UPDATE sagadsl.saga_schema SET identity = sagadsl.saga_identity(tableoid, NULL);
 
 -- A domain, since a table's CHECK is parsed again for every statement.
 CREATE DOMAIN sagadsl.saga_status AS text COLLATE "C" CHECK (VALUE IN (
-    'running', 'paused', 'completing', 'completed', 'completion_failed',
+    'queued', 'running', 'suspended', 'paused', 'completing', 'completed', 'completion_failed',
     'compensating', 'compensated', 'compensation_failed', 'resolved'));
 
 -- Times are seconds since 1970, by the database's clock.
@@ -33,13 +33,16 @@ CREATE TABLE sagadsl.saga_transactions (
     held    text,              -- why recovery must leave it alone
     created double precision NOT NULL,
     updated double precision NOT NULL,
-    since   double precision NOT NULL  -- when it got its status
+    since   double precision NOT NULL,  -- when it got its status
+    messages integer  -- how many it has accepted, or NULL if it has no flow
 )
 -- Until a vacuum, a worker's poll steps over the index entries of transactions that have since finished.
 WITH (autovacuum_vacuum_scale_factor = 0.01, vacuum_index_cleanup = true);
 CREATE INDEX saga_uncompleted ON sagadsl.saga_transactions (status, uid) WHERE status <> 'completed';
 CREATE INDEX saga_by_name ON sagadsl.saga_transactions (saga, uid);
 CREATE INDEX saga_due ON sagadsl.saga_transactions (due, uid) WHERE due IS NOT NULL;
+CREATE INDEX saga_owed ON sagadsl.saga_transactions (due, uid)  -- With this, no backlog hides a rollback.
+    WHERE due IS NOT NULL AND status <> 'queued' AND status <> 'suspended';
 CREATE INDEX saga_held ON sagadsl.saga_transactions (uid) WHERE held IS NOT NULL;
 
 -- One row for each commit. The primary key is the fence: of two rivals, one gets the next seq.
@@ -52,7 +55,21 @@ CREATE TABLE sagadsl.saga_log (
     PRIMARY KEY (uid, seq)
 );
 
--- Open doubts, and transactions that recovery could not load. A row here keeps its transaction.
+-- The messages that flows have accepted. The log says which were received.
+CREATE TABLE sagadsl.saga_messages (
+    uid    text COLLATE "C" NOT NULL,
+    number integer NOT NULL,  -- from 1
+    name   text NOT NULL,
+    key    text COLLATE "C",
+    token  text NOT NULL,  -- of the call that sent it
+    value  text NOT NULL,
+    at     double precision NOT NULL,
+    PRIMARY KEY (uid, number)
+);
+CREATE UNIQUE INDEX saga_message_keys ON sagadsl.saga_messages (uid, key) WHERE key IS NOT NULL;
+
+-- Open doubts, unreceived messages, and transactions that recovery could not load. A row here keeps its
+-- transaction.
 CREATE TABLE sagadsl.saga_flags (
     uid    text COLLATE "C" NOT NULL REFERENCES sagadsl.saga_transactions,
     cause  text NOT NULL,
@@ -100,10 +117,11 @@ BEGIN
     END IF;
 
     IF begun IS NOT NULL THEN
-        INSERT INTO sagadsl.saga_transactions (uid, id, saga, status, owner, due, created, updated, since)
-        SELECT uid, id, saga, status, owner, clock + due_in, clock, clock, clock
-        FROM json_to_recordset(begun)
-            AS (uid text, id text, saga text, status text, owner text, due_in double precision)
+        INSERT INTO sagadsl.saga_transactions
+            (uid, id, saga, messages, status, owner, due, created, updated, since)
+        SELECT uid, id, saga, messages, status, owner, clock + due_in, clock, clock, clock
+        FROM json_to_recordset(begun) AS (
+            uid text, id text, saga text, messages integer, status text, owner text, due_in double precision)
         ON CONFLICT DO NOTHING;
     END IF;
 
@@ -122,11 +140,13 @@ BEGIN
 
     IF moved IS NOT NULL THEN
         UPDATE sagadsl.saga_transactions t
-        SET status = m.status, owner = m.owner, due = clock + m.due_in, updated = clock,
+        SET status = m.status, owner = m.owner, updated = clock,
+            due = CASE WHEN t.messages > m.messages_seen THEN clock ELSE clock + m.due_in END,
             held = CASE WHEN m.finished THEN NULL ELSE t.held END,
             since = CASE WHEN t.status = m.status THEN t.since ELSE clock END
-        FROM json_to_recordset(moved)
-            AS m (uid text, writer text, status text, owner text, due_in double precision, finished boolean)
+        FROM json_to_recordset(moved) AS m (
+            uid text, writer text, status text, owner text, due_in double precision, messages_seen integer,
+            finished boolean)
         WHERE t.uid = m.uid AND m.writer = ANY (landed);
     END IF;
 
@@ -154,6 +174,40 @@ BEGIN
     END IF;
     RETURN (SELECT string_agg(writer, ' ') FROM json_to_recordset(new_rows) AS (writer text)
             WHERE writer <> ALL (landed));
+END $$;
+
+-- Accepts a message if its transaction has a flow and one of the statuses `receiving`, and wakes that flow.
+-- It returns what became of the message, and the transaction's status.
+CREATE FUNCTION sagadsl.saga_send(
+    to_id text, new_name text, new_key text, new_value text, new_token text, receiving text[], flag text,
+    flag_detail text, OUT delivery text, OUT found_status text
+) LANGUAGE plpgsql SET enable_seqscan = off SET lock_timeout = '2s' AS $$
+DECLARE
+    header sagadsl.saga_transactions;
+    clock  double precision;
+BEGIN
+    SELECT * INTO header FROM sagadsl.saga_transactions WHERE id = to_id FOR NO KEY UPDATE;
+    found_status := header.status;
+    -- The time is taken under the lock, so whoever has waited for the lock knows of all earlier messages.
+    clock := date_part('epoch', clock_timestamp());
+    IF header.uid IS NULL THEN
+        delivery := 'unknown';
+    ELSIF EXISTS (SELECT 1 FROM sagadsl.saga_messages WHERE uid = header.uid AND token = new_token) THEN
+        delivery := 'accepted';
+    ELSIF EXISTS (SELECT 1 FROM sagadsl.saga_messages WHERE uid = header.uid AND key = new_key) THEN
+        delivery := 'repeat';
+    ELSIF header.messages IS NULL OR header.status <> ALL (receiving) THEN
+        delivery := 'refused';
+    ELSE
+        delivery := 'accepted';
+        INSERT INTO sagadsl.saga_messages (uid, number, name, key, token, value, at)
+        VALUES (header.uid, header.messages + 1, new_name, new_key, new_token, new_value, clock);
+        INSERT INTO sagadsl.saga_flags (uid, cause, step, detail)
+        VALUES (header.uid, flag, header.messages + 1, flag_detail);
+        UPDATE sagadsl.saga_transactions
+        SET messages = messages + 1, due = CASE WHEN status = 'suspended' THEN least(due, clock) ELSE due END
+        WHERE uid = header.uid;
+    END IF;
 END $$;
 
 -- If the application has a role of its own, it needs these rights and no others:

@@ -15,14 +15,15 @@ from typing import Any
 
 from psycopg.pq.abc import PGresult
 
+from sagadsl.core.attention import UNRECEIVED
 from sagadsl.core.errors import StoreUnavailable
-from sagadsl.core.status import FINISHED, UNFINISHED
+from sagadsl.core.status import FINISHED, UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import to_json
 from sagadsl.store.postgres.lease import NOW, Lease
 from sagadsl.store.postgres.line import Line, Trouble
 from sagadsl.store.postgres.schema import USUAL, identifier, postgres_schema, schema_name
 from sagadsl.store.postgres.url import display_name
-from sagadsl.store.records import Write
+from sagadsl.store.records import Delivery, Envelope, Write
 from sagadsl.store.sql import COPIED, HOLD, Life, SqlStore, has_status
 
 MAX_CONNECTIONS = 4  # for reads and small changes; commits and the lease have one more each
@@ -51,7 +52,9 @@ def _translate(sql: str, schema: str) -> bytes:
 
 def _arguments(writes: Sequence[Write]) -> list[bytes | None]:
     """The five lists that saga_write takes. One that is empty is left out."""
-    rows, begun, moved = [], [], []
+    rows: list[dict[str, Any]] = []
+    begun: list[dict[str, Any]] = []
+    moved: list[dict[str, Any]] = []
     flags: list[dict[str, Any]] = []
     alerts: list[dict[str, Any]] = []
     for write in writes:
@@ -67,9 +70,10 @@ def _arguments(writes: Sequence[Write]) -> list[bytes | None]:
                 "due_in": position.due_in,
             }
             if write.begins:
-                begun.append(header | {"id": write.begins[0], "saga": write.begins[1]})
+                begun.append(header | write.begins._asdict())
             else:
-                moved.append(header | {"writer": writer, "finished": position.status in FINISHED})
+                is_finished, seen = position.status in FINISHED, position.messages_seen
+                moved.append(header | {"writer": writer, "finished": is_finished, "messages_seen": seen})
         if changes:
             of = {"uid": uid, "writer": writer}
             flags += [of | {"cause": cause, "step": step} for cause, step in changes.lowered]
@@ -227,10 +231,25 @@ class PostgresStore(SqlStore):
         result = self._send(self._commits, self._write_sql, [b"t" if flush else b"f", *_arguments(writes)])
         return (result.get_value(0, 0) or b"").decode().split()
 
+    def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
+        # The function's lock on the header is a write, so a repeat too waits for a standby.
+        [(delivery, status)] = self._read(
+            f"SELECT * FROM saga_send(?, ?, ?, ?, ?, ?, ?, ?) WHERE {_FLUSH}",
+            *envelope,
+            "{" + ",".join(UNDECIDED) + "}",
+            UNRECEIVED,
+            to_json(envelope.name),
+        )
+        return Delivery(delivery), status and Status(status)
+
+    def wait_for_senders(self, uid: str) -> None:
+        self._read("SELECT 1 FROM saga_transactions WHERE uid = ? FOR SHARE", uid)
+
     def _delete(self, condition: str, *parameters: Any) -> int:
         [(count,)] = self._read(
             f"""WITH gone AS (DELETE FROM saga_transactions t WHERE {condition} RETURNING uid),
                      logs AS (DELETE FROM saga_log WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
+                     messages AS (DELETE FROM saga_messages WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
                      alerts AS (DELETE FROM saga_alerts WHERE uid = ANY (ARRAY(SELECT uid FROM gone)))
                 SELECT count(*) FROM gone""",
             *parameters,

@@ -8,17 +8,21 @@ CREATE TABLE saga_transactions (
     status  TEXT NOT NULL CHECK (  -- not IN, for which SQLite builds a table each time
         status = 'running' OR status = 'completed' OR status = 'compensating' OR status = 'compensated'
         OR status = 'completing' OR status = 'paused' OR status = 'resolved'
+        OR status = 'queued' OR status = 'suspended'
         OR status = 'completion_failed' OR status = 'compensation_failed'),
     owner   TEXT,  -- the process at work on it
     due     REAL,  -- when recovery should take it, if it has no owner
     held    TEXT,  -- why recovery must leave it alone
     created REAL NOT NULL,
     updated REAL NOT NULL,
-    since   REAL NOT NULL  -- when it got its status
+    since   REAL NOT NULL,  -- when it got its status
+    messages INTEGER  -- how many it has accepted, or NULL if it has no flow
 ) WITHOUT ROWID;
 CREATE INDEX saga_uncompleted ON saga_transactions (status, uid) WHERE status <> 'completed';
 CREATE INDEX saga_by_name ON saga_transactions (saga, uid);
 CREATE INDEX saga_due ON saga_transactions (due, uid) WHERE due IS NOT NULL;
+CREATE INDEX saga_owed ON saga_transactions (due, uid)  -- With this, no backlog hides a rollback.
+    WHERE due IS NOT NULL AND status <> 'queued' AND status <> 'suspended';
 CREATE INDEX saga_held ON saga_transactions (uid) WHERE held IS NOT NULL;
 
 -- One row for each commit. The primary key is the fence: of two rivals, one gets the next seq.
@@ -31,7 +35,21 @@ CREATE TABLE saga_log (
     PRIMARY KEY (uid, seq)
 ) WITHOUT ROWID;
 
--- Open doubts, and transactions that recovery could not load. A row here keeps its transaction.
+-- The messages that flows have accepted. The log says which were received.
+CREATE TABLE saga_messages (
+    uid    TEXT NOT NULL,
+    number INTEGER NOT NULL,  -- from 1
+    name   TEXT NOT NULL,
+    key    TEXT,
+    token  TEXT NOT NULL,  -- of the call that sent it
+    value  TEXT NOT NULL,
+    at     REAL NOT NULL,
+    PRIMARY KEY (uid, number)
+);
+CREATE UNIQUE INDEX saga_message_keys ON saga_messages (uid, key) WHERE key IS NOT NULL;
+
+-- Open doubts, unreceived messages, and transactions that recovery could not load. A row here keeps its
+-- transaction.
 CREATE TABLE saga_flags (
     uid    TEXT NOT NULL,
     cause  TEXT NOT NULL,

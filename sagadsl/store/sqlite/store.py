@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from sagadsl.core.errors import StoreUnavailable
+from sagadsl.core.status import Status
 from sagadsl.store.base import EXIT_PATIENCE
-from sagadsl.store.records import Write
+from sagadsl.store.records import Delivery, Envelope, Write
 from sagadsl.store.sql import Life, SqlStore
-from sagadsl.store.sqlite import owners, writes
+from sagadsl.store.sqlite import messages, owners, writes
 from sagadsl.store.sqlite.connection import Connection
 from sagadsl.store.sqlite.locks import Locks
 
@@ -24,11 +25,16 @@ class SqliteStore(SqlStore):
         self.path = path
         self.name = str(path)
         self._file = Connection(path, self._unavailable, self._check_format)
+        self._skipped = 0.0
         self._is_owner = False  # whether this process has ever owned a transaction here
         self._registered_with: Locks | None = None
 
     def now(self) -> float:
-        return time.time()
+        return time.time() + self._skipped
+
+    def skip(self, seconds: float) -> None:
+        """Move the clock on, for this process only. The test kit does that in place of waiting."""
+        self._skipped += seconds
 
     def open(self, *, create: bool = True) -> None:
         if not create and not (os.path.exists(self.path) and os.path.getsize(self.path)):
@@ -67,13 +73,22 @@ class SqliteStore(SqlStore):
             with self._file.flushing():
                 owners.register(connection, locks, self.owner)
             self._registered_with = locks
-        refused = writes.commit(connection, batch)
+        refused = writes.commit(connection, batch, self.now())
         if flush:
             for write in batch:
                 if write.moves and write.writer not in refused:
                     locks.witness(write.uid, write.seq)
                     break
         return refused
+
+    def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
+        return self._file.write(
+            lambda connection: messages.send(connection, envelope, self.now()), True, self.lease
+        )
+
+    def wait_for_senders(self, uid: str) -> None:
+        """A sender reads the clock and commits within one turn."""
+        self._file.write(lambda connection: None, False, self.lease)
 
     def _read(self, sql: str, *parameters: Any) -> list[Any]:
         return self._file.read(lambda connection: connection.execute(sql, parameters).fetchall(), self.lease)
@@ -88,7 +103,7 @@ class SqliteStore(SqlStore):
             connection.execute("BEGIN IMMEDIATE")
             sql = f"SELECT uid FROM saga_transactions t WHERE {condition}"
             uids = connection.execute(sql, parameters).fetchall()
-            for table in ("saga_log", "saga_alerts", "saga_transactions"):
+            for table in ("saga_log", "saga_messages", "saga_alerts", "saga_transactions"):
                 connection.executemany(f"DELETE FROM {table} WHERE uid = ?", uids)
             connection.execute("UPDATE saga_identity SET pruned = ?", (time.time(),))
             connection.execute("COMMIT")

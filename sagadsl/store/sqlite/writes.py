@@ -5,7 +5,6 @@ fence lets all of it through. If not, the batch is rolled back and its writes ar
 """
 
 import sqlite3
-import time
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -25,8 +24,9 @@ def _values(rows: int, columns: int) -> str:
 
 @cache
 def _insert_headers(count: int) -> str:
-    return f"""INSERT INTO saga_transactions (uid, id, saga, status, owner, due, created, updated, since)
-               VALUES {_values(count, 9)} ON CONFLICT DO NOTHING"""
+    return f"""INSERT INTO saga_transactions
+                   (uid, id, saga, messages, status, owner, due, created, updated, since)
+               VALUES {_values(count, 10)} ON CONFLICT DO NOTHING"""
 
 
 @cache
@@ -45,13 +45,13 @@ def _insert_rows(count: int) -> str:
 def _move_headers(count: int) -> str:
     return f"""UPDATE saga_transactions
                SET since = CASE WHEN status = ? THEN since ELSE ? END,
-                   status = ?, owner = ?, due = ?, updated = ?, held = CASE WHEN ? THEN NULL ELSE held END
+                   due = CASE WHEN messages > ? THEN ? ELSE ? END,
+                   status = ?, owner = ?, updated = ?, held = CASE WHEN ? THEN NULL ELSE held END
                WHERE uid IN {marks(range(count))}"""
 
 
-def commit(connection: sqlite3.Connection, writes: Sequence[Write]) -> list[str]:
+def commit(connection: sqlite3.Connection, writes: Sequence[Write], now: float) -> list[str]:
     """Commit the writes that pass the fence, and return the writers of the others."""
-    now = time.time()
     if len(writes) == 1 and not ((write := writes[0]).moves or write.begins or write.changes):
         return [] if _add_rows(connection, writes, now) else [write.writer]  # One statement commits itself.
     refused = []
@@ -74,16 +74,19 @@ def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
         if write.position is None:
             continue
         if write.begins:
-            status, owner, due_in = write.position
+            status, owner, due_in, _ = write.position
             headers += (write.uid, *write.begins, str(status), owner, _due(due_in, now), now, now, now)
         elif write.moves:
             moved.setdefault(write.position, []).append(write.uid)
-    if (count := len(headers) // 9) and connection.execute(_insert_headers(count), headers).rowcount != count:
+    if (count := len(headers) // 10) and connection.execute(
+        _insert_headers(count), headers
+    ).rowcount != count:
         return False
     if not _add_rows(connection, writes, now):
         return False
-    for (status, owner, due_in), uids in moved.items():
-        values = (str(status), now, str(status), owner, _due(due_in, now), now, status in FINISHED, *uids)
+    for (status, owner, due_in, messages_seen), uids in moved.items():
+        since, due = (str(status), now), (messages_seen, now, _due(due_in, now))
+        values = (*since, *due, str(status), owner, now, status in FINISHED, *uids)
         connection.execute(_move_headers(len(uids)), values)
     for write in writes:
         if write.changes:

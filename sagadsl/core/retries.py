@@ -1,0 +1,61 @@
+"""How many attempts a call may have, and whether a step whose process has gone is tried again."""
+
+from sagadsl.core import events
+from sagadsl.core.backoff import DEFAULT_BACKOFF, Backoff
+from sagadsl.core.definitions import Policy
+from sagadsl.core.errors import Interrupted
+from sagadsl.core.events import FORWARD, Direction
+from sagadsl.core.history import Call, History
+from sagadsl.core.loop import DEFAULT_MAX_COMPENSATION_ATTEMPTS
+from sagadsl.core.options import UNSET
+
+# A step or a handler that kills its process would otherwise kill every worker in turn.
+MOST_DEATHS = 5
+# Providers forget idempotency keys. A saga that does not say how soon is taken to have this many seconds.
+USUAL_KEY_LIFE = 3600.0
+
+
+def budget(call: Call, direction: Direction) -> tuple[int | None, Backoff]:
+    """The narrowest setting wins: the function's, the transaction's, the saga's, the default."""
+    step = call.definition
+    handler = None if direction is FORWARD else step.handler(direction)
+    policy = (
+        (handler.policy if handler else Policy(backoff=step.backoff))
+        .over(Policy.load(call.intent.get("policy")))
+        .over(step.usual_policy)
+    )
+    limit = DEFAULT_MAX_COMPENSATION_ATTEMPTS if policy.max_attempts is UNSET else policy.max_attempts
+    return limit, policy.backoff or DEFAULT_BACKOFF
+
+
+def may_try_again(
+    call: Call, history: History, error: Exception | None, age: float, resume_within: float | None
+) -> bool:
+    """Whether a flow or a submitted `run()` makes another attempt of the step that it was left at.
+
+    `error` is what its last attempt raised, or None if that was interrupted. `age` counts from its first.
+    """
+    step, insists = call.definition, history.pivot_returned
+    limit = budget(call, FORWARD)[0] if insists else step.max_attempts
+    has_attempts_left = limit is None or call.spent(FORWARD) < limit
+    if call.is_retry_requested or not call.attempts[FORWARD]:
+        return True
+    if call.ending == events.REJECTED or history.deaths >= MOST_DEATHS:
+        return False
+    if call.ending == events.WITHDRAWN:  # That attempt was due, and was never made.
+        return True
+    if error is not None:
+        return has_attempts_left and (insists or step.is_retryable(error))
+    if insists or not step.effect:
+        return True
+    if resume_within is not None:
+        return age <= resume_within
+    return age <= USUAL_KEY_LIFE and has_attempts_left and step.retry_on is None
+
+
+def interrupted(call: Call) -> Interrupted:
+    return Interrupted(
+        f"The process died during {call.definition.title}, so its outcome is unknown. To have it tried again "
+        "with the same key, give the saga resume_within= or the step max_attempts=.",
+        step_name=call.name,
+    )

@@ -1,0 +1,30 @@
+"""Waking threads or tasks that have nothing to do."""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from sagadsl.core.runtime import Runtime, Signal
+
+
+class Bell:
+    def __init__(self) -> None:
+        self._sleepers: deque[Signal] = deque()
+
+    async def wait(self, runtime: Runtime, seconds: float, unless: Callable[[], object]) -> None:
+        """Whoever makes `unless` true rings afterwards, so that no ring is missed."""
+        signal = Signal()
+        signal.set_running_or_notify_cancel()
+        self._sleepers.append(signal)
+        try:
+            if not unless():
+                await runtime.wait(signal, seconds)
+        finally:
+            with suppress(ValueError):
+                self._sleepers.remove(signal)
+
+    def ring(self, count: int = 1) -> None:
+        """Wake this many sleepers. It may be called from any thread."""
+        with suppress(IndexError):
+            for _ in range(count):
+                self._sleepers.popleft().set_result(None)

@@ -1,0 +1,52 @@
+"""Finding out, before a deploy, which unfinished transactions this code could not carry on."""
+
+from collections.abc import Iterator
+
+from sagadsl.core.errors import Unloadable
+from sagadsl.core.runtime import Runtime, drive
+from sagadsl.core.status import UNFINISHED, Status
+from sagadsl.engine.flow import driver
+from sagadsl.engine.flow.replay import Leave, Past, Unfit
+from sagadsl.engine.flow.scope import FlowScope
+from sagadsl.engine.loading import load
+from sagadsl.engine.patience import Patience
+from sagadsl.engine.settings import Settings
+from sagadsl.store.base import Store
+from sagadsl.store.records import Header, Query, Stored
+
+PAGE = 200
+
+
+def check(settings: Settings, store: Store) -> Iterator[tuple[Header, str | None]]:
+    """Each unfinished transaction, and why it would be stranded, if it would. Nothing runs or is written."""
+    before = None
+    while page := store.find(Query(UNFINISHED, before=before, limit=PAGE), settings.alert_after):
+        for header in page:
+            if (stored := store.load(header.id)) and stored.header.status in UNFINISHED:
+                yield stored.header, _why_stranded(settings, store, stored)
+        before = page[-1].uid
+
+
+def _why_stranded(settings: Settings, store: Store, stored: Stored) -> str | None:
+    try:
+        root = load(settings, store, stored, Patience(None), resuming=stored.header.status is Status.PAUSED)
+    except Unloadable as error:
+        return str(error)
+    runner = root.runner
+
+    async def stop_short(runtime: Runtime) -> None:
+        runner.halt(fits := Leave())
+        raise fits
+
+    try:
+        if isinstance(root, FlowScope):
+            root.set_up_for_recovery(root.instance.__saga__.policy, None)
+            drive(driver.play(settings.blocking, root, Past.of(stored, store.now(), stop_short)))
+    except Unfit as unfit:
+        return str(unfit)
+    except Leave:
+        pass
+    finally:
+        runner.halt(Leave())
+        runner.close()
+    return None

@@ -1,0 +1,1 @@
+"""Flows: replay in front of the one step path. `replay` explains how it works."""

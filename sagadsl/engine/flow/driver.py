@@ -1,0 +1,82 @@
+"""Running a flow's code to its end, and saying what that end means for its transaction."""
+
+from sagadsl.core.context import inside
+from sagadsl.core.definitions import SagaDefinition
+from sagadsl.core.errors import SagaError, UsageError
+from sagadsl.core.runtime import Outcome, Runtime, is_awaitable
+from sagadsl.core.text import describe
+from sagadsl.core.trail import MAIN
+from sagadsl.engine import frameworks
+from sagadsl.engine.flow.replay import Past, Replay, Unfit
+from sagadsl.engine.flow.scope import Branch, FlowScope
+from sagadsl.engine.runner import GOING, Phase
+
+
+def refuse_to_block_on(saga: SagaDefinition | None, runtime: Runtime) -> None:
+    if saga is not None and saga.flow is not None and saga.flow.is_async and runtime.blocks:
+        raise UsageError(f"The flow of {saga.name} is async. Use `await run_async()`, or submit().")
+
+
+async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> BaseException | None:
+    """Return the error that the transaction is to fail with, or None if the flow has returned.
+
+    If this process is to leave the transaction undecided, the runner is halted and its reason is raised.
+    """
+    runner = root.runner
+    root.begin_replay(replay := Replay(runner, root.partial_rollback, past))
+    value, error = await _call(runtime, root)
+    if error is not None and runner.interrupts(runtime, error) and runner.phase is not Phase.HALTED:
+        runner.stop_for_interruption(error)
+    runner.raise_if_halted()
+    try:
+        if error is None and runner.phase is GOING:
+            runner.instances.require_unchanged()
+            runner.keep_flow_result(value)
+    except SagaError as refusal:
+        error = refusal
+    if runner.phase is GOING and error is not None and not replay.is_on_purpose(error):
+        replay.leave(
+            Unfit(
+                f"The flow of {runner.name} raised {describe(error)}. That is taken for a bug, so nothing is "
+                "undone. Deploy a fix or undo the transaction. To fail on purpose, raise Rejected."
+            )
+        )
+    await replay.go_live(runtime, "its end" if error is None else f"raise {describe(error)}")
+    if runner.history.past_pivot:
+        root.lift_deadline()
+    failure = replay.failure_behind(error) or replay.failure_behind(runner.reason)
+    if failure is not None and failure.call is not None:
+        runner.blame(failure.call)
+    # The caller of run() gets a step's own exception, and not the copy that the flow had.
+    return failure.original if failure and failure.original and failure.error is error else error
+
+
+async def _call(runtime: Runtime, root: FlowScope) -> Outcome:
+    flow = root.instance.__saga__.flow
+    method = getattr(root.instance, flow.attribute)
+
+    def call() -> object:
+        root.begin_branch(Branch(MAIN, is_async=False))
+        value = method()
+        if is_awaitable(value):
+            value.close()
+            raise UsageError(f"The flow {flow.attribute} is not async, yet it returned a coroutine.")
+        return value
+
+    async def call_async() -> object:
+        root.begin_branch(Branch(MAIN, is_async=True))
+        root.use_running_loop()
+        return await method()
+
+    around = inside.get()
+    try:
+        inside.set(root)
+        if flow.is_async or runtime.blocks:
+            return await runtime.call(call_async if flow.is_async else call)
+        # The thread cannot be cancelled, but it can be kept from waiting or taking another step.
+        in_thread = runtime.call(frameworks.on_our_thread(call), threaded=True)
+        return await runtime.shield(in_thread, root.runner.stop_for_interruption)
+    except BaseException as interruption:
+        return None, interruption
+    finally:
+        inside.set(around)

@@ -1,0 +1,138 @@
+"""`flow.parallel`: a savepoint whose body is several branches, in threads or in tasks."""
+
+import asyncio
+import contextvars
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from sagadsl.core import events, threads
+from sagadsl.core.context import inside
+from sagadsl.core.runtime import Outcome, Runtime, drive
+from sagadsl.core.trail import Mark
+from sagadsl.engine import frameworks
+from sagadsl.engine.ending import end_block
+from sagadsl.engine.flow.scope import Branch, FlowScope
+
+
+async def parallel(
+    runtime: Runtime, outer: FlowScope, functions: Sequence[Callable[[], Any]], limit: int
+) -> Outcome:
+    name, scope = outer.branch.name_next_parallel(), outer.new_savepoint(None)
+    scope.set_limits(outer.policy, None, awaited=not runtime.blocks)
+    scope.join_parent(None)
+    branches = _Branches(runtime, scope, name, functions, limit)
+    try:
+        error = await branches.run()
+    except BaseException as interruption:
+        error = interruption
+    return branches.results, await end_block(runtime, scope, error)
+
+
+class _Branches:
+    def __init__(
+        self,
+        runtime: Runtime,
+        scope: FlowScope,
+        name: str,
+        functions: Sequence[Callable[[], Any]],
+        limit: int,
+    ) -> None:
+        self.results: list[Any] = [None] * len(functions)
+        self._runtime = runtime
+        self._scope = scope
+        self._replay = replay = scope.replay
+        self._name = name
+        self._functions = functions
+        self._limit = limit
+        self._errors: dict[int, BaseException] = {}  # in the order in which they were raised
+        self._started = self._unfinished = 0
+        self._tasks: list[asyncio.Task[None]] = []
+        # The mark of a failure is the next entry of the branch around this, and says whose error was raised.
+        with scope.runner.lock:
+            mark = replay.trail.peek_failure(scope.branch.name, name)
+        self._recorded: Mark | None = mark
+        self._is_doomed = mark is not None or scope.branch.is_doomed
+
+    async def run(self) -> BaseException | None:
+        """Return the error that the branches end in, once none is running any more."""
+        runner = self._scope.runner
+        with runner.lock:
+            self._start_more()
+            # From here on its branches run in its place, and the last to end hands back.
+            if self._unfinished:
+                self._replay.count_running(-1)
+        try:
+            await runner.until(self._runtime, lambda: not self._unfinished)
+        except BaseException as interruption:
+            runner.stop_for_interruption(interruption)
+            for task in self._tasks:
+                task.cancel()
+            await self._runtime.shield(runner.until(self._runtime, lambda: not self._unfinished))
+            raise
+        return self._error()
+
+    def _start_more(self) -> None:
+        """Call this under the lock. A branch that has a trail is replayed whatever the limit."""
+        while (number := self._started) < len(self._functions):
+            has_trail = self._replay.trail.has_begun(f"{self._name}.{number}")
+            is_needed = self._recorded is not None and number <= self._recorded.facts["failed"]
+            if not (has_trail or is_needed):
+                if self._errors or self._recorded is not None:
+                    self._started += 1
+                    continue
+                if self._unfinished >= self._limit:
+                    return
+            self._started += 1
+            self._unfinished += 1
+            self._replay.count_running(+1)
+            if self._runtime.blocks:
+                run = frameworks.on_our_thread(partial(drive, self._branch(number)))
+                threads.start(partial(contextvars.copy_context().run, run), "sagadsl-branch")
+            else:
+                self._tasks.append(task := asyncio.create_task(self._branch(number)))
+                task.add_done_callback(partial(self._end_if_never_begun, number))
+
+    def _end_if_never_begun(self, number: int, task: asyncio.Task[None]) -> None:
+        if task.cancelled():
+            self._end(number, None, asyncio.CancelledError())
+
+    async def _branch(self, number: int) -> None:
+        outer = self._scope
+        scope = FlowScope(outer.runner, outer, None)
+        scope.set_limits(outer.policy, None, awaited=not self._runtime.blocks)
+        scope.begin_branch(Branch(f"{self._name}.{number}", outer.branch.is_async, self._is_doomed))
+        inside.set(scope)
+        value, error = await self._runtime.call(self._functions[number])
+        with outer.runner.lock:
+            outer.adopt(scope)
+        self._end(number, value, error)
+
+    def _end(self, number: int, value: Any, error: BaseException | None) -> None:
+        outer = self._scope
+        with outer.runner.lock:
+            self.results[number] = value
+            if error is not None:
+                self._errors[number] = error
+                if self._recorded is None:
+                    outer.fail(error)
+            self._unfinished -= 1
+            self._start_more()
+            self._replay.count_running(-1 if self._unfinished else 0)
+
+    def _error(self) -> BaseException | None:
+        replay, outer = self._replay, self._scope
+        if outer.runner.reason is not None:
+            return outer.runner.reason
+        if self._recorded is not None:
+            with outer.runner.lock:
+                replay.trail.take(outer.branch.name)
+            error = self._errors.get(self._recorded.facts["failed"])
+            if error is None:
+                replay.diverge(f"branch {self._recorded.facts['failed']} of a flow.parallel no longer fails")
+            return error
+        for number, error in self._errors.items():
+            if not outer.branch.is_doomed:
+                replay.mark(events.BRANCH_FAILED, {"parallel": self._name, "failed": number, **outer.mark})
+            return error
+        return None

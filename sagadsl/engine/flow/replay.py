@@ -1,0 +1,211 @@
+"""One run of a flow's code in this process: first against its trail, and then live.
+
+While any of the trail is left, the flow only gets recorded answers. Nothing is called, undone or written.
+The first thing that needs more, such as a new step, goes through `go_live`, which lets it pass once
+
+- every branch has used up its trail, and
+- every step that was undone is one whose failure the code has met again.
+
+Otherwise the code has *diverged* from its history. It then must not act at all, not even to roll back: the
+fault is probably a deploy's, and other code can still carry the transaction on.
+
+A flow's code is left in the middle by halting its runner and raising `Leave`. A halted runner starts no
+attempt, so `finally` clauses and savepoints can do nothing on the way out.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from sagadsl.core import events, trail
+from sagadsl.core.errors import Rejected, UsageError
+from sagadsl.core.events import COMPENSATE
+from sagadsl.core.history import Call
+from sagadsl.core.runtime import Runtime
+from sagadsl.core.trail import MOST_CALLS, Entry, Trail
+from sagadsl.engine.flow.inbox import Inbox
+from sagadsl.engine.partial_rollback import PartialRollback
+from sagadsl.engine.runner import GOING, Abort, Runner
+from sagadsl.store.records import Stored
+
+
+class Leave(BaseException):
+    """Takes this process out of a flow's code, past any `except Exception`."""
+
+
+class Suspended(Leave):
+    """The flow waits in the store."""
+
+
+class Unfit(Leave):
+    """This process's code cannot carry the flow on."""
+
+
+@dataclass
+class Failure:
+    """An error that a step or a wait has raised in the flow."""
+
+    error: BaseException  # as the flow got it; held so that its id() stays its own
+    call: Call | None
+    original: BaseException | None  # as the step raised it, if that was in this process
+
+
+@dataclass(frozen=True)
+class Past:
+    """What a loaded flow has beside its history."""
+
+    first_attempts: Mapping[int | None, float]  # how long ago each call began, by its index
+    claim: Callable[[Runtime], Awaitable[None]]  # makes the transaction this process's, or raises
+
+    @classmethod
+    def of(cls, stored: Stored, now: float, claim: Callable[[Runtime], Awaitable[None]]) -> "Past":
+        return cls({event.step: now - event.at for event in reversed(stored.events)}, claim)
+
+
+class Replay:
+    def __init__(self, runner: Runner, rollback: PartialRollback, past: Past | None) -> None:
+        """Without a `past`, the flow is new and its caller waits for it."""
+        self.runner = runner
+        self.past = past
+        self.trail = Trail(runner.history)
+        self.inbox = Inbox(runner, self.trail.received)
+        self.is_live = past is None
+        self._rollback = rollback
+        self._calls = 0
+        self._failures: dict[int, Failure] = {}
+        self._failed_calls: set[Call] = set()  # those that this run of the code has seen fail
+        self._unwritten_marks: list[tuple[str, Mapping[str, Any]]] = []
+        self._running = 1  # how many branches are neither over nor waiting for the others
+
+    # Following the trail.
+
+    def count_call(self) -> None:
+        """Call this first for each step and each wait."""
+        runner = self.runner
+        with runner.lock:
+            self._calls += 1
+            if self._calls > MOST_CALLS:
+                runner.stop(
+                    UsageError(
+                        f"The flow of {runner.name} has made {MOST_CALLS:,} calls and waits, which is the "
+                        "limit. Poll less often, or have a step submit the rest as a new transaction."
+                    )
+                )
+        if runner.phase is not GOING:
+            assert runner.reason is not None
+            raise runner.reason
+
+    def next_entry(self, branch: str) -> Entry | None:
+        """Take the entry that the branch's next call or wait must match, if it has one left."""
+        with self.runner.lock:
+            entry = self.trail.peek(branch) if self.trail.left else None
+            if entry is not None:
+                if self._rollback.waiting:
+                    self._check_failed_parts(branch)
+                self.trail.take(branch)
+                if not self.trail.left:
+                    self.runner.notify()
+            return entry
+
+    def _check_failed_parts(self, branch: str) -> None:
+        """When a flow went on after a failure, that was undone first."""
+        for part in self._rollback.waiting:
+            self._failed_calls.update(part.calls)
+            for call in part.calls:
+                if call.stands and trail.is_within(trail.branch_of(call), branch):
+                    self.diverge(f"its code now fails after the step {call.name}, where its history goes on")
+        self._rollback.drop_settled_parts()
+
+    def diverge(self, difference: str) -> NoReturn:
+        self.leave(
+            Unfit(
+                f"The flow of {self.runner.name} does not fit its history: {difference}. Deploy code that "
+                "fits, with flow.patched() around what has changed, or undo the transaction."
+            )
+        )
+
+    def mismatch(self, asked: str, entry: Entry) -> NoReturn:
+        self.diverge(f"call {self._calls} is {asked}, where its history has {trail.describe(entry)}")
+
+    def leave(self, why: BaseException) -> NoReturn:
+        self.runner.halt(why)
+        assert self.runner.reason is not None
+        raise self.runner.reason
+
+    # Going live.
+
+    async def go_live(self, runtime: Runtime, asked: str) -> None:
+        """Return once the flow may do something new, which `asked` describes."""
+        if not self.is_live:
+            await self._wait_for_other_branches(runtime, asked)
+            self._check_undone_calls()
+            assert self.past is not None
+            await self.past.claim(runtime)
+        self.is_live = True
+        self.runner.raise_if_halted()
+        with self.runner.lock:
+            while self._unwritten_marks:
+                kind, facts = self._unwritten_marks.pop(0)
+                self.runner.history.record(kind, facts=facts)
+
+    async def _wait_for_other_branches(self, runtime: Runtime, asked: str) -> None:
+        runner = self.runner
+        if self.trail.left:
+            self.count_running(-1)
+            try:
+                await runner.until(runtime, lambda: not (self.trail.left and self._running) or runner.reason)
+                with runner.lock:
+                    if (entry := self.trail.first_left()) is not None:
+                        self.diverge(
+                            f"its code goes on to {asked}, where its history has {trail.describe(entry)}"
+                        )
+            finally:
+                self.count_running(+1)
+        runner.raise_if_halted()
+
+    def count_running(self, change: int) -> None:
+        with self.runner.lock:
+            self._running += change
+            self.runner.notify()
+
+    def _check_undone_calls(self) -> None:
+        """Otherwise the flow would go on in the belief that it has an effect which is gone."""
+        with self.runner.lock:
+            failed = self._failed_calls.union(*(part.calls for part in self._rollback.waiting))
+            for call in self.runner.history.calls:
+                was_undone = call.attempts[COMPENSATE] or call.settled == events.NOT_UNDONE
+                if was_undone and call not in failed:
+                    self.diverge(
+                        f"its code now keeps the step {call.name}, which its history has rolled back"
+                    )
+
+    def mark(self, kind: str, facts: Mapping[str, Any]) -> None:
+        """The mark is recorded when the flow next acts. A bug's failure gets no further than that."""
+        self._unwritten_marks.append((kind, facts))
+
+    # Errors.
+
+    def deliver(
+        self, error: BaseException, call: Call | None = None, original: BaseException | None = None
+    ) -> BaseException:
+        """Note an error that a step or a wait is about to raise in the flow."""
+        self._failures[id(error)] = Failure(error, call, original)
+        if call is not None:
+            self._failed_calls.add(call)
+        return error
+
+    def failure_behind(self, error: BaseException | None) -> Failure | None:
+        """The failure that this error is, or that it was raised from."""
+        for _ in range(100):  # A chain of causes can be a circle.
+            if error is None or id(error) in self._failures:
+                break
+            error = error.__cause__
+        return self._failures.get(id(error))
+
+    def is_on_purpose(self, error: BaseException) -> bool:
+        """Whether an error may undo anything. Under a worker, one of the flow's own code counts as a bug."""
+        if self.past is None or isinstance(error, Rejected | Abort) or error is self.runner.reason:
+            return True
+        if isinstance(error, BaseExceptionGroup):
+            return all(map(self.is_on_purpose, error.exceptions))
+        return self.failure_behind(error) is not None

@@ -1,0 +1,237 @@
+"""A block inside a flow: the flow itself, a savepoint or a branch. Its steps are replayed first."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from sagadsl.core import events, retries, trail
+from sagadsl.core.definitions import StepDefinition
+from sagadsl.core.errors import DeadlineExceeded, NoTransaction, Unloadable, UnstorableValue, UsageError
+from sagadsl.core.events import COMPENSATE
+from sagadsl.core.history import DONE, Call
+from sagadsl.core.runtime import Outcome, Runtime
+from sagadsl.engine.flow.replay import Replay, Unfit
+from sagadsl.engine.partial_rollback import FailedPart
+from sagadsl.engine.runner import GOING, Abort, Runner
+from sagadsl.engine.scope import Scope, Turn
+from sagadsl.values import codec, errors
+from sagadsl.values.refusals import Role
+
+
+def _thread_and_task() -> tuple[int, object]:
+    return threading.get_ident(), asyncio._get_running_loop() and asyncio.current_task()
+
+
+class Branch:
+    """A line of the flow's code that runs in order: the flow itself, or one function of a flow.parallel."""
+
+    def __init__(self, name: str, is_async: bool, is_doomed: bool = False) -> None:
+        """Make it in the thread and task that run it. A doomed one is known to end in a rollback."""
+        self.name = name
+        self.is_async = is_async
+        self.is_doomed = is_doomed
+        self._runs_in = _thread_and_task()
+        self._parallels = 0
+
+    def is_running_here(self) -> bool:
+        return self._runs_in == _thread_and_task()
+
+    def name_next_parallel(self) -> str:
+        self._parallels += 1
+        return f"{self.name}/{self._parallels - 1}"
+
+
+class FlowScope(Scope):
+    in_flow = True
+    replay: Replay
+    branch: Branch
+
+    def __init__(self, runner: Runner, parent: Scope | None, instance: Any) -> None:
+        super().__init__(runner, parent, instance)
+        if isinstance(parent, FlowScope):
+            self.replay, self.branch = parent.replay, parent.branch
+
+    def begin_replay(self, replay: Replay) -> None:
+        self.replay = replay
+
+    def begin_branch(self, branch: Branch) -> None:
+        self.branch = branch
+        self.mark = {"branch": branch.name} if branch.name != trail.MAIN else {}
+
+    def use_running_loop(self) -> None:
+        self.loop = asyncio.get_running_loop()
+
+    def skip_time(self, seconds: float) -> None:
+        """The store's clock has jumped, and the deadline goes by this process's."""
+        if self.deadline is not None:
+            self.deadline -= seconds
+        if isinstance(self.parent, FlowScope):
+            self.parent.skip_time(seconds)
+
+    def new_savepoint(self, instance: Any) -> FlowScope:
+        self.require_own_task("A savepoint")
+        savepoint = FlowScope(self.runner, self, instance)
+        savepoint.begin_branch(self.branch)
+        return savepoint
+
+    def require_own_task(self, what: str) -> None:
+        if not self.branch.is_running_here():
+            raise UsageError(
+                f"{what} was used in another task or thread of a flow, where its order could not be "
+                "replayed. Run things side by side with flow.parallel."
+            )
+
+    async def go_live(self, runtime: Runtime, asked: str) -> None:
+        """Return once the flow may do something new here."""
+        runner = self.runner
+        with runner.lock:
+            runner.instances.require_unchanged()
+        await self.replay.go_live(runtime, asked)
+        if runner.history.pivots and runner.history.past_pivot:
+            self.lift_deadline()
+        if self.deadline is not None and (overdue := self.overdue()):
+            runner.stop(overdue)
+
+    async def may_undo_now(self, runtime: Runtime) -> bool:
+        """If not, the undo is left to the flow's next step or wait, should it get that far."""
+        replay = self.replay
+        if replay.trail.left or self.runner.phase is not GOING:
+            return False
+        if not all(replay.is_on_purpose(part.error) for part in self.partial_rollback.waiting):
+            return False
+        await replay.go_live(runtime, "a rollback")
+        return True
+
+    async def undo_failed_parts(self, runtime: Runtime) -> None:
+        """Call this before a wait, once the flow is live."""
+        if self.partial_rollback.waiting:
+            await runtime.shield(self.partial_rollback.run(runtime))
+
+    # Steps.
+
+    def check(self, step: StepDefinition) -> None:
+        if step.is_async and not self.branch.is_async:
+            raise UsageError(f"{step.title} is async, so the flow that calls it must be async too.")
+        if step.pivot and self.branch.name != trail.MAIN:
+            raise UsageError(
+                f"{step.title} is a pivot, so it cannot be in a branch of flow.parallel, which may be undone."
+            )
+        super().check(step)
+
+    async def run_step(
+        self,
+        runtime: Runtime,
+        step: StepDefinition,
+        instance: object,
+        function: Callable[..., Any],
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        turn: Turn | None = None,
+    ) -> Outcome:
+        """Answer from the trail, or take the step as any block does. Either way the answer is as recorded."""
+        if turn is None:  # A run() inside the flow may send its steps to a thread, one at a time.
+            self.require_own_task(step.title)
+        replay, runner = self.replay, self.runner
+        replay.count_call()
+        try:
+            call = self._recorded_call(step, args, kwargs)
+            if call is not None and not self._is_to_be_tried_again(call):
+                return await self._answer_from_trail(runtime, call)
+            await self.go_live(runtime, f"the step {step.name}")
+            runner.stop_here_if_asked()
+            turn = Turn(runner.history.pivot_returned, call, commits_later=False)
+            _, error = await super().run_step(runtime, step, instance, function, args, kwargs, turn)
+            return self._as_recorded(runtime, self.calls[-1], error)
+        except Unloadable as error:
+            replay.leave(Unfit(str(error)))
+        except DeadlineExceeded as error:
+            runner.stop(error)
+            raise
+        except BaseException as error:
+            if runner.phase is GOING and not isinstance(error, Abort) and runner.interrupts(runtime, error):
+                runner.stop_for_interruption(error)
+            raise
+
+    def _as_recorded(self, runtime: Runtime, call: Call, error: BaseException | None) -> Outcome:
+        runner = self.runner
+        try:
+            with runner.lock:
+                runner.instances.require_unchanged()
+        except UsageError as changed:  # The step has had its effect, and no replay could have its change.
+            runner.stop(changed)
+            return None, changed
+        if error is None:
+            return runner.load_result(call), None
+        if not isinstance(error, Exception) or runner.interrupts(runtime, error):
+            # No replay could raise this again, so the flow must not go on from it.
+            runner.stop_for_interruption(error)
+            return None, error
+        if error is runner.reason or call.failure is None:
+            return None, self.replay.deliver(error, call)
+        return None, self.replay.deliver(errors.decode(call.failure), call, original=error)
+
+    # Steps that are in the trail.
+
+    def _recorded_call(
+        self, step: StepDefinition, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Call | None:
+        replay = self.replay
+        entry = replay.next_entry(self.branch.name)
+        if entry is None:
+            if self.branch.is_doomed:
+                raise NoTransaction("Another branch has failed, so no further step starts.")
+            return None
+        if not isinstance(entry, Call) or entry.definition is not step:
+            replay.mismatch(f"the step {step.name}", entry)
+        if (args or kwargs or entry.arguments) and (name := _other_argument(entry, args, kwargs)):
+            replay.diverge(f"it calls the step {step.name} with another value for {name!r} than it did")
+        return entry
+
+    def _is_to_be_tried_again(self, call: Call) -> bool:
+        if call.effect is DONE or call.ending in (events.RETURNED, events.SKIPPED):
+            return False
+        if self.branch.is_doomed or self.replay.trail.goes_on(self.branch.name):
+            return False
+        if not call.is_retry_requested and (call.settled or call.attempts[COMPENSATE]):
+            return False
+        assert self.replay.past is not None
+        age = self.replay.past.first_attempts[call.index]
+        error = errors.decode(call.failure) if call.failure else None
+        resume_within = self.root.instance.__saga__.resume_within
+        return retries.may_try_again(call, self.runner.history, error, age, resume_within)
+
+    async def _answer_from_trail(self, runtime: Runtime, call: Call) -> Outcome:
+        runner = self.runner
+        self.calls.append(call)
+        if call.effect is DONE or call.ending == events.SKIPPED:
+            return runner.load_result(call), None
+        if call.ending == events.RETURNED:
+            await self.go_live(runtime, "a rollback")
+            runner.stop(UnstorableValue(f"The result of {call.definition.title} could not be recorded."))
+            return None, runner.reason
+        error = errors.decode(call.failure) if call.failure else retries.interrupted(call)
+        if call.stands:
+            with runner.lock:
+                self.partial_rollback.add(FailedPart([call], error))
+        return None, self.replay.deliver(error, call)
+
+
+def _other_argument(call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
+    """The name of an argument that is not as recorded. One that is left to its default is not compared."""
+    step = call.definition
+    bound = step.bind(args, kwargs)
+    text = codec.encode_fields(bound, step.argument_prefix, Role.ARGUMENT)
+    if text == (call.arguments or "{}"):
+        return None
+    recorded, now = codec.decode(call.arguments or "{}"), codec.decode(text)
+    given, parameters = step.signature.bind(*args, **kwargs).arguments, step.signature.parameters
+    for name in now.keys() | recorded.keys():
+        if name not in parameters or (name not in given and name in now):
+            continue
+        before, after = (values.get(name, parameters[name].default) for values in (recorded, now))
+        if before != after and repr(before) != repr(after):  # NaN is not equal to itself.
+            return str(name)
+    return None

@@ -1,0 +1,76 @@
+"""An exception as a stored value, so that another process can raise it again.
+
+It comes back without `__init__`, as its class or the nearest base that can be found by name, with its `args`
+and those of its attributes that can be stored. Its traceback and its cause are not kept.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from sagadsl.core.errors import RecordedError, Unloadable, UnstorableValue
+from sagadsl.core.signals import pass_on
+from sagadsl.core.text import error_text, to_json
+from sagadsl.values import codec, objects
+
+MAX_PART = 64 * 1024  # An attribute beyond this is a response's body or the like, and is left out.
+# The built-in classes keep these outside the instance's `__dict__`.
+_BUILT_IN_FIELDS: Mapping[type, tuple[str, ...]] = {
+    OSError: ("errno", "strerror", "filename", "filename2"),
+    StopIteration: ("value",),
+    UnicodeError: ("encoding", "object", "start", "end", "reason"),
+}
+
+
+def _text_if_storable(value: object) -> str | None:
+    try:
+        text = codec.encode(value, "An error")
+    except UnstorableValue:
+        return None
+    return text if len(text) <= MAX_PART else None
+
+
+def encode(error: Exception) -> str:
+    fields = objects.attributes(error)
+    for cls, names in _BUILT_IN_FIELDS.items():
+        if isinstance(error, cls):
+            fields |= {name: value for name in names if (value := getattr(error, name, None)) is not None}
+    texts = {name: _text_if_storable(value) for name, value in fields.items() if not name.startswith("__")}
+    classes = [objects.class_name(cls) for cls in type(error).__mro__ if issubclass(cls, Exception)]
+    parts = {
+        "classes": to_json(classes),
+        "args": _text_if_storable(error.args) or codec.encode((error_text(error),), "An error"),
+        "attributes": codec.join({name: text for name, text in texts.items() if text is not None}),
+    }
+    return codec.join(parts)
+
+
+def decode(text: str) -> Exception:
+    try:
+        stored = json.loads(text)
+        error = next(filter(None, map(_blank, stored["classes"])), None) or RecordedError()
+        args, attributes = (codec.decode(to_json(stored[part])) for part in ("args", "attributes"))
+        BaseException.args.__set__(error, args)  # type: ignore[attr-defined]
+    except (ValueError, LookupError, TypeError) as damage:
+        raise Unloadable(f"A stored error is damaged ({type(damage).__name__} while reading it).") from None
+    for name, value in attributes.items():
+        _set_if_possible(error, name, value)
+    return error
+
+
+def _blank(class_name: str) -> Exception | None:
+    """An instance that nothing has initialised. Some classes, such as ExceptionGroup, cannot make one."""
+    try:
+        cls = objects.find_class(class_name)
+        built_in = next(base for base in cls.__mro__ if base.__module__ == "builtins")
+        return built_in.__new__(cls) if issubclass(cls, Exception) else None  # type: ignore[call-overload]
+    except Exception as error:
+        pass_on(error)
+        return None
+
+
+def _set_if_possible(error: Exception, name: str, value: Any) -> None:
+    try:
+        object.__setattr__(error, name, value)
+    except AttributeError:  # The base that stands in for its class has a read-only property of this name.
+        return

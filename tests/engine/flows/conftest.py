@@ -1,0 +1,1 @@
+from tests.engine.flows.kit import fresh_world, no_waiting  # noqa: F401

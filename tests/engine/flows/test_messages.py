@@ -1,0 +1,53 @@
+import threading
+
+import pytest
+
+from sagadsl import NotReceiving, UnknownTransaction, UnstorableValue, flow, ops, saga
+from tests.engine.flows.kit import Job, deploy, work
+
+
+def test_messages_are_received_oldest_first_and_may_come_early(every_store):
+    deploy(lambda job: [flow.receive(name, timeout=0, default="none") for name in "abaa"])
+    handle = Job().submit("job")
+    for name, value in ("b", "é\0"), ("a", 1), ("a", 2):
+        assert saga.send("job", name, value)
+    assert list(work().attention) == []
+    assert handle.result() == [1, "é\0", 2, "none"]
+
+
+def test_a_key_is_a_repeat_in_every_status(store):
+    deploy(lambda job: flow.receive("paid", timeout=None))
+    Job().submit("job")
+    assert [saga.send("job", "paid", n, key="event-1") for n in (1, 2)] == [True, False]
+    assert list(work().attention) == []
+    assert saga.send("job", "paid", 3, key="event-1") is False
+    with pytest.raises(NotReceiving) as caught:
+        saga.send("job", "paid", 4, key="event-2")
+    assert (caught.value.status, saga.handle("job").result()) == ("completed", 1)
+
+
+def test_only_a_flow_that_exists_takes_a_message(store):
+    with pytest.raises(UnknownTransaction):
+        saga.send("nobody", "paid")
+    with saga.transaction("block"), pytest.raises(NotReceiving):
+        saga.send("block", "paid")
+    Job().submit("job")
+    with pytest.raises(UnstorableValue):
+        saga.send("job", "paid", threading.Lock())
+
+
+def test_a_message_that_was_never_received_needs_attention_once_the_flow_is_over(store):
+    deploy(lambda job: flow.receive("go", timeout=None))
+    Job().submit("job")
+    saga.send("job", "paid", 100)
+    assert list(work().attention) == []
+    saga.send("job", "go")
+    assert list(work().attention) == ["unreceived"]
+    assert ops.prune(0) == 0
+
+
+def test_a_flow_in_its_caller_gets_a_message_from_another_thread(store):
+    sender = threading.Thread(target=saga.send, args=("job", "go", 5))
+    deploy(lambda job: (sender.start(), flow.receive("go", timeout="1h"))[1])
+    assert Job().run("job").result == 5
+    sender.join()

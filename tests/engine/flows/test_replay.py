@@ -1,0 +1,173 @@
+"""A flow whose code has changed under it, or whose branches failed."""
+
+import pytest
+
+from sagadsl import Rejected, flow, ops, saga
+from tests.engine.flows.kit import Job, deploy, refuse, work, world
+
+
+def wait():
+    return flow.receive("go", timeout=None)
+
+
+def original(job):
+    return job.do("a"), job.do("b"), wait(), job.do("c")
+
+
+def suspend(body):
+    deploy(body)
+    Job().submit("job")
+    assert work().status == "suspended"
+    saga.send("job", "go")
+
+
+def fails_early(job):
+    try:
+        with job.transaction():
+            job.do("a")
+            refuse()
+    except Rejected:
+        return job.do("b"), wait()
+
+
+@pytest.mark.parametrize(
+    ("changed", "difference"),
+    [
+        (
+            lambda job: (job.do("a"), job.tell("b"), wait()),
+            "the step tell, where its history has the step do",
+        ),
+        (lambda job: (job.do("a"), job.do("x"), wait()), "another value for 'name'"),
+        (lambda job: (job.do("a"), wait()), "a wait for 'go', where"),
+        (lambda job: (job.do("a"), job.do("b"), flow.sleep(1)), "a sleep, where"),
+        (lambda job: job.do("a"), "its end"),
+        (lambda job: (job.do("a"), refuse()), "Rejected"),
+        (lambda job: flow.parallel(lambda: job.do("a"), lambda: job.do("b")), "the step do"),
+        (lambda job: (job.do("a"), job.do("b"), job.no_such_thing), "AttributeError"),
+        (fails_early, "now fails"),
+    ],
+)
+def test_a_flow_that_diverges_neither_acts_nor_undoes(store, changed, difference):
+    suspend(original)
+    deploy(changed)
+    record = work()
+    assert (record.status, world.ledger) == ("suspended", ["a", "b"])
+    assert difference in record.unloadable
+    deploy(original)
+    record = work()
+    assert (record.status, record.unloadable, world.ledger) == ("completed", None, ["a", "b", "c"])
+
+
+def test_code_that_keeps_what_was_rolled_back_diverges():
+    suspend(fails_early)
+    deploy(original)
+    assert "rolled back" in work().unloadable
+    assert world.ledger == ["a", "-a", "b"]
+
+
+def test_a_flow_that_does_not_fit_can_still_be_undone():
+    suspend(original)
+    deploy(lambda job: None)
+    work()
+    ops.undo("job", reason="it is stranded")
+    assert (work().status, world.ledger) == ("compensated", ["a", "b", "-b", "-a"])
+
+
+def test_a_bug_after_new_steps_refunds_nobody(store):
+    def buggy(job):
+        with job.transaction():
+            original(job)
+            return 1 / 0
+
+    suspend(buggy)
+    record = work()
+    assert (record.status, record.owner, world.ledger) == ("running", None, ["a", "b", "c"])
+    assert "ZeroDivisionError" in record.unloadable
+    deploy(original)
+    assert (work().status, world.ledger) == ("completed", ["a", "b", "c"])
+
+
+def test_an_error_raised_from_a_steps_is_on_purpose():
+    @deploy
+    def body(job):
+        job.do("a")
+        try:
+            job.do("b")
+        except KeyError as error:
+            raise ValueError("no stock") from error
+
+    world.faults["b"] = [KeyError()]
+    handle = Job().submit("job")
+    work()
+    with pytest.raises(ValueError, match="no stock"):
+        handle.result()
+    assert world.ledger == ["a", "-a"]
+
+
+def test_added_defaults_and_the_lengths_of_waits_are_not_compared():
+    suspend(original)
+    deploy(
+        lambda job: (job.do(name="a", extra=None), job.do("b"), flow.receive("go", timeout=0), job.do("c"))
+    )
+    assert work().status == "completed"
+
+
+def test_a_patch_is_false_only_for_flows_that_were_past_it():
+    def patched(job):
+        job.do("a")
+        early = flow.patched("early") and job.do("x")
+        job.do("b")
+        wait()
+        late = flow.patched("late") and job.do("y")
+        flow.receive("end", timeout=None)
+        return early, late
+
+    suspend(original)
+    deploy(patched)
+    Job().submit("new")
+    work()
+    for id, name in ("new", "go"), ("new", "end"), ("job", "end"):
+        saga.send(id, name)
+        work()
+    assert (saga.handle("job").result(), saga.handle("new").result()) == ((False, "Y"), ("X", "Y"))
+
+
+def test_branches_run_side_by_side_and_are_replayed_by_position(store):
+    world.meet("a", "b", "c")
+
+    def body(job):
+        def nested():
+            return flow.parallel(lambda: job.do("b"), lambda: job.do("c")), job.do("d")
+
+        return flow.parallel(lambda: job.do("a"), nested), wait()
+
+    suspend(body)
+    work()
+    assert saga.handle("job").result() == (("A", (("B", "C"), "D")), None)
+    assert sorted(world.ledger) == ["a", "b", "c", "d"]
+
+
+def test_a_failed_branch_undoes_all_and_replay_raises_the_same_error(store):
+    world.meet("a", "b")
+    world.faults["b"] = [KeyError("b")]
+    seen = []
+
+    def body(job):
+        try:
+            flow.parallel(lambda: job.do("a"), lambda: job.do("b"), lambda: job.do("never"), limit=2)
+        except KeyError as error:
+            seen.append(error.args)
+        return wait(), job.do("z")
+
+    world.gates["never"] = lambda: world.faults.setdefault("never", [KeyError("b")])
+    suspend(body)
+    assert work().status == "completed"
+    assert (seen, world.ledger) == ([("b",), ("b",)], ["a", "-a", "z"])
+
+
+def test_a_bug_in_a_branch_undoes_nothing_under_a_worker():
+    deploy(lambda job: flow.parallel(lambda: job.do("a"), lambda: 1 / 0, limit=1))
+    Job().submit("job")
+    assert "ZeroDivisionError" in work().unloadable
+    deploy(lambda job: flow.parallel(lambda: job.do("a"), lambda: job.do("b"), limit=1))
+    assert (work().status, world.ledger) == ("completed", ["a", "b"])

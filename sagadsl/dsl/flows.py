@@ -21,6 +21,7 @@ A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
+Timeout = Duration | datetime | None
 DEFAULT_LIMIT = 32
 
 
@@ -107,25 +108,29 @@ class _Flow:
     async def sleep_async(self, time: Duration | datetime) -> None:
         await _sleep(_scope("sleep", True), time)
 
-    def receive(self, name: str, *, timeout: Duration | datetime | None, default: Any = UNSET) -> Any:
+    def receive(self, name: str, *, timeout: Timeout, default: Any = UNSET) -> Any:
         """Return the value of the oldest unreceived message of this name.
 
         When the time is up, return `default`, or without one raise NoMessage.
         """
         return drive(_receive(_scope("receive", False), (name,), timeout, default, bare=True))
 
-    async def receive_async(
-        self, name: str, *, timeout: Duration | datetime | None, default: Any = UNSET
-    ) -> Any:
+    async def receive_async(self, name: str, *, timeout: Timeout, default: Any = UNSET) -> Any:
         return await _receive(_scope("receive", True), (name,), timeout, default, bare=True)
 
-    def receive_any(self, *names: str, timeout: Duration | datetime | None, default: Any = UNSET) -> Any:
+    @overload
+    def receive_any(self, *names: str, timeout: Timeout) -> tuple[str, Any]: ...
+    @overload
+    def receive_any(self, *names: str, timeout: Timeout, default: D) -> tuple[str, Any] | D: ...
+    def receive_any(self, *names: str, timeout: Timeout, default: Any = UNSET) -> Any:
         """Like `receive`, for whichever of these comes first. Return its name and its value."""
         return drive(_receive(_scope("receive_any", False), names, timeout, default, bare=False))
 
-    async def receive_any_async(
-        self, *names: str, timeout: Duration | datetime | None, default: Any = UNSET
-    ) -> Any:
+    @overload
+    async def receive_any_async(self, *names: str, timeout: Timeout) -> tuple[str, Any]: ...
+    @overload
+    async def receive_any_async(self, *names: str, timeout: Timeout, default: D) -> tuple[str, Any] | D: ...
+    async def receive_any_async(self, *names: str, timeout: Timeout, default: Any = UNSET) -> Any:
         return await _receive(_scope("receive_any", True), names, timeout, default, bare=False)
 
     def patched(self, name: str) -> bool:
@@ -175,6 +180,17 @@ class _Flow:
         *,
         limit: int = ...,
     ) -> tuple[A, B, C]: ...
+    @overload
+    async def parallel_async(
+        self,
+        a: Callable[[], Awaitable[A]],
+        b: Callable[[], Awaitable[B]],
+        c: Callable[[], Awaitable[C]],
+        d: Callable[[], Awaitable[D]],
+        /,
+        *,
+        limit: int = ...,
+    ) -> tuple[A, B, C, D]: ...
     @overload
     async def parallel_async(
         self, *functions: Callable[[], Awaitable[A]], limit: int = ...

@@ -19,11 +19,13 @@ from sagadsl.dsl.collect import collect
 from sagadsl.engine import settings, submitting
 from sagadsl.engine.handle import Handle, require_header
 from sagadsl.engine.opening import Opening
+from sagadsl.engine.result_types import HasAsyncMain, HasMain
 from sagadsl.engine.resume import Resuming
 from sagadsl.engine.transaction import Transaction
 from sagadsl.store.location import Location
 
 C = TypeVar("C", bound=type)
+R = TypeVar("R")
 Id = str | int | UUID
 
 
@@ -106,6 +108,26 @@ class Saga(metaclass=SagaMeta):
             raise error
         return transaction
 
+    @overload
+    def submit(
+        self: HasAsyncMain[R],
+        id: Id | None = None,
+        *,
+        delay: Duration | None = None,
+        **options: Unpack[TransactionOptions],
+    ) -> Handle[R]: ...
+    @overload
+    def submit(
+        self: HasMain[R],
+        id: Id | None = None,
+        *,
+        delay: Duration | None = None,
+        **options: Unpack[TransactionOptions],
+    ) -> Handle[R]: ...
+    @overload
+    def submit(
+        self, id: Id | None = None, *, delay: Duration | None = None, **options: Unpack[TransactionOptions]
+    ) -> Handle[Any]: ...
     def submit(
         self, id: Id | None = None, *, delay: Duration | None = None, **options: Unpack[TransactionOptions]
     ) -> Handle[Any]:
@@ -113,6 +135,26 @@ class Saga(metaclass=SagaMeta):
         opening = Opening(self, id, True, **_checked(options, "delay"))
         return drive(submitting.submit(opening.settings.blocking, opening, delay))
 
+    @overload
+    async def submit_async(
+        self: HasAsyncMain[R],
+        id: Id | None = None,
+        *,
+        delay: Duration | None = None,
+        **options: Unpack[TransactionOptions],
+    ) -> Handle[R]: ...
+    @overload
+    async def submit_async(
+        self: HasMain[R],
+        id: Id | None = None,
+        *,
+        delay: Duration | None = None,
+        **options: Unpack[TransactionOptions],
+    ) -> Handle[R]: ...
+    @overload
+    async def submit_async(
+        self, id: Id | None = None, *, delay: Duration | None = None, **options: Unpack[TransactionOptions]
+    ) -> Handle[Any]: ...
     async def submit_async(
         self, id: Id | None = None, *, delay: Duration | None = None, **options: Unpack[TransactionOptions]
     ) -> Handle[Any]:

@@ -7,7 +7,7 @@ from tests.engine.workers.shop import Order
 
 _COPIES = [
     """INSERT INTO saga_transactions
-       SELECT {uid}, {random}, saga, status, owner, due, held, created, updated, since
+       SELECT {uid}, {random}, saga, status, owner, due, held, created, updated, since, messages
        FROM n CROSS JOIN saga_transactions WHERE uid = '{model}'""",
     """INSERT INTO saga_log SELECT {uid}, seq, writer, at, events
        FROM n CROSS JOIN saga_log WHERE uid = '{model}' ORDER BY i, seq""",

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from sagadsl.cli import changing, diagram, migrating, reading, running
+from sagadsl.cli import changing, checking, diagram, migrating, reading, running
 from sagadsl.cli.target import describe_failure, target_options
 from sagadsl.core.errors import SagaError, UsageError
 from sagadsl.core.text import printable
@@ -33,7 +33,14 @@ class _Commands(click.Group):
 @click.group(
     "sagadsl",
     cls=_Commands,
-    commands=[*reading.COMMANDS, *changing.COMMANDS, *running.COMMANDS, *migrating.COMMANDS, diagram.diagram],
+    commands=[
+        *reading.COMMANDS,
+        *changing.COMMANDS,
+        *running.COMMANDS,
+        *migrating.COMMANDS,
+        checking.check,
+        diagram.diagram,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="sagadsl")

@@ -17,10 +17,12 @@ from sagadsl.store.records import Header, Query, Stored
 PAGE = 200
 
 
-def check(settings: Settings, store: Store) -> Iterator[tuple[Header, str | None]]:
+def check_unfinished(
+    settings: Settings, store: Store, saga: str | None = None
+) -> Iterator[tuple[Header, str | None]]:
     """Each unfinished transaction, and why it would be stranded, if it would. Nothing runs or is written."""
     before = None
-    while page := store.find(Query(UNFINISHED, before=before, limit=PAGE), settings.alert_after):
+    while page := store.find(Query(UNFINISHED, saga, before=before, limit=PAGE), settings.alert_after):
         for header in page:
             if (stored := store.load(header.id)) and stored.header.status in UNFINISHED:
                 yield stored.header, _why_stranded(settings, store, stored)
@@ -35,6 +37,7 @@ def _why_stranded(settings: Settings, store: Store, stored: Stored) -> str | Non
     runner = root.runner
 
     async def stop_short(runtime: Runtime) -> None:
+        """The flow asks to act, so it has got through its whole history."""
         runner.halt(fits := Leave())
         raise fits
 
@@ -42,7 +45,7 @@ def _why_stranded(settings: Settings, store: Store, stored: Stored) -> str | Non
         if isinstance(root, FlowScope):
             root.set_up_for_recovery(root.instance.__saga__.policy, None)
             drive(driver.play(settings.blocking, root, Past.of(stored, store.now(), stop_short)))
-    except Unfit as unfit:
+    except (Unfit, Unloadable) as unfit:
         return str(unfit)
     except Leave:
         pass

@@ -25,9 +25,10 @@ from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, RUNNING, Status
 from sagadsl.core.text import printable
 from sagadsl.engine import frameworks
 from sagadsl.engine.hand_off import hand_off, hand_off_later, left_to_recovery
+from sagadsl.engine.owner import GOING, Phase
 from sagadsl.engine.partial_rollback import pending
 from sagadsl.engine.patience import Postponed
-from sagadsl.engine.runner import GOING, Abort, Phase, Runner
+from sagadsl.engine.runner import Abort, Runner
 from sagadsl.engine.scope import OPEN, Pause, Scope, Stage, open_scope
 
 _EXITS = (KeyboardInterrupt, SystemExit)

@@ -11,8 +11,9 @@ from sagadsl.core.loop import CompensationResult
 from sagadsl.core.rules import completion_failure
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.undo import Fate, fate_of
+from sagadsl.engine.owner import GOING
 from sagadsl.engine.patience import Postponed
-from sagadsl.engine.runner import GOING, Runner
+from sagadsl.engine.runner import Runner
 
 
 class FailedPart:

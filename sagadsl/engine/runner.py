@@ -1,61 +1,42 @@
-"""The owner of one transaction in this process: the rules of `core`, joined to a store and the user's code.
+"""The rules of `core`, joined to the user's code by the owner of a transaction.
 
 An attempt always goes the same way, in `carry_out`, whether it is of a step, a compensation or a confirm:
 
 1. Its start is recorded in the history and flushed to the store. If that fails, the code is not called.
 2. The user's code is called, inside its span.
 3. Its end is recorded. Whoever asked for the attempt commits that, at once or with the next start.
-
-A runner is in one of three phases, and has one `reason` for not being in the first:
-
-| Phase | Steps | Compensations | Reached when |
-|---|---|---|---|
-| GOING | Start | Run | |
-| STOPPED | Are refused | Run | It must fail whatever its block catches, as when an undo gave up |
-| HALTED | Are refused | Are refused | The store is out of reach, or the transaction is another process's |
-
-Many threads and tasks can work in one transaction. `lock` guards the decision to start a step, the blocks'
-lists of members and the instances' states. It is never held while waiting or while a step runs, and no other
-lock of the transaction's is taken under it. The store's threads never take it: they only read the end of
-`history.events`.
 """
 
 from __future__ import annotations
 
 import logging
 import math
-import os
-import threading
 import time
 from collections.abc import Awaitable, Callable
-from enum import Enum
 from functools import partial
-from typing import Any, Final, TypeVar
+from typing import Any
 
 from sagadsl.core import events
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import (
-    DuplicateTransaction,
-    NoTransaction,
-    OwnershipLost,
     RecordedError,
-    StoreUnavailable,
     UnstorableValue,
 )
 from sagadsl.core.events import FORWARD, Direction
 from sagadsl.core.history import DONE, Call, History
 from sagadsl.core.retries import budget
 from sagadsl.core.rules import Rules
-from sagadsl.core.runtime import Outcome, Runtime, Signal
+from sagadsl.core.runtime import Outcome, Runtime
 from sagadsl.core.signals import pass_on
-from sagadsl.core.status import ACTIVE, RUNNING, Status
+from sagadsl.core.status import RUNNING
 from sagadsl.core.text import bounded, describe, type_name
-from sagadsl.engine import frameworks, late_outcomes
+from sagadsl.engine import frameworks
 from sagadsl.engine.alerts import Reporter
 from sagadsl.engine.calls import ActiveCall, Bounds
 from sagadsl.engine.instances import Instances
-from sagadsl.engine.patience import Patience, Postponed
+from sagadsl.engine.owner import Owner
+from sagadsl.engine.patience import Patience
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_uid
@@ -65,18 +46,7 @@ from sagadsl.values import codec, errors
 from sagadsl.values.refusals import Role
 
 Take = Callable[[Runtime, StepDefinition, Call | None], Awaitable[BaseException | None]]
-T = TypeVar("T")
-READ_PAUSE = 0.1
 _CUT_OFF: Outcome = None, RecordedError("The attempt was interrupted before its outcome was known.")
-
-
-class Phase(Enum):
-    GOING = "going"
-    STOPPED = "stopped"
-    HALTED = "halted"
-
-
-GOING: Final = Phase.GOING
 
 
 class Abort(BaseException):
@@ -87,30 +57,20 @@ class Abort(BaseException):
         self.scope = scope
 
 
-class Runner(Rules):
+class Runner(Owner, Rules):
     instances: Instances
     observer: Observer
-    phase = GOING
-    reason: BaseException | None = None
-    journal: Journal | None = None  # None without a store, where values stay live objects
     flow_result: Any = None  # as it is recorded
     _blamed: Call | None = None  # the call whose error has left the flow
     _take: Take | None = None
     _reporter: Reporter | None = None
-    _changed: Signal | None = None
 
     def __init__(
         self, settings: Settings, uid: str, id: str, name: str, history: History, patience: Patience
     ) -> None:
         """Use `new` or `loaded`."""
-        self.settings = settings
-        self.uid = uid
-        self.id = id
+        Owner.__init__(self, settings, uid, id, history, patience)
         self.name = name
-        self.history = history
-        self.patience = patience
-        self.pid = os.getpid()
-        self.lock = threading.RLock()
         self.results: dict[str, Any] = {}  # each step's latest, as its caller got it
         self.active: dict[Call, ActiveCall] = {}
         self._off_loop: set[Call] = set()  # These block, so their handlers must stay off an event loop.
@@ -153,9 +113,6 @@ class Runner(Rules):
         earlier = [self.history.opening.get("trace"), self.history.latest_trace]
         self.observer = Observer(self.settings.telemetry, self.name, self.id, earlier, new_trace)
 
-    def use_patience(self, patience: Patience) -> None:
-        self.patience = patience
-
     def follow(self, script: SagaDefinition, take: Take) -> None:
         """Make this a `run()`, which takes each step of the script through `take`."""
         self.script, self._take = script, take
@@ -163,18 +120,8 @@ class Runner(Rules):
     def close(self) -> None:
         """Give up what an open transaction holds in this process."""
         self.instances.release()
-        self._take = (
-            None  # It makes a cycle, which would keep every result until the garbage collector comes.
-        )
-
-    @property
-    def status(self) -> Status:
-        """The status that would survive a power cut."""
-        return self.history.status if self.journal is None else self.journal.position.status
-
-    @property
-    def store(self) -> Store | None:
-        return None if self.journal is None else self.journal.store
+        # It makes a cycle, which would keep every result until the garbage collector comes.
+        self._take = None
 
     @property
     def keeps_errors(self) -> bool:
@@ -182,81 +129,10 @@ class Runner(Rules):
         return "flow" in self.history.opening or "submitted" in self.history.opening
 
     @property
-    def is_settled(self) -> bool:
-        """Whether this process has done all that it is going to."""
-        return self.phase is Phase.HALTED or self.status not in ACTIVE
-
-    @property
     def reporter(self) -> Reporter:
         if self._reporter is None:
             self._reporter = Reporter(self.settings, self.journal, self.id, self.name, self.history, 0)
         return self._reporter
-
-    # Stopping.
-
-    def stop(self, reason: BaseException) -> None:
-        with self.lock:
-            if self.phase is GOING:
-                self.phase, self.reason = Phase.STOPPED, reason
-                self.notify()
-
-    def halt(self, reason: BaseException) -> None:
-        with self.lock:
-            if self.phase is not Phase.HALTED:
-                self.phase, self.reason = Phase.HALTED, reason
-                self.notify()
-
-    def stop_for_interruption(self, interruption: BaseException) -> None:
-        """A caller takes its flow down with it. A worker, or a caller past the pivot, hands it on."""
-        if self.patience.is_a_callers and not self.history.past_pivot:
-            self.stop(interruption)
-        else:
-            self.halt(interruption)
-
-    def stop_here_if_asked(self) -> None:
-        """A worker that is stopping hands the transaction on between two steps."""
-        if self.patience.has_run_out(going_forward=True):
-            raise self._postpone(0)
-
-    def _postpone(self, seconds: float) -> Postponed:
-        postponed = self.patience.postpone(seconds)
-        if not self.patience.is_a_callers:  # No `finally` clause of a flow may take a step on the way out.
-            self.halt(postponed)
-        return postponed
-
-    def raise_if_halted(self) -> None:
-        if self.phase is Phase.HALTED:
-            assert self.reason is not None
-            raise self.reason
-
-    async def commit(self, runtime: Runtime) -> None:
-        if self.phase is not GOING:
-            self.raise_if_halted()
-        journal = self.journal
-        if journal is None:
-            return
-        if self.pid != os.getpid():
-            raise NoTransaction(
-                f"Transaction {self.id!r} belongs to the process that this one was forked from."
-            )
-        try:
-            await runtime.commit(journal)
-        except (StoreUnavailable, OwnershipLost, DuplicateTransaction) as error:
-            late_outcomes.name_in(error, journal, self.history)
-            self.halt(error)
-            raise
-
-    async def read(self, runtime: Runtime, function: Callable[..., T], *args: Any) -> T:
-        """Ask the store something. Like a commit, this waits out an outage for as long as the lease."""
-        give_up_at = time.monotonic() + self.settings.lease
-        while True:
-            try:
-                return await runtime.offload(function, *args)
-            except StoreUnavailable as error:
-                if not error.transient or time.monotonic() > give_up_at:
-                    self.halt(error)
-                    raise
-            await runtime.sleep(READ_PAUSE)
 
     # One attempt.
 
@@ -470,23 +346,3 @@ class Runner(Rules):
             await runtime.sleep(seconds)
         else:
             await self.until(runtime, bounds.obstacle, min(now + seconds, bounds.deadline or math.inf))
-
-    def notify(self) -> None:
-        """Call this under the lock, after a change that `until` may wait for."""
-        if self._changed is not None:
-            changed, self._changed = self._changed, None
-            changed.set_result(None)
-
-    async def until(
-        self, runtime: Runtime, condition: Callable[[], object], deadline: float = math.inf
-    ) -> None:
-        """Wait until the condition, which is tested under the lock, holds."""
-        while True:
-            with self.lock:
-                if condition() or (left := deadline - time.monotonic()) <= 0:
-                    return
-                if self._changed is None:
-                    self._changed = Signal()
-                changed = self._changed
-            # A notification can be lost to a signal handler's exception, so no wait relies on it for long.
-            await runtime.wait(changed, min(left, 1.0))

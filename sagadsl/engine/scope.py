@@ -25,8 +25,9 @@ from sagadsl.core.history import Call
 from sagadsl.core.runtime import Outcome, Runtime
 from sagadsl.engine import frameworks
 from sagadsl.engine.calls import ActiveCall
+from sagadsl.engine.owner import GOING
 from sagadsl.engine.partial_rollback import FailedPart, PartialRollback
-from sagadsl.engine.runner import GOING, Abort, Runner
+from sagadsl.engine.runner import Abort, Runner
 
 
 class Stage(Enum):

@@ -9,7 +9,7 @@ from sagadsl.core.trail import MAIN
 from sagadsl.engine import frameworks
 from sagadsl.engine.flow.replay import Past, Replay, Unfit
 from sagadsl.engine.flow.scope import Branch, FlowScope
-from sagadsl.engine.runner import GOING, Phase
+from sagadsl.engine.owner import GOING, Phase
 
 
 def refuse_to_block_on(saga: SagaDefinition | None, runtime: Runtime) -> None:

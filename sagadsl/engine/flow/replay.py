@@ -24,8 +24,9 @@ from sagadsl.core.history import Call
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.trail import MOST_CALLS, Entry, Trail
 from sagadsl.engine.flow.inbox import Inbox
+from sagadsl.engine.owner import GOING
 from sagadsl.engine.partial_rollback import PartialRollback
-from sagadsl.engine.runner import GOING, Abort, Runner
+from sagadsl.engine.runner import Abort, Runner
 from sagadsl.store.records import Stored
 
 

@@ -14,8 +14,9 @@ from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Outcome, Runtime
 from sagadsl.engine.flow.replay import Replay, Unfit
+from sagadsl.engine.owner import GOING
 from sagadsl.engine.partial_rollback import FailedPart
-from sagadsl.engine.runner import GOING, Abort, Runner
+from sagadsl.engine.runner import Abort, Runner
 from sagadsl.engine.scope import Scope, Turn
 from sagadsl.values import codec, errors
 from sagadsl.values.refusals import Role

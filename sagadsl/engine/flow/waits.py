@@ -18,7 +18,7 @@ from sagadsl.core.status import Status
 from sagadsl.core.trail import Mark
 from sagadsl.engine.flow.replay import Suspended, Unfit
 from sagadsl.engine.flow.scope import FlowScope
-from sagadsl.engine.runner import GOING
+from sagadsl.engine.owner import GOING
 from sagadsl.store.records import Message
 from sagadsl.values import codec
 

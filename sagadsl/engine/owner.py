@@ -1,0 +1,172 @@
+"""This process's hold on one transaction: whether it may still act, its store, and its lock.
+
+An owner is in one of three phases, and has one `reason` for not being in the first:
+
+| Phase | Steps | Compensations | Reached when |
+|---|---|---|---|
+| GOING | Start | Run | |
+| STOPPED | Are refused | Run | It must fail whatever its block catches, as when an undo gave up |
+| HALTED | Are refused | Are refused | The store is out of reach, or the transaction is another process's |
+
+Many threads and tasks can work in one transaction. `lock` guards the decision to start a step, the blocks'
+lists of members and the instances' states. It is never held while waiting or while a step runs, and no other
+lock of the transaction's is taken under it. The store's threads never take it: they only read the end of
+`history.events`.
+"""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable
+from enum import Enum
+from typing import Any, Final, TypeVar
+
+from sagadsl.core.errors import DuplicateTransaction, NoTransaction, OwnershipLost, StoreUnavailable
+from sagadsl.core.history import History
+from sagadsl.core.runtime import Runtime, Signal
+from sagadsl.core.status import ACTIVE, Status
+from sagadsl.engine import late_outcomes
+from sagadsl.engine.patience import Patience, Postponed
+from sagadsl.engine.settings import Settings
+from sagadsl.store.base import Store
+from sagadsl.store.journal import Journal
+
+T = TypeVar("T")
+READ_PAUSE = 0.1
+
+
+class Phase(Enum):
+    GOING = "going"
+    STOPPED = "stopped"
+    HALTED = "halted"
+
+
+GOING: Final = Phase.GOING
+
+
+class Owner:
+    phase = GOING
+    reason: BaseException | None = None
+    journal: Journal | None = None  # None without a store, where values stay live objects
+    _changed: Signal | None = None
+
+    def __init__(self, settings: Settings, uid: str, id: str, history: History, patience: Patience) -> None:
+        self.settings = settings
+        self.uid = uid
+        self.id = id
+        self.history = history
+        self.patience = patience
+        self.pid = os.getpid()
+        self.lock = threading.RLock()
+
+    def use_patience(self, patience: Patience) -> None:
+        self.patience = patience
+
+    @property
+    def status(self) -> Status:
+        """The status that would survive a power cut."""
+        return self.history.status if self.journal is None else self.journal.position.status
+
+    @property
+    def store(self) -> Store | None:
+        return None if self.journal is None else self.journal.store
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether this process has done all that it is going to."""
+        return self.phase is Phase.HALTED or self.status not in ACTIVE
+
+    # Stopping.
+
+    def stop(self, reason: BaseException) -> None:
+        with self.lock:
+            if self.phase is GOING:
+                self.phase, self.reason = Phase.STOPPED, reason
+                self.notify()
+
+    def halt(self, reason: BaseException) -> None:
+        with self.lock:
+            if self.phase is not Phase.HALTED:
+                self.phase, self.reason = Phase.HALTED, reason
+                self.notify()
+
+    def restate(self, reason: BaseException) -> None:
+        """Give a better reason for the phase that it is in."""
+        self.reason = reason
+
+    def stop_for_interruption(self, interruption: BaseException) -> None:
+        """A caller takes its flow down with it. A worker, or a caller past the pivot, hands it on."""
+        if self.patience.is_a_callers and not self.history.past_pivot:
+            self.stop(interruption)
+        else:
+            self.halt(interruption)
+
+    def stop_here_if_asked(self) -> None:
+        """A worker that is stopping hands the transaction on between two steps."""
+        if self.patience.has_run_out(going_forward=True):
+            raise self._postpone(0)
+
+    def _postpone(self, seconds: float) -> Postponed:
+        postponed = self.patience.postpone(seconds)
+        if not self.patience.is_a_callers:  # No `finally` clause of a flow may take a step on the way out.
+            self.halt(postponed)
+        return postponed
+
+    def raise_if_halted(self) -> None:
+        if self.phase is Phase.HALTED:
+            assert self.reason is not None
+            raise self.reason
+
+    # The store.
+
+    async def commit(self, runtime: Runtime) -> None:
+        if self.phase is not GOING:
+            self.raise_if_halted()
+        journal = self.journal
+        if journal is None:
+            return
+        if self.pid != os.getpid():
+            raise NoTransaction(
+                f"Transaction {self.id!r} belongs to the process that this one was forked from."
+            )
+        try:
+            await runtime.commit(journal)
+        except (StoreUnavailable, OwnershipLost, DuplicateTransaction) as error:
+            late_outcomes.name_in(error, journal, self.history)
+            self.halt(error)
+            raise
+
+    async def read(self, runtime: Runtime, function: Callable[..., T], *args: Any) -> T:
+        """Ask the store something. Like a commit, this waits out an outage for as long as the lease."""
+        give_up_at = time.monotonic() + self.settings.lease
+        while True:
+            try:
+                return await runtime.offload(function, *args)
+            except StoreUnavailable as error:
+                if not error.transient or time.monotonic() > give_up_at:
+                    self.halt(error)
+                    raise
+            await runtime.sleep(READ_PAUSE)
+
+    # Waiting for another thread or task.
+
+    def notify(self) -> None:
+        """Call this under the lock, after a change that `until` may wait for."""
+        if self._changed is not None:
+            changed, self._changed = self._changed, None
+            changed.set_result(None)
+
+    async def until(
+        self, runtime: Runtime, condition: Callable[[], object], deadline: float = math.inf
+    ) -> None:
+        """Wait until the condition, which is tested under the lock, holds."""
+        while True:
+            with self.lock:
+                if condition() or (left := deadline - time.monotonic()) <= 0:
+                    return
+                if self._changed is None:
+                    self._changed = Signal()
+                changed = self._changed
+            # A notification can be lost to a signal handler's exception, so no wait relies on it for long.
+            await runtime.wait(changed, min(left, 1.0))

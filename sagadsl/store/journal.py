@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Awaitable, Mapping
+from operator import itemgetter
 from typing import Any
 
 from sagadsl.core import attention, events
@@ -14,6 +15,7 @@ from sagadsl.core.text import printable
 from sagadsl.store.base import Store
 from sagadsl.store.records import Beginning, Header, Position, Write, to_lines
 
+_KIND = itemgetter(0)
 _MOVES = frozenset({events.STATUS, events.CLAIMED, events.RELEASED})
 
 
@@ -104,26 +106,31 @@ class Journal:
     def next_write(self) -> Write:
         rows, number = self._rows, self._landed + 1
         start, before = rows[number - 1]
-        new = self.events[start : rows[number][0] if number < len(rows) else None]
-        kinds = {event[0] for event in new}
-        if number == len(rows):
+        is_cut = number < len(rows)
+        new = self.events[start : rows[number][0]] if is_cut else self.events[start:]
+        kinds = set(map(_KIND, new))
+        if not is_cut:
             rows.append((start + len(new), before if _MOVES.isdisjoint(kinds) else self._move(before, new)))
-        position, taking = rows[number][1], self._taking
+        position = rows[number][1]
+        follows, beginning = (self._writer, None) if number > 1 else self._predecessor()
         return Write(
             self.uid,
             self._rows_before + number,
             self._writer,
-            taking.writer if taking and number == 1 else self._writer,
+            follows,
             to_lines(new),
             not MAY_BE_LOST.issuperset(kinds),
             position,
             position is not before,
-            self._beginning() if number == 1 and not taking else None,
+            beginning,
             None if attention.KINDS_WITH_CHANGES.isdisjoint(kinds) else attention.changes(new),
         )
 
-    def _beginning(self) -> Beginning:
-        return Beginning(self.id, self.saga, 0 if self._history.opening.get("flow") else None)
+    def _predecessor(self) -> tuple[str, Beginning | None]:
+        """The writer whose row our first one follows, or else the header that it creates."""
+        if self._taking is not None:
+            return self._taking.writer, None
+        return self._writer, Beginning(self.id, self.saga, 0 if "flow" in self._history.opening else None)
 
     def _move(self, position: Position, new: list[Event]) -> Position:
         status, owner, due_in, messages_seen = position

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from sagadsl.core import events
@@ -23,6 +23,8 @@ from sagadsl.core.text import to_json
 from sagadsl.values import state
 
 FORMAT = 2
+_SHORT = 200
+_DIRECTIONS: dict[str | None, Direction | None] = {None: None, **{str(one): one for one in Direction}}
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -75,6 +77,10 @@ class Write(NamedTuple):
     begins: Beginning | None = None  # if the header is to be created
     changes: Changes | None = None
 
+    @property
+    def only_appends(self) -> bool:
+        return self.seq > 1 and not (self.moves or self.changes)
+
 
 class StoredEvent(NamedTuple):
     seq: int  # of its row
@@ -85,11 +91,21 @@ class StoredEvent(NamedTuple):
     value: str | None
     at: float
 
-    def facts(self) -> Any:
-        facts = json.loads(self.data) if self.data else NO_FACTS
-        if not isinstance(facts, Mapping):
-            raise ValueError("its facts are not an object")
-        return facts
+    def facts(self) -> Mapping[str, Any]:
+        if self.data is None:
+            return NO_FACTS
+        return _read_short_facts(self.data) if len(self.data) < _SHORT else _read_facts(self.data)
+
+
+def _read_facts(text: str) -> Mapping[str, Any]:
+    facts = json.loads(text)
+    if not isinstance(facts, dict):
+        raise ValueError("its facts are not an object")
+    return facts
+
+
+# A flow's log repeats a few facts many times, and is read again each time that it wakes.
+_read_short_facts = lru_cache(4096)(_read_facts)
 
 
 def to_lines(new: Iterable[Event]) -> str:
@@ -132,8 +148,9 @@ class Stored:
                 if event.seq > seq + 1:
                     raise ValueError("the row before it is missing")
                 seq = event.seq
-                direction = Direction(event.direction) if event.direction else None
-                history.record(event.kind, event.step, direction, event.facts(), event.value)
+                history.record(
+                    event.kind, event.step, _DIRECTIONS[event.direction], event.facts(), event.value
+                )
             if not any(event.kind == events.BEGAN for event in self.events):
                 raise ValueError("its beginning is missing")
             if seq != self.header.version or history.status is not self.header.status:

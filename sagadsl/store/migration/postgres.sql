@@ -96,7 +96,8 @@ FOR item IN
     SELECT 'DOMAIN', 'saga_status', typowner, NULL FROM pg_type WHERE oid = 'old_status'::regtype
 LOOP
     EXECUTE format('ALTER %s %s OWNER TO %s', item.kind, item.name, item.owner::regrole);
-    IF item.name LIKE 'saga_write(%' THEN  -- A new function is open to all, which the old one may not have been.
+    -- A new function is open to all, which the old one may not have been. Readers need saga_identity.
+    IF item.kind = 'FUNCTION' AND item.name NOT LIKE 'saga_identity(%' THEN
         EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', item.name);
     END IF;
     FOR privilege IN SELECT * FROM aclexplode(item.grants) WHERE grantee <> item.owner LOOP

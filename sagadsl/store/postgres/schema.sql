@@ -93,6 +93,25 @@ CREATE TABLE sagadsl.saga_leases (
     seconds double precision NOT NULL
 );
 
+-- Says whether the commit of this statement waits for the disk, whatever the session's setting.
+CREATE FUNCTION sagadsl.saga_set_durability(flush boolean) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    setting text;
+BEGIN
+    IF NOT flush THEN
+        setting := set_config('synchronous_commit', 'off', true);
+        RETURN false;
+    END IF;
+    IF current_setting('synchronous_commit') = 'off' THEN
+        setting := set_config('synchronous_commit', 'on', true);
+    END IF;
+    -- A warning is the only sign that the commit's wait for a standby was cancelled.
+    IF current_setting('client_min_messages') = 'error' THEN
+        setting := set_config('client_min_messages', 'warning', true);
+    END IF;
+    RETURN true;
+END $$;
+
 -- Commits a batch of writes in one round trip, and returns the writers of those that the fence refuses.
 -- Each argument but the first is a JSON array of objects. All in them depends on its writer's row landing.
 -- The lock timeout keeps a write from landing long after its sender has given up on it.
@@ -104,17 +123,8 @@ AS $$
 DECLARE
     clock   double precision := date_part('epoch', clock_timestamp());
     landed  text[];
-    setting text;
 BEGIN
-    IF NOT flush THEN
-        setting := set_config('synchronous_commit', 'off', true);
-    ELSIF current_setting('synchronous_commit') = 'off' THEN
-        setting := set_config('synchronous_commit', 'on', true);
-    END IF;
-    -- A warning is the only sign that the commit's wait for a standby was cancelled.
-    IF flush AND current_setting('client_min_messages') = 'error' THEN
-        setting := set_config('client_min_messages', 'warning', true);
-    END IF;
+    flush := sagadsl.saga_set_durability(flush);
 
     IF begun IS NOT NULL THEN
         INSERT INTO sagadsl.saga_transactions
@@ -176,6 +186,21 @@ BEGIN
             WHERE writer <> ALL (landed));
 END $$;
 
+-- What saga_write does for a single row that changes nothing else, as most of a lone caller's are.
+CREATE FUNCTION sagadsl.saga_write_row(
+    flush boolean, log_uid text, new_seq integer, new_writer text, follows text, new_events text
+) RETURNS text
+LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan SET lock_timeout = '2s'
+AS $$
+BEGIN
+    flush := sagadsl.saga_set_durability(flush);
+    INSERT INTO sagadsl.saga_log (uid, seq, writer, at, events)
+    SELECT uid, new_seq, new_writer, date_part('epoch', clock_timestamp()), new_events FROM sagadsl.saga_log
+    WHERE uid = log_uid AND seq = new_seq - 1 AND writer = follows FOR KEY SHARE
+    ON CONFLICT DO NOTHING;
+    RETURN CASE WHEN FOUND THEN '' ELSE new_writer END;
+END $$;
+
 -- Accepts a message if its transaction has a flow and one of the statuses `receiving`, and wakes that flow.
 -- It returns what became of the message, and the transaction's status.
 CREATE FUNCTION sagadsl.saga_send(
@@ -186,6 +211,7 @@ DECLARE
     header sagadsl.saga_transactions;
     clock  double precision;
 BEGIN
+    PERFORM sagadsl.saga_set_durability(true);
     SELECT * INTO header FROM sagadsl.saga_transactions WHERE id = to_id FOR NO KEY UPDATE;
     found_status := header.status;
     -- The time is taken under the lock, so whoever has waited for the lock knows of all earlier messages.

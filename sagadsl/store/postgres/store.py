@@ -9,7 +9,7 @@ import logging
 import re
 import struct
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -37,10 +37,6 @@ _READERS: dict[int, Callable[[bytes], Any]] = {
     701: lambda cell: struct.unpack("!d", cell)[0],
 }
 _IS_COPY = "identity <> saga_identity(tableoid, xmin::text)"
-# Conditions are the only place in a plain statement from which its own commit can be steered.
-_FLUSH = """set_config('synchronous_commit', CASE current_setting('synchronous_commit')
-            WHEN 'off' THEN 'on' ELSE current_setting('synchronous_commit') END, true) <> 'off'
-            AND set_config('client_min_messages', 'warning', true) <> ''"""
 
 
 @lru_cache(256)
@@ -93,6 +89,7 @@ class PostgresStore(SqlStore):
         self.schema = schema_name(parameters.pop("schema", None))
         self._usual_name = display_name(parameters)
         self._write_sql = _translate("SELECT saga_write(?, ?, ?, ?, ?, ?)", self.schema)
+        self._write_row_sql = _translate("SELECT saga_write_row(?, ?, ?, ?, ?, ?)", self.schema)
         self._password = parameters.get("password")
         self._commits, self._heartbeat = Line(parameters), Line(parameters)
         self._lines = [Line(parameters) for _ in range(MAX_CONNECTIONS)]
@@ -228,13 +225,19 @@ class PostgresStore(SqlStore):
         self.open()
         if self._lease.needs_renewal() and any(write.position and write.position.owner for write in writes):
             self._lease.keep()
-        result = self._send(self._commits, self._write_sql, [b"t" if flush else b"f", *_arguments(writes)])
+        arguments: Iterable[bytes | None]
+        if len(writes) == 1 and (write := writes[0]).only_appends:
+            row = write.uid, str(write.seq), write.writer, write.follows, write.text
+            sql, arguments = self._write_row_sql, map(str.encode, row)
+        else:
+            sql, arguments = self._write_sql, _arguments(writes)
+        result = self._send(self._commits, sql, [b"t" if flush else b"f", *arguments])
         return (result.get_value(0, 0) or b"").decode().split()
 
     def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
         # The function's lock on the header is a write, so a repeat too waits for a standby.
         [(delivery, status)] = self._read(
-            f"SELECT * FROM saga_send(?, ?, ?, ?, ?, ?, ?, ?) WHERE {_FLUSH}",
+            "SELECT * FROM saga_send(?, ?, ?, ?, ?, ?, ?, ?)",
             *envelope,
             "{" + ",".join(UNDECIDED) + "}",
             UNRECEIVED,
@@ -258,7 +261,8 @@ class PostgresStore(SqlStore):
 
     def _make_durable(self, uid: str, seq: int) -> None:
         """A row whose wait for a standby was cancelled can be read. Writing it again waits once more."""
-        self._change(f"UPDATE saga_log SET at = at WHERE uid = ? AND seq = ? AND {_FLUSH}", uid, seq)
+        sql = "UPDATE saga_log SET at = at WHERE uid = ? AND seq = ? AND saga_set_durability(true)"
+        self._change(sql, uid, seq)
 
     def _lives(self, owners: list[str]) -> dict[str, Life]:
         alive = self._lease.holders(self._read)

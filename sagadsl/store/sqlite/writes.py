@@ -17,6 +17,10 @@ from sagadsl.store.sql import marks
 
 ROWS_AT_ONCE = 96  # SQLite before 3.32 takes 999 parameters in a statement.
 
+# What `_insert_rows` does for one row that is not a log's first. A refused row has no writer, and is ignored.
+_APPEND_ROW = """INSERT OR IGNORE INTO saga_log (uid, seq, writer, events, at)
+    VALUES (?1, ?2, (SELECT ?3 FROM saga_log WHERE uid = ?1 AND seq = ?2 - 1 AND writer = ?4), ?5, ?6)"""
+
 
 def _values(rows: int, columns: int) -> str:
     return ", ".join([marks(range(columns))] * rows)
@@ -52,8 +56,9 @@ def _move_headers(count: int) -> str:
 
 def commit(connection: sqlite3.Connection, writes: Sequence[Write], now: float) -> list[str]:
     """Commit the writes that pass the fence, and return the writers of the others."""
-    if len(writes) == 1 and not ((write := writes[0]).moves or write.begins or write.changes):
-        return [] if _add_rows(connection, writes, now) else [write.writer]  # One statement commits itself.
+    if len(writes) == 1 and (write := writes[0]).only_appends:  # One statement commits itself.
+        row = write.uid, write.seq, write.writer, write.follows, write.text, now
+        return [] if connection.execute(_APPEND_ROW, row).rowcount else [write.writer]
     refused = []
     connection.execute("BEGIN IMMEDIATE")
     for start in range(0, len(writes), ROWS_AT_ONCE):

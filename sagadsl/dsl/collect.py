@@ -40,7 +40,7 @@ def _body(cls: type) -> Body:
     if _BODY in vars(cls):
         return vars(cls)[_BODY]  # type: ignore[no-any-return]
     body = close_body(cls)
-    if body.steps or body.pairings:
+    if body.steps or body.pairings or body.flows:
         setattr(cls, _BODY, body)
     return body
 
@@ -171,23 +171,52 @@ def collect(saga: SagaDefinition) -> None:
     saga.flow = _flow_of(saga)
 
 
+def _is_marked_flow(value: object) -> bool:
+    return _is_function(value) and getattr(value, FLOW, False) is True
+
+
+def _own_flows(cls: type) -> set[str]:
+    """A flow must not get lost unnoticed, since run() would then take every step in order."""
+    for name in _body(cls).flows:
+        if name in vars(cls) and not _is_marked_flow(value := vars(cls)[name]):
+            if inspect.isfunction(value) and _written_in(cls, value):
+                raise DefinitionError(
+                    f"{cls.__name__} defines {name} twice, so the flow of that name is lost. Rename one."
+                )
+            raise DefinitionError(f"The flow {cls.__name__}.{name} must be a plain method. {WRAPS}")
+    return {name for name, value in vars(cls).items() if _is_marked_flow(value)}
+
+
+def check_flow(method: Any, title: str) -> bool:
+    """Refuse a method that cannot be a flow, and return whether it is async."""
+    if not _is_function(method) or isinstance(method, staticmethod | classmethod):
+        raise DefinitionError(f"The flow {title} must be a plain method. {WRAPS}")
+    if declared_step(method) or hasattr(method, PAIRING):
+        raise DefinitionError(f"{title} is a step, a compensation or a confirm, and cannot also be a flow.")
+    signature, is_async, _ = inspect_function(method, "@flow", None)
+    if signature.parameters and not passes_through(signature):
+        raise DefinitionError(
+            f"The flow {title} takes no parameter but self. Its input is the instance's attributes."
+        )
+    return is_async
+
+
 def _flow_of(saga: SagaDefinition) -> FlowDefinition | None:
     """Like a step, a flow may be overridden by a plain method, and dropped by setting its name to None."""
-    members = [(name, value) for base in saga.cls.__mro__ for name, value in vars(base).items()]
-    marked = {name for name, value in members if _is_function(value) and getattr(value, FLOW, False) is True}
-    latest = {name: value for name, value in reversed(members) if name in marked}
+    bases = saga.cls.__mro__[:-1]
+    marked = {name for base in bases for name in _own_flows(base)}
+    latest = {name: vars(base)[name] for base in reversed(bases) for name in marked if name in vars(base)}
     flows = sorted(name for name, value in latest.items() if value is not None)
+    if not flows:
+        return None
+    name = flows[0]
     if len(flows) > 1:
         raise DefinitionError(
-            f"{saga.name} has two flows, {flows[0]} and {flows[1]}. Keep one, and call the other from it."
+            f"{saga.name} has two flows, {name} and {flows[1]}. Keep one, and call the other from it."
         )
-    for name in flows:
-        if name in (*RESERVED, "submit", "submit_async") or declared_step(latest[name]):
-            raise DefinitionError(
-                f"The flow {saga.name}.{name} is a step, or hides a saga's own method. Rename it."
-            )
-        return FlowDefinition(name, inspect_function(latest[name], "@flow", None)[1])
-    return None
+    if name in (*RESERVED, "submit", "submit_async"):
+        raise DefinitionError(f"The flow {saga.name}.{name} would hide {name}(). Name it main.")
+    return FlowDefinition(name, check_flow(latest[name], f"{saga.name}.{name}"))
 
 
 def _attach_handlers(

@@ -46,10 +46,11 @@ class Pairing:
 
 @dataclass
 class Body:
-    """The steps and handlers declared in one class body, module or function."""
+    """The steps, handlers and flows declared in one class body, module or function."""
 
     steps: list[StepDefinition] = field(default_factory=list)
     pairings: list[Pairing] = field(default_factory=list)
+    flows: list[str] = field(default_factory=list)  # by name
 
 
 class _Bodies(threading.local):

@@ -1,17 +1,17 @@
 """`@flow`, and what a flow's code can do beside calling steps."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Generator
 from datetime import datetime
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from sagadsl.core.definitions import layers
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.options import UNSET, label
 from sagadsl.core.runtime import Runtime, drive, unwrap
 from sagadsl.core.times import Duration, seconds
 from sagadsl.dsl import declarations
-from sagadsl.dsl.declarations import FLOW
+from sagadsl.dsl.collect import check_flow
+from sagadsl.dsl.declarations import FLOW, WRAPS
 from sagadsl.engine.flow import parallel, waits
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.scope import open_scope
@@ -58,20 +58,24 @@ async def _sleep(scope: FlowScope, time: Duration | datetime) -> None:
     await waits.sleep(_runtime(scope), scope, _end(time, "flow.sleep()'s time"))
 
 
-async def _receive(scope: FlowScope, names: tuple[str, ...], timeout: Any, default: Any, bare: bool) -> Any:
+async def _receive(
+    scope: FlowScope, names: tuple[str, ...], timeout: Timeout, default: Any, bare: bool
+) -> Any:
     if not names:
         raise UsageError("flow.receive_any() needs the name of at least one message.")
-    if timeout is UNSET:
-        raise UsageError("Give the wait for a message a timeout=, such as '3d'. None waits for ever.")
     checked = [label(name, "A message's name") for name in names]
     message = await waits.receive(_runtime(scope), scope, checked, _end(timeout, "timeout"), default is UNSET)
     return default if message is None else message[1] if bare else message
 
 
-def _branches(functions: tuple[Any, ...], limit: int) -> tuple[Callable[[], Any], ...]:
+def _branches(scope: FlowScope, functions: tuple[Any, ...], limit: int) -> tuple[Callable[[], Any], ...]:
     if type(limit) is not int or limit < 1:
         raise UsageError(f"limit must be a whole number of 1 or more, not {limit!r}.")
     for function in functions:
+        if isinstance(function, list | tuple | Generator):
+            raise UsageError("flow.parallel takes each function by itself, as in flow.parallel(*functions).")
+        if inspect.iscoroutinefunction(function) and not scope.branch.is_async:
+            raise UsageError("A branch of flow.parallel is async, so its flow must be async too.")
         if not callable(function):
             if inspect.iscoroutine(function):
                 function.close()
@@ -82,24 +86,29 @@ def _branches(functions: tuple[Any, ...], limit: int) -> tuple[Callable[[], Any]
     return functions
 
 
+def _declare(function: Any = None, /, **options: object) -> Any:
+    if function is None or options:
+        raise DefinitionError("@flow takes no parentheses. Options go on @saga, or to run() or submit().")
+    declarations.inspect_function(function, "@flow", None)
+    if not declarations.is_method(function):
+        raise DefinitionError(
+            f"{function.__qualname__} is marked @flow, so it must be a method of a saga. {WRAPS}"
+        )
+    check_flow(function, function.__qualname__)
+    setattr(function, FLOW, True)
+    declarations.body_of(function).flows.append(function.__name__)
+    return function
+
+
 class _Flow:
     """Makes a method its saga's flow: ordinary code that goes on after a crash, and can wait for days."""
 
-    def __call__(self, function: F, /) -> F:
-        signature, _, _ = declarations.inspect_function(function, "@flow", None)
-        if not declarations.is_method(function):
-            raise DefinitionError(
-                f"{function.__qualname__} is marked @flow, so it must be a method of a saga."
-            )
-        if signature.parameters:
-            raise DefinitionError(
-                f"The flow {function.__qualname__} takes no parameter but self. Its input is the instance's "
-                "attributes."
-            )
-        if any(hasattr(layer, "compensate") for layer in layers(function)):
-            raise DefinitionError(f"{function.__qualname__} is a step, and cannot also be a flow.")
-        setattr(function, FLOW, True)
-        return function
+    if TYPE_CHECKING:
+
+        def __call__(self, function: F, /) -> F: ...
+
+    else:
+        __call__ = staticmethod(_declare)
 
     def sleep(self, time: Duration | datetime) -> None:
         """Wait for a length of time, or until a datetime with a zone, by the store's clock."""
@@ -163,7 +172,9 @@ class _Flow:
         """
         scope = _scope("parallel", False)
         return tuple(
-            unwrap(drive(parallel.parallel(_runtime(scope), scope, _branches(functions, limit), limit)))
+            unwrap(
+                drive(parallel.parallel(_runtime(scope), scope, _branches(scope, functions, limit), limit))
+            )
         )
 
     @overload
@@ -200,7 +211,7 @@ class _Flow:
     async def parallel_async(self, *functions: Any, limit: int = DEFAULT_LIMIT) -> Any:
         scope = _scope("parallel", True)
         return tuple(
-            unwrap(await parallel.parallel(_runtime(scope), scope, _branches(functions, limit), limit))
+            unwrap(await parallel.parallel(_runtime(scope), scope, _branches(scope, functions, limit), limit))
         )
 
 

@@ -1,0 +1,1 @@
+"""A flow that provisions a tenant, and outlives kills and deploys."""

@@ -1,4 +1,4 @@
-"""Filling a store with finished transactions, far faster than running them."""
+"""Filling a store with transactions, far faster than running them."""
 
 import sqlite3
 from contextlib import closing
@@ -25,7 +25,11 @@ def connection(location):
 
 def fill(location, count):
     """Add `count` copies of a completed transaction, with all its events and under random ids."""
-    model = Order().run(store=location).id
+    copy(location, Order().run(store=location).id, count)
+
+
+def copy(location, model, count):
+    """Add `count` copies of the transaction whose uid is `model`."""
     if "://" in location:
         words = {"uid": "lpad(i::text, 32, '0')", "random": "md5(i::text)"}
     else:
@@ -36,5 +40,5 @@ def fill(location, count):
             numbers = (
                 f"WITH RECURSIVE n(i) AS (SELECT {first} UNION ALL SELECT i + 1 FROM n WHERE i < {last})"
             )
-            for copy in _COPIES:
-                database.execute(f"{numbers} {copy.format(model=model, **words)}")
+            for statement in _COPIES:
+                database.execute(f"{numbers} {statement.format(model=model, **words)}")

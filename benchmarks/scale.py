@@ -61,6 +61,12 @@ def compare(empty, full, finished):
         print(f"  {action.__name__}: {few:.2f} ms empty, {many:.2f} ms at {finished:,} ({many / few:.2f}x)")
 
 
+def peak_memory():
+    """In MiB. VmHWM starts afresh in a new program, whereas ru_maxrss inherits the parent's."""
+    with open("/proc/self/status") as status:
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
+
+
 def work_off(location, backlog):
     logging.disable()
     undone = count(1)
@@ -69,11 +75,8 @@ def work_off(location, backlog):
     with Worker(store=location):
         eventually(lambda: WORLD.on.get("undone", 0) >= backlog - 8, timeout=1000)
         eventually(lambda: ops.stats(store=location).counts[Status.COMPENSATED] == backlog)
-    # VmHWM starts afresh in a new program, whereas ru_maxrss inherits the parent's.
-    with open("/proc/self/status") as status:
-        peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
     cpu = resource.getrusage(resource.RUSAGE_SELF).ru_utime
-    return f"{time.monotonic() - began:.1f} s ({cpu:.1f} s of CPU), peak memory {peak:.0f} MiB"
+    return f"{time.monotonic() - began:.1f} s ({cpu:.1f} s of CPU), peak memory {peak_memory():.0f} MiB"
 
 
 def drain(location, backlog, unloadable):

@@ -92,9 +92,13 @@ class StoredEvent(NamedTuple):
     at: float
 
     def facts(self) -> Mapping[str, Any]:
-        if self.data is None:
-            return NO_FACTS
-        return _read_short_facts(self.data) if len(self.data) < _SHORT else _read_facts(self.data)
+        return _facts(self.data)
+
+
+def _facts(text: str | None) -> Mapping[str, Any]:
+    if text is None:
+        return NO_FACTS
+    return _read_short_facts(text) if len(text) < _SHORT else _read_facts(text)
 
 
 def _read_facts(text: str) -> Mapping[str, Any]:
@@ -144,13 +148,11 @@ class Stored:
     def replay(self) -> History:
         history, seq = History(), 0
         try:
-            for event in self.events:
-                if event.seq > seq + 1:
+            for row, kind, step, direction, data, value, _ in self.events:
+                if row > seq + 1:
                     raise ValueError("the row before it is missing")
-                seq = event.seq
-                history.record(
-                    event.kind, event.step, _DIRECTIONS[event.direction], event.facts(), event.value
-                )
+                seq = row
+                history.record(kind, step, _DIRECTIONS[direction], _facts(data), value)
             if not any(event.kind == events.BEGAN for event in self.events):
                 raise ValueError("its beginning is missing")
             if seq != self.header.version or history.status is not self.header.status:

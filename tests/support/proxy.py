@@ -5,7 +5,7 @@ import socket
 import threading
 from contextlib import suppress
 
-COMMIT = b"saga_write"  # in every statement that commits a transaction's events
+COMMITS = b"saga_write", b"saga_send"  # Every statement that commits events or a message has one of these.
 READY = b"Z\x00\x00\x00\x05I"  # the server's last word on a statement, sent once it is committed
 
 
@@ -43,7 +43,7 @@ class Proxy:
 
     def _is_doomed(self, request):
         with self._lock:
-            for containing in self._doomed if COMMIT in request else ():
+            for containing in self._doomed if any(name in request for name in COMMITS) else ():
                 if containing in request:
                     self._doomed.remove(containing)
                     return True

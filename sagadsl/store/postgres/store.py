@@ -46,6 +46,11 @@ def _translate(sql: str, schema: str) -> bytes:
     return re.sub(r"(?<![.\w])saga_", lambda _: f"{identifier(schema)}.saga_", sql).encode()
 
 
+def _column(result: PGresult, number: int) -> list[Any]:
+    read, cell = _READERS.get(result.ftype(number), bytes.decode), result.get_value
+    return [None if (value := cell(row, number)) is None else read(value) for row in range(result.ntuples)]
+
+
 def _arguments(writes: Sequence[Write]) -> list[bytes | None]:
     """The five lists that saga_write takes. One that is empty is left out."""
     rows: list[dict[str, Any]] = []
@@ -209,11 +214,7 @@ class PostgresStore(SqlStore):
 
     def _read(self, sql: str, *parameters: Any) -> list[Any]:
         result = self._pooled(sql, *parameters)
-        readers = list(enumerate(_READERS.get(result.ftype(i), bytes.decode) for i in range(result.nfields)))
-        return [
-            tuple(None if (cell := result.get_value(row, i)) is None else read(cell) for i, read in readers)
-            for row in range(result.ntuples)
-        ]
+        return list(zip(*(_column(result, number) for number in range(result.nfields)), strict=True))
 
     def _change(self, sql: str, *parameters: Any) -> int:
         return self._pooled(sql, *parameters).command_tuples or 0

@@ -89,7 +89,7 @@ async def test_the_intent_is_synced_before_an_attempt_and_the_status_before_the_
         nonlocal level
         if sql.startswith("PRAGMA synchronous"):
             level = sql.split()[-1]
-        elif sql == "COMMIT" or ("INSERT INTO saga_log" in sql and not connection.in_transaction):
+        elif sql == "COMMIT" or ("INTO saga_log" in sql and not connection.in_transaction):
             story.append(level)
 
     connection.set_trace_callback(trace)

@@ -16,7 +16,20 @@ def test_the_reference_covers_every_public_name():
 
 
 @pytest.mark.parametrize(
-    "function", [sagadsl.configure, sagadsl.Worker, sagadsl.Backoff, sagadsl.saga.resume]
+    "function",
+    [
+        sagadsl.configure,
+        sagadsl.Worker,
+        sagadsl.Backoff,
+        sagadsl.saga.resume,
+        sagadsl.saga.send,
+        sagadsl.flow.receive,
+        sagadsl.flow.parallel,
+    ],
 )
 def test_the_reference_covers_every_option(function):
     assert set(inspect.signature(function).parameters) - WORDS == set()
+
+
+def test_the_reference_covers_all_that_a_flow_can_call():
+    assert {name for name in dir(sagadsl.flow) if not name.startswith("_")} - WORDS == set()

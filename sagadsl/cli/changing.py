@@ -14,7 +14,7 @@ from sagadsl.cli.reading import filters
 from sagadsl.cli.running import HELD_ADVICE, run_recovery, start_logging
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core import events
-from sagadsl.core.status import ACTIVE, FAILED, Status
+from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.core.times import seconds
 from sagadsl.ops.queries import parse_statuses
 from sagadsl.store.base import Store
@@ -37,7 +37,7 @@ def _one_step(argument: str | None, option: str | None) -> str | None:
 
 def _may_be_due(record: ops.Record) -> bool:
     """One that was held still names its owner, and only recovery can tell whether that is dead."""
-    if record.held or record.status not in ACTIVE:
+    if record.held or record.status not in ACTIVE | SUBMITTED:
         return False
     return record.owner is None or any(entry.kind == events.HOLD_LIFTED for entry in record.history)
 
@@ -68,11 +68,13 @@ def _act(
     if as_json:
         say_json(records.as_dict(record))
     else:
-        say(f"{record.id}: {records.status(record)}")
+        say(records.outcome(record))
     if record.status is Status.COMPENSATED and record.not_undone:
         say(f"These steps have no compensation, and still stand: {', '.join(record.not_undone)}", err=True)
     if record.in_doubt:
         say("A step in doubt needs attention until you check it and run `sagadsl resolve --step`.", err=True)
+    if record.unreceived:
+        say("An unreceived message needs attention until you run `sagadsl resolve --message`.", err=True)
     if not well:
         raise SystemExit(1)
 
@@ -104,7 +106,7 @@ def _act_on_all(
         say_json(map(records.as_dict, changed))
     else:
         for record in changed:
-            say(f"{record.id}: {records.status(record)}")
+            say(records.outcome(record))
         say(f"{done} {count(len(changed))}" + (f"; {len(refusals):,} refused." if refusals else "."))
     if refusals or not well:
         raise SystemExit(1)
@@ -162,12 +164,13 @@ def skip(target: Target, id: str, named: str | None, step: str | None, as_json: 
 @click.argument("id")
 @click.argument("named", metavar="[STEP]", required=False)
 @click.option("--step", help=f"The step in doubt. {_step_help}")
+@click.option("--message", help="The unreceived message. Its number, name or key.")
 @click.option("--force", is_flag=True, help="Close it although steps still stand. They are never undone.")
 @_action
 def resolve(
     target: Target, id: str, named: str | None, step: str | None, as_json: bool, **options: Any
 ) -> None:
-    """Close a step's doubt, or close a failed transaction for good."""
+    """Close a step's doubt or an unreceived message, or close a failed transaction for good."""
     _act(target, as_json, ops.resolve, id, _one_step(named, step), **options)
 
 
@@ -175,7 +178,7 @@ def resolve(
 @click.argument("id")
 @_action
 def undo(target: Target, id: str, as_json: bool, **options: Any) -> None:
-    """Compensate a completed or paused transaction. With --app, at once."""
+    """Compensate a completed, paused, queued or suspended transaction. With --app, at once."""
     _act(target, as_json, ops.undo, id, **options)
 
 

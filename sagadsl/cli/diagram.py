@@ -22,12 +22,15 @@ def _text(name: str) -> str:
     return '"' + re.sub(r"[^\w .()]", lambda found: f"#{ord(found[0])};", name) + '"'
 
 
+def _shape(step: StepDefinition) -> str:
+    if step.pivot:
+        return "{{" + _text(f"{step.name} (pivot)") + "}}"
+    return f"[{_text(step.name if step.effect else f'{step.name} (no effect)')}]"
+
+
 def _forward(saga: SagaDefinition, steps: list[StepDefinition]) -> Iterator[str]:
     yield f"start([{_text(saga.name)}])"
-    path = {
-        f"step{i}": "{{" + _text(f"{s.name} (pivot)") + "}}" if s.pivot else f"[{_text(s.name)}]"
-        for i, s in enumerate(steps)
-    }
+    path = {f"step{i}": _shape(step) for i, step in enumerate(steps)}
     path |= {f"confirm{i}": f"[{_text(s.confirm.name)}]" for i, s in enumerate(steps) if s.confirm}
     path["completed"] = "([completed])"
     for before, after in pairwise(["start", *path]):
@@ -56,12 +59,30 @@ def _back(steps: list[StepDefinition]) -> Iterator[str]:
     stuck = [f"step{i}" for i in range(pivot, len(steps))]
     for node in stuck + [f"confirm{i}" for i, step in enumerate(steps) if step.confirm]:
         yield f"{node} -. fails .-> completion_failed([completion_failed])"
-    yield "classDef undo stroke:#c2410c,stroke-dasharray:4"
+
+
+def _around_flow(saga: SagaDefinition, flow: str, steps: list[StepDefinition]) -> Iterator[str]:
+    """The order of the steps is up to the flow's code, so the chart claims none."""
+    yield f"start([{_text(saga.name)}]) --> flow[[{_text(f'{flow} (flow)')}]]"
+    for i, step in enumerate(steps):
+        yield f"flow -- may call --> step{i}{_shape(step)}"
+        if step.compensation and not step.pivot:
+            yield f"step{i} -. undone by .-> undo{i}({_text(step.compensation.name)}):::undo"
+        if step.confirm:
+            yield f"step{i} -- confirmed by --> confirm{i}[{_text(step.confirm.name)}]"
+    yield "flow -- returns --> completed([completed])"
+    yield "flow -. fails .-> compensated([compensated])"
+    if any(step.pivot for step in steps):
+        yield "flow -. fails past the pivot .-> completion_failed([completion_failed])"
 
 
 def mermaid(saga: SagaDefinition) -> str:
     steps = list(saga.steps.values())
-    return "\n    ".join(["flowchart TD", *_forward(saga, steps), *_back(steps)])
+    if saga.flow is None:
+        lines = ["flowchart TD", *_forward(saga, steps), *_back(steps)]
+    else:
+        lines = ["flowchart LR", *_around_flow(saga, saga.flow.attribute, steps)]
+    return "\n    ".join([*lines, "classDef undo stroke:#c2410c,stroke-dasharray:4"])
 
 
 def _find(reference: str) -> SagaDefinition:
@@ -88,10 +109,11 @@ def diagram(target: Target, reference: str, as_json: bool) -> None:
         saga = _find(reference)
     if as_json:
         steps = [
-            {"name": step.name, "pivot": step.pivot}
+            {"name": step.name, "pivot": step.pivot, "effect": step.effect}
             | {"compensation": step.intent.get("compensation"), "confirm": step.intent.get("confirm")}
             for step in saga.steps.values()
         ]
-        say_json({"saga": saga.name, "steps": steps, "mermaid": mermaid(saga)})
+        flow = saga.flow and saga.flow.attribute
+        say_json({"saga": saga.name, "flow": flow, "steps": steps, "mermaid": mermaid(saga)})
     else:
         click.echo(mermaid(saga))

@@ -46,13 +46,16 @@ def say_json(value: object) -> None:
 
 
 def table(rows: Iterable[Sequence[object]], heading: Sequence[str] = (), indent: str = "") -> None:
-    cells = [
-        [printable(str(cell)) for cell in row] for row in itertools.chain([heading] * bool(heading), rows)
+    """A row that is plain text runs across the columns."""
+    lines = [
+        row if isinstance(row, str) else [printable(str(cell)) for cell in row]
+        for row in itertools.chain([heading] * bool(heading), rows)
     ]
-    widths = [min(WIDEST_COLUMN, max(map(len, column))) for column in zip(*cells, strict=True)]
-    for number, row in enumerate(cells):
-        line = indent + "  ".join(map(str.ljust, row, widths)).rstrip()
-        say(line, bold=bool(heading) and number == 0)
+    columns = zip(*(row for row in lines if isinstance(row, list)), strict=True)
+    widths = [min(WIDEST_COLUMN, max(map(len, column))) for column in columns]
+    for number, row in enumerate(lines):
+        line = row if isinstance(row, str) else "  ".join(map(str.ljust, row, widths)).rstrip()
+        say(indent + line, bold=bool(heading) and number == 0)
 
 
 def moment(at: datetime) -> str:

@@ -52,6 +52,11 @@ def filters(limit: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return add
 
 
+def _row(record: ops.Record) -> tuple[str, ...]:
+    changed = moment(record.updated_at)
+    return record.id, record.saga, record.status, changed, records.trouble(record), records.waiting(record)
+
+
 @click.command("list")
 @filters(limit=str(DEFAULT_LIMIT))
 @json_option
@@ -62,8 +67,10 @@ def list_(target: Target, as_json: bool, limit: int | None, **wanted: Any) -> No
     shown = islice(found, limit)
     if as_json:
         say_json(map(records.as_dict, shown))
-    elif rows := [(r.id, r.saga, r.status, moment(r.updated_at), records.trouble(r)) for r in shown]:
-        table(rows, ("ID", "SAGA", "STATUS", "CHANGED", "ATTENTION"))
+    elif rows := [_row(record) for record in shown]:
+        heading = ["ID", "SAGA", "STATUS", "CHANGED", "ATTENTION"]
+        heading += ["WAITS"] if any(row[-1] for row in rows) else []
+        table((row[: len(heading)] for row in rows), heading)
     elif limit != 0:
         say("No transactions match.", err=True)
     if next(found, None):
@@ -72,10 +79,11 @@ def list_(target: Target, as_json: bool, limit: int | None, **wanted: Any) -> No
 
 @click.command()
 @click.argument("id")
-@click.option("--values", is_flag=True, help="Also the stored state, arguments and results.")
+@click.option("--values", is_flag=True, help="Also the stored state, arguments, results and messages.")
+@click.option("--all", "whole", is_flag=True, help="Leave out none of a flow's repeated steps and events.")
 @json_option
 @with_target
-def show(target: Target, id: str, values: bool, as_json: bool) -> None:
+def show(target: Target, id: str, values: bool, whole: bool, as_json: bool) -> None:
     """Show a transaction's steps and audit trail, and what to run next."""
     store = target.open()
     record = ops.get(id, store=store)
@@ -86,7 +94,7 @@ def show(target: Target, id: str, values: bool, as_json: bool) -> None:
         commands = [command for _, command in records.next_commands(record, where)]
         say_json(records.as_dict(record, values) | {"next": commands})
     else:
-        records.show(record, values, where)
+        records.show(record, values, whole, where)
 
 
 @click.command()

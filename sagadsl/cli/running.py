@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import click
@@ -15,13 +16,16 @@ from sagadsl.cli import records
 from sagadsl.cli.otel import export_telemetry
 from sagadsl.cli.output import count, json_option, progress, say, say_json
 from sagadsl.cli.target import Target, with_target
+from sagadsl.core.status import SUBMITTED
 from sagadsl.core.times import seconds
 from sagadsl.engine.recovery import LANES, RecoveryReport, Sweep, run_sweep
+from sagadsl.engine.takeover import Takeover
 from sagadsl.engine.worker import Worker
 from sagadsl.store.base import Store
 from sagadsl.store.records import Header
 
 HELD_ADVICE = "Find them with `sagadsl list --attention`. `sagadsl show ID` says what to check and to run."
+_WAITING_ADVICE = "Run `sagadsl worker` to carry each on as soon as its time or its message comes."
 
 
 def start_logging(level: int) -> None:
@@ -31,9 +35,17 @@ def start_logging(level: int) -> None:
         logger.setLevel(level)
 
 
+@dataclass
+class Report(RecoveryReport):
+    suspended: list[str] = field(default_factory=list)  # flows that were brought as far as a wait
+
+
 class _WatchedSweep(Sweep):
+    report: Report
+
     def __init__(self, store: Store, only: Collection[str] | None, advance: Callable[[int], None]) -> None:
         super().__init__(store)
+        self.report = Report()
         self._only = only
         self._advance = advance
         self._drawing = threading.Lock()
@@ -46,12 +58,28 @@ class _WatchedSweep(Sweep):
         with self._drawing:
             self._advance(1)
 
+    def suspended(self, takeover: Takeover) -> None:
+        self.report.suspended.append(takeover.id)
+        with self._drawing:
+            self._advance(1)
 
-def run_recovery(store: Store, only: Collection[str] | None = None) -> RecoveryReport:
+
+def _submitted(store: Store) -> int:
+    return sum(store.counts(SUBMITTED).values())
+
+
+def _expected(store: Store) -> int | None:
+    """The store does not count how much of the submitted work is due."""
+    return None if _submitted(store) else store.waiting()
+
+
+def run_recovery(store: Store, only: Collection[str] | None = None) -> Report:
     start_logging(logging.WARNING)
     export_telemetry()
-    with progress("Recovering", store.waiting() if only is None else len(only)) as advance:
-        return run_sweep(_WatchedSweep(store, only, advance))
+    with progress("Recovering", _expected(store) if only is None else len(only)) as advance:
+        sweep = _WatchedSweep(store, only, advance)
+        run_sweep(sweep)
+    return sweep.report
 
 
 @click.command()
@@ -60,7 +88,7 @@ def run_recovery(store: Store, only: Collection[str] | None = None) -> RecoveryR
 def recover(target: Target, as_json: bool) -> None:
     """Finish every transaction whose owner is dead or whose time has come, then exit.
 
-    Needs --app. Exits with 1 if one failed or was skipped.
+    It takes each flow as far as its next wait. Needs --app. Exits with 1 if one failed or was skipped.
     """
     target.require_app()
     store = target.open()
@@ -68,12 +96,15 @@ def recover(target: Target, as_json: bool) -> None:
     if as_json:
         say_json(vars(report))
     else:
-        for id in (*report.recovered, *report.failed):
+        for id in (*report.recovered, *report.failed, *report.suspended):
             with suppress(ops.UnknownTransaction):  # pruned meanwhile
-                say(f"{id}: {records.status(ops.get(id, store=store))}")
+                say(records.outcome(ops.get(id, store=store)))
         for id, cause in report.skipped.items():
             say(f"{id}: skipped. {cause}")
-        say(", ".join(f"{len(ids):,} {outcome}" for outcome, ids in vars(report).items()) + ".")
+        totals = {name: len(ids) for name, ids in vars(report).items() if ids or name != "suspended"}
+        say(", ".join(f"{total:,} {name}" for name, total in totals.items()) + ".")
+    if waiting := _submitted(store):
+        say(f"Still queued or suspended: {count(waiting)}. {_WAITING_ADVICE}", err=True)
     if held := sum(1 for _ in ops.scan(held=True, store=store)):
         say(f"Left {count(held, 'held transaction')} alone. {HELD_ADVICE}", err=True)
     if report.failed or report.skipped:

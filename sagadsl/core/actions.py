@@ -45,6 +45,7 @@ class Action:
     step: str | int | None = None  # as the operator typed it
     new_key: bool = False
     force: bool = False
+    message: str | int | None = None  # as the operator typed it
     is_pinned: bool = False  # whether it names the revision that it is meant for, and so cannot be a repeat
 
 
@@ -61,11 +62,24 @@ class Situation:
     is_held: bool = False
     has_owner: bool = True
     is_stranded: bool = False  # whether it has no owner, and recovery cannot load it
+    unreceived: Mapping[int, str] = field(default_factory=dict)  # the name of each such message, by number
+    message_keys: Mapping[int, str | None] = field(default_factory=dict)  # of all, if any is unreceived
 
     @property
     def is_closable(self) -> bool:
         """Whether `resolve` with no step closes the whole transaction: no recovery would move it on."""
         return self.status in FAILED or self.is_held or self.is_stranded
+
+    @property
+    def may_still_receive(self) -> bool:
+        """Whether its flow's code can run again. It would receive a message that an operator had closed."""
+        if self.status is Status.COMPLETION_FAILED:
+            return _goes_back_into_flow(self.history)
+        return self.status in UNDECIDED
+
+    @property
+    def closable_messages(self) -> Mapping[int, str]:
+        return {} if self.may_still_receive else self.unreceived
 
     @property
     def standing(self) -> list[str]:
@@ -96,7 +110,7 @@ def obstacle(verb: str, situation: Situation) -> str | None:
     """Why no action with this verb fits, or None if one does."""
     history, status = situation.history, situation.status
     if verb == RESOLVE:
-        fits = situation.is_closable or situation.doubts
+        fits = situation.is_closable or situation.doubts or situation.closable_messages
         return None if fits else f"it is {status}, and no step is in doubt"
     if verb == RELEASE:
         return None if situation.is_held else "it is not held"
@@ -155,6 +169,10 @@ def _spellings(index: int, name: str, history: History) -> set[str]:
     return {str(index), *(word.lower() for word in (name, *handlers))} - taken
 
 
+def _listed(candidates: Mapping[int, str]) -> str:
+    return ", ".join([f"{name}#{number}" for number, name in candidates.items()][:MOST_NAMED]) or "none"
+
+
 def _choose(action: Action, situation: Situation, candidates: Mapping[int, str], what: str) -> int:
     """Find a step given as an index, as "name#index", or by its own name or a handler's."""
     text, history = str(action.step).strip(), situation.history
@@ -162,9 +180,8 @@ def _choose(action: Action, situation: Situation, candidates: Mapping[int, str],
     found = found or [i for i, name in candidates.items() if text.lower() in _spellings(i, name, history)]
     if len(found) == 1:
         return found[0]
-    listed = ", ".join([f"{name}#{index}" for index, name in candidates.items()][:MOST_NAMED]) or "none"
     problem = f"more than one call of {action.step!r} is" if found else f"{action.step!r} is not"
-    raise situation.refusal(action.verb, f"{problem} {what} (that is: {listed})")
+    raise situation.refusal(action.verb, f"{problem} {what} (that is: {_listed(candidates)})")
 
 
 def _refuse_repeat(action: Action, situation: Situation, index: int, name: str, before: str) -> None:
@@ -177,6 +194,8 @@ def _refuse_repeat(action: Action, situation: Situation, index: int, name: str, 
 
 
 def plan(action: Action, situation: Situation) -> Plan:
+    if action.message is not None:
+        return _close_message(action, situation)
     if why := obstacle(action.verb, situation):
         raise situation.refusal(action.verb, why)
     rules = {RETRY: _retry, SKIP: _skip, RESOLVE: _resolve, UNDO: _undo, RELEASE: _release}
@@ -187,12 +206,15 @@ def _move(status: Status, **facts: Any) -> Event:
     return events.STATUS, None, None, {"to": status, **facts}, None
 
 
+def _goes_back_into_flow(history: History) -> bool:
+    is_confirming = history.stuck is not None and history.stuck[1] is CONFIRM
+    return bool(history.opening.get("flow")) and not is_confirming
+
+
 def _carry_on(situation: Situation) -> Event:
-    history = situation.history
     if situation.status is Status.COMPENSATION_FAILED:
         return _move(Status.COMPENSATING)
-    is_confirming = history.stuck is not None and history.stuck[1] is CONFIRM
-    return _move(Status.RUNNING if history.opening.get("flow") and not is_confirming else Status.COMPLETING)
+    return _move(Status.RUNNING if _goes_back_into_flow(situation.history) else Status.COMPLETING)
 
 
 def _retry(action: Action, situation: Situation) -> Plan:
@@ -242,6 +264,12 @@ def _resolve(action: Action, situation: Situation) -> Plan:
     doubts, is_named = situation.doubts, action.step is not None
     if not is_named and situation.is_closable:
         return _close_transaction(action, situation)
+    if not doubts and situation.unreceived:
+        # It must be named, or a command that closes the transaction would close a message when run twice.
+        listed = _listed(situation.unreceived)
+        raise situation.refusal(
+            RESOLVE, f"no step is in doubt. To close a message, name it with --message or message= ({listed})"
+        )
     if not is_named and len(doubts) > 1:
         names = ", ".join(list(doubts.values())[:MOST_NAMED])
         raise situation.refusal(RESOLVE, f"name one of the steps in doubt ({names})")
@@ -267,6 +295,33 @@ def _close_transaction(action: Action, situation: Situation) -> Plan:
     facts = {**action.signature, "standing": standing[:MOST_RECORDED]}
     moves = map(_move, [*_WAY_TO_FAILED.get(situation.status, []), Status.RESOLVED])
     return Plan([(events.RESOLVED, None, None, facts, None), *moves], closes=list(situation.doubts))
+
+
+def _close_message(action: Action, situation: Situation) -> Plan:
+    if situation.may_still_receive:
+        advice = ". Retry, skip or resolve the transaction first" if situation.status in FAILED else ""
+        why = f"it is {situation.status}, so a flow may still receive its messages{advice}"
+        raise situation.refusal(RESOLVE, why)
+    number = _choose_message(action, situation)
+    facts = {**action.signature, "message": number, "name": situation.unreceived[number]}
+    # This is a note, since a rollback may still be writing.
+    return Plan(note=(events.MESSAGE_CLOSED, None, None, facts, None))
+
+
+def _choose_message(action: Action, situation: Situation) -> int:
+    """Find a message given as its number, its name, "name#number" or its key."""
+    text, unreceived = str(action.message).strip(), situation.unreceived
+    # A number is looked for among them all, so that a command that is run twice cannot land on another.
+    found = [number for number in situation.message_keys if text in (str(number), f"#{number}")] or [
+        number
+        for number, name in unreceived.items()
+        if text.lower() in (name.lower(), f"{name.lower()}#{number}")
+        or text == situation.message_keys.get(number)
+    ]
+    if len(found) == 1 and found[0] in unreceived:
+        return found[0]
+    problem = f"more than one message {text!r} is" if len(found) > 1 else f"the message {text!r} is not"
+    raise situation.refusal(RESOLVE, f"{problem} unreceived (that is: {_listed(unreceived)})")
 
 
 def _undo(action: Action, situation: Situation) -> Plan:

@@ -86,7 +86,7 @@ def alerts_before_backoff(
 
 
 # Once an operator has acted, trouble of these kinds is news again.
-REPEATED_AFTER_AN_ACTION: Final = (FAILED, OVERDUE, RETRYING, UNLOADABLE, HELD)
+REPEATED_AFTER_AN_ACTION: Final = (FAILED, OVERDUE, RETRYING, UNLOADABLE, HELD, UNRECEIVED)
 ACTIONS: Final = frozenset({events.RETRIED, events.SKIPPED, events.UNDO_REQUESTED, events.HOLD_LIFTED})
 
 
@@ -146,4 +146,6 @@ def changes(new: Iterable[Event], *, are_notes: bool = False) -> Changes:
             found.lower(UNRECEIVED, facts["message"])
         elif kind in ACTIONS:
             found.alerts_to_repeat = REPEATED_AFTER_AN_ACTION
+            if kind == events.UNDO_REQUESTED:  # A rollback needs no replay, so it may well be loadable.
+                found.lower(UNLOADABLE)
     return found

@@ -31,6 +31,8 @@ _SETTLED = {events.RETURNED: "compensated", events.IN_DOUBT: "resolved", events.
 def standing(call: Call, history: History, doubts: Container[int]) -> Standing:
     if call.index in doubts:
         return Standing.MAY_STAND
+    if call.reads_only:
+        return Standing.NO_EFFECT
     if call.stands or call.settled == events.NOT_UNDONE:
         return Standing.STANDS if call.effect is DONE else Standing.MAY_STAND
     if call.settled is None:
@@ -63,7 +65,9 @@ def state(call: Call, history: History, doubts: Container[int], *, has_owner: bo
     if call.effect is DONE:
         return "confirmed" if call.confirmed else "done"
     if call.reads_only and call.ending == events.FAILED:
-        return "failed"
-    if call.effect is NO_EFFECT:
+        return "raised"
+    if call.reads_only and call.ending is None:
+        return "running" if has_owner else "interrupted"
+    if call.effect is NO_EFFECT or call.reads_only:
         return "rejected" if call.ending == events.REJECTED else "not_started"
     return "running" if call.ending is None and has_owner else "unknown"

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from sagadsl.core import events
 from sagadsl.core.standing import Standing
-from sagadsl.core.status import FAILED, Status
-from sagadsl.ops import Entry, Record, StepRecord
+from sagadsl.core.status import FAILED, SUBMITTED, Status
+from sagadsl.ops import Entry, MessageRecord, Record, StepRecord
+from sagadsl.ops.flows import MessageState
+from sagadsl.ops.trail import wait_in_words
 
 
 class Label(NamedTuple):
@@ -23,6 +25,8 @@ STATUS_TONES = {  # in the order of the navigation
     Status.RUNNING: "busy",
     Status.COMPLETING: "busy",
     Status.COMPENSATING: "busy",
+    Status.QUEUED: "quiet",
+    Status.SUSPENDED: "quiet",
     Status.PAUSED: "quiet",
     Status.COMPLETED: "good",
     Status.COMPENSATED: "undone",
@@ -31,6 +35,7 @@ STATUS_TONES = {  # in the order of the navigation
 CAUSES = {  # "failed" is left out, since the status says it
     "in_doubt": "In doubt",
     "late_outcome": "Late outcome",
+    "unreceived": "Unreceived message",
     "unloadable": "Not loadable",
     "overdue": "Overdue",
     "held": "Held",
@@ -48,7 +53,15 @@ _STATES = {
     "compensation_failed": Label("Undo failed", "bad"),
     "confirm_failed": Label("Confirm failed", "bad"),
 }
+_MESSAGE_STATES = {
+    MessageState.PENDING: Label("Not yet received", "quiet"),
+    MessageState.RECEIVED: Label("Received", "good"),
+    MessageState.UNRECEIVED: Label("Never received", "doubt"),
+    MessageState.CLOSED: Label("Dealt with by hand", "quiet"),
+}
 _HEADLINES = {
+    Status.QUEUED: "It is queued for a worker.",
+    Status.SUSPENDED: "Its flow is waiting.",
     Status.RUNNING: "It is going forward.",
     Status.PAUSED: "It is paused until the application resumes it.",
     Status.COMPLETING: "It is decided, and is finishing its remaining work.",
@@ -74,6 +87,10 @@ _EVENTS = {
     events.DOUBT_CLOSED: Label("is no longer in doubt", "quiet"),
     events.RESULT_LOST: Label("lost its result", "doubt"),
     events.LATE_OUTCOME: Label("ended after the takeover", "doubt"),
+    events.WAITING: Label("Began to wait", "quiet"),
+    events.WOKE: Label("The wait ended", "quiet"),
+    events.PATCHED: Label("Took a patch", "quiet"),
+    events.BRANCH_FAILED: Label("A branch failed", "bad"),
 }
 DEEDS = {
     events.RETRIED: "retried",
@@ -82,6 +99,7 @@ DEEDS = {
     events.UNDO_REQUESTED: "asked to undo",
     events.DOUBT_CLOSED: "closed the doubt about",
     events.HOLD_LIFTED: "released",
+    events.MESSAGE_CLOSED: "closed",
 }
 BY_RECOVERY = "A worker or `sagadsl recover` carries it out."
 
@@ -109,6 +127,15 @@ def state(step: StepRecord) -> Label:
     return _STATES.get(step.state) or Label(_plain(step.state), "quiet")
 
 
+def message_state(message: MessageRecord) -> Label:
+    return _MESSAGE_STATES[message.state]
+
+
+def waiting(record: Record) -> str:
+    """What its flow waits for and until when, to go after "waits"."""
+    return wait_in_words(wait.names, wait.until) if (wait := record.wait) else ""
+
+
 def function(step: StepRecord, direction: str | None) -> str:
     """The name of the code that runs for a step in a direction."""
     names: dict[str | None, str | None] = {events.COMPENSATE: step.compensation, events.CONFIRM: step.confirm}
@@ -116,7 +143,9 @@ def function(step: StepRecord, direction: str | None) -> str:
 
 
 def subject(record: Record, entry: Entry) -> str | None:
-    """The function that an entry is about. A damaged record has no steps to look it up in."""
+    """The function or the message that an entry is about. A damaged record has no steps to look it up in."""
+    if entry.kind == events.MESSAGE_CLOSED:
+        return entry.remark
     if entry.step_index is None or entry.step_index >= len(record.steps):
         return entry.step
     return function(record.steps[entry.step_index], entry.direction)
@@ -148,6 +177,10 @@ def headline(record: Record) -> str:
         return "It was rolled back, but not every step was undone."
     if record.unloadable:
         return "It is waiting for a process that can load it."
+    if record.status in SUBMITTED and "overdue" in record.attention:
+        return "It is due, and no worker has taken it."
+    if record.status is Status.RUNNING and record.owner and record.wait and not record.attention:
+        return "Its flow is waiting, in the process that called it."
     # One that is running is overdue only if its owner has died.
     abandoned = record.owner is None or (record.status is Status.RUNNING and "overdue" in record.attention)
     if abandoned and record.status in (Status.RUNNING, Status.COMPLETING, Status.COMPENSATING):
@@ -174,14 +207,21 @@ def gist(record: Record) -> tuple[str, str]:
         )
     if record.in_doubt:
         return f"{', '.join(record.in_doubt[:5])} may have taken effect", record.trigger or ""
+    if record.unreceived:
+        names = ", ".join(list(record.unreceived.values())[:5])
+        return f"{count(len(record.unreceived), 'message')} never received", names
     if record.status in (Status.COMPENSATING, Status.COMPENSATED):
-        waiting = record.status is Status.COMPENSATING and record.owner is None
+        is_left = record.status is Status.COMPENSATING and record.owner is None
         doing = "Rolling back" if record.status is Status.COMPENSATING else "Rolled back"
-        return "Waiting for recovery" if waiting else doing, record.trigger or ""
+        return "Waiting for recovery" if is_left else doing, record.trigger or ""
     if record.status is Status.COMPLETED:
         return f"Took {duration((record.updated_at - record.created_at).total_seconds())}", ""
     if "overdue" in record.attention:
-        return "It should have ended by now", ""
+        return "No worker has taken it" if record.status in SUBMITTED else "It should have ended by now", ""
+    if record.status is Status.QUEUED:
+        return "Waiting for a worker", f"Due {record.due_at:%Y-%m-%d %H:%M:%S}Z" if record.due_at else ""
+    if (wait := record.wait) and (record.owner or record.status is Status.SUSPENDED):
+        return "Waiting for a message" if wait.names else "Sleeping", waiting(record)
     quiet = {Status.PAUSED: "Waiting to be resumed", Status.RESOLVED: "Closed by an operator"}
     return quiet.get(record.status, "In progress" if record.owner else "Waiting for recovery"), ""
 

@@ -5,6 +5,7 @@ gets a width that grows with its logarithm. Order and overlap are true, and leng
 """
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import accumulate, pairwise
@@ -13,7 +14,7 @@ from sagadsl.core import events
 from sagadsl.core.status import Status
 from sagadsl.dashboard import labels
 from sagadsl.dashboard.labels import Label
-from sagadsl.ops import Entry, Record, StepRecord
+from sagadsl.ops import Entry, Record, StepRecord, Wait
 
 _ENDINGS = {
     events.REJECTED: Label("Rejected", "quiet"),
@@ -29,8 +30,10 @@ _TURNS = {
     Status.COMPENSATING: "Rollback began",
     Status.COMPLETING: "Decided to complete",
     Status.PAUSED: "Paused",
+    Status.QUEUED: "Submitted",
 }
 _RUNNING, _CUT_OFF = Label("Running", "busy"), Label("No outcome", "doubt")
+_INTERRUPTED = Label("Interrupted", "quiet")  # for a step with no effect, which leaves nothing to doubt
 
 
 @dataclass
@@ -63,6 +66,10 @@ class Row:
         return self.bars[-1].outcome if self.bars else Label("Not attempted", "quiet")
 
 
+def likeness(row: Row) -> Hashable:
+    return None if row.by_operator else (row.name, row.direction, row.outcome)
+
+
 def _positions(history: list[Entry]) -> list[float]:
     """Where each entry lies, and then where the axis ends. Time in an attempt gets the most room."""
     widths, in_flight = [], set()
@@ -87,9 +94,17 @@ def _turning_point(record: Record, entry: Entry, previous: Entry | None) -> str 
         return "Another process took over"
     if entry.kind == events.LATE_OUTCOME:
         return f"{entry.step} ended late"
+    if entry.kind == events.WAITING:
+        names = Wait.of(entry.details).names
+        return f"Waited for {' or '.join(names)}" if names else "Slept"
+    if entry.kind == events.WOKE and "message" in entry.details:
+        return f"Received {entry.details.get('name')}"
     if entry.kind == events.STATUS and not (previous and labels.is_deed(previous)):
         to = str(entry.details.get("to"))
-        return "Resumed" if to == Status.RUNNING else next((t for s, t in _TURNS.items() if s == to), None)
+        if to == Status.RUNNING and not record.is_flow:  # A flow's waits have rows of their own.
+            was_queued = any(earlier.details.get("to") == Status.QUEUED for earlier in record.history)
+            return "Taken by a worker" if was_queued else "Resumed"
+        return next((text for status, text in _TURNS.items() if status == to), None)
     return None
 
 
@@ -118,6 +133,8 @@ def rows(record: Record) -> list[Row]:
                 )
                 found.append(latest[series])
             latest[series].bars.append(bar := Bar(entry.attempt, entry.at, x, next_x))
+            if not record.steps[entry.step_index].effect:
+                bar.outcome = _INTERRUPTED
             unanswered.append(bar)
         elif series in latest and (entry.kind == events.RETURNED or entry.kind in _ENDINGS):
             bar = latest[series].bars[-1]

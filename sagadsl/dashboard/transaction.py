@@ -1,6 +1,6 @@
 """One transaction's page, and the actions on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -11,6 +11,7 @@ from sagadsl.core.errors import ActionRefused, UnknownTransaction, UsageError
 from sagadsl.dashboard import labels, timeline
 from sagadsl.dashboard.context import RequestContext
 from sagadsl.dashboard.forms import signature
+from sagadsl.ops import folding
 
 T = TypeVar("T")
 KEPT_AT_EACH_END = 60
@@ -43,15 +44,24 @@ def show(context: RequestContext) -> Response:
     except UnknownTransaction:
         return _missing(context, id)
     whole, trace_url = "whole" in context.query, context.site.trace_url
+
+    def shortened(
+        items: list[T], likeness: Callable[[T], Hashable], matters: Callable[[T], bool]
+    ) -> Sequence[T | int]:
+        if whole:
+            return items
+        return folding.folded(items, likeness) if record.is_flow else _abridged(items, matters)
+
     return context.page(
         "transaction.html",
         code,
         record=record,
         stats=ops.stats(store=context.store),
         offers=offers(record),
-        rows=_abridged(timeline.rows(record), whole, lambda row: row.by_operator),
-        steps=_abridged(record.steps, whole, lambda step: labels.state(step).tone in ("bad", "doubt")),
-        trail=_abridged(record.history, whole, labels.is_deed),
+        rows=shortened(timeline.rows(record), timeline.likeness, lambda row: row.by_operator),
+        steps=shortened(record.steps, folding.step_likeness, _is_troubled),
+        messages=record.messages if whole else folding.folded(record.messages, folding.message_likeness),
+        trail=shortened(record.history, folding.entry_likeness, labels.is_deed),
         values="values" in context.query,
         whole=whole,
         trace_link=trace_url and trace_url.replace("{trace_id}", quote(record.trace_id or "")),
@@ -59,11 +69,15 @@ def show(context: RequestContext) -> Response:
     )
 
 
-def _abridged(items: list[T], whole: bool, matters: Callable[[T], bool]) -> list[T | int]:
+def _is_troubled(step: ops.StepRecord) -> bool:
+    return labels.state(step).tone in ("bad", "doubt")
+
+
+def _abridged(items: list[T], matters: Callable[[T], bool]) -> list[T | int]:
     """Both ends and whatever matters, with the number of items left out in place of each gap."""
     kept: list[T | int] = []
     for position, item in enumerate(items):
-        if whole or min(position, len(items) - 1 - position) < KEPT_AT_EACH_END or matters(item):
+        if min(position, len(items) - 1 - position) < KEPT_AT_EACH_END or matters(item):
             kept.append(item)
         elif isinstance(kept[-1], int):
             kept[-1] += 1
@@ -73,11 +87,13 @@ def _abridged(items: list[T], whole: bool, matters: Callable[[T], bool]) -> list
 
 
 def offers(record: ops.Record) -> list[str]:
-    """The forms to show. `ops.resolve` has two meanings, and each gets a form of its own."""
+    """The forms to show. `ops.resolve` has three meanings, and each gets a form of its own."""
     found = [action for action in record.actions if action != "resolve"]
     if "resolve" in record.actions:
         if record.doubts:
             found.insert(len(found) - ("undo" in found), "close_doubt")
+        if record.closable_messages:
+            found.insert(len(found) - ("undo" in found), "close_message")
         if record.closable:
             found.append("resolve")
     return found
@@ -101,6 +117,11 @@ def _act(context: RequestContext, id: str) -> str:
     elif action == "close_doubt" and step is not None:
         ops.resolve(id, step, revision=revision, **signed)
         return "The doubt is closed."
+    elif action == "close_message" and form.get("message"):
+        ops.resolve(id, message=form["message"], revision=revision, **signed)
+        return "The message is closed."
     else:
-        raise UsageError("Choose one of the actions on this page, and its step if it asks for one.")
+        raise UsageError(
+            "Choose one of the actions on this page, and its step or message if it asks for one."
+        )
     return f"{action.capitalize()} recorded. {labels.BY_RECOVERY}"

@@ -1,5 +1,6 @@
 """Telling a person, once for each transaction and cause."""
 
+import itertools
 import logging
 import shlex
 import threading
@@ -14,10 +15,10 @@ from sagadsl.core import attention
 from sagadsl.core.attention import DOUBTS, Alert
 from sagadsl.core.context import inside
 from sagadsl.core.errors import StoreUnavailable, Unloadable
-from sagadsl.core.events import Direction
+from sagadsl.core.events import WOKE, Direction
 from sagadsl.core.history import Call, History
 from sagadsl.core.runtime import Outcome, Runtime, Signal, capture, is_awaitable
-from sagadsl.core.status import FAILED, Status
+from sagadsl.core.status import FAILED, UNDECIDED, Status
 from sagadsl.engine import frameworks
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
@@ -61,6 +62,21 @@ class Reporter:
             log(logging.WARNING, "saga.step.in_doubt", observer.fields | fields)
         for cause, concerned in attention.alerts_for(self._history, doubts):
             await self._alert(runtime, cause, concerned)
+        if "flow" in self._history.opening and self._history.status not in UNDECIDED:
+            with suppress(StoreUnavailable):  # the next recovery alerts
+                if (unreceived := await runtime.offload(self._first_unreceived)) is not None:
+                    await self._alert(runtime, attention.UNRECEIVED, None, _detail(unreceived))
+
+    def _first_unreceived(self) -> Cause | None:
+        if self._journal is None:
+            return None
+        store, uid = self._journal.store, self._journal.uid
+        received = {facts.get("message") for kind, _, _, facts, _ in self._history.events if kind == WOKE}
+        first_missing = next(number for number in itertools.count(1) if number not in received)
+        if not store.messages(uid, first_missing - 1):  # This is the usual case, and the cheaper query.
+            return None
+        causes = store.causes([uid], self._settings.alert_after)
+        return next((cause for cause in causes if cause.cause == attention.UNRECEIVED), None)
 
     async def before_backoff(
         self, runtime: Runtime, observer: Observer, call: Call, direction: Direction
@@ -74,13 +90,13 @@ class Reporter:
         for cause in attention.alerts_before_backoff(call, direction, ending_for, *limits):
             await self._alert(runtime, cause, call)
 
-    async def _alert(self, runtime: Runtime, cause: str, call: Call | None) -> None:
+    async def _alert(self, runtime: Runtime, cause: str, call: Call | None, detail: str = "") -> None:
         if cause in self._alerted:
             return
         self._alerted.add(cause)
         journal = self._journal
         saga, store, uid = (journal.saga, journal.store, journal.uid) if journal else (self._name, None, "")
-        alert = Alert(self._id, saga, self._history.status, cause, call.name if call else None)
+        alert = Alert(self._id, saga, self._history.status, cause, call.name if call else None, detail)
         await announce(runtime, self._settings, store, uid, alert)
 
 
@@ -142,8 +158,14 @@ async def announce_missed(runtime: Runtime, settings: Settings, store: Store) ->
                 await runtime.offload(store.alert_sent, header.uid, alert.cause)
 
 
+def _detail(cause: Cause) -> str:
+    if cause.cause == attention.UNRECEIVED:
+        return f"It is #{cause.step}, {cause.detail!r}. `sagadsl show` lists any others."
+    return cause.detail
+
+
 def _claim(store: Store, header: Header, cause: Cause) -> Alert | None:
-    step, detail = (cause.detail, "") if cause.cause in DOUBTS else (None, cause.detail)
+    step, detail = (cause.detail, "") if cause.cause in DOUBTS else (None, _detail(cause))
     if cause.cause == attention.FAILED and (stored := store.load(header.id)):
         if stored.header.status not in FAILED:  # a claim now would silence its next failure
             return None

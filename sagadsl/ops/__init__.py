@@ -5,6 +5,7 @@ None of it needs the user's code. An action only changes the record; the next re
 
 from sagadsl.core.errors import ActionRefused, UnknownTransaction
 from sagadsl.ops.actions import hold, prune, release, resolve, retry, skip, undo
+from sagadsl.ops.flows import MessageRecord, Wait
 from sagadsl.ops.queries import Stats, find, get, scan, stats
 from sagadsl.ops.records import Record, StepRecord
 from sagadsl.ops.trail import Entry
@@ -12,10 +13,12 @@ from sagadsl.ops.trail import Entry
 __all__ = [
     "ActionRefused",
     "Entry",
+    "MessageRecord",
     "Record",
     "Stats",
     "StepRecord",
     "UnknownTransaction",
+    "Wait",
     "find",
     "get",
     "hold",

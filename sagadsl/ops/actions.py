@@ -85,11 +85,15 @@ def _append(store: Store, record: Record, plan: Plan) -> bool:
 
 
 def _add_note(store: Store, record: Record, note: Event, is_pinned: bool) -> bool:
-    count, step = len(record._stored.notes), note[1]
+    count, subject = len(record._stored.notes), (note[1], note[3].get("message"))
     while not store.note(record.cursor, count + 1, note):
-        # A rival's note took that place. Go on only if it was about another step.
+        # A rival's note took that place. Go on only if it was about another step or message.
         news = _current_notes(store, record)[count:]
-        if is_pinned or not news or any(other.step == step for other in news):
+        if (
+            is_pinned
+            or not news
+            or any((other.step, other.facts().get("message")) == subject for other in news)
+        ):
             return False
         count += len(news)
     return True
@@ -144,13 +148,20 @@ def resolve(
     step: str | int | None = None,
     force: bool = False,
     *,
+    message: str | int | None = None,
     reason: str,
     actor: str | None = None,
     revision: str | None = None,
     store: Location | None = None,
 ) -> Record:
-    """Close a step's doubt, or close a failed transaction for good."""
-    action = Action(actions.RESOLVE, signed(reason, actor), step, force=require_bool(force, "force"))
+    """Close a step's doubt or an unreceived message, or close a failed transaction for good.
+
+    `message` is its number, its name or its key.
+    """
+    require_bool(force, "force")
+    if message is not None and (step is not None or force):
+        raise UsageError("A message is closed by itself, with no step and no force.")
+    action = Action(actions.RESOLVE, signed(reason, actor), step, force=force, message=message)
     return _act(action, id, revision, store)
 
 
@@ -162,7 +173,7 @@ def undo(
     revision: str | None = None,
     store: Location | None = None,
 ) -> Record:
-    """Have the next recovery compensate a completed or paused transaction."""
+    """Have the next recovery compensate a transaction that is completed, or waits with no owner."""
     return _act(Action(actions.UNDO, signed(reason, actor)), id, revision, store)
 
 

@@ -36,7 +36,8 @@ def _records(store: Store, headers: list[Header]) -> list[Record]:
         batch = headers[start : start + LOADED_TOGETHER]
         load = cache(partial(store.load_many, batch))
         records += [
-            Record(header, causes[header.uid], partial(_nth, load, n)) for n, header in enumerate(batch)
+            Record(store, header, causes[header.uid], partial(_nth, load, n))
+            for n, header in enumerate(batch)
         ]
     return records
 
@@ -51,9 +52,8 @@ def get(id: str, *, store: Location | None = None) -> Record:
     stored = opened.load(id)
     if stored is None:
         raise UnknownTransaction(f"There is no transaction {id!r} in {opened.name}. It may have been pruned.")
-    return Record(
-        stored.header, opened.causes([stored.header.uid], settings.active().alert_after), lambda: stored
-    )
+    causes = opened.causes([stored.header.uid], settings.active().alert_after)
+    return Record(opened, stored.header, causes, lambda: stored)
 
 
 def parse_statuses(given: str | Iterable[str] | None) -> set[Status]:

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from sagadsl.core import actions, events
-from sagadsl.core.attention import DOUBTS, UNLOADABLE
+from sagadsl.core.attention import DOUBTS, UNLOADABLE, UNRECEIVED
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.history import History
 from sagadsl.core.standing import Standing, standing, state, to_compensate
+from sagadsl.core.status import UNDECIDED
+from sagadsl.ops.flows import MessageRecord, Wait, message_records
 from sagadsl.ops.trail import Entry, entries, moment
+from sagadsl.store.base import Store
 from sagadsl.store.records import Cause, Header, Stored
 
 
@@ -21,7 +24,8 @@ class StepRecord:
     index: int
     name: str
     # running, unknown, rejected, not_started, done, confirmed, compensated, skipped, not_undone, in_doubt,
-    # resolved; or what gave up: failed, compensation_failed, confirm_failed
+    # resolved; or what gave up: failed, compensation_failed, confirm_failed. With effect=False there is
+    # no unknown, but raised or interrupted.
     state: str
     key: str
     attempts: int
@@ -31,6 +35,7 @@ class StepRecord:
     compensation: str | None
     confirm: str | None
     pivot: bool
+    effect: bool  # False for a step that only reads
     stands: bool  # whether its effect is, or may be, still there
     standing: Standing  # the same in more detail
     arguments: str | None = field(repr=False)  # as tagged JSON
@@ -40,7 +45,7 @@ class StepRecord:
 class Record:
     """The header is at hand. Steps and history are read from the store when they are first used."""
 
-    def __init__(self, header: Header, causes: list[Cause], load: Callable[[], Stored]) -> None:
+    def __init__(self, store: Store, header: Header, causes: list[Cause], load: Callable[[], Stored]) -> None:
         self.id = header.id
         self.saga = header.saga
         self.status = header.status
@@ -54,6 +59,10 @@ class Record:
         self.in_doubt = list(self.doubts.values())
         self.attention = sorted({cause.cause for cause in causes})  # why a person is needed
         self.unloadable = next((cause.detail for cause in causes if cause.cause == UNLOADABLE), None)
+        # The name of each message that its flow has ended without, by number.
+        self.unreceived = {cause.step: cause.detail for cause in causes if cause.cause == UNRECEIVED}
+        self.is_flow = header.has_flow
+        self._store = store
         self._header = header
         self._load = load
 
@@ -118,6 +127,35 @@ class Record:
             return []
 
     @property
+    def wait(self) -> Wait | None:
+        """What its flow is waiting for."""
+        facts = self._replayed[0].wait if self.is_flow and self.status in UNDECIDED else None
+        return None if facts is None else Wait.of(facts)
+
+    @cached_property
+    def messages(self) -> list[MessageRecord]:
+        messages = self._store.messages(self._header.uid) if self.is_flow else []
+        return message_records(messages, self.history, self.unreceived) if messages else []
+
+    @property
+    def patches(self) -> list[str]:
+        """The names for which `flow.patched` has been true."""
+        names = (str(entry.details.get("name")) for entry in self.history if entry.kind == events.PATCHED)
+        return list(dict.fromkeys(names))
+
+    @property
+    def result(self) -> str | None:
+        """What its flow returned, as tagged JSON."""
+        history = self._replayed[0]
+        return None if history.has_failed else history.outcome
+
+    @property
+    def closable_messages(self) -> list[MessageRecord]:
+        """Those that `resolve(message=)` takes."""
+        numbers = self._situation.closable_messages
+        return [message for message in self.messages if message.number in numbers] if numbers else []
+
+    @property
     def closable(self) -> bool:
         """Whether `resolve` with no step closes the whole transaction: no recovery would move it on."""
         return self._situation.is_closable
@@ -140,6 +178,8 @@ class Record:
             has_owner=self.owner is not None,
             is_held=self.held is not None,
             is_stranded=self.unloadable is not None and not self.owner,
+            unreceived=self.unreceived,
+            message_keys={m.number: m.key for m in self.messages} if self.unreceived else {},
         )
 
     @cached_property
@@ -159,6 +199,7 @@ class Record:
                 compensation=call.intent.get("compensation"),
                 confirm=call.intent.get("confirm"),
                 pivot="pivot" in call.intent,
+                effect=not call.reads_only,
                 stands=standing(call, history, self.doubts).may_be_there,
                 standing=standing(call, history, self.doubts),
                 arguments=call.arguments,

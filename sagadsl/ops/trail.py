@@ -9,9 +9,18 @@ from sagadsl.core import events
 from sagadsl.core.status import ACTIVE, Status
 from sagadsl.store.records import Stored, StoredEvent
 
+_LAST_SECOND = datetime.max.replace(microsecond=0, tzinfo=UTC).timestamp()
+
 
 def moment(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)
+    """A flow may wait for longer than a datetime can say."""
+    return datetime.fromtimestamp(min(max(seconds, 0), _LAST_SECOND), UTC)
+
+
+def wait_in_words(names: object, until: object) -> str:
+    """This goes after "waits". A damaged record may hold anything in a wait's facts."""
+    end = f"until {until:%Y-%m-%d %H:%M:%S}Z" if isinstance(until, datetime) else "with no time limit"
+    return f"for {' or '.join(map(repr, names))} {end}" if names and isinstance(names, list) else end
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,7 @@ class Entry:
     direction: str | None
     attempt: int | None
     details: dict[str, Any]  # such as error, to, trigger, actor and reason
-    value: str | None = field(repr=False)  # arguments or a result, as tagged JSON
+    value: str | None = field(repr=False)  # arguments, a result or an error, as tagged JSON
 
     @property
     def actor(self) -> str | None:
@@ -48,14 +57,36 @@ class Entry:
             return "another process took over"
         if "dead" in details:
             return f"its owner {details['dead']} died or stopped answering"
+        if self.kind in _OF_A_FLOW:
+            return self._about_flow()
+        if details.get("to") == Status.SUSPENDED:  # The wait before it has said until when.
+            return ""
         if wait := _length(details.get("due_in")):
-            return f"to be tried again in {wait}"
+            return f"to {'start' if details.get('to') == Status.QUEUED else 'be tried again'} in {wait}"
         if timeout := _length(details.get("timeout")):
             return f"times out after {timeout}"
         return "its result was only in a process that is gone" if self.kind == events.RESULT_LOST else ""
 
+    def _about_flow(self) -> str:
+        details = self.details
+        if self.kind == events.WAITING:
+            return wait_in_words(details.get("names"), details.get("until"))
+        if self.kind == events.OUTCOME:
+            return "an error" if "failed" in details else "the flow returned"
+        if self.kind == events.BRANCH_FAILED:
+            return f"branch {details.get('failed')} of a flow.parallel, counted from 0"
+        if self.kind == events.PATCHED:
+            return repr(details.get("name"))
+        if "message" in details:
+            return f"message #{details['message']}, {details.get('name')!r}"
+        return "the time was up"
 
-EXPLAINED = ("took_over", "dead", "due_in", "timeout")
+
+_OF_A_FLOW = {*events.MARKS, events.WOKE, events.OUTCOME, events.MESSAGE_CLOSED}
+EXPLAINED = (
+    *("took_over", "dead", "due_in", "timeout"),
+    *("name", "names", "until", "message", "failed", "parallel"),
+)
 
 
 def _length(seconds: object) -> str:
@@ -67,7 +98,8 @@ def _length(seconds: object) -> str:
 
 def _details(event: StoredEvent) -> dict[str, Any]:
     try:
-        return dict(event.facts())
+        details = dict(event.facts())
+        return details | {"until": moment(details["until"])} if "until" in details else details
     except (ValueError, TypeError, RecursionError):
         return {"error": "This entry is damaged."}
 

@@ -73,7 +73,7 @@ def test_without_app_an_action_is_left_to_the_next_recovery(cli):
     result = cli("retry", "a", *WHY, "--revision", cli.json("show", "a")["revision"])
     assert (result.stdout, effects("a")) == ("a: compensating\n", ["reserve", "charge"])
     assert "sagadsl recover --app" in result.stderr
-    assert cli.json("recover", *APP) == {"recovered": ["a"], "failed": [], "skipped": {}}
+    assert cli.json("recover", *APP) == {"recovered": ["a"], "failed": [], "skipped": {}, "suspended": []}
 
 
 def test_with_app_only_what_the_command_changed_is_run(cli):

@@ -4,8 +4,9 @@ import pytest
 
 from sagadsl import flow, ops, recover, saga
 from sagadsl.engine import check
-from tests.engine.flows.kit import AsyncJob, Job, deploy, fresh_world, refuse, work, world  # noqa: F401
+from tests.engine.flows.kit import AsyncJob, Job, deploy, fresh_world, refuse, work, world
 
+__all__ = ["fresh_world"]
 APP = ("--app", "tests.engine.flows.kit")
 
 

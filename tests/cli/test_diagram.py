@@ -56,7 +56,13 @@ def test_names_stay_text(cli):
 
 def test_json_has_the_steps_and_the_chart(cli):
     found = cli.json("diagram", "tests.ops.shop.Ticket")
-    assert found["steps"][0] == {"name": "hold", "pivot": False, "compensation": "free", "confirm": "take"}
+    assert found["steps"][0] == {
+        "name": "hold",
+        "pivot": False,
+        "effect": True,
+        "compensation": "free",
+        "confirm": "take",
+    }
     assert found["mermaid"] + "\n" == cli("diagram", "tests.ops.shop:Ticket").stdout
 
 

@@ -60,7 +60,7 @@ def test_the_installed_command_recovers_a_killed_script_from_its_own_store(tmp_p
         "--json",
     ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
-    assert json.loads(done.stdout) == {"recovered": ["a"], "failed": [], "skipped": {}}
+    assert json.loads(done.stdout) == {"recovered": ["a"], "failed": [], "skipped": {}, "suspended": []}
     assert effects("a") == ["reserve", "charge", "refund", "release"]
 
 

@@ -315,6 +315,8 @@ class Observer:
         if not (self._span or instruments or _structlog() or _logger.isEnabledFor(logging.INFO)):
             return
         ending: Fields = {"saga.outcome": str(status), "saga.in_doubt": bool(history.names(IN_DOUBT))}
+        if status is Status.SUSPENDED:  # A flow that waits has caught whatever its steps have raised.
+            error = None
         if error is not None:
             ending |= self._telemetry.error_fields(error)
         if instruments:

@@ -109,7 +109,8 @@ class Activities:
         if reply["ending"] == events.FAILED and (cut_off or "error" not in reply):
             reply.update({"error": WORKER_LOST, "lost": True, "retryable": attempt.step.retry_on is None})
         had_effect = attempt.direction is FORWARD and reply["ending"] in (events.RETURNED, events.FAILED)
-        if had_effect and time.monotonic() - began > heart.interval and await heart.still_wanted() is False:
+        may_be_late = had_effect and attempt.step.effect and time.monotonic() - began > heart.interval
+        if may_be_late and await heart.still_wanted() is False:
             await self._report_late(attempt, id)
         return reply
 

@@ -100,6 +100,11 @@ def runnable(cls: object) -> SagaDefinition:
     if not isinstance(cls, SagaMeta):
         raise UsageError(f"sagas= takes classes decorated with @saga, not {_named(cls)}.")
     saga = cls.__saga__
+    if saga.flow is not None:
+        raise DefinitionError(
+            f"{saga.name} has the flow {saga.flow.attribute!r}, and flows do not run on Temporal. Run it on "
+            "a SQLite or PostgreSQL store with submit() or run(), or remove @flow to take its steps in order."
+        )
     if saga.durable is False:
         raise UsageError(f"{saga.name} has durable=False, and Temporal records every value. Leave it out.")
     try:

@@ -136,6 +136,8 @@ def rules_of(step: StepDefinition) -> Rules:
         "own": Policy(step.max_attempts, step.backoff).stored,
         "saga": step.saga.policy.stored,
     }
+    if not step.effect:  # Otherwise it is left out, so that the rules equal those in older histories.
+        rules["reads_only"] = True
     for direction in (COMPENSATE, CONFIRM):
         if handler := step.handler(direction):
             rules[str(direction)] = [handler.name, handler.tolerant, handler.policy.stored]
@@ -163,6 +165,7 @@ def follow(step: StepDefinition, rules: Rules) -> None:
     assert step.saga is not None
     own = rules["own"]
     step.pivot, step.max_attempts = rules["pivot"], own["max_attempts"]
+    step.effect = "reads_only" not in rules
     step.backoff = Backoff(**own["backoff"]) if "backoff" in own else None
     step.compensation, step.confirm = handler(COMPENSATE), handler(CONFIRM)
     step.saga.policy = Policy.load(rules["saga"])

@@ -78,6 +78,7 @@ class Notes:
     alerted: list[str] = field(default_factory=list)
     doubts_closed: list[str] = field(default_factory=list)
     revision: int = 0
+    reading: list[int] = field(default_factory=list)  # the calls whose every attempt had effect=False
 
 
 class WorkflowProcedure(Rules):
@@ -112,9 +113,18 @@ class WorkflowProcedure(Rules):
 
     def _restore(self, progress: Mapping[str, Any]) -> None:
         self.history.record(events.RESTORED, facts=progress)
+        self.notes = Notes(**progress["notes"])
+        reading = self.notes.reading
         for call in self.history.calls:
             call.bind(self.script.steps[call.name], None)
-        self.notes = Notes(**progress["notes"])
+            self._set_reads_only(call, call.index in reading)
+
+    def _set_reads_only(self, call: Call, reads_only: bool) -> None:
+        """A snapshot has no intents, so the notes carry this from one run to the next."""
+        call.definition.effect = not reads_only
+        intent = {key: value for key, value in call.intent.items() if key != "reads_only"}
+        call.intent = intent | {"reads_only": True} if reads_only else intent
+        self.notes.reading = [known.index for known in self.history.calls if known.reads_only]
 
     # The record.
 
@@ -212,6 +222,7 @@ class WorkflowProcedure(Rules):
             call = Call(len(history.calls), intent, None, step)
             history.start_call(call)
             self.withdraw(call)
+            self._set_reads_only(call, not step.effect)
             notes.call_began, notes.resume_by = workflow.time(), None
         self._objection = None
         try:
@@ -280,6 +291,8 @@ class WorkflowProcedure(Rules):
         """A step is judged by the code that runs it, which may be newer or older than the caller's."""
         self.order["rules"][call.index] = rules
         messages.follow(call.definition, rules)
+        # What an earlier attempt may have done still stands, whatever newer code says.
+        self._set_reads_only(call, not (call.definition.effect or call.stands))
         self.history.record(events.REVISED, call.index, None, {"pivot": call.definition.pivot})
 
     def _request(self, call: Call, direction: Direction) -> Request:

@@ -8,7 +8,7 @@ from temporalio.exceptions import ApplicationError
 from temporalio.worker import Worker
 
 import sagadsl
-from sagadsl import DefinitionError, UnknownTransaction, UsageError, saga, step, temporal
+from sagadsl import DefinitionError, UnknownTransaction, UsageError, flow, saga, step, temporal
 
 
 @saga
@@ -25,6 +25,13 @@ class ForBlocks:
         pass
 
 
+@saga
+class WithFlow(Order):
+    @flow
+    def main(self):
+        self.charge()
+
+
 @saga(durable=False)
 class InMemory(Order):
     pass
@@ -36,6 +43,7 @@ class InMemory(Order):
         (lambda: Order().transaction(), UsageError, "`with` block cannot run on Temporal, nor pause"),
         (lambda: saga.resume("paused"), UsageError, "nor pause"),
         (ForBlocks, DefinitionError, "'amount'.* Only run.* works on Temporal"),
+        (WithFlow, DefinitionError, "WithFlow has the flow 'main', and flows do not run on Temporal"),
         (InMemory, UsageError, "durable=False"),
         (lambda: Order, UsageError, "not the class Order"),
         (object, UsageError, "instance of object"),
@@ -58,6 +66,11 @@ async def test_run_is_refused_inside_a_block_that_could_not_undo_it():
 def test_a_worker_refuses_what_it_could_not_serve(sagas, reason):
     with pytest.raises(UsageError, match=reason):
         temporal.worker(None, task_queue="orders", sagas=sagas)
+
+
+def test_a_worker_refuses_a_flow_by_name():
+    with pytest.raises(DefinitionError, match="WithFlow has the flow 'main'"):
+        temporal.worker(None, task_queue="orders", sagas=[Order, WithFlow])
 
 
 async def test_a_step_cannot_open_a_block_or_pause_unless_the_block_is_independent(on_temporal):

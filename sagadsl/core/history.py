@@ -49,6 +49,7 @@ class Call:
     ending: str | None = None  # how the latest forward attempt ended, if that is known
     result: Any = None
     failure: str | None = None  # the latest forward attempt's error as a value, where that is kept
+    is_retryable = True  # whether the step's retry_on passed that error
     is_retry_requested = False  # by an operator, until the next forward attempt
     result_in_memory = False  # whether the result could not be stored, and only the owner has it
     error: str | None = None  # of the latest attempt in any direction
@@ -144,7 +145,7 @@ class Call:
             if kind == events.WITHDRAWN:
                 self.attempts[direction] -= 1
             if direction is FORWARD:
-                self.ending, self.failure = kind, value
+                self.ending, self.failure, self.is_retryable = kind, value, facts.get("retryable", True)
                 self.effect = UNKNOWN if kind == events.FAILED else self.earlier_effect
         elif kind == events.RETRIED:
             self.budget_start, self.is_retry_requested = dict(self.attempts), direction is FORWARD

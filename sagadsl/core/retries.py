@@ -28,12 +28,10 @@ def budget(call: Call, direction: Direction) -> tuple[int | None, Backoff]:
     return limit, policy.backoff or DEFAULT_BACKOFF
 
 
-def may_try_again(
-    call: Call, history: History, error: Exception | None, age: float, resume_within: float | None
-) -> bool:
+def may_try_again(call: Call, history: History, age: float, resume_within: float | None) -> bool:
     """Whether a flow or a submitted `run()` makes another attempt of the step that it was left at.
 
-    `error` is what its last attempt raised, or None if that was interrupted. `age` counts from its first.
+    `age` counts from its first attempt.
     """
     step, insists = call.definition, history.pivot_returned
     limit = budget(call, FORWARD)[0] if insists else step.max_attempts
@@ -44,8 +42,8 @@ def may_try_again(
         return False
     if call.ending == events.WITHDRAWN:  # That attempt was due, and was never made.
         return True
-    if error is not None:
-        return has_attempts_left and (insists or step.is_retryable(error))
+    if call.failure is not None:  # Otherwise its last attempt was interrupted.
+        return has_attempts_left and (insists or call.is_retryable)
     if insists or not step.effect:
         return True
     if resume_within is not None:

@@ -118,7 +118,11 @@ class Rules(ABC):
         self, call: Call, direction: Direction, error: BaseException, rejected: bool, value: Any = None
     ) -> None:
         kind = events.REJECTED if rejected else events.FAILED
-        self.history.record(kind, call.index, direction, {"error": self.describe(error)}, value)
+        facts: dict[str, Any] = {"error": self.describe(error)}
+        # Another process may make the next attempt, and its copy of the error can lack what retry_on reads.
+        if value is not None and not rejected and call.definition.retry_on is not None:
+            facts["retryable"] = call.definition.is_retryable(error)
+        self.history.record(kind, call.index, direction, facts, value)
 
     async def retry_forward(
         self, runtime: Runtime, call: Call, error: BaseException, insist: bool

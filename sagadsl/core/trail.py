@@ -37,8 +37,8 @@ def branch_of(entry: Entry) -> str:
     return str((entry.intent if isinstance(entry, Call) else entry.facts).get("branch", MAIN))
 
 
-def is_within(branch: str, outer: str) -> bool:
-    return branch == outer or branch.startswith(f"{outer}/")
+def _is_patch(entry: Entry) -> bool:
+    return isinstance(entry, Mark) and entry.kind == events.PATCHED
 
 
 def ancestors(branch: str) -> Iterator[str]:
@@ -81,12 +81,12 @@ def _entries(history: History) -> tuple[list[Entry], set[int]]:
 def _back_to(call: Call, entries: list[Entry]) -> list[Entry]:
     """An operator has the flow go on from a failed step, so what it did about the failure is void."""
     position, branch = entries.index(call) + 1, branch_of(call)
-    beside = [entry for entry in entries[position:] if not _follows_from(branch, branch_of(entry))]
+    beside = [entry for entry in entries[position:] if not are_in_sequence(branch, branch_of(entry))]
     return entries[:position] + beside
 
 
-def _follows_from(branch: str, other: str) -> bool:
-    """Whether what `other` did after a step of `branch` came after it in the code too, and not beside it."""
+def are_in_sequence(branch: str, other: str) -> bool:
+    """Whether the code of these two branches runs one after the other, and not side by side."""
     parts, other_parts = branch.split("/"), other.split("/")
     for part, other_part in zip(parts, other_parts, strict=False):
         if part != other_part:
@@ -112,13 +112,14 @@ class Trail:
     def peek(self, branch: str) -> Entry | None:
         """A branch's next entry. Patches that the code no longer asks about are passed over."""
         entries = self._by_branch.get(branch)
-        while entries and isinstance(entries[0], Mark) and entries[0].kind == events.PATCHED:
+        while entries and _is_patch(entries[0]):
             self.take(branch)
         return entries[0] if entries else None
 
     def peek_failure(self, branch: str, parallel: str) -> Mark | None:
         """The mark that says which branch of this flow.parallel failed, if one did."""
-        entry = self.peek(branch)
+        # Patches stay, since the code may ask about them once the branches have ended.
+        entry = next((entry for entry in self._by_branch.get(branch, ()) if not _is_patch(entry)), None)
         return entry if isinstance(entry, Mark) and entry.facts.get("parallel") == parallel else None
 
     def take(self, branch: str) -> None:
@@ -142,7 +143,7 @@ class Trail:
         if self._by_branch.get(branch):
             return True
         waiting = (other for other, entries in self._by_branch.items() if entries)
-        return bool(self.left) and any(_follows_from(branch, other) for other in waiting)
+        return bool(self.left) and any(are_in_sequence(branch, other) for other in waiting)
 
     def first_left(self) -> Entry | None:
         return next(filter(None, map(self.peek, list(self._by_branch))), None)

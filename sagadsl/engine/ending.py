@@ -184,7 +184,7 @@ async def _end_transaction(
 
 def _has_only_to_complete(root: Scope) -> bool:
     runner, history = root.runner, root.runner.history
-    if runner.phase is not GOING or history.status is not RUNNING or history.doubts:
+    if runner.phase is not GOING or history.status is not RUNNING or history.doubts or root.in_flow:
         return False
     return not (root.failure or root.members or root.pause or root.deadline or root.partial_rollback.waiting)
 
@@ -231,7 +231,7 @@ async def _decide_and_conclude(runtime: Runtime, root: Scope) -> None:
         runner.patience.start_clock()
         await runner.conclude(runtime)
     await runner.commit(runtime)
-    if history.doubts or history.status in FAILED:
+    if history.doubts or history.status in FAILED or history.opening.get("flow"):  # A flow may have messages.
         await runner.reporter.report(runtime, runner.observer)
 
 

@@ -10,6 +10,7 @@ import copy
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -191,6 +192,23 @@ class Instances:
                 f"An attribute of {self._input.instance.__saga__.name} has changed. The attributes are its "
                 "flow's input, and must be the same in every replay. Use local variables and steps' results."
             )
+
+    def state_of_other(self, instance: Any) -> object:
+        """The attributes of an instance that a flow has made for itself, to compare after its step."""
+        assert self._input is not None
+        if instance is None or instance is self._input.instance or self.holder is None:
+            return None
+        return State(instance.__saga__.name, Holder()).save(instance, lambda kind, value: None)
+
+    def require_other_unchanged(self, instance: Any, state: object) -> None:
+        """Replay runs no step, so the flow would make the instance again without the change."""
+        with suppress(UnstorableValue):
+            if state is None or self.state_of_other(instance) == state:
+                return
+        raise UsageError(
+            f"A step has changed an attribute of {instance.__saga__.name} in a flow, and no replay would "
+            "have that change. Return the value from the step instead."
+        )
 
     def for_handler(self, instance: Any) -> Any:
         """The instance on which a compensation or a confirm may run."""

@@ -194,7 +194,9 @@ class Sweep:
             except Exception as error:
                 signals.pass_on(error)
                 cause = str(error) if isinstance(error, SagaError) else f"Recovery met a {type_name(error)}."
-                await self.skipped(runtime, found, cause, isinstance(error, Unloadable))
+                # What is queued may be meant for another worker. It needs attention only once it is overdue.
+                is_stranded = isinstance(error, Unloadable) and found.status is not Status.QUEUED
+                await self.skipped(runtime, found, cause, is_stranded)
             finally:
                 self._in_hand.pop(found.id, None)
 
@@ -265,8 +267,7 @@ class Sweep:
     async def flag(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
         fields = {"saga.name": header.saga, "saga.id": header.id, "summary": cause}
         log(logging.WARNING, "saga.recovery.skipped", fields)
-        # What is queued may be meant for another worker. It needs attention only once it is overdue.
-        if unloadable and header.status is not Status.QUEUED:
+        if unloadable:
             await runtime.offload(self.patiently, self.store.flag_unloadable, header, bounded(cause))
 
     async def announce(self, runtime: Runtime) -> None:

@@ -162,8 +162,11 @@ class Scope(Place):
                 self.parent.adopt(self)
             elif self in self.parent.members:  # Otherwise it was never admitted.
                 self.failed_part = FailedPart(self.calls, self.failure, is_savepoint=True)
-                self.partial_rollback.add(self.failed_part)
+                self.leave_to_be_undone(self.failed_part)
             return self.failed_part is None
+
+    def leave_to_be_undone(self, part: FailedPart) -> None:
+        self.partial_rollback.add(part)
 
     def abandon(self, error: BaseException) -> None:
         """Fail a block whose ending cannot be run. The block around it, if any, fails with it."""

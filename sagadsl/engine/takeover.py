@@ -100,10 +100,9 @@ class Takeover:
         call = self._runner.remaining()[1]
         if call is None:
             return None
-        error = errors.decode(call.failure) if call.failure else None
-        if retries.may_try_again(call, history, error, self._age(call), saga.resume_within):
+        if retries.may_try_again(call, history, self._age(call), saga.resume_within):
             return None
-        return error or retries.interrupted(call)
+        return errors.decode(call.failure) if call.failure else retries.interrupted(call)
 
     def _why_flow_stops(self) -> Exception | None:
         """The owner had found one of these, and died before it could record the decision."""

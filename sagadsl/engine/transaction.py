@@ -26,6 +26,7 @@ from sagadsl.engine.exit_watch import Watched
 from sagadsl.engine.flow import driver
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.opening import Opening
+from sagadsl.engine.result_types import typed_by_main
 from sagadsl.engine.runner import Abort
 from sagadsl.engine.scope import OPEN, Pause, Scope, Stage, open_scope
 from sagadsl.values import codec
@@ -64,8 +65,8 @@ class Transaction(Generic[S]):
     @property
     def status(self) -> Status:
         """For a savepoint that was undone, how that went. Otherwise the whole transaction's status."""
-        if self._scope.in_flow and self._scope.failed_part:  # It must read the same in every replay.
-            return Status.COMPENSATED
+        if self._scope.in_flow and self._scope.parent:  # It must read the same in every replay.
+            return Status.COMPENSATED if self._scope.failed_part else self._scope.runner.history.status
         result = self._scope.parent and self.compensation
         return Status(result.outcome) if result else self._scope.runner.status
 
@@ -74,7 +75,7 @@ class Transaction(Generic[S]):
         """The latest result of each step, by name."""
         return dict(self._scope.runner.results)
 
-    @property
+    @typed_by_main
     def result(self) -> Any:
         """What its flow returned, as recorded. Without a flow, None."""
         runner = self._scope.runner

@@ -1,5 +1,7 @@
 """Running a flow's code to its end, and saying what that end means for its transaction."""
 
+from asyncio import CancelledError
+
 from sagadsl.core.context import inside
 from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import SagaError, UsageError
@@ -7,7 +9,7 @@ from sagadsl.core.runtime import Outcome, Runtime, is_awaitable
 from sagadsl.core.text import describe
 from sagadsl.core.trail import MAIN
 from sagadsl.engine import frameworks
-from sagadsl.engine.flow.replay import Past, Replay, Unfit
+from sagadsl.engine.flow.replay import Past, Rehearsed, Replay, Stopped, Unfit
 from sagadsl.engine.flow.scope import Branch, FlowScope
 from sagadsl.engine.owner import GOING, Phase
 
@@ -25,9 +27,20 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
     runner = root.runner
     root.begin_replay(replay := Replay(runner, root.partial_rollback, past))
     value, error = await _call(runtime, root)
-    if error is not None and runner.interrupts(runtime, error) and runner.phase is not Phase.HALTED:
+    if replay.is_a_rehearsal and runner.phase is GOING and not _is_from_outside(runtime, root, error):
+        replay.check_fit("another step")
+        root.begin_replay(replay := Replay(runner, root.partial_rollback, past, was_rehearsed=True))
+        value, error = await _call(runtime, root)
+    if _is_from_outside(runtime, root, error) and runner.phase is not Phase.HALTED:
+        assert error is not None
         runner.stop_for_interruption(error)
+    if isinstance(runner.reason, CancelledError) and not runner.interrupts(runtime, runner.reason):
+        error = _cancelled_itself(root)
+    elif isinstance(error, Stopped):
+        error = runner.reason
     runner.raise_if_halted()
+    if not runner.history.past_pivot and (overdue := root.overdue()):
+        runner.stop(overdue)  # A savepoint may have raised it, and that is no bug.
     try:
         if error is None and runner.phase is GOING:
             runner.instances.require_unchanged()
@@ -49,6 +62,22 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
         runner.blame(failure.call)
     # The caller of run() gets a step's own exception, and not the copy that the flow had.
     return failure.original if failure and failure.original and failure.error is error else error
+
+
+def _is_from_outside(runtime: Runtime, root: FlowScope, error: BaseException | None) -> bool:
+    if error is None or isinstance(error, Stopped | Rehearsed):
+        return False
+    return root.runner.interrupts(runtime, error)
+
+
+def _cancelled_itself(root: FlowScope) -> BaseException:
+    """Nobody is cancelling the task that runs the flow, so a CancelledError must not reach it."""
+    why = (
+        f"The flow of {root.runner.name} cancelled a step or a wait of its own, as asyncio.timeout() does, "
+        "and no replay could repeat that. Give timeout= to the step or the wait instead."
+    )
+    root.runner.restate(error := UsageError(why) if root.replay.past is None else Unfit(why))
+    return error
 
 
 async def _call(runtime: Runtime, root: FlowScope) -> Outcome:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from sagadsl.core import events, threads
+from sagadsl.core import threads
 from sagadsl.core.context import inside
 from sagadsl.core.runtime import Outcome, Runtime, drive
 from sagadsl.core.trail import Mark
 from sagadsl.engine import frameworks
 from sagadsl.engine.ending import end_block
+from sagadsl.engine.flow.replay import Rehearsed
 from sagadsl.engine.flow.scope import Branch, FlowScope
 
 
@@ -52,6 +53,8 @@ class _Branches:
         with scope.runner.lock:
             mark = replay.trail.peek_failure(scope.branch.name, name)
         self._recorded: Mark | None = mark
+        begun = [n for n in range(len(functions)) if replay.trail.has_begun(f"{name}.{n}")]
+        self._last_to_replay = max([*begun[-1:], mark.facts["failed"] if mark else -1])
         self._is_doomed = mark is not None or scope.branch.is_doomed
 
     async def run(self) -> BaseException | None:
@@ -73,11 +76,9 @@ class _Branches:
         return self._error()
 
     def _start_more(self) -> None:
-        """Call this under the lock. A branch that has a trail is replayed whatever the limit."""
+        """Call this under the lock. The branches that had started before are replayed whatever the limit."""
         while (number := self._started) < len(self._functions):
-            has_trail = self._replay.trail.has_begun(f"{self._name}.{number}")
-            is_needed = self._recorded is not None and number <= self._recorded.facts["failed"]
-            if not (has_trail or is_needed):
+            if number > self._last_to_replay:
                 if self._errors or self._recorded is not None:
                     self._started += 1
                     continue
@@ -105,6 +106,7 @@ class _Branches:
         inside.set(scope)
         value, error = await self._runtime.call(self._functions[number])
         with outer.runner.lock:
+            scope.end_branch(error)
             outer.adopt(scope)
         self._end(number, value, error)
 
@@ -126,13 +128,16 @@ class _Branches:
             return outer.runner.reason
         if self._recorded is not None:
             with outer.runner.lock:
+                replay.trail.peek(outer.branch.name)  # This passes over patches that are gone from the code.
                 replay.trail.take(outer.branch.name)
             error = self._errors.get(self._recorded.facts["failed"])
             if error is None:
                 replay.diverge(f"branch {self._recorded.facts['failed']} of a flow.parallel no longer fails")
             return error
+        if replay.is_a_rehearsal:
+            return Rehearsed()
         for number, error in self._errors.items():
             if not outer.branch.is_doomed:
-                replay.mark(events.BRANCH_FAILED, {"parallel": self._name, "failed": number, **outer.mark})
+                outer.mark_failed_branch({"parallel": self._name, "failed": number, **outer.mark}, error)
             return error
         return None

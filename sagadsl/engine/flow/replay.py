@@ -3,7 +3,7 @@
 While any of the trail is left, the flow only gets recorded answers. Nothing is called, undone or written.
 The first thing that needs more, such as a new step, goes through `go_live`, which lets it pass once
 
-- every branch has used up its trail, and
+- every branch has used up its trail, and has ended or asks for something new too, and
 - every step that was undone is one whose failure the code has met again.
 
 Otherwise the code has *diverged* from its history. It then must not act at all, not even to roll back: the
@@ -11,8 +11,13 @@ fault is probably a deploy's, and other code can still carry the transaction on.
 
 A flow's code is left in the middle by halting its runner and raising `Leave`. A halted runner starts no
 attempt, so `finally` clauses and savepoints can do nothing on the way out.
+
+A sync step in an async branch cannot wait for the other branches, since it blocks the loop that they need. If
+one comes first, this run of the code becomes a *rehearsal*: each branch is turned back where it would act.
+If all have fitted their trails, the code is run once more, and then need not wait.
 """
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -29,6 +34,8 @@ from sagadsl.engine.partial_rollback import PartialRollback
 from sagadsl.engine.runner import Abort, Runner
 from sagadsl.store.records import Stored
 
+MOST_REFUSALS = 100  # that a stopped flow may catch
+
 
 class Leave(BaseException):
     """Takes this process out of a flow's code, past any `except Exception`."""
@@ -40,6 +47,14 @@ class Suspended(Leave):
 
 class Unfit(Leave):
     """This process's code cannot carry the flow on."""
+
+
+class Stopped(Leave):
+    """The flow keeps catching the error that says why it cannot go on."""
+
+
+class Rehearsed(Leave):
+    """The flow would act here, and this is a rehearsal."""
 
 
 @dataclass
@@ -64,7 +79,11 @@ class Past:
 
 
 class Replay:
-    def __init__(self, runner: Runner, rollback: PartialRollback, past: Past | None) -> None:
+    is_a_rehearsal = False
+
+    def __init__(
+        self, runner: Runner, rollback: PartialRollback, past: Past | None, was_rehearsed: bool = False
+    ) -> None:
         """Without a `past`, the flow is new and its caller waits for it."""
         self.runner = runner
         self.past = past
@@ -72,7 +91,8 @@ class Replay:
         self.inbox = Inbox(runner, self.trail.received)
         self.is_live = past is None
         self._rollback = rollback
-        self._calls = 0
+        self._was_rehearsed = was_rehearsed
+        self._calls = self._refusals = 0
         self._failures: dict[int, Failure] = {}
         self._failed_calls: set[Call] = set()  # those that this run of the code has seen fail
         self._unwritten_marks: list[tuple[str, Mapping[str, Any]]] = []
@@ -92,20 +112,23 @@ class Replay:
                         "limit. Poll less often, or have a step submit the rest as a new transaction."
                     )
                 )
-        if runner.phase is not GOING:
-            assert runner.reason is not None
-            raise runner.reason
+        self.refuse_if_stopped()
+
+    def refuse_if_stopped(self) -> None:
+        if self.runner.phase is not GOING:
+            assert self.runner.reason is not None
+            self._refusals += 1
+            # A loop around `except Exception` would otherwise spin for ever.
+            raise self.runner.reason if self._refusals <= MOST_REFUSALS else Stopped()
 
     def next_entry(self, branch: str) -> Entry | None:
         """Take the entry that the branch's next call or wait must match, if it has one left."""
         with self.runner.lock:
             entry = self.trail.peek(branch) if self.trail.left else None
             if entry is not None:
-                if self._rollback.waiting:
+                if self._rollback.waiting and not self.is_live:
                     self._check_failed_parts(branch)
                 self.trail.take(branch)
-                if not self.trail.left:
-                    self.runner.notify()
             return entry
 
     def _check_failed_parts(self, branch: str) -> None:
@@ -113,7 +136,7 @@ class Replay:
         for part in self._rollback.waiting:
             self._failed_calls.update(part.calls)
             for call in part.calls:
-                if call.stands and trail.is_within(trail.branch_of(call), branch):
+                if call.stands and trail.are_in_sequence(trail.branch_of(call), branch):
                     self.diverge(f"its code now fails after the step {call.name}, where its history goes on")
         self._rollback.drop_settled_parts()
 
@@ -137,48 +160,62 @@ class Replay:
 
     async def go_live(self, runtime: Runtime, asked: str) -> None:
         """Return once the flow may do something new, which `asked` describes."""
+        runner = self.runner
         if not self.is_live:
-            await self._wait_for_other_branches(runtime, asked)
-            self._check_undone_calls()
+            if self._running > 1 and runtime.blocks and asyncio._get_running_loop() is not None:
+                self.is_a_rehearsal = not self._was_rehearsed
+            else:
+                await self._wait_for_other_branches(runtime)
+            if self.is_a_rehearsal:
+                raise Rehearsed
+            if not self._was_rehearsed:
+                self.check_fit(asked)
             assert self.past is not None
             await self.past.claim(runtime)
-        self.is_live = True
-        self.runner.raise_if_halted()
-        with self.runner.lock:
+            with runner.lock:
+                self.is_live = True
+                runner.notify()
+        runner.raise_if_halted()
+        with runner.lock:
             while self._unwritten_marks:
                 kind, facts = self._unwritten_marks.pop(0)
-                self.runner.history.record(kind, facts=facts)
+                runner.history.record(kind, facts=facts)
 
-    async def _wait_for_other_branches(self, runtime: Runtime, asked: str) -> None:
+    async def _wait_for_other_branches(self, runtime: Runtime) -> None:
+        """A branch that is still running may yet turn out not to fit."""
         runner = self.runner
-        if self.trail.left:
+        if self._running > 1:
             self.count_running(-1)
             try:
-                await runner.until(runtime, lambda: not (self.trail.left and self._running) or runner.reason)
-                with runner.lock:
-                    if (entry := self.trail.first_left()) is not None:
-                        self.diverge(
-                            f"its code goes on to {asked}, where its history has {trail.describe(entry)}"
-                        )
+                await runner.until(runtime, lambda: self.is_live or not self._running or runner.reason)
             finally:
                 self.count_running(+1)
         runner.raise_if_halted()
+
+    def check_fit(self, asked: str) -> None:
+        with self.runner.lock:
+            if self.is_live:
+                return
+            if self.trail.left and (entry := self.trail.first_left()) is not None:
+                self.diverge(f"its code goes on to {asked}, where its history has {trail.describe(entry)}")
+            if (call := self.undone_call_that_is_kept()) is not None:
+                self.diverge(f"its code now keeps the step {call.name}, which its history has rolled back")
 
     def count_running(self, change: int) -> None:
         with self.runner.lock:
             self._running += change
             self.runner.notify()
 
-    def _check_undone_calls(self) -> None:
-        """Otherwise the flow would go on in the belief that it has an effect which is gone."""
-        with self.runner.lock:
-            failed = self._failed_calls.union(*(part.calls for part in self._rollback.waiting))
-            for call in self.runner.history.calls:
-                was_undone = call.attempts[COMPENSATE] or call.settled == events.NOT_UNDONE
-                if was_undone and call not in failed:
-                    self.diverge(
-                        f"its code now keeps the step {call.name}, which its history has rolled back"
-                    )
+    def undone_call_that_is_kept(self) -> Call | None:
+        """A call whose effect is gone, while the code so far believes in it. Call this under the lock."""
+        undone = [
+            call
+            for call in self.runner.history.calls
+            if call.attempts[COMPENSATE] or call.settled == events.NOT_UNDONE
+        ]
+        parts = (part for part in self._rollback.waiting if not isinstance(part.error, Rehearsed))
+        failed = self._failed_calls.union(*(part.calls for part in parts))
+        return next((call for call in undone if call not in failed), None)
 
     def mark(self, kind: str, facts: Mapping[str, Any]) -> None:
         """The mark is recorded when the flow next acts. A bug's failure gets no further than that."""

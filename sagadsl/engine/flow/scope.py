@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from sagadsl.core import events, retries, trail
@@ -13,7 +13,7 @@ from sagadsl.core.errors import DeadlineExceeded, NoTransaction, Unloadable, Uns
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Outcome, Runtime
-from sagadsl.engine.flow.replay import Replay, Unfit
+from sagadsl.engine.flow.replay import Leave, Replay, Unfit
 from sagadsl.engine.owner import GOING
 from sagadsl.engine.partial_rollback import FailedPart
 from sagadsl.engine.runner import Abort, Runner
@@ -36,6 +36,10 @@ class Branch:
         self.is_doomed = is_doomed
         self._runs_in = _thread_and_task()
         self._parallels = 0
+        # What looks like a bug has failed these. They are kept from the other branches, whose next step would
+        # undo them, until this one shows that it has caught the error.
+        self.held_parts: list[FailedPart] = []
+        self.held_marks: list[Mapping[str, Any]] = []
 
     def is_running_here(self) -> bool:
         return self._runs_in == _thread_and_task()
@@ -57,6 +61,8 @@ class FlowScope(Scope):
 
     def begin_replay(self, replay: Replay) -> None:
         self.replay = replay
+        self.calls.clear()
+        self.partial_rollback.waiting.clear()
 
     def begin_branch(self, branch: Branch) -> None:
         self.branch = branch
@@ -74,6 +80,8 @@ class FlowScope(Scope):
 
     def new_savepoint(self, instance: Any) -> FlowScope:
         self.require_own_task("A savepoint")
+        self.replay.refuse_if_stopped()
+        self.release_held()
         savepoint = FlowScope(self.runner, self, instance)
         savepoint.begin_branch(self.branch)
         return savepoint
@@ -84,6 +92,38 @@ class FlowScope(Scope):
                 f"{what} was used in another task or thread of a flow, where its order could not be "
                 "replayed. Run things side by side with flow.parallel."
             )
+
+    def _may_be_a_bug(self, error: BaseException) -> bool:
+        return self.branch.name != trail.MAIN and not self.replay.is_on_purpose(error)
+
+    def leave_to_be_undone(self, part: FailedPart) -> None:
+        if self._may_be_a_bug(part.error):
+            self.branch.held_parts.append(part)
+        else:
+            self.release_held()
+            super().leave_to_be_undone(part)
+
+    def mark_failed_branch(self, facts: Mapping[str, Any], error: BaseException) -> None:
+        self.branch.held_marks.append(facts)
+        if not self._may_be_a_bug(error):
+            self.release_held()
+
+    def release_held(self) -> None:
+        """Call this when the branch goes on, or ends well."""
+        branch = self.branch
+        if branch.held_parts or branch.held_marks:
+            with self.runner.lock:
+                while branch.held_marks:
+                    self.replay.mark(events.BRANCH_FAILED, branch.held_marks.pop(0))
+                while branch.held_parts:
+                    self.partial_rollback.add(branch.held_parts.pop(0))
+
+    def end_branch(self, error: BaseException | None) -> None:
+        """If it ends in an error, its failed parts share the fate of the whole flow.parallel."""
+        if error is None:
+            self.release_held()
+        for part in self.branch.held_parts:
+            self.calls += part.calls
 
     async def go_live(self, runtime: Runtime, asked: str) -> None:
         """Return once the flow may do something new here."""
@@ -99,7 +139,12 @@ class FlowScope(Scope):
     async def may_undo_now(self, runtime: Runtime) -> bool:
         """If not, the undo is left to the flow's next step or wait, should it get that far."""
         replay = self.replay
-        if replay.trail.left or self.runner.phase is not GOING:
+        with self.runner.lock:
+            # The history may be further on: at a later call, or at the undo of a savepoint around this one.
+            is_behind = replay.trail.goes_on(self.branch.name) or (
+                not replay.is_live and replay.undone_call_that_is_kept() is not None
+            )
+        if is_behind or replay.is_a_rehearsal or self.runner.phase is not GOING:
             return False
         if not all(replay.is_on_purpose(part.error) for part in self.partial_rollback.waiting):
             return False
@@ -137,6 +182,7 @@ class FlowScope(Scope):
             self.require_own_task(step.title)
         replay, runner = self.replay, self.runner
         replay.count_call()
+        self.release_held()
         try:
             call = self._recorded_call(step, args, kwargs)
             if call is not None and not self._is_to_be_tried_again(call):
@@ -144,23 +190,31 @@ class FlowScope(Scope):
             await self.go_live(runtime, f"the step {step.name}")
             runner.stop_here_if_asked()
             turn = Turn(runner.history.pivot_returned, call, commits_later=False)
+            state = runner.instances.state_of_other(instance)
             _, error = await super().run_step(runtime, step, instance, function, args, kwargs, turn)
-            return self._as_recorded(runtime, self.calls[-1], error)
+            return self._as_recorded(runtime, self.calls[-1], error, instance, state)
         except Unloadable as error:
             replay.leave(Unfit(str(error)))
         except DeadlineExceeded as error:
             runner.stop(error)
             raise
         except BaseException as error:
-            if runner.phase is GOING and not isinstance(error, Abort) and runner.interrupts(runtime, error):
+            if (
+                not isinstance(error, Abort | Leave)
+                and runner.phase is GOING
+                and runner.interrupts(runtime, error)
+            ):
                 runner.stop_for_interruption(error)
             raise
 
-    def _as_recorded(self, runtime: Runtime, call: Call, error: BaseException | None) -> Outcome:
+    def _as_recorded(
+        self, runtime: Runtime, call: Call, error: BaseException | None, instance: object, state: object
+    ) -> Outcome:
         runner = self.runner
         try:
             with runner.lock:
                 runner.instances.require_unchanged()
+                runner.instances.require_other_unchanged(instance, state)
         except UsageError as changed:  # The step has had its effect, and no replay could have its change.
             runner.stop(changed)
             return None, changed
@@ -180,6 +234,10 @@ class FlowScope(Scope):
         self, step: StepDefinition, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Call | None:
         replay = self.replay
+        # A call with bad arguments leaves no entry, so it must raise again before it takes another's.
+        has_arguments = replay.trail.left and (args or kwargs or step.signature.parameters)
+        bound = step.bind(args, kwargs) if has_arguments else None
+        text = codec.encode_fields(bound, step.argument_prefix, Role.ARGUMENT) if bound else "{}"
         entry = replay.next_entry(self.branch.name)
         if entry is None:
             if self.branch.is_doomed:
@@ -187,7 +245,7 @@ class FlowScope(Scope):
             return None
         if not isinstance(entry, Call) or entry.definition is not step:
             replay.mismatch(f"the step {step.name}", entry)
-        if (args or kwargs or entry.arguments) and (name := _other_argument(entry, args, kwargs)):
+        if text != (entry.arguments or "{}") and (name := _other_argument(entry, text, args, kwargs)):
             replay.diverge(f"it calls the step {step.name} with another value for {name!r} than it did")
         return entry
 
@@ -200,9 +258,8 @@ class FlowScope(Scope):
             return False
         assert self.replay.past is not None
         age = self.replay.past.first_attempts[call.index]
-        error = errors.decode(call.failure) if call.failure else None
         resume_within = self.root.instance.__saga__.resume_within
-        return retries.may_try_again(call, self.runner.history, error, age, resume_within)
+        return retries.may_try_again(call, self.runner.history, age, resume_within)
 
     async def _answer_from_trail(self, runtime: Runtime, call: Call) -> Outcome:
         runner = self.runner
@@ -220,19 +277,19 @@ class FlowScope(Scope):
         return None, self.replay.deliver(error, call)
 
 
-def _other_argument(call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
+def _other_argument(call: Call, text: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
     """The name of an argument that is not as recorded. One that is left to its default is not compared."""
     step = call.definition
-    bound = step.bind(args, kwargs)
-    text = codec.encode_fields(bound, step.argument_prefix, Role.ARGUMENT)
-    if text == (call.arguments or "{}"):
-        return None
     recorded, now = codec.decode(call.arguments or "{}"), codec.decode(text)
     given, parameters = step.signature.bind(*args, **kwargs).arguments, step.signature.parameters
     for name in now.keys() | recorded.keys():
         if name not in parameters or (name not in given and name in now):
             continue
         before, after = (values.get(name, parameters[name].default) for values in (recorded, now))
-        if before != after and repr(before) != repr(after):  # NaN is not equal to itself.
+        # NaN is not equal to itself, and neither are two copies of an object whose class has no __eq__.
+        is_stored_alike = (
+            name in recorded and name in now and codec.encode(before, name) == codec.encode(after, name)
+        )
+        if not is_stored_alike and before != after:
             return str(name)
     return None

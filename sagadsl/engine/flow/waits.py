@@ -51,6 +51,7 @@ async def receive(
 
 def patched(scope: FlowScope, name: str) -> bool:
     replay, branch = scope.replay, scope.branch
+    scope.release_held()
     with scope.runner.lock:
         if replay.trail.take_patch(branch.name, name):
             return True

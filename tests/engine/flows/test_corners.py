@@ -1,0 +1,280 @@
+"""Flows that do something unusual, and branches that are taken up again in the middle."""
+
+import asyncio
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+
+import pytest
+
+import sagadsl
+from sagadsl import Backoff, DeadlineExceeded, Rejected, Saga, UsageError, Worker, flow, ops, saga, step
+from tests.engine.flows.kit import AsyncJob, Job, deploy, refuse, work, world
+
+
+def wait():
+    return flow.receive("go", timeout=None)
+
+
+def through_a_wait(body):
+    deploy(body)
+    Job().submit("job")
+    assert work().status == "suspended"
+    saga.send("job", "go")
+    return work()
+
+
+def hand_on_in(name, job):
+    """Have a worker stop during this step, which leaves the flow after it."""
+    in_step, worker = threading.Event(), Worker()
+    with worker:
+        sweep = worker._sweep
+        world.gates[name] = lambda: (sweep.stop(), in_step.set())
+        job.submit("job")
+        assert in_step.wait(30)
+    del world.gates[name]
+
+
+def test_a_patch_after_branches_is_true_in_replay_too():
+    record = through_a_wait(
+        lambda job: (flow.parallel(lambda: job.do("a")), flow.patched("new") and job.do("b"), wait())
+    )
+    assert (record.status, world.ledger) == ("completed", ["a", "b"])
+
+
+def test_a_flow_goes_on_after_an_error_has_undone_two_savepoints():
+    def body(job):
+        with suppress(Rejected), job.transaction():
+            job.do("a")
+            with job.transaction():
+                job.do("b")
+                refuse()
+        job.do("c")
+
+    deploy(body)
+    hand_on_in("-a", Job())
+    assert (work().status, world.ledger) == ("completed", ["a", "b", "-b", "-a", "c"])
+
+
+def test_a_caught_call_with_bad_arguments_is_refused_again_in_replay():
+    def body(job):
+        with suppress(sagadsl.UnstorableValue):
+            job.do(threading.Lock())
+        return job.do("b"), wait()
+
+    assert (through_a_wait(body).status, world.ledger) == ("completed", ["b"])
+
+
+def test_new_code_that_catches_its_own_bad_call_does_not_act():
+    deploy(lambda job: (job.do("a"), job.do("b")))
+    hand_on_in("a", Job())
+
+    @deploy
+    def body(job):
+        try:
+            job.do(no_such_parameter=1)
+        except TypeError:
+            refuse()
+
+    assert (bool(work().unloadable), world.ledger) == (True, ["a"])
+
+
+def test_new_code_that_fails_a_savepoint_before_branches_undoes_nothing():
+    def body(job, fails=False):
+        with suppress(Rejected), job.transaction():
+            job.do("a")
+            if fails:
+                refuse()
+        flow.parallel(lambda: (job.do("b"), job.do("c")))
+
+    deploy(body)
+    hand_on_in("b", Job())
+    deploy(lambda job: body(job, fails=True))
+    assert (bool(work().unloadable), world.ledger) == (True, ["a", "b"])
+
+
+@pytest.mark.parametrize("recorded", ["b", "x"])
+def test_no_branch_acts_until_the_others_have_fitted(recorded):
+    """The sync steps of an async flow block the loop that the other branches need."""
+
+    async def first(job, goes_on):
+        job.do("a")
+        return goes_on and job.do("c")
+
+    async def second(job, name):
+        return job.do(name), job.do("d")
+
+    deploy(lambda job: flow.parallel_async(lambda: first(job, False), lambda: second(job, recorded)))
+    hand_on_in(recorded, AsyncJob())
+    deploy(lambda job: flow.parallel_async(lambda: first(job, True), lambda: second(job, "b")))
+    record = work()
+    if recorded == "b":
+        assert (record.status, world.ledger) == ("completed", ["a", "b", "c", "d"])
+    else:
+        assert (bool(record.unloadable), world.ledger) == (True, ["a", "x"])
+
+
+def test_a_branch_that_is_slow_to_fail_its_savepoint_again_still_fits():
+    async def failing(job, turns):
+        with suppress(Rejected):
+            async with job.transaction():
+                await job.do_async("a")
+                for _ in range(turns):
+                    await asyncio.sleep(0)
+                refuse()
+
+    async def body(job):
+        await flow.parallel_async(lambda: failing(job, 0))
+        await job.no_such_thing
+
+    deploy(body)
+    AsyncJob().submit("job")
+    assert "AttributeError" in work().unloadable
+    deploy(lambda job: flow.parallel_async(lambda: failing(job, 5), lambda: job.do_async("b")))
+    assert (work().status, world.ledger) == ("completed", ["a", "-a", "b"])
+
+
+def test_another_branchs_step_does_not_undo_what_a_bug_is_leaving():
+    has_failed, has_gone_on = threading.Event(), threading.Event()
+
+    def buggy(job):
+        try:
+            with job.transaction():
+                job.do("a")
+                return 1 / 0
+        finally:
+            has_failed.set()
+            assert has_gone_on.wait(30)
+
+    def other(job):
+        job.do("b")
+        assert has_failed.wait(30)
+        job.do("c")
+        has_gone_on.set()
+
+    deploy(lambda job: flow.parallel(lambda: buggy(job), lambda: other(job)))
+    Job().submit("job")
+    assert "ZeroDivisionError" in work().unloadable
+    assert sorted(world.ledger) == ["a", "b", "c"]
+
+
+def test_a_branch_that_catches_its_own_error_has_that_part_undone():
+    def branch(job):
+        with suppress(ZeroDivisionError), job.transaction():
+            job.do("a")
+            return 1 / 0
+
+    record = through_a_wait(lambda job: (flow.parallel(lambda: branch(job)), job.do("b"), wait()))
+    assert (record.status, world.ledger) == ("completed", ["a", "-a", "b"])
+
+
+def test_a_loop_that_catches_everything_does_not_outlast_the_timeout(no_waiting):
+    @deploy
+    def body(job):
+        job.do("a")
+        while True:
+            with suppress(Exception):
+                flow.sleep("1h")
+
+    with pytest.raises(DeadlineExceeded):
+        Job().run(timeout="2h")
+    assert world.ledger == ["a", "-a"]
+
+
+async def cancels_its_own_step(job):
+    await job.do_async("a")
+    async with asyncio.timeout(0):
+        await job.do_async("b")
+
+
+async def test_a_flow_that_cancels_its_own_step_does_not_cancel_recovery():
+    deploy(cancels_its_own_step)
+    await AsyncJob().submit_async("job")
+    assert "timeout=" in (await sagadsl.recover_async()).skipped["job"]
+    assert world.ledger == ["a"]
+
+
+async def test_a_flow_that_cancels_its_own_step_does_not_cancel_its_caller():
+    deploy(cancels_its_own_step)
+    with pytest.raises(UsageError, match="timeout="):
+        await AsyncJob().run_async()
+    assert world.ledger == ["a", "-a"]
+
+
+def test_a_bug_before_the_first_step_is_listed_at_once():
+    deploy(lambda job: 1 / 0)
+    Job().submit("job")
+    assert "ZeroDivisionError" in work().unloadable
+
+
+def test_a_savepoints_status_reads_the_same_in_replay():
+    seen = []
+
+    def body(job):
+        with job.transaction() as savepoint:
+            job.do("a")
+            seen.append(savepoint.status)
+        wait()
+
+    through_a_wait(body)
+    assert seen == ["running", "running"]
+
+
+def test_a_flow_in_its_caller_alerts_on_a_message_that_it_never_received():
+    alerts = []
+    sagadsl.configure(on_alert=alerts.append)
+    world.gates["a"] = lambda: saga.send("job", "paid")
+    deploy(lambda job: job.do("a"))
+    Job().run("job")
+    assert [alert.cause for alert in alerts] == ["unreceived"]
+
+
+def test_a_step_in_another_task_and_a_pause_are_refused():
+    async def in_a_task(job):
+        await asyncio.gather(job.do_async("a"))
+
+    async def pauses(job):
+        async with job.transaction() as savepoint:
+            savepoint.pause("1h")
+
+    for body, advice in (in_a_task, "flow.parallel"), (pauses, "cannot pause"):
+        deploy(body)
+        with pytest.raises(UsageError, match=advice):
+            asyncio.run(AsyncJob().run_async())
+    assert world.ledger == []
+
+
+@saga
+@dataclass
+class Payment(Saga):
+    receipt: str = ""
+
+    @step
+    def charge(self):
+        self.receipt = world.act("charge")
+
+    @charge.compensate
+    def refund(self):
+        world.act(f"-{self.receipt}")
+
+
+def test_a_step_may_not_change_an_instance_that_the_flow_made():
+    deploy(lambda job: Payment().charge())
+    with pytest.raises(UsageError, match="no replay"):
+        Job().run()
+    assert world.ledger == ["charge", "-CHARGE"]
+
+
+@step(max_attempts=2, retry_on=lambda error: error.response.locked(), backoff=Backoff(base=0.3, jitter=False))
+def fetch():
+    return world.act("fetch")
+
+
+def test_a_retry_that_is_left_to_another_pass_goes_by_the_steps_own_error():
+    world.faults["fetch"] = [error := OSError()]
+    error.response = threading.Lock()  # No copy of the error has this.
+    error.response.acquire()
+    deploy(lambda job: fetch())
+    Job().submit("job")
+    assert (work().status, world.ledger) == ("completed", ["fetch"])
+    assert not ops.get("job").attention

@@ -1,6 +1,6 @@
 """The faults that `verify` tries, and their names."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import product
@@ -18,6 +18,7 @@ class Mishap(Enum):
     DIE_BEFORE = "dies-before", Fault.DIE_BEFORE, "the process dies before {} takes effect"
     DIE_AFTER = "dies-after", Fault.DIE_AFTER, "the process dies after {} takes effect"
     DIE_BETWEEN = "dies-between", None, "the process dies between steps, after {} has returned"
+    DIE_WAITING = "dies-waiting", None, "the process dies in the wait that follows {}"
     FAIL_LATER = "then-fails", None, "the transaction fails after {} has returned"
     REPEAT = "repeated", None, "{} runs twice with one key"
     LATE = "lands-late", Fault.FAIL_BEFORE, "{} times out, and lands after its undo"
@@ -62,13 +63,21 @@ AGAIN = Case(again=True)
 class Catalogue:
     """The cases for one saga, as learnt from its clean run, and how they build on each other."""
 
-    def __init__(self, steps: Mapping[str, StepDefinition], *, durable: bool, scripted: bool) -> None:
-        self.labels = list(steps)
+    def __init__(
+        self,
+        steps: Mapping[str, StepDefinition],
+        *,
+        durable: bool,
+        scripted: bool,
+        before_waits: Collection[str],
+    ) -> None:
+        self.labels = _without_most_polls(steps)
+        self._before_waits = before_waits
         self._steps = steps
         self._durable = durable
         self._scripted = scripted
         # The nth undoes the first n calls.
-        self.rollbacks = [_at(label, Mishap.REJECT) for label in steps]
+        self.rollbacks = [_at(label, Mishap.REJECT) for label in self.labels]
         if durable and not any(step.pivot for step in steps.values()):
             self.rollbacks.append(_at(self.labels[-1], Mishap.FAIL_LATER))
 
@@ -82,6 +91,8 @@ class Catalogue:
             mishaps.append(Mishap.LATE)
         if self._durable:
             mishaps += [Mishap.DIE_BEFORE, Mishap.DIE_AFTER, Mishap.DIE_BETWEEN]
+            if label in self._before_waits:
+                mishaps.append(Mishap.DIE_WAITING)
         return [_at(label, mishap) for mishap in mishaps]
 
     def of_handler(self, base: Case, label: str, direction: Direction) -> list[Case]:
@@ -90,7 +101,7 @@ class Catalogue:
 
     def without_the_earlier_run(self, label: str) -> list[Case]:
         """The cases that stop at this step call in a fresh world."""
-        return [_at(label, Mishap.REJECT), _at(label, Mishap.FAIL_BEFORE)] if label in self._steps else []
+        return [_at(label, Mishap.REJECT), _at(label, Mishap.FAIL_BEFORE)] if label in self.labels else []
 
     def parents(self, case: Case) -> list[Case]:
         """The simpler cases whose failure would explain this one's, the closest first."""
@@ -112,6 +123,7 @@ class Catalogue:
             Mishap.FAIL_BEFORE: [without],
             Mishap.FAIL_AFTER: [without, *undone, _at(label, Mishap.FAIL_BEFORE)],
             Mishap.REPEAT: [],
+            Mishap.DIE_WAITING: [_at(label, Mishap.DIE_BETWEEN)],
             Mishap.LATE: [_at(label, Mishap.FAIL_BEFORE), _at(label, Mishap.FAIL_AFTER)],
             Mishap.DIE_BEFORE: [
                 _at(label, Mishap.FAIL_BEFORE),
@@ -160,6 +172,15 @@ class Catalogue:
             f"There is no case {name!r} for these steps: {', '.join(self.labels[:20])}. "
             "Copy its name from a failure's `rerun` line, or from report.cases."
         )
+
+
+def _without_most_polls(steps: Mapping[str, StepDefinition]) -> list[str]:
+    """A step that only reads may be polled a thousand times. Its first two calls and its last show it all."""
+    calls: dict[StepDefinition, list[str]] = {}
+    for label, step in steps.items():
+        calls.setdefault(step, []).append(label)
+    left_out = {label for step, labels in calls.items() if not step.effect for label in labels[2:-1]}
+    return [label for label in steps if label not in left_out]
 
 
 def _at(label: str, mishap: Mishap) -> Case:

@@ -4,6 +4,7 @@ Each case adds one fault to simpler ones, its parents. If it ends just as a pare
 new. Otherwise the added fault is what the code cannot stand, and experiments tell why.
 """
 
+import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, NO_EFFECT
 from sagadsl.core.status import Status
+from sagadsl.core.trail import MAIN, branch_of
 from sagadsl.testing import rules
 from sagadsl.testing.cases import Case, Mishap
 from sagadsl.testing.observations import summary
@@ -24,25 +26,43 @@ from sagadsl.testing.trial import Experiment, Trial
 class Finding:
     """One cause, with the simplest case that shows it."""
 
-    step: StepDefinition
+    step: StepDefinition | None
     direction: Direction
     rule: Rule
     shown_by: "Result"
+    flow: str | None = None  # its title, if the fault is in a flow's own code and not in a step
 
     def __str__(self) -> str:
         trial, step = self.shown_by.trial, self.step
-        handler = None if self.direction is FORWARD else step.handler(self.direction)
-        variables = ", ".join(name for name, readers in trial.erased.items() if step in readers)
-        code = handler.name if handler else step.name
         lines = {
             "fault": trial.case.story,
-            "difference": summary(self.shown_by.differences),
-            "error": _error(trial),
-            "fix": self.rule.fix.format(step=step.name, code=code, variables=f"the variable {variables}"),
+            **(self._of_flow() if step is None else self._of_step(step)),
             "rerun": f"verify(..., only={trial.case.name!r})",
         }
         body = [f"  {label + ':':<12}{text}" for label, text in lines.items() if text]
-        return "\n".join([f"{step.title}: {self.rule.name}", *body])
+        return "\n".join([f"{self.flow if step is None else step.title}: {self.rule.name}", *body])
+
+    def _of_step(self, step: StepDefinition) -> dict[str, str]:
+        trial = self.shown_by.trial
+        handler = None if self.direction is FORWARD else step.handler(self.direction)
+        variables = ", ".join(name for name, readers in trial.erased.items() if step in readers)
+        code = handler.name if handler else step.name
+        return {
+            "difference": summary(self.shown_by.differences),
+            "error": _error(trial),
+            "fix": self.rule.fix.format(step=step.name, code=code, variables=f"the variable {variables}"),
+        }
+
+    def _of_flow(self) -> dict[str, str]:
+        trial = self.shown_by.trial
+        # The rest of the engine's message is advice for production.
+        lines = {"error": _complaint(trial).partition(". Deploy ")[0]}
+        if self.rule is rules.NOT_DETERMINISTIC:
+            suspects = [f"{what} ({where})" for what, where in trial.suspects.items()]
+            lines["it uses"] = ", ".join([*suspects, *(f"the variable {name}" for name in trial.erased)])
+        else:
+            lines["last call"] = next(reversed(trial.calls), "")
+        return lines | {"fix": self.rule.fix}
 
 
 @dataclass(eq=False)
@@ -58,6 +78,24 @@ class Result:
         return self.failed, self.differences, self.trial.stuck
 
 
+def _complaint(trial: Trial) -> str:
+    """Why the engine left the flow, or else why it failed it."""
+    return trial.skipped.get(trial.id) or trial.trigger or str(trial.error or "")
+
+
+def diagnose_flow(trial: Trial) -> Finding | None:
+    """The engine finds these faults by itself, and tells them apart only in words."""
+    result = Result(trial, str(trial.status), [], True)
+    for words, rule in (
+        ("must be the same in every replay", rules.CHANGES_ITS_INPUT),
+        ("does not fit its history", rules.NOT_DETERMINISTIC),
+        ("taken for a bug", rules.FLOW_RAISES),
+    ):
+        if words in _complaint(trial):
+            return Finding(None, FORWARD, rule, result, trial.flow or "The flow")
+    return None
+
+
 def _error(trial: Trial) -> str:
     if trial.skipped:
         return "; ".join(trial.skipped.values())
@@ -69,6 +107,7 @@ def _error(trial: Trial) -> str:
     return traceback.format_exception_only(error)[0].strip()[:300] + place
 
 
+_WRONG_UNDOS = (rules.MISSING, rules.INEXACT, rules.NEEDS_RESULT, rules.IN_DOUBT)
 Blame = tuple[str, Direction, Rule]  # a step call's label, which of its functions, and what it breaks
 Rerun = Callable[[Case, Experiment, str], Result]  # the last is the label of the call to experiment on
 
@@ -89,7 +128,7 @@ def diagnose(result: Result, parents: list[Result], rerun: Rerun) -> Finding:
                 return finding
         if len({finding for _, finding in known}) > 1:  # two causes at once, both known
             return known[0][1]
-        blame = _blame(trial)
+        blame = _blame_a_branch(result, _blame(trial), rerun)
         if blame[2] in (rules.INEXACT, rules.NEEDS_RESULT, rules.GIVES_UP):
             blame = _blame_a_key(result, blame, parents, rerun) or blame
     label, direction, rule = blame
@@ -122,6 +161,24 @@ def _blame_a_shared_input(result: Result, rerun: Rerun) -> Blame | None:
     if not suspects:
         return None
     return min(suspects, key=suspects.__getitem__), COMPENSATE, rules.UNDOES_ANOTHER
+
+
+def _blame_a_branch(result: Result, blame: Blame, rerun: Rerun) -> Blame:
+    """Branches have no order, so the step that a case is the first to undo may be any of them.
+
+    Leaving out a sound compensation adds a difference, and leaving out the faulty one does not.
+    """
+    trial = result.trial
+    undone = [label for label, call in trial.calls.items() if call.settled and branch_of(call) != MAIN]
+    if blame[0] not in undone or blame[2] not in _WRONG_UNDOS:
+        return blame
+
+    def differences_without(label: str) -> tuple[int, bool]:
+        found = rerun(trial.case, Experiment.NO_UNDO, label)
+        was_run = found.trial.runs[label, FORWARD]  # A branch that starts late may be kept from starting.
+        return len(found.differences) if was_run else sys.maxsize, label != blame[0]
+
+    return _blame_the_undo(trial, min(undone, key=differences_without))
 
 
 def _blame_a_key(result: Result, blame: Blame, parents: list[Result], rerun: Rerun) -> Blame | None:
@@ -166,7 +223,8 @@ def _blame(trial: Trial) -> Blame:
         return label, FORWARD, rules.REJECTS_TOO_MUCH
     if mishap is Mishap.FAIL_AFTER:
         return _blame_the_undo(trial, label)
-    undone = [other for other, call in trial.calls.items() if call.settled and call.effect is DONE]
+    returned = {other: call for other, call in trial.calls.items() if call.effect is DONE}
+    undone = [other for other, call in returned.items() if call.settled or call.reads_only]
     if trial.stuck:
         return *trial.stuck, rules.GIVES_UP
     return _blame_the_undo(trial, undone[-1]) if undone else (label, FORWARD, rules.OUTSIDE)
@@ -174,6 +232,8 @@ def _blame(trial: Trial) -> Blame:
 
 def _blame_the_undo(trial: Trial, label: str) -> Blame:
     call = trial.calls[label]
+    if call.reads_only:
+        return label, FORWARD, rules.HAS_AN_EFFECT
     if call.definition.compensation is None:
         return label, FORWARD, rules.MISSING
     if call.settled == events.IN_DOUBT:

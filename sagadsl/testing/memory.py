@@ -8,7 +8,7 @@ import copy
 import dis
 import gc
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -93,13 +93,15 @@ def _is_neighbour(one: dict[str, Any], other: dict[str, Any]) -> bool:
     return len(folders) == 1
 
 
-def _reach(root: object, cls: type | None = None) -> Iterator[tuple[bool, dict[Variable, bool]]]:
-    """The variables of a function and of each helper that it names, and which of the two it is."""
+def _reach(
+    root: object, cls: type | None = None
+) -> Iterator[tuple[FunctionType, bool, dict[Variable, bool]]]:
+    """A function and each helper that it names, which of the two it is, and its variables."""
     own = [layer for layer in layers(getattr(root, "__func__", root)) if type(layer) is FunctionType]
     queue = own[:]
     for function in queue:
         variables = _variables(function, cls)
-        yield function in own, variables
+        yield function, function in own, variables
         for variable in variables:
             helper = variable.get()
             if type(helper) is FunctionType and helper not in queue:  # noqa: SIM102
@@ -172,11 +174,23 @@ def _is_plain(value: object) -> bool:
 class Memory:
     def __init__(self, world: object, observer: object) -> None:
         self._world = world
-        self._observed = [variable for _, variables in _reach(observer) for variable in variables]
+        self._observed = [variable for _, _, variables in _reach(observer) for variable in variables]
         self._saved: dict[Variable, _Saved] = {}
         self._readers: dict[Variable, list[StepDefinition]] = {}
         self._helpers: list[Iterable[Variable]] = []
         self._steps: set[StepDefinition] = set()
+        self._read_by_flow: set[Variable] = set()
+
+    def watch_flow(self, flow: object, cls: type) -> list[FunctionType]:
+        """Return the flow's code: itself and its helpers. Call this before `watch`.
+
+        A variable that a step sets for the flow is erased. One that only the flow changes is not, since other
+        transactions would change it too, and a replay that depends on it should diverge.
+        """
+        reached = list(_reach(flow, cls))
+        for _, _, variables in reached:
+            self._read_by_flow.update(variable for variable, reads in variables.items() if reads)
+        return [function for function, _, _ in reached]
 
     def watch(self, step: StepDefinition) -> None:
         """Note the step's variables as they are now, which is how a new process would have them."""
@@ -184,16 +198,16 @@ class Memory:
             return
         self._steps.add(step)
         for function in (step.function, *(handler.function for handler in step.handlers)):
-            for own, variables in _reach(function, step.saga.cls if step.saga else None):
+            for _, own, variables in _reach(function, step.saga.cls if step.saga else None):
                 if not own:
                     self._helpers.append(variables)
                 for variable, reads in variables.items():
                     if variable not in self._saved:
                         self._saved[variable] = _Saved(variable)
-                    if reads:
+                    if reads or variable in self._read_by_flow:
                         self._readers.setdefault(variable, []).append(step)
 
-    def erase(self, observe: Callable[[], object]) -> dict[str, list[StepDefinition]]:
+    async def erase(self, observe: Callable[[], Awaitable[object]]) -> dict[str, list[StepDefinition]]:
         """Put the variables back. Return the names of those that had changed, with who reads them."""
         changed = [variable for variable in self._readers if self._saved[variable].changed()]
         if not changed:
@@ -208,14 +222,14 @@ class Memory:
 
         # A helper that touches the world is a fake service, and its other variables are its own books.
         services = {v for variables in self._helpers if any(map(in_world, variables)) for v in variables}
-        erased, observation = {}, observe()
+        erased, observation = {}, await observe()
         for variable in changed:
             if variable in services or in_world(variable):
                 continue
             latest = _Saved(variable)
             self._saved[variable].restore()
             with suppress(Exception):
-                if observe() == observation:
+                if await observe() == observation:
                     erased[variable.name] = self._readers[variable]
                     continue
             latest.restore()

@@ -87,6 +87,24 @@ LATE = Rule(
 UNLOADABLE = Rule(
     "cannot be recovered", "A new process must be able to load the saga, its values and its resources."
 )
+NOT_DETERMINISTIC = Rule(
+    "not deterministic",
+    "A replay must make the same calls with the same arguments. Get chance, the time and whatever can change "
+    "from a @step(effect=False), and sort a set before you loop over it.",
+)
+CHANGES_ITS_INPUT = Rule(
+    NOT_DETERMINISTIC.name,
+    "A replay starts from the attributes that the flow began with. Keep what changes in the flow's local "
+    "variables, and return it from steps.",
+)
+FLOW_RAISES = Rule(
+    "raises an error that a worker takes for a bug",
+    "The flow is left as it is, and nothing is undone. Mend the error, or raise Rejected to fail on purpose.",
+)
+HAS_AN_EFFECT = Rule(
+    "has an effect, though it is marked effect=False",
+    "{step} changes what observe() returns. Remove effect=False, and give it a compensation.",
+)
 OUTSIDE = Rule(
     "effect outside a step",
     "The world changed, and no step accounts for it. Move that work into a step with a compensation, or "

@@ -17,15 +17,18 @@ from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
 from sagadsl.core.status import Status
 from sagadsl.testing.cases import AGAIN, Case, Catalogue, Mishap
-from sagadsl.testing.diagnosis import Finding, Result, diagnose
+from sagadsl.testing.diagnosis import Finding, Result, diagnose, diagnose_flow
 from sagadsl.testing.event_loop import is_from_another_loop
 from sagadsl.testing.observations import differences, summary
 from sagadsl.testing.sandbox import ScratchStore
 from sagadsl.testing.trial import Experiment, Subject, Trial
+from sagadsl.testing.variations import CHANCE, Variations
 
 FOR_A_PERSON = "left to a person"
 ANOTHER_PATH = "took another path"
 NOT_STARTED = "did not start"
+WAITING = "waits for a message"
+DRAWS = 40  # replays of a flow that uses chance, which may happen to draw the same
 _GOOD = (Status.COMPLETED, Status.PAUSED)
 
 
@@ -33,7 +36,9 @@ _GOOD = (Status.COMPLETED, Status.PAUSED)
 class Tried:
     name: str  # for verify(only=)
     fault: str
-    outcome: str  # a status, "left to a person", "took another path" or "did not start"
+    outcome: (
+        str  # a status, "left to a person", "took another path", "did not start" or "waits for a message"
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,7 +53,8 @@ class Report:
     def __repr__(self) -> str:
         counts = Counter(case.outcome for case in self.cases)
         tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
-        listed = [case for case in self.cases if case.outcome in (FOR_A_PERSON, ANOTHER_PATH, NOT_STARTED)]
+        notable = (FOR_A_PERSON, ANOTHER_PATH, NOT_STARTED, WAITING)
+        listed = [case for case in self.cases if case.outcome in notable]
         lines = [f"  {case.outcome}: {case.fault}" for case in listed]
         return "\n".join([f"{_count(len(self.cases), 'case')} passed: {tally}", *lines])
 
@@ -72,13 +78,25 @@ class _Verification:
         self.clean = clean = Trial(subject, Case())
         self._check_clean_run()
         steps = {label: call.definition for label, call in clean.calls.items()}
-        self.catalogue = Catalogue(steps, durable=clean.durable, scripted=clean.scripted)
+        self.catalogue = Catalogue(
+            steps, durable=clean.durable, scripted=clean.scripted, before_waits=clean.before_waits
+        )
+        subject.messages += clean.messages
         # Runs that leave the same steps standing must leave the same world.
         self._endings = {(clean.status, clean.standing): clean.after}
         self._repeatable = False
 
     def _check_clean_run(self) -> None:
         clean = self.clean
+        if finding := diagnose_flow(clean):
+            raise AssertionError(f"The flow fails with no fault at all.\n\n{finding}")
+        if clean.id in clean.skipped:
+            raise AssertionError(f"With no fault at all, a worker cannot go on: {clean.skipped[clean.id]}")
+        if clean.status is Status.SUSPENDED:
+            raise AssertionError(
+                f"With no fault at all, the flow never gets past {clean.wait}. Have run() send the message "
+                "with saga.send(), between submit() and result()."
+            )
         if clean.error is not None:
             raise AssertionError(
                 f"With no fault at all, run() raised {clean.error!r}. verify needs a clean run to learn from."
@@ -98,6 +116,10 @@ class _Verification:
             )
 
     def _judge(self, trial: Trial) -> Result:
+        if finding := diagnose_flow(trial):
+            return finding.shown_by
+        if trial.status is Status.SUSPENDED and trial.id not in trial.skipped and not trial.stuck:
+            return Result(trial, WAITING, [], False)
         if trial.case.again:
             return self._judge_second_run(trial)
         status, stuck = trial.status, trial.stuck
@@ -153,15 +175,31 @@ class _Verification:
             self.result(parents[0])  # the simplest way down this path sets what to expect of it
         result = self._judge(trial)
         if result.failed:
-            new = diagnose(result, [self.result(parent) for parent in parents], self._rerun)
-            same = (old for old in self.findings if (old.step, old.rule) == (new.step, new.rule))
-            result.finding = next(same, new)
-            if result.finding not in self.findings:
-                self.findings.append(new)
+            new = diagnose_flow(trial)
+            self._note(result, new or diagnose(result, [self.result(one) for one in parents], self._rerun))
         self.results[case.name] = result
         return result
 
+    def _note(self, result: Result, new: Finding) -> None:
+        same = (old for old in self.findings if (old.step, old.rule) == (new.step, new.rule))
+        result.finding = next(same, new)
+        if result.finding not in self.findings:
+            self.findings.append(new)
+
+    def _replay_whole_flow(self) -> Result | None:
+        """Return the result that shows it not to be deterministic, after which no other case means much."""
+        case = Case().then(self.catalogue.labels[-1], FORWARD, Mishap.DIE_BETWEEN)
+        for _ in range(DRAWS):
+            if finding := diagnose_flow(Trial(self._subject, case)):
+                self._note(finding.shown_by, finding)
+                return finding.shown_by
+            if CHANCE not in self._subject.variations.suspects:
+                break
+        return None
+
     def explore(self, late: bool) -> list[Result]:
+        if self.clean.flow and self.clean.durable and (diverged := self._replay_whole_flow()):
+            return [diverged]
         catalogue = self.catalogue
         simple = [Case(), *catalogue.rollbacks]
         simple += [case for label in catalogue.labels for case in catalogue.of_step(label, late)]
@@ -207,10 +245,11 @@ def _verify(setup: Any, run: Any, observe: Any, late: bool, only: str | None) ->
     with (
         tempfile.TemporaryDirectory(prefix="sagadsl-") as folder,
         closing(ScratchStore(folder)) as store,
+        closing(Variations()) as variations,
         _quiet(),
     ):
         try:
-            verification = _Verification(Subject(setup, run, observe, store))
+            verification = _Verification(Subject(setup, run, observe, store, variations))
         except (RuntimeError, AssertionError) as error:
             if is_from_another_loop(error) or is_from_another_loop(error.__cause__):
                 raise UsageError(

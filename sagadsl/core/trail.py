@@ -109,22 +109,20 @@ class Trail:
     def has_begun(self, branch: str) -> bool:
         return branch in self._begun
 
-    def peek(self, branch: str) -> Entry | None:
-        """A branch's next entry. Patches that the code no longer asks about are passed over."""
-        entries = self._by_branch.get(branch)
-        while entries and _is_patch(entries[0]):
-            self.take(branch)
-        return entries[0] if entries else None
-
     def peek_failure(self, branch: str, parallel: str) -> Mark | None:
         """The mark that says which branch of this flow.parallel failed, if one did."""
         # Patches stay, since the code may ask about them once the branches have ended.
         entry = next((entry for entry in self._by_branch.get(branch, ()) if not _is_patch(entry)), None)
         return entry if isinstance(entry, Mark) and entry.facts.get("parallel") == parallel else None
 
-    def take(self, branch: str) -> None:
-        self._by_branch[branch].popleft()
-        self.left -= 1
+    def take_next(self, branch: str) -> Entry | None:
+        """Use up a branch's next entry. Patches that the code no longer asks about are passed over."""
+        entries = self._by_branch.get(branch)
+        while entries:
+            self.left -= 1
+            if not _is_patch(entry := entries.popleft()):
+                return entry
+        return None
 
     def take_patch(self, branch: str, name: str) -> bool:
         """Whether this patch was recorded at the point that the branch has reached."""
@@ -145,5 +143,5 @@ class Trail:
         waiting = (other for other, entries in self._by_branch.items() if entries)
         return bool(self.left) and any(are_in_sequence(branch, other) for other in waiting)
 
-    def first_left(self) -> Entry | None:
-        return next(filter(None, map(self.peek, list(self._by_branch))), None)
+    def take_any(self) -> Entry | None:
+        return next(filter(None, map(self.take_next, self._by_branch)), None)

@@ -26,6 +26,11 @@ from sagadsl.values.state import State
 ROOT = 0  # the slot of the instance that opened the transaction
 
 
+def _texts(instance: Any) -> dict[str, str]:
+    """Its attributes as they would be stored."""
+    return State(instance.__saga__.name, Holder()).save(instance, lambda kind, value: None)
+
+
 class _Member:
     """One instance in one transaction."""
 
@@ -34,6 +39,7 @@ class _Member:
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
     _probe: State | None = None
     _is_frozen = False
+    _frozen_texts: dict[str, str] | None = None
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
 
     def __init__(self, slot: int, instance: Any, holder: Holder | None) -> None:
@@ -79,7 +85,7 @@ class _Member:
         self._is_frozen = True
         if self._state is not None:
             self._probe = State(self.instance.__saga__.name, Holder())
-            self._probe.save(self.instance, lambda kind, value: None)
+            self._frozen_texts = self._probe.save(self.instance, lambda kind, value: None)
 
     def has_changed_since_frozen(self) -> bool:
         if self._is_frozen and self._probe is None:
@@ -92,6 +98,16 @@ class _Member:
             except UnstorableValue:
                 self._thaw()
         return not self._is_frozen
+
+    def changed_attributes(self) -> list[str]:
+        """For a message. One that cannot be stored is told apart by identity alone."""
+        before: Mapping[str, Any] = self.first_values
+        now: Mapping[str, Any] = objects.attributes(self.instance)
+        if self._frozen_texts is not None:
+            with suppress(UnstorableValue):
+                before, now = self._frozen_texts, _texts(self.instance)
+                return [name for name in {**before, **now} if before.get(name) != now.get(name)]
+        return [name for name in {**before, **now} if before.get(name, before) is not now.get(name, now)]
 
     def _thaw(self) -> None:
         self._is_frozen = False
@@ -188,9 +204,11 @@ class Instances:
     def require_unchanged(self) -> None:
         assert self._input is not None
         if self._input.has_changed_since_frozen():
+            saga = self._input.instance.__saga__.name
+            changed = ", ".join(f"{saga}.{name}" for name in self._input.changed_attributes())
             raise UsageError(
-                f"An attribute of {self._input.instance.__saga__.name} has changed. The attributes are its "
-                "flow's input, and must be the same in every replay. Use local variables and steps' results."
+                f"{changed or f'An attribute of {saga}'} has changed. The attributes are the flow's input, "
+                "and must be the same in every replay. Use local variables and steps' results."
             )
 
     def state_of_other(self, instance: Any) -> object:
@@ -198,7 +216,7 @@ class Instances:
         assert self._input is not None
         if instance is None or instance is self._input.instance or self.holder is None:
             return None
-        return State(instance.__saga__.name, Holder()).save(instance, lambda kind, value: None)
+        return _texts(instance)
 
     def require_other_unchanged(self, instance: Any, state: object) -> None:
         """Replay runs no step, so the flow would make the instance again without the change."""

@@ -239,6 +239,9 @@ class Scope(Place):
             scope = scope.parent
         return None if self.deadline is None else self.overdue()
 
+    def refusal_of_savepoints(self) -> BaseException | None:
+        return self.obstacle()
+
     def admit(self, member: ActiveCall | Scope, turn: Turn | None) -> None:
         """Call this under the lock. `run()` takes the steps after its pivot while its block is ending."""
         if self.stage is not OPEN and turn is None:
@@ -248,7 +251,7 @@ class Scope(Place):
                 "with saga.transaction(independent=True)."
             )
         if isinstance(member, Scope):
-            if (obstacle := self.obstacle()) is not None:
+            if (obstacle := self.refusal_of_savepoints()) is not None:
                 raise obstacle
         elif (self.pause or self.parent) and self._is_pausing():
             raise UsageError(

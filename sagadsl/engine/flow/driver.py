@@ -50,8 +50,9 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
     if runner.phase is GOING and error is not None and not replay.is_on_purpose(error):
         replay.leave(
             Unfit(
-                f"The flow of {runner.name} raised {describe(error)}. That is taken for a bug, so nothing is "
-                "undone. Deploy a fix or undo the transaction. To fail on purpose, raise Rejected."
+                f"The flow of {runner.name} raised {describe(error).rstrip('.')}. That is taken for a bug, "
+                "so nothing is undone. Deploy a fix or undo the transaction. To fail on purpose, raise "
+                "Rejected, or raise your error `from` a step's."
             )
         )
     await replay.go_live(runtime, "its end" if error is None else f"raise {describe(error)}")

@@ -128,8 +128,7 @@ class _Branches:
             return outer.runner.reason
         if self._recorded is not None:
             with outer.runner.lock:
-                replay.trail.peek(outer.branch.name)  # This passes over patches that are gone from the code.
-                replay.trail.take(outer.branch.name)
+                replay.trail.take_next(outer.branch.name)
             error = self._errors.get(self._recorded.facts["failed"])
             if error is None:
                 replay.diverge(f"branch {self._recorded.facts['failed']} of a flow.parallel no longer fails")

@@ -124,11 +124,9 @@ class Replay:
     def next_entry(self, branch: str) -> Entry | None:
         """Take the entry that the branch's next call or wait must match, if it has one left."""
         with self.runner.lock:
-            entry = self.trail.peek(branch) if self.trail.left else None
-            if entry is not None:
-                if self._rollback.waiting and not self.is_live:
-                    self._check_failed_parts(branch)
-                self.trail.take(branch)
+            entry = self.trail.take_next(branch)
+            if self._rollback.waiting and entry is not None and not self.is_live:
+                self._check_failed_parts(branch)
             return entry
 
     def _check_failed_parts(self, branch: str) -> None:
@@ -196,7 +194,7 @@ class Replay:
         with self.runner.lock:
             if self.is_live:
                 return
-            if self.trail.left and (entry := self.trail.first_left()) is not None:
+            if self.trail.left and (entry := self.trail.take_any()) is not None:
                 self.diverge(f"its code goes on to {asked}, where its history has {trail.describe(entry)}")
             if (call := self.undone_call_that_is_kept()) is not None:
                 self.diverge(f"its code now keeps the step {call.name}, which its history has rolled back")

@@ -93,8 +93,14 @@ class FlowScope(Scope):
                 "replayed. Run things side by side with flow.parallel."
             )
 
+    def refusal_of_savepoints(self) -> BaseException | None:
+        """A branch must get through its trail, even if another has been quicker to fail again."""
+        return None if self.replay.trail.left else self.obstacle()
+
     def _may_be_a_bug(self, error: BaseException) -> bool:
-        return self.branch.name != trail.MAIN and not self.replay.is_on_purpose(error)
+        """NoTransaction passes on the failure of another branch, which may be one too."""
+        is_on_purpose = self.replay.is_on_purpose(error) and not isinstance(error, NoTransaction)
+        return self.branch.name != trail.MAIN and not is_on_purpose
 
     def leave_to_be_undone(self, part: FailedPart) -> None:
         if self._may_be_a_bug(part.error):
@@ -123,7 +129,7 @@ class FlowScope(Scope):
         if error is None:
             self.release_held()
         for part in self.branch.held_parts:
-            self.calls += part.calls
+            self.calls += [call for call in part.calls if call not in self.calls]
 
     async def go_live(self, runtime: Runtime, asked: str) -> None:
         """Return once the flow may do something new here."""
@@ -183,6 +189,7 @@ class FlowScope(Scope):
         replay, runner = self.replay, self.runner
         replay.count_call()
         self.release_held()
+        call = None
         try:
             call = self._recorded_call(step, args, kwargs)
             if call is not None and not self._is_to_be_tried_again(call):
@@ -195,17 +202,25 @@ class FlowScope(Scope):
             return self._as_recorded(runtime, self.calls[-1], error, instance, state)
         except Unloadable as error:
             replay.leave(Unfit(str(error)))
-        except DeadlineExceeded as error:
-            runner.stop(error)
-            raise
         except BaseException as error:
-            if (
-                not isinstance(error, Abort | Leave)
-                and runner.phase is GOING
+            # Its next attempt was refused, but an earlier one may have had an effect.
+            if call is not None and call not in self.calls:
+                self.calls.append(call)
+                self._leave_failed_call(call, error)
+            if isinstance(error, DeadlineExceeded):
+                runner.stop(error)
+            elif (
+                runner.phase is GOING
+                and not isinstance(error, Abort | Leave)
                 and runner.interrupts(runtime, error)
             ):
                 runner.stop_for_interruption(error)
             raise
+
+    def _leave_failed_call(self, call: Call, error: BaseException) -> None:
+        if call.stands:
+            with self.runner.lock:
+                self.leave_to_be_undone(FailedPart([call], error))
 
     def _as_recorded(
         self, runtime: Runtime, call: Call, error: BaseException | None, instance: object, state: object
@@ -271,10 +286,8 @@ class FlowScope(Scope):
             runner.stop(UnstorableValue(f"The result of {call.definition.title} could not be recorded."))
             return None, runner.reason
         error = errors.decode(call.failure) if call.failure else retries.interrupted(call)
-        if call.stands:
-            with runner.lock:
-                self.partial_rollback.add(FailedPart([call], error))
-        return None, self.replay.deliver(error, call)
+        self._leave_failed_call(call, self.replay.deliver(error, call))
+        return None, error
 
 
 def _other_argument(call: Call, text: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:

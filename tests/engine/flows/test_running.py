@@ -280,7 +280,7 @@ def test_submitted_work_does_not_keep_a_rollback_waiting():
         (lambda job: ops.undo("other", reason="no"), "step"),
         (lambda job: saga.transaction(independent=True).__enter__(), "step"),
         (lambda job: (setattr(job, "size", 2), job.do("b")), "local variables"),
-        (lambda job: setattr(job, "size", 2), "local variables"),
+        (lambda job: setattr(job, "size", 2), "Job.size has changed"),
         (lambda job: flow.sleep(datetime(2030, 1, 1)), "zone"),
         (lambda job: flow.parallel(lambda: flow.sleep(1)), "cannot wait"),
         (lambda job: flow.parallel(job.ship), "pivot"),

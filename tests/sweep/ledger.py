@@ -58,6 +58,22 @@ class Ledger:
     def note(self, what, name=None):
         self.lines.append((what, name))
 
+    def replay(self):
+        """A flow's code starts again. What its last run believed and never acted on no longer counts."""
+        with self._lock:
+            for number, (what, name) in enumerate(self.lines):
+                if what == "end" or (what == "drop" and self.when("try undo", name) is None):
+                    self.lines[number] = ("void", name)
+
+    @property
+    def effects(self):
+        """What the world has seen, in order. A repeat under the same key changes nothing."""
+        return list(dict.fromkeys(line for line in self.lines if line[0] in ("do", "undo", "confirm")))
+
+    @property
+    def attempts(self):
+        return self._calls.total()
+
     def when(self, what, name=None):
         return self.lines.index((what, name)) if (what, name) in self.lines else None
 

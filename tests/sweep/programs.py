@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sagadsl import Saga, current, saga, step
+from sagadsl import Saga, current, flow, saga, step
 from tests.support.modes import Mode
 from tests.sweep.ledger import Do, Refused, Timeout
 
@@ -70,7 +70,10 @@ class Program:
     resume_within: float | None = None
     last_pause: float | None = None  # the last block pauses too, for this long
     pause: float = 3600
-    operator: str | None = None  # "undo" or "retry", done once if it fits
+    operator: str | None = None  # "undo", "retry", or "cancel" for an undo in a wait; done once if it fits
+    is_flow: bool = False  # its one block is the saga's flow
+    submitted: bool = False
+    sync_steps: bool = False  # even if the flow is async
 
     @property
     def nodes(self):
@@ -85,12 +88,13 @@ class Program:
 
 
 LEDGERS = {}  # by transaction id
+FLOWS = {}  # the same for the callers that have a flow's code
 _numbers = itertools.count()
 
 
 @lru_cache(64)
-def saga_class(steps, resume_within, is_async):
-    title, mode = f"Generated{next(_numbers)}", Mode(is_async)
+def saga_class(steps, resume_within, is_async, is_flow, sync_steps):
+    title, mode = f"Generated{next(_numbers)}", Mode(is_async and not sync_steps)
     namespace = {"__module__": __name__, "__qualname__": title}
 
     def method(function, name):
@@ -100,7 +104,8 @@ def saga_class(steps, resume_within, is_async):
     def forward(do):
         def run(self, label=do.name):
             receipt = LEDGERS[current().id].do(label, current().key)
-            setattr(self, f"did_{label}", True)
+            if not is_flow:
+                setattr(self, f"did_{label}", True)
             return receipt
 
         options = {"rejects": Refused, "pivot": do.pivot, "max_attempts": do.attempts}
@@ -109,11 +114,23 @@ def saga_class(steps, resume_within, is_async):
     def handler(what, do):
         def run(self, label, receipt):
             now, ledger = current(), LEDGERS[current().id]
-            ledger.require(receipt is None or hasattr(self, f"did_{label}"), f"{label}: its state is lost")
+            has_state = hasattr(self, "case" if is_flow else f"did_{label}")
+            ledger.require(receipt is None or has_state, f"{label}: its state is lost")
             ledger.handle(what, label, now.key, now.step_key, receipt)
 
         return method(run, f"{what}_{do.name}")
 
+    def main(self):
+        return mode.drive(FLOWS[self.case].main(self))
+
+    async def main_async(self):
+        return await FLOWS[self.case].main(self)
+
+    if is_flow:
+        function = main_async if is_async else main
+        function.__name__, function.__qualname__ = "main", f"{title}.main"
+        namespace["main"] = flow(function)
+        namespace["look"] = step(effect=False)(method(lambda self: None, "look"))
     for do in steps:
         namespace[do.name] = declared = forward(do)
         if do.undo:
@@ -131,7 +148,9 @@ class Caller:
     def __init__(self, program, mode, ledger, id):
         self.program, self.mode, self.ledger, self.id = program, mode, ledger, id
         self.entered = 0  # how many of the blocks
-        self._class = saga_class(program.steps, program.resume_within, mode.is_async)
+        self._class = saga_class(
+            program.steps, program.resume_within, mode.is_async, program.is_flow, program.sync_steps
+        )
         self._kept = []
         self._tasks = []
         self.commit_watchers = []
@@ -143,9 +162,18 @@ class Caller:
             while self._tasks:
                 await asyncio.gather(self._tasks.pop(), return_exceptions=True)
 
+    def instance(self):
+        return self._class()
+
     async def _run(self):
-        self.entered, self.ledger.kept = 1, set(self.ledger.steps)
-        self.ledger.heard.append((await self.mode.run(self._class(), self.id)).status)
+        self.entered, self.ledger.kept = 1, None if self.program.is_flow else set(self.ledger.steps)
+        instance = self.instance()
+        if self.program.submitted:
+            await self.mode.result(
+                (instance.submit_async if self.mode.is_async else instance.submit)(self.id)
+            )
+        else:
+            self.ledger.heard.append((await self.mode.run(instance, self.id)).status)
 
     async def _block(self):
         program = self.program

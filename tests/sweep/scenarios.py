@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tests.sweep.flows import Look, Parallel, Patched, Receive, ReceiveEarly, ReceiveNothing, Sleep
 from tests.sweep.ledger import Do
 from tests.sweep.programs import Abort, Catch, Program, Raise, Savepoint, Sequence, Together
 
@@ -19,6 +20,10 @@ def block(*body, **options):
 
 def script(*steps, **options):
     return block(*steps, scripted=True, **options)
+
+
+def flow(*body, submitted=True, **options):
+    return script(*body, is_flow=True, submitted=submitted, **options)
 
 
 def paused(first, second, **options):
@@ -43,4 +48,39 @@ SCENARIOS = {
     "pause-resumed-late": (paused([B], [A], pause=AT_ONCE), "compensated"),
     "operator-undo": (script(A, B, operator="undo"), "compensated"),
     "operator-retry": (block(B, replace(LOST, handler_failures=5), operator="retry"), "compensated"),
+}
+
+FLAKY = replace(BARE, service="loses one reply")
+FLOW_SCENARIOS = {
+    "flow-waits": (flow(A, Sleep(), Look(), Receive(), B), "completed"),
+    "flow-in-its-caller": (flow(RETRIED, Receive(), Sleep(), B, submitted=False), "completed"),
+    "flow-rollback-in-its-caller": (flow(A, B, REFUSED, submitted=False), "compensated"),
+    "flow-timeout": (flow(B, ReceiveNothing(), ReceiveEarly()), "compensated"),
+    "flow-caught": (flow(Catch(LOST), Catch(REFUSED), ReceiveEarly(), A, resume_within=3600), "completed"),
+    "flow-savepoint": (flow(Catch(Savepoint(A, Receive(), B, Raise())), Sleep(), C), "completed"),
+    "flow-nested-savepoints": (flow(Catch(Savepoint(A, Savepoint(B, Raise()))), Sleep(), C), "completed"),
+    "flow-abort": (flow(A, Savepoint(B, Sleep(), Abort()), resume_within=3600), "completed"),
+    "flow-branches": (flow(Parallel(A, Sequence(B, C)), Patched(Sleep()), resume_within=3600), "completed"),
+    "flow-sync-branches": (flow(Parallel(Sequence(A, B), Catch(LOST), C), sync_steps=True), "completed"),
+    "flow-failed-branch": (flow(Catch(Parallel(A, Parallel(B, LOST))), Receive(), C), "completed"),
+    "flow-branch-fails-at-once": (
+        flow(
+            Catch(Parallel(A, Savepoint(B), Parallel(C), Raise())), BARE, resume_within=3600, submitted=False
+        ),
+        "completed",
+    ),
+    "flow-first-branch-fails": (
+        flow(Catch(Parallel(REFUSED, Savepoint(A, B), Parallel(Sequence(C, HELD)))), BARE, submitted=False),
+        "completed",
+    ),
+    "flow-savepoint-in-a-branch": (
+        flow(Parallel(Catch(Savepoint(A, Raise())), Sequence(B, C)), resume_within=3600),
+        "completed",
+    ),
+    "flow-pivot": (flow(HELD, PIVOT, Sleep(), FLAKY), "completed"),
+    "flow-confirm": (flow(HELD, Receive(), ALSO_HELD), "completed"),
+    "flow-cancelled": (flow(A, B, Receive(), operator="cancel"), "compensated"),
+    "flow-operator-retry": (flow(PIVOT, Parallel(A, REFUSED), operator="retry"), "completion_failed"),
+    "submitted": (script(HELD, RETRIED, PIVOT, FLAKY, submitted=True), "completed"),
+    "submitted-rollback": (script(A, B, LOST, submitted=True, resume_within=3600), "compensated"),
 }

@@ -13,12 +13,13 @@ from sagadsl.engine.hand_off import release_waiting
 from sagadsl.engine.settings import Settings, using
 from sagadsl.store.location import new_store
 from sagadsl.store.records import from_lines
-from sagadsl.testing.faults import Died, Fault, InjectedFailure, Process
-from tests.sweep.ledger import Ending, Ledger, Refused, Timeout
-from tests.sweep.programs import LEDGERS, Caller, Together
+from sagadsl.testing.faults import Died, Fault, Process
+from tests.sweep.flows import FAILURES, FlowCaller, Surroundings
+from tests.sweep.ledger import Ending, Ledger
+from tests.sweep.programs import FLOWS, LEDGERS, Caller, Together
 
-EXPECTED = (Died, SagaError, InjectedFailure, Refused, Timeout)
-UNFINISHED = ("running", "completing", "compensating")
+EXPECTED = (Died, SagaError, *FAILURES)
+UNFINISHED = ("queued", "running", "suspended", "completing", "compensating")
 _ids = itertools.count()
 
 
@@ -68,7 +69,9 @@ class SimulatedProcess(Process):
     _robbed = _doomed = False
 
     def __init__(self, simulation):
-        super().__init__(simulation.place.location, Settings(lease=600, on_alert=simulation.alerts.append))
+        settings = Settings(lease=600, on_alert=simulation.alerts.append, waiting=simulation.surroundings)
+        super().__init__(simulation.place.location, settings)
+        simulation.surroundings.join(self.store)
         self.simulation = simulation
         self.loses_unflushed = simulation.cuts_power
 
@@ -102,7 +105,11 @@ class Simulation:
         self.place, self.program, self.mode, self.blows = place, program, mode, blows or {}
         self.id = f"case-{next(_ids)}"
         self.ledger = LEDGERS[self.id] = Ledger(program.steps)
-        self.caller = Caller(program, mode, self.ledger, self.id)
+        self.surroundings = Surroundings(place, program, self.id)
+        if program.is_flow:
+            self.caller = FlowCaller(program, mode, self.ledger, self.id, self.surroundings)
+        else:
+            self.caller = Caller(program, mode, self.ledger, self.id)
         self.points = []
         self.alerts = []
         self.wreck = None  # what the first fault left for recovery
@@ -117,6 +124,7 @@ class Simulation:
             for process in self._processes:
                 process.die()
             del LEDGERS[self.id]
+            FLOWS.pop(self.id, None)
         self.objections = self.ledger.judge(self.ending)
 
     def __str__(self):
@@ -162,15 +170,19 @@ class Simulation:
         program, mode = self.program, self.mode
         caller, process = self.caller, self._start()
         self._in(process, mode.drive, caller.next_block())
-        for _ in range(20):
+        for _ in range(20 + len(program.nodes)):
             for _ in self.blows:  # each could fail one try of the thread that does this in the background
                 release_waiting(process.store)
             header = self.place.onlooker.header(self.id)
             if process.dead or process.woke:
                 self._note_the_wreck(process)
+                self.after_a_death()
                 process = self._start()
             if header is None:
                 return
+            self.surroundings.send_early_messages()
+            if header.status == "suspended" and not self._needs_the_operator(header.status):
+                self.surroundings.end_the_wait()
             if header.status == "paused" and caller.entered < len(program.blocks):
                 self._in(process, mode.drive, caller.next_block())
             elif self._needs_the_operator(header.status):
@@ -180,20 +192,28 @@ class Simulation:
             else:
                 return
 
+    def after_a_death(self):
+        """A subclass may do something before the next process starts."""
+
     def _note_the_wreck(self, process):
         if self.wreck is None:
             events = tuple(event[1:4] for event in getattr(self._stored(), "events", ()))
             self.wreck = process.woke, events, frozenset(self.ledger.standing), self.cuts_power
 
     def _needs_the_operator(self, status):
-        fits = {"undo": ("completed", "paused"), "retry": ("compensation_failed", "completion_failed")}
+        fits = {
+            "undo": ("completed", "paused"),
+            "retry": ("compensation_failed", "completion_failed"),
+            "cancel": ("suspended",),
+        }
         return status in fits.get(self.program.operator, ()) and not self.ledger.did("operator")
 
     def _operate(self):
         version = self.place.onlooker.header(self.id).version
         try:
             with suppress(StoreUnavailable):
-                getattr(ops, self.program.operator)(self.id, reason="a test", actor="the sweep")
+                action = ops.retry if self.program.operator == "retry" else ops.undo
+                action(self.id, reason="a test", actor="the sweep")
         except ActionRefused:
             version = None
         finally:
@@ -209,4 +229,7 @@ class Simulation:
             return Ending(None)
         record = ops.get(self.id, store=self.place.onlooker)
         alerts = tuple(alert.cause for alert in self.alerts if alert.id == self.id)
-        return Ending(str(record.status), frozenset(record.in_doubt), frozenset(record.attention), alerts)
+        if self.program.is_flow:
+            self.surroundings.report(self.ledger, record)
+        attention = frozenset(record.attention) - {"unreceived"}
+        return Ending(str(record.status), frozenset(record.in_doubt), attention, alerts)

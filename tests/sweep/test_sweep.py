@@ -16,7 +16,7 @@ from sagadsl.core.events import MAY_BE_LOST
 from sagadsl.store.journal import Journal
 from tests.support.modes import Mode
 from tests.sweep import ledger
-from tests.sweep.scenarios import SCENARIOS
+from tests.sweep.scenarios import FLOW_SCENARIOS, SCENARIOS
 from tests.sweep.simulation import Blow, SimulatedProcess, Simulation
 from tests.sweep.sweep import SCOPE, sweep
 
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.timeout(3600 if SCOPE else 120)
 
 
 def check(place, name, mode, **by_default):
-    program, status = SCENARIOS[name]
+    program, status = (SCENARIOS | FLOW_SCENARIOS)[name]
     wide = {"doubles": partial(along_the_longest_recovery, chance=random.Random(f"{name} {mode.is_async}"))}
     choices = {"": wide | by_default, "wide": wide, "all": {}}[SCOPE]
     clean, *struck = sweep(place, program, mode, **choices)
@@ -50,6 +50,12 @@ def test_no_fault_loses_an_effect_on_sqlite(place, driver, name):
     check(place, name, mode, singles=lambda plans: plans[mode.is_async :: 2])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FLOW_SCENARIOS)
+def test_no_fault_loses_an_effect_of_a_flow_or_of_submitted_work(place, mode, name):
+    check(place, name, mode, singles=lambda plans: plans[mode.is_async :: 2])
+
+
 SERVERS = list(product(["postgres", "pgbouncer"], ["blocking", "async"]))
 
 
@@ -58,7 +64,7 @@ SERVERS = list(product(["postgres", "pgbouncer"], ["blocking", "async"]))
     ("name", "server", "driver"),
     [
         (name, *server)
-        for n, name in enumerate(SCENARIOS)
+        for n, name in enumerate(SCENARIOS | FLOW_SCENARIOS)
         for server in (SERVERS if SCOPE else [SERVERS[n % len(SERVERS)]])
     ],
 )

@@ -1,5 +1,6 @@
 """A signal handler that runs a saga: it works, or it is refused before any step."""
 
+import gc
 import signal
 import sys
 from contextlib import ExitStack
@@ -83,5 +84,6 @@ def test_a_block_in_an_exit_stack_that_never_ended_takes_no_later_job_with_it(le
         pass
     finally:
         sys.setprofile(None)
+    gc.collect()  # ExitStack keeps the exception in a cycle, and with it the transaction.
     assert ledger.trip(is_async=False).run().id != "first"
     assert (ops.get("first").status, ledger.standing) == (Status.COMPENSATED, ["flight", "hotel", "car"])

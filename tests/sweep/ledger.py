@@ -116,7 +116,9 @@ class Ledger:
                 self.require(replied, f"{name}: {what} got {receipt}, which the step did not return")
             if what == "undo":
                 pivots = [other for other in self.did("do") if self.steps[other].pivot]
-                self.require(not pivots, f"{name} was undone past the pivot {pivots}")
+                # A flow goes on after a takeover, so the woken owner's repeat of an undo can come this late.
+                is_late_repeat = self.when("wake") and self.when("undo", name)
+                self.require(not pivots or is_late_repeat, f"{name} was undone past the pivot {pivots}")
             self.note(f"try {what}", name)
             if count <= do.handler_failures:
                 raise Timeout(name)

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ import pytest
 import sagadsl
 from sagadsl import Backoff, DeadlineExceeded, Rejected, Saga, UsageError, Worker, flow, ops, saga, step
 from tests.engine.flows.kit import AsyncJob, Job, deploy, refuse, work, world
+from tests.engine.flows.test_running import Line
 
 
 def wait():
@@ -179,6 +181,30 @@ def test_a_loop_that_catches_everything_does_not_outlast_the_timeout(no_waiting)
     with pytest.raises(DeadlineExceeded):
         Job().run(timeout="2h")
     assert world.ledger == ["a", "-a"]
+
+
+def test_a_timeout_that_passes_in_a_branch_is_no_bug(monkeypatch):
+    monotonic = time.monotonic
+    world.gates["a"] = lambda: monkeypatch.setattr(time, "monotonic", lambda: monotonic() + 7200)
+    deploy(lambda job: flow.parallel(lambda: job.do("a")))
+    handle = Job().submit("job", timeout="1h")
+    assert (work().status, world.ledger) == ("compensated", ["a", "-a"])
+    with pytest.raises(DeadlineExceeded):
+        handle.result()
+
+
+def test_a_stopping_worker_hands_on_a_saga_without_a_flow():
+    hand_on_in("first", Line())
+    assert world.ledger == ["first"]
+    assert (work().status, world.ledger) == ("completed", ["first", "second"])
+
+
+def test_resume_refuses_a_flow():
+    deploy(lambda job: wait())
+    Job().submit("job")
+    work()
+    with pytest.raises(sagadsl.SagaError, match="flow"), saga.resume("job"):
+        pass
 
 
 async def cancels_its_own_step(job):

@@ -105,6 +105,26 @@ def test_a_worker_carries_on_a_flow_whose_caller_was_killed(store, scripts, befo
     )
 
 
+@pytest.mark.parametrize(("before", "status"), [("", "compensated"), ("self.ship(); ", "running")])
+def test_ctrl_c_in_a_wait_rolls_back_or_past_the_pivot_leaves_it_to_a_worker(scripts, before, status):
+    scripts.write("app", KILLED.format(saga_options="", step_options="", before=f"{before}flow.sleep('1h')"))
+    scripts.run(
+        SETUP,
+        """
+        from sagadsl.engine.waiting import Waiting
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        Waiting.pass_time = lambda *arguments: signal.raise_signal(signal.SIGINT)
+        try:
+            app.Order().run("order")
+        except KeyboardInterrupt:
+            note("stopped")
+        """,
+    )
+    record = ops.get("order")
+    assert (record.status, record.owner) == (status, None)
+    assert scripts.ledger == ["hold", "ship" if before else "release", "stopped"]
+
+
 RACED = """
 from dataclasses import dataclass
 from kit import *

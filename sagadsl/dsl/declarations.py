@@ -20,6 +20,7 @@ from sagadsl.core.times import Duration, optional_seconds
 F = TypeVar("F")
 Errors = type[BaseException] | UnionType | Iterable[type[BaseException]] | Callable[[Any], object]
 PAIRING = "__saga_pairing__"
+FLOW = "__saga_flow__"
 WRAPS = "If it has a decorator of your own, that needs functools.wraps."
 
 # From Python 3.14 an annotation is evaluated when it is read, and may name a class that is defined further
@@ -45,10 +46,11 @@ class Pairing:
 
 @dataclass
 class Body:
-    """The steps and handlers declared in one class body, module or function."""
+    """The steps, handlers and flows declared in one class body, module or function."""
 
     steps: list[StepDefinition] = field(default_factory=list)
     pairings: list[Pairing] = field(default_factory=list)
+    flows: list[str] = field(default_factory=list)  # by name
 
 
 class _Bodies(threading.local):

@@ -25,9 +25,10 @@ from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, RUNNING, Status
 from sagadsl.core.text import printable
 from sagadsl.engine import frameworks
 from sagadsl.engine.hand_off import hand_off, hand_off_later, left_to_recovery
+from sagadsl.engine.owner import GOING, Phase
 from sagadsl.engine.partial_rollback import pending
 from sagadsl.engine.patience import Postponed
-from sagadsl.engine.runner import GOING, Abort, Phase, Runner
+from sagadsl.engine.runner import Abort, Runner
 from sagadsl.engine.scope import OPEN, Pause, Scope, Stage, open_scope
 
 _EXITS = (KeyboardInterrupt, SystemExit)
@@ -183,7 +184,7 @@ async def _end_transaction(
 
 def _has_only_to_complete(root: Scope) -> bool:
     runner, history = root.runner, root.runner.history
-    if runner.phase is not GOING or history.status is not RUNNING or history.doubts:
+    if runner.phase is not GOING or history.status is not RUNNING or history.doubts or root.in_flow:
         return False
     return not (root.failure or root.members or root.pause or root.deadline or root.partial_rollback.waiting)
 
@@ -230,7 +231,7 @@ async def _decide_and_conclude(runtime: Runtime, root: Scope) -> None:
         runner.patience.start_clock()
         await runner.conclude(runtime)
     await runner.commit(runtime)
-    if history.doubts or history.status in FAILED:
+    if history.doubts or history.status in FAILED or history.opening.get("flow"):  # A flow may have messages.
         await runner.reporter.report(runtime, runner.observer)
 
 
@@ -332,7 +333,9 @@ async def _settle(runtime: Runtime, scope: Scope) -> None:
 async def _undo_failed_parts(runtime: Runtime, scope: Scope) -> None:
     """What blocking code cannot undo stays waiting, and stops the next step."""
     rollback = scope.partial_rollback
-    if rollback.waiting and not (runtime.blocks and rollback.needs_loop(scope.on_loop())):
+    if not rollback.waiting or (runtime.blocks and rollback.needs_loop(scope.on_loop())):
+        return
+    if await scope.may_undo_now(runtime):
         await rollback.run(runtime)
 
 

@@ -10,12 +10,13 @@ import copy
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from sagadsl.core import events
 from sagadsl.core.definitions import SAGAS
-from sagadsl.core.errors import Unloadable, UsageError
+from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
 from sagadsl.core.history import History
 from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects
@@ -25,11 +26,20 @@ from sagadsl.values.state import State
 ROOT = 0  # the slot of the instance that opened the transaction
 
 
+def _texts(instance: Any) -> dict[str, str]:
+    """Its attributes as they would be stored."""
+    return State(instance.__saga__.name, Holder()).save(instance, lambda kind, value: None)
+
+
 class _Member:
     """One instance in one transaction."""
 
     is_shared = False  # whether another transaction has had it at the same time
     is_mixed = False
+    stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
+    _probe: State | None = None
+    _is_frozen = False
+    _frozen_texts: dict[str, str] | None = None
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
 
     def __init__(self, slot: int, instance: Any, holder: Holder | None) -> None:
@@ -41,6 +51,8 @@ class _Member:
     def save(self, history: History) -> None:
         """Record the attributes if they have changed."""
         state, texts = self._state, None
+        if self._is_frozen and not self.has_changed_since_frozen():
+            return
         if not self.is_shared and (state is None or state.is_surely_unchanged(self.instance)):
             return
         if state is not None:
@@ -52,6 +64,9 @@ class _Member:
             self.mix()
 
     def _record(self, history: History, kind: str, value: str) -> None:
+        stored, self.stored_text = self.stored_text, None
+        if value == stored:
+            return
         saga = self.instance.__saga__
         facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
         history.record(kind, None, None, facts if kind == events.STATE else {"slot": self.slot}, value)
@@ -64,6 +79,41 @@ class _Member:
         return values.keys() != first.keys() or any(
             value is not first[name] for name, value in values.items()
         )
+
+    def freeze(self) -> None:
+        """From now on, notice any change. A second `State` does that without recording it."""
+        self._is_frozen = True
+        if self._state is not None:
+            self._probe = State(self.instance.__saga__.name, Holder())
+            self._frozen_texts = self._probe.save(self.instance, lambda kind, value: None)
+
+    def has_changed_since_frozen(self) -> bool:
+        if self._is_frozen and self._probe is None:
+            self._is_frozen = not self.differs(objects.attributes(self.instance), None)
+        elif (
+            self._is_frozen and self._probe is not None and not self._probe.is_surely_unchanged(self.instance)
+        ):
+            try:
+                self._probe.save(self.instance, lambda kind, value: self._thaw())
+            except UnstorableValue:
+                self._thaw()
+        return not self._is_frozen
+
+    def changed_attributes(self) -> list[str]:
+        """For a message. One that cannot be stored is told apart by identity alone."""
+        before: Mapping[str, Any] = self.first_values
+        now: Mapping[str, Any] = objects.attributes(self.instance)
+        if self._frozen_texts is not None:
+            with suppress(UnstorableValue):
+                before, now = self._frozen_texts, _texts(self.instance)
+                return [name for name in {**before, **now} if before.get(name) != now.get(name)]
+        return [name for name in {**before, **now} if before.get(name, before) is not now.get(name, now)]
+
+    def _thaw(self) -> None:
+        self._is_frozen = False
+
+    def loaded_from(self, stored: StoredState) -> None:
+        self.stored_text, self.is_mixed = stored.text, stored.is_mixed
 
     def share(self) -> None:
         self.is_shared = True
@@ -102,6 +152,8 @@ _users_by_process: defaultdict[int, _Users] = defaultdict(_Users)
 
 
 class Instances:
+    _input: _Member | None = None
+
     def __init__(self, history: History, root: object, durable: bool, pid: int) -> None:
         self.holder = Holder() if durable else None  # of the resources in the transaction's values
         self._history = history
@@ -142,6 +194,40 @@ class Instances:
                 user.share()
         return member.slot
 
+    def freeze(self, instance: Any) -> None:
+        """Make this the input of a flow, which must be the same in every replay."""
+        if id(instance) not in self._members:
+            self._join(instance)
+        self._input = self._members[id(instance)]
+        self._input.freeze()
+
+    def require_unchanged(self) -> None:
+        assert self._input is not None
+        if self._input.has_changed_since_frozen():
+            saga = self._input.instance.__saga__.name
+            changed = ", ".join(f"{saga}.{name}" for name in self._input.changed_attributes())
+            raise UsageError(
+                f"{changed or f'An attribute of {saga}'} has changed. The attributes are the flow's input, "
+                "and must be the same in every replay. Use local variables and steps' results."
+            )
+
+    def state_of_other(self, instance: Any) -> object:
+        """The attributes of an instance that a flow has made for itself, to compare after its step."""
+        assert self._input is not None
+        if instance is None or instance is self._input.instance or self.holder is None:
+            return None
+        return _texts(instance)
+
+    def require_other_unchanged(self, instance: Any, state: object) -> None:
+        """Replay runs no step, so the flow would make the instance again without the change."""
+        with suppress(UnstorableValue):
+            if state is None or self.state_of_other(instance) == state:
+                return
+        raise UsageError(
+            f"A step has changed an attribute of {instance.__saga__.name} in a flow, and no replay would "
+            "have that change. Return the value from the step instead."
+        )
+
     def for_handler(self, instance: Any) -> Any:
         """The instance on which a compensation or a confirm may run."""
         member = self._members.get(id(instance))
@@ -175,6 +261,5 @@ class Instances:
         stored = states[slot]
         instance = objects.rebuild(SAGAS.find(stored.saga).cls, codec.decode(stored.text))
         self._members[id(instance)] = member = _Member(slot, instance, self.holder)
-        if stored.is_mixed:
-            member.mix()
+        member.loaded_from(stored)
         return instance

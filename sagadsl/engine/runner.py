@@ -1,79 +1,52 @@
-"""The owner of one transaction in this process: the rules of `core`, joined to a store and the user's code.
+"""The rules of `core`, joined to the user's code by the owner of a transaction.
 
 An attempt always goes the same way, in `carry_out`, whether it is of a step, a compensation or a confirm:
 
 1. Its start is recorded in the history and flushed to the store. If that fails, the code is not called.
 2. The user's code is called, inside its span.
 3. Its end is recorded. Whoever asked for the attempt commits that, at once or with the next start.
-
-A runner is in one of three phases, and has one `reason` for not being in the first:
-
-| Phase | Steps | Compensations | Reached when |
-|---|---|---|---|
-| GOING | Start | Run | |
-| STOPPED | Are refused | Run | It must fail whatever its block catches, as when an undo gave up |
-| HALTED | Are refused | Are refused | The store is out of reach, or the transaction is another process's |
-
-Many threads and tasks can work in one transaction. `lock` guards the decision to start a step, the blocks'
-lists of members and the instances' states. It is never held while waiting or while a step runs, and no other
-lock of the transaction's is taken under it. The store's threads never take it: they only read the end of
-`history.events`.
 """
 
 from __future__ import annotations
 
 import logging
 import math
-import os
-import threading
 import time
 from collections.abc import Awaitable, Callable
-from enum import Enum
 from functools import partial
-from typing import Any, Final
+from typing import Any
 
 from sagadsl.core import events
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import (
-    DuplicateTransaction,
-    NoTransaction,
-    OwnershipLost,
     RecordedError,
-    StoreUnavailable,
     UnstorableValue,
 )
 from sagadsl.core.events import FORWARD, Direction
 from sagadsl.core.history import DONE, Call, History
-from sagadsl.core.rules import Rules, budget
-from sagadsl.core.runtime import Outcome, Runtime, Signal
+from sagadsl.core.retries import budget
+from sagadsl.core.rules import Rules
+from sagadsl.core.runtime import Outcome, Runtime
 from sagadsl.core.signals import pass_on
-from sagadsl.core.status import ACTIVE, RUNNING, Status
+from sagadsl.core.status import RUNNING
 from sagadsl.core.text import bounded, describe, type_name
-from sagadsl.engine import frameworks, late_outcomes
+from sagadsl.engine import frameworks
 from sagadsl.engine.alerts import Reporter
 from sagadsl.engine.calls import ActiveCall, Bounds
 from sagadsl.engine.instances import Instances
+from sagadsl.engine.owner import Owner
 from sagadsl.engine.patience import Patience
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.records import Stored
 from sagadsl.telemetry import Observer, log
-from sagadsl.values import codec
+from sagadsl.values import codec, errors
 from sagadsl.values.refusals import Role
 
 Take = Callable[[Runtime, StepDefinition, Call | None], Awaitable[BaseException | None]]
 _CUT_OFF: Outcome = None, RecordedError("The attempt was interrupted before its outcome was known.")
-
-
-class Phase(Enum):
-    GOING = "going"
-    STOPPED = "stopped"
-    HALTED = "halted"
-
-
-GOING: Final = Phase.GOING
 
 
 class Abort(BaseException):
@@ -84,28 +57,20 @@ class Abort(BaseException):
         self.scope = scope
 
 
-class Runner(Rules):
+class Runner(Owner, Rules):
     instances: Instances
     observer: Observer
-    phase = GOING
-    reason: BaseException | None = None
-    journal: Journal | None = None  # None without a store, where values stay live objects
+    flow_result: Any = None  # as it is recorded
+    _blamed: Call | None = None  # the call whose error has left the flow
     _take: Take | None = None
     _reporter: Reporter | None = None
-    _changed: Signal | None = None
 
     def __init__(
         self, settings: Settings, uid: str, id: str, name: str, history: History, patience: Patience
     ) -> None:
         """Use `new` or `loaded`."""
-        self.settings = settings
-        self.uid = uid
-        self.id = id
+        Owner.__init__(self, settings, uid, id, history, patience)
         self.name = name
-        self.history = history
-        self.patience = patience
-        self.pid = os.getpid()
-        self.lock = threading.RLock()
         self.results: dict[str, Any] = {}  # each step's latest, as its caller got it
         self.active: dict[Call, ActiveCall] = {}
         self._off_loop: set[Call] = set()  # These block, so their handlers must stay off an event loop.
@@ -145,11 +110,8 @@ class Runner(Rules):
 
     def observe_anew(self, new_trace: bool) -> None:
         """Begin the span of a loaded transaction, once it has been claimed."""
-        original = self.history.opening.get("trace")
-        self.observer = Observer(self.settings.telemetry, self.name, self.id, original, new_trace)
-
-    def use_patience(self, patience: Patience) -> None:
-        self.patience = patience
+        earlier = [self.history.opening.get("trace"), self.history.latest_trace]
+        self.observer = Observer(self.settings.telemetry, self.name, self.id, earlier, new_trace)
 
     def follow(self, script: SagaDefinition, take: Take) -> None:
         """Make this a `run()`, which takes each step of the script through `take`."""
@@ -158,61 +120,19 @@ class Runner(Rules):
     def close(self) -> None:
         """Give up what an open transaction holds in this process."""
         self.instances.release()
-        self._take = (
-            None  # It makes a cycle, which would keep every result until the garbage collector comes.
-        )
+        # It makes a cycle, which would keep every result until the garbage collector comes.
+        self._take = None
 
     @property
-    def status(self) -> Status:
-        """The status that would survive a power cut."""
-        return self.history.status if self.journal is None else self.journal.position.status
-
-    @property
-    def is_settled(self) -> bool:
-        """Whether this process has done all that it is going to."""
-        return self.phase is Phase.HALTED or self.status not in ACTIVE
+    def keeps_errors(self) -> bool:
+        """Whether errors are stored as values, for a replay or a handle to raise again."""
+        return "flow" in self.history.opening or "submitted" in self.history.opening
 
     @property
     def reporter(self) -> Reporter:
         if self._reporter is None:
             self._reporter = Reporter(self.settings, self.journal, self.id, self.name, self.history, 0)
         return self._reporter
-
-    # Stopping.
-
-    def stop(self, reason: BaseException) -> None:
-        with self.lock:
-            if self.phase is GOING:
-                self.phase, self.reason = Phase.STOPPED, reason
-                self.notify()
-
-    def halt(self, reason: BaseException) -> None:
-        with self.lock:
-            if self.phase is not Phase.HALTED:
-                self.phase, self.reason = Phase.HALTED, reason
-                self.notify()
-
-    def raise_if_halted(self) -> None:
-        if self.phase is Phase.HALTED:
-            assert self.reason is not None
-            raise self.reason
-
-    async def commit(self, runtime: Runtime) -> None:
-        if self.phase is not GOING:
-            self.raise_if_halted()
-        journal = self.journal
-        if journal is None:
-            return
-        if self.pid != os.getpid():
-            raise NoTransaction(
-                f"Transaction {self.id!r} belongs to the process that this one was forked from."
-            )
-        try:
-            await runtime.commit(journal)
-        except (StoreUnavailable, OwnershipLost, DuplicateTransaction) as error:
-            late_outcomes.name_in(error, journal, self.history)
-            self.halt(error)
-            raise
 
     # One attempt.
 
@@ -274,8 +194,9 @@ class Runner(Rules):
             return None
         return call.result if self.journal is None else codec.decode(call.result)
 
-    def load_result(self, call: Call) -> None:
-        self.results[call.name] = self.recorded_result(call)
+    def load_result(self, call: Call) -> Any:
+        self.results[call.name] = result = self.recorded_result(call)
+        return result
 
     def keep_off_loop(self, call: Call) -> None:
         self._off_loop.add(call)
@@ -296,7 +217,14 @@ class Runner(Rules):
         if error is None:
             self.history.record(events.RETURNED, call.index, direction)
         else:
-            self.record_failure(call, direction, error, rejected)
+            value = self._error_as_value(error) if direction is FORWARD else None
+            self.record_failure(call, direction, error, rejected, value)
+
+    def _error_as_value(self, error: BaseException) -> str | None:
+        """An interruption has none. It says nothing of the step, which counts as cut off."""
+        if not self.keeps_errors or error is _CUT_OFF[1] or self.interrupts(self.settings.blocking, error):
+            return None
+        return errors.encode(error) if isinstance(error, Exception) else None
 
     def _is_rejection(self, call: Call, error: BaseException) -> bool:
         return call.definition.is_rejection(error) and not self.was_cut_short(error)
@@ -343,6 +271,30 @@ class Runner(Rules):
             except UnstorableValue as error:
                 log(logging.WARNING, "saga.state.unstored", self.observer.fields | {"summary": str(error)})
 
+    # The outcome of a flow or of a submitted run().
+
+    def keep_flow_result(self, value: Any) -> None:
+        if self.journal is not None:
+            value = codec.encode(
+                value, f"The result of the flow of {self.name}", Role.RESULT, self.instances.holder
+            )
+        self.flow_result = value
+
+    def blame(self, call: Call) -> None:
+        self._blamed = call
+
+    def unfinished_call(self) -> Call | None:
+        blamed = self._blamed
+        return blamed if blamed is not None and blamed.effect is not DONE else super().unfinished_call()
+
+    def decide(self, trigger: str | None, error: BaseException | None = None) -> None:
+        if self.history.opening and self.keeps_errors:
+            if trigger is None and self.flow_result is not None:
+                self.history.record(events.OUTCOME, value=self.flow_result)
+            elif error is not None and (value := self._error_as_value(error)) is not None:
+                self.history.record(events.OUTCOME, facts={"failed": True}, value=value)
+        super().decide(trigger, error)
+
     # What the rules ask about.
 
     def describe(self, error: BaseException) -> str:
@@ -360,6 +312,7 @@ class Runner(Rules):
 
     async def take(self, runtime: Runtime, step: StepDefinition, call: Call | None) -> BaseException | None:
         assert self._take is not None
+        self.stop_here_if_asked()
         return await self._take(runtime, step, call)
 
     def _bounds(self, call: Call, direction: Direction) -> Bounds | None:
@@ -370,7 +323,7 @@ class Runner(Rules):
     def checkpoint(self, call: Call, direction: Direction) -> None:
         bounds = self._bounds(call, direction)
         if self.patience.has_run_out(bounds is not None):
-            raise self.patience.postpone(0)
+            raise self._postpone(0)
         if bounds is not None:
             if obstacle := bounds.obstacle():
                 raise obstacle
@@ -386,30 +339,10 @@ class Runner(Rules):
         limit = call.definition.max_attempts if bounds else budget(call, direction)[0]
         stay = self.patience.time_to_stay(seconds, bounds is not None, endless=limit is None)
         if stay < seconds:
-            postponed = self.patience.postpone(seconds)
+            postponed = self._postpone(seconds)
             await runtime.sleep(stay)
             raise postponed
         if bounds is None:
             await runtime.sleep(seconds)
         else:
             await self.until(runtime, bounds.obstacle, min(now + seconds, bounds.deadline or math.inf))
-
-    def notify(self) -> None:
-        """Call this under the lock, after a change that `until` may wait for."""
-        if self._changed is not None:
-            changed, self._changed = self._changed, None
-            changed.set_result(None)
-
-    async def until(
-        self, runtime: Runtime, condition: Callable[[], object], deadline: float = math.inf
-    ) -> None:
-        """Wait until the condition, which is tested under the lock, holds."""
-        while True:
-            with self.lock:
-                if condition() or (left := deadline - time.monotonic()) <= 0:
-                    return
-                if self._changed is None:
-                    self._changed = Signal()
-                changed = self._changed
-            # A notification can be lost to a signal handler's exception, so no wait relies on it for long.
-            await runtime.wait(changed, min(left, 1.0))

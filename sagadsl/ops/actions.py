@@ -12,6 +12,7 @@ from typing import Any
 
 from sagadsl.core import actions, events, signals
 from sagadsl.core.actions import Action, Plan
+from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import OwnershipLost, UsageError
 from sagadsl.core.events import NO_FACTS, Event
 from sagadsl.core.options import label, require_bool
@@ -45,6 +46,7 @@ def signed(reason: str | None, actor: str | None) -> dict[str, Any]:
 
 
 def _act(action: Action, id: str, revision: str | None, location: Location | None) -> Record:
+    refuse_in_flow(f"ops.{action.verb}()")
     signals.refuse_handler_above_the_library(f"ops.{action.verb}()")
     store = open_store(location)
     record = get(id, store=store)
@@ -83,11 +85,15 @@ def _append(store: Store, record: Record, plan: Plan) -> bool:
 
 
 def _add_note(store: Store, record: Record, note: Event, is_pinned: bool) -> bool:
-    count, step = len(record._stored.notes), note[1]
+    count, subject = len(record._stored.notes), (note[1], note[3].get("message"))
     while not store.note(record.cursor, count + 1, note):
-        # A rival's note took that place. Go on only if it was about another step.
+        # A rival's note took that place. Go on only if it was about another step or message.
         news = _current_notes(store, record)[count:]
-        if is_pinned or not news or any(other.step == step for other in news):
+        if (
+            is_pinned
+            or not news
+            or any((other.step, other.facts().get("message")) == subject for other in news)
+        ):
             return False
         count += len(news)
     return True
@@ -142,13 +148,20 @@ def resolve(
     step: str | int | None = None,
     force: bool = False,
     *,
+    message: str | int | None = None,
     reason: str,
     actor: str | None = None,
     revision: str | None = None,
     store: Location | None = None,
 ) -> Record:
-    """Close a step's doubt, or close a failed transaction for good."""
-    action = Action(actions.RESOLVE, signed(reason, actor), step, force=require_bool(force, "force"))
+    """Close a step's doubt or an unreceived message, or close a failed transaction for good.
+
+    `message` is its number, its name or its key.
+    """
+    require_bool(force, "force")
+    if message is not None and (step is not None or force):
+        raise UsageError("A message is closed by itself, with no step and no force.")
+    action = Action(actions.RESOLVE, signed(reason, actor), step, force=force, message=message)
     return _act(action, id, revision, store)
 
 
@@ -160,7 +173,7 @@ def undo(
     revision: str | None = None,
     store: Location | None = None,
 ) -> Record:
-    """Have the next recovery compensate a completed or paused transaction."""
+    """Have the next recovery compensate a transaction that is completed, or waits with no owner."""
     return _act(Action(actions.UNDO, signed(reason, actor)), id, revision, store)
 
 

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Awaitable, Mapping
+from operator import itemgetter
 from typing import Any
 
 from sagadsl.core import attention, events
@@ -12,8 +13,9 @@ from sagadsl.core.history import History
 from sagadsl.core.status import ACTIVE, RUNNING, Status
 from sagadsl.core.text import printable
 from sagadsl.store.base import Store
-from sagadsl.store.records import Header, Position, Write, to_lines
+from sagadsl.store.records import Beginning, Header, Position, Write, to_lines
 
+_KIND = itemgetter(0)
 _MOVES = frozenset({events.STATUS, events.CLAIMED, events.RELEASED})
 
 
@@ -81,6 +83,11 @@ class Journal:
         """How many events the store has."""
         return self._rows[self._landed][0]
 
+    @property
+    def version(self) -> int:
+        """How many rows the store has."""
+        return self._rows_before + self._landed
+
     def has_attempt_in_progress(self) -> bool:
         return bool(self._history.in_progress)
 
@@ -99,38 +106,46 @@ class Journal:
     def next_write(self) -> Write:
         rows, number = self._rows, self._landed + 1
         start, before = rows[number - 1]
-        new = self.events[start : rows[number][0] if number < len(rows) else None]
-        kinds = {event[0] for event in new}
-        if number == len(rows):
+        is_cut = number < len(rows)
+        new = self.events[start : rows[number][0]] if is_cut else self.events[start:]
+        kinds = set(map(_KIND, new))
+        if not is_cut:
             rows.append((start + len(new), before if _MOVES.isdisjoint(kinds) else self._move(before, new)))
-        position, taking = rows[number][1], self._taking
+        position = rows[number][1]
+        follows, beginning = (self._writer, None) if number > 1 else self._predecessor()
         return Write(
             self.uid,
             self._rows_before + number,
             self._writer,
-            taking.writer if taking and number == 1 else self._writer,
+            follows,
             to_lines(new),
             not MAY_BE_LOST.issuperset(kinds),
             position,
             position is not before,
-            (self.id, self.saga) if number == 1 and not taking else None,
+            beginning,
             None if attention.KINDS_WITH_CHANGES.isdisjoint(kinds) else attention.changes(new),
         )
 
+    def _predecessor(self) -> tuple[str, Beginning | None]:
+        """The writer whose row our first one follows, or else the header that it creates."""
+        if self._taking is not None:
+            return self._taking.writer, None
+        return self._writer, Beginning(self.id, self.saga, 0 if "flow" in self._history.opening else None)
+
     def _move(self, position: Position, new: list[Event]) -> Position:
-        status, owner, due_in = position
+        status, owner, due_in, messages_seen = position
         for kind, _, _, facts, _ in new:
             if kind == events.CLAIMED:
                 owner, due_in = self.store.owner, None
             elif kind == events.RELEASED:
                 owner, due_in = None, facts.get("due_in", 0.0)
             elif kind == events.STATUS:
-                status = facts["to"]
+                status, messages_seen = facts["to"], facts.get("messages_seen")
                 if status not in ACTIVE:
-                    owner, due_in = None, facts["timeout"] if status is Status.PAUSED else None
+                    owner, due_in = None, facts.get("timeout" if status is Status.PAUSED else "due_in")
                 elif owner is None:  # An operator has set it going, and recovery does the work.
                     due_in = 0.0
-        return Position(status, owner, due_in)
+        return Position(status, owner, due_in, messages_seen)
 
     def landed(self, write: Write) -> None:
         self._has_flushed = self._has_flushed or write.flush

@@ -9,7 +9,8 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from enum import StrEnum
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from sagadsl.core import events
@@ -22,6 +23,8 @@ from sagadsl.core.text import to_json
 from sagadsl.values import state
 
 FORMAT = 2
+_SHORT = 200
+_DIRECTIONS: dict[str | None, Direction | None] = {None: None, **{str(one): one for one in Direction}}
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -35,6 +38,7 @@ class Header(NamedTuple):
     held: str | None  # why recovery must leave it alone
     created: float
     since: float  # when it got its status
+    has_flow: bool
     # These three describe the last row of its log.
     version: int
     writer: str
@@ -47,6 +51,13 @@ class Position(NamedTuple):
     status: Status
     owner: str | None
     due_in: float | None
+    messages_seen: int | None = None  # It is due at once if more than these have been accepted.
+
+
+class Beginning(NamedTuple):
+    id: str
+    saga: str
+    messages: int | None = None  # 0 for a flow, and None for anything that takes no messages
 
 
 class Write(NamedTuple):
@@ -63,8 +74,12 @@ class Write(NamedTuple):
     flush: bool
     position: Position | None = None  # after this row; None for a note
     moves: bool = False  # whether the position differs from the one before
-    begins: tuple[str, str] | None = None  # the id and the saga, if the header is to be created
+    begins: Beginning | None = None  # if the header is to be created
     changes: Changes | None = None
+
+    @property
+    def only_appends(self) -> bool:
+        return self.seq > 1 and not (self.moves or self.changes)
 
 
 class StoredEvent(NamedTuple):
@@ -76,11 +91,25 @@ class StoredEvent(NamedTuple):
     value: str | None
     at: float
 
-    def facts(self) -> Any:
-        facts = json.loads(self.data) if self.data else NO_FACTS
-        if not isinstance(facts, Mapping):
-            raise ValueError("its facts are not an object")
-        return facts
+    def facts(self) -> Mapping[str, Any]:
+        return _facts(self.data)
+
+
+def _facts(text: str | None) -> Mapping[str, Any]:
+    if text is None:
+        return NO_FACTS
+    return _read_short_facts(text) if len(text) < _SHORT else _read_facts(text)
+
+
+def _read_facts(text: str) -> Mapping[str, Any]:
+    facts = json.loads(text)
+    if not isinstance(facts, dict):
+        raise ValueError("its facts are not an object")
+    return facts
+
+
+# A flow's log repeats a few facts many times, and is read again each time that it wakes.
+_read_short_facts = lru_cache(4096)(_read_facts)
 
 
 def to_lines(new: Iterable[Event]) -> str:
@@ -107,6 +136,7 @@ class StoredState(NamedTuple):
     saga: list[str]  # its reference
     text: str
     is_mixed: bool  # whether another transaction may have changed it
+    has_changed: bool  # since it was first recorded
 
 
 @dataclass(frozen=True)
@@ -118,12 +148,11 @@ class Stored:
     def replay(self) -> History:
         history, seq = History(), 0
         try:
-            for event in self.events:
-                if event.seq > seq + 1:
+            for row, kind, step, direction, data, value, _ in self.events:
+                if row > seq + 1:
                     raise ValueError("the row before it is missing")
-                seq = event.seq
-                direction = Direction(event.direction) if event.direction else None
-                history.record(event.kind, event.step, direction, event.facts(), event.value)
+                seq = row
+                history.record(kind, step, _DIRECTIONS[direction], _facts(data), value)
             if not any(event.kind == events.BEGAN for event in self.events):
                 raise ValueError("its beginning is missing")
             if seq != self.header.version or history.status is not self.header.status:
@@ -145,6 +174,7 @@ class Stored:
                     own[0].facts()["saga"],
                     state.latest((event.kind, event.value or "") for event in own),
                     any(event.kind == events.STATE_MIXED for event in own),
+                    len(own) > 1,
                 )
                 for slot, own in by_slot.items()
             }
@@ -156,6 +186,31 @@ class Stored:
             f"The record of {self.header.id!r} is damaged {where}. "
             "Restore it from a backup, or settle its steps by hand and resolve it with force."
         )
+
+
+class Message(NamedTuple):
+    number: int  # from 1, in the order in which its transaction accepted them
+    name: str
+    key: str | None
+    value: str
+    at: float
+
+
+class Envelope(NamedTuple):
+    """A message on its way to the store."""
+
+    id: str  # of the transaction
+    name: str
+    key: str | None
+    value: str
+    token: str  # With this it can be sent again after a lost reply, even if it has no key.
+
+
+class Delivery(StrEnum):
+    ACCEPTED = "accepted"
+    REPEAT = "repeat"  # The transaction has had a message with its key.
+    REFUSED = "refused"  # The transaction has no flow, or has been decided.
+    UNKNOWN = "unknown"
 
 
 class Cause(NamedTuple):

@@ -16,7 +16,7 @@ from sagadsl.core.events import MAY_BE_LOST
 from sagadsl.store.journal import Journal
 from tests.support.modes import Mode
 from tests.sweep import ledger
-from tests.sweep.scenarios import SCENARIOS
+from tests.sweep.scenarios import FLOW_SCENARIOS, SCENARIOS
 from tests.sweep.simulation import Blow, SimulatedProcess, Simulation
 from tests.sweep.sweep import SCOPE, sweep
 
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.timeout(3600 if SCOPE else 120)
 
 
 def check(place, name, mode, **by_default):
-    program, status = SCENARIOS[name]
+    program, status = (SCENARIOS | FLOW_SCENARIOS)[name]
     wide = {"doubles": partial(along_the_longest_recovery, chance=random.Random(f"{name} {mode.is_async}"))}
     choices = {"": wide | by_default, "wide": wide, "all": {}}[SCOPE]
     clean, *struck = sweep(place, program, mode, **choices)
@@ -50,20 +50,23 @@ def test_no_fault_loses_an_effect_on_sqlite(place, driver, name):
     check(place, name, mode, singles=lambda plans: plans[mode.is_async :: 2])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FLOW_SCENARIOS)
+def test_no_fault_loses_an_effect_of_a_flow_or_of_submitted_work(place, mode, name):
+    check(place, name, mode, singles=lambda plans: plans[mode.is_async :: 2])
+
+
 SERVERS = list(product(["postgres", "pgbouncer"], ["blocking", "async"]))
-
-
-def servers_for(number):
-    """`wide` gives a scenario both servers, each in one of the modes, which the next scenario swaps."""
-    if SCOPE == "wide":
-        return [SERVERS[number % 2], SERVERS[-1 - number % 2]]
-    return SERVERS if SCOPE else [SERVERS[number % len(SERVERS)]]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "server", "driver"),
-    [(name, *server) for number, name in enumerate(SCENARIOS) for server in servers_for(number)],
+    [
+        (name, *server)
+        for n, name in enumerate(SCENARIOS | FLOW_SCENARIOS)
+        for server in (SERVERS if SCOPE else [SERVERS[n % len(SERVERS)]])
+    ],
 )
 def test_no_fault_loses_an_effect_on_a_server(request, open_place, database, name, server, driver):
     """By default each scenario gets a few seeded blows, on one server in one mode."""

@@ -9,20 +9,21 @@ import logging
 import re
 import struct
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
 from psycopg.pq.abc import PGresult
 
+from sagadsl.core.attention import UNRECEIVED
 from sagadsl.core.errors import StoreUnavailable
-from sagadsl.core.status import FINISHED, UNFINISHED
+from sagadsl.core.status import FINISHED, UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import to_json
 from sagadsl.store.postgres.lease import NOW, Lease
 from sagadsl.store.postgres.line import Line, Trouble
 from sagadsl.store.postgres.schema import USUAL, identifier, postgres_schema, schema_name
 from sagadsl.store.postgres.url import display_name
-from sagadsl.store.records import Write
+from sagadsl.store.records import Delivery, Envelope, Write
 from sagadsl.store.sql import COPIED, HOLD, Life, SqlStore, has_status
 
 MAX_CONNECTIONS = 4  # for reads and small changes; commits and the lease have one more each
@@ -36,10 +37,6 @@ _READERS: dict[int, Callable[[bytes], Any]] = {
     701: lambda cell: struct.unpack("!d", cell)[0],
 }
 _IS_COPY = "identity <> saga_identity(tableoid, xmin::text)"
-# Conditions are the only place in a plain statement from which its own commit can be steered.
-_FLUSH = """set_config('synchronous_commit', CASE current_setting('synchronous_commit')
-            WHEN 'off' THEN 'on' ELSE current_setting('synchronous_commit') END, true) <> 'off'
-            AND set_config('client_min_messages', 'warning', true) <> ''"""
 
 
 @lru_cache(256)
@@ -49,9 +46,16 @@ def _translate(sql: str, schema: str) -> bytes:
     return re.sub(r"(?<![.\w])saga_", lambda _: f"{identifier(schema)}.saga_", sql).encode()
 
 
+def _column(result: PGresult, number: int) -> list[Any]:
+    read, cell = _READERS.get(result.ftype(number), bytes.decode), result.get_value
+    return [None if (value := cell(row, number)) is None else read(value) for row in range(result.ntuples)]
+
+
 def _arguments(writes: Sequence[Write]) -> list[bytes | None]:
     """The five lists that saga_write takes. One that is empty is left out."""
-    rows, begun, moved = [], [], []
+    rows: list[dict[str, Any]] = []
+    begun: list[dict[str, Any]] = []
+    moved: list[dict[str, Any]] = []
     flags: list[dict[str, Any]] = []
     alerts: list[dict[str, Any]] = []
     for write in writes:
@@ -67,9 +71,10 @@ def _arguments(writes: Sequence[Write]) -> list[bytes | None]:
                 "due_in": position.due_in,
             }
             if write.begins:
-                begun.append(header | {"id": write.begins[0], "saga": write.begins[1]})
+                begun.append(header | write.begins._asdict())
             else:
-                moved.append(header | {"writer": writer, "finished": position.status in FINISHED})
+                is_finished, seen = position.status in FINISHED, position.messages_seen
+                moved.append(header | {"writer": writer, "finished": is_finished, "messages_seen": seen})
         if changes:
             of = {"uid": uid, "writer": writer}
             flags += [of | {"cause": cause, "step": step} for cause, step in changes.lowered]
@@ -89,6 +94,7 @@ class PostgresStore(SqlStore):
         self.schema = schema_name(parameters.pop("schema", None))
         self._usual_name = display_name(parameters)
         self._write_sql = _translate("SELECT saga_write(?, ?, ?, ?, ?, ?)", self.schema)
+        self._write_row_sql = _translate("SELECT saga_write_row(?, ?, ?, ?, ?, ?)", self.schema)
         self._password = parameters.get("password")
         self._commits, self._heartbeat = Line(parameters), Line(parameters)
         self._lines = [Line(parameters) for _ in range(MAX_CONNECTIONS)]
@@ -208,11 +214,7 @@ class PostgresStore(SqlStore):
 
     def _read(self, sql: str, *parameters: Any) -> list[Any]:
         result = self._pooled(sql, *parameters)
-        readers = list(enumerate(_READERS.get(result.ftype(i), bytes.decode) for i in range(result.nfields)))
-        return [
-            tuple(None if (cell := result.get_value(row, i)) is None else read(cell) for i, read in readers)
-            for row in range(result.ntuples)
-        ]
+        return list(zip(*(_column(result, number) for number in range(result.nfields)), strict=True))
 
     def _change(self, sql: str, *parameters: Any) -> int:
         return self._pooled(sql, *parameters).command_tuples or 0
@@ -224,13 +226,34 @@ class PostgresStore(SqlStore):
         self.open()
         if self._lease.needs_renewal() and any(write.position and write.position.owner for write in writes):
             self._lease.keep()
-        result = self._send(self._commits, self._write_sql, [b"t" if flush else b"f", *_arguments(writes)])
+        arguments: Iterable[bytes | None]
+        if len(writes) == 1 and (write := writes[0]).only_appends:
+            row = write.uid, str(write.seq), write.writer, write.follows, write.text
+            sql, arguments = self._write_row_sql, map(str.encode, row)
+        else:
+            sql, arguments = self._write_sql, _arguments(writes)
+        result = self._send(self._commits, sql, [b"t" if flush else b"f", *arguments])
         return (result.get_value(0, 0) or b"").decode().split()
+
+    def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
+        # The function's lock on the header is a write, so a repeat too waits for a standby.
+        [(delivery, status)] = self._read(
+            "SELECT * FROM saga_send(?, ?, ?, ?, ?, ?, ?, ?)",
+            *envelope,
+            "{" + ",".join(UNDECIDED) + "}",
+            UNRECEIVED,
+            to_json(envelope.name),
+        )
+        return Delivery(delivery), status and Status(status)
+
+    def wait_for_senders(self, uid: str) -> None:
+        self._read("SELECT 1 FROM saga_transactions WHERE uid = ? FOR SHARE", uid)
 
     def _delete(self, condition: str, *parameters: Any) -> int:
         [(count,)] = self._read(
             f"""WITH gone AS (DELETE FROM saga_transactions t WHERE {condition} RETURNING uid),
                      logs AS (DELETE FROM saga_log WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
+                     messages AS (DELETE FROM saga_messages WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
                      alerts AS (DELETE FROM saga_alerts WHERE uid = ANY (ARRAY(SELECT uid FROM gone)))
                 SELECT count(*) FROM gone""",
             *parameters,
@@ -239,7 +262,8 @@ class PostgresStore(SqlStore):
 
     def _make_durable(self, uid: str, seq: int) -> None:
         """A row whose wait for a standby was cancelled can be read. Writing it again waits once more."""
-        self._change(f"UPDATE saga_log SET at = at WHERE uid = ? AND seq = ? AND {_FLUSH}", uid, seq)
+        sql = "UPDATE saga_log SET at = at WHERE uid = ? AND seq = ? AND saga_set_durability(true)"
+        self._change(sql, uid, seq)
 
     def _lives(self, owners: list[str]) -> dict[str, Life]:
         alive = self._lease.holders(self._read)

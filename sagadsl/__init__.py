@@ -6,6 +6,7 @@ from sagadsl.core.backoff import Backoff
 from sagadsl.core.context import Attempt, current
 from sagadsl.core.errors import (
     ActionRefused,
+    Busy,
     Cancelled,
     CompensationExhausted,
     CompensationPending,
@@ -55,6 +56,7 @@ __all__ = [
     "Alert",
     "Attempt",
     "Backoff",
+    "Busy",
     "Cancelled",
     "CompensableStep",
     "CompensationExhausted",

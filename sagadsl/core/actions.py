@@ -136,8 +136,8 @@ def _obstacle_to_undo(situation: Situation) -> str | None:
     history, status = situation.history, situation.status
     if status not in (Status.COMPLETED, Status.PAUSED, *UNDECIDED):
         return f"it is {status}, so there is nothing to decide"
-    if status is Status.RUNNING and situation.has_owner:
-        return "it is running, and a process is at work on it"
+    if history.undo_request is not None:
+        return "its undo has been asked for already"
     if history.past_pivot:
         return "it is past its pivot"
     if any(call.confirmed or call.attempts[CONFIRM] for call in history.calls):
@@ -326,6 +326,8 @@ def _choose_message(action: Action, situation: Situation) -> int:
 
 def _undo(action: Action, situation: Situation) -> Plan:
     requested: Event = events.UNDO_REQUESTED, None, None, action.signature, None
+    if situation.status is Status.RUNNING and situation.has_owner:  # Only the owner knows what is in flight.
+        return Plan([requested])
     return Plan([requested, _move(Status.COMPENSATING, trigger=action.signature["reason"])])
 
 

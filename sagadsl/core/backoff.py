@@ -1,10 +1,13 @@
 """How long to wait between attempts."""
 
+import inspect
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from sagadsl.core.errors import UsageError
+from sagadsl.core.signals import pass_on
 from sagadsl.core.times import Duration, seconds
 
 
@@ -37,11 +40,53 @@ class Backoff:
             longest = self.cap if self.base else 0.0
         return longest * fraction() if self.jitter else longest
 
+    def after(self, error: BaseException) -> "Backoff":
+        """The backoff to use after this error."""
+        return self
+
+    def over(self, wider: "Backoff | None") -> "Backoff":
+        """This one, given where the `wider` one would apply otherwise."""
+        return self
+
 
 DEFAULT_BACKOFF = Backoff()
+LONGEST_ASKED_FOR = 86400.0  # seconds; a provider's mistake must not put an undo off for years
+WaitFor = Callable[[Any], Duration | None]
 
 
-def checked_backoff(value: Backoff | None) -> Backoff | None:
-    if value is not None and not isinstance(value, Backoff):
-        raise UsageError(f"backoff must be a sagadsl.Backoff, such as Backoff(base=1), not {value!r}.")
-    return value
+class ByError(Backoff):
+    """A function of the error says how long to wait. Where it has no answer, the usual backoff applies."""
+
+    function: WaitFor
+    usual: Backoff | None
+
+    def __init__(self, function: WaitFor, usual: Backoff | None = None) -> None:
+        vars(self).update(vars(usual or DEFAULT_BACKOFF), function=function, usual=usual)
+
+    def after(self, error: BaseException) -> Backoff:
+        try:
+            answer = self.function(error)
+            if isinstance(answer, str) and answer.strip().isdecimal():  # The header Retry-After has no unit.
+                answer = int(answer)
+            wait = None if answer is None else seconds(answer, "backoff's answer", zero=True)
+        except Exception as failure:  # It was written for another class of error, and must not stop an undo.
+            pass_on(failure)
+            wait = None
+        if wait is None:
+            return (self.usual or DEFAULT_BACKOFF).after(error)
+        wait = min(wait, LONGEST_ASKED_FOR)
+        return Backoff(wait, wait, jitter=False)
+
+    def over(self, wider: Backoff | None) -> Backoff:
+        return ByError(self.function, self.usual.over(wider) if self.usual else wider)
+
+
+def checked_backoff(value: Backoff | WaitFor | None) -> Backoff | None:
+    if value is None or isinstance(value, Backoff):
+        return value
+    if not callable(value) or isinstance(value, type) or inspect.iscoroutinefunction(value):
+        raise UsageError(
+            "backoff must be a sagadsl.Backoff, such as Backoff(base=1), or a plain function from the error "
+            f"to seconds, not {value!r}."
+        )
+    return ByError(value)

@@ -59,11 +59,12 @@ class Policy:
         if self is NO_POLICY:
             return wider
         attempts = wider.max_attempts if self.max_attempts is UNSET else self.max_attempts
-        return Policy(attempts, self.backoff or wider.backoff)
+        return Policy(attempts, self.backoff.over(wider.backoff) if self.backoff else wider.backoff)
 
     @cached_property
     def stored(self) -> dict[str, Any]:
         attempts = {} if self.max_attempts is UNSET else {"max_attempts": self.max_attempts}
+        # A function cannot be stored, so only its usual waits are.
         return attempts | ({"backoff": asdict(self.backoff)} if self.backoff else {})
 
     @staticmethod
@@ -154,6 +155,8 @@ class StepDefinition:
     timeout: float | None = None
     pivot: bool = False
     effect: bool = True  # False if it only reads
+    ignored: frozenset[str] = frozenset()  # the parameters whose arguments are passed and not stored
+    once_per: str | None = None  # the parameter by which a repeat of a call is known
     compensation: Handler | None = None
     confirm: Handler | None = None
     saga: SagaDefinition | None = field(default=None, repr=False)  # None at module level
@@ -206,6 +209,11 @@ class StepDefinition:
                 f"{self.title} has effect=False, so there is nothing for {handler.name} to undo or confirm. "
                 "Remove one of the two."
             )
+        if wanted := sorted(self.ignored & handler.signature.parameters.keys()):
+            raise DefinitionError(
+                f"{handler.name} has the parameter {wanted[0]!r}, which {self.title} ignores, so it is not "
+                "stored and recovery could not fill it. Take it out of one of the two."
+            )
         self._refuse_names_of_other_steps(handler)
         handler.result_parameter(self)
         setattr(self, "compensation" if direction is COMPENSATE else "confirm", handler)
@@ -236,10 +244,10 @@ class StepDefinition:
     def _plain_parameters(self) -> tuple[str, ...] | None:
         parameters = self.signature.parameters
         plain = all(p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters.values())
-        return tuple(parameters) if plain else None
+        return tuple(parameters) if plain and not self.ignored else None
 
     def bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-        """Name a call's arguments. A default counts if a handler asks for it: it may be edited later."""
+        """Name the arguments to record. A default counts if a handler asks for it: it may be edited later."""
         names = self._plain_parameters
         if not kwargs and names is not None and len(args) == len(names):
             return dict(zip(names, args)) if args else {}  # noqa: B905
@@ -249,7 +257,9 @@ class StepDefinition:
             raise TypeError(f"{self.title}(): {error}") from None
         for name, parameter in self.signature.parameters.items():
             wanted = any(name in handler.signature.parameters for handler in self.handlers)
-            if wanted and parameter.default is not parameter.empty:
+            if name in self.ignored:
+                arguments.pop(name, None)
+            elif (wanted or name == self.once_per) and parameter.default is not parameter.empty:
                 arguments.setdefault(name, parameter.default)
         return arguments
 

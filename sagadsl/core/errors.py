@@ -49,6 +49,14 @@ class DuplicateTransaction(SagaError):
     status: Status
 
 
+class Busy(SagaError):
+    """Another transaction holds a key that was asked for with `lock=`. Nothing ran or was recorded."""
+
+    saga_id: str
+    key: str
+    holder: str  # the id of the transaction that has it, or that is next in line
+
+
 class NotPaused(SagaError):
     """There is no pause to resume. `status` is None if the store does not hold the id.
 
@@ -80,6 +88,10 @@ class Cancelled(SagaError):
     """An operator has had the transaction undone."""
 
     saga_id: str
+
+    @classmethod
+    def on_request(cls, id: str, reason: str | None) -> Cancelled:
+        return cls(f"Transaction {id!r} was undone on request: {reason}", saga_id=id)
 
 
 class StillRunning(SagaError, TimeoutError):

@@ -34,11 +34,15 @@ NO_EFFECT: Final = Effect.NONE
 UNKNOWN: Final = Effect.UNKNOWN
 DONE: Final = Effect.DONE
 _ZEROS: Final[Mapping[Direction, int]] = MappingProxyType(dict.fromkeys(Direction, 0))
-_FOR_THE_AUDIT_TRAIL = {events.RETRIED, events.SKIPPED, events.RESOLVED, events.UNDO_REQUESTED, *events.MARKS}
+_FOR_THE_AUDIT_TRAIL = {events.RETRIED, events.SKIPPED, events.RESOLVED, *events.MARKS}
 # The fields of a call in a snapshot. Temporal's histories hold these names, so they never change.
 _PLAIN = ("index", "name", "arguments", "ending", "result", "error", "settled", "confirmed")
 _EFFECTS = ("effect", "earlier_effect")
 _COUNTS = ("attempts", "budget_start", "key_generation")
+
+
+def _is_a_decision(event: Event) -> bool:
+    return event[0] in (events.STATUS, events.OUTCOME)
 
 
 class Call:
@@ -89,12 +93,18 @@ class Call:
         """Whether it has, or may have, an effect that nothing has dealt with."""
         return self.effect is not NO_EFFECT and self.settled is None and not self.reads_only
 
+    @property
+    def first_index(self) -> int:
+        """Its own index, or that of the call in doubt which it repeats under `once_per`."""
+        return int(self.intent.get("repeats", self.index))
+
     def spent(self, direction: Direction) -> int:
         """The attempts that count against the present budget."""
         return self.attempts[direction] - self.budget_start[direction]
 
     def key(self, uid: str, direction: Direction) -> str:
-        return events.idempotency_key(uid, self.index, direction, self.key_generation[direction])
+        index = self.first_index if direction is FORWARD else self.index
+        return events.idempotency_key(uid, index, direction, self.key_generation[direction])
 
     def snapshot(self) -> dict[str, Any]:
         """Its state as plain JSON."""
@@ -186,6 +196,7 @@ class History:
     wait: Mapping[str, Any] | None = None  # the facts of the wait that its flow has begun and not ended
     outcome: Any = None  # its flow's result, or if `has_failed` its error, where these are kept
     has_failed = False
+    undo_request: Mapping[str, Any] | None = None  # an operator's name and reason
     latest_trace: str | None = None  # the traceparent of the part of its flow that was last suspended
     owner_died = False  # whether the last owner to leave it in this status did so by dying
     _has_results_in_memory = False
@@ -270,6 +281,29 @@ class History:
             self._add_up_again()
             raise
 
+    def give_way(self, request: Mapping[str, Any], written: int) -> None:
+        """An operator's request for an undo has reached the store right after the first `written` events.
+
+        Of the later ones, nothing has been acted on. So a decision against the request is taken back, with
+        all that followed from it, and so is the start of any step.
+        """
+        if self.undo_request is None:
+            unwritten = self.events[written:]
+            decision = next((n for n, event in enumerate(unwritten) if _is_a_decision(event)), len(unwritten))
+            moves = (facts["to"] for kind, _, _, facts, _ in unwritten if kind == events.STATUS)
+            kept = unwritten if next(moves, None) is Status.COMPENSATING else unwritten[:decision]
+            try:
+                self.events[written:] = [(events.UNDO_REQUESTED, None, None, request, None), *kept]
+            finally:
+                self._add_up_again()
+        for kind, index, direction, _, _ in self.events[written:]:
+            if (
+                index is not None
+                and kind == events.STARTED
+                and self.in_progress.get(self.calls[index]) is FORWARD
+            ):
+                self.record(events.WITHDRAWN, index, direction)
+
     def _apply_to_call(
         self, kind: str, call: Call, direction: Direction | None, facts: Mapping[str, Any], value: Any
     ) -> None:
@@ -311,6 +345,8 @@ class History:
             self.wait = facts if kind == events.WAITING else None
         elif kind == events.OUTCOME:
             self.outcome, self.has_failed = value, "failed" in facts
+        elif kind == events.UNDO_REQUESTED:
+            self.undo_request = facts
         elif kind == events.RESTORED:
             self._restore(facts)
         elif kind not in events.STATE_KINDS and kind not in _FOR_THE_AUDIT_TRAIL:

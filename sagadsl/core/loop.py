@@ -94,7 +94,7 @@ async def retry(runtime: Runtime, job: Job) -> StepResult:
         if error is not None:
             if not job.worth_retrying(error):
                 break
-            await job.wait(runtime.delay(job.backoff, attempts - 1))
+            await job.wait(runtime.delay(job.backoff.after(error), attempts - 1))
         attempts += 1
         error = await job.attempt(attempts)
         if error is None:

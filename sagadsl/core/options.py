@@ -1,13 +1,17 @@
 """Reading the options that users type: budgets and ids. Times are read in `times`."""
 
 import re
+from collections.abc import Iterable, Mapping
 from enum import Enum
+from itertools import islice
 from typing import Final
 from uuid import UUID
 
 from sagadsl.core.errors import UsageError
 
 MAX_ID_LENGTH = 255
+MOST_KEYS = 100
+MOST_LABELS = 16
 
 
 class Unset(Enum):
@@ -44,3 +48,28 @@ def label(value: object, option: str) -> str:
     if re.search("[\0\ud800-\udfff]", value):
         raise UsageError(f"{option} holds a NUL or a lone surrogate, which no store can keep. Remove it.")
     return str.__str__(value)
+
+
+def lock_keys(value: object) -> list[str]:
+    """One key or several, each once and in order."""
+    is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    given = islice(value, MOST_KEYS + 1) if isinstance(value, Iterable) and is_several else [value]
+    keys = [label(key, "A key of lock=") for key in given]
+    if len(keys) > MOST_KEYS:
+        raise UsageError(f"lock= takes at most {MOST_KEYS} keys. Use one key that stands for them all.")
+    return sorted(set(keys))
+
+
+def label_pairs(value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping):
+        raise UsageError(
+            f"labels must be a dict, such as {{'customer': 'c-17'}}, not {type(value).__name__}."
+        )
+    if len(value) > MOST_LABELS:
+        raise UsageError(f"labels takes at most {MOST_LABELS} pairs, not {len(value)}.")
+    pairs = {
+        label(name, "A label's name"): label(text, f"The label {name!r}") for name, text in value.items()
+    }
+    if any("=" in name for name in pairs):
+        raise UsageError("A label's name cannot hold '=', which ends the name in `--label name=value`.")
+    return pairs

@@ -8,6 +8,7 @@ Branches run side by side, so each has an order of its own. The flow itself is t
 first `flow.parallel` are "/0.0", "/0.1" and so on, and theirs add to that in turn.
 """
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -115,6 +116,11 @@ class Trail:
         while entries and _is_patch(entries[0]):
             self.take(branch)
         return entries[0] if entries else None
+
+    def next_index(self, branch: str) -> float:
+        """The index of the branch's next step call, or infinity."""
+        calls = (entry.index for entry in self._by_branch.get(branch, ()) if isinstance(entry, Call))
+        return next(calls, math.inf)
 
     def peek_failure(self, branch: str, parallel: str) -> Mark | None:
         """The mark that says which branch of this flow.parallel failed, if one did."""

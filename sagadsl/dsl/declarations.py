@@ -10,7 +10,7 @@ from functools import partial
 from types import CellType, UnionType
 from typing import Any, TypeVar
 
-from sagadsl.core.backoff import Backoff, checked_backoff
+from sagadsl.core.backoff import Backoff, WaitFor, checked_backoff
 from sagadsl.core.definitions import NO_POLICY, ErrorTest, Handler, Policy, StepDefinition, layers
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.events import Direction
@@ -178,7 +178,7 @@ def names(aliases: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(label(alias, "An alias") for alias in ([aliases] if isinstance(aliases, str) else aliases))
 
 
-def policy(max_attempts: int | Unset | None, backoff: Backoff | None, option: str) -> Policy:
+def policy(max_attempts: int | Unset | None, backoff: Backoff | WaitFor | None, option: str) -> Policy:
     if max_attempts is UNSET and backoff is None:
         return NO_POLICY
     return Policy(UNSET if max_attempts is UNSET else budget(max_attempts, option), checked_backoff(backoff))

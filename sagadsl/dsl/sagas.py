@@ -2,13 +2,13 @@
 
 import dataclasses
 from abc import ABCMeta
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from functools import partial
 from types import MappingProxyType
-from typing import Any, ClassVar, Generic, Protocol, Self, TypedDict, TypeVar, Unpack, cast, overload
+from typing import Any, ClassVar, Generic, Literal, Protocol, Self, TypedDict, TypeVar, Unpack, cast, overload
 from uuid import UUID
 
-from sagadsl.core.backoff import Backoff
+from sagadsl.core.backoff import Backoff, WaitFor
 from sagadsl.core.definitions import SAGAS, SagaDefinition, StepDefinition
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.options import UNSET, Unset, label, require_bool
@@ -35,15 +35,39 @@ class TransactionOptions(TypedDict, total=False):
     timeout: Duration | None
     actor: str | None
     independent: bool
+    lock: Id | Iterable[Id] | None
+    lock_wait: Duration
+    labels: Mapping[str, Id] | None
+
+
+class RunOptions(TransactionOptions, total=False):
+    on_duplicate: Literal["raise", "join"]
+
+
+class SubmitOptions(RunOptions, total=False):
+    delay: Duration | None
+    connection: object
 
 
 _OPTIONS = frozenset(TransactionOptions.__annotations__)
 
 
-def _checked(options: TransactionOptions, *others: str) -> TransactionOptions:
+def _checked(options: Mapping[str, Any], *others: str) -> Mapping[str, Any]:
     if not _OPTIONS.issuperset(options):
-        declarations.refuse_unknown(options, ("id", *TransactionOptions.__annotations__, *others))
+        known = ("id", *TransactionOptions.__annotations__, *others)
+        if unknown := options.keys() - known:
+            declarations.refuse_unknown(dict.fromkeys(unknown), known)
     return options
+
+
+def _submit(
+    instance: object, id: Id | None, options: Mapping[str, Any], awaited: bool
+) -> Coroutine[Any, Any, Handle[Any]]:
+    given = dict(_checked(options, "on_duplicate", "delay", "connection"))
+    delay, connection = given.pop("delay", None), given.pop("connection", None)
+    opening = Opening(instance, id, True, **given)
+    runtime = opening.settings.awaiting if awaited else opening.settings.blocking
+    return submitting.submit(runtime, opening, delay, connection)
 
 
 class _Steps:
@@ -92,74 +116,48 @@ class Saga(metaclass=SagaMeta):
         """Open a transaction with `with` or `async with`. Steps called inside are undone if it fails."""
         return Transaction(Opening(self, id, **_checked(options)))
 
-    def run(self, id: Id | None = None, **options: Unpack[TransactionOptions]) -> Transaction[Self]:
+    def run(self, id: Id | None = None, **options: Unpack[RunOptions]) -> Transaction[Self]:
         """Run its flow, or without one take every step in order. The options are those of `transaction()`."""
-        transaction: Transaction[Self] = Transaction(Opening(self, id, True, **_checked(options)))
+        transaction: Transaction[Self] = Transaction(
+            Opening(self, id, True, **_checked(options, "on_duplicate"))
+        )
         if (error := drive(transaction._run(settings.active().blocking))) is not None:
             raise error
         return transaction
 
-    async def run_async(
-        self, id: Id | None = None, **options: Unpack[TransactionOptions]
-    ) -> Transaction[Self]:
+    async def run_async(self, id: Id | None = None, **options: Unpack[RunOptions]) -> Transaction[Self]:
         """Like `run`, with async functions on this loop and sync ones in threads."""
-        transaction: Transaction[Self] = Transaction(Opening(self, id, True, **_checked(options)))
+        transaction: Transaction[Self] = Transaction(
+            Opening(self, id, True, **_checked(options, "on_duplicate"))
+        )
         if (error := await transaction._run(settings.active().awaiting)) is not None:
             raise error
         return transaction
 
     @overload
     def submit(
-        self: HasAsyncMain[R],
-        id: Id | None = None,
-        *,
-        delay: Duration | None = None,
-        **options: Unpack[TransactionOptions],
+        self: HasAsyncMain[R], id: Id | None = None, **options: Unpack[SubmitOptions]
     ) -> Handle[R]: ...
     @overload
-    def submit(
-        self: HasMain[R],
-        id: Id | None = None,
-        *,
-        delay: Duration | None = None,
-        **options: Unpack[TransactionOptions],
-    ) -> Handle[R]: ...
+    def submit(self: HasMain[R], id: Id | None = None, **options: Unpack[SubmitOptions]) -> Handle[R]: ...
     @overload
-    def submit(
-        self, id: Id | None = None, *, delay: Duration | None = None, **options: Unpack[TransactionOptions]
-    ) -> Handle[Any]: ...
-    def submit(
-        self, id: Id | None = None, *, delay: Duration | None = None, **options: Unpack[TransactionOptions]
-    ) -> Handle[Any]:
-        """Leave it in the store for a worker to run, after `delay`. Other options are as for `run()`."""
-        opening = Opening(self, id, True, **_checked(options, "delay"))
-        return drive(submitting.submit(opening.settings.blocking, opening, delay))
+    def submit(self, id: Id | None = None, **options: Unpack[SubmitOptions]) -> Handle[Any]: ...
+    def submit(self, id: Id | None = None, **options: Unpack[SubmitOptions]) -> Handle[Any]:
+        """Leave it in the store for a worker to run. It takes `run()`'s options, `delay` and `connection`."""
+        return drive(_submit(self, id, options, awaited=False))
 
     @overload
     async def submit_async(
-        self: HasAsyncMain[R],
-        id: Id | None = None,
-        *,
-        delay: Duration | None = None,
-        **options: Unpack[TransactionOptions],
+        self: HasAsyncMain[R], id: Id | None = None, **options: Unpack[SubmitOptions]
     ) -> Handle[R]: ...
     @overload
     async def submit_async(
-        self: HasMain[R],
-        id: Id | None = None,
-        *,
-        delay: Duration | None = None,
-        **options: Unpack[TransactionOptions],
+        self: HasMain[R], id: Id | None = None, **options: Unpack[SubmitOptions]
     ) -> Handle[R]: ...
     @overload
-    async def submit_async(
-        self, id: Id | None = None, *, delay: Duration | None = None, **options: Unpack[TransactionOptions]
-    ) -> Handle[Any]: ...
-    async def submit_async(
-        self, id: Id | None = None, *, delay: Duration | None = None, **options: Unpack[TransactionOptions]
-    ) -> Handle[Any]:
-        opening = Opening(self, id, True, **_checked(options, "delay"))
-        return await submitting.submit(opening.settings.awaiting, opening, delay)
+    async def submit_async(self, id: Id | None = None, **options: Unpack[SubmitOptions]) -> Handle[Any]: ...
+    async def submit_async(self, id: Id | None = None, **options: Unpack[SubmitOptions]) -> Handle[Any]:
+        return await _submit(self, id, options, awaited=True)
 
 
 def _as_saga(cls: Any) -> SagaMeta:
@@ -193,7 +191,7 @@ def _declare(
     name: str | None = None,
     aliases: str | Iterable[str] = (),
     max_compensation_attempts: int | Unset | None = UNSET,
-    backoff: Backoff | None = None,
+    backoff: Backoff | WaitFor | None = None,
     durable: bool | None = None,
     hand_off_after: Duration | Unset | None = UNSET,
     resume_within: Duration | Unset | None = UNSET,
@@ -234,7 +232,7 @@ class _SagaDecorator:
         name: str | None = None,
         aliases: str | Iterable[str] = (),
         max_compensation_attempts: int | None = 5,
-        backoff: Backoff | None = None,
+        backoff: Backoff | WaitFor | None = None,
         durable: bool | None = None,
         hand_off_after: Duration | None = None,
         resume_within: Duration | None = None,
@@ -253,6 +251,11 @@ class _SagaDecorator:
         **options: Unpack[TransactionOptions],
     ) -> Transaction[None]:
         """Open a transaction that any step can join."""
+        if callable(backoff):
+            raise UsageError(
+                "A transaction's backoff is stored for recovery, so it cannot be a function. Give the "
+                "function to the step, the compensation or the @saga."
+            )
         policy = declarations.policy(max_compensation_attempts, backoff, "max_compensation_attempts")
         patience = optional_seconds(hand_off_after, "hand_off_after")
         _checked(options, "name", "max_compensation_attempts", "backoff", "hand_off_after")

@@ -4,11 +4,12 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import partial
+from inspect import Signature
 from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 import wrapt
 
-from sagadsl.core.backoff import Backoff, checked_backoff
+from sagadsl.core.backoff import Backoff, WaitFor, checked_backoff
 from sagadsl.core.context import Attempt, Place, inside
 from sagadsl.core.definitions import FUNCTION_STEPS, Handler, StepDefinition, layers
 from sagadsl.core.errors import DefinitionError, NoTransaction, UsageError
@@ -19,6 +20,7 @@ from sagadsl.core.times import Duration
 from sagadsl.dsl import declarations
 from sagadsl.dsl.declarations import PAIRING, WRAPS, Errors, Pairing, body_of, defining, is_method
 from sagadsl.dsl.types import Compensate, Confirm, MakeStep, Method, Step
+from sagadsl.engine import once
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -79,13 +81,11 @@ def _call(
         )
     place = inside.get()
     if isinstance(place, Place):
-        place.check(
-            step
-        )  # An async step is checked now too, since blocking code would never await the error.
+        # An async step is checked now too, since blocking code would never await the error.
+        place.check(step)
         if not step.is_async:
-            return unwrap(
-                drive(place.run_step(place.settings.blocking, step, instance, function, args, kwargs))
-            )
+            run = place.run_step if step.once_per is None else partial(once.run_step, place)
+            return unwrap(drive(run(place.settings.blocking, step, instance, function, args, kwargs)))
     elif isinstance(place, Host):
         return place.call(step, function, args, kwargs)
     elif not step.is_async:
@@ -105,7 +105,8 @@ async def _call_async(
     if not isinstance(place, Place):
         raise _no_transaction(step)
     place.check(step)
-    return unwrap(await place.run_step(place.settings.awaiting, step, instance, function, args, kwargs))
+    run = place.run_step if step.once_per is None else partial(once.run_step, place)
+    return unwrap(await run(place.settings.awaiting, step, instance, function, args, kwargs))
 
 
 def _in_class(declared: StepDefinition, instance: Any) -> StepDefinition:
@@ -157,7 +158,7 @@ def _pairing(direction: Direction, step: StepDefinition | None) -> Callable[...,
         *,
         tolerant: bool = False,
         max_attempts: int | Unset | None = UNSET,
-        backoff: Backoff | None = None,
+        backoff: Backoff | WaitFor | None = None,
         timeout: Duration | None = None,
         **unknown: object,
     ) -> Any:
@@ -258,10 +259,12 @@ class _StepDecorator:
         record: Callable[[Any], Any] | None = None,
         max_attempts: int | None = 1,
         retry_on: Errors | None = None,
-        backoff: Backoff | None = None,
+        backoff: Backoff | WaitFor | None = None,
         timeout: Duration | None = None,
         pivot: bool = False,
         effect: bool = True,
+        ignore: str | Iterable[str] = (),
+        once_per: str | None = None,
     ) -> MakeStep: ...
     def __call__(self, function: Any = None, **options: Any) -> Any:
         return partial(_declare, **options) if function is None else _declare(function, **options)
@@ -277,6 +280,16 @@ def _refuse_ambiguous(function: Any, name: str | None) -> None:
         raise UsageError("this function has been made a step before. Give each of its steps a name=.")
 
 
+def _parameters(signature: Signature, names: str | Iterable[str], option: str) -> list[str]:
+    is_several = isinstance(names, Iterable) and not isinstance(names, str)
+    given: list[Any] = list(names) if is_several else [names]
+    for name in given:
+        if not isinstance(name, str) or name not in signature.parameters:
+            known = ", ".join(signature.parameters) or "none"
+            raise UsageError(f"{option} names the step's parameters ({known}), and {name!r} is not one.")
+    return given
+
+
 def _declare(
     function: Any,
     *,
@@ -286,10 +299,12 @@ def _declare(
     record: Callable[[Any], Any] | None = None,
     max_attempts: int | None = 1,
     retry_on: Errors | None = None,
-    backoff: Backoff | None = None,
+    backoff: Backoff | WaitFor | None = None,
     timeout: Duration | None = None,
     pivot: bool = False,
     effect: bool = True,
+    ignore: str | Iterable[str] = (),
+    once_per: str | None = None,
     **unknown: object,
 ) -> StepWrapper:
     with defining(f"@step on {getattr(function, '__qualname__', function)}"):
@@ -315,7 +330,11 @@ def _declare(
             timeout=limit,
             pivot=require_bool(pivot, "pivot"),
             effect=require_bool(effect, "effect"),
+            ignored=frozenset(_parameters(signature, ignore, "ignore")),
+            once_per=None if once_per is None else _parameters(signature, [once_per], "once_per")[0],
         )
+        if once_per in declared.ignored:
+            raise UsageError(f"once_per goes by the stored value of {once_per!r}, so that cannot be ignored.")
         if pivot and not effect:
             raise UsageError("a step with effect=False only reads, so it cannot be a pivot.")
     body = body_of(function)

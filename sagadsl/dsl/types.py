@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar, overload
 
-from sagadsl.core.backoff import Backoff
+from sagadsl.core.backoff import Backoff, WaitFor
 from sagadsl.core.times import Duration
 
 P = ParamSpec("P")
@@ -22,7 +22,7 @@ class Compensate(Protocol):
         *,
         tolerant: bool = ...,
         max_attempts: int | None = ...,
-        backoff: Backoff | None = ...,
+        backoff: Backoff | WaitFor | None = ...,
         timeout: Duration | None = ...,
     ) -> Callable[[F], F]: ...
 
@@ -32,7 +32,11 @@ class Confirm(Protocol):
     def __call__(self, function: F, /) -> F: ...
     @overload
     def __call__(
-        self, *, max_attempts: int | None = ..., backoff: Backoff | None = ..., timeout: Duration | None = ...
+        self,
+        *,
+        max_attempts: int | None = ...,
+        backoff: Backoff | WaitFor | None = ...,
+        timeout: Duration | None = ...,
     ) -> Callable[[F], F]: ...
 
 

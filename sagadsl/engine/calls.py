@@ -74,7 +74,8 @@ class ActiveCall:
         if self._recorded:
             arguments = self.step.bind(self._args, self._kwargs)
             if copies := codec.copies_of_changed(arguments, self._recorded):
-                self._args, self._kwargs = self.step.unbind(arguments | copies)
+                given = self.step.signature.bind(*self._args, **self._kwargs).arguments
+                self._args, self._kwargs = self.step.unbind(given | arguments | copies)
         return self.invoke()
 
     def timeout(self) -> float | None:

@@ -14,6 +14,7 @@ from threading import get_ident
 from sagadsl.core import events, signals
 from sagadsl.core.context import inside
 from sagadsl.core.errors import (
+    Cancelled,
     CompensationExhausted,
     CompensationPending,
     CompletionFailed,
@@ -157,6 +158,7 @@ async def _end_transaction(
             runner.decide(None)
             if runner.history.status is COMPLETED:
                 await runner.commit(runtime)
+            if runner.history.status is COMPLETED:  # An operator's undo may have come first.
                 runner.observer.end(COMPLETED, runner.history, None)
                 return None
     except GeneratorExit:
@@ -216,6 +218,19 @@ async def finish(runtime: Runtime, root: Scope, is_exiting: bool = False) -> Bas
 async def _decide_and_conclude(runtime: Runtime, root: Scope) -> None:
     runner, history = root.runner, root.runner.history
     await _wait_for_members(runtime, root)
+    try:
+        await _carry_out_decision(runtime, root)
+    except Cancelled:  # It has kept a confirm from starting.
+        if history.undo_request is None:
+            raise
+    if history.status is RUNNING:  # An operator's undo came before the decision, which was taken back.
+        await _carry_out_decision(runtime, root)
+    if history.doubts or history.status in FAILED or history.opening.get("flow"):  # A flow may have messages.
+        await runner.reporter.report(runtime, runner.observer)
+
+
+async def _carry_out_decision(runtime: Runtime, root: Scope) -> None:
+    runner, history = root.runner, root.runner.history
     runner.raise_if_halted()
     if history.status is RUNNING:
         if root.partial_rollback.waiting and root.failure is None:
@@ -231,8 +246,6 @@ async def _decide_and_conclude(runtime: Runtime, root: Scope) -> None:
         runner.patience.start_clock()
         await runner.conclude(runtime)
     await runner.commit(runtime)
-    if history.doubts or history.status in FAILED or history.opening.get("flow"):  # A flow may have messages.
-        await runner.reporter.report(runtime, runner.observer)
 
 
 def _pause(root: Scope, pause: Pause) -> None:

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from sagadsl.core import events
 from sagadsl.core.errors import (
+    Busy,
     DuplicateTransaction,
     NoTransaction,
     OwnershipLost,
@@ -22,7 +23,7 @@ from sagadsl.engine import late_outcomes
 from sagadsl.engine.patience import Postponed
 from sagadsl.engine.runner import Runner
 from sagadsl.store.base import Store
-from sagadsl.store.journal import Journal
+from sagadsl.store.journal import Journal, UndoRequested
 
 RETRY_PAUSE = 0.25
 
@@ -34,7 +35,7 @@ def left_to_recovery(runner: Runner) -> NoTransaction:
 async def hand_off(runtime: Runtime, runner: Runner, cause: BaseException) -> None:
     """Do no more on the transaction, and give the store all that is known about it."""
     runner.halt(cause if isinstance(cause, SagaError) else runner.reason or left_to_recovery(runner))
-    if runner.journal is None or isinstance(cause, DuplicateTransaction):
+    if runner.journal is None or isinstance(cause, DuplicateTransaction | Busy):
         return
     release = _Release(runner, runner.journal)
     try:
@@ -89,7 +90,11 @@ class _Release:
             journal.commit()
         except OwnershipLost:
             late_outcomes.list_for_a_person(runner.settings, journal, history)
-        except DuplicateTransaction:
+        except UndoRequested:
+            with suppress(OwnershipLost):
+                runner.give_way()
+            self._write()
+        except (DuplicateTransaction, Busy):
             pass  # Nothing ran.
 
 

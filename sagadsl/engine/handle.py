@@ -2,9 +2,8 @@
 
 import math
 import time
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from sagadsl.core import events
 from sagadsl.core.attention import HELD, UNLOADABLE
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import Cancelled, RecordedError, StillRunning, UnknownTransaction
@@ -56,6 +55,12 @@ class Handle(Generic[R_co]):
 
     async def _wait(self, runtime: Runtime, timeout: Duration | None) -> Outcome:
         refuse_in_flow("Handle.result()")
+        [stored] = await runtime.offload(
+            self._store.load_many, [await self._wait_until_over(runtime, timeout)]
+        )
+        return outcome_of(self.id, stored.replay())
+
+    async def _wait_until_over(self, runtime: Runtime, timeout: Duration | None) -> Header:
         deadline = math.inf if timeout is None else time.monotonic() + seconds(timeout, "timeout", zero=True)
         pause, has_given_up = FIRST_LOOK, False
         while (header := await runtime.offload(require_header, self._store, self.id)).status not in OVER:
@@ -69,8 +74,7 @@ class Handle(Generic[R_co]):
             if skipped is None and not has_given_up:
                 await runtime.sleep(min(pause, left))
                 pause = min(pause * 2, LONGEST_LOOK)
-        [stored] = await runtime.offload(self._store.load_many, [header])
-        return _outcome(self.id, stored.replay())
+        return header
 
     def _still_running(self, header: Header) -> StillRunning:
         causes = self._store.causes([header.uid], self._settings.alert_after)
@@ -85,12 +89,16 @@ class Handle(Generic[R_co]):
         )
 
 
-def _outcome(id: str, history: History) -> Outcome:
+def results_of(history: History) -> dict[str, Any]:
+    returned = [call for call in history.calls if call.effect is DONE and call.result is not None]
+    return {call.name: codec.decode(call.result) for call in returned}
+
+
+def outcome_of(id: str, history: History) -> Outcome:
     if history.status is COMPLETED:
         if history.opening.get("flow"):
             return codec.decode(history.outcome or "null"), None
-        returned = [call for call in history.calls if call.effect is DONE and call.result is not None]
-        return {call.name: codec.decode(call.result) for call in returned}, None
+        return results_of(history), None
     name, trigger = str(history.opening.get("name")), _trigger(id, history)
     if history.status is Status.COMPENSATED:
         return None, trigger
@@ -106,8 +114,8 @@ def _outcome(id: str, history: History) -> Outcome:
 
 
 def _trigger(id: str, history: History) -> Exception:
-    if any(event[0] == events.UNDO_REQUESTED for event in history.events):
-        return Cancelled(f"Transaction {id!r} was undone on request: {history.trigger}", saga_id=id)
+    if history.undo_request is not None:
+        return Cancelled.on_request(id, history.undo_request.get("reason"))
     if history.outcome is not None and history.has_failed:
         return errors.decode(history.outcome)
     return RecordedError(history.trigger or "")

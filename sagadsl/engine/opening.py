@@ -8,11 +8,11 @@ from sagadsl.core.context import inside, refuse_in_flow
 from sagadsl.core.definitions import NO_POLICY, Policy, SagaDefinition
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import FixedFacts
-from sagadsl.core.options import label, require_bool
+from sagadsl.core.options import label, label_pairs, lock_keys, require_bool
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
-from sagadsl.engine import alerts, frameworks, settings
+from sagadsl.engine import alerts, frameworks, locking, settings
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.runner import Runner
 from sagadsl.engine.scope import Scope, Stage, open_scope
@@ -20,12 +20,21 @@ from sagadsl.engine.script import ScriptedCall
 from sagadsl.store.location import Location
 
 UNNAMED = "transaction"
+LOCK_WAIT = 5.0
+RAISE, JOIN = "raise", "join"
 _SUCCESSES = (Status.COMPLETED, Status.COMPLETING, Status.PAUSED)
 
 
 @lru_cache(256)
 def _usual_facts(name: str, scripted: bool) -> FixedFacts:
     return FixedFacts(name=name, run=True) if scripted else FixedFacts(name=name)
+
+
+def _is_join(on_duplicate: object) -> bool:
+    choice = on_duplicate.strip().lower() if isinstance(on_duplicate, str) else None
+    if choice not in (RAISE, JOIN):
+        raise UsageError(f'on_duplicate must be "{RAISE}" or "{JOIN}", not {on_duplicate!r}.')
+    return choice == JOIN
 
 
 def _scope_to_nest_in() -> Scope | None:
@@ -52,6 +61,10 @@ class Opening:
         timeout: Duration | None = None,
         actor: str | None = None,
         independent: bool = False,
+        lock: object = None,
+        lock_wait: Duration = LOCK_WAIT,
+        labels: object = None,
+        on_duplicate: str = RAISE,
         name: str | None = None,
         policy: Policy = NO_POLICY,
         hand_off_after: float | None = None,
@@ -68,6 +81,10 @@ class Opening:
         self.timeout = None if timeout is None else seconds(timeout, "timeout")
         self.actor = None if actor is None else label(actor, "actor")
         self.independent = independent is not False and require_bool(independent, "independent")
+        self._keys = None if lock is None else lock_keys(lock)
+        self._lock_wait = LOCK_WAIT if lock_wait is LOCK_WAIT else seconds(lock_wait, "lock_wait", zero=True)
+        self._labels = None if labels is None else label_pairs(labels)
+        self.joins = on_duplicate is not RAISE and _is_join(on_duplicate)
         self._name = saga.name if saga else UNNAMED if name is None else label(name, "name")
         self._policy = saga.policy if saga else policy
         self._hand_off_after = saga.hand_off_after if saga else hand_off_after
@@ -98,6 +115,9 @@ class Opening:
             store = self.settings.open_store(self.store)
             if alerts.first_use(store) and not submitted:
                 await runtime.offload(alerts.mention_waiting_work, store)
+        elif self._keys or self.joins:
+            option = "lock=" if self._keys else "on_duplicate="
+            raise UsageError(f"{option} works through the store, so it does not go with durable=False.")
         runner = Runner.new(self.settings, store, self._id, self._name, self._instance, self._hand_off_after)
         if store is not None:
             runner.history.record(events.BEGAN, None, None, self._facts(runner, submitted))
@@ -111,7 +131,11 @@ class Opening:
             return
         if self.is_flow:
             scope.runner.instances.freeze(self._instance)
-        if self._id is not None:
+        if self.joins:
+            scope.runner.instances.save_all()  # A repeat is compared with these attributes.
+        if self._keys:
+            await locking.take_keys(runtime, scope, self._lock_wait)
+        elif self._id is not None:
             await scope.runner.commit(runtime)  # This finds a duplicate before the block runs.
 
     def is_durable(self) -> bool:
@@ -123,13 +147,17 @@ class Opening:
 
     def _facts(self, runner: Runner, submitted: bool) -> dict[str, Any]:
         is_usual = not (self.actor or self.timeout or self._hand_off_after or runner.observer.traceparent)
-        if is_usual and self.saga is not None and not (self.is_flow or submitted):
+        is_usual = is_usual and not (self.is_flow or submitted or self._keys or self._labels or self.joins)
+        if is_usual and self.saga is not None:
             return _usual_facts(runner.name, self._scripted)
         facts = {
             "name": runner.name,
             "run": self._scripted,
             "flow": self.is_flow,
             "submitted": submitted,
+            "joinable": self.joins,
+            "lock": self._keys,
+            "labels": self._labels,
             "actor": self.actor,
             "timeout": self.timeout,
             "trace": runner.observer.traceparent,
@@ -150,7 +178,8 @@ class Opening:
                 "A savepoint in a flow takes no timeout=, since replay could not run out of time at the same "
                 "point. Give it to its steps, or to run() or submit()."
             )
-        given = {"id": self._id, "store": self.store, "durable": self._durable}
+        given: dict[str, object] = {"id": self._id, "store": self.store, "durable": self._durable}
+        given |= {"lock": self._keys or None, "labels": self._labels or None}
         if self.saga and self.saga.durable and outer.runner.journal is None:
             given["durable"] = True
         if refused := [f"{option}=" for option, value in given.items() if value is not None]:

@@ -19,10 +19,17 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from enum import Enum
 from typing import Any, Final, TypeVar
 
-from sagadsl.core.errors import DuplicateTransaction, NoTransaction, OwnershipLost, StoreUnavailable
+from sagadsl.core.errors import (
+    Cancelled,
+    DuplicateTransaction,
+    NoTransaction,
+    OwnershipLost,
+    StoreUnavailable,
+)
 from sagadsl.core.history import History
 from sagadsl.core.runtime import Runtime, Signal
 from sagadsl.core.status import ACTIVE, Status
@@ -30,10 +37,11 @@ from sagadsl.engine import late_outcomes
 from sagadsl.engine.patience import Patience, Postponed
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
-from sagadsl.store.journal import Journal
+from sagadsl.store.journal import Journal, UndoRequested
 
 T = TypeVar("T")
 READ_PAUSE = 0.1
+REQUEST_POLL = 0.5  # seconds between a resting owner's looks for an operator's request
 
 
 class Phase(Enum):
@@ -50,6 +58,7 @@ class Owner:
     reason: BaseException | None = None
     journal: Journal | None = None  # None without a store, where values stay live objects
     _changed: Signal | None = None
+    _next_look = 0.0
 
     def __init__(self, settings: Settings, uid: str, id: str, history: History, patience: Patience) -> None:
         self.settings = settings
@@ -131,11 +140,47 @@ class Owner:
                 f"Transaction {self.id!r} belongs to the process that this one was forked from."
             )
         try:
-            await runtime.commit(journal)
+            try:
+                await runtime.commit(journal)
+            except UndoRequested:
+                await runtime.offload(self.give_way)
+            if self.history.undo_request is not None:  # Giving way has moved the events that were unwritten.
+                await runtime.commit(journal)
         except (StoreUnavailable, OwnershipLost, DuplicateTransaction) as error:
             late_outcomes.name_in(error, journal, self.history)
             self.halt(error)
             raise
+
+    # An operator's request for an undo.
+
+    def give_way(self) -> None:
+        """If there is a request, stop and take back what the store does not have. This blocks."""
+        journal = self.journal
+        assert journal is not None
+        with journal.store.committer.turn:
+            try:
+                journal.store.patiently(journal.catch_up)
+            except UndoRequested as request:
+                with self.lock:
+                    self.stop(Cancelled.on_request(self.id, request.facts.get("reason")))
+                    self.history.give_way(request.facts, journal.written)
+                    journal.step_past(request, journal.written + 1)
+
+    def _look_for_a_request(self) -> None:
+        assert self.journal is not None
+        with suppress(StoreUnavailable, OwnershipLost):  # The next commit meets these again.
+            header = self.journal.store.header(self.id)
+            if header is not None and header.version > self.journal.version:
+                self.give_way()
+
+    async def rest(self, runtime: Runtime, condition: Callable[[], object], deadline: float) -> None:
+        """Like `until`, for a backoff or a flow's wait, during which no commit would meet a request."""
+        while self.journal is not None and not condition() and time.monotonic() < deadline:
+            if time.monotonic() >= self._next_look:
+                await runtime.offload(self._look_for_a_request)
+                self._next_look = time.monotonic() + REQUEST_POLL
+            await self.until(runtime, condition, min(deadline, self._next_look))
+        await self.until(runtime, condition, deadline)
 
     async def read(self, runtime: Runtime, function: Callable[..., T], *args: Any) -> T:
         """Ask the store something. Like a commit, this waits out an outage for as long as the lease."""

@@ -44,9 +44,16 @@ class PartialRollback:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
         self.waiting: list[FailedPart] = []
+        self.failed_calls: set[Call] = set()  # of every part that has ever waited
 
     def add(self, part: FailedPart) -> None:
         self.waiting.append(part)
+        self.failed_calls.update(part.calls)
+
+    def forget(self) -> None:
+        """A flow's code is about to run again from its start."""
+        self.waiting.clear()
+        self.failed_calls.clear()
 
     def drop_settled_parts(self) -> None:
         self.waiting = [part for part in self.waiting if any(call.stands for call in part.calls)]

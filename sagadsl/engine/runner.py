@@ -23,7 +23,7 @@ from sagadsl.core.errors import (
     RecordedError,
     UnstorableValue,
 )
-from sagadsl.core.events import FORWARD, Direction
+from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call, History
 from sagadsl.core.retries import budget
 from sagadsl.core.rules import Rules
@@ -34,9 +34,11 @@ from sagadsl.core.text import bounded, describe, type_name
 from sagadsl.engine import frameworks
 from sagadsl.engine.alerts import Reporter
 from sagadsl.engine.calls import ActiveCall, Bounds
+from sagadsl.engine.handle import outcome_of, results_of
 from sagadsl.engine.instances import Instances
 from sagadsl.engine.owner import Owner
 from sagadsl.engine.patience import Patience
+from sagadsl.engine.repeats import Repeats
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_uid
@@ -64,6 +66,7 @@ class Runner(Owner, Rules):
     _blamed: Call | None = None  # the call whose error has left the flow
     _take: Take | None = None
     _reporter: Reporter | None = None
+    _repeats: Repeats | None = None
 
     def __init__(
         self, settings: Settings, uid: str, id: str, name: str, history: History, patience: Patience
@@ -108,6 +111,12 @@ class Runner(Owner, Rules):
         history.record(events.CLAIMED, facts={"by": store.owner})
         return self
 
+    def take_on(self, history: History) -> None:
+        """Show the completed transaction that this one has turned out to repeat."""
+        self.history, self.journal = history, None
+        self.results = results_of(history)
+        self.flow_result = outcome_of(self.id, history)[0] if "flow" in history.opening else None
+
     def observe_anew(self, new_trace: bool) -> None:
         """Begin the span of a loaded transaction, once it has been claimed."""
         earlier = [self.history.opening.get("trace"), self.history.latest_trace]
@@ -129,6 +138,17 @@ class Runner(Owner, Rules):
         return "flow" in self.history.opening or "submitted" in self.history.opening
 
     @property
+    def _may_be_joined(self) -> bool:
+        return "run" in self.history.opening and self.id != self.uid
+
+    @property
+    def repeats(self) -> Repeats:
+        with self.lock:
+            if self._repeats is None:
+                self._repeats = Repeats(self.history, self.journal is not None)
+            return self._repeats
+
+    @property
     def reporter(self) -> Reporter:
         if self._reporter is None:
             self._reporter = Reporter(self.settings, self.journal, self.id, self.name, self.history, 0)
@@ -139,6 +159,9 @@ class Runner(Owner, Rules):
     async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> Outcome:
         if self.journal is not None:
             await self.commit(runtime)
+            if self.history.undo_request is not None and direction is not COMPENSATE:
+                assert self.reason is not None
+                raise self.reason
         attempt = Attempt(self.id, self.uid, call, direction, self.history.trigger)
         if direction is FORWARD:
             active, is_async, threaded = self.active[call], call.definition.is_async, False
@@ -217,14 +240,16 @@ class Runner(Owner, Rules):
         if error is None:
             self.history.record(events.RETURNED, call.index, direction)
         else:
-            value = self._error_as_value(error) if direction is FORWARD else None
+            value = self._error_as_value(error) if direction is FORWARD and self.keeps_errors else None
             self.record_failure(call, direction, error, rejected, value)
 
     def _error_as_value(self, error: BaseException) -> str | None:
         """An interruption has none. It says nothing of the step, which counts as cut off."""
-        if not self.keeps_errors or error is _CUT_OFF[1] or self.interrupts(self.settings.blocking, error):
+        if error is _CUT_OFF[1] or self.interrupts(self.settings.blocking, error):
             return None
-        return errors.encode(error) if isinstance(error, Exception) else None
+        # An error's attributes are stored only for those who have asked to get errors back.
+        is_whole = self.keeps_errors or "joinable" in self.history.opening
+        return errors.encode(error, is_whole) if isinstance(error, Exception) else None
 
     def _is_rejection(self, call: Call, error: BaseException) -> bool:
         return call.definition.is_rejection(error) and not self.was_cut_short(error)
@@ -288,7 +313,7 @@ class Runner(Owner, Rules):
         return blamed if blamed is not None and blamed.effect is not DONE else super().unfinished_call()
 
     def decide(self, trigger: str | None, error: BaseException | None = None) -> None:
-        if self.history.opening and self.keeps_errors:
+        if self.history.opening and (self.keeps_errors or (error is not None and self._may_be_joined)):
             if trigger is None and self.flow_result is not None:
                 self.history.record(events.OUTCOME, value=self.flow_result)
             elif error is not None and (value := self._error_as_value(error)) is not None:
@@ -345,4 +370,4 @@ class Runner(Owner, Rules):
         if bounds is None:
             await runtime.sleep(seconds)
         else:
-            await self.until(runtime, bounds.obstacle, min(now + seconds, bounds.deadline or math.inf))
+            await self.rest(runtime, bounds.obstacle, min(now + seconds, bounds.deadline or math.inf))

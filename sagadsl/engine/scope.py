@@ -340,11 +340,8 @@ class Scope(Place):
             call = None if turn is None else turn.unfinished
             is_new = call is None
             if call is None:
-                intent = (
-                    step.intent
-                    if not (slot or self.mark) and self.policy is step.usual_policy
-                    else self._intent(step, slot)
-                )
+                is_usual = not (slot or self.mark or step.once_per) and self.policy is step.usual_policy
+                intent = step.intent if is_usual else self._intent(step, slot, arguments)
                 call = Call(len(runner.history.calls), intent, arguments, step, instance)
             # All this comes before the record, so that whatever is recorded can also be taken back.
             active.stand_for(call)
@@ -358,8 +355,10 @@ class Scope(Place):
                 runner.history.record(events.STARTED, call.index, FORWARD)
         return call
 
-    def _intent(self, step: StepDefinition, slot: int) -> dict[str, Any]:
+    def _intent(self, step: StepDefinition, slot: int, arguments: Any) -> dict[str, Any]:
         intent = {**step.intent, **self.mark} | ({"slot": slot} if slot else {})
+        if step.once_per and (first := self.runner.repeats.in_doubt(step, arguments)) is not None:
+            intent["repeats"] = first
         is_special = self.policy is not NO_POLICY and self.policy is not step.usual_policy
         return intent | {"policy": self.policy.stored} if is_special else intent
 

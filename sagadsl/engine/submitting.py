@@ -4,24 +4,29 @@ from typing import Any
 
 from sagadsl.core import events, signals
 from sagadsl.core.context import refuse_in_flow
-from sagadsl.core.errors import NotReceiving, UnknownTransaction, UsageError
+from sagadsl.core.errors import DuplicateTransaction, NotReceiving, UnknownTransaction, UsageError
 from sagadsl.core.options import label
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
-from sagadsl.engine import frameworks, settings
+from sagadsl.engine import frameworks, joining, settings
 from sagadsl.engine.handle import Handle
 from sagadsl.engine.opening import Opening
+from sagadsl.engine.runner import Runner
 from sagadsl.store.journal import new_token
 from sagadsl.store.location import Location
 from sagadsl.store.records import Delivery, Envelope
+from sagadsl.store.sqlite.store import SqliteStore
 from sagadsl.values import codec
 from sagadsl.values.refusals import Role
 
 
-async def submit(runtime: Runtime, opening: Opening, delay: Duration | None) -> Handle[Any]:
+async def submit(
+    runtime: Runtime, opening: Opening, delay: Duration | None, connection: object
+) -> Handle[Any]:
     refuse_in_flow("submit()")
-    frameworks.refuse_open_database_transaction("submit()")
+    if connection is None:
+        frameworks.refuse_open_database_transaction("submit() without connection=")
     frameworks.refuse_transaction_here(True, awaited=not runtime.blocks)
     if not opening.is_durable():
         raise UsageError("submit() leaves the transaction in a store, so it does not go with durable=False.")
@@ -32,7 +37,10 @@ async def submit(runtime: Runtime, opening: Opening, delay: Duration | None) -> 
         runner.instances.save_all()
         due_in = wait if opening.timeout is None else min(wait, opening.timeout)
         runner.history.record(events.STATUS, facts={"to": Status.QUEUED, "due_in": due_in})
-        await runner.commit(runtime)
+        if connection is None:
+            await _write(runtime, runner, opening.joins)
+        else:
+            await _write_through(runtime, runner, opening.joins, connection)
     except BaseException as raised:
         error = raised
         raise
@@ -42,6 +50,36 @@ async def submit(runtime: Runtime, opening: Opening, delay: Duration | None) -> 
     assert runner.store is not None
     runner.store.tell_workers()
     return Handle(runner.settings, runner.store, runner.id)
+
+
+async def _write(runtime: Runtime, runner: Runner, joins: bool) -> None:
+    try:
+        return await runner.commit(runtime)
+    except DuplicateTransaction:
+        if not joins:
+            raise
+    await runtime.offload(joining.load_first, runner)
+
+
+async def _write_through(runtime: Runtime, runner: Runner, joins: bool, connection: object) -> None:
+    store, journal = runner.store, runner.journal
+    assert store is not None and journal is not None
+    store.remove_user(journal)
+    if isinstance(store, SqliteStore):
+        raise UsageError(
+            "connection= needs a PostgreSQL store in that connection's database, and the store is the "
+            f"SQLite file {store.name}. Name one with configure(store=), or submit after the commit."
+        )
+    # These need psycopg, which is there if the store is PostgreSQL's.
+    from sagadsl.store.postgres.borrowed import Borrowed
+    from sagadsl.store.postgres.store import PostgresStore
+
+    assert isinstance(store, PostgresStore)
+    first = await Borrowed(runtime, connection).write(runtime, store, journal.next_write())
+    if first is not None and not joins:
+        raise journal.duplicate(first.status)
+    if first is not None:
+        joining.require_repeat(runner, *first)
 
 
 async def send(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from sagadsl.core import retries, script
 from sagadsl.core.definitions import NO_POLICY, SagaDefinition
-from sagadsl.core.errors import DeadlineExceeded, OwnershipLost, RecordedError, Unloadable
+from sagadsl.core.errors import Busy, DeadlineExceeded, OwnershipLost, RecordedError, Unloadable
 from sagadsl.core.history import Call
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import UNDECIDED, Status
@@ -42,6 +42,8 @@ class Takeover:
         self._root.set_up_for_recovery(NO_POLICY, None)
         if runner.history.status is Status.PAUSED:
             runner.decide(PAUSE_EXPIRED)
+        elif runner.history.status is Status.RUNNING and runner.history.undo_request is not None:
+            runner.decide(runner.history.undo_request["reason"])
         elif runner.history.status in UNDECIDED:
             self._decide_unless_it_goes_on()
 
@@ -140,7 +142,11 @@ class Takeover:
         return runner.status
 
     async def _claim(self, runtime: Runtime) -> None:
-        await self._runner.commit(runtime)
+        try:
+            await self._runner.commit(runtime)
+        except Busy as busy:  # It stays in line.
+            self._runner.halt(busy)
+            raise
         with self._runner.lock:  # Several branches of a flow may go live at once.
             if not self._is_claimed:
                 self._runner.observe_anew(new_trace=True)
@@ -167,7 +173,7 @@ class Takeover:
                 await hand_off(runtime, runner, unfit)
             raise Unloadable(str(unfit)) from None
         except BaseException as cause:
-            if isinstance(cause, OwnershipLost) and not self._is_claimed:
+            if isinstance(cause, OwnershipLost | Busy) and not self._is_claimed:
                 return False
             await hand_off(runtime, runner, cause)
             raise

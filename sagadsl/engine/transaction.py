@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 from sagadsl.core import events
 from sagadsl.core.context import inside
-from sagadsl.core.errors import SagaError, UsageError
+from sagadsl.core.errors import DuplicateTransaction, SagaError, UsageError
 from sagadsl.core.loop import CompensationResult
 from sagadsl.core.options import label
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
-from sagadsl.engine import frameworks, script
+from sagadsl.engine import frameworks, joining, script
 from sagadsl.engine.ending import end_block, end_unexited
 from sagadsl.engine.exit_watch import Watched
 from sagadsl.engine.flow import driver
@@ -201,8 +201,18 @@ class Transaction(Generic[S]):
             return await self._exit(runtime, await self._play(runtime))
         except GeneratorExit:
             raise
-        except BaseException as error:
-            return await self._exit(runtime, error)
+        except BaseException as raised:
+            error = await self._exit(runtime, raised)
+        runner = self._entered and self._entered.runner
+        if (
+            self._opening.joins
+            and isinstance(error, DuplicateTransaction)
+            and runner
+            and error is runner.reason
+        ):
+            runner.take_on(await joining.wait_for_first(runtime, runner, self._opening.timeout))
+            return None
+        return error
 
     async def _play(self, runtime: Runtime) -> BaseException | None:
         scope, saga = self._scope, self._opening.saga

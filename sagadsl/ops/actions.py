@@ -13,9 +13,11 @@ from typing import Any
 from sagadsl.core import actions, events, signals
 from sagadsl.core.actions import Action, Plan
 from sagadsl.core.context import refuse_in_flow
-from sagadsl.core.errors import OwnershipLost, UsageError
+from sagadsl.core.errors import Busy, OwnershipLost, UsageError
 from sagadsl.core.events import NO_FACTS, Event
+from sagadsl.core.history import History
 from sagadsl.core.options import label, require_bool
+from sagadsl.core.status import UNDECIDED
 from sagadsl.core.text import bounded
 from sagadsl.core.times import Duration, seconds
 from sagadsl.ops.queries import get, open_store
@@ -27,6 +29,7 @@ from sagadsl.store.records import StoredEvent
 from sagadsl.telemetry import log
 
 PRUNE_PAGE = 500
+MOST_TRIES = 200
 
 
 def os_user() -> str | None:
@@ -49,19 +52,13 @@ def _act(action: Action, id: str, revision: str | None, location: Location | Non
     refuse_in_flow(f"ops.{action.verb}()")
     signals.refuse_handler_above_the_library(f"ops.{action.verb}()")
     store = open_store(location)
-    record = get(id, store=store)
-    changed = record._situation.refusal(action.verb, actions.CHANGED)
-    if revision is not None:
-        if revision != record.revision and action.verb in record.actions:
-            raise changed
-        action = replace(action, is_pinned=True)
-    plan = actions.plan(action, record._situation)
-    if plan.note is None:
-        has_landed = _append(store, record, plan)
-    else:
-        has_landed = _add_note(store, record, plan.note, action.is_pinned)
-    if not has_landed:
-        raise changed
+    record, tries = get(id, store=store), 1
+    while not _try(store, record, action, revision):
+        # An unfinished transaction changes with every step, and that does not change what its undo means.
+        may_repeat = action.verb == actions.UNDO and record.status in UNDECIDED and revision is None
+        if not may_repeat or tries == MOST_TRIES:
+            raise record._situation.refusal(action.verb, actions.CHANGED)
+        record, tries = get(id, store=store), tries + 1
     if action.verb == actions.RELEASE:  # The note comes first, so that no hold is lifted without one.
         store.lift_hold(record.cursor)
     fields = {"saga.name": record.saga, "saga.id": record.id, "actor": action.signature["actor"]}
@@ -69,9 +66,29 @@ def _act(action: Action, id: str, revision: str | None, location: Location | Non
     return get(record.id, store=store)
 
 
+def _try(store: Store, record: Record, action: Action, revision: str | None) -> bool:
+    """Return False if the transaction has changed since the record, or the revision, was read."""
+    if revision is not None:
+        if revision != record.revision and action.verb in record.actions:
+            return False
+        action = replace(action, is_pinned=True)
+    plan = actions.plan(action, record._situation)
+    if plan.note is not None:
+        return _add_note(store, record, plan.note, action.is_pinned)
+    try:
+        return _append(store, record, plan)
+    except Busy as busy:
+        why = (
+            f"that needs its lock {busy.key!r}, which {busy.holder!r} has or is in line for. Try again later"
+        )
+        raise record._situation.refusal(action.verb, why) from None
+
+
 def _append(store: Store, record: Record, plan: Plan) -> bool:
     """Write the next row of the log, unless somebody has since the record was read."""
-    journal = Journal.taking(store, record._header)
+    # The journal needs only the history's beginning, which names its keys.
+    beginning: Event = events.BEGAN, None, None, record._situation.history.opening, None
+    journal = Journal.taking(store, record._header, History.of([beginning]))
     for event in plan.events:
         journal.add(*event)
     try:
@@ -173,7 +190,7 @@ def undo(
     revision: str | None = None,
     store: Location | None = None,
 ) -> Record:
-    """Have the next recovery compensate a transaction that is completed, or waits with no owner."""
+    """Have a transaction compensated: by its owner if it is running, and otherwise by the next recovery."""
     return _act(Action(actions.UNDO, signed(reason, actor)), id, revision, store)
 
 

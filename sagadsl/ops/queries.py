@@ -1,13 +1,13 @@
 """Reading the store."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, partial
 
 from sagadsl.core.errors import UnknownTransaction, UsageError
-from sagadsl.core.options import label, require_bool
+from sagadsl.core.options import label, label_pairs, require_bool
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, moment
 from sagadsl.engine import settings
@@ -76,6 +76,7 @@ def find(
     saga: str | type | None = None,
     attention: bool | None = None,
     held: bool = False,
+    labels: Mapping[str, object] | None = None,
     since: date | Duration | None = None,
     limit: int | None = None,
     before: str | None = None,
@@ -85,7 +86,7 @@ def find(
 
     `saga` is a class or its name, with or without the module. `since` is a moment, or how long ago, of
     the last change. `before` is the `cursor` of the last record of the previous page. `held=True` keeps
-    only those that are held.
+    only those that are held, and `labels` those that have all of these.
     """
     return list(scan(**locals()))
 
@@ -96,6 +97,7 @@ def scan(
     saga: str | type | None = None,
     attention: bool | None = None,
     held: bool = False,
+    labels: Mapping[str, object] | None = None,
     since: date | Duration | None = None,
     limit: int | None = None,
     before: str | None = None,
@@ -112,6 +114,7 @@ def scan(
     changed_since = None if since is None else moment(since, "since", opened.now())
     before = None if before is None else label(before, "before")
     query = Query(statuses, saga, attention, changed_since, before, held=require_bool(held, "held"))
+    query = query if labels is None else replace(query, labels=label_pairs(labels).items())
     return _pages(opened, query, limit)
 
 

@@ -199,6 +199,10 @@ class Store(ABC):
         """Return once every message whose time of acceptance has passed can be read."""
 
     @abstractmethod
+    def obstacle(self, uid: str, wanted: Collection[str]) -> tuple[str, str] | None:
+        """A key that this transaction cannot take now, and the id of the one that holds it or comes first."""
+
+    @abstractmethod
     def release_orphans(self) -> None:
         """Make the transactions of dead owners due, and fence those owners out."""
 

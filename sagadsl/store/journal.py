@@ -6,10 +6,11 @@ from collections.abc import Awaitable, Mapping
 from operator import itemgetter
 from typing import Any
 
-from sagadsl.core import attention, events
-from sagadsl.core.errors import DuplicateTransaction, OwnershipLost
+from sagadsl.core import attention, events, locks
+from sagadsl.core.errors import Busy, DuplicateTransaction, OwnershipLost, SagaError
 from sagadsl.core.events import MAY_BE_LOST, NO_FACTS, Direction, Event
 from sagadsl.core.history import History
+from sagadsl.core.locks import Locking, Move
 from sagadsl.core.status import ACTIVE, RUNNING, Status
 from sagadsl.core.text import printable
 from sagadsl.store.base import Store
@@ -28,6 +29,13 @@ def new_uid() -> str:
     return f"{time.time_ns() // 1000:014x}{os.urandom(9).hex()}"
 
 
+class UndoRequested(SagaError):
+    """Tells a transaction's owner why its write was refused. It never reaches the user."""
+
+    facts: Mapping[str, Any]
+    writer: str
+
+
 class Journal:
     """Cuts a growing list of events into rows, and keeps track of which rows the store has.
 
@@ -35,6 +43,8 @@ class Journal:
     restart or a failover in which the database forgot it. Only whoever has the turn to write calls
     `next_write`, `landed` and `catch_up`.
     """
+
+    _request_row: tuple[int, str] | None = None  # the number and the writer of an operator's row among ours
 
     def __init__(
         self, store: Store, uid: str, id: str, saga: str, history: History, taking: Header | None = None
@@ -112,25 +122,39 @@ class Journal:
         if not is_cut:
             rows.append((start + len(new), before if _MOVES.isdisjoint(kinds) else self._move(before, new)))
         position = rows[number][1]
-        follows, beginning = (self._writer, None) if number > 1 else self._predecessor()
+        is_usual = number > 1 and self._request_row is None
+        follows, beginning = (self._writer, None) if is_usual else self._predecessor(number)
+        has_keys = "lock" in self._history.opening
+        locking = self._locking(None if beginning else before.status, position) if has_keys else None
         return Write(
             self.uid,
             self._rows_before + number,
             self._writer,
             follows,
             to_lines(new),
-            not MAY_BE_LOST.issuperset(kinds),
+            locking is not None or not MAY_BE_LOST.issuperset(kinds),
             position,
             position is not before,
             beginning,
             None if attention.KINDS_WITH_CHANGES.isdisjoint(kinds) else attention.changes(new),
+            locking,
         )
 
-    def _predecessor(self) -> tuple[str, Beginning | None]:
-        """The writer whose row our first one follows, or else the header that it creates."""
+    def _predecessor(self, number: int) -> tuple[str, Beginning | None]:
+        """The writer of the row before this one, and the header that it creates if there is none."""
+        if self._request_row is not None and self._request_row[0] == number - 1:
+            return self._request_row[1], None
+        if number > 1:
+            return self._writer, None
         if self._taking is not None:
             return self._taking.writer, None
-        return self._writer, Beginning(self.id, self.saga, 0 if "flow" in self._history.opening else None)
+        opening = self._history.opening
+        messages = 0 if "flow" in opening else None
+        return self._writer, Beginning(self.id, self.saga, messages, opening.get("labels", NO_FACTS))
+
+    def _locking(self, before: Status | None, after: Position) -> Locking | None:
+        move, opening = locks.move_for(before, after.status), self._history.opening
+        return None if move is None else Locking(move, opening["lock"], opening.get("timeout"))
 
     def _move(self, position: Position, new: list[Event]) -> Position:
         status, owner, due_in, messages_seen = position
@@ -155,6 +179,8 @@ class Journal:
         self._landed = landed
         if landed and self._rows[landed][1].owner is None:
             self.store.remove_user(self)
+            if "lock" in self._history.opening:  # The next in line may now be able to start.
+                self.store.tell_workers()
 
     def catch_up(self) -> None:
         """After a refusal, learn from the store which row to send next, or raise if we may send none."""
@@ -164,10 +190,17 @@ class Journal:
             return
         ours = self.store.last_row_by(self.uid, self._writer)
         self._has_flushed = self._has_flushed or ours > 0  # A step may now start on the strength of that row.
-        self._move_on_to(ours - self._rows_before if ours else 0)
+        landed = ours - self._rows_before if ours else 0
+        last_writer = self._writer
+        if self._request_row is not None and self._request_row[0] == landed + 1:
+            landed, last_writer = self._request_row
+        self._move_on_to(landed)
         is_as_taken = self._taking is not None and header.writer == self._taking.writer
-        if header.writer == self._writer or (is_as_taken and header.version == self._rows_before):
+        if header.writer == last_writer or (is_as_taken and header.version == self._rows_before):
+            self._raise_if_busy()
             return
+        if ours and header.version == ours + 1 and header.owner == self.store.owner:
+            self._raise_if_requested(header)
         # Our last row may have landed and its reply been lost, and somebody else may have moved on from it.
         if ours and self._landed == len(self._rows) - 1 and self.position.owner is None:
             return
@@ -186,10 +219,43 @@ class Journal:
                 saga_id=self.id,
             )
         if namesake is not None:
-            raise DuplicateTransaction(
-                f"The store already holds the transaction {self.id!r} ({namesake.status}), so nothing ran. "
-                "Use a new id for new work; for a repeated request, go by this error's .status.",
-                saga_id=self.id,
-                status=namesake.status,
-            )
+            raise self.duplicate(namesake.status)
         self._landed = 0  # The store has forgotten an unflushed beginning, before any step ran.
+        self._raise_if_busy()
+
+    def duplicate(self, status: Status) -> DuplicateTransaction:
+        return DuplicateTransaction(
+            f"The store already holds the transaction {self.id!r} ({status}), so nothing ran. Use a new id "
+            'for new work. For a repeated request, go by this error\'s .status, or pass on_duplicate="join".',
+            saga_id=self.id,
+            status=status,
+        )
+
+    def _raise_if_busy(self) -> None:
+        if "lock" not in self._history.opening or self._landed == len(self._rows) - 1:
+            return
+        locking = self.next_write().locking
+        if locking and locking.move is Move.TAKE and (found := self.store.obstacle(self.uid, locking.keys)):
+            key, holder = found
+            raise Busy(
+                f"Transaction {self.id!r} needs the lock {key!r}, which {holder!r} has or is in line for. "
+                "Nothing ran. Try again later, or raise lock_wait.",
+                saga_id=self.id,
+                key=key,
+                holder=holder,
+            )
+
+    # An operator asks for the undo of a running transaction by taking the next place in its log. That holds
+    # back every write of the owner's, a decision or a pivot included, until it has given way.
+
+    def _raise_if_requested(self, header: Header) -> None:
+        [stored] = self.store.load_many([header])
+        if stored.events and (last := stored.events[-1]).kind == events.UNDO_REQUESTED:
+            raise UndoRequested(facts=last.facts(), writer=header.writer)
+
+    def step_past(self, request: "UndoRequested", events_up_to_it: int) -> None:
+        """Go on after the operator's row. What was cut for its place never landed, so it is cut afresh."""
+        number = self._landed + 1
+        self._rows[number:] = [(events_up_to_it, self.position)]
+        self._request_row = number, request.writer
+        self._landed = number

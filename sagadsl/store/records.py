@@ -18,6 +18,7 @@ from sagadsl.core.attention import Changes
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import NO_FACTS, Direction, Event, FixedFacts
 from sagadsl.core.history import History
+from sagadsl.core.locks import Locking
 from sagadsl.core.status import Status
 from sagadsl.core.text import to_json
 from sagadsl.values import state
@@ -58,6 +59,7 @@ class Beginning(NamedTuple):
     id: str
     saga: str
     messages: int | None = None  # 0 for a flow, and None for anything that takes no messages
+    labels: Mapping[str, str] = NO_FACTS
 
 
 class Write(NamedTuple):
@@ -76,6 +78,7 @@ class Write(NamedTuple):
     moves: bool = False  # whether the position differs from the one before
     begins: Beginning | None = None  # if the header is to be created
     changes: Changes | None = None
+    locking: Locking | None = None  # It does not land if its keys cannot be taken.
 
     @property
     def only_appends(self) -> bool:
@@ -231,3 +234,4 @@ class Query:
     before: str | None = None  # a uid, for paging
     limit: int = 100
     held: bool = False  # only those that are held
+    labels: Collection[tuple[str, str]] = ()  # only those that have all of these

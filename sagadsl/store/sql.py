@@ -17,6 +17,7 @@ from sagadsl.core.errors import OldFormat, StoreUnavailable
 from sagadsl.core.events import Event
 from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, FINISHED, UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import printable, to_json
+from sagadsl.store import keys
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_token
 from sagadsl.store.records import FORMAT, Cause, Header, Message, Query, Stored, Write, from_lines, to_lines
@@ -84,7 +85,7 @@ class SqlStore(Store):
 
     @abstractmethod
     def _delete(self, condition: str, *parameters: Any) -> int:
-        """Delete the transactions `t` that meet a condition, with their logs, messages and alerts."""
+        """Delete the transactions `t` that meet a condition, with all their rows in other tables."""
 
     @abstractmethod
     def _make_durable(self, uid: str, seq: int) -> None:
@@ -160,6 +161,14 @@ class SqlStore(Store):
         sql = "SELECT number, name, key, value, at FROM saga_messages WHERE uid = ? AND number > ? ORDER BY 1"
         return [Message._make(row) for row in self._read(sql, uid, after)]
 
+    def obstacle(self, uid: str, wanted: Collection[str]) -> tuple[str, str] | None:
+        now = self.now()
+        for key in wanted:
+            [(holder,)] = self._read(keys.OBSTACLE, key, uid, now)
+            if holder is not None:
+                return key, holder
+        return None
+
     # Work for recovery.
 
     def _owners(self, *lives: Life) -> list[str]:
@@ -188,10 +197,11 @@ class SqlStore(Store):
 
     def due(self, until: float, after: Header | None, limit: int, *, submitted: bool = False) -> list[Header]:
         start = (after.due, after.uid) if after else (-1.0, "")
-        # The `|| ''` keeps the planner on the index that is ordered by time.
-        kind = "status || '' IN ('queued', 'suspended')" if submitted else _IS_OWED
+        kind, values = _IS_OWED, []
+        if submitted:  # The `|| ''` keeps the planner on the index that is ordered by time.
+            kind, values = f"status || '' IN ('queued', 'suspended') AND {keys.IS_NOT_KEPT_WAITING}", [until]
         condition = f"due <= ? AND (due, uid) > (?, ?) AND held IS NULL AND {kind}"
-        return self._headers(condition, until, *start, order="ORDER BY due, uid", limit=limit)
+        return self._headers(condition, until, *start, *values, order="ORDER BY due, uid", limit=limit)
 
     def next_due(self, after: float) -> float:
         [(due,)] = self._read("SELECT min(due) FROM saga_transactions WHERE due > ? AND held IS NULL", after)
@@ -283,6 +293,8 @@ class SqlStore(Store):
             is_narrowed = query.attention or (query.statuses and COMPLETED not in query.statuses)
             names = self._sagas_called(query.saga)
             where(f"""saga {"|| ''" if is_narrowed else ""} IN {marks(names)}""", *names)
+        for label in query.labels:
+            where(self._uid_among.format("SELECT uid FROM saga_labels WHERE name = ? AND value = ?"), *label)
         if query.attention is not None:
             causes, values = self._attention(overdue_after)
             among = self._uid_among if query.attention else "uid NOT IN ({})"

@@ -30,16 +30,18 @@ def _text_if_storable(value: object) -> str | None:
     return text if len(text) <= MAX_PART else None
 
 
-def encode(error: Exception) -> str:
-    fields = objects.attributes(error)
+def encode(error: Exception, is_whole: bool = True) -> str:
+    """Unless it is to be whole, only its class and its text are kept."""
+    fields = objects.attributes(error) if is_whole else {}
     for cls, names in _BUILT_IN_FIELDS.items():
-        if isinstance(error, cls):
+        if is_whole and isinstance(error, cls):
             fields |= {name: value for name in names if (value := getattr(error, name, None)) is not None}
     texts = {name: _text_if_storable(value) for name, value in fields.items() if not name.startswith("__")}
     classes = [objects.class_name(cls) for cls in type(error).__mro__ if issubclass(cls, Exception)]
     parts = {
         "classes": to_json(classes),
-        "args": _text_if_storable(error.args) or codec.encode((error_text(error),), "An error"),
+        "args": (is_whole and _text_if_storable(error.args))
+        or codec.encode((error_text(error),), "An error"),
         "attributes": codec.join({name: text for name, text in texts.items() if text is not None}),
     }
     return codec.join(parts)

@@ -62,7 +62,7 @@ class FlowScope(Scope):
     def begin_replay(self, replay: Replay) -> None:
         self.replay = replay
         self.calls.clear()
-        self.partial_rollback.waiting.clear()
+        self.partial_rollback.forget()
 
     def begin_branch(self, branch: Branch) -> None:
         self.branch = branch
@@ -283,7 +283,7 @@ def _other_argument(call: Call, text: str, args: tuple[Any, ...], kwargs: dict[s
     recorded, now = codec.decode(call.arguments or "{}"), codec.decode(text)
     given, parameters = step.signature.bind(*args, **kwargs).arguments, step.signature.parameters
     for name in now.keys() | recorded.keys():
-        if name not in parameters or (name not in given and name in now):
+        if name not in parameters or name in step.ignored or (name not in given and name in now):
             continue
         before, after = (values.get(name, parameters[name].default) for values in (recorded, now))
         # NaN is not equal to itself, and neither are two copies of an object whose class has no __eq__.

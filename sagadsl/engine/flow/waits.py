@@ -146,7 +146,7 @@ class _Wait:
                 self._skipped += skipped
                 continue
             longest = LONGEST_SLEEP if self._names is None else (pause := min(pause * 2, LONGEST_LOOK))
-            await runner.until(runtime, self._scope.obstacle, time.monotonic() + min(left, longest))
+            await runner.rest(runtime, self._scope.obstacle, time.monotonic() + min(left, longest))
 
     async def _suspend(self, left: float) -> None:
         facts: dict[str, Any] = {"to": Status.SUSPENDED}
@@ -158,7 +158,8 @@ class _Wait:
             facts["trace"] = self._runner.observer.traceparent
         self._runner.history.record(events.STATUS, facts=facts)
         await self._runner.commit(self._runtime)
-        self._replay.leave(Suspended())
+        if self._runner.status is Status.SUSPENDED:  # Otherwise an operator's undo has come first.
+            self._replay.leave(Suspended())
 
 
 def _same_names(facts: Mapping[str, Any], names: list[str] | None) -> bool:

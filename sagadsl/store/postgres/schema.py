@@ -10,6 +10,11 @@ from importlib import resources
 USUAL = "sagadsl"
 LONGEST_NAME = 63 - len(f"{USUAL}_")  # in bytes; PostgreSQL would cut a longer one short without an error
 
+# This tells a store from every other, even from a clone on a twin of its server.
+FINGERPRINT = """SELECT concat_ws(' ', {schema}.saga_identity(tableoid, CAST(xmin AS text)),
+                                  CAST(date_part('epoch', pg_postmaster_start_time()) * 1000000 AS bigint))
+                 FROM {schema}.saga_schema"""
+
 
 def schema_name(store: str | None) -> str:
     return USUAL if store is None else f"{USUAL}_{store}"

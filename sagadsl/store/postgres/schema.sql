@@ -68,6 +68,25 @@ CREATE TABLE sagadsl.saga_messages (
 );
 CREATE UNIQUE INDEX saga_message_keys ON sagadsl.saga_messages (uid, key) WHERE key IS NOT NULL;
 
+-- The keys of lock=. A row with no `due` names the transaction that took its key last; the others are in line.
+CREATE TABLE sagadsl.saga_keys (
+    uid     text COLLATE "C" NOT NULL,
+    key     text COLLATE "C" NOT NULL,
+    due     double precision,
+    expires double precision,  -- when its transaction's timeout ends its wait
+    PRIMARY KEY (uid, key)
+);
+CREATE UNIQUE INDEX saga_keys_taken ON sagadsl.saga_keys (key) WHERE due IS NULL;
+CREATE INDEX saga_keys_in_line ON sagadsl.saga_keys (key, due, uid) WHERE due IS NOT NULL;
+
+CREATE TABLE sagadsl.saga_labels (
+    uid   text COLLATE "C" NOT NULL,
+    name  text COLLATE "C" NOT NULL,
+    value text COLLATE "C" NOT NULL,
+    PRIMARY KEY (uid, name)
+);
+CREATE INDEX saga_by_label ON sagadsl.saga_labels (name, value, uid);
+
 -- Open doubts, unreceived messages, and transactions that recovery could not load. A row here keeps its
 -- transaction.
 CREATE TABLE sagadsl.saga_flags (
@@ -116,7 +135,7 @@ END $$;
 -- Each argument but the first is a JSON array of objects. All in them depends on its writer's row landing.
 -- The lock timeout keeps a write from landing long after its sender has given up on it.
 CREATE FUNCTION sagadsl.saga_write(
-    flush boolean, new_rows json, begun json, moved json, flags json, alerts_to_repeat json
+    flush boolean, new_rows json, begun json, moved json, flags json, alerts_to_repeat json, labels json
 ) RETURNS text
 LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan SET lock_timeout = '2s'
 AS $$
@@ -179,6 +198,12 @@ BEGIN
         WHERE a.uid = c.uid AND a.cause = c.cause AND c.writer = ANY (landed);
     END IF;
 
+    IF labels IS NOT NULL THEN
+        INSERT INTO sagadsl.saga_labels (uid, name, value)
+        SELECT uid, name, value FROM json_to_recordset(labels) AS (uid text, writer text, name text, value text)
+        WHERE writer = ANY (landed);
+    END IF;
+
     IF cardinality(landed) = json_array_length(new_rows) THEN
         RETURN '';
     END IF;
@@ -199,6 +224,86 @@ BEGIN
     WHERE uid = log_uid AND seq = new_seq - 1 AND writer = follows FOR KEY SHARE
     ON CONFLICT DO NOTHING;
     RETURN CASE WHEN FOUND THEN '' ELSE new_writer END;
+END $$;
+
+-- saga_write for a single write that waits for keys, takes them or leaves their lines.
+CREATE FUNCTION sagadsl.saga_write_locking(
+    flush boolean, new_rows json, begun json, moved json, flags json, alerts_to_repeat json, labels json,
+    locking json
+) RETURNS text LANGUAGE plpgsql SET enable_seqscan = off SET lock_timeout = '2s' AS $$
+DECLARE
+    own     text := new_rows -> 0 ->> 'uid';
+    action  text := locking ->> 'move';
+    wanted  text[] := ARRAY(SELECT json_array_elements_text(locking -> 'keys'));
+    one     text;
+    since   double precision;
+    refused text;
+BEGIN
+    IF action = 'take' THEN
+        -- Takers of a key go one after another. Each locks in the same order, so none can deadlock.
+        PERFORM pg_advisory_xact_lock(1396787009, hash)
+        FROM (SELECT hashtext(key) AS hash FROM unnest(wanted) AS key ORDER BY 1) hashes;
+        FOREACH one IN ARRAY wanted LOOP
+            since := coalesce((SELECT due FROM sagadsl.saga_keys WHERE uid = own AND key = one),
+                              date_part('epoch', clock_timestamp()));
+            IF EXISTS (
+                SELECT 1 FROM sagadsl.saga_keys k JOIN sagadsl.saga_transactions t ON t.uid = k.uid
+                WHERE k.key = one AND k.due IS NULL AND k.uid <> own AND (
+                    t.status NOT IN ('compensated', 'completed', 'resolved')
+                    OR EXISTS (SELECT 1 FROM sagadsl.saga_flags f
+                               WHERE f.uid = k.uid AND f.cause IN ('in_doubt', 'late_outcome')))
+            ) OR EXISTS (
+                SELECT 1 FROM sagadsl.saga_keys k
+                WHERE k.key = one AND k.due IS NOT NULL AND (k.due, k.uid) < (since, own)
+                  AND (SELECT status FROM sagadsl.saga_transactions t WHERE t.uid = k.uid) = 'queued'
+            ) THEN
+                RETURN new_rows -> 0 ->> 'writer';
+            END IF;
+        END LOOP;
+    END IF;
+
+    refused := sagadsl.saga_write(flush, new_rows, begun, moved, flags, alerts_to_repeat, labels);
+    IF refused = '' THEN
+        DELETE FROM sagadsl.saga_keys WHERE uid = own;
+        IF action = 'take' THEN
+            DELETE FROM sagadsl.saga_keys WHERE key = ANY (wanted) AND due IS NULL;
+            INSERT INTO sagadsl.saga_keys (uid, key) SELECT own, unnest(wanted);
+        ELSIF action = 'wait' THEN
+            INSERT INTO sagadsl.saga_keys (uid, key, due, expires)
+            SELECT own, unnest(wanted), due, created + (locking ->> 'gives_up_in')::double precision
+            FROM sagadsl.saga_transactions WHERE uid = own;
+        END IF;
+    END IF;
+    RETURN refused;
+END $$;
+
+-- The first write of a submitted transaction, inside a transaction of the application's. It returns NULL, or
+-- for a duplicate a JSON array: the status and the saga of the first, and the events of its first two rows.
+CREATE FUNCTION sagadsl.saga_write_submitted(new_rows json, begun json, labels json, locking json)
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    refused text;
+    first   text;
+BEGIN
+    LOOP
+        BEGIN
+            refused := CASE WHEN locking IS NULL
+                THEN sagadsl.saga_write(true, new_rows, begun, NULL, NULL, NULL, labels)
+                ELSE sagadsl.saga_write_locking(true, new_rows, begun, NULL, NULL, NULL, labels, locking) END;
+            IF refused = '' THEN
+                RETURN NULL;
+            END IF;
+            SELECT json_build_array(status, saga, (
+                SELECT string_agg(events, chr(10) ORDER BY seq) FROM sagadsl.saga_log l
+                WHERE l.uid = t.uid AND seq IN (1, 2)))
+            INTO first FROM sagadsl.saga_transactions t WHERE id = begun -> 0 ->> 'id';
+            IF first IS NOT NULL THEN
+                RETURN first;
+            END IF;
+        EXCEPTION WHEN lock_not_available THEN
+            NULL;  -- Another transaction has submitted this id, and has yet to commit or roll back.
+        END;
+    END LOOP;
 END $$;
 
 -- Accepts a message if its transaction has a flow and one of the statuses `receiving`, and wakes that flow.

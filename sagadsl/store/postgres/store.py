@@ -4,12 +4,11 @@ A process has one connection for commits, one for its lease and a few for everyt
 """
 
 import itertools
-import json
 import logging
 import re
 import struct
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -17,11 +16,12 @@ from psycopg.pq.abc import PGresult
 
 from sagadsl.core.attention import UNRECEIVED
 from sagadsl.core.errors import StoreUnavailable
-from sagadsl.core.status import FINISHED, UNDECIDED, UNFINISHED, Status
+from sagadsl.core.status import UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import to_json
+from sagadsl.store.postgres.arguments import arguments, locking_argument
 from sagadsl.store.postgres.lease import NOW, Lease
 from sagadsl.store.postgres.line import Line, Trouble
-from sagadsl.store.postgres.schema import USUAL, identifier, postgres_schema, schema_name
+from sagadsl.store.postgres.schema import FINGERPRINT, USUAL, identifier, postgres_schema, schema_name
 from sagadsl.store.postgres.url import display_name
 from sagadsl.store.records import Delivery, Envelope, Write
 from sagadsl.store.sql import COPIED, HOLD, Life, SqlStore, has_status
@@ -29,8 +29,6 @@ from sagadsl.store.sql import COPIED, HOLD, Life, SqlStore, has_status
 MAX_CONNECTIONS = 4  # for reads and small changes; commits and the lease have one more each
 LEAST_PATIENCE = 5.0  # seconds to wait for an answer, however short the lease
 SCHEMA_LOCK = 0x5341474144534C  # "SAGADSL"
-# A database in SQL_ASCII, as initdb makes it in the C locale, refuses escapes of anything but ASCII.
-_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False, ensure_ascii=False).encode
 # Rows come in binary, by type: as text, a server with extra_float_digits = 0 would round the times.
 _READERS: dict[int, Callable[[bytes], Any]] = {
     **dict.fromkeys((20, 21, 23), partial(int.from_bytes, signed=True)),
@@ -51,38 +49,6 @@ def _column(result: PGresult, number: int) -> list[Any]:
     return [None if (value := cell(row, number)) is None else read(value) for row in range(result.ntuples)]
 
 
-def _arguments(writes: Sequence[Write]) -> list[bytes | None]:
-    """The five lists that saga_write takes. One that is empty is left out."""
-    rows: list[dict[str, Any]] = []
-    begun: list[dict[str, Any]] = []
-    moved: list[dict[str, Any]] = []
-    flags: list[dict[str, Any]] = []
-    alerts: list[dict[str, Any]] = []
-    for write in writes:
-        uid, writer, position, changes = write.uid, write.writer, write.position, write.changes
-        rows.append(
-            {"uid": uid, "seq": write.seq, "writer": writer, "follows": write.follows, "events": write.text}
-        )
-        if position and (write.begins or write.moves):
-            header = {
-                "uid": uid,
-                "status": position.status,
-                "owner": position.owner,
-                "due_in": position.due_in,
-            }
-            if write.begins:
-                begun.append(header | write.begins._asdict())
-            else:
-                is_finished, seen = position.status in FINISHED, position.messages_seen
-                moved.append(header | {"writer": writer, "finished": is_finished, "messages_seen": seen})
-        if changes:
-            of = {"uid": uid, "writer": writer}
-            flags += [of | {"cause": cause, "step": step} for cause, step in changes.lowered]
-            flags += [of | flag._asdict() | {"detail": to_json(flag.detail)} for flag in changes.raised]
-            alerts += [of | {"cause": cause} for cause in changes.alerts_to_repeat]
-    return [_to_json(items).encode() if items else None for items in (rows, begun, moved, flags, alerts)]
-
-
 class PostgresStore(SqlStore):
     replaces_live_owners = True
     _uid_among = "uid = ANY (ARRAY({}))"
@@ -93,7 +59,8 @@ class PostgresStore(SqlStore):
         parameters = dict(parameters)
         self.schema = schema_name(parameters.pop("schema", None))
         self._usual_name = display_name(parameters)
-        self._write_sql = _translate("SELECT saga_write(?, ?, ?, ?, ?, ?)", self.schema)
+        self._write_sql = _translate("SELECT saga_write(?, ?, ?, ?, ?, ?, ?)", self.schema)
+        self._write_locking_sql = _translate("SELECT saga_write_locking(?, ?, ?, ?, ?, ?, ?, ?)", self.schema)
         self._write_row_sql = _translate("SELECT saga_write_row(?, ?, ?, ?, ?, ?)", self.schema)
         self._password = parameters.get("password")
         self._commits, self._heartbeat = Line(parameters), Line(parameters)
@@ -226,14 +193,25 @@ class PostgresStore(SqlStore):
         self.open()
         if self._lease.needs_renewal() and any(write.position and write.position.owner for write in writes):
             self._lease.keep()
-        arguments: Iterable[bytes | None]
         if len(writes) == 1 and (write := writes[0]).only_appends:
             row = write.uid, str(write.seq), write.writer, write.follows, write.text
-            sql, arguments = self._write_row_sql, map(str.encode, row)
-        else:
-            sql, arguments = self._write_sql, _arguments(writes)
-        result = self._send(self._commits, sql, [b"t" if flush else b"f", *arguments])
+            return self._write(self._write_row_sql, flush, *map(str.encode, row))
+        plain = [write for write in writes if write.locking is None]
+        refused = self._write(self._write_sql, flush, *arguments(plain)) if plain else []
+        # Each of these is a commit of its own, so that it holds its keys' locks only for a moment.
+        for write in writes if len(plain) < len(writes) else ():
+            if write.locking is not None:
+                refused += self._write(
+                    self._write_locking_sql, True, *arguments([write]), locking_argument(write)
+                )
+        return refused
+
+    def _write(self, sql: bytes, flush: bool, *values: bytes | None) -> list[str]:
+        result = self._send(self._commits, sql, [b"t" if flush else b"f", *values])
         return (result.get_value(0, 0) or b"").decode().split()
+
+    def fingerprint(self) -> str:
+        return str(self._read(FINGERPRINT.format(schema=identifier(self.schema)))[0][0])
 
     def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
         # The function's lock on the header is a write, so a repeat too waits for a standby.
@@ -254,6 +232,8 @@ class PostgresStore(SqlStore):
             f"""WITH gone AS (DELETE FROM saga_transactions t WHERE {condition} RETURNING uid),
                      logs AS (DELETE FROM saga_log WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
                      messages AS (DELETE FROM saga_messages WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
+                     keys AS (DELETE FROM saga_keys WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
+                     labels AS (DELETE FROM saga_labels WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
                      alerts AS (DELETE FROM saga_alerts WHERE uid = ANY (ARRAY(SELECT uid FROM gone)))
                 SELECT count(*) FROM gone""",
             *parameters,

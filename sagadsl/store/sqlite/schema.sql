@@ -48,6 +48,25 @@ CREATE TABLE saga_messages (
 );
 CREATE UNIQUE INDEX saga_message_keys ON saga_messages (uid, key) WHERE key IS NOT NULL;
 
+-- The keys of lock=. A row with no `due` names the transaction that took its key last; the others are in line.
+CREATE TABLE saga_keys (
+    uid     TEXT NOT NULL,
+    key     TEXT NOT NULL,
+    due     REAL,
+    expires REAL,  -- when its transaction's timeout ends its wait
+    PRIMARY KEY (uid, key)
+) WITHOUT ROWID;
+CREATE UNIQUE INDEX saga_keys_taken ON saga_keys (key) WHERE due IS NULL;
+CREATE INDEX saga_keys_in_line ON saga_keys (key, due, uid) WHERE due IS NOT NULL;
+
+CREATE TABLE saga_labels (
+    uid   TEXT NOT NULL,
+    name  TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (uid, name)
+) WITHOUT ROWID;
+CREATE INDEX saga_by_label ON saga_labels (name, value, uid);
+
 -- Open doubts, unreceived messages, and transactions that recovery could not load. A row here keeps its
 -- transaction.
 CREATE TABLE saga_flags (

@@ -103,7 +103,14 @@ class SqliteStore(SqlStore):
             connection.execute("BEGIN IMMEDIATE")
             sql = f"SELECT uid FROM saga_transactions t WHERE {condition}"
             uids = connection.execute(sql, parameters).fetchall()
-            for table in ("saga_log", "saga_messages", "saga_alerts", "saga_transactions"):
+            for table in (
+                "saga_log",
+                "saga_messages",
+                "saga_keys",
+                "saga_labels",
+                "saga_alerts",
+                "saga_transactions",
+            ):
                 connection.executemany(f"DELETE FROM {table} WHERE uid = ?", uids)
             connection.execute("UPDATE saga_identity SET pruned = ?", (time.time(),))
             connection.execute("COMMIT")

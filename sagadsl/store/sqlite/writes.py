@@ -10,8 +10,10 @@ from functools import cache
 from typing import Any
 
 from sagadsl.core.attention import Changes
+from sagadsl.core.locks import Locking, Move
 from sagadsl.core.status import FINISHED
 from sagadsl.core.text import to_json
+from sagadsl.store.keys import OBSTACLE
 from sagadsl.store.records import Position, Write
 from sagadsl.store.sql import marks
 
@@ -61,14 +63,38 @@ def commit(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
         return [] if connection.execute(_APPEND_ROW, row).rowcount else [write.writer]
     refused = []
     connection.execute("BEGIN IMMEDIATE")
-    for start in range(0, len(writes), ROWS_AT_ONCE):
-        if not _write(connection, writes[start : start + ROWS_AT_ONCE], now):
+    plain = [write for write in writes if write.locking is None]
+    for start in range(0, len(plain), ROWS_AT_ONCE):
+        if not _write(connection, plain[start : start + ROWS_AT_ONCE], now):
             connection.execute("ROLLBACK")
             connection.execute("BEGIN IMMEDIATE")
-            refused = [write.writer for write in writes if not _write(connection, [write], now)]
+            refused = [write.writer for write in plain if not _write(connection, [write], now)]
             break
+    for write in writes if len(plain) < len(writes) else ():
+        if write.locking is not None and not _write_locking(connection, write, write.locking, now):
+            refused.append(write.writer)
     connection.execute("COMMIT")
     return refused
+
+
+def _write_locking(connection: sqlite3.Connection, write: Write, locking: Locking, now: float) -> bool:
+    uid = write.uid
+    for key in locking.keys if locking.move is Move.TAKE else ():
+        if connection.execute(OBSTACLE, (key, uid, now)).fetchall() != [(None,)]:
+            return False
+    if not _write(connection, [write], now):
+        return False
+    connection.execute("DELETE FROM saga_keys WHERE uid = ?", (uid,))
+    for key in locking.keys:
+        if locking.move is Move.TAKE:  # This replaces the row of the transaction that took the key last.
+            connection.execute("INSERT OR REPLACE INTO saga_keys (uid, key) VALUES (?, ?)", (uid, key))
+        elif locking.move is Move.WAIT:
+            connection.execute(
+                """INSERT INTO saga_keys (uid, key, due, expires)
+                   SELECT uid, ?, due, created + ? FROM saga_transactions WHERE uid = ?""",
+                (key, locking.gives_up_in, uid),
+            )
+    return True
 
 
 def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) -> bool:
@@ -80,7 +106,7 @@ def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
             continue
         if write.begins:
             status, owner, due_in, _ = write.position
-            headers += (write.uid, *write.begins, str(status), owner, _due(due_in, now), now, now, now)
+            headers += (write.uid, *write.begins[:3], str(status), owner, _due(due_in, now), now, now, now)
         elif write.moves:
             moved.setdefault(write.position, []).append(write.uid)
     if (count := len(headers) // 10) and connection.execute(
@@ -94,6 +120,9 @@ def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
         values = (*since, *due, str(status), owner, now, status in FINISHED, *uids)
         connection.execute(_move_headers(len(uids)), values)
     for write in writes:
+        if write.begins and write.begins.labels:
+            rows = [(write.uid, *label) for label in write.begins.labels.items()]
+            connection.executemany("INSERT INTO saga_labels (uid, name, value) VALUES (?, ?, ?)", rows)
         if write.changes:
             _change_flags(connection, write.uid, write.changes)
     return True

@@ -1,0 +1,32 @@
+"""When a transaction takes the keys of its `lock=`.
+
+A key is held by the transaction that took it last, until that is finished with no step in doubt. So nothing
+ever releases a key, and no crash can leave one behind. A store takes all of a transaction's keys or none,
+together with the row that needs them.
+"""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from sagadsl.core.status import COMPLETED, RUNNING, Status
+
+
+class Move(StrEnum):
+    WAIT = "wait"  # It gets in line for each key, from the moment at which it is due.
+    TAKE = "take"  # This is refused if a key is held, or if another has been in line for longer.
+    LEAVE = "leave"  # It leaves the lines, having run nothing.
+
+
+class Locking(NamedTuple):
+    move: Move
+    keys: list[str]
+    gives_up_in: float | None  # After these seconds in line, a worker takes it only to fail it.
+
+
+def move_for(before: Status | None, after: Status) -> Move | None:
+    """What a change of status means for the keys. `before` is None for a new transaction."""
+    if before is None:
+        return Move.WAIT if after is Status.QUEUED else Move.TAKE
+    if before is Status.QUEUED and after is not before:
+        return Move.TAKE if after is RUNNING else Move.LEAVE
+    return Move.TAKE if before is COMPLETED and after is not before else None

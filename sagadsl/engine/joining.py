@@ -1,0 +1,66 @@
+"""`on_duplicate="join"`: a repeated request gets the first one's answer."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sagadsl.core import events
+from sagadsl.core.errors import DuplicateTransaction
+from sagadsl.core.history import History
+from sagadsl.core.runtime import Runtime
+from sagadsl.core.status import Status
+from sagadsl.engine.handle import Handle, outcome_of, require_header
+from sagadsl.engine.instances import ROOT
+from sagadsl.engine.runner import Runner
+from sagadsl.store.records import Stored, StoredEvent
+from sagadsl.values import codec
+
+
+def _differing_attribute(first: str, repeat: str) -> str | None:
+    before, now = codec.decode(first), codec.decode(repeat)
+    for name in sorted(before.keys() | now.keys()):
+        if name not in before or name not in now:
+            return str(name)
+        if before[name] != now[name] and codec.encode(before[name], name) != codec.encode(now[name], name):
+            return str(name)
+    return None
+
+
+def require_repeat(repeat: Runner, status: Status, saga: str, first: Iterable[StoredEvent]) -> None:
+    """Raise unless the transaction with these events was begun as `repeat` was, by run() or submit()."""
+    assert repeat.journal is not None
+    own = next(value for kind, _, _, _, value in repeat.history.events if kind == events.STATE)
+    why = None if saga == repeat.journal.saga else "it is of another saga"
+    for event in first if why is None else ():
+        if event.kind == events.BEGAN and not event.facts().get("run"):
+            why = "it is a `with` block, which has no answer to give"
+            break
+        if event.kind == events.STATE and event.facts()["slot"] == ROOT:
+            name = None if event.value == own else _differing_attribute(event.value or "{}", own)
+            why = name and f"its attribute {name!r} has another value"
+            break
+    if why:
+        raise DuplicateTransaction(
+            f"The store already holds the transaction {repeat.id!r} ({status}), and this is no repeat of it: "
+            f"{why}. Nothing ran. Use a new id for new work.",
+            saga_id=repeat.id,
+            status=status,
+        )
+
+
+def load_first(repeat: Runner) -> Stored:
+    assert repeat.store is not None
+    [stored] = repeat.store.load_many([require_header(repeat.store, repeat.id)])
+    require_repeat(repeat, stored.header.status, stored.header.saga, stored.events)
+    return stored
+
+
+async def wait_for_first(runtime: Runtime, repeat: Runner, timeout: float | None) -> History:
+    """Return the first one's history once it has completed, or raise as it did."""
+    assert repeat.store is not None
+    await runtime.offload(load_first, repeat)
+    await Handle[Any](repeat.settings, repeat.store, repeat.id)._wait_until_over(runtime, timeout)
+    # It is compared again, since its attributes may not have been in the store the first time.
+    history = (await runtime.offload(load_first, repeat)).replay()
+    if (error := outcome_of(repeat.id, history)[1]) is not None:
+        raise error
+    return history

@@ -1,0 +1,161 @@
+"""`ignore=`, `once_per=` and a function as `backoff=`."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+
+from sagadsl import Backoff, DefinitionError, Rejected, Saga, UsageError, flow, ops, recover, saga, step
+from sagadsl.core.runtime import Blocking
+from tests.engine.flows.kit import deploy, refuse, work, world
+
+
+@saga
+class Tools(Saga):
+    @step(once_per="call_id", ignore="context")
+    def book(self, call_id, hotel="inn", context=None):
+        return world.act(f"book {call_id}")
+
+    @book.compensate
+    def cancel(self, call_id):
+        world.act(f"cancel {call_id}")
+
+    @flow
+    def main(self):
+        return world.body(self)
+
+
+@pytest.mark.parametrize("durable", [True, False])
+def test_a_repeat_gets_the_first_result_and_is_undone_once(durable):
+    with suppress(Rejected), (tools := Tools()).transaction(durable=durable):
+        results = [tools.book(1, context=threading.Lock()), tools.book(2), tools.book(call_id=1, hotel="inn")]
+        with pytest.raises(UsageError, match="'hotel'"):
+            tools.book(1, "palace")
+        refuse()
+    assert results == ["BOOK 1", "BOOK 2", "BOOK 1"]
+    assert world.ledger == ["book 1", "book 2", "cancel 2", "cancel 1"]
+
+
+def test_a_repeat_after_a_pause_books_once(store):
+    with (tools := Tools()).transaction("job") as tx:
+        tools.book(1)
+        tx.pause("1h")
+    with saga.resume("job") as tx:
+        assert tx.saga.book(1) == "BOOK 1"
+    assert world.ledger == ["book 1"]
+
+
+def test_repeats_at_the_same_time_wait_for_the_one_in_flight():
+    with (tools := Tools()).transaction() as tx, ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(tx.bind(tools.book), [1] * 8)) == ["BOOK 1"] * 8
+    assert world.ledger == ["book 1"]
+
+
+def test_a_call_in_doubt_is_retried_under_its_key_and_its_doubt_closed(store):
+    world.faults["book 1"] = [TimeoutError(), TimeoutError()]
+    with suppress(Rejected), (tools := Tools()).transaction("job") as tx:
+        for _ in range(4):
+            with suppress(TimeoutError):
+                tools.book(1)
+        refuse()
+    assert (len(set(world.keys[:3])), world.ledger) == (1, ["book 1", "cancel 1"])
+    assert (tx.in_doubt, list(ops.get("job").attention)) == ([], [])
+
+
+def test_after_a_rejection_or_an_undo_a_repeat_has_a_new_key():
+    world.faults["book 1"] = [Rejected()]
+    with (tools := Tools()).transaction():
+        for _ in range(2):
+            with suppress(Rejected), tools.transaction():
+                tools.book(1)
+                refuse()
+        tools.book(1, "palace")
+    assert (len(set(world.keys)), world.ledger) == (4, ["book 1", "cancel 1", "book 1"])
+
+
+def test_a_flow_replays_its_repeats_as_they_were(store):
+    @deploy
+    def body(tools):
+        with suppress(TimeoutError):
+            tools.book(1)
+        with suppress(Rejected), tools.transaction():
+            tools.book(2, context=object()), tools.book(1), tools.book(2)
+            flow.receive("go", timeout=None)
+            refuse()
+        tools.book(2)
+        flow.receive("go", timeout=None)
+        return tools.book(2)
+
+    world.faults["book 1"] = [TimeoutError()]
+    handle = Tools().submit("job")
+    for _ in range(2):
+        assert work().status == "suspended"
+        saga.send("job", "go")
+    recover()
+    assert handle.result(timeout=0) == "BOOK 2"
+    assert world.ledger == ["book 2", "book 1", "cancel 1", "cancel 2", "book 2"]
+
+
+def test_an_ignored_argument_reaches_every_attempt_and_no_store(sqlite_store):
+    seen = []
+
+    @step(ignore=["token"], max_attempts=2, backoff=Backoff(0))
+    def call(items, token):
+        seen.append((list(items), token))
+        items.append("changed")
+        world.act("call")
+
+    world.faults["call"] = [OSError()]
+    with saga.transaction("job"):
+        call(["a"], "secret")
+    assert seen == [(["a"], "secret")] * 2
+    assert "secret" not in str(ops.get("job")._stored.events)
+
+
+@pytest.mark.parametrize(
+    "options", [{"ignore": ["nothing"]}, {"once_per": "nothing"}, {"ignore": "a", "once_per": "a"}]
+)
+def test_these_options_must_name_parameters(options):
+    with pytest.raises(DefinitionError, match=r"ignore|once_per"):
+        step(name="one", **options)(lambda a: None)
+
+
+def test_a_compensation_cannot_ask_for_what_is_ignored():
+    @step(ignore=["context"])
+    def book(context): ...
+
+    with pytest.raises(DefinitionError, match="ignores"):
+
+        @book.compensate
+        def cancel(context): ...
+
+
+class Throttled(Exception):
+    pass
+
+
+def test_a_function_as_backoff_says_how_long_to_wait_or_leaves_it_to_the_usual(monkeypatch):
+    waits = []
+
+    def delay(runtime, backoff, n):
+        waits.append(backoff.delay(n))
+        return 0
+
+    @saga(backoff=Backoff(7, 7, jitter=False), max_compensation_attempts=9)
+    class Order:
+        @step(max_attempts=2, backoff=lambda error: 3)
+        def charge(self):
+            world.act("charge")
+
+        @charge.compensate(backoff=lambda error: error.args[0])
+        def refund(self):
+            world.act("refund")
+
+    monkeypatch.setattr(Blocking, "delay", delay)
+    answers = [(1.5,), ("120",), ("2m",), (None,), (), (-1,), (1e8,)]
+    world.faults = {"charge": [Throttled()], "refund": [Throttled(*args) for args in answers]}
+    with suppress(Rejected), (order := Order()).transaction():
+        order.charge()
+        refuse()
+    assert (waits, world.ledger) == ([3, 1.5, 120, 120, 7, 7, 7, 86400], ["charge", "refund"])

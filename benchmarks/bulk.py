@@ -11,6 +11,8 @@ _COPIES = [
        FROM n CROSS JOIN saga_transactions WHERE uid = '{model}'""",
     """INSERT INTO saga_log SELECT {uid}, seq, writer, at, events
        FROM n CROSS JOIN saga_log WHERE uid = '{model}' ORDER BY i, seq""",
+    """INSERT INTO saga_keys SELECT {uid}, key, due, expires
+       FROM n CROSS JOIN saga_keys WHERE uid = '{model}' AND due IS NOT NULL""",
 ]
 
 

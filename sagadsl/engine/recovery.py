@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, TypeVar
 
 from sagadsl.core import signals
@@ -19,6 +18,7 @@ from sagadsl.core.status import FAILED, FINISHED, SUBMITTED, Status
 from sagadsl.core.text import bounded, type_name
 from sagadsl.engine import alerts, frameworks, settings
 from sagadsl.engine.hand_off import release_waiting
+from sagadsl.engine.piles import Found, Pile
 from sagadsl.engine.takeover import Takeover
 from sagadsl.store.location import Location
 from sagadsl.store.records import Header
@@ -26,7 +26,6 @@ from sagadsl.telemetry import log
 
 T = TypeVar("T")
 LANES = 8
-PAGE = 200
 NAP = 0.1  # the longest that an idle lane sleeps before it looks again
 STALL = 1.0  # how long one transaction may keep a blocking recover() before another thread helps
 ENDLESS_PATIENCE = 10.0  # how long recover() stays with a budget that has no end
@@ -65,34 +64,6 @@ class _Quarantine:
                 self._occupant = None
 
 
-class Pile:
-    """A pass over the due transactions of one kind, a page at a time."""
-
-    def __init__(self, read: Callable[[float, Header | None], list[Header]]) -> None:
-        self._read = read
-        self._page: deque[Header] = deque()
-        self._until: float | None = None  # while the pass has pages left
-        self._after: Header | None = None
-        self._next_until: float | None = None  # for the pass after this one
-
-    def look_again(self, until: float) -> None:
-        self._next_until = until
-
-    @property
-    def is_empty(self) -> bool:
-        return not self._page and self._until is None and self._next_until is None
-
-    def take(self) -> Header | None:
-        while not self._page and not self.is_empty:
-            if self._until is None:
-                self._until, self._next_until, self._after = self._next_until, None, None
-            assert self._until is not None
-            self._page.extend(self._read(self._until, self._after))
-            self._after = self._page[-1] if self._page else None
-            self._until = self._until if len(self._page) == PAGE else None
-        return self._page.popleft() if self._page else None
-
-
 class Sweep:
     """One pass over what is due. Each lane takes one transaction at a time, so none holds up another.
 
@@ -107,8 +78,8 @@ class Sweep:
         self.report = RecoveryReport()
         self.last_look = self._began = time.monotonic()
         self._lock = threading.Lock()
-        self._owed = Pile(partial(self._due, submitted=False))
-        self._submitted = Pile(partial(self._due, submitted=True))
+        self._owed = Pile(self.store, submitted=False)
+        self._submitted = Pile(self.store, submitted=True)
         self._later: list[tuple[float, str]] = []
         self._postponed: deque[tuple[float, str]] = deque()  # on their way to `_later`
         self._in_hand: dict[str, Pile] = {}
@@ -129,9 +100,6 @@ class Sweep:
     def patiently(self, work: Callable[..., T], *args: Any) -> T:
         return self.store.patiently(work, *args, unless=lambda: self.stopping)
 
-    def _due(self, until: float, after: Header | None, submitted: bool) -> list[Header]:
-        return self.patiently(partial(self.store.due, submitted=submitted), until, after, PAGE)
-
     def begin_pass(self) -> None:
         release_waiting(self.store)
         self.patiently(self.store.release_orphans)
@@ -149,29 +117,32 @@ class Sweep:
     def has_room_for(self, pile: Pile) -> bool:
         return True
 
-    def _next(self) -> Header | float | None:
+    def _next(self) -> Found | float | None:
         """A transaction to take, the time to wait for one, or None if there will be none."""
         with self._lock:
             self.last_look = now = time.monotonic()
             while self._postponed:
                 heapq.heappush(self._later, self._postponed.popleft())
-            while (header := self._candidate(now)) is not None:
+            while (found := self._candidate(now)) is not None:
+                header = found.header
                 pile = self._submitted if header.status in SUBMITTED else self._owed
                 if self.wants(header) and self.has_room_for(pile):
                     self._in_hand[header.id] = pile
-                    return header
+                    return found
             if not self._later:
                 return None
             return self._later[0][0] - now if self._later[0][0] > now else NAP
 
-    def _candidate(self, now: float) -> Header | None:
+    def _candidate(self, now: float) -> Found | None:
+        found: Found | None = None
         if self.has_room_for(self._owed):
-            if (header := self._owed.take()) is not None:
-                return header
-            while self._later and self._later[0][0] <= now:
-                if (header := self._due_again(heapq.heappop(self._later)[1])) is not None:
-                    return header
-        return self._submitted.take() if self.has_room_for(self._submitted) else None
+            found = self.patiently(self._owed.take)
+            while found is None and self._later and self._later[0][0] <= now:
+                header = self._due_again(heapq.heappop(self._later)[1])
+                found = None if header is None else Found(header)
+        if found is None and self.has_room_for(self._submitted):
+            found = self.patiently(self._submitted.take)
+        return found
 
     def _due_again(self, id: str) -> Header | None:
         header = self.patiently(self.store.header, id)
@@ -189,16 +160,17 @@ class Sweep:
                 await self.rest(runtime, min(found, NAP))
                 continue
             self.took_one()
+            header = found.header
             try:
                 await self._take(runtime, found)
             except Exception as error:
                 signals.pass_on(error)
                 cause = str(error) if isinstance(error, SagaError) else f"Recovery met a {type_name(error)}."
                 # What is queued may be meant for another worker. It needs attention only once it is overdue.
-                is_stranded = isinstance(error, Unloadable) and found.status is not Status.QUEUED
-                await self.skipped(runtime, found, cause, is_stranded)
+                is_stranded = isinstance(error, Unloadable) and header.status is not Status.QUEUED
+                await self.skipped(runtime, header, cause, is_stranded)
             finally:
-                self._in_hand.pop(found.id, None)
+                self._in_hand.pop(header.id, None)
 
     async def rest(self, runtime: Runtime, seconds: float) -> None:
         await runtime.sleep(seconds)
@@ -206,17 +178,18 @@ class Sweep:
     def took_one(self) -> None:
         """There may be more, for a lane that is asleep."""
 
-    def _load(self, header: Header) -> Takeover | None:
-        stored = self.patiently(self.store.load, header.id)
+    def _load(self, found: Found) -> Takeover | None:
+        header, stored, now = found
+        if stored is None:
+            stored, now = self.patiently(self.store.load, header.id), self.patiently(self.store.now)
         # A message may have made it due earlier still.
         if stored is None or stored.header._replace(due=header.due) != header:
             return None
-        return Takeover(
-            self.settings, self.store, stored, self.patiently(self.store.now), lambda: self.stopping
-        )
+        return Takeover(self.settings, self.store, stored, now, lambda: self.stopping)
 
-    async def _take(self, runtime: Runtime, header: Header) -> None:
-        if (takeover := await runtime.offload(self._load, header)) is None:
+    async def _take(self, runtime: Runtime, found: Found) -> None:
+        header = found.header
+        if (takeover := await runtime.offload(self._load, found)) is None:
             return
         if takeover.may_kill_its_process and not self._quarantine.enter(header.id):
             self._come_back(header.id, NAP)

@@ -13,7 +13,8 @@ from sagadsl.core.status import FINISHED, Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import alerts, settings
 from sagadsl.engine.bell import Bell
-from sagadsl.engine.recovery import LANES, NAP, Pile, Sweep
+from sagadsl.engine.piles import Found, Pile
+from sagadsl.engine.recovery import LANES, NAP, Sweep
 from sagadsl.engine.takeover import Takeover
 from sagadsl.store.location import Location
 from sagadsl.store.records import Header
@@ -57,8 +58,11 @@ class _EndlessSweep(Sweep):
         super().stop(cause)
         self._bell.ring(self._concurrency + 1)
 
-    def _next(self) -> Header | float | None:
-        if self._is_called:
+    def _is_time_to_look(self) -> bool:
+        return self._is_called and self._submitted.is_empty
+
+    def _next(self) -> Found | float | None:
+        if self._is_time_to_look():
             self._is_called = False
             self._look_again(self._submitted)
         return super()._next()
@@ -68,7 +72,7 @@ class _EndlessSweep(Sweep):
 
     def _has_work_for_a_lane(self) -> bool:
         piles = (self._owed, self._submitted)
-        return self._is_called or any(not pile.is_empty and self.has_room_for(pile) for pile in piles)
+        return self._is_time_to_look() or any(not pile.is_empty and self.has_room_for(pile) for pile in piles)
 
     def has_room_for(self, pile: Pile) -> bool:
         """There is one lane more than this allows for, so submitted work cannot keep a rollback waiting."""

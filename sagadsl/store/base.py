@@ -173,6 +173,9 @@ class Store(ABC):
     def header(self, id: str) -> Header | None: ...
 
     @abstractmethod
+    def headers(self, uids: Collection[str]) -> list[Header]: ...
+
+    @abstractmethod
     def load_many(self, headers: Sequence[Header]) -> list[Stored]:
         """Each transaction's log up to its header. One that has been pruned since has no events."""
 

@@ -17,7 +17,6 @@ from sagadsl.core.errors import OldFormat, StoreUnavailable
 from sagadsl.core.events import Event
 from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, FINISHED, UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import printable, to_json
-from sagadsl.store import keys
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_token
 from sagadsl.store.records import FORMAT, Cause, Header, Message, Query, Stored, Write, from_lines, to_lines
@@ -49,10 +48,21 @@ _IS_HELD = f"held IS NOT NULL AND {has_status(UNFINISHED)}"
 
 # This is the condition of the index saga_owed.
 _IS_OWED = "status <> 'queued' AND status <> 'suspended'"
+# No index on the status can serve this, so the planner keeps to the one that is ordered by time.
+_IS_SUBMITTED = f"(CASE WHEN {_IS_OWED} THEN 0 ELSE 1 END) <> 0"
 
 
 def marks(values: Collection[Any]) -> str:
     return "(" + (", ".join("?" * len(values)) or "NULL") + ")"
+
+
+def obstacle_query(in_the_way: str) -> str:
+    """Its parameters are a key, a uid and the time. It gives one row, with an id or NULL."""
+    found = in_the_way.format(key="asked.key", uid="asked.uid", due="coalesce(mine.due, asked.now)")
+    return f"""SELECT {found}
+               FROM (SELECT CAST(? AS text) AS key, CAST(? AS text) AS uid,
+                            CAST(? AS double precision) AS now) asked
+               LEFT JOIN saga_keys mine ON mine.uid = asked.uid AND mine.key = asked.key"""
 
 
 def _text(detail: str) -> str:
@@ -70,6 +80,7 @@ def _causes(rows: Iterable[Sequence[Any]]) -> list[Cause]:
 class SqlStore(Store):
     # Where the dialects differ.
     _uid_among = "uid IN ({})"  # must look each one up, rather than scan the table
+    _in_the_way: str  # the id of whoever keeps {uid}, in line since {due}, from {key}, or else NULL
 
     def __init__(self) -> None:
         super().__init__()
@@ -145,6 +156,9 @@ class SqlStore(Store):
     def header(self, id: str) -> Header | None:
         return next(iter(self._headers("id = ?", id)), None)
 
+    def headers(self, uids: Collection[str]) -> list[Header]:
+        return self._headers(f"uid IN {marks(uids)}", *uids, limit=len(uids)) if uids else []
+
     def load_many(self, headers: Sequence[Header]) -> list[Stored]:
         # A log only grows, so the rows up to a header are the same whenever they are read.
         found = {header.uid: Stored(header, [], []) for header in headers}
@@ -164,7 +178,7 @@ class SqlStore(Store):
     def obstacle(self, uid: str, wanted: Collection[str]) -> tuple[str, str] | None:
         now = self.now()
         for key in wanted:
-            [(holder,)] = self._read(keys.OBSTACLE, key, uid, now)
+            [(holder,)] = self._read(obstacle_query(self._in_the_way), key, uid, now)
             if holder is not None:
                 return key, holder
         return None
@@ -198,8 +212,15 @@ class SqlStore(Store):
     def due(self, until: float, after: Header | None, limit: int, *, submitted: bool = False) -> list[Header]:
         start = (after.due, after.uid) if after else (-1.0, "")
         kind, values = _IS_OWED, []
-        if submitted:  # The `|| ''` keeps the planner on the index that is ordered by time.
-            kind, values = f"status || '' IN ('queued', 'suspended') AND {keys.IS_NOT_KEPT_WAITING}", [until]
+        if submitted:
+            obstacle = self._in_the_way.format(key="mine.key", uid="mine.uid", due="mine.due")
+            # The OFFSET keeps PostgreSQL from making this a join, which would look at every row in line.
+            kind = f"""{_IS_SUBMITTED} AND NOT EXISTS (
+                           SELECT 1 FROM saga_keys mine
+                           WHERE mine.uid = t.uid AND mine.due IS NOT NULL
+                             AND (mine.expires IS NULL OR mine.expires > ?) AND {obstacle} IS NOT NULL
+                           LIMIT 1 OFFSET 0)"""
+            values = [until]
         condition = f"due <= ? AND (due, uid) > (?, ?) AND held IS NULL AND {kind}"
         return self._headers(condition, until, *start, *values, order="ORDER BY due, uid", limit=limit)
 
@@ -338,9 +359,7 @@ class SqlStore(Store):
                       SELECT 1 FROM saga_alerts s WHERE s.uid = a.uid AND s.cause = a.cause
                          AND (expires IS NULL OR expires > ?)) LIMIT ?"""
         found = _causes(self._read(sql, *values, self.now(), limit))
-        uids = {cause.uid for cause in found}
-        page = self._headers(f"uid IN {marks(uids)}", *uids, limit=limit) if uids else []
-        headers = {header.uid: header for header in page}
+        headers = {header.uid: header for header in self.headers({cause.uid for cause in found})}
         return [(headers[cause.uid], cause) for cause in found if cause.uid in headers]
 
     def claim_alert(self, uid: str, cause: str, hold: float | None = None) -> bool:

@@ -11,7 +11,7 @@ import pytest
 import sagadsl
 from benchmarks.bulk import connection, fill
 from sagadsl import Worker, ops, saga
-from sagadsl.engine import recovery
+from sagadsl.engine import piles
 from sagadsl.store.location import close_stores
 from sagadsl.store.records import Header
 from tests.engine.workers.shop import Order, fail, orphans, status
@@ -115,7 +115,7 @@ def test_a_backlog_behind_pages_of_unloadable_transactions_is_drained_a_page_at_
         gc.collect()
         return Counter(type(item) for item in gc.get_objects())
 
-    monkeypatch.setattr(recovery, "PAGE", 10)
+    monkeypatch.setattr(piles, "PAGE", 10)
     orphans(15, prefix="strange", reference="next_release.Order")
     orphans(60)
     gc.freeze()  # what earlier tests left is not counted, whenever it is freed

@@ -226,6 +226,29 @@ BEGIN
     RETURN CASE WHEN FOUND THEN '' ELSE new_writer END;
 END $$;
 
+-- The id of the transaction that holds a key, or that has been in line for it longer, or NULL.
+-- The low cost keeps the server from compiling a worker's poll to machine code, which takes half a second.
+CREATE FUNCTION sagadsl.saga_in_the_way(wanted text, own text, in_line_since double precision) RETURNS text
+LANGUAGE plpgsql STABLE COST 1 SET enable_seqscan = off SET plan_cache_mode = force_generic_plan SET jit = off
+AS $$
+DECLARE
+    other text;
+BEGIN
+    SELECT t.id INTO other FROM sagadsl.saga_keys k JOIN sagadsl.saga_transactions t ON t.uid = k.uid
+    WHERE k.key = wanted AND k.due IS NULL AND k.uid <> own AND (
+        t.status NOT IN ('compensated', 'completed', 'resolved')
+        OR EXISTS (SELECT 1 FROM sagadsl.saga_flags f
+                   WHERE f.uid = k.uid AND f.cause IN ('in_doubt', 'late_outcome')));
+    IF NOT FOUND THEN
+        SELECT (SELECT id FROM sagadsl.saga_transactions t WHERE t.uid = k.uid) INTO other
+        FROM sagadsl.saga_keys k
+        WHERE k.key = wanted AND k.due IS NOT NULL AND (k.due, k.uid) < (in_line_since, own)
+          AND (SELECT status FROM sagadsl.saga_transactions t WHERE t.uid = k.uid) = 'queued'
+        ORDER BY k.due, k.uid LIMIT 1;
+    END IF;
+    RETURN other;
+END $$;
+
 -- saga_write for a single write that waits for keys, takes them or leaves their lines.
 CREATE FUNCTION sagadsl.saga_write_locking(
     flush boolean, new_rows json, begun json, moved json, flags json, alerts_to_repeat json, labels json,
@@ -246,17 +269,7 @@ BEGIN
         FOREACH one IN ARRAY wanted LOOP
             since := coalesce((SELECT due FROM sagadsl.saga_keys WHERE uid = own AND key = one),
                               date_part('epoch', clock_timestamp()));
-            IF EXISTS (
-                SELECT 1 FROM sagadsl.saga_keys k JOIN sagadsl.saga_transactions t ON t.uid = k.uid
-                WHERE k.key = one AND k.due IS NULL AND k.uid <> own AND (
-                    t.status NOT IN ('compensated', 'completed', 'resolved')
-                    OR EXISTS (SELECT 1 FROM sagadsl.saga_flags f
-                               WHERE f.uid = k.uid AND f.cause IN ('in_doubt', 'late_outcome')))
-            ) OR EXISTS (
-                SELECT 1 FROM sagadsl.saga_keys k
-                WHERE k.key = one AND k.due IS NOT NULL AND (k.due, k.uid) < (since, own)
-                  AND (SELECT status FROM sagadsl.saga_transactions t WHERE t.uid = k.uid) = 'queued'
-            ) THEN
+            IF sagadsl.saga_in_the_way(one, own, since) IS NOT NULL THEN
                 RETURN new_rows -> 0 ->> 'writer';
             END IF;
         END LOOP;

@@ -52,6 +52,7 @@ def _column(result: PGresult, number: int) -> list[Any]:
 class PostgresStore(SqlStore):
     replaces_live_owners = True
     _uid_among = "uid = ANY (ARRAY({}))"
+    _in_the_way = "saga_in_the_way({key}, {uid}, {due})"
 
     def __init__(self, parameters: dict[str, str]) -> None:
         super().__init__()

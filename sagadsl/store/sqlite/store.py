@@ -14,12 +14,14 @@ from sagadsl.core.status import Status
 from sagadsl.store.base import EXIT_PATIENCE
 from sagadsl.store.records import Delivery, Envelope, Write
 from sagadsl.store.sql import Life, SqlStore
-from sagadsl.store.sqlite import messages, owners, writes
+from sagadsl.store.sqlite import keys, messages, owners, writes
 from sagadsl.store.sqlite.connection import Connection
 from sagadsl.store.sqlite.locks import Locks
 
 
 class SqliteStore(SqlStore):
+    _in_the_way = keys.IN_THE_WAY
+
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.path = path

@@ -10,12 +10,12 @@ from functools import cache
 from typing import Any
 
 from sagadsl.core.attention import Changes
-from sagadsl.core.locks import Locking, Move
+from sagadsl.core.locks import Locking
 from sagadsl.core.status import FINISHED
 from sagadsl.core.text import to_json
-from sagadsl.store.keys import OBSTACLE
 from sagadsl.store.records import Position, Write
 from sagadsl.store.sql import marks
+from sagadsl.store.sqlite import keys
 
 ROWS_AT_ONCE = 96  # SQLite before 3.32 takes 999 parameters in a statement.
 
@@ -78,23 +78,10 @@ def commit(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
 
 
 def _write_locking(connection: sqlite3.Connection, write: Write, locking: Locking, now: float) -> bool:
-    uid = write.uid
-    for key in locking.keys if locking.move is Move.TAKE else ():
-        if connection.execute(OBSTACLE, (key, uid, now)).fetchall() != [(None,)]:
-            return False
-    if not _write(connection, [write], now):
-        return False
-    connection.execute("DELETE FROM saga_keys WHERE uid = ?", (uid,))
-    for key in locking.keys:
-        if locking.move is Move.TAKE:  # This replaces the row of the transaction that took the key last.
-            connection.execute("INSERT OR REPLACE INTO saga_keys (uid, key) VALUES (?, ?)", (uid, key))
-        elif locking.move is Move.WAIT:
-            connection.execute(
-                """INSERT INTO saga_keys (uid, key, due, expires)
-                   SELECT uid, ?, due, created + ? FROM saga_transactions WHERE uid = ?""",
-                (key, locking.gives_up_in, uid),
-            )
-    return True
+    has_landed = keys.allow(connection, write.uid, locking, now) and _write(connection, [write], now)
+    if has_landed:
+        keys.move(connection, write.uid, locking)
+    return has_landed
 
 
 def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) -> bool:

@@ -1,0 +1,41 @@
+"""Taking the keys of `lock=`, and waiting in line for them. `core.locks` has the rule.
+
+PostgreSQL's twins of these are the functions saga_in_the_way and saga_write_locking.
+"""
+
+import sqlite3
+
+from sagadsl.core.attention import DOUBTS
+from sagadsl.core.locks import Locking, Move
+from sagadsl.core.status import FINISHED
+from sagadsl.store.sql import obstacle_query
+
+_FINISHED, _DOUBTS = (", ".join(f"'{word}'" for word in sorted(words)) for words in (FINISHED, DOUBTS))
+IN_THE_WAY = f"""coalesce(
+    (SELECT o.id FROM saga_keys k JOIN saga_transactions o ON o.uid = k.uid
+     WHERE k.key = {{key}} AND k.due IS NULL AND k.uid <> {{uid}} AND (
+         o.status NOT IN ({_FINISHED})
+         OR EXISTS (SELECT 1 FROM saga_flags f WHERE f.uid = k.uid AND f.cause IN ({_DOUBTS})))),
+    (SELECT o.id FROM saga_keys k CROSS JOIN saga_transactions o ON o.uid = k.uid
+     WHERE k.key = {{key}} AND k.due IS NOT NULL AND (k.due, k.uid) < ({{due}}, {{uid}})
+       AND o.status = 'queued'
+     ORDER BY k.due, k.uid LIMIT 1))"""
+_OBSTACLE = obstacle_query(IN_THE_WAY)
+
+
+def allow(connection: sqlite3.Connection, uid: str, locking: Locking, now: float) -> bool:
+    wanted = locking.keys if locking.move is Move.TAKE else ()
+    return all(connection.execute(_OBSTACLE, (key, uid, now)).fetchall() == [(None,)] for key in wanted)
+
+
+def move(connection: sqlite3.Connection, uid: str, locking: Locking) -> None:
+    connection.execute("DELETE FROM saga_keys WHERE uid = ?", (uid,))
+    for key in locking.keys:
+        if locking.move is Move.TAKE:  # This replaces the row of the transaction that took the key last.
+            connection.execute("INSERT OR REPLACE INTO saga_keys (uid, key) VALUES (?, ?)", (uid, key))
+        elif locking.move is Move.WAIT:
+            connection.execute(
+                """INSERT INTO saga_keys (uid, key, due, expires)
+                   SELECT uid, ?, due, created + ? FROM saga_transactions WHERE uid = ?""",
+                (key, locking.gives_up_in, uid),
+            )

@@ -8,6 +8,7 @@ Branches run side by side, so each has an order of its own. The flow itself is t
 first `flow.parallel` are "/0.0", "/0.1" and so on, and theirs add to that in turn.
 """
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -108,6 +109,11 @@ class Trail:
 
     def has_begun(self, branch: str) -> bool:
         return branch in self._begun
+
+    def next_index(self, branch: str) -> float:
+        """The index of the branch's next step call, or infinity."""
+        calls = (entry.index for entry in self._by_branch.get(branch, ()) if isinstance(entry, Call))
+        return next(calls, math.inf)
 
     def peek_failure(self, branch: str, parallel: str) -> Mark | None:
         """The mark that says which branch of this flow.parallel failed, if one did."""

@@ -173,6 +173,9 @@ class Store(ABC):
     def header(self, id: str) -> Header | None: ...
 
     @abstractmethod
+    def headers(self, uids: Collection[str]) -> list[Header]: ...
+
+    @abstractmethod
     def load_many(self, headers: Sequence[Header]) -> list[Stored]:
         """Each transaction's log up to its header. One that has been pruned since has no events."""
 
@@ -197,6 +200,10 @@ class Store(ABC):
     @abstractmethod
     def wait_for_senders(self, uid: str) -> None:
         """Return once every message whose time of acceptance has passed can be read."""
+
+    @abstractmethod
+    def obstacle(self, uid: str, wanted: Collection[str]) -> tuple[str, str] | None:
+        """A key that this transaction cannot take now, and the id of the one that holds it or comes first."""
 
     @abstractmethod
     def release_orphans(self) -> None:

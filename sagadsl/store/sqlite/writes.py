@@ -10,10 +10,12 @@ from functools import cache
 from typing import Any
 
 from sagadsl.core.attention import Changes
+from sagadsl.core.locks import Locking
 from sagadsl.core.status import FINISHED
 from sagadsl.core.text import to_json
 from sagadsl.store.records import Position, Write
 from sagadsl.store.sql import marks
+from sagadsl.store.sqlite import keys
 
 ROWS_AT_ONCE = 96  # SQLite before 3.32 takes 999 parameters in a statement.
 
@@ -61,14 +63,25 @@ def commit(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
         return [] if connection.execute(_APPEND_ROW, row).rowcount else [write.writer]
     refused = []
     connection.execute("BEGIN IMMEDIATE")
-    for start in range(0, len(writes), ROWS_AT_ONCE):
-        if not _write(connection, writes[start : start + ROWS_AT_ONCE], now):
+    plain = [write for write in writes if write.locking is None]
+    for start in range(0, len(plain), ROWS_AT_ONCE):
+        if not _write(connection, plain[start : start + ROWS_AT_ONCE], now):
             connection.execute("ROLLBACK")
             connection.execute("BEGIN IMMEDIATE")
-            refused = [write.writer for write in writes if not _write(connection, [write], now)]
+            refused = [write.writer for write in plain if not _write(connection, [write], now)]
             break
+    for write in writes if len(plain) < len(writes) else ():
+        if write.locking is not None and not _write_locking(connection, write, write.locking, now):
+            refused.append(write.writer)
     connection.execute("COMMIT")
     return refused
+
+
+def _write_locking(connection: sqlite3.Connection, write: Write, locking: Locking, now: float) -> bool:
+    has_landed = keys.allow(connection, write.uid, locking, now) and _write(connection, [write], now)
+    if has_landed:
+        keys.move(connection, write.uid, locking)
+    return has_landed
 
 
 def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) -> bool:
@@ -80,7 +93,7 @@ def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
             continue
         if write.begins:
             status, owner, due_in, _ = write.position
-            headers += (write.uid, *write.begins, str(status), owner, _due(due_in, now), now, now, now)
+            headers += (write.uid, *write.begins[:3], str(status), owner, _due(due_in, now), now, now, now)
         elif write.moves:
             moved.setdefault(write.position, []).append(write.uid)
     if (count := len(headers) // 10) and connection.execute(
@@ -94,6 +107,9 @@ def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
         values = (*since, *due, str(status), owner, now, status in FINISHED, *uids)
         connection.execute(_move_headers(len(uids)), values)
     for write in writes:
+        if write.begins and write.begins.labels:
+            rows = [(write.uid, *label) for label in write.begins.labels.items()]
+            connection.executemany("INSERT INTO saga_labels (uid, name, value) VALUES (?, ?, ?)", rows)
         if write.changes:
             _change_flags(connection, write.uid, write.changes)
     return True

@@ -19,6 +19,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.agents import require_agent_frameworks
 from tests.support.servers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -51,6 +52,11 @@ def write_files(page, folder):
 def test_the_code_on_a_page_runs(page, tmp_path, request, monkeypatch):
     if "TEMPORAL_ADDRESS" in page.read_text():
         monkeypatch.setenv("TEMPORAL_ADDRESS", request.getfixturevalue("dev_server").address)
+    if 'environ["DATABASE_URL"]' in page.read_text():
+        postgres = request.getfixturevalue("postgres")
+        monkeypatch.setenv("DATABASE_URL", postgres.url(postgres.new_database()))
+    if "from langgraph" in page.read_text():
+        require_agent_frameworks()
     write_files(ROOT / "docs/tutorial.md", tmp_path)
     write_files(page, tmp_path)
     script, shell, expected = [], [], []

@@ -4,6 +4,7 @@ import re
 import pytest
 
 import sagadsl
+from sagadsl.dsl.sagas import SubmitOptions
 from tests.support.servers import ROOT
 
 WORDS = set(
@@ -29,6 +30,10 @@ def test_the_reference_covers_every_public_name():
 )
 def test_the_reference_covers_every_option(function):
     assert set(inspect.signature(function).parameters) - WORDS == set()
+
+
+def test_the_reference_covers_every_option_of_a_start():
+    assert set(SubmitOptions.__annotations__) - WORDS == set()
 
 
 def test_the_reference_covers_all_that_a_flow_can_call():

@@ -43,6 +43,31 @@ def capture(seats: int) -> bytes:
     return b""
 
 
+def retry_after(error: OSError) -> float | None:
+    return error.errno
+
+
+@step(once_per="call_id", ignore=["context"], backoff=retry_after)
+def tool(call_id: str, context: object) -> Booking:
+    return Booking()
+
+
+@tool.compensate(backoff=lambda error: error.response.headers.get("Retry-After"))
+def undo_tool(call_id: str) -> None: ...
+
+
+@saga(backoff=retry_after)
+class Patient(Saga): ...
+
+
+def options_for_tools_keep_the_signature() -> None:
+    assert_type(tool("call-1", context=None), Booking)
+    tool("call-1")  # type: ignore[call-arg]
+    step(once_per=["call_id"])  # type: ignore[call-overload]
+    step(ignore=1)  # type: ignore[call-overload]
+    step(backoff=5)  # type: ignore[call-overload]
+
+
 @saga
 @dataclass
 class Trip(Saga):

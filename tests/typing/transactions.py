@@ -6,9 +6,11 @@ from typing import Any, assert_type
 from uuid import uuid4
 
 from sagadsl import (
+    Busy,
     CompensableStep,
     CompensationExhausted,
     CompensationResult,
+    Handle,
     Saga,
     Status,
     Transaction,
@@ -52,6 +54,18 @@ async def transactions_know_their_saga() -> None:
         assert_type(resumed, Transaction[Any])
 
 
+async def requests_lock_label_and_join(connection: object) -> None:
+    labels = {"customer": "c-17"}
+    assert_type(Order(1).run("t", on_duplicate="join", lock="a", labels=labels), Transaction[Order])
+    assert_type(Order(1).submit(on_duplicate="join", connection=connection, delay="1h"), Handle[Any])
+    assert_type(await Order(1).submit_async(lock={"a", "b"}, labels={"order": 7}), Handle[Any])
+    try:
+        with saga.transaction(lock=["a", 7, uuid4()], lock_wait="2s"):
+            pass
+    except Busy as busy:
+        assert_type((busy.key, busy.holder), tuple[str, str])
+
+
 def a_block_may_return() -> str:
     with saga.transaction():
         return Order(1).charge()
@@ -73,4 +87,10 @@ def mistakes_are_caught(tx: Transaction[Order]) -> None:
     saga.transaction(max_compensation_attempts="3")  # type: ignore[arg-type]
     saga(retries=3)  # type: ignore[call-overload]
     tx.bind(tx.saga.charge)(1)  # type: ignore[call-arg]
+    Order(1).run(on_duplicate="ignore")  # type: ignore[arg-type]
+    Order(1).run(connection=None)  # type: ignore[call-arg]
+    Order(1).run(lock=1.5)  # type: ignore[arg-type]
+    Order(1).run(labels=["customer"])  # type: ignore[arg-type]
+    Order(1).transaction(on_duplicate="join")  # type: ignore[call-arg]
+    saga.transaction(backoff=lambda error: 1)  # type: ignore[arg-type]
     tx.pause()  # type: ignore[call-arg]

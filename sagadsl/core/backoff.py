@@ -48,6 +48,10 @@ class Backoff:
         """This one, given where the `wider` one would apply otherwise."""
         return self
 
+    def without_functions(self) -> "Backoff | None":
+        """What a store can hold of it."""
+        return self
+
 
 DEFAULT_BACKOFF = Backoff()
 LONGEST_ASKED_FOR = 86400.0  # seconds; a provider's mistake must not put an undo off for years
@@ -79,6 +83,9 @@ class ByError(Backoff):
 
     def over(self, wider: Backoff | None) -> Backoff:
         return ByError(self.function, self.usual.over(wider) if self.usual else wider)
+
+    def without_functions(self) -> Backoff | None:
+        return self.usual and self.usual.without_functions()
 
 
 def checked_backoff(value: Backoff | WaitFor | None) -> Backoff | None:

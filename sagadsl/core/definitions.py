@@ -63,16 +63,27 @@ class Policy:
 
     @cached_property
     def stored(self) -> dict[str, Any]:
-        attempts = {} if self.max_attempts is UNSET else {"max_attempts": self.max_attempts}
-        # A function cannot be stored, so only its usual waits are.
-        return attempts | ({"backoff": asdict(self.backoff)} if self.backoff else {})
+        stored = _StoredPolicy({} if self.max_attempts is UNSET else {"max_attempts": self.max_attempts})
+        stored.original = self
+        # A function cannot be stored. Another process has the usual waits, or else the step's own saga's.
+        if backoff := self.backoff and self.backoff.without_functions():
+            stored["backoff"] = asdict(backoff)
+        return stored
 
     @staticmethod
     def load(stored: Mapping[str, Any] | None) -> Policy:
+        if isinstance(stored, _StoredPolicy):
+            return stored.original
         if not stored:
             return NO_POLICY
         backoff = Backoff(**stored["backoff"]) if "backoff" in stored else None
         return Policy(stored.get("max_attempts", UNSET), backoff)
+
+
+class _StoredPolicy(dict[str, Any]):
+    """A policy as the store will have it. In the process that made it, nothing of it is lost."""
+
+    original: Policy
 
 
 NO_POLICY = Policy()

@@ -42,7 +42,8 @@ _COUNTS = ("attempts", "budget_start", "key_generation")
 
 
 def _is_a_decision(event: Event) -> bool:
-    return event[0] in (events.STATUS, events.OUTCOME)
+    """Leaving the transaction to recovery counts, since that says when to go on."""
+    return event[0] in (events.STATUS, events.OUTCOME, events.RELEASED)
 
 
 class Call:
@@ -289,13 +290,20 @@ class History:
         """
         if self.undo_request is None:
             unwritten = self.events[written:]
-            decision = next((n for n, event in enumerate(unwritten) if _is_a_decision(event)), len(unwritten))
+            requested: Event = events.UNDO_REQUESTED, None, None, request, None
+            decision = next((n for n, event in enumerate(unwritten) if _is_a_decision(event)), None)
             moves = (facts["to"] for kind, _, _, facts, _ in unwritten if kind == events.STATUS)
-            kept = unwritten if next(moves, None) is Status.COMPENSATING else unwritten[:decision]
-            try:
-                self.events[written:] = [(events.UNDO_REQUESTED, None, None, request, None), *kept]
-            finally:
-                self._add_up_again()
+            if decision is None or next(moves, None) is Status.COMPENSATING:
+                # Steps may be ending on other threads, so no event is copied and no total is replaced.
+                try:
+                    self.events.insert(written, requested)
+                finally:
+                    self.undo_request = request
+            else:  # A decision waits for every step, so nothing else is being recorded.
+                try:
+                    self.events[written:] = [requested, *unwritten[:decision]]
+                finally:
+                    self._add_up_again()
         for kind, index, direction, _, _ in self.events[written:]:
             if (
                 index is not None

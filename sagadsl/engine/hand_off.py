@@ -18,7 +18,7 @@ from sagadsl.core.errors import (
     StoreUnavailable,
 )
 from sagadsl.core.runtime import Runtime
-from sagadsl.core.status import ACTIVE
+from sagadsl.core.status import ACTIVE, RUNNING
 from sagadsl.engine import late_outcomes
 from sagadsl.engine.patience import Postponed
 from sagadsl.engine.runner import Runner
@@ -83,9 +83,10 @@ class _Release:
             return
         with runner.lock:
             if history.status in ACTIVE and history.events[-1][0] != events.RELEASED:
-                history.record(
-                    events.RELEASED, facts={"due_in": round(self._due_in, 3)} if self._due_in else {}
-                )
+                # The backoff of a step that will not be tried again must not put off its undo.
+                is_cancelled = history.status is RUNNING and history.undo_request is not None
+                waits = self._due_in and not is_cancelled
+                history.record(events.RELEASED, facts={"due_in": round(self._due_in, 3)} if waits else {})
         try:
             journal.commit()
         except OwnershipLost:

@@ -7,10 +7,12 @@ from sagadsl.core import events
 from sagadsl.core.errors import DuplicateTransaction
 from sagadsl.core.history import History
 from sagadsl.core.runtime import Runtime
-from sagadsl.core.status import Status
+from sagadsl.core.status import OVER, Status
 from sagadsl.engine.handle import Handle, outcome_of, require_header
 from sagadsl.engine.instances import ROOT
+from sagadsl.engine.locking import ids_around
 from sagadsl.engine.runner import Runner
+from sagadsl.engine.scope import Scope
 from sagadsl.store.records import Stored, StoredEvent
 from sagadsl.values import codec
 
@@ -54,10 +56,18 @@ def load_first(repeat: Runner) -> Stored:
     return stored
 
 
-async def wait_for_first(runtime: Runtime, repeat: Runner, timeout: float | None) -> History:
+async def wait_for_first(runtime: Runtime, root: Scope, timeout: float | None) -> History:
     """Return the first one's history once it has completed, or raise as it did."""
+    repeat = root.runner
     assert repeat.store is not None
-    await runtime.offload(load_first, repeat)
+    status = (await runtime.offload(load_first, repeat)).header.status
+    if status not in OVER and repeat.id in ids_around(root):
+        raise DuplicateTransaction(
+            f"Transaction {repeat.id!r} was run again inside itself, where it would wait for its own end. "
+            "Nothing ran. Give the inner one another id, such as current().key.",
+            saga_id=repeat.id,
+            status=status,
+        )
     await Handle[Any](repeat.settings, repeat.store, repeat.id)._wait_until_over(runtime, timeout)
     # It is compared again, since its attributes may not have been in the store the first time.
     history = (await runtime.offload(load_first, repeat)).replay()

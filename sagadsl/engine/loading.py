@@ -3,13 +3,15 @@
 All that the transaction may need is loaded now, so that nothing turns out to be missing halfway.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
 from sagadsl.core import script as script_rules
 from sagadsl.core.definitions import FUNCTION_STEPS
 from sagadsl.core.errors import DefinitionError, Unloadable
-from sagadsl.core.events import COMPENSATE, CONFIRM, Direction
+from sagadsl.core.events import COMPENSATE, CONFIRM, IN_DOUBT, NOT_UNDONE, Direction
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.retries import budget
 from sagadsl.core.signals import pass_on
@@ -45,10 +47,8 @@ def load(settings: Settings, store: Store, stored: Stored, patience: Patience, *
 def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
     history, status = runner.history, runner.history.status
     instance_in = cache(partial(runner.instances.rebuild, stored.states))
-    scripted = bool(history.opening.get("run")) and status not in (
-        Status.COMPENSATING,
-        Status.COMPENSATION_FAILED,
-    )
+    is_rolling_back = status in (Status.COMPENSATING, Status.COMPENSATION_FAILED)
+    scripted = bool(history.opening.get("run")) and not is_rolling_back and history.undo_request is None
     instance = instance_in(ROOT) if (scripted or resuming) and ROOT in stored.states else None
     root = (
         _root_scope(runner, instance) if scripted and instance is not None else Scope(runner, None, instance)
@@ -61,13 +61,13 @@ def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
         directions.append(CONFIRM)
     for call in history.calls:
         if call.stands or scripted:
-            if "code" in call.intent:
-                call.bind(FUNCTION_STEPS.find(call.intent["code"]), None)
-            else:
-                owner = instance_in(call.intent.get("slot", ROOT))
-                call.bind(owner.__saga__.step(call.name), owner)
+            _bind(call, instance_in)
             if not root.in_flow:
                 root.calls.append(call)
+        elif resuming and call.settled in (IN_DOUBT, NOT_UNDONE):
+            # A step with once_per must know these calls for its own. One that is gone cannot be repeated.
+            with suppress(Unloadable):
+                _bind(call, instance_in)
         if call.stands:
             _check_handlers(runner, call, directions)
         if not resuming:
@@ -80,6 +80,14 @@ def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
             script_rules.require_results(step, taken)
             taken.add(step)
     return root
+
+
+def _bind(call: Call, instance_in: Callable[[int], Any]) -> None:
+    if "code" in call.intent:
+        call.bind(FUNCTION_STEPS.find(call.intent["code"]), None)
+    else:
+        owner = instance_in(call.intent.get("slot", ROOT))
+        call.bind(owner.__saga__.step(call.name), owner)
 
 
 def _root_scope(runner: Runner, instance: Any) -> Scope:

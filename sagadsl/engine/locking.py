@@ -11,7 +11,7 @@ from sagadsl.engine.scope import Scope
 FIRST_PAUSE, LONGEST_PAUSE = 0.002, 0.05
 
 
-def _ids_around(root: Scope) -> set[str]:
+def ids_around(root: Scope) -> set[str]:
     """The transactions that cannot end before this one has, as far as its context shows them."""
     ids, place = set(), root.around
     while isinstance(place := getattr(place, "scope", place), Scope):
@@ -28,7 +28,7 @@ async def take_keys(runtime: Runtime, root: Scope, wait: float) -> None:
             return await root.runner.commit(runtime)
         except Busy as busy:
             refusal, left = busy, give_up_at - time.monotonic()
-            if left <= 0 or busy.holder in _ids_around(root):
+            if left <= 0 or busy.holder in ids_around(root):
                 root.runner.halt(busy)
                 raise
         try:

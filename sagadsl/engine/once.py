@@ -3,23 +3,27 @@
 | The latest call with the same value | The repeat |
 |---|---|
 | Is in flight | Waits for it, and then looks again |
+| Is in a savepoint that is open beside it | Waits for that savepoint, which may yet undo it |
 | Stands | Gets its result, and nothing is run or recorded |
 | Is in doubt | Is a new call with that one's key. If it returns, the doubt is closed |
 | Was undone or rejected | Is a new call with a new key |
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from threading import get_ident
 from typing import Any
 
 from sagadsl.core import trail
 from sagadsl.core.context import Place
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import UsageError
-from sagadsl.core.history import DONE, UNKNOWN, Call
+from sagadsl.core.events import COMPENSATE
+from sagadsl.core.history import DONE, NO_EFFECT, Call
 from sagadsl.core.runtime import Outcome, Runtime
 from sagadsl.engine.calls import ActiveCall
 from sagadsl.engine.flow.scope import FlowScope
+from sagadsl.engine.repeats import Repeats
 from sagadsl.engine.scope import Scope
 
 
@@ -40,10 +44,15 @@ async def run_step(
     )
     values = repeats.values(arguments)
     turn, has_turn = (step, values.get(step.once_per or "")), False
+    with runner.lock:
+        before = _first_unreplayed(place, step)
 
     def take_turn() -> bool:
         nonlocal has_turn
-        if turn not in repeats.in_flight:
+        if turn in repeats.in_flight:
+            return False
+        latest = repeats.latest(step, values, before)
+        if latest is None or not _must_wait_for_its_savepoint(runtime, place, latest):
             has_turn = True
             repeats.in_flight.append(turn)
         return has_turn
@@ -51,11 +60,11 @@ async def run_step(
     try:
         await runner.until(runtime, take_turn)
         with runner.lock:
-            earlier = repeats.earlier(step, values, _first_unreplayed(place, step))
-            if earlier and _must_be_alike(place, earlier[-1]):
-                _require_alike(step, repeats.values_of(earlier[-1]), values)
-                if earlier[-1].effect is DONE:
-                    return _answer_from(place, earlier[-1])
+            latest = repeats.latest(step, values, before)
+            if latest is not None and not _is_undone(place, latest, before):
+                _require_alike(repeats, latest, values)
+                if latest.effect is DONE:
+                    return _answer_from(place, latest)
         return await place.run_step(runtime, step, instance, function, args, kwargs)
     finally:
         with runner.lock:
@@ -78,20 +87,58 @@ def _first_unreplayed(scope: Scope, step: StepDefinition) -> float:
     return scope.replay.trail.next_index(trail.MAIN)
 
 
-def _must_be_alike(scope: Scope, call: Call) -> bool:
-    """Whether the call stands, or is in doubt with no compensation that will see to it."""
-    compensation = call.definition.compensation
+def _savepoints_beside(scope: Scope) -> Iterator[tuple[Scope, int]]:
+    """The open savepoints that are not around this block, each with the thread that it began on."""
+    blocks, around = [scope.root], set(_savepoints_around(scope))
+    for block in blocks:
+        for member, thread in block.members.items():
+            if isinstance(member, Scope):
+                blocks.append(member)
+                if member not in around:
+                    yield member, thread
+
+
+def _savepoints_around(scope: Scope) -> Iterator[Scope]:
+    while scope.parent is not None:
+        yield scope
+        scope = scope.parent
+
+
+def _must_wait_for_its_savepoint(runtime: Runtime, scope: Scope, call: Call) -> bool:
+    threads = [thread for savepoint, thread in _savepoints_beside(scope) if call in savepoint.calls]
+    if not threads:
+        return False
+    # Nobody waits for a savepoint that has no such call, so only the others could wait in a circle.
+    may_be_waited_for = any(own.definition.once_per for s in _savepoints_around(scope) for own in s.calls)
+    if may_be_waited_for or (runtime.blocks and get_ident() in threads):
+        raise UsageError(
+            f"{call.definition.title} repeats a call that a savepoint beside this one may yet undo, and "
+            "waiting for that savepoint could never end. Run the two one after the other."
+        )
+    return True
+
+
+def _is_undone(scope: Scope, call: Call, before: float) -> bool:
+    """Whether nothing is left of the call, or will be once its compensation has run.
+
+    In a replay the history knows of what lies ahead, so only this run of the code counts.
+    """
+    compensation, failed = call.definition.compensation, scope.partial_rollback.failed_calls
+    if compensation is None:
+        return call.reads_only and call.effect is not DONE
+    pivots = (pivot for pivot in scope.runner.history.pivots if pivot.index < before)
+    if any(pivot.effect is not NO_EFFECT for pivot in pivots):  # No compensation runs past a pivot.
+        # A call that returned, and whose caller was told otherwise, is put in doubt and then repeated.
+        return bool(call.attempts[COMPENSATE]) or (call.effect is DONE and call in failed)
     if call.effect is not DONE:
-        return call.effect is UNKNOWN and not call.reads_only and not (compensation and compensation.tolerant)
-    # In a replay the history knows of undos that lie ahead, so only this run of the code counts.
-    was_undone = call in scope.partial_rollback.failed_calls or (call.settled and not scope.in_flow)
-    return compensation is None or not was_undone
+        return compensation.tolerant
+    return call in failed or (bool(call.settled) and not scope.in_flow)
 
 
-def _require_alike(step: StepDefinition, first: dict[str, Any], repeat: dict[str, Any]) -> None:
+def _require_alike(repeats: Repeats, call: Call, repeat: dict[str, Any]) -> None:
+    step, first = call.definition, repeats.values_of(call)
     for name, parameter in step.signature.parameters.items():
-        before, now = (values.get(name, parameter.default) for values in (first, repeat))
-        if before != now and repr(before) != repr(now):  # NaN is not equal to itself.
+        if not repeats.are_alike(first.get(name, parameter.default), repeat.get(name, parameter.default)):
             raise UsageError(
                 f"{step.title} was called again with the same {step.once_per!r} and another {name!r}. "
                 f"A repeat must have the same arguments. Give a new call a new {step.once_per!r}, "

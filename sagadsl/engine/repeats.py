@@ -1,6 +1,7 @@
 """Which earlier call, if any, a call of a step with `once_per` repeats."""
 
 import math
+from inspect import Parameter
 from typing import Any
 
 from sagadsl.core import events
@@ -25,22 +26,26 @@ class Repeats:
             self._decoded[call] = self.values(call.arguments)
         return self._decoded[call]
 
-    def earlier(self, step: StepDefinition, values: dict[str, Any], before: float = math.inf) -> list[Call]:
-        """The calls of this step with the same value, in order, among those whose index is below `before`."""
+    def are_alike(self, first: Any, second: Any) -> bool:
+        """NaN is not equal to itself, and neither are two copies of an object whose class has no __eq__."""
+        if first is second or first == second:
+            return True
+        if not self._is_stored or isinstance(first, str | int) or Parameter.empty in (first, second):
+            return False
+        return codec.encode(first, "An argument") == codec.encode(second, "An argument")
+
+    def latest(self, step: StepDefinition, values: dict[str, Any], before: float = math.inf) -> Call | None:
+        """The last call of this step with the same value that may have had an effect, below that index."""
         name = step.once_per
         assert name is not None
-        own = (call for call in self._history.calls if call.definition is step and call.index < before)
-        return [
-            call
-            for call in own
-            if name in self.values_of(call) and self.values_of(call)[name] == values.get(name)
-        ]
+        for call in reversed(self._history.calls):
+            if call.definition is step and call.index < before and call.effect is not NO_EFFECT:
+                recorded = self.values_of(call)
+                if name in recorded and self.are_alike(recorded[name], values.get(name)):
+                    return call
+        return None
 
     def in_doubt(self, step: StepDefinition, arguments: Any) -> int | None:
         """The index of the call whose key a new one must use, because that key may have had its effect."""
-        for call in reversed(self.earlier(step, self.values(arguments))):
-            if call.settled == events.IN_DOUBT:
-                return call.first_index
-            if call.effect is not NO_EFFECT:
-                break
-        return None
+        call = self.latest(step, self.values(arguments))
+        return call.first_index if call is not None and call.settled == events.IN_DOUBT else None

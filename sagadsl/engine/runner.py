@@ -187,6 +187,10 @@ class Runner(Owner, Rules):
                 self._end_attempt(attempt, watch, outcome)
             raise
 
+    def withdraw(self, call: Call) -> None:
+        with self.lock:  # Giving way to an operator withdraws attempts too, from another thread.
+            super().withdraw(call)
+
     def _handler_for(
         self, runtime: Runtime, attempt: Attempt
     ) -> tuple[Callable[[], Any], float | None, bool]:
@@ -361,6 +365,8 @@ class Runner(Owner, Rules):
         await self.commit(runtime)
         await self.reporter.before_backoff(runtime, self.observer, call, direction)
         bounds, now = self._bounds(call, direction), time.monotonic()
+        if bounds is not None and bounds.obstacle():  # No attempt will follow, so nobody is to wait for one.
+            return
         limit = call.definition.max_attempts if bounds else budget(call, direction)[0]
         stay = self.patience.time_to_stay(seconds, bounds is not None, endless=limit is None)
         if stay < seconds:

@@ -57,6 +57,8 @@ class Takeover:
     def due_in(self) -> float:
         """How long after this process has left it somebody should take it again."""
         assert self._runner.journal is not None
+        if self._runner.status is Status.RUNNING and self._runner.history.undo_request is not None:
+            return 0.0
         if self._runner.status is not Status.SUSPENDED:
             return self.patience.due_in
         due_in = self._runner.journal.position.due_in
@@ -171,6 +173,8 @@ class Takeover:
         except Unfit as unfit:
             if self._is_claimed:
                 await hand_off(runtime, runner, unfit)
+            if runner.history.undo_request is not None:  # The next recovery undoes it, without a replay.
+                return False
             raise Unloadable(str(unfit)) from None
         except BaseException as cause:
             if isinstance(cause, OwnershipLost | Busy) and not self._is_claimed:

@@ -211,14 +211,10 @@ class Transaction(Generic[S]):
             raise
         except BaseException as raised:
             error = await self._exit(runtime, raised)
-        runner = self._entered and self._entered.runner
-        if (
-            self._opening.joins
-            and isinstance(error, DuplicateTransaction)
-            and runner
-            and error is runner.reason
-        ):
-            runner.take_on(await joining.wait_for_first(runtime, runner, self._opening.timeout))
+        root = self._entered
+        is_duplicate = isinstance(error, DuplicateTransaction)
+        if is_duplicate and self._opening.joins and root and error is root.runner.reason:
+            root.runner.take_on(await joining.wait_for_first(runtime, root, self._opening.timeout))
             return None
         return error
 

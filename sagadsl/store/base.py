@@ -17,7 +17,17 @@ from sagadsl.core.errors import StoreUnavailable
 from sagadsl.core.events import Event
 from sagadsl.core.status import Status
 from sagadsl.store.group import RETRY_PAUSE, GroupCommit
-from sagadsl.store.records import Cause, Delivery, Envelope, Header, Message, Query, Stored, Write
+from sagadsl.store.records import (
+    Cause,
+    Delivery,
+    Envelope,
+    Header,
+    Message,
+    Query,
+    Stored,
+    StoredEvent,
+    Write,
+)
 
 T = TypeVar("T")
 DEFAULT_LEASE = 15.0
@@ -178,6 +188,10 @@ class Store(ABC):
     @abstractmethod
     def load_many(self, headers: Sequence[Header]) -> list[Stored]:
         """Each transaction's log up to its header. One that has been pruned since has no events."""
+
+    @abstractmethod
+    def rows_after(self, header: Header) -> tuple[Header, list[StoredEvent]]:
+        """The events since `header`, and that header with its version, writer and time moved on to them."""
 
     def load(self, id: str) -> Stored | None:
         while header := self.header(id):

@@ -18,6 +18,10 @@ from sagadsl.store.records import Beginning, Header, Position, Write, to_lines
 
 _KIND = itemgetter(0)
 _MOVES = frozenset({events.STATUS, events.CLAIMED, events.RELEASED})
+_WHAT_AN_OPERATOR_DID = {
+    events.SKIPPED: "skipped the step that it was retrying, and recovery does the rest",
+    events.RESOLVED: "resolved it, so nothing more runs",
+}
 
 
 def new_token() -> str:
@@ -199,11 +203,11 @@ class Journal:
         if header.writer == last_writer or (is_as_taken and header.version == self._rows_before):
             self._raise_if_busy()
             return
-        if ours and header.version == ours + 1 and header.owner == self.store.owner:
-            self._raise_if_requested(header)
         # Our last row may have landed and its reply been lost, and somebody else may have moved on from it.
         if ours and self._landed == len(self._rows) - 1 and self.position.owner is None:
             return
+        if ours:
+            self._raise_if_an_operator_came(header)
         raise OwnershipLost(
             f"Transaction {self.id!r} was taken over by another process, which finishes it. "
             "This process was taken for dead: if it was only slow, raise configure(lease=).",
@@ -248,10 +252,18 @@ class Journal:
     # An operator asks for the undo of a running transaction by taking the next place in its log. That holds
     # back every write of the owner's, a decision or a pivot included, until it has given way.
 
-    def _raise_if_requested(self, header: Header) -> None:
-        [stored] = self.store.load_many([header])
-        if stored.events and (last := stored.events[-1]).kind == events.UNDO_REQUESTED:
-            raise UndoRequested(facts=last.facts(), writer=header.writer)
+    def _raise_if_an_operator_came(self, header: Header) -> None:
+        last, news = self.store.rows_after(header._replace(version=self.version))
+        is_still_ours = last.version == self.version + 1 and header.owner == self.store.owner
+        if is_still_ours and news[-1].kind == events.UNDO_REQUESTED:
+            raise UndoRequested(facts=news[-1].facts(), writer=last.writer)
+        for event in news:
+            if event.seq == self.version + 1 and event.kind in _WHAT_AN_OPERATOR_DID:
+                what = _WHAT_AN_OPERATOR_DID[event.kind]
+                raise OwnershipLost(
+                    f"This process has stopped work on transaction {self.id!r}: an operator {what}.",
+                    saga_id=self.id,
+                )
 
     def step_past(self, request: "UndoRequested", events_up_to_it: int) -> None:
         """Go on after the operator's row. What was cut for its place never landed, so it is cut afresh."""

@@ -19,7 +19,18 @@ from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, FINISHED, UNDECIDED, 
 from sagadsl.core.text import printable, to_json
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_token
-from sagadsl.store.records import FORMAT, Cause, Header, Message, Query, Stored, Write, from_lines, to_lines
+from sagadsl.store.records import (
+    FORMAT,
+    Cause,
+    Header,
+    Message,
+    Query,
+    Stored,
+    StoredEvent,
+    Write,
+    from_lines,
+    to_lines,
+)
 
 ORPHAN_PAGE = 500
 COPIED = "The store is a copy, so this may have finished in the original."
@@ -170,6 +181,14 @@ class SqlStore(Store):
             elif seq <= stored.header.version:
                 stored.events.extend(from_lines(seq, text, at))
         return list(found.values())
+
+    def rows_after(self, header: Header) -> tuple[Header, list[StoredEvent]]:
+        sql = "SELECT seq, writer, events, at FROM saga_log WHERE uid = ? AND seq > ? ORDER BY seq"
+        found: list[StoredEvent] = []
+        for seq, writer, text, at in self._read(sql, header.uid, header.version):
+            found.extend(from_lines(seq, text, at))
+            header = header._replace(version=seq, writer=writer, updated=at)
+        return header, found
 
     def messages(self, uid: str, after: int = 0) -> list[Message]:
         sql = "SELECT number, name, key, value, at FROM saga_messages WHERE uid = ? AND number > ? ORDER BY 1"

@@ -1,4 +1,4 @@
-"""Six orders for teapots, of which the shop has ten."""
+"""Seven orders for teapots, of which the shop has ten."""
 
 import tempfile
 import time
@@ -24,27 +24,40 @@ class Customer:
 
     def order(self, title: str, **basket: object) -> None:
         print(title)
-        self.id = uuid4()
-        answer = self.shop.http.put(f"/orders/{self.id}", json={"sku": "teapot", **basket}).json()
-        self.payment = answer.get("payment")
-        if self.payment is None:
-            print(f"  refused:  {answer['detail']}")
+        self.key, self.basket = str(uuid4()), {"sku": "teapot", **basket}
+        self.first_answer = self.post()
+
+    def post(self) -> tuple[int, str]:
+        """Return the answer's code and the order's address."""
+        answer = self.shop.http.post("/orders", json=self.basket, headers={"Idempotency-Key": self.key})
+        return answer.raise_for_status().status_code, answer.headers["Location"]
+
+    def repeat(self) -> None:
+        answer = self.post()
+        print(f"  again:    {answer[0]}, {'the same' if answer == self.first_answer else 'another'} address")
 
     def pay(self, webhooks: int = 1) -> None:
-        self.provider.http.post(f"/payments/{self.payment}/pay?webhooks={webhooks}").raise_for_status()
+        [payment] = self.payments()
+        self.provider.http.post(f"/payments/{payment}/pay?webhooks={webhooks}").raise_for_status()
 
-    def status(self) -> str:
-        return self.shop.http.get(f"/orders/{self.id}").json()["status"]
+    def look(self) -> dict[str, str]:
+        return self.shop.http.get(self.first_answer[1]).json()
+
+    def payments(self) -> dict[str, dict[str, object]]:
+        return self.provider.http.get("/payments", params={"order": self.key}).json()
 
     def receipt(self) -> dict[str, object]:
-        return self.provider.http.get(f"/payments/{self.payment}").json()
+        return next(iter(self.payments().values()), {})
 
     def show(self, moment: str, status: str, webhooks: int = 0) -> None:
         """Print how things stand, once the order has this status and the webhooks are acknowledged."""
-        wait_until(lambda: self.status() == status and self.receipt().get("acknowledged", 0) == webhooks)
+        wait_until(lambda: self.look()["status"] == status)
+        wait_until(lambda: self.receipt().get("acknowledged", 0) == webhooks)
         stock = ", ".join(f"{n} {kind}" for kind, n in self.shop.http.get("/products/teapot").json().items())
-        payment = self.receipt().get("state", "not requested")
+        payment = self.receipt().get("state", "none")
         print(f"  {moment + ':':<10}order {status}; payment {payment}; {stock}")
+        if reason := self.look().get("reason"):
+            print(f"  reason:   {reason}")
 
 
 def main() -> None:
@@ -58,28 +71,36 @@ def main() -> None:
         provider.start(WEBHOOK_URL=f"{shop.url}/webhooks/paid")
         customer = Customer(shop, provider)
 
-        customer.order("1. Ordered, then paid")
-        customer.show("ordered", "paused")
+        customer.order("1. Ordered, sent again, then paid")
+        customer.repeat()
+        customer.show("ordered", "suspended")
         customer.pay()
         customer.show("paid", "completed", webhooks=1)
 
-        customer.order("2. The webhook comes before the order has paused", saved_card=True)
+        customer.order("2. The webhook comes before the order waits for it", saved_card="valid")
         customer.show("paid", "completed", webhooks=1)
 
         customer.order("3. The webhook comes twice at once")
+        customer.show("ordered", "suspended")
         customer.pay(webhooks=2)
         customer.show("paid", "completed", webhooks=2)
 
         customer.order("4. More than the shop has", quantity=100)
         customer.show("after", "compensated")
 
-        customer.order("5. SIGKILL while the order is paused; the customer pays while the shop is down")
+        customer.order("5. A declined card, and the same request again", saved_card="expired")
+        customer.show("after", "compensated")
+        customer.repeat()
+        customer.show("after", "compensated")
+
+        customer.order("6. SIGKILL right after the 202", saved_card="valid")
         shop.kill()
-        customer.pay()
-        shop.start(**settings, PAY_WITHIN="200ms")  # for new orders: a pause keeps its own deadline
+        shop.start(**settings, PAY_WITHIN="15m")
         customer.show("paid", "completed", webhooks=1)
 
-        customer.order("6. The money comes after the order has expired")
+        shop.kill()
+        shop.start(**settings, PAY_WITHIN="200ms")
+        customer.order("7. The money comes after the order has expired")
         customer.show("expired", "compensated")
         customer.pay()
         customer.show("paid", "compensated", webhooks=1)

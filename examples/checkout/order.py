@@ -1,5 +1,6 @@
-"""The saga, and the two blocks that drive it: before the payment, and after."""
+"""The saga, and the webhook's way into it."""
 
+import os
 from dataclasses import dataclass
 
 import httpx
@@ -7,23 +8,31 @@ from sqlalchemy import select, update
 from sqlalchemy.ext.asyncio import AsyncSession, async_sessionmaker
 
 from examples.checkout.tables import Product, Reservation, Shipment
-from sagadsl import NotPaused, Rejected, Saga, Status, current, saga, step
-
-UNDONE = {Status.COMPENSATING, Status.COMPENSATED, Status.COMPENSATION_FAILED}
-SHIPPING = {Status.COMPLETING, Status.COMPLETED, Status.COMPLETION_FAILED}
+from sagadsl import NotReceiving, Rejected, Saga, current, flow, saga, step
 
 
 class OutOfStock(Rejected): ...
 
 
-@saga
+class CardDeclined(Rejected): ...
+
+
+@saga(resume_within="1h")  # Every step is idempotent, so one that a crash cut off is sent again.
 @dataclass
 class Order(Saga):
     id: str
     sku: str
     quantity: int
+    saved_card: str | None  # the provider's token for it
     sessions: async_sessionmaker  # these two are resources, so the store holds only their names
     payments: httpx.AsyncClient
+
+    @flow
+    async def main(self) -> None:
+        await self.request_payment(await self.reserve())
+        # This setting is no attribute, or a request that is repeated after it changes would be another order.
+        await flow.receive_async("paid", timeout=os.environ.get("PAY_WITHIN", "15m"))
+        await self.ship()
 
     # Each function commits a session of its own. The reservation's row lets each take effect once.
 
@@ -35,7 +44,7 @@ class Order(Saga):
                 hold = update(Product).where(Product.sku == self.sku, Product.free >= self.quantity)
                 hold = hold.values(free=Product.free - self.quantity, held=Product.held + self.quantity)
                 if not (await session.execute(hold)).rowcount:
-                    raise OutOfStock(self.sku)
+                    raise OutOfStock("Out of stock.")
             return self.quantity * await session.scalar(select(Product.cents).filter_by(sku=self.sku))
 
     @reserve.compensate(tolerant=True)
@@ -57,11 +66,13 @@ class Order(Saga):
             await session.execute(update(Product).filter_by(sku=self.sku).values(counts))
 
     @step
-    async def request_payment(self, cents: int, saved_card: bool) -> str:
-        """Return the payment's id, which is the step's key."""
-        request = {"order": self.id, "cents": cents, "saved_card": saved_card}
-        (await self.payments.put(f"/payments/{current().key}", json=request)).raise_for_status()
-        return current().key
+    async def request_payment(self, cents: int) -> None:
+        """The payment's id is the step's key."""
+        request = {"order": self.id, "cents": cents, "saved_card": self.saved_card}
+        answer = await self.payments.put(f"/payments/{current().key}", json=request)
+        if answer.status_code == 402:
+            raise CardDeclined("The card was declined.")
+        answer.raise_for_status()
 
     @request_payment.compensate(tolerant=True)
     async def withdraw_request(self) -> None:
@@ -73,32 +84,16 @@ class Order(Saga):
             await Shipment.add_once(session, order=self.id, sku=self.sku, quantity=self.quantity)
 
 
-async def place(order: Order, pay_within: str, saved_card: bool = False) -> str:
-    """Return the id of the payment to make. Unless it is made in time, the order is undone."""
-    async with order.transaction(id=order.id) as tx:
-        payment_id = await order.request_payment(await order.reserve(), saved_card)
-        tx.pause(timeout=pay_within)
-    return payment_id
-
-
-async def take_payment(payments: httpx.AsyncClient, payment_id: str) -> bool:
-    """Act on a webhook, and return whether it is dealt with. If not, the provider must send it again.
-
-    Nothing is acknowledged before it is done, so a crash anywhere in here only causes another delivery.
-    """
+async def take_payment(payments: httpx.AsyncClient, payment_id: str) -> None:
+    """Act on a webhook. It is acknowledged afterwards, so a crash in here only causes another delivery."""
     # Anyone can post a webhook, and an old one can be out of date. So ask the provider.
     answer = await payments.get(f"/payments/{payment_id}")
     if answer.status_code == 404 or answer.raise_for_status().json()["state"] != "paid":
-        return True
+        return
     try:
-        async with saga.resume(answer.json()["order"]) as tx:  # an early webhook waits here for the pause
-            await tx.saga.ship()
-    except NotPaused as order:
-        if order.status in UNDONE:  # the money may have come after the compensation looked for it
-            await cancel_or_refund(payments, payment_id)
-        elif order.status not in SHIPPING:  # such as running, which could yet go either way
-            return False
-    return True
+        await saga.send_async(answer.json()["order"], "paid", key=payment_id)
+    except NotReceiving:  # The money may have come after the compensation looked for it.
+        await cancel_or_refund(payments, payment_id)
 
 
 async def cancel_or_refund(payments: httpx.AsyncClient, payment_id: str) -> None:

@@ -13,7 +13,7 @@ from fastapi import FastAPI, HTTPException
 class Payment:
     order: str | None = None
     cents: int = 0
-    saved_card: bool = False
+    saved_card: str | None = None  # Any is charged at once, except "expired".
     state: str = "open"  # then cancelled or paid, and after paid perhaps refunded
     acknowledged: int = 0  # webhooks
 
@@ -25,6 +25,8 @@ deliveries: set[asyncio.Task[None]] = set()
 
 @app.put("/payments/{id}")
 async def create(id: str, request: Payment) -> None:
+    if request.saved_card == "expired":
+        raise HTTPException(402, "Declined.")
     if id not in payments:  # otherwise it is a repeat, or comes after its cancellation
         payments[id] = request
         if request.saved_card:

@@ -3,7 +3,6 @@ import itertools
 import sqlite3
 import time
 from contextlib import closing
-from functools import partial
 from uuid import uuid4
 
 import httpx
@@ -14,29 +13,39 @@ from sqlalchemy.ext.asyncio import async_sessionmaker, create_async_engine
 import sagadsl
 from examples.checkout import order as order_module
 from examples.checkout import shop, tables
-from examples.checkout.order import Order, place, take_payment
+from examples.checkout.order import Order, take_payment
 from examples.checkout.servers import Server
-from sagadsl import ops, resource, saga
+from sagadsl import ops, resource
 from sagadsl.testing import verify
 from tests.examples.kills import killed
 from tests.support.servers import eventually
 
-SIX_ORDERS = """\
-1. Ordered, then paid
-  ordered:  order paused; payment open; 9 free, 1 held, 0 shipped
+SEVEN_ORDERS = """\
+1. Ordered, sent again, then paid
+  again:    202, the same address
+  ordered:  order suspended; payment open; 9 free, 1 held, 0 shipped
   paid:     order completed; payment paid; 9 free, 0 held, 1 shipped
-2. The webhook comes before the order has paused
+2. The webhook comes before the order waits for it
   paid:     order completed; payment paid; 8 free, 0 held, 2 shipped
 3. The webhook comes twice at once
+  ordered:  order suspended; payment open; 7 free, 1 held, 2 shipped
   paid:     order completed; payment paid; 7 free, 0 held, 3 shipped
 4. More than the shop has
-  refused:  Out of stock.
-  after:    order compensated; payment not requested; 7 free, 0 held, 3 shipped
-5. SIGKILL while the order is paused; the customer pays while the shop is down
+  after:    order compensated; payment none; 7 free, 0 held, 3 shipped
+  reason:   Out of stock.
+5. A declined card, and the same request again
+  after:    order compensated; payment none; 7 free, 0 held, 3 shipped
+  reason:   The card was declined.
+  again:    202, the same address
+  after:    order compensated; payment none; 7 free, 0 held, 3 shipped
+  reason:   The card was declined.
+6. SIGKILL right after the 202
   paid:     order completed; payment paid; 6 free, 0 held, 4 shipped
-6. The money comes after the order has expired
+7. The money comes after the order has expired
   expired:  order compensated; payment cancelled; 6 free, 0 held, 4 shipped
+  reason:   Not paid in time.
   paid:     order compensated; payment refunded; 6 free, 0 held, 4 shipped
+  reason:   Not paid in time.
 """
 
 
@@ -62,7 +71,13 @@ class World:
         self.payments = resource("payments", httpx.AsyncClient(base_url=self.provider.url, **options))
 
     def order(self, id):
-        return Order(id, "teapot", 1, self.sessions, self.payments)
+        return Order(id, "teapot", 1, None, self.sessions, self.payments)
+
+    async def place(self, id):
+        """Take an order as far as its wait, and return the id of its payment."""
+        await self.order(id).submit_async(id, on_duplicate="join")
+        await sagadsl.recover_async()
+        return self.payment(id)[0]
 
     def payment(self, id):
         """The id and the state of the order's payment."""
@@ -96,113 +111,118 @@ def id():
     return str(uuid4())
 
 
+@pytest.fixture
+def browser(world, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", f"sqlite+aiosqlite:///{world.path}")
+    monkeypatch.setenv("PAYMENTS_URL", world.provider.url)
+    return httpx.AsyncClient(transport=httpx.ASGITransport(shop.app), base_url="http://shop")
+
+
+def post(browser, key, **basket):
+    return browser.post("/orders", json={"sku": "teapot", **basket}, headers={"Idempotency-Key": key})
+
+
+def answer(response):
+    return response.status_code, response.headers["Location"], response.json()
+
+
 @pytest.mark.slow
-def test_six_orders_with_early_repeated_and_late_webhooks_and_a_kill(demonstrate):
-    assert demonstrate("checkout") == SIX_ORDERS
+def test_seven_orders_with_repeats_a_kill_and_early_repeated_and_late_webhooks(demonstrate):
+    assert demonstrate("checkout") == SEVEN_ORDERS
 
 
-async def test_a_webhook_that_comes_before_the_pause_ships_once_the_order_has_paused(world, id):
+@pytest.mark.parametrize("story", ["pay expire", "pay expire webhook", "expire pay webhook webhook"])
+async def test_an_expired_order_is_refunded_whichever_notices_first(world, id, story, saga_store):
     await world.open()
-    asked = asyncio.Event()
-
-    async def webhook():
-        await asked.wait()
-        while not await take_payment(world.payments, world.payment(id)[0]):
-            pass
-
-    delivery = asyncio.create_task(webhook())
-    order = world.order(id)
-    async with order.transaction(id=id) as tx:
-        world.pay(await order.request_payment(await order.reserve(), False))
-        asked.set()
-        assert not (await asyncio.wait([delivery], timeout=0.1))[0]
-        tx.pause(timeout="1h")
-    await delivery
-    assert (ops.get(id).status, world.payment(id)[1], world.stock()) == ("completed", "paid", (9, 0, 1))
-
-
-async def test_a_webhook_is_not_acknowledged_while_the_order_could_go_either_way(world, id, monkeypatch):
-    await world.open()
-    world.pay(payment := await place(world.order(id), "1h"))
-    monkeypatch.setattr(saga, "resume", partial(saga.resume, wait=0))
-    async with saga.resume(id) as rival:
-        assert not await take_payment(world.payments, payment)
-        assert world.payment(id)[1] == "paid"
-        rival.abort("the parcel cannot be sent")
-    assert await take_payment(world.payments, payment)
-    assert (world.payment(id)[1], world.stock()) == ("refunded", (10, 0, 0))
-
-
-@pytest.mark.parametrize(
-    "story", ["pay worker", "pay worker webhook", "pay webhook", "worker pay webhook webhook"]
-)
-async def test_an_expired_order_is_refunded_whichever_notices_first(world, id, story):
-    await world.open()
-    payment = await place(world.order(id), "1ms")
-    eventually(lambda: ops.get(id).due_at.timestamp() < time.time())
+    payment = await world.place(id)
     for event in story.split():
         if event == "pay":
             world.pay(payment)
         elif event == "webhook":
-            assert await take_payment(world.payments, payment)
+            await take_payment(world.payments, payment)
         else:
-            await sagadsl.recover_async()
+            with pytest.raises(sagadsl.NoMessage):
+                await sagadsl.saga.handle(id).result_async()  # The store's clock jumps to the deadline.
     assert world.payment(id)[1] == "refunded"
-    await sagadsl.recover_async()
-    assert (ops.get(id).status, world.stock()) == ("compensated", (10, 0, 0))
-
-
-async def test_the_shop_ignores_a_double_click_and_webhooks_for_unpaid_or_unknown_payments(
-    world, id, monkeypatch
-):
-    monkeypatch.setenv("DATABASE_URL", f"sqlite+aiosqlite:///{world.path}")
-    monkeypatch.setenv("PAYMENTS_URL", world.provider.url)
-    browser = httpx.AsyncClient(transport=httpx.ASGITransport(shop.app), base_url="http://shop")
-    async with shop.lifespan(shop.app), browser:
-        clicks = await asyncio.gather(*(browser.put(f"/orders/{id}", json={"sku": "teapot"}) for _ in "12"))
-        assert sorted(click.status_code for click in clicks) == [201, 409]
-        for payment in (world.payment(id)[0], str(uuid4())):
-            assert (await browser.post("/webhooks/paid", json={"payment": payment})).status_code == 204
-        for basket, status in [({"sku": "teapot", "quantity": -1}, 422), ({"sku": "kettle"}, 409)]:
-            assert (await browser.put(f"/orders/{uuid4()}", json=basket)).status_code == status
-    assert (ops.get(id).status, world.stock()) == ("paused", (9, 1, 0))
+    assert (ops.get(id).status, world.stock(), ops.get(id).attention) == ("compensated", (10, 0, 0), [])
 
 
 @pytest.mark.slow
-def test_after_a_kill_between_any_two_lines_an_order_is_shipped_or_refunded_or_listed(world):
-    async def buy(id):
-        world.pay(payment := await place(world.order(id), "1h"))
-        await take_payment(world.payments, payment)
+async def test_a_payment_between_the_deadline_and_the_rollback_is_refunded_and_listed(world, id, monkeypatch):
+    monkeypatch.setenv("PAY_WITHIN", "3s")
+    await world.open()
+    payment = await world.place(id)
+    eventually(lambda: ops.get(id).due_at.timestamp() < time.time())
+    world.pay(payment)
+    await take_payment(world.payments, payment)
+    await sagadsl.recover_async()
+    assert (world.payment(id)[1], world.stock()) == ("refunded", (10, 0, 0))
+    assert (ops.get(id).status, ops.get(id).attention) == ("compensated", ["unreceived"])
 
-    async def restart(id):
-        """The customer pays in any case, and the provider delivers until it is acknowledged."""
+
+async def test_a_double_click_orders_once_and_bad_requests_and_webhooks_change_nothing(world, id, browser):
+    async with shop.lifespan(shop.app), browser:
+        clicks = await asyncio.gather(post(browser, id), post(browser, id))
+        assert [answer(click) for click in clicks] == [(202, f"/orders/{id}", {"order": id})] * 2
+        await asyncio.to_thread(eventually, lambda: ops.get(id).status == "suspended")
+        for payment in (world.payment(id)[0], str(uuid4())):
+            assert (await browser.post("/webhooks/paid", json={"payment": payment})).status_code == 204
+        assert (await post(browser, id, quantity=2)).status_code == 422
+        assert (await post(browser, str(uuid4()), quantity=-1)).status_code == 422
+        assert (await browser.post("/orders", json={"sku": "teapot"})).status_code == 422
+        assert (await browser.get(f"/orders/{uuid4()}")).status_code == 404
+    assert ([record.status for record in ops.find()], world.stock()) == (["suspended"], (9, 1, 0))
+
+
+async def test_a_repeat_of_a_declined_order_gets_the_first_answer_and_runs_nothing(world, id, browser):
+    declined = {"status": "compensated", "reason": "The card was declined."}
+    async with shop.lifespan(shop.app), browser:
+        first = await post(browser, id, saved_card="expired")
+        await asyncio.to_thread(eventually, lambda: ops.get(id).status == "compensated")
+        revision = ops.get(id).revision
+        assert answer(await post(browser, id, saved_card="expired")) == answer(first)
+        assert (await browser.get(first.headers["Location"])).json() == declined
+    assert (ops.get(id).revision, world.stock()) == (revision, (10, 0, 0))
+
+
+@pytest.mark.slow
+def test_orders_that_were_answered_with_202_are_shipped_after_a_kill(world):
+    settings = {"DATABASE_URL": f"sqlite+aiosqlite:///{world.path}", "PAYMENTS_URL": world.provider.url}
+    keys = [str(uuid4()) for _ in range(5)]
+    with Server("shop") as server:
+        server.start(**settings)
+        assert [post(server.http, key).status_code for key in keys] == [202] * 5
+        server.kill()
+        server.start(**settings)
+        for key in keys:
+            world.pay(payment := eventually(lambda key=key: world.payment(key)[0]))
+            server.http.post("/webhooks/paid", json={"payment": payment}).raise_for_status()
+        eventually(lambda: len(ops.find(status="completed")) == 5)
+    assert (world.stock(), ops.find(attention=True)) == ((5, 0, 5), [])
+
+
+@pytest.mark.slow
+def test_after_a_kill_between_any_two_lines_an_accepted_order_is_shipped_once(world):
+    async def buy(id):
+        """Go on from wherever the order is. The provider delivers until it is acknowledged."""
         await sagadsl.recover_async()
         payment, state = world.payment(id)
-        if state in ("open", "cancelled"):
+        if state == "open":
             world.pay(payment)
-        assert payment is None or await take_payment(world.payments, payment)
-        statuses = [record.status for record in ops.find(limit=1) if record.id == id]
-        if statuses == ["completion_failed"]:  # killed at the pivot, so a person sees to the parcel
-            assert [record.id for record in ops.find(attention=True)] == [id]
-            world.sql(f"INSERT OR IGNORE INTO shipments VALUES ('{id}', 'teapot', 1)")
-            ops.skip(id, step="ship", reason="The parcel has gone.")
-            await sagadsl.recover_async()
-        return statuses[0] if statuses else "never begun"
+        await take_payment(world.payments, payment)
+        await sagadsl.recover_async()
 
     asyncio.run(world.open())
-    seen = set()
     for line in itertools.count(1):
         id = str(uuid4())
         world.restock()
+        asyncio.run(world.order(id).submit_async(id))
         if not killed(lambda id=id: asyncio.run(buy(id)), line, of=[order_module]):
             break
-        seen.add(status := asyncio.run(restart(id)))
-        if status in ("completed", "completion_failed"):
-            assert (world.payment(id)[1], world.stock()) == ("paid", (9, 0, 1)), line
-        else:
-            assert (world.payment(id)[1] or "refunded", world.stock()) == ("refunded", (10, 0, 0)), line
-        assert ops.find(attention=True) == []
-    assert seen == {"never begun", "compensated", "completion_failed", "completed"}
+        asyncio.run(buy(id))
+        assert (ops.get(id).status, world.payment(id)[1]) == ("completed", "paid"), line
+        assert (world.stock(), ops.find(attention=True)) == ((9, 0, 1), []), line
+    assert line > 20
 
 
 @pytest.mark.slow
@@ -214,12 +234,12 @@ def test_verify_passes_the_order(world):
         return str(uuid4())
 
     async def run(id):
-        world.pay(payment := await place(world.order(id), "1h"))
-        await take_payment(world.payments, payment)
+        handle = await world.order(id).submit_async(id)
+        await sagadsl.saga.send_async(id, "paid")
+        await handle.result_async()
 
     def observe(id):
-        state = world.payment(id)[1]
-        return {"stock": world.stock(), "payment": state if state in ("open", "paid") else None}
+        return {"stock": world.stock(), "is_payable": world.payment(id)[1] == "open"}
 
     report = verify(setup, run, observe, late=True)
     assert all("Order.ship" in case.name for case in report.for_a_person)

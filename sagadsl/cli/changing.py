@@ -20,6 +20,10 @@ from sagadsl.ops.queries import parse_statuses
 from sagadsl.store.base import Store
 
 _LATER = "A worker carries on from here, as does `sagadsl recover --app MODULE`."
+_BY_OWNER = (
+    "The undo is asked for. Its owner rolls it back once the step in flight has ended, and a worker does if "
+    "the owner has died. Follow it with `sagadsl show`."
+)
 _step_help = "Its name, or NAME#INDEX if it was called more than once."
 
 
@@ -36,17 +40,19 @@ def _one_step(argument: str | None, option: str | None) -> str | None:
 
 
 def _may_be_due(record: ops.Record) -> bool:
-    """One that was held still names its owner, and only recovery can tell whether that is dead."""
+    """One that was held or is to be undone still names its owner. Only recovery can tell if that is dead."""
     if record.held or record.status not in ACTIVE | SUBMITTED:
         return False
-    return record.owner is None or any(entry.kind == events.HOLD_LIFTED for entry in record.history)
+    if record.owner is None or record.undo_pending:
+        return True
+    return any(entry.kind == events.HOLD_LIFTED for entry in record.history)
 
 
 def _carry_on(target: Target, store: Store, changed: list[ops.Record]) -> tuple[list[ops.Record], bool]:
     """With `--app`, do now what the next recovery would. Return how they stand, and whether all went well."""
     due = {record.id for record in changed if _may_be_due(record)}
     if not (due and target.apps):
-        if due:
+        if due and not any(record.undo_pending for record in changed):
             say(_LATER, err=True)
         return changed, True
     report = run_recovery(store, only=due)
@@ -69,6 +75,8 @@ def _act(
         say_json(records.as_dict(record))
     else:
         say(records.outcome(record))
+    if record.undo_pending:
+        say(_BY_OWNER, err=True)
     if record.status is Status.COMPENSATED and record.not_undone:
         say(f"These steps have no compensation, and still stand: {', '.join(record.not_undone)}", err=True)
     if record.in_doubt:
@@ -153,10 +161,10 @@ def retry(
 @click.command()
 @click.argument("id")
 @click.argument("named", metavar="[STEP]", required=False)
-@click.option("--step", help=f"The failed step. {_step_help}")
+@click.option("--step", help=f"The step that failed, or keeps failing. {_step_help}")
 @_action
 def skip(target: Target, id: str, named: str | None, step: str | None, as_json: bool, **options: Any) -> None:
-    """Go on past the failed step, which you have dealt with by hand. With --app, at once."""
+    """Go on past a failed or failing step, which you have dealt with by hand. With --app, at once."""
     _act(target, as_json, ops.skip, id, _one_step(named, step), **options)
 
 
@@ -170,7 +178,7 @@ def skip(target: Target, id: str, named: str | None, step: str | None, as_json: 
 def resolve(
     target: Target, id: str, named: str | None, step: str | None, as_json: bool, **options: Any
 ) -> None:
-    """Close a step's doubt or an unreceived message, or close a failed transaction for good."""
+    """Close a step's doubt or an unreceived message, or close a failed or failing transaction for good."""
     _act(target, as_json, ops.resolve, id, _one_step(named, step), **options)
 
 
@@ -178,7 +186,10 @@ def resolve(
 @click.argument("id")
 @_action
 def undo(target: Target, id: str, as_json: bool, **options: Any) -> None:
-    """Compensate a completed, paused, queued or suspended transaction. With --app, at once."""
+    """Compensate a completed or unfinished transaction. With --app, at once.
+
+    One that is running is rolled back by its owner, and this command does not wait for that.
+    """
     _act(target, as_json, ops.undo, id, **options)
 
 

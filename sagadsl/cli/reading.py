@@ -11,7 +11,9 @@ from sagadsl import ops
 from sagadsl.cli import records
 from sagadsl.cli.output import json_option, moment, say, say_json, table
 from sagadsl.cli.target import Target, with_target
+from sagadsl.core.errors import UsageError
 from sagadsl.core.status import Status
+from sagadsl.ops.queries import parse_labels
 
 DEFAULT_LIMIT = 500
 
@@ -25,6 +27,13 @@ def _limit(context: click.Context, option: click.Parameter, text: str) -> int | 
     return int(digits)
 
 
+def _labels(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> dict[str, str] | None:
+    try:
+        return parse_labels(typed) or None
+    except UsageError as mistake:
+        raise click.BadParameter(str(mistake)) from None
+
+
 def filters(limit: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """The options that become the arguments of `ops.find`."""
     options = [
@@ -32,6 +41,14 @@ def filters(limit: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
             "--status", metavar="STATUS", multiple=True, help=f"One or more of: {', '.join(Status)}, failed."
         ),
         click.option("--saga", metavar="NAME", help="The saga's name, with or without its module."),
+        click.option(
+            "--label",
+            "labels",
+            metavar="NAME=VALUE",
+            multiple=True,
+            callback=_labels,
+            help="Only those with this label. May be repeated.",
+        ),
         click.option("--attention", is_flag=True, default=None, help="Only those that need a person."),
         click.option("--since", metavar="TIME", help="Changed since: 2h, 3d, or 2026-05-17T09:30Z."),
         click.option(

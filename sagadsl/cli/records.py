@@ -9,19 +9,20 @@ from sagadsl.cli.output import moment, quote, say, table
 from sagadsl.core import events
 from sagadsl.core.status import ACTIVE, SUBMITTED, Status
 from sagadsl.ops import Entry, MessageRecord, Record, StepRecord, folding
+from sagadsl.ops.locks import lock_in_words
 from sagadsl.ops.trail import EXPLAINED, wait_in_words
 
 T = TypeVar("T")
 _FIELDS = (
     *("id", "saga", "status", "in_doubt", "not_undone", "attention", "trigger", "actor", "trace_id", "owner"),
     *("created_at", "updated_at", "due_at", "held", "unloadable", "damage", "revision", "actions"),
-    *("is_flow", "patches"),
+    *("is_flow", "patches", "labels", "lock", "lock_state", "undo_pending"),
 )
 _VALUES = ("arguments", "result", "value")
 # What the history keeps for recovery's sake, or says again in another place.
 _UNSHOWN = (
     *("mark", "name", "code", "slot", "policy", "trace", "run", "compensation", "confirm", "pivot"),
-    *("flow", "submitted", "reads_only", "messages_seen"),
+    *("flow", "submitted", "reads_only", "messages_seen", "labels", "lock"),
 )
 _NAMED_BY_THE_USER = (events.WOKE, events.MESSAGE_CLOSED, events.PATCHED)
 _DOING = {events.COMPENSATE: "undo ", events.CONFIRM: "confirm "}
@@ -51,6 +52,8 @@ def as_dict(record: Record, values: bool = False) -> dict[str, Any]:
     failed = record.failed_step
     found = {name: getattr(record, name) for name in _FIELDS} | {
         "failed_step": failed and failed.name,
+        "retried_step": record.retried_step and record.retried_step.name,
+        "blocked_by": record.blocked_by and record.blocked_by._asdict(),
         "wait": record.wait and vars(record.wait),
         "messages": [_fields(message, values) for message in record.messages],
         "steps": [_fields(step, values) for step in record.steps],
@@ -89,6 +92,10 @@ def trouble(record: Record) -> str:
 
 def waiting(record: Record) -> str:
     """What it waits for and until when, to go after "waits"."""
+    if record.undo_pending:
+        return "for its owner to stop and undo it" if record.owner else "for recovery to undo it"
+    if blocker := record.blocked_by:
+        return f"for the lock {blocker.key!r}, behind {blocker.id!r}"
     if record.status is Status.QUEUED and record.due_at:
         return f"for a worker, due {moment(record.due_at)}"
     return wait_in_words(wait.names, wait.until) if (wait := record.wait) else ""
@@ -106,20 +113,24 @@ def outcome(record: Record) -> str:
 
 def _lacks_a_worker(record: Record) -> bool:
     if record.status in SUBMITTED:
-        return "overdue" in record.attention
+        return "overdue" in record.attention and not record.blocked_by
     return record.status in ACTIVE and (not record.owner or bool(record.attention))
 
 
 def next_commands(record: Record, where: Sequence[str]) -> list[tuple[str, str]]:
     """When to run what. `where` are the options that lead to the same store."""
 
-    def command(verb: str, *options: str) -> str:
-        options = (*options, "--reason", "WHY", *where)
-        words = (*options, "--", record.id) if record.id.startswith("-") else (record.id, *options)
+    def about(id: str, verb: str, *options: str) -> str:
+        words = (*options, *where, "--", id) if id.startswith("-") else (id, *options, *where)
         return " ".join(["sagadsl", verb, *map(quote, words)])
 
+    def command(verb: str, *options: str) -> str:
+        return about(record.id, verb, *options, "--reason", "WHY")
+
     def suggestions() -> Iterator[tuple[str, str]]:
-        actions, failed = record.actions, record.failed_step
+        actions, failed = record.actions, record.failed_step or record.retried_step
+        if record.blocked_by:
+            yield "To see what is in its way", about(record.blocked_by.id, "show")
         if "release" in actions:
             yield (
                 "If the providers show that it got no further than this (look up each KEY)",
@@ -164,7 +175,9 @@ def _standing(record: Record) -> str:
 def _summary(record: Record) -> Iterator[tuple[str, object]]:
     yield "id", record.id
     yield "saga", record.saga
+    yield "labels", ", ".join(f"{name}={value}" for name, value in record.labels.items())
     yield "status", status(record)
+    yield "lock", lock_in_words(record.lock, record.lock_state)
     yield "waits", waiting(record)
     yield "attention", trouble(record)
     yield "unloadable", record.unloadable

@@ -6,10 +6,11 @@ Its caller writes the events, on condition that the situation still holds.
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Final
 
-from sagadsl.core import events
+from sagadsl.core import events, progress
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.events import CONFIRM, FORWARD, NO_FACTS, Event
 from sagadsl.core.history import History
@@ -24,6 +25,9 @@ RELEASE: Final = "release"
 VERBS: Final = (RETRY, SKIP, RESOLVE, UNDO, RELEASE)
 
 CHANGED: Final = "it has changed since it was read. Look at it again"
+MID_ATTEMPT: Final = (
+    "an attempt is in progress. Try again once that has failed, or if it hangs, end its owner's process"
+)
 MOST_NAMED = 20  # in a refusal
 MOST_RECORDED = 1000  # names of steps that a resolve leaves standing
 
@@ -61,14 +65,33 @@ class Situation:
     is_damaged: bool = False
     is_held: bool = False
     has_owner: bool = True
+    can_fence: bool = False  # whether an action's write stops an owner, which it does not on Temporal
     is_stranded: bool = False  # whether it has no owner, and recovery cannot load it
     unreceived: Mapping[int, str] = field(default_factory=dict)  # the name of each such message, by number
     message_keys: Mapping[int, str | None] = field(default_factory=dict)  # of all, if any is unreceived
 
+    @cached_property
+    def struggle(self) -> progress.Struggle | None:
+        return progress.struggle(self.history) if self.can_fence else None
+
+    @property
+    def is_mid_attempt(self) -> bool:
+        return self.struggle is not None and self.has_owner and bool(self.history.in_progress)
+
+    @property
+    def is_between_attempts(self) -> bool:
+        """Whether an operator may give up in its stead, rather than wait for a budget that may be endless."""
+        return self.struggle is not None and not self.is_mid_attempt
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether no recovery would move it on."""
+        return self.status in FAILED or self.is_held or self.is_stranded
+
     @property
     def is_closable(self) -> bool:
-        """Whether `resolve` with no step closes the whole transaction: no recovery would move it on."""
-        return self.status in FAILED or self.is_held or self.is_stranded
+        """Whether `resolve` with no step closes the whole transaction, rather than a doubt."""
+        return self.is_at_rest or (self.is_between_attempts and not self.doubts)
 
     @property
     def may_still_receive(self) -> bool:
@@ -111,6 +134,8 @@ def obstacle(verb: str, situation: Situation) -> str | None:
     history, status = situation.history, situation.status
     if verb == RESOLVE:
         fits = situation.is_closable or situation.doubts or situation.closable_messages
+        if not fits and situation.is_mid_attempt:
+            return MID_ATTEMPT
         return None if fits else f"it is {status}, and no step is in doubt"
     if verb == RELEASE:
         return None if situation.is_held else "it is not held"
@@ -120,6 +145,8 @@ def obstacle(verb: str, situation: Situation) -> str | None:
         return "its record is damaged, so it can only be resolved"
     if verb == UNDO:
         return _obstacle_to_undo(situation)
+    if verb == SKIP and situation.struggle:
+        return MID_ATTEMPT if situation.is_mid_attempt else None
     if status not in FAILED:
         return f"it is {status}, not failed"
     if verb == RETRY and history.stuck is None and not history.opening.get("run"):
@@ -198,12 +225,30 @@ def plan(action: Action, situation: Situation) -> Plan:
         return _close_message(action, situation)
     if why := obstacle(action.verb, situation):
         raise situation.refusal(action.verb, why)
+    closes_it = action.verb == RESOLVE and action.step is None and situation.is_closable
+    if situation.struggle and (action.verb == SKIP or (closes_it and not situation.is_at_rest)):
+        return _give_up_first(action, situation, situation.struggle)
     rules = {RETRY: _retry, SKIP: _skip, RESOLVE: _resolve, UNDO: _undo, RELEASE: _release}
     return rules[action.verb](action, situation)
 
 
 def _move(status: Status, **facts: Any) -> Event:
     return events.STATUS, None, None, {"to": status, **facts}, None
+
+
+def _give_up_first(action: Action, situation: Situation, struggle: progress.Struggle) -> Plan:
+    """Record what the end of its budget would have, and then act as on any failed transaction."""
+    call, [failed] = struggle.call, _WAY_TO_FAILED[situation.status]
+    giving_up: list[Event] = [(events.GAVE_UP, call.index, struggle.direction, NO_FACTS, None), _move(failed)]
+    history, doubts, doubt = History.of([*situation.history.events, *giving_up]), dict(situation.doubts), []
+    if struggle.is_unanswered and not call.reads_only:
+        # The attempt may yet land, on top of what was done by hand, so this action cannot vouch for it.
+        doubts.pop(call.index, None)
+        doubt = [(events.IN_DOUBT, call.index, None, {"name": call.name}, None)]
+    then = plan(action, replace(situation, status=failed, history=history, doubts=doubts))
+    if action.verb == SKIP:
+        return replace(then, events=[*doubt, *giving_up, *then.events])
+    return replace(then, events=[*giving_up, *then.events, *doubt])  # A resolve ends the doubts before it.
 
 
 def _goes_back_into_flow(history: History) -> bool:

@@ -17,6 +17,7 @@ class Standing(StrEnum):
     MAY_STAND = "may_stand"  # Only the other side knows, so look it up before any work by hand.
     UNDONE = "undone"  # by its compensation
     BY_HAND = "by_hand"  # An operator has said that it is dealt with.
+    REPEATED = "repeated"  # It was in doubt, and a later call under its key has returned and answers for it.
     NO_EFFECT = "no_effect"
 
     @property
@@ -28,6 +29,13 @@ _GAVE_UP = {FORWARD: "failed", COMPENSATE: "compensation_failed", CONFIRM: "conf
 _SETTLED = {events.RETURNED: "compensated", events.IN_DOUBT: "resolved", events.DOUBT_CLOSED: "resolved"}
 
 
+def _was_repeated(call: Call, history: History) -> bool:
+    return call.settled == events.DOUBT_CLOSED and any(
+        later.first_index == call.first_index and later.ending == events.RETURNED
+        for later in history.calls[call.index + 1 :]
+    )
+
+
 def standing(call: Call, history: History, doubts: Container[int]) -> Standing:
     if call.index in doubts:
         return Standing.MAY_STAND
@@ -37,6 +45,8 @@ def standing(call: Call, history: History, doubts: Container[int]) -> Standing:
         return Standing.STANDS if call.effect is DONE else Standing.MAY_STAND
     if call.settled is None:
         return Standing.NO_EFFECT
+    if _was_repeated(call, history):
+        return Standing.REPEATED
     # A doubt that was closed says nothing of the attempts that a retry has made since.
     if history.stuck == (call, FORWARD) and call.budget_start[FORWARD]:
         return Standing.MAY_STAND
@@ -60,6 +70,8 @@ def state(call: Call, history: History, doubts: Container[int], *, has_owner: bo
         return "in_doubt"
     if history.stuck and history.stuck[0] is call:
         return _GAVE_UP[history.stuck[1]]
+    if _was_repeated(call, history):
+        return "repeated"
     if call.settled:
         return _SETTLED.get(call.settled, call.settled)
     if call.effect is DONE:

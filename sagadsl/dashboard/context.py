@@ -37,7 +37,7 @@ class RequestContext:
 
     def url(self, path: str = "/", **query: object) -> str:
         """Ids travel in the query, since browsers and proxies rewrite the dots and slashes of a path."""
-        given = urlencode({name: value for name, value in query.items() if value})
+        given = urlencode({name: value for name, value in query.items() if value}, doseq=True)
         return f"{self._root}{path}?{given}" if given else f"{self._root}{path}"
 
     def _cookie_name(self, name: str) -> str:

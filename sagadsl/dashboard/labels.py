@@ -11,6 +11,7 @@ from sagadsl.core.standing import Standing
 from sagadsl.core.status import FAILED, SUBMITTED, Status
 from sagadsl.ops import Entry, MessageRecord, Record, StepRecord
 from sagadsl.ops.flows import MessageState
+from sagadsl.ops.locks import lock_in_words
 from sagadsl.ops.trail import wait_in_words
 
 
@@ -49,6 +50,7 @@ _STATES = {
     "compensated": Label("Undone", "undone"),
     "not_undone": Label("No compensation", "doubt"),
     "skipped": Label("Dealt with by hand", "quiet"),
+    "repeated": Label("Answered by a repeat", "quiet"),
     "failed": Label("Failed", "bad"),
     "compensation_failed": Label("Undo failed", "bad"),
     "confirm_failed": Label("Confirm failed", "bad"),
@@ -102,6 +104,7 @@ DEEDS = {
     events.MESSAGE_CLOSED: "closed",
 }
 BY_RECOVERY = "A worker or `sagadsl recover` carries it out."
+BY_OWNER = "The process that runs it rolls it back, or a worker if that process has died."
 
 
 def _plain(name: str) -> str:
@@ -136,6 +139,10 @@ def waiting(record: Record) -> str:
     return wait_in_words(wait.names, wait.until) if (wait := record.wait) else ""
 
 
+def lock(record: Record) -> str:
+    return lock_in_words(record.lock, record.lock_state)
+
+
 def function(step: StepRecord, direction: str | None) -> str:
     """The name of the code that runs for a step in a direction."""
     names: dict[str | None, str | None] = {events.COMPENSATE: step.compensation, events.CONFIRM: step.confirm}
@@ -152,7 +159,9 @@ def subject(record: Record, entry: Entry) -> str | None:
 
 
 def failed_function(record: Record) -> str | None:
-    return function(record.failed_step, record.failed_direction) if record.failed_step else None
+    """The code that gave up, or that is still being tried."""
+    step = record.failed_step or record.retried_step
+    return function(step, record.failed_direction or record.retried_direction) if step else None
 
 
 def headline(record: Record) -> str:
@@ -177,6 +186,10 @@ def headline(record: Record) -> str:
         return "It was rolled back, but not every step was undone."
     if record.unloadable:
         return "It is waiting for a process that can load it."
+    if record.undo_pending:
+        return "Its undo has been asked for, and begins once the step in flight has ended."
+    if record.blocked_by:
+        return "It is waiting for a lock."
     if record.status in SUBMITTED and "overdue" in record.attention:
         return "It is due, and no worker has taken it."
     if record.status is Status.RUNNING and record.owner and record.wait and not record.attention:
@@ -205,6 +218,8 @@ def gist(record: Record) -> tuple[str, str]:
             if record.damage
             else ("Failed past its pivot", record.trigger or "")
         )
+    if record.undo_pending:
+        return "Undo asked for", "Its owner has yet to stop"
     if record.in_doubt:
         return f"{', '.join(record.in_doubt[:5])} may have taken effect", record.trigger or ""
     if record.unreceived:
@@ -216,6 +231,8 @@ def gist(record: Record) -> tuple[str, str]:
         return "Waiting for recovery" if is_left else doing, record.trigger or ""
     if record.status is Status.COMPLETED:
         return f"Took {duration((record.updated_at - record.created_at).total_seconds())}", ""
+    if blocker := record.blocked_by:
+        return "Waiting for a lock", f"{blocker.key}, behind {blocker.id}"
     if "overdue" in record.attention:
         return "No worker has taken it" if record.status in SUBMITTED else "It should have ended by now", ""
     if record.status is Status.QUEUED:
@@ -238,6 +255,7 @@ def balance(record: Record) -> dict[Label, list[StepRecord]]:
         Standing.MAY_STAND: Label("May stand", "doubt"),
         Standing.UNDONE: undone,
         Standing.BY_HAND: Label("Dealt with by hand", "quiet"),
+        Standing.REPEATED: _STATES["repeated"],
         Standing.NO_EFFECT: Label("Had no effect", "quiet"),
     }
     for step in record.steps:

@@ -13,7 +13,7 @@ from sagadsl.core.status import FAILED
 from sagadsl.dashboard import labels
 from sagadsl.dashboard.context import RequestContext
 from sagadsl.dashboard.forms import signature
-from sagadsl.ops.queries import parse_statuses
+from sagadsl.ops.queries import parse_labels, parse_statuses
 
 PAGE = 50
 BATCH = 1000
@@ -26,14 +26,16 @@ class Filters:
     status: str
     saga: str
     since: str
+    label: tuple[str, ...]  # each as name=value
 
     @classmethod
     def of(cls, context: RequestContext) -> "Filters":
         status, saga, since = (context.query.get(name, "").strip() for name in ("status", "saga", "since"))
-        return cls(status.lower(), saga, since)
+        typed = (text for text in context.query.getlist("label") if text.strip())
+        return cls(status.lower(), saga, since, tuple(dict.fromkeys(typed)))
 
     @property
-    def query(self) -> dict[str, str]:
+    def query(self) -> dict[str, object]:
         return asdict(self)
 
     def scan(
@@ -48,6 +50,7 @@ class Filters:
             status=None if status in ("", "all") else status,
             attention=attention or None,
             saga=self.saga or None,
+            labels=parse_labels(self.label),
             since=self.since or None,
             limit=limit,
             before=before,
@@ -90,7 +93,7 @@ def retry_all(context: RequestContext) -> Response:
     filters, error = Filters.of(context), None
     if context.posted:
         try:
-            return context.redirect(context.url(**filters.query), _retry_shown(context))
+            return context.redirect(context.url("/", **filters.query), _retry_shown(context))
         except UsageError as mistake:
             error = str(mistake)
     targets: list[str] = []

@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from sagadsl import ops
 from sagadsl.core.errors import ActionRefused, UnknownTransaction, UsageError
+from sagadsl.core.status import Status
 from sagadsl.dashboard import labels, timeline
 from sagadsl.dashboard.context import RequestContext
 from sagadsl.dashboard.forms import signature
@@ -108,7 +109,9 @@ def _act(context: RequestContext, id: str) -> str:
     elif action == "skip":
         ops.skip(id, step, revision=revision, **signed)
     elif action == "undo":
-        ops.undo(id, revision=revision, **signed)
+        undone = ops.undo(id, revision=revision, **signed)
+        if undone.owner or undone.status is Status.COMPENSATED:
+            return f"Undo recorded. {labels.BY_OWNER}"
     elif action == "release":
         ops.release(id, revision=revision, **signed)
     elif action == "resolve":

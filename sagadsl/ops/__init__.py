@@ -1,17 +1,19 @@
 """What an operator can see and do. The command line and the dashboard are built on this.
 
-None of it needs the user's code. An action only changes the record; the next recovery does the work.
+None of it needs the user's code. An action only changes the record; an owner or a recovery does the work.
 """
 
 from sagadsl.core.errors import ActionRefused, UnknownTransaction
 from sagadsl.ops.actions import hold, prune, release, resolve, retry, skip, undo
 from sagadsl.ops.flows import MessageRecord, Wait
+from sagadsl.ops.locks import Blocker
 from sagadsl.ops.queries import Stats, find, get, scan, stats
 from sagadsl.ops.records import Record, StepRecord
 from sagadsl.ops.trail import Entry
 
 __all__ = [
     "ActionRefused",
+    "Blocker",
     "Entry",
     "MessageRecord",
     "Record",

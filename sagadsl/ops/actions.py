@@ -6,18 +6,19 @@ Each is one conditional write, so of two rivals exactly one takes effect.
 import getpass
 import logging
 import os
+import time
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
-from sagadsl.core import actions, events, signals
+from sagadsl.core import actions, events, progress, signals
 from sagadsl.core.actions import Action, Plan
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import Busy, OwnershipLost, UsageError
 from sagadsl.core.events import NO_FACTS, Event
 from sagadsl.core.history import History
 from sagadsl.core.options import label, require_bool
-from sagadsl.core.status import UNDECIDED
+from sagadsl.core.status import UNDECIDED, Status
 from sagadsl.core.text import bounded
 from sagadsl.core.times import Duration, seconds
 from sagadsl.ops.queries import get, open_store
@@ -25,11 +26,12 @@ from sagadsl.ops.records import Record
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal
 from sagadsl.store.location import Location
-from sagadsl.store.records import StoredEvent
+from sagadsl.store.records import Header, StoredEvent
 from sagadsl.telemetry import log
 
 PRUNE_PAGE = 500
-MOST_TRIES = 200
+FEW_EVENTS = 20
+UNDO_PATIENCE = 30.0  # seconds for which an undo contends with an owner for the next row of the log
 
 
 def os_user() -> str | None:
@@ -52,13 +54,19 @@ def _act(action: Action, id: str, revision: str | None, location: Location | Non
     refuse_in_flow(f"ops.{action.verb}()")
     signals.refuse_handler_above_the_library(f"ops.{action.verb}()")
     store = open_store(location)
-    record, tries = get(id, store=store), 1
-    while not _try(store, record, action, revision):
+    record, deadline = get(id, store=store), time.monotonic() + UNDO_PATIENCE
+    if revision is None and record.obstacle(action.verb) == actions.MID_ATTEMPT:
+        store.release_orphans()  # If its owner has died, the attempt is no longer in progress.
+        record = get(id, store=store)
+    while not _try(store, record, action, revision, deadline):
         # An unfinished transaction changes with every step, and that does not change what its undo means.
-        may_repeat = action.verb == actions.UNDO and record.status in UNDECIDED and revision is None
-        if not may_repeat or tries == MOST_TRIES:
+        may_repeat = action.verb == actions.UNDO and record.status in UNDECIDED
+        if not may_repeat or (revision is not None and not record._still_means(action.verb, revision)):
             raise record._situation.refusal(action.verb, actions.CHANGED)
-        record, tries = get(id, store=store), tries + 1
+        if time.monotonic() > deadline:
+            why = "its owner takes steps too quickly for the request to get in between. Try again"
+            raise record._situation.refusal(action.verb, why)
+        record = get(id, store=store)
     if action.verb == actions.RELEASE:  # The note comes first, so that no hold is lifted without one.
         store.lift_hold(record.cursor)
     fields = {"saga.name": record.saga, "saga.id": record.id, "actor": action.signature["actor"]}
@@ -66,17 +74,19 @@ def _act(action: Action, id: str, revision: str | None, location: Location | Non
     return get(record.id, store=store)
 
 
-def _try(store: Store, record: Record, action: Action, revision: str | None) -> bool:
+def _try(store: Store, record: Record, action: Action, revision: str | None, deadline: float) -> bool:
     """Return False if the transaction has changed since the record, or the revision, was read."""
     if revision is not None:
-        if revision != record.revision and action.verb in record.actions:
+        if action.verb in record.actions and not record._still_means(action.verb, revision):
             return False
         action = replace(action, is_pinned=True)
     plan = actions.plan(action, record._situation)
     if plan.note is not None:
         return _add_note(store, record, plan.note, action.is_pinned)
+    if action.verb == actions.UNDO and record.status is Status.RUNNING and record.owner:
+        return _append_between_steps(store, record, plan, deadline)
     try:
-        return _append(store, record, plan)
+        return _append(store, record, plan, record._header)
     except Busy as busy:
         why = (
             f"that needs its lock {busy.key!r}, which {busy.holder!r} has or is in line for. Try again later"
@@ -84,11 +94,28 @@ def _try(store: Store, record: Record, action: Action, revision: str | None) -> 
         raise record._situation.refusal(action.verb, why) from None
 
 
-def _append(store: Store, record: Record, plan: Plan) -> bool:
-    """Write the next row of the log, unless somebody has since the record was read."""
+def _append_between_steps(store: Store, record: Record, plan: Plan, deadline: float) -> bool:
+    """An owner may take steps faster than its whole record can be read, so only its new rows are."""
+    header, history, refused = record._header, record._situation.history, None
+    while time.monotonic() < deadline:
+        header, news = store.rows_after(header)
+        if header == refused:  # No row was in its way, so the transaction is gone.
+            return False
+        if not all(progress.is_ordinary_work(history, new.kind, new.step, new.facts()) for new in news):
+            return False
+        if len(news) > FEW_EVENTS:  # Reading them took long enough for the owner to have written again.
+            continue
+        if _append(store, record, plan, header):
+            return True
+        refused = header
+    return False
+
+
+def _append(store: Store, record: Record, plan: Plan, header: Header) -> bool:
+    """Write the next row of the log, unless somebody has since the header was read."""
     # The journal needs only the history's beginning, which names its keys.
     beginning: Event = events.BEGAN, None, None, record._situation.history.opening, None
-    journal = Journal.taking(store, record._header, History.of([beginning]))
+    journal = Journal.taking(store, header, History.of([beginning]))
     for event in plan.events:
         journal.add(*event)
     try:
@@ -156,7 +183,7 @@ def skip(
     revision: str | None = None,
     store: Location | None = None,
 ) -> Record:
-    """Say that the failed step was dealt with by hand, so that the next recovery goes on past it."""
+    """Say that the step which failed, or keeps failing, was dealt with by hand. Recovery goes on past it."""
     return _act(Action(actions.SKIP, signed(reason, actor), step), id, revision, store)
 
 
@@ -171,7 +198,7 @@ def resolve(
     revision: str | None = None,
     store: Location | None = None,
 ) -> Record:
-    """Close a step's doubt or an unreceived message, or close a failed transaction for good.
+    """Close a step's doubt or an unreceived message, or close a failed or failing transaction for good.
 
     `message` is its number, its name or its key.
     """

@@ -70,6 +70,18 @@ def parse_statuses(given: str | Iterable[str] | None) -> set[Status]:
     return found
 
 
+def parse_labels(typed: Iterable[str]) -> dict[str, str]:
+    """Read `name=value` pairs as an operator types them. A value may hold any text, "=" included."""
+    found: dict[str, str] = {}
+    for text in typed:
+        name, _, value = text.partition("=")
+        if not (name and value):
+            raise UsageError(f"Give a label as name=value, such as customer=c-17, not {text!r}.")
+        if found.setdefault(name, value) != value:
+            raise UsageError(f"The label {name!r} is given twice, and a transaction has one value for it.")
+    return label_pairs(found)
+
+
 def find(
     *,
     status: str | Iterable[str] | None = None,

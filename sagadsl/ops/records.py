@@ -1,17 +1,19 @@
 """A stored transaction as an operator sees it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from sagadsl.core import actions, events
+from sagadsl.core import actions, events, progress
 from sagadsl.core.attention import DOUBTS, UNLOADABLE, UNRECEIVED
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.history import History
 from sagadsl.core.standing import Standing, standing, state, to_compensate
-from sagadsl.core.status import UNDECIDED
+from sagadsl.core.status import ACTIVE, UNDECIDED, Status
 from sagadsl.ops.flows import MessageRecord, Wait, message_records
+from sagadsl.ops.locks import Blocker, LockState, lock_state
 from sagadsl.ops.trail import Entry, entries, moment
 from sagadsl.store.base import Store
 from sagadsl.store.records import Cause, Header, Stored
@@ -24,8 +26,8 @@ class StepRecord:
     index: int
     name: str
     # running, unknown, rejected, not_started, done, confirmed, compensated, skipped, not_undone, in_doubt,
-    # resolved; or what gave up: failed, compensation_failed, confirm_failed. With effect=False there is
-    # no unknown, but raised or interrupted.
+    # resolved, repeated; or what gave up: failed, compensation_failed, confirm_failed. With effect=False
+    # there is no unknown, but raised or interrupted.
     state: str
     key: str
     attempts: int
@@ -88,8 +90,46 @@ class Record:
 
     @property
     def revision(self) -> str:
-        """Changes with every event. An action that is given it applies only to exactly this state."""
+        """Changes with every event. An action that is given it applies only to the state that it marks."""
         return f"{self._header.uid}.{self._header.version}.{len(self._stored.notes)}"
+
+    def _still_means(self, verb: str, revision: str) -> bool:
+        """Whether the action means what it did at that revision, though its owner may have worked on."""
+        if revision == self.revision:
+            return True
+        earlier = re.fullmatch(rf"{self._header.uid}\.([0-9]{{1,18}})\.{len(self._stored.notes)}", revision)
+        if earlier is None or int(earlier[1]) > self._header.version or self.damage:
+            return False
+        past, struggle = self._replayed[0].events, self._situation.struggle
+        seen = sum(event.seq <= int(earlier[1]) for event in self._stored.events)
+        if verb == actions.UNDO:
+            return progress.stayed_undecided(past, seen)
+        return struggle is not None and progress.only_struggled(struggle, past[seen:])
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return dict(self._replayed[0].opening.get("labels", {}))
+
+    @property
+    def lock(self) -> list[str]:
+        """The keys of its `lock=`."""
+        return list(self._replayed[0].opening.get("lock", ()))
+
+    @property
+    def lock_state(self) -> LockState | None:
+        return lock_state(self._replayed[0], has_doubts=bool(self.doubts))
+
+    @cached_property
+    def blocked_by(self) -> Blocker | None:
+        """A key that keeps it in the queue, and the transaction that is in the way."""
+        is_waiting = self.status is Status.QUEUED and self.lock
+        found = self._store.obstacle(self._header.uid, self.lock) if is_waiting else None
+        return Blocker(*found) if found else None
+
+    @property
+    def undo_pending(self) -> bool:
+        """Whether an operator has asked for its undo, and its owner has yet to stop."""
+        return self.status is Status.RUNNING and self._replayed[0].undo_request is not None
 
     @property
     def trigger(self) -> str | None:
@@ -108,6 +148,16 @@ class Record:
     def failed_step(self) -> StepRecord | None:
         stuck = self._replayed[0].stuck
         return self.steps[stuck[0].index] if stuck else None
+
+    @property
+    def retried_step(self) -> StepRecord | None:
+        """The step that is being attempted on the way to its end, and has not yet succeeded or given up."""
+        struggle = self._situation.struggle if self.status in ACTIVE else None
+        return self.steps[struggle.call.index] if struggle else None
+
+    @property
+    def retried_direction(self) -> Direction | None:
+        return struggle.direction if (struggle := self._situation.struggle) else None
 
     @property
     def not_undone(self) -> list[str]:
@@ -157,7 +207,7 @@ class Record:
 
     @property
     def closable(self) -> bool:
-        """Whether `resolve` with no step closes the whole transaction: no recovery would move it on."""
+        """Whether `resolve` with no step closes the whole transaction, rather than a doubt."""
         return self._situation.is_closable
 
     @property
@@ -176,6 +226,7 @@ class Record:
             closed_doubts=[entry.step_index for entry in closings if entry.step_index is not None],
             is_damaged=self.damage is not None,
             has_owner=self.owner is not None,
+            can_fence=True,
             is_held=self.held is not None,
             is_stranded=self.unloadable is not None and not self.owner,
             unreceived=self.unreceived,

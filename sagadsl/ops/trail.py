@@ -57,6 +57,10 @@ class Entry:
             return "another process took over"
         if "dead" in details:
             return f"its owner {details['dead']} died or stopped answering"
+        if "answered_by" in details:
+            return f"call #{details['answered_by']} repeated it under the same key, and returned"
+        if "repeats" in details:
+            return f"repeats call #{details['repeats']}, under the same key"
         if self.kind in _OF_A_FLOW:
             return self._about_flow()
         if details.get("to") == Status.SUSPENDED:  # The wait before it has said until when.
@@ -84,7 +88,7 @@ class Entry:
 
 _OF_A_FLOW = {*events.MARKS, events.WOKE, events.OUTCOME, events.MESSAGE_CLOSED}
 EXPLAINED = (
-    *("took_over", "dead", "due_in", "timeout"),
+    *("took_over", "dead", "due_in", "timeout", "repeats", "answered_by"),
     *("name", "names", "until", "message", "failed", "parallel"),
 )
 
@@ -114,6 +118,7 @@ def entries(stored: Stored) -> list[Entry]:
     names: dict[int | None, str] = {}
     attempts: dict[tuple[int | None, str | None], int] = {}
     was_let_go = False
+    returned = None  # the call whose result the last events were about
     found = []
     for event in heapq.merge(stored.events, stored.notes, key=lambda event: event.at):
         if event.kind in events.STATE_KINDS:
@@ -122,6 +127,10 @@ def entries(stored: Stored) -> list[Entry]:
         if kind == events.CLAIMED and not was_let_go:
             details["took_over"] = True
         was_let_go = kind != events.CLAIMED and (was_let_go or _lets_go(kind, details))
+        if kind != events.DOUBT_CLOSED:
+            returned = index if kind == events.RETURNED else None
+        elif event.seq > 0 and returned not in (None, index):  # An operator's is a note, or follows a skip.
+            details["answered_by"] = returned
         if index is not None:
             names.setdefault(index, str(details.get("name", "?")))
         series = index, event.direction

@@ -2,7 +2,7 @@
 
 import asyncio
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Never, TypeVar
 
 from temporalio import workflow
 from temporalio.client import Client, WorkflowUpdateFailedError
@@ -27,13 +27,14 @@ from sagadsl.core.options import label
 from sagadsl.core.status import FAILED, Status
 from sagadsl.core.text import type_name
 from sagadsl.core.times import Duration, optional_seconds
+from sagadsl.dsl import declarations
 from sagadsl.dsl.sagas import Saga, SagaMeta
 from sagadsl.engine import settings
 from sagadsl.engine.scope import Stage, open_scope
 from sagadsl.engine.transaction import Transaction
 from sagadsl.store.journal import new_uid
 from sagadsl.telemetry import Observer
-from sagadsl.temporal import messages
+from sagadsl.temporal import messages, refusals
 from sagadsl.temporal.actions import update
 from sagadsl.temporal.messages import Order, Values
 from sagadsl.temporal.records import STEPS, Record, memo_of, reaching, read, steps_of, unknown
@@ -107,6 +108,7 @@ def runnable(cls: object) -> SagaDefinition:
         )
     if saga.durable is False:
         raise UsageError(f"{saga.name} has durable=False, and Temporal records every value. Leave it out.")
+    refusals.refuse_declarations(saga)
     try:
         saga.script  # noqa: B018
     except DefinitionError as error:
@@ -147,8 +149,11 @@ async def run(
     task_queue: str,
     timeout: Duration | None = None,
     actor: str | None = None,
+    **unsupported: Never,
 ) -> Outcome[S]:
     """Take every step in a workflow, and wait. Cancelling this call leaves the workflow running."""
+    refusals.refuse_options(unsupported)
+    declarations.refuse_unknown(unsupported, ("id", *declarations.keywords(run)))
     saga, config, uid = _definition(instance), settings.active(), new_uid()
     id = uid if id is None else label(id, "A transaction's id")
     task_queue = label(task_queue, "task_queue")

@@ -144,7 +144,7 @@ def test_the_timeline_runs_forward_and_back_with_a_bar_per_attempt(visitor):
     assert edges == sorted(edges) and edges[0] >= 0 and edges[-1] <= 100
 
 
-def test_a_step_in_flight_is_running_and_offers_no_action(visitor):
+def test_a_step_in_flight_is_running_and_offers_only_an_undo(visitor):
     @saga
     class Watched(Saga):
         @step
@@ -154,7 +154,7 @@ def test_a_step_in_flight_is_running_and_offers_no_action(visitor):
     pages = []
     Watched().run(id="live")
     assert_rows(pages[0], ["forward look Running"])
-    assert pages[0].offers == []
+    assert pages[0].offers == ["undo"]
     assert pages[0].one(cls="frame")["data-live"] == "yes"
 
 

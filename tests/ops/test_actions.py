@@ -234,7 +234,7 @@ def test_an_action_that_does_not_fit_the_status_is_refused(store):
     shop.park("parked")
     with pytest.raises(SoldOut), (order := Order()).transaction(id="live"):
         order.reserve()
-        for action in ACTIONS:
+        for action in (ops.retry, ops.skip, ops.resolve):
             refused("it is running", action, "live")
         raise SoldOut
     for action in (ops.retry, ops.skip, ops.resolve):

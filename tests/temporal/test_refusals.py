@@ -145,3 +145,56 @@ async def test_an_action_needs_a_reason_and_a_transaction(on_temporal):
     for call in (on_temporal.act("skip"), temporal.wait(client, on_temporal.id)):
         with pytest.raises(UnknownTransaction):
             await call
+
+
+@pytest.mark.parametrize(
+    ("option", "instead"),
+    [
+        ("lock", "takes no lock=.* whose id is that key"),
+        ("labels", "takes no labels=.*WorkflowId"),
+        ("on_duplicate", "takes no on_duplicate=.*temporal.wait"),
+        ("connection", "takes no connection=.*table of your own"),
+        ("timout", "no option 'timout'.*timeout"),
+    ],
+)
+async def test_run_refuses_an_option_by_name(option, instead):
+    with pytest.raises(UsageError, match=instead):
+        await temporal.run(None, Order(), task_queue="orders", **{option: "x"})
+
+
+def retry_after(error):
+    return 1
+
+
+@pytest.mark.parametrize(
+    ("where", "options", "reason"),
+    [
+        ("step", {"once_per": "token"}, "charge has once_per="),
+        ("step", {"ignore": "token"}, "charge has ignore=.*resource"),
+        ("step", {"backoff": retry_after}, "charge has a function as backoff="),
+        ("compensate", {"backoff": retry_after}, "refund has a function as backoff="),
+        ("confirm", {"backoff": retry_after}, "capture has a function as backoff="),
+        ("saga", {"backoff": retry_after}, "Payment has a function as backoff="),
+    ],
+)
+async def test_a_declaration_that_would_be_dropped_is_refused_by_name(where, options, reason):
+    given = {"saga": {}, "step": {}, "compensate": {}, "confirm": {}, where: options}
+
+    @saga(**given["saga"])
+    class Payment:
+        @step(**given["step"])
+        def charge(self, token="t"):
+            pass
+
+        @charge.compensate(**given["compensate"])
+        def refund(self):
+            pass
+
+        @charge.confirm(**given["confirm"])
+        def capture(self):
+            pass
+
+    with pytest.raises(DefinitionError, match=reason):
+        temporal.worker(None, task_queue="orders", sagas=[Payment])
+    with pytest.raises(DefinitionError, match=reason):
+        await temporal.run(None, Payment(), task_queue="orders")

@@ -14,11 +14,12 @@ function showState() {
   toggle.dataset.state = paused ? "paused" : answered ? "live" : "stale";
 }
 
-// Nothing is replaced under someone who is typing in it, tabbing through it or selecting from it.
+// Nothing is replaced under someone who is typing in it, tabbing through it, selecting from it or
+// reading the form of an action.
 function inUse(region) {
   const selection = getSelection();
   return (
-    region.querySelector(":focus-visible") ||
+    region.querySelector(":focus-visible, .actions details[open]") ||
     [...region.querySelectorAll("input")].some((input) => input.value !== input.defaultValue) ||
     (!selection.isCollapsed && region.contains(selection.anchorNode))
   );

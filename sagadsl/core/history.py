@@ -34,6 +34,7 @@ NO_EFFECT: Final = Effect.NONE
 UNKNOWN: Final = Effect.UNKNOWN
 DONE: Final = Effect.DONE
 _ZEROS: Final[Mapping[Direction, int]] = MappingProxyType(dict.fromkeys(Direction, 0))
+_STATUSES: Final[Mapping[str, Status]] = {status: status for status in Status}  # quicker than Status(text)
 _FOR_THE_AUDIT_TRAIL = {events.RETRIED, events.SKIPPED, events.RESOLVED, events.UNDO_REQUESTED, *events.MARKS}
 # The fields of a call in a snapshot. Temporal's histories hold these names, so they never change.
 _PLAIN = ("index", "name", "arguments", "ending", "result", "error", "settled", "confirmed")
@@ -320,7 +321,7 @@ class History:
         to = facts["to"]
         if (self.status, to) not in TRANSITIONS:
             raise ValueError(f"a transaction cannot go from {self.status} to {to}")
-        self.status = to if type(to) is Status else Status(to)
+        self.status = _STATUSES[to]
         self.pause, self.latest_trace = facts.get("pause"), facts.get("trace", self.latest_trace)
         self.trigger = facts.get("trigger", self.trigger)
         self.deaths, self.owner_died = 0, False
@@ -334,9 +335,10 @@ class History:
             self.owner_died = died
         self._taken_over = kind == events.CLAIMED
         self.in_progress.clear()
-        for call in self.calls if self._has_results_in_memory else ():
-            if call.result_in_memory:
-                call._lose_result()
+        if self._has_results_in_memory:
+            for call in self.calls:
+                if call.result_in_memory:
+                    call._lose_result()
 
     def _add_up_again(self) -> None:
         """Work out the totals afresh, keeping the `Call` objects, since others hold them."""

@@ -21,7 +21,7 @@ MAIN: Final = ""
 MOST_CALLS = 10_000  # of steps and waits together
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Mark:
     """An entry that is not a step call: a wait, a patch, or the failure of a branch."""
 
@@ -34,7 +34,8 @@ Entry = Call | Mark
 
 
 def branch_of(entry: Entry) -> str:
-    return str((entry.intent if isinstance(entry, Call) else entry.facts).get("branch", MAIN))
+    branch: str = (entry.intent if isinstance(entry, Call) else entry.facts).get("branch", MAIN)
+    return branch
 
 
 def _is_patch(entry: Entry) -> bool:

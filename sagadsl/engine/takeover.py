@@ -17,6 +17,7 @@ from sagadsl.engine.hand_off import hand_off, hand_off_later
 from sagadsl.engine.instances import ROOT
 from sagadsl.engine.loading import load
 from sagadsl.engine.patience import Postponed, RecoveryPatience
+from sagadsl.engine.runner import Runner
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
 from sagadsl.store.records import Header, Stored
@@ -25,6 +26,22 @@ from sagadsl.values import errors
 CRASHED = "its process died or let go of it"
 DEADLY_FLOW_PAUSE = 3600.0
 PAUSE_EXPIRED = "the pause timed out"
+
+
+class _Claim:
+    """A flow's replay holds this. If it held the takeover, each wake would leave a history in a cycle."""
+
+    is_made = False
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+
+    async def make(self, runtime: Runtime) -> None:
+        await self._runner.commit(runtime)
+        with self._runner.lock:  # Several branches of a flow may go live at once.
+            if not self.is_made:
+                self._runner.observe_anew(new_trace=True)
+                self.is_made = True
 
 
 class Takeover:
@@ -38,7 +55,7 @@ class Takeover:
         self._runner = runner = self._root.runner
         self.may_kill_its_process = runner.history.killed_its_rescuer
         self._stored, self._now = stored, now
-        self._is_claimed = False
+        self._claim = _Claim(runner)
         self._root.set_up_for_recovery(NO_POLICY, None)
         if runner.history.status is Status.PAUSED:
             runner.decide(PAUSE_EXPIRED)
@@ -59,6 +76,10 @@ class Takeover:
             return self.patience.due_in
         due_in = self._runner.journal.position.due_in
         return math.inf if due_in is None else due_in
+
+    @property
+    def waits_for_a_message(self) -> bool:
+        return "names" in (self._runner.history.wait or ())
 
     # Whether it goes on.
 
@@ -126,7 +147,7 @@ class Takeover:
         runner = self._runner
         try:
             if not await self._go_forward(runtime):
-                return runner.status if self._is_claimed else None
+                return runner.status if self._claim.is_made else None
             if (interruption := await finish(runtime, self._root)) is not None:
                 raise interruption
         except Postponed:
@@ -135,16 +156,9 @@ class Takeover:
             if not runner.is_settled:  # A signal handler has raised between two of the steps above.
                 hand_off_later(runner)
             runner.close()
-            if self._is_claimed:
+            if self._claim.is_made:
                 runner.observer.end(runner.status, runner.history, runner.last_error)
         return runner.status
-
-    async def _claim(self, runtime: Runtime) -> None:
-        await self._runner.commit(runtime)
-        with self._runner.lock:  # Several branches of a flow may go live at once.
-            if not self._is_claimed:
-                self._runner.observe_anew(new_trace=True)
-                self._is_claimed = True
 
     async def _go_forward(self, runtime: Runtime) -> bool:
         """Claim the transaction, and take what steps are left. Return whether it is now to be ended."""
@@ -153,21 +167,23 @@ class Takeover:
             if isinstance(root, FlowScope) and runner.history.status is Status.RUNNING:
                 # A flow is claimed only once it fits its history, unless its own code may be what kills.
                 if runner.history.owner_died:
-                    await self._claim(runtime)
-                error = await driver.play(runtime, root, Past.of(self._stored, self._now, self._claim))
+                    await self._claim.make(runtime)
+                error = await driver.play(runtime, root, Past.of(self._stored, self._now, self._claim.make))
             else:
-                await self._claim(runtime)
+                await self._claim.make(runtime)
                 error = await runner.play(runtime) if runner.history.status is Status.RUNNING else None
             if error is not None and runner.interrupts(runtime, error):
                 raise error  # It was this process that was told to stop, not the transaction.
-        except Suspended:
+        except Suspended as suspended:
+            # The runner keeps its reason, whose frames would keep the whole history in a cycle.
+            suspended.__traceback__ = None
             return False
         except Unfit as unfit:
-            if self._is_claimed:
+            if self._claim.is_made:
                 await hand_off(runtime, runner, unfit)
             raise Unloadable(str(unfit)) from None
         except BaseException as cause:
-            if isinstance(cause, OwnershipLost) and not self._is_claimed:
+            if isinstance(cause, OwnershipLost) and not self._claim.is_made:
                 return False
             await hand_off(runtime, runner, cause)
             raise

@@ -70,12 +70,17 @@ class Failure:
 class Past:
     """What a loaded flow has beside its history."""
 
-    first_attempts: Mapping[int | None, float]  # how long ago each call began, by its index
+    stored: Stored
+    now: float  # by the store's clock, when it was loaded
     claim: Callable[[Runtime], Awaitable[None]]  # makes the transaction this process's, or raises
 
     @classmethod
     def of(cls, stored: Stored, now: float, claim: Callable[[Runtime], Awaitable[None]]) -> "Past":
-        return cls({event.step: now - event.at for event in reversed(stored.events)}, claim)
+        return cls(stored, now, claim)
+
+    def age(self, call: Call) -> float:
+        """How long ago its first attempt began."""
+        return self.now - next(event.at for event in self.stored.events if event.step == call.index)
 
 
 class Replay:
@@ -112,7 +117,8 @@ class Replay:
                         "limit. Poll less often, or have a step submit the rest as a new transaction."
                     )
                 )
-        self.refuse_if_stopped()
+        if runner.phase is not GOING:
+            self.refuse_if_stopped()
 
     def refuse_if_stopped(self) -> None:
         if self.runner.phase is not GOING:

@@ -272,7 +272,7 @@ class FlowScope(Scope):
         if not call.is_retry_requested and (call.settled or call.attempts[COMPENSATE]):
             return False
         assert self.replay.past is not None
-        age = self.replay.past.first_attempts[call.index]
+        age = self.replay.past.age(call)
         resume_within = self.root.instance.__saga__.resume_within
         return retries.may_try_again(call, self.runner.history, age, resume_within)
 

@@ -87,7 +87,11 @@ class _EndlessSweep(Sweep):
         if takeover.due_in < self._poll and len(self._later) < MOST_REMEMBERED:
             self.come_back(takeover)
 
-    suspended = postponed
+    def suspended(self, takeover: Takeover) -> None:
+        self.postponed(takeover)
+        # A message may have come while it was in hand, when the look that its sender asked for passed it by.
+        if takeover.waits_for_a_message and len(self._later) < MOST_REMEMBERED:
+            self._come_back(takeover.id, 0)
 
     async def skipped(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
         known = self._skips.get(header.uid)

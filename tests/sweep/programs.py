@@ -93,7 +93,7 @@ _numbers = itertools.count()
 
 
 @lru_cache(64)
-def saga_class(steps, resume_within, is_async, is_flow, sync_steps):
+def saga_class(steps, resume_within, is_async, is_flow=False, sync_steps=False):
     title, mode = f"Generated{next(_numbers)}", Mode(is_async and not sync_steps)
     namespace = {"__module__": __name__, "__qualname__": title}
 

@@ -1,6 +1,7 @@
 """Flows that do something unusual, and branches that are taken up again in the middle."""
 
 import asyncio
+import contextvars
 import threading
 import time
 from contextlib import suppress
@@ -10,6 +11,7 @@ import pytest
 
 import sagadsl
 from sagadsl import Backoff, DeadlineExceeded, Rejected, Saga, UsageError, Worker, flow, ops, saga, step
+from sagadsl.engine.flow.inbox import Inbox
 from tests.engine.flows.kit import AsyncJob, Job, deploy, refuse, work, world
 from tests.engine.flows.test_running import Line
 
@@ -197,6 +199,20 @@ def test_a_stopping_worker_hands_on_a_saga_without_a_flow():
     hand_on_in("first", Line())
     assert world.ledger == ["first"]
     assert (work().status, world.ledger) == ("completed", ["first", "second"])
+
+
+def test_a_message_that_comes_as_the_flow_is_suspended_does_not_wait_for_the_poll(monkeypatch):
+    look = Inbox.look
+
+    async def look_and_then_send(inbox, *arguments):
+        found = await look(inbox, *arguments)
+        contextvars.Context().run(saga.send, "job", "go", 1, key="once")
+        return found
+
+    monkeypatch.setattr(Inbox, "look", look_and_then_send)
+    deploy(lambda job: wait())
+    with Worker(poll="1h"):
+        assert Job().submit("job").result(timeout=20) == 1
 
 
 def test_resume_refuses_a_flow():

@@ -1,9 +1,11 @@
 """Who is let in.
 
 The token is traded for a signed session cookie, so a browser never keeps it. All keys derive from the
-token: every process of an application accepts the same sessions, and a new token ends them all.
+token: every process of an application accepts the same sessions, and a new token ends them all. A session
+that has signed out is listed in the store, where every process looks, until it would have expired.
 """
 
+import hashlib
 import hmac
 import ipaddress
 import os
@@ -11,8 +13,10 @@ import re
 import secrets
 import time
 from collections.abc import Iterable
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from itsdangerous import BadData, URLSafeSerializer
 from starlette.datastructures import Headers
 
 from sagadsl.core.errors import UsageError
@@ -20,6 +24,11 @@ from sagadsl.core.options import require_bool
 
 TOKEN_VARIABLE = "SAGADSL_DASHBOARD_TOKEN"
 SESSION_SECONDS = 7 * 86400
+
+
+class Session(NamedTuple):
+    id: str
+    expires: int  # by the clock of the process that began it
 
 
 def host_name(text: str) -> str:
@@ -69,25 +78,31 @@ class Access:
         scheme, _, given = headers.get("authorization", "").partition(" ")
         return scheme.lower() == "bearer" and self.is_token(given)
 
-    def _sign(self, purpose: str, text: str) -> str:
-        message = f"{purpose}:{text}".encode(errors="replace")
-        return hmac.new(self.token.encode(errors="replace"), message, "sha256").hexdigest()
+    def _serializer(self, purpose: str) -> URLSafeSerializer:
+        key = self.token.encode(errors="replace")
+        return URLSafeSerializer(key, salt=purpose, signer_kwargs={"digest_method": hashlib.sha256})
 
-    def new_session(self) -> str:
-        claim = f"{int(time.time()) + SESSION_SECONDS}.{secrets.token_hex(16)}"
-        return f"{claim}.{self._sign('session', claim)}"
+    def sign(self, purpose: str, value: object) -> str:
+        return self._serializer(purpose).dumps(value)
 
-    def is_session(self, cookie: str) -> bool:
-        parts = re.fullmatch(r"(([0-9]{1,12})\.\w+)\.(\w+)", cookie)
-        return bool(
-            parts and _same(parts[3], self._sign("session", parts[1])) and int(parts[2]) > time.time()
-        )
+    def unsign(self, purpose: str, signed: str) -> Any:
+        """The value that was signed for this purpose, or None."""
+        try:
+            return self._serializer(purpose).loads(signed.encode(errors="replace"))
+        except BadData:
+            return None
 
-    def form_key(self, session: str) -> str:
-        return self._sign("form", session)
 
-    def is_form_key(self, given: str, session: str) -> bool:
-        return _same(given, self.form_key(session))
+def new_session() -> Session:
+    return Session(secrets.token_hex(16), int(time.time()) + SESSION_SECONDS)
+
+
+def unexpired(remembered: object) -> Session | None:
+    """A cookie holds its own end, since `max_age` would refuse one from a host whose clock is ahead."""
+    match remembered:
+        case [str(id), int(expires)] if expires > time.time():
+            return Session(id, expires)
+    return None
 
 
 def is_foreign(headers: Headers) -> bool:

@@ -1,4 +1,4 @@
-"""The ASGI application. Every request passes the checks in `_admit` before a page sees it."""
+"""The ASGI application. Every request passes `_screen` and `_admit` before a page sees it."""
 
 import inspect
 from collections.abc import Callable, Iterable
@@ -15,14 +15,16 @@ from starlette.staticfiles import StaticFiles
 
 from sagadsl.core.errors import StoreUnavailable, UsageError
 from sagadsl.dashboard import listing, transaction
-from sagadsl.dashboard.access import Access, host_name, is_foreign
+from sagadsl.dashboard.access import Access, Session, host_name, is_foreign, new_session, unexpired
 from sagadsl.dashboard.context import RequestContext, Site
+from sagadsl.ops.queries import open_store
 from sagadsl.store.location import Location, pinned
 
 Page = Callable[[RequestContext], Response]
 
 MAX_FORM = 8 * 1024 * 1024  # room for a full batch of the longest ids
 MAX_SIGN_IN_FORM = 16 * 1024
+CLOCK_MARGIN = 86400  # A sign-out is kept for this much longer than its session, as clocks differ.
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -92,14 +94,14 @@ def build(
 
 async def _respond(site: Site, page: Page, path: str, request: Request) -> Response:
     context = RequestContext(site, request)
-    response = await _admit(context, path) or await run_in_threadpool(_show, page, context)
+    response = await _screen(context) or await run_in_threadpool(_show, page, context, path)
     response.headers.update(HEADERS)
     context.send_cookies(response)
     return response
 
 
-async def _admit(context: RequestContext, path: str) -> Response | None:
-    """Return what the visitor gets in place of the page, or None to let them in."""
+async def _screen(context: RequestContext) -> Response | None:
+    """Read the form, or return a refusal that does not depend on who asks."""
     access, headers = context.site.access, context.request.headers
     if not access.knows_host(host := headers.get("host", "")):
         return context.problem(
@@ -115,25 +117,38 @@ async def _admit(context: RequestContext, path: str) -> Response | None:
             "Another site sent this form, so nothing was changed.",
             "If you sent it, have your proxy pass the Host header on unchanged.",
         )
-    session, bearer = context.recall("session"), access.is_bearer(headers)
-    signed_in = access.is_session(session)
-    trusted = signed_in or bearer or not access.required
-    if context.posted and not await _read_form(context, MAX_FORM if trusted else MAX_SIGN_IN_FORM):
+    is_known = unexpired(context.recall("session")) or access.is_bearer(headers) or not access.required
+    if context.posted and not await _read_form(context, MAX_FORM if is_known else MAX_SIGN_IN_FORM):
         return context.problem(413, "Form too large", "Nothing was changed. Reload the page and try again.")
+    return None
+
+
+def _admit(context: RequestContext, path: str) -> Response | None:
+    """Return what the visitor gets in place of the page, or None to let them in."""
+    access, session = context.site.access, unexpired(context.recall("session"))
     if "token" in context.query or "token" in context.form:
-        return _sign_in(context, path, trusted)
-    if not trusted:
-        return _ask_for_token(
-            context, "You were signed out, so nothing was changed." if context.posted else ""
-        )
-    if not signed_in:
-        context.remember("session", session := access.new_session())
+        return _sign_in(context, path, session)
+    # While the store cannot say whether it has signed out, a session sees only the page that says so.
     context.session = session
-    if context.posted and not (bearer or access.is_form_key(context.form.get("form_key", ""), session)):
+    if session and path != "/sign-out" and _has_signed_out(context, session):
+        context.session = None
+    is_bearer = access.is_bearer(context.request.headers)
+    if context.session is None:
+        if access.required and not is_bearer:
+            error = "You were signed out, so nothing was changed." if context.posted else ""
+            return _ask_for_token(context, error)
+        context.session = new_session()
+        context.remember("session", context.session)
+    has_form_key = access.unsign("form", context.form.get("form_key", "")) == context.session.id
+    if context.posted and not (is_bearer or has_form_key):
         return context.problem(
             403, "This form has expired", "Nothing was changed. Reload its page and try again."
         )
     return None
+
+
+def _has_signed_out(context: RequestContext, session: Session) -> bool:
+    return context.site.access.required and open_store(context.store).has_signed_out(session.id)
 
 
 async def _read_form(context: RequestContext, limit: int) -> bool:
@@ -149,30 +164,34 @@ async def _read_form(context: RequestContext, limit: int) -> bool:
     return True
 
 
-def _sign_in(context: RequestContext, path: str, trusted: bool) -> Response:
+def _sign_in(context: RequestContext, path: str, session: Session | None) -> Response:
     """A token in the address always ends in a redirect, so no page has it for a Referer."""
     access = context.site.access
-    if access.is_token(context.form.get("token") or context.query.get("token", "")):
-        if not access.is_session(context.recall("session")):  # forms in other tabs stay good
-            context.remember("session", access.new_session())
-    elif not trusted:
-        context.remember("refused", "1")
+    try:
+        is_signed_in = session is not None and not _has_signed_out(context, session)
+    except StoreUnavailable:
+        is_signed_in = False
+    if access.required and not is_signed_in:  # Otherwise the session stays, for the forms in other tabs.
+        if access.is_token(context.form.get("token") or context.query.get("token", "")):
+            context.remember("session", new_session())
+        else:
+            context.remember("refused", True)
     rest = QueryParams([pair for pair in context.query.multi_items() if pair[0] != "token"])
     return context.redirect(context.url(path) + (f"?{rest}" if rest else ""))
 
 
 def _ask_for_token(context: RequestContext, error: str) -> Response:
     if context.recall("refused"):
-        context.remember("refused", "")
+        context.remember("refused", None)
         error = "That is not this dashboard's token."
     response = context.page("sign_in.html", 401, error=error)
     response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
 
-def _show(page: Page, context: RequestContext) -> Response:
+def _show(page: Page, context: RequestContext, path: str) -> Response:
     try:
-        return page(context)
+        return _admit(context, path) or page(context)
     except StoreUnavailable as error:
         advice = (
             "Your action may or may not have been recorded. Once the store is back, look at the audit "
@@ -186,8 +205,17 @@ def _show(page: Page, context: RequestContext) -> Response:
 
 
 def _sign_out(context: RequestContext) -> Response:
-    if context.posted:
-        context.remember("session", "")
+    if context.posted and context.site.access.required and (session := context.session):
+        context.remember("session", None)
+        context.session = None
+        try:
+            open_store(context.store).sign_out(session.id, session.expires + CLOCK_MARGIN)
+        except StoreUnavailable as error:
+            advice = (
+                "This browser is signed out, but a copy of its cookie would still be let in. To end every "
+                "session, change the token."
+            )
+            return context.problem(503, "The sign-out was not recorded", str(error), advice)
     return context.redirect(context.url())
 
 

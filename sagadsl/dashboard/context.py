@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, urlencode
 
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from sagadsl.dashboard.access import SESSION_SECONDS, Access
+from sagadsl.dashboard.access import SESSION_SECONDS, Access, Session
 from sagadsl.dashboard.rendering import templates
 from sagadsl.store.location import Location
 
@@ -31,9 +31,9 @@ class RequestContext:
         self.query = request.query_params
         self.posted = request.method == "POST"
         self.form = QueryParams()
-        self.session = ""  # set once the visitor is let in
+        self.session: Session | None = None  # set once the visitor is let in
         self._root = quote(request.scope.get("root_path", "").rstrip("/"))
-        self._cookies: dict[str, str] = {}
+        self._cookies: dict[str, object] = {}
 
     def url(self, path: str = "/", **query: object) -> str:
         """Ids travel in the query, since browsers and proxies rewrite the dots and slashes of a path."""
@@ -45,21 +45,28 @@ class RequestContext:
         place = f"{self.request.headers.get('host')}{self._root}"
         return f"sagadsl-{name}-{hashlib.sha256(place.encode()).hexdigest()[:8]}"
 
-    def recall(self, name: str) -> str:
-        return unquote(self.request.cookies.get(self._cookie_name(name), ""))
+    def recall(self, name: str) -> Any:
+        """What was remembered, or None. A cookie that another server on this host has set is not believed."""
+        return self.site.access.unsign(name, self.request.cookies.get(self._cookie_name(name), ""))
 
-    def remember(self, name: str, value: str) -> None:
-        """Keep a value in the browser. An empty one is forgotten."""
+    def remember(self, name: str, value: object) -> None:
+        """Keep a value in the browser. None is forgotten."""
         self._cookies[name] = value
+
+    @property
+    def _is_https(self) -> bool:
+        """A server believes only the proxies that it was told of. A false claim here harms nobody else."""
+        claimed = self.request.headers.get("x-forwarded-proto", ""), self.request.headers.get("origin", "")
+        return any(text.lower().startswith("https") for text in (self.request.scope["scheme"], *claimed))
 
     def send_cookies(self, response: Response) -> None:
         for name, value in self._cookies.items():
             response.set_cookie(
                 self._cookie_name(name),
-                quote(value, safe=""),
-                max_age=SESSION_SECONDS if value else 0,
+                "" if value is None else self.site.access.sign(name, value),
+                max_age=0 if value is None else SESSION_SECONDS,
                 path=self._root or "/",
-                secure=self.request.scope["scheme"] == "https",
+                secure=self._is_https,
                 httponly=True,
                 samesite="lax",  # so that a link in an alert opens signed in
             )
@@ -72,12 +79,12 @@ class RequestContext:
 
     @property
     def form_key(self) -> str:
-        return self.site.access.form_key(self.session)
+        return self.site.access.sign("form", self.session.id) if self.session else ""
 
     def page(self, template: str, code: int = 200, **variables: Any) -> Response:
         notice = self.recall("notice") if self.session else ""
         if notice:
-            self.remember("notice", "")
+            self.remember("notice", None)
         text = templates.get_template(template).render(variables, context=self, url=self.url, notice=notice)
         return HTMLResponse(text, code)
 

@@ -275,5 +275,12 @@ class Store(ABC):
         """How many transactions need attention, and the age of the oldest rollback in progress."""
 
     @abstractmethod
+    def sign_out(self, session: str, until: float) -> None:
+        """Tell every process of the dashboard, until that time, that a session has ended."""
+
+    @abstractmethod
+    def has_signed_out(self, session: str) -> bool: ...
+
+    @abstractmethod
     def prune(self, before: float, after: str, limit: int) -> tuple[int, str | None]:
         """Delete a page of finished transactions. Return how many, and the uid to go on after."""

@@ -390,6 +390,16 @@ class SqlStore(Store):
     def alert_sent(self, uid: str, cause: str) -> None:
         self._change("UPDATE saga_alerts SET expires = NULL WHERE uid = ? AND cause = ?", uid, cause)
 
+    # The dashboard's sessions.
+
+    def sign_out(self, session: str, until: float) -> None:
+        sql = "INSERT INTO saga_sign_outs (session, expires) VALUES (?, ?) ON CONFLICT (session) DO NOTHING"
+        self._change(sql, session, float(until))
+        self._change("DELETE FROM saga_sign_outs WHERE expires < ?", self.now())
+
+    def has_signed_out(self, session: str) -> bool:
+        return bool(self._read("SELECT 1 FROM saga_sign_outs WHERE session = ?", session))
+
     # Retention.
 
     def prune(self, before: float, after: str, limit: int) -> tuple[int, str | None]:

@@ -1,4 +1,5 @@
 import time
+from functools import partial
 
 import pytest
 from starlette.applications import Starlette
@@ -6,6 +7,7 @@ from starlette.routing import Mount
 
 from sagadsl import UsageError, ops, recover
 from sagadsl.dashboard import access, create_app
+from sagadsl.ops.queries import open_store
 from tests.dashboard import shop
 from tests.dashboard.visitor import TOKEN, Visitor
 
@@ -68,18 +70,47 @@ def test_a_session_holds_across_processes_and_ends_with_its_token(visitor):
         assert other.open("/").code == code
 
 
-def test_a_session_expires_and_cannot_be_extended(monkeypatch):
-    guard = access.Access(TOKEN, True, ())
-    session = guard.new_session()
-    assert guard.is_session(session)
-    assert not guard.is_session("9" + session)
-    later = time.time() + access.SESSION_SECONDS + 1
-    monkeypatch.setattr(time, "time", lambda: later)
-    assert not guard.is_session(session)
+def test_a_session_expires(visitor, monkeypatch):
+    cookie = {"Cookie": visitor.open("/").response.request.headers["cookie"]}
+    for shift, code in [(-60, 200), (access.SESSION_SECONDS + 1, 401)]:  # Another host's clock may be behind.
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", partial(float, time.time() + shift))
+            assert visitor.client.get("/", headers=cookie).status_code == code
 
 
-def test_signing_out_ends_the_visit(visitor):
-    assert visitor.submit(visitor.open("/"), "Sign out").code == 401
+def test_a_cookie_that_was_changed_or_is_for_something_else_is_not_believed(visitor):
+    [(name, signed)] = visitor.client.cookies.items()
+    form_key = visitor.open("/").form("Sign out")[1]["form_key"][0]
+    for value in ["", "x", f"x{signed}", signed.partition(".")[0], form_key, "\xe9.\xe9"]:
+        headers = {"Cookie": f"{name}={value}".encode("latin-1")}
+        assert visitor.client.get("/", headers=headers).status_code == 401
+
+
+def test_signing_out_ends_that_session_everywhere_and_no_other(store, visitor):
+    colleague, copy = Visitor(create_app(token=TOKEN)).sign_in(), Visitor(create_app(token=TOKEN))
+    shop.park("order-2")
+    form = visitor.transaction("order-2")
+    copy.client.cookies = visitor.client.cookies
+    assert copy.open("/").code == 200
+    assert visitor.submit(form, "Sign out").code == 401
+    assert (copy.open("/").code, copy.act(form, "Retry").code, colleague.open("/").code) == (401, 401, 200)
+    assert ops.get("order-2").status == "compensation_failed"
+    assert colleague.submit(colleague.open("/"), "Sign out").code == copy.open("/").code == 401
+    assert copy.sign_in().open("/").code == 200
+
+
+def test_a_sign_out_is_kept_until_its_session_has_expired(store):
+    opened = open_store(None)
+    for session, until in [("old", time.time() - 60), ("new", time.time() + 600), ("new", time.time() + 600)]:
+        opened.sign_out(session, until)
+    assert [opened.has_signed_out(session) for session in ("old", "new", "other")] == [False, True, False]
+
+
+def test_a_sign_out_that_the_store_cannot_record_says_so(tmp_path):
+    visitor = Visitor(create_app(tmp_path / "gone.db", token=TOKEN)).sign_in()
+    page = visitor.submit(visitor.open("/"), "Sign out")
+    assert (page.code, page.one("h1").text) == (503, "The sign-out was not recorded")
+    assert visitor.open("/").code == 401
 
 
 def test_the_cookie_is_hidden_from_scripts_and_kept_to_https_and_its_path():

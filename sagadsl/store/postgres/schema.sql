@@ -105,6 +105,12 @@ CREATE TABLE sagadsl.saga_alerts (
     PRIMARY KEY (uid, cause)
 );
 
+-- Sessions of the dashboard that have signed out, and whose cookies have not yet expired.
+CREATE TABLE sagadsl.saga_sign_outs (
+    session text PRIMARY KEY,
+    expires double precision NOT NULL
+);
+
 -- One row for each live process.
 CREATE TABLE sagadsl.saga_leases (
     owner   text PRIMARY KEY,

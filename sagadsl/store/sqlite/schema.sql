@@ -85,6 +85,12 @@ CREATE TABLE saga_alerts (
     PRIMARY KEY (uid, cause)
 ) WITHOUT ROWID;
 
+-- Sessions of the dashboard that have signed out, and whose cookies have not yet expired.
+CREATE TABLE saga_sign_outs (
+    session TEXT PRIMARY KEY,
+    expires REAL NOT NULL
+) WITHOUT ROWID;
+
 -- One row for each process that has a lock file.
 CREATE TABLE saga_owners (
     owner     TEXT PRIMARY KEY,

@@ -1,57 +1,20 @@
-"""The dashboard in headless Chromium, served by `sagadsl dashboard`."""
+"""An operator's work, on a dashboard that `sagadsl dashboard` serves."""
 
-from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode, urljoin
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from sagadsl import ops, recover
 from tests.dashboard import shop
+from tests.dashboard.browser.person import elsewhere, go_to, open_form
 from tests.dashboard.shop import HTML, provider
-from tests.support.servers import program
 
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    executable = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test if the browser reports a broken script, a refused resource or a dialog."""
-    complaints = []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-        page.on("pageerror", complaints.append)
-        page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
-        yield page
-    assert complaints == []
-
-
-def elsewhere(function, *arguments):
-    """Run the application's code away from Playwright's event loop."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(function, *arguments).result()
-
-
-def go_to(page, id):
-    page.keyboard.press("/")
-    page.keyboard.type(id)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", level=1)).to_have_text(id)
+pytestmark = pytest.mark.slow
 
 
 def act(page, action, reason):
-    page.locator("summary", has_text=action).click()
-    form = page.get_by_role("form", name=action)
-    form.get_by_label("Reason").fill(reason)
-    form.get_by_role("button").dblclick()
+    open_form(page, action, reason).get_by_role("button").dblclick()
     expect(page.get_by_role("status")).to_contain_text(f"{action} recorded")
 
 
@@ -61,7 +24,6 @@ def outage():
         shop.park(f"order-{number}")
 
 
-@pytest.mark.slow
 def test_an_operator_clears_up_after_an_outage(start_dashboard, page):
     elsewhere(outage)
     referers = []
@@ -114,7 +76,6 @@ def test_an_operator_clears_up_after_an_outage(start_dashboard, page):
     assert not any("token" in referer for referer in referers)
 
 
-@pytest.mark.slow
 def test_awkward_text_runs_no_script_and_fits_any_screen(start_dashboard, page):
     ids = [HTML, "..", "W" * 255]
     for id in ids:
@@ -129,7 +90,6 @@ def test_awkward_text_runs_no_script_and_fits_any_screen(start_dashboard, page):
             assert page.evaluate("document.documentElement.scrollWidth") <= width, url
 
 
-@pytest.mark.slow
 def test_an_open_list_keeps_itself_current_but_not_while_it_is_typed_in(start_dashboard, page):
     elsewhere(shop.park, "order-1")
     page.clock.install()

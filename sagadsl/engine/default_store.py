@@ -8,24 +8,22 @@ Once a process has used it, it stays, and whatever would split or lose the recor
 import logging
 import math
 import os
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+from sagadsl import system
 from sagadsl.core.errors import UsageError
 from sagadsl.core.naming import SOURCE_CHECKS, SOURCES, Source
 from sagadsl.core.status import FINISHED, Status
 from sagadsl.engine import testruns
 from sagadsl.engine.homes import IN_FOLDER, installed_in, nearest_store, store_of
 from sagadsl.store.location import new_store
+from sagadsl.store.migration import sqlite as migration
 from sagadsl.store.records import Query
 from sagadsl.telemetry import log
-
-if os.name == "posix":  # Elsewhere there are no SQLite stores, and opening one says so.
-    from sagadsl.store.migration import sqlite as migration
 
 # Hosts whose disks go with the process, by a variable that each of them sets.
 _HOSTS_WITHOUT_A_DISK = {
@@ -42,7 +40,8 @@ _CONTAINER_VARIABLES = ("KUBERNETES_SERVICE_HOST", "ECS_CONTAINER_METADATA_URI_V
 # An empty file beside a store, dated when the folder's own application first took it as its default.
 # Anything older may have been put there by another program that only had that working directory.
 _ADOPTED = "adopted"
-# A link beside an installed package's store, to the `site-packages` folder whose code uses it.
+# A file beside an installed package's store, which names the `site-packages` folder whose code uses it.
+# It is no link, because Windows lets few users make one.
 _INSTALLATION = "installation"
 
 _in_use: Path | None = None
@@ -152,7 +151,7 @@ def _warn_in_a_container(path: Path) -> None:
 
 
 def _migrate(path: Path) -> None:
-    if os.name == "posix" and (converted := migration.migrate(path)) is not None:
+    if (converted := migration.migrate(path)) is not None:
         summary = f"Converted {converted} transaction(s) in {path}, which sagadsl 0.1.0 can no longer use."
         log(logging.INFO, "saga.store.migrated", {"summary": summary})
 
@@ -162,21 +161,30 @@ def _adopt(path: Path, source: Source) -> None:
     with suppress(OSError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.with_name(_ADOPTED).touch(0o600, exist_ok=False)
-    link = path.with_name(_INSTALLATION)
-    if (folder := installed_in(source)) and not link.exists():
+    if (folder := installed_in(source)) and _installation_of(path) is None:
         with suppress(OSError):
-            link.unlink(missing_ok=True)  # It may lead to an environment that has been deleted.
-            link.symlink_to(folder)
+            # It is put in place whole, since a part of it could name another folder.
+            draft = path.with_name(f"{_INSTALLATION}-{os.getpid()}")
+            draft.write_bytes(os.fsencode(folder))
+            draft.replace(path.with_name(_INSTALLATION))
+
+
+def _installation_of(path: Path) -> Path | None:
+    """The folder whose code has taken this store, unless that environment has been deleted."""
+    try:
+        folder = os.fsdecode(path.with_name(_INSTALLATION).read_bytes())
+    except OSError:
+        return None
+    return Path(folder).resolve() if os.path.exists(folder) else None
 
 
 def _refuse_another_installations_store(path: Path, source: Source) -> None:
     """Two environments may each have a package `app`, or be the staging and the live copy of one."""
-    link, folder = path.with_name(_INSTALLATION), installed_in(source)
-    if folder and link.exists() and link.resolve() != folder:
+    if (folder := installed_in(source)) and (other := _installation_of(path)) not in (None, folder):
         raise UsageError(
-            f"The default store {path} belongs to the package of the same name in {link.resolve()}, whose "
+            f"The default store {path} belongs to the package of the same name in {other}, whose "
             "work this code must not undo. Name a store in SAGADSL_STORE or configure(store=). If this "
-            f"installation replaces that one, delete the link {link}."
+            f"installation replaces that one, delete the file {path.with_name(_INSTALLATION)}."
         )
 
 
@@ -189,8 +197,8 @@ def _refuse_to_leave_work_behind(path: Path) -> None:
         return
     mark = earlier.with_name(_ADOPTED)
     adopted = mark.stat().st_mtime if mark.exists() else math.inf
-    option = f"--store {shlex.quote(str(earlier))}"
-    if os.name == "posix" and migration.is_old(earlier):
+    option = f"--store {system.shell_word(str(earlier))}"
+    if migration.is_old(earlier):
         left = migration.count_open_work(earlier, created_before=adopted)
         first = f"It has the format of sagadsl 0.1.0, so run `sagadsl migrate {option}`. Then set"
     else:

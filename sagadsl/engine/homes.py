@@ -5,6 +5,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from sagadsl import system
 from sagadsl.core.naming import Source, script_name
 
 IN_FOLDER = Path(".sagadsl", "store.db")
@@ -16,12 +17,12 @@ def store_of(source: Source) -> Path | None:
     if source.file is None:
         return None
     folder, name = _imported_from(Path(source.file), source.imported_as)
+    if folder.is_file():  # The code is in a zip file, as is that of each program that pip makes on Windows.
+        folder = folder.parent
     if _is_installed(folder):
-        return _state_folder() / _package(folder, name) / IN_FOLDER.name
+        return system.state_folder() / "sagadsl" / _package(folder, name) / IN_FOLDER.name
     if folder == Path(sysconfig.get_path("stdlib")).resolve():  # A REPL gives its own file as `__file__`.
         return None
-    if folder.is_file():  # The code is in a zip file.
-        folder = folder.parent
     return (folder.parent if folder.name == "src" else folder) / IN_FOLDER
 
 
@@ -65,8 +66,3 @@ def _package(folder: Path, name: str) -> str:
         if folder.joinpath(*parts[:depth], "__init__.py").exists():
             return ".".join(parts[:depth])
     return ".".join(parts[:2])
-
-
-def _state_folder() -> Path:
-    given = Path(os.environ.get("XDG_STATE_HOME", ""))
-    return (given if given.is_absolute() else Path.home() / ".local" / "state").resolve() / "sagadsl"

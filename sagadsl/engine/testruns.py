@@ -23,8 +23,9 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+from sagadsl import system
 from sagadsl.store.base import Store
-from sagadsl.store.location import shared_store
+from sagadsl.store.location import close_stores_in, shared_store
 
 STAND_INS = "SAGADSL_TEST_FOLDER"
 PYTEST_STORE = "SAGADSL_TEST_STORE"
@@ -43,6 +44,7 @@ def _own_folder() -> Path:
     @atexit.register
     def remove() -> None:
         if os.getpid() == maker:  # A forked child runs its parent's exit hooks.
+            close_stores_in(folder)  # Windows deletes no file that is open.
             shutil.rmtree(folder, ignore_errors=True)
 
     return folder
@@ -106,7 +108,8 @@ def stand_in(store: Store, folder: Path) -> Store:
     """The same empty store for each use of a real one, which is never connected to."""
     if Path(store.name).is_relative_to(folder):
         return store
-    substitute = shared_store(folder / f"{hashlib.sha256(os.fsencode(store.name)).hexdigest()[:16]}.db")
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(store.name))).hexdigest()
+    substitute = shared_store(folder / f"{digest[:16]}.db")
     substitute.open()  # The real one may exist, so an operator's call must not find this one missing.
     return substitute
 
@@ -136,5 +139,4 @@ def _on_connection(**details: object) -> None:
 stand_in_folder()
 if _signals := sys.modules.get("django.db.backends.signals"):
     _signals.connection_created.connect(_on_connection)
-if os.name == "posix":
-    os.register_at_fork(after_in_child=lambda: os.environ.update(variables_for_child()))
+system.register_at_fork(after_in_child=lambda: os.environ.update(variables_for_child()))

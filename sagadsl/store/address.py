@@ -25,6 +25,10 @@ _UNKNOWN = (
     "postgresql://user:password@host/database, or a path that starts with /, ./ or ~/, or a plain one that "
     "ends in .db, such as data/sagas.db. If it is a variable that nothing has expanded, pass its value."
 )
+_REMOTE = (
+    "That store is on a network share, where SQLite's locks are not safe. Name a file on a local disk, or "
+    "postgresql://user:password@host/database, in SAGADSL_STORE or configure(store=)."
+)
 
 
 def parse(location: object) -> Address:
@@ -39,6 +43,7 @@ def parse(location: object) -> Address:
     if url is None:
         if _CONNINFO.match(text):
             return _postgres(text)
+        _refuse_a_share(text)
         is_database = text.lower().endswith(_SUFFIXES) or os.path.isfile(text)
         return _file(text, certain=_is_anchored(text) or (_is_plain(text) and is_database))
     scheme, slashes = url["scheme"].lower(), len(url["slashes"])
@@ -50,12 +55,20 @@ def parse(location: object) -> Address:
     raise UsageError(_UNKNOWN)
 
 
+def _refuse_a_share(path: str) -> None:
+    """Only Windows has drives. One that is no letter is a server and its share, or a device."""
+    drive, _ = os.path.splitdrive(path)
+    if drive and not re.fullmatch(r"([\\/]{2}[?.][\\/])?(\w:|Volume\{.*)", drive):
+        raise UsageError(_REMOTE)
+
+
 def _is_anchored(text: str) -> bool:
     """Whether the text says where it starts from, as only a path does."""
     path = os.path.expanduser(text).replace(os.sep, "/")
-    if path.startswith("//"):  # A URL that has lost its scheme begins like this too, but with a host.
+    # A URL that has lost its scheme begins like this too, but with a host.
+    if path.startswith("//") and not os.path.splitdrive(path)[0]:
         return os.path.isdir("/" + path.lstrip("/").partition("/")[0])
-    return path.startswith(("./", "../")) or os.path.isabs(path)
+    return path.startswith(("/", "./", "../")) or os.path.isabs(path)
 
 
 def _is_plain(text: str) -> bool:
@@ -67,10 +80,13 @@ def _path_in_url(scheme: str, slashes: int, rest: str) -> str:
     if "mode=memory" in query:
         return ":memory:"
     if scheme == "file" and slashes == 2:
-        return unquote(re.sub("^localhost/", "/", path))
+        path = re.sub("^localhost/", "/", path)
     # As in SQLAlchemy, sqlite:///name is relative and sqlite:////name absolute.
-    relative = slashes == 0 or (scheme != "file" and slashes in (2, 3))
-    return unquote(path if relative else "/" + path)
+    elif slashes and (scheme == "file" or slashes not in (2, 3)):
+        path = "/" + path
+    path = unquote(path)
+    # A drive is where a path starts, so the slash in file:///C:/name is no part of it.
+    return path[1:] if path.startswith("/") and os.path.splitdrive(path[1:])[0] else path
 
 
 def _file(text: str, *, certain: bool) -> Path:
@@ -81,9 +97,12 @@ def _file(text: str, *, certain: bool) -> Path:
     if text.endswith(("/", os.sep)) and (certain or _is_plain(text[:-1])):
         raise UsageError("That store is a folder. Name a file in it, such as store.db.")
     # Path() and os.path.join() make a folder of a URL's scheme.
-    if not certain or "\0" in text or re.search(r"[A-Za-z]\w+:/", text):
+    if not certain or "\0" in text or re.search(r"[A-Za-z]\w+:/", text.replace(os.sep, "/")):
         raise UsageError(_UNKNOWN)
-    return Path(os.path.realpath(os.path.expanduser(text)))
+    _refuse_a_share(text)
+    path = os.path.realpath(os.path.expanduser(text))
+    _refuse_a_share(path)  # A mapped drive or a link may lead to one.
+    return Path(path)
 
 
 def _postgres(text: str) -> dict[str, str]:

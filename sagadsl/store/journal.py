@@ -1,7 +1,6 @@
 """One writer's events on their way into a transaction's log."""
 
 import os
-import time
 from collections.abc import Awaitable, Mapping
 from operator import itemgetter
 from typing import Any
@@ -15,6 +14,7 @@ from sagadsl.core.status import ACTIVE, RUNNING, Status
 from sagadsl.core.text import printable
 from sagadsl.store.base import Store
 from sagadsl.store.records import Beginning, Header, Position, Write, to_lines
+from sagadsl.system import time_ns
 
 _KIND = itemgetter(0)
 _MOVES = frozenset({events.STATUS, events.CLAIMED, events.RELEASED})
@@ -30,7 +30,7 @@ def new_token() -> str:
 
 def new_uid() -> str:
     """32 hex digits that sort by time, which keeps the store's indexes append-only."""
-    return f"{time.time_ns() // 1000:014x}{os.urandom(9).hex()}"
+    return f"{time_ns() // 1000:014x}{os.urandom(9).hex()}"
 
 
 class UndoRequested(SagaError):

@@ -6,12 +6,12 @@ import threading
 import weakref
 from pathlib import Path
 
-from sagadsl.core.errors import UsageError
+from sagadsl import system
 from sagadsl.store.address import Address, parse
 from sagadsl.store.base import Store
 
-if os.name == "posix":  # now, because a child that is forked in the middle of an import waits for it for ever
-    from sagadsl.store.sqlite.store import SqliteStore
+# This is imported now, because a child that is forked in the middle of an import waits for it for ever.
+from sagadsl.store.sqlite.store import SqliteStore
 
 Location = str | os.PathLike[str] | Store
 
@@ -39,8 +39,6 @@ def _build(place: Address) -> Store:
         from sagadsl.store.postgres.store import PostgresStore
 
         return PostgresStore(place)
-    if os.name != "posix":
-        raise UsageError("sagadsl's stores need Linux or macOS. On Windows, use WSL, or durable=False.")
     return SqliteStore(place)
 
 
@@ -96,6 +94,13 @@ def _close_at_exit() -> None:
             store.close_at_exit()
 
 
+def close_stores_in(folder: Path) -> None:
+    """At exit, close the stores in a temporary folder before it is deleted."""
+    for place, store in list(_registry().by_place.items()):
+        if isinstance(place, Path) and place.is_relative_to(folder):
+            store.close_at_exit()
+
+
 def close_stores() -> None:
     for registry in list(_registries.values()):
         for store in list(registry.by_place.values()):
@@ -103,7 +108,6 @@ def close_stores() -> None:
     _registry().kept.clear()
 
 
-if os.name == "posix":
-    os.register_at_fork(
-        before=lambda: _registry().lock.acquire(), after_in_parent=lambda: _registry().lock.release()
-    )
+system.register_at_fork(
+    before=lambda: _registry().lock.acquire(), after_in_parent=lambda: _registry().lock.release()
+)

@@ -6,7 +6,6 @@ a server that accepts bytes and never answers must not hold a caller for ever.
 """
 
 import re
-import select
 import threading
 import time
 from contextlib import suppress
@@ -15,6 +14,8 @@ from typing import Any
 import psycopg
 from psycopg import pq
 from psycopg.pq.abc import PGconn, PGresult
+
+from sagadsl import system
 
 CANCEL_PATIENCE = 1.0
 _NO_ANSWER = "the server did not answer in time"
@@ -52,7 +53,7 @@ class Line:
         self.is_in_use = False
         self._parameters = parameters
         self._connection: psycopg.Connection[Any] | None = None
-        self._poller = select.poll()
+        self._poller = system.poller()
         self._is_unreplicated = False
 
     def execute(
@@ -88,8 +89,8 @@ class Line:
         if self._connection is None:
             connection = psycopg.connect(psycopg.conninfo.make_conninfo(**self._parameters), autocommit=True)
             connection.add_notice_handler(self._notice)
-            self._poller = select.poll()
-            self._poller.register(connection.pgconn.socket, select.POLLIN)
+            self._poller = system.poller()
+            self._poller.register(connection.pgconn.socket, system.READABLE)
             self._connection = connection
         return self._connection.pgconn
 
@@ -105,9 +106,9 @@ class Line:
         else:
             wire.send_query_params(sql, values, result_format=binary)
         while wire.flush():
-            self._poller.modify(wire.socket, select.POLLIN | select.POLLOUT)
+            self._poller.modify(wire.socket, system.READABLE | system.WRITABLE)
             self._wait(wire, deadline)
-            self._poller.modify(wire.socket, select.POLLIN)
+            self._poller.modify(wire.socket, system.READABLE)
         last = None
         while True:  # Read to the very end, since the commit itself can fail after the rows have come.
             while wire.is_busy():

@@ -17,11 +17,12 @@ from importlib import resources
 from pathlib import Path
 from typing import TypeVar
 
+from sagadsl import system
 from sagadsl.core.errors import StoreUnavailable
 from sagadsl.core.signals import pass_on
 from sagadsl.store.records import FORMAT
 from sagadsl.store.sqlite import owners
-from sagadsl.store.sqlite.locks import Locks
+from sagadsl.store.sqlite.locks import Locks, SystemLocks
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
@@ -54,7 +55,7 @@ def _inode(path: str) -> int:
 
 
 def schema() -> str:
-    return resources.files(__package__).joinpath("schema.sql").read_text()
+    return resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
 
 
 class Connection:
@@ -195,7 +196,11 @@ class Connection:
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
             finally:
-                locks.end_turn()
+                try:
+                    locks.end_turn()
+                except BaseException:  # On Windows that is Python code, which Ctrl-C can interrupt.
+                    locks.end_turn()
+                    raise
 
     # Connecting.
 
@@ -229,7 +234,7 @@ class Connection:
                     PRAGMA journal_size_limit = {WAL_LIMIT}"""
             )
             self._flushing, self._inode = True, facts.st_ino
-            self._locks = self._locks or Locks(Path(f"{self.path}-locks"), facts)
+            self._locks = self._locks or SystemLocks(Path(f"{self.path}-locks"), facts)
             # An operator can still read while a frozen process holds the turn.
             if empty or connection.execute("PRAGMA journal_mode").fetchall() != [("wal",)]:
                 self._in_turn(connection, self._prepare, True)
@@ -351,6 +356,6 @@ def _after_fork_in_child() -> None:
         _held.pop()._unlock()
 
 
-os.register_at_fork(
+system.register_at_fork(
     before=_before_fork, after_in_parent=_after_fork_in_parent, after_in_child=_after_fork_in_child
 )

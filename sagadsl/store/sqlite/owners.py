@@ -18,16 +18,12 @@ that lacks such a row has gone back in time, and is held.
 Every function that changes something is called during a turn, and commits what it changes.
 """
 
-import os
 import sqlite3
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from sagadsl.core.status import ACTIVE
 from sagadsl.store.sql import COPIED, HOLD, Life, has_status
-from sagadsl.store.sqlite.locks import Locks
+from sagadsl.store.sqlite.locks import Locks, Process
 
 _RESTORED = "The store seems to have been restored from a backup, so this may have finished since."
 _UNSEEN = "Its owner's lock file is missing, and that process may still be running in another container."
@@ -36,37 +32,12 @@ _UNSEEN = "Its owner's lock file is missing, and that process may still be runni
 class _Owner(NamedTuple):
     owner: str
     folder: str
-    boot: str
-    namespace: str
-    pid: int
-
-
-@cache
-def _machine(pid: int) -> tuple[str, str]:
-    """The boot and the namespace within which a pid means something. Only Linux tells."""
-    try:
-        return Path("/proc/sys/kernel/random/boot_id").read_text().strip(), os.readlink("/proc/self/ns/pid")
-    except (FileNotFoundError, PermissionError):
-        return "", ""
-
-
-def _life_by_pid(owner: _Owner) -> Life:
-    boot, namespace = _machine(os.getpid())
-    if owner.boot != boot:
-        return Life.DEAD
-    if owner.namespace != namespace:
-        return Life.UNSURE
-    try:
-        with suppress(PermissionError):  # It exists, and belongs to another user.
-            os.kill(owner.pid, 0)
-    except ProcessLookupError:
-        return Life.DEAD
-    return Life.ALIVE
+    process: Process
 
 
 def _registered(connection: sqlite3.Connection) -> list[_Owner]:
-    rows = connection.execute(f"SELECT {', '.join(_Owner._fields)} FROM saga_owners").fetchall()
-    return [_Owner._make(row) for row in rows]
+    rows = connection.execute("SELECT owner, folder, boot, namespace, pid FROM saga_owners").fetchall()
+    return [_Owner(owner, folder, Process(*process)) for owner, folder, *process in rows]
 
 
 def lives(connection: sqlite3.Connection, locks: Locks, owners: list[str]) -> dict[str, Life]:
@@ -79,9 +50,9 @@ def lives(connection: sqlite3.Connection, locks: Locks, owners: list[str]) -> di
 
 def register(connection: sqlite3.Connection, locks: Locks, owner: str) -> None:
     forget(connection, locks, [other for other in locks.owners() if locks.life(other) is Life.DEAD])
-    row = _Owner(owner, locks.own(owner), *_machine(os.getpid()), os.getpid())
     connection.execute(
-        f"INSERT OR REPLACE INTO saga_owners ({', '.join(row._fields)}) VALUES (?, ?, ?, ?, ?)", row
+        "INSERT OR REPLACE INTO saga_owners (owner, folder, boot, namespace, pid) VALUES (?, ?, ?, ?, ?)",
+        (owner, locks.own(owner), *locks.this_process()),
     )
 
 
@@ -121,7 +92,7 @@ def _forgotten(connection: sqlite3.Connection, locks: Locks) -> list[str]:
 def _missing(connection: sqlite3.Connection, locks: Locks) -> list[_Owner]:
     """The owners that have no lock file and cannot be seen to live."""
     without_file = (row for row in _registered(connection) if locks.life(row.owner) is Life.UNSURE)
-    return [row for row in without_file if _life_by_pid(row) is not Life.ALIVE]
+    return [row for row in without_file if locks.life_without_file(row.process) is not Life.ALIVE]
 
 
 def is_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> bool:
@@ -146,7 +117,7 @@ def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> No
     for row in _missing(connection, locks):
         if row.folder == locks.mark():
             connection.execute(HOLD, (_RESTORED,))
-        elif _life_by_pid(row) is Life.UNSURE:
+        elif locks.life_without_file(row.process) is Life.UNSURE:
             connection.execute(f"{HOLD} AND owner = ?", (_UNSEEN, row.owner))
         connection.execute("DELETE FROM saga_owners WHERE owner = ?", (row.owner,))
     connection.execute("COMMIT")

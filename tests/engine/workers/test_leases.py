@@ -127,6 +127,7 @@ def test_a_wrong_clock_steals_nothing_and_loses_nothing(shop):
     clock = """
         true_time, true_ns = time.time, time.time_ns
         time.time, time.time_ns = lambda: true_time() + {0}, lambda: true_ns() + {0} * 10**9
+        sys.modules["sagadsl.store.journal"].time_ns = time.time_ns
     """
     slow = """
         with (order := Order()).transaction(id="paused") as tx:

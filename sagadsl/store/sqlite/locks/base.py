@@ -1,0 +1,105 @@
+"""The folder of locks, as it is on every system.
+
+Each owner holds a lock on a file of its own there. The kernel drops a lock when its process dies, so death
+is seen at once. One more lock, the turn, is held for each write.
+"""
+
+import os
+import random
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from sagadsl.store.sql import Life
+
+COMMON = "common-"  # Files with this prefix belong to no owner.
+_MARK = "mark-"  # The file with this prefix tells the folder from one that was cleared and made again.
+_LAST = "last-owner"  # The lock file of the latest owner to leave stays under this name.
+
+
+class Process(NamedTuple):
+    """A pid, with the boot and the namespace within which it means something. Only Linux tells those."""
+
+    boot: str
+    namespace: str
+    pid: int
+
+
+def keep_trying(lock: Callable[[], bool], patience: float) -> None:
+    """A lock that blocks could not give up on a frozen holder."""
+    deadline = time.monotonic() + patience
+    while not lock():
+        if time.monotonic() > deadline:
+            raise TimeoutError("another process holds its write lock") from None
+        time.sleep(random.uniform(0.0001, 0.002))
+
+
+class Locks(ABC):
+    """One thread at a time uses these."""
+
+    end_turn: Callable[[], None]  # It may be called without the turn.
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    @abstractmethod
+    def take_turn(self, patience: float) -> None:
+        """Many SQLite releases can corrupt a WAL that two processes write and checkpoint at once."""
+
+    def mark(self) -> str | None:
+        return min((name for name in os.listdir(self._folder) if name.startswith(_MARK)), default=None)
+
+    def owners(self) -> list[str]:
+        return [name for name in os.listdir(self._folder) if not name.startswith((_MARK, COMMON))]
+
+    def own(self, owner: str) -> str:
+        """Show this process as alive, and return the folder's mark. Call this during a turn."""
+        if (mark := self.mark()) is None:
+            (self._folder / (mark := _MARK + os.urandom(8).hex())).touch()
+        self._hold(owner)
+        return mark
+
+    @abstractmethod
+    def _hold(self, owner: str) -> None:
+        """Lock this process's file. After a power cut, it must be there to show that its owner is dead."""
+
+    @abstractmethod
+    def witness(self, uid: str, seq: int) -> None:
+        """Name a flushed row in this owner's lock file, where putting back a backup cannot erase it."""
+
+    @abstractmethod
+    def witnessed(self, owner: str) -> tuple[str, int, float] | None:
+        """The uid and the seq that an owner named last, and when."""
+
+    def retire(self, owner: str) -> None:
+        """Remove an owner's file, and keep the row that it names."""
+        if self.witnessed(owner):
+            self._rename(owner, _LAST)
+        else:
+            self.remove(owner)
+
+    def _rename(self, owner: str, name: str) -> None:
+        (self._folder / owner).replace(self._folder / name)
+
+    def remove(self, owner: str) -> None:
+        (self._folder / owner).unlink(missing_ok=True)
+
+    @abstractmethod
+    def deleted(self) -> bool:
+        """Whether someone has cleared away these locks."""
+
+    @abstractmethod
+    def life(self, owner: str) -> Life:
+        """What an owner's file says of it. If the file is missing, that is UNSURE."""
+
+    @abstractmethod
+    def this_process(self) -> Process: ...
+
+    @abstractmethod
+    def life_without_file(self, process: Process) -> Life:
+        """What else can be told of an owner whose file is missing."""
+
+    @abstractmethod
+    def close(self) -> None: ...

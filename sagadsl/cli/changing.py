@@ -9,14 +9,16 @@ import click
 
 from sagadsl import ops
 from sagadsl.cli import records
-from sagadsl.cli.output import count, json_option, progress, say, say_json
+from sagadsl.cli.output import json_option, progress, say, say_json
 from sagadsl.cli.reading import filters
 from sagadsl.cli.running import HELD_ADVICE, run_recovery, start_logging
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core import events
+from sagadsl.core.standing import Outcome
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.core.times import seconds
-from sagadsl.ops.queries import parse_statuses
+from sagadsl.ops.queries import parse_statuses, parse_value
+from sagadsl.ops.wording import count
 from sagadsl.store.base import Store
 
 _LATER = "A worker carries on from here, as does `sagadsl recover --app MODULE`."
@@ -70,15 +72,20 @@ def _act(
     target: Target, as_json: bool, action: Callable[..., ops.Record], *args: Any, **options: Any
 ) -> None:
     store = target.open()  # an application that cannot be imported stops the command before any change
-    [record], well = _carry_on(target, store, [action(*args, **options, store=store)])
+    _report(target, store, as_json, action(*args, **options, store=store), {})
+
+
+def _report(target: Target, store: Store, as_json: bool, changed: ops.Record, more: dict[str, Any]) -> None:
+    [record], well = _carry_on(target, store, [changed])
     if as_json:
-        say_json(records.as_dict(record))
+        say_json(records.as_dict(record) | more)
     else:
         say(records.outcome(record))
     if record.undo_pending:
         say(_BY_OWNER, err=True)
-    if record.status is Status.COMPENSATED and record.not_undone:
-        say(f"These steps have no compensation, and still stand: {', '.join(record.not_undone)}", err=True)
+    if record.status in (Status.COMPENSATED, Status.RESOLVED):
+        for line in records.left_behind(record):
+            say(line, err=True)
     if record.in_doubt:
         say("A step in doubt needs attention until you check it and run `sagadsl resolve --step`.", err=True)
     if record.unreceived:
@@ -172,8 +179,13 @@ def skip(target: Target, id: str, named: str | None, step: str | None, as_json: 
 @click.argument("id")
 @click.argument("named", metavar="[STEP]", required=False)
 @click.option("--step", help=f"The step in doubt. {_step_help}")
+@click.option(
+    "--outcome",
+    metavar="|".join(Outcome),
+    help="What became of the step (by default it is undone, by hand), or with --force of all that is left.",
+)
 @click.option("--message", help="The unreceived message. Its number, name or key.")
-@click.option("--force", is_flag=True, help="Close it although steps still stand. They are never undone.")
+@click.option("--force", is_flag=True, help="Close it although steps stand, or may. Nothing will undo them.")
 @_action
 def resolve(
     target: Target, id: str, named: str | None, step: str | None, as_json: bool, **options: Any
@@ -191,6 +203,30 @@ def undo(target: Target, id: str, as_json: bool, **options: Any) -> None:
     One that is running is rolled back by its owner, and this command does not wait for that.
     """
     _act(target, as_json, ops.undo, id, **options)
+
+
+@click.command()
+@click.argument("id")
+@click.argument("name")
+@click.argument("value", required=False)
+@click.option("--text", help="The value as plain text, in place of VALUE.")
+@click.option("--key", help="If the transaction has had a message with this key, nothing is sent.")
+@_action
+def send(
+    target: Target, id: str, name: str, value: str | None, text: str | None, as_json: bool, **options: Any
+) -> None:
+    """Give a flow the message NAME. VALUE is JSON, and null if left out. With --app, run the flow at once."""
+    if value is not None and text is not None:
+        raise click.UsageError("Give either VALUE or --text.")
+    parsed, store = parse_value(value or "") if text is None else text, target.open()
+    is_new = ops.send(id, name, parsed, **options, store=store)
+    record = ops.get(id, store=store)
+    is_pending = any(message.name == name and message.state == "pending" for message in record.messages)
+    if not is_new:
+        say("It has had a message with that key, so nothing was sent.", err=True)
+    elif is_pending and record.wait and name not in record.wait.names:
+        say(f"It is not waiting for {name!r} now. The message is kept until the flow asks for it.", err=True)
+    _report(target, store, as_json, record, {"sent": is_new})
 
 
 @click.command()
@@ -253,4 +289,4 @@ def prune(target: Target, older_than: str, reason: str, as_json: bool) -> None:
         say(f"Deleted {count(deleted)}.")
 
 
-COMMANDS = [retry, skip, resolve, undo, hold, release, prune]
+COMMANDS = [retry, skip, resolve, undo, send, hold, release, prune]

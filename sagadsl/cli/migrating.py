@@ -2,10 +2,11 @@
 
 import click
 
-from sagadsl.cli.output import count, json_option, say, say_json
+from sagadsl.cli.output import json_option, say, say_json
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core.errors import OldFormat, StoreUnavailable
 from sagadsl.engine import settings
+from sagadsl.ops.wording import count
 from sagadsl.store import migration
 from sagadsl.store.base import Store
 from sagadsl.store.location import shared_store

@@ -45,25 +45,25 @@ def say_json(value: object) -> None:
     click.echo("]" if isinstance(value, Iterator) else encode(value), stdout)
 
 
+class Lines(str):
+    """The last cell of a row, if its line breaks are to be shown. Further lines are set in below it."""
+
+
 def table(rows: Iterable[Sequence[object]], heading: Sequence[str] = (), indent: str = "") -> None:
     """A row that is plain text runs across the columns."""
-    lines = [
-        row if isinstance(row, str) else [printable(str(cell)) for cell in row]
-        for row in itertools.chain([heading] * bool(heading), rows)
-    ]
-    columns = zip(*(row for row in lines if isinstance(row, list)), strict=True)
+    lines = list(itertools.chain([heading] * bool(heading), rows))
+    cells = [row if isinstance(row, str) else list(map(_first_line, row)) for row in lines]
+    columns = zip(*(row for row in cells if isinstance(row, list)), strict=True)
     widths = [min(WIDEST_COLUMN, max(map(len, column))) for column in columns]
-    for number, row in enumerate(lines):
+    for number, (row, given) in enumerate(zip(cells, lines, strict=True)):
         line = row if isinstance(row, str) else "  ".join(map(str.ljust, row, widths)).rstrip()
         say(indent + line, bold=bool(heading) and number == 0)
+        for further in given[-1].expandtabs().split("\n")[1:] if isinstance(given[-1], Lines) else ():
+            say(f"{indent}    | {further}")
 
 
-def moment(at: datetime) -> str:
-    return f"{at:%Y-%m-%d %H:%M:%S}Z"
-
-
-def count(number: int, noun: str = "transaction") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _first_line(cell: object) -> str:
+    return printable(cell.expandtabs().partition("\n")[0] if isinstance(cell, Lines) else str(cell))
 
 
 def quote(word: str) -> str:

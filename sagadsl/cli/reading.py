@@ -9,11 +9,14 @@ import click
 
 from sagadsl import ops
 from sagadsl.cli import records
-from sagadsl.cli.output import json_option, moment, say, say_json, table
+from sagadsl.cli.output import json_option, say, say_json, table
+from sagadsl.cli.suggestions import next_commands
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core.errors import UsageError
 from sagadsl.core.status import Status
 from sagadsl.ops.queries import parse_labels
+from sagadsl.ops.trail import time_in_words
+from sagadsl.ops.wording import waiting
 
 DEFAULT_LIMIT = 500
 
@@ -70,8 +73,8 @@ def filters(limit: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
 
 
 def _row(record: ops.Record) -> tuple[str, ...]:
-    changed = moment(record.updated_at)
-    return record.id, record.saga, record.status, changed, records.trouble(record), records.waiting(record)
+    changed = time_in_words(record.updated_at)
+    return record.id, record.saga, record.status, changed, records.trouble(record), waiting(record)
 
 
 @click.command("list")
@@ -108,7 +111,7 @@ def show(target: Target, id: str, values: bool, whole: bool, as_json: bool) -> N
     where = [] if target.store is None else ["--store", store.name]
     where += [word for app in target.apps for word in ("--app", app)]
     if as_json:
-        commands = [command for _, command in records.next_commands(record, where)]
+        commands = [command for _, command in next_commands(record, where)]
         say_json(records.as_dict(record, values) | {"next": commands})
     else:
         records.show(record, values, whole, where)

@@ -5,16 +5,17 @@ Its caller writes the events, on condition that the situation still holds.
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Final
 
-from sagadsl.core import events, progress
+from sagadsl.core import events, progress, spelling
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.events import CONFIRM, FORWARD, NO_FACTS, Event
-from sagadsl.core.history import History
-from sagadsl.core.standing import left_standing
+from sagadsl.core.history import DONE, History
+from sagadsl.core.spelling import MOST_NAMED
+from sagadsl.core.standing import Account, Outcome, Standing, is_counted_on
 from sagadsl.core.status import FAILED, UNDECIDED, Status
 
 RETRY: Final = "retry"
@@ -28,9 +29,9 @@ CHANGED: Final = "it has changed since it was read. Look at it again"
 MID_ATTEMPT: Final = (
     "an attempt is in progress. Try again once that has failed, or if it hangs, end its owner's process"
 )
-MOST_NAMED = 20  # in a refusal
 MOST_RECORDED = 1000  # names of steps that a resolve leaves standing
 
+_UNDOABLE = (Status.COMPLETED, Status.PAUSED, *UNDECIDED)
 # One that has not failed is closed by way of its failed status, and so is never called compensated.
 _WAY_TO_FAILED = {
     Status.RUNNING: [Status.COMPENSATING, Status.COMPENSATION_FAILED],
@@ -50,6 +51,7 @@ class Action:
     new_key: bool = False
     force: bool = False
     message: str | int | None = None  # as the operator typed it
+    outcome: Outcome | None = None  # of the step in doubt, or with `force` of all that is left
     is_pinned: bool = False  # whether it names the revision that it is meant for, and so cannot be a repeat
 
 
@@ -69,6 +71,12 @@ class Situation:
     is_stranded: bool = False  # whether it has no owner, and recovery cannot load it
     unreceived: Mapping[int, str] = field(default_factory=dict)  # the name of each such message, by number
     message_keys: Mapping[int, str | None] = field(default_factory=dict)  # of all, if any is unreceived
+    notes: Sequence[Event] = ()
+    why_held: str = ""
+
+    @cached_property
+    def account(self) -> Account:
+        return Account(self.history, self.doubts, self.notes, is_held=self.is_held)
 
     @cached_property
     def struggle(self) -> progress.Struggle | None:
@@ -106,7 +114,14 @@ class Situation:
 
     @property
     def standing(self) -> list[str]:
-        return left_standing(self.history, self.doubts)
+        return [call.name for call in self.account.left()]
+
+    @property
+    def needs_new_key(self) -> bool:
+        """Whether the failed step was undone by hand. Under its old key it would return without acting."""
+        stuck = self.history.stuck
+        is_forward = stuck is not None and stuck[1] is FORWARD
+        return stuck is not None and is_forward and self.account.stated_outcome(stuck[0]) is Outcome.UNDONE
 
     @property
     def needs_force(self) -> bool:
@@ -161,7 +176,7 @@ def obstacle(verb: str, situation: Situation) -> str | None:
 
 def _obstacle_to_undo(situation: Situation) -> str | None:
     history, status = situation.history, situation.status
-    if status not in (Status.COMPLETED, Status.PAUSED, *UNDECIDED):
+    if status not in _UNDOABLE:
         return f"it is {status}, so there is nothing to decide"
     if history.undo_request is not None:
         return "its undo has been asked for already"
@@ -175,40 +190,12 @@ def _obstacle_to_undo(situation: Situation) -> str | None:
 # Naming a step.
 
 
-def name_for(index: int, name: str, situation: Situation) -> str:
-    """What to type for a call: with its index if the name alone could mean another, or be a repeat."""
-    is_alone = sum(call.name == name for call in situation.history.calls) == 1
-    return name if is_alone and not _was_skipped(name, situation.history) else f"{name}#{index}"
-
-
-def _was_skipped(name: str, history: History) -> bool:
-    return any(
-        kind == events.SKIPPED and index is not None and history.calls[index].name == name
-        for kind, index, *_ in history.events
-    )
-
-
-def _spellings(index: int, name: str, history: History) -> set[str]:
-    intent = history.calls[index].intent if index < len(history.calls) else NO_FACTS
-    handlers = [intent[role] for role in ("compensation", "confirm") if intent.get(role)]
-    # A name that is also a step's means that step.
-    taken = {call.name.lower() for call in history.calls if call.name != name}
-    return {str(index), *(word.lower() for word in (name, *handlers))} - taken
-
-
-def _listed(candidates: Mapping[int, str]) -> str:
-    return ", ".join([f"{name}#{number}" for number, name in candidates.items()][:MOST_NAMED]) or "none"
-
-
 def _choose(action: Action, situation: Situation, candidates: Mapping[int, str], what: str) -> int:
-    """Find a step given as an index, as "name#index", or by its own name or a handler's."""
-    text, history = str(action.step).strip(), situation.history
-    found = [i for i, name in candidates.items() if text in (name, f"{name}#{i}", f"#{i}")]
-    found = found or [i for i, name in candidates.items() if text.lower() in _spellings(i, name, history)]
+    found = spelling.calls_meant(str(action.step).strip(), candidates, situation.history)
     if len(found) == 1:
         return found[0]
     problem = f"more than one call of {action.step!r} is" if found else f"{action.step!r} is not"
-    raise situation.refusal(action.verb, f"{problem} {what} (that is: {_listed(candidates)})")
+    raise situation.refusal(action.verb, f"{problem} {what} (that is: {spelling.listed(candidates)})")
 
 
 def _refuse_repeat(action: Action, situation: Situation, index: int, name: str, before: str) -> None:
@@ -225,11 +212,16 @@ def plan(action: Action, situation: Situation) -> Plan:
         return _close_message(action, situation)
     if why := obstacle(action.verb, situation):
         raise situation.refusal(action.verb, why)
-    closes_it = action.verb == RESOLVE and action.step is None and situation.is_closable
+    closes_it = _closes_transaction(action, situation)
     if situation.struggle and (action.verb == SKIP or (closes_it and not situation.is_at_rest)):
         return _give_up_first(action, situation, situation.struggle)
     rules = {RETRY: _retry, SKIP: _skip, RESOLVE: _resolve, UNDO: _undo, RELEASE: _release}
     return rules[action.verb](action, situation)
+
+
+def _closes_transaction(action: Action, situation: Situation) -> bool:
+    is_about_a_doubt = action.step is not None or (action.outcome is not None and not action.force)
+    return action.verb == RESOLVE and situation.is_closable and not is_about_a_doubt
 
 
 def _move(status: Status, **facts: Any) -> Event:
@@ -265,6 +257,9 @@ def _carry_on(situation: Situation) -> Event:
 def _retry(action: Action, situation: Situation) -> Plan:
     stuck = situation.history.stuck
     index, direction = (stuck[0].index, stuck[1]) if stuck else (None, None)
+    if stuck and situation.needs_new_key and not action.new_key:
+        why = f"{stuck[0].name} was undone by hand, and would not act again under its old key. Use a new key"
+        raise situation.refusal(RETRY, why)
     facts = {**action.signature, "new_key": True} if action.new_key else action.signature
     return Plan([(events.RETRIED, index, direction, facts, None), _carry_on(situation)])
 
@@ -287,7 +282,7 @@ def _failed_call(action: Action, situation: Situation) -> int:
     if action.step is None:
         raise situation.refusal(SKIP, f"name the step that was dealt with (the failed step is {failed.name})")
     _choose(action, situation, {failed.index: failed.name}, "the failed step")
-    if _was_skipped(failed.name, situation.history):
+    if spelling.was_skipped(failed.name, situation.history):
         _refuse_repeat(action, situation, failed.index, failed.name, f"a call of {failed.name} was skipped")
     return failed.index
 
@@ -307,16 +302,20 @@ def _end_of_block(action: Action, situation: Situation) -> int | None:
 
 def _resolve(action: Action, situation: Situation) -> Plan:
     doubts, is_named = situation.doubts, action.step is not None
-    if not is_named and situation.is_closable:
+    if _closes_transaction(action, situation):
         return _close_transaction(action, situation)
     if not doubts and situation.unreceived:
         # It must be named, or a command that closes the transaction would close a message when run twice.
-        listed = _listed(situation.unreceived)
+        listed = spelling.listed(situation.unreceived)
         raise situation.refusal(
             RESOLVE, f"no step is in doubt. To close a message, name it with --message or message= ({listed})"
         )
+    if not is_named and not doubts:
+        raise situation.refusal(RESOLVE, "no step is in doubt. An outcome for all of its steps takes force")
     if not is_named and len(doubts) > 1:
-        names = ", ".join(list(doubts.values())[:MOST_NAMED])
+        names = ", ".join(
+            [spelling.name_for(*doubt, situation.history) for doubt in doubts.items()][:MOST_NAMED]
+        )
         raise situation.refusal(RESOLVE, f"name one of the steps in doubt ({names})")
     index = _choose(action, situation, doubts, "in doubt") if is_named else next(iter(doubts))
     name, others = doubts[index], set(situation.closed_doubts) - {index}
@@ -327,17 +326,46 @@ def _resolve(action: Action, situation: Situation) -> Plan:
     if not is_named and situation.status is Status.RESOLVED:
         _refuse_repeat(action, situation, index, name, "it has a new doubt and was resolved")
     # This is a note, since the transaction may have an owner who is still writing.
-    return Plan(note=(events.DOUBT_CLOSED, index, None, action.signature, None), closes=[index])
+    facts = {**action.signature, **_answer(action, situation, index)}
+    return Plan(note=(events.DOUBT_CLOSED, index, None, facts, None), closes=[index])
+
+
+def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
+    """What the record keeps of the closing of a doubt."""
+    history, outcome = situation.history, action.outcome
+    facts: dict[str, Any] = {"seen": len(history.events)} | ({"outcome": outcome} if outcome else {})
+    if situation.is_damaged:
+        return facts
+    call = history.calls[index]
+    has_acted = call.effect is DONE or call.ending == events.SKIPPED
+    if is_counted_on(call) and (outcome is Outcome.UNDONE or (outcome is Outcome.NO_EFFECT and has_acted)):
+        raise situation.refusal(
+            RESOLVE,
+            f"the transaction still counts on {call.name}, and a rollback would undo it once more. Leave "
+            "its effect in place, and close the doubt with no outcome",
+        )
+    return facts
+
+
+def _what_is_left(situation: Situation) -> str:
+    account, parts = situation.account, []
+    for standing, verb in ((Standing.STANDS, "still stand"), (Standing.MAY_STAND, "may stand")):
+        calls = [call for call in account.left() if account.verdict(call).standing is standing][:MOST_NAMED]
+        if names := ", ".join(spelling.name_for(call.index, call.name, situation.history) for call in calls):
+            parts.append(f"these steps {verb}: {names}")
+    return "; ".join(parts) or "its steps cannot be checked"
 
 
 def _close_transaction(action: Action, situation: Situation) -> Plan:
-    standing = situation.standing
     if situation.needs_force and not action.force:
-        what = "its steps cannot be checked"
-        if standing:
-            what = f"these steps still stand: {', '.join(standing[:MOST_NAMED])}"
-        raise situation.refusal(RESOLVE, f"{what}. Deal with them by hand, then resolve it with force")
-    facts = {**action.signature, "standing": standing[:MOST_RECORDED]}
+        advice = "Look up what may stand, deal by hand with what is in effect, then resolve it with force"
+        raise situation.refusal(RESOLVE, f"{_what_is_left(situation)}. {advice}")
+    if action.outcome is Outcome.NO_EFFECT:
+        why = "no_effect is the outcome of one step in doubt. Name that step, or say undone or stands"
+        raise situation.refusal(RESOLVE, why)
+    facts = {**action.signature, "standing": situation.standing[:MOST_RECORDED]}
+    facts |= {"outcome": action.outcome} if action.outcome else {}
+    facts |= {"held": situation.why_held} if situation.is_held else {}
     moves = map(_move, [*_WAY_TO_FAILED.get(situation.status, []), Status.RESOLVED])
     return Plan([(events.RESOLVED, None, None, facts, None), *moves], closes=list(situation.doubts))
 
@@ -354,19 +382,12 @@ def _close_message(action: Action, situation: Situation) -> Plan:
 
 
 def _choose_message(action: Action, situation: Situation) -> int:
-    """Find a message given as its number, its name, "name#number" or its key."""
     text, unreceived = str(action.message).strip(), situation.unreceived
-    # A number is looked for among them all, so that a command that is run twice cannot land on another.
-    found = [number for number in situation.message_keys if text in (str(number), f"#{number}")] or [
-        number
-        for number, name in unreceived.items()
-        if text.lower() in (name.lower(), f"{name.lower()}#{number}")
-        or text == situation.message_keys.get(number)
-    ]
+    found = spelling.messages_meant(text, unreceived, situation.message_keys)
     if len(found) == 1 and found[0] in unreceived:
         return found[0]
     problem = f"more than one message {text!r} is" if len(found) > 1 else f"the message {text!r} is not"
-    raise situation.refusal(RESOLVE, f"{problem} unreceived (that is: {_listed(unreceived)})")
+    raise situation.refusal(RESOLVE, f"{problem} unreceived (that is: {spelling.listed(unreceived)})")
 
 
 def _undo(action: Action, situation: Situation) -> Plan:
@@ -378,4 +399,4 @@ def _undo(action: Action, situation: Situation) -> Plan:
 
 def _release(action: Action, situation: Situation) -> Plan:
     """This is a note, so that an owner who is alive after all keeps the transaction."""
-    return Plan(note=(events.HOLD_LIFTED, None, None, action.signature, None))
+    return Plan(note=(events.HOLD_LIFTED, None, None, {**action.signature, "held": situation.why_held}, None))

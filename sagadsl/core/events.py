@@ -79,6 +79,7 @@ SKIPPED: Final = "skipped"
 RESOLVED: Final = "resolved"
 UNDO_REQUESTED: Final = "undo_requested"
 HOLD_LIFTED: Final = "hold_lifted"
+SEND_REQUESTED: Final = "send_requested"
 
 # A power cut may lose these, because nothing in the world happens on their strength. Recovery then finds an
 # attempt of unknown outcome, which is safe. Every other event is flushed to disk before anyone acts on it.

@@ -1,14 +1,21 @@
 """What the record says about one call of a step: how far it has got, and what is left of its effect.
 
-`doubts` holds the indexes of the calls that are flagged for a person. The history alone cannot tell, since
-a late outcome raises a doubt, and an operator closes one, beside the owner's events.
+People move money on these words, so the rule never guesses. A step stands, is undone or had no effect only
+if an attempt's ending or an operator has said so, and nothing has been attempted since that could have
+changed it. Everything else may stand.
+
+The history alone cannot tell, since a late outcome raises a doubt, and an operator answers one, in notes
+beside the owner's events.
 """
 
-from collections.abc import Container
+import re
+from collections.abc import Container, Iterable, Mapping
 from enum import StrEnum
+from typing import Any, NamedTuple
 
 from sagadsl.core import events
-from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
+from sagadsl.core.errors import UsageError
+from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, NO_FACTS, Direction, Event
 from sagadsl.core.history import DONE, NO_EFFECT, Call, History
 
 
@@ -16,7 +23,7 @@ class Standing(StrEnum):
     STANDS = "stands"  # It is known to have taken effect, and was not undone.
     MAY_STAND = "may_stand"  # Only the other side knows, so look it up before any work by hand.
     UNDONE = "undone"  # by its compensation
-    BY_HAND = "by_hand"  # An operator has said that it is dealt with.
+    BY_HAND = "by_hand"  # An operator has undone it.
     REPEATED = "repeated"  # It was in doubt, and a later call under its key has returned and answers for it.
     NO_EFFECT = "no_effect"
 
@@ -25,61 +32,193 @@ class Standing(StrEnum):
         return self in (Standing.STANDS, Standing.MAY_STAND)
 
 
+class Outcome(StrEnum):
+    """An operator's answer to a doubt."""
+
+    NO_EFFECT = "no_effect"
+    UNDONE = "undone"  # by hand
+    STANDS = "stands"
+
+
+def parse_outcome(given: object) -> Outcome | None:
+    if given is None:
+        return None
+    word = re.sub(r"[\s-]+", "_", str(given).strip().lower())
+    if word not in list(Outcome):
+        raise UsageError(f"There is no outcome {given!r}. Choose from: {', '.join(Outcome)}.")
+    return Outcome(word)
+
+
+class Verdict(NamedTuple):
+    standing: Standing
+    why: str = ""  # a sentence, unless the standing says it all
+
+
+class _Answer(NamedTuple):
+    """The closing of a doubt."""
+
+    facts: Mapping[str, Any]  # without an actor, if it was closed along with the whole transaction
+    seen: int  # how many events of the history came before it
+
+
+_ANSWERED = {
+    Outcome.NO_EFFECT: Verdict(Standing.NO_EFFECT, "An operator found that it never took effect."),
+    Outcome.UNDONE: Verdict(Standing.BY_HAND, "An operator has dealt with it by hand."),
+    Outcome.STANDS: Verdict(Standing.STANDS, "An operator found that it took effect, and left it."),
+}
+_LATE = Verdict(Standing.MAY_STAND, "It ended after another process had taken over, perhaps after its undo.")
+_UNKNOWN = Verdict(Standing.MAY_STAND, "No attempt has shown whether it took effect.")
+_UNDO_UNKNOWN = Verdict(
+    Standing.MAY_STAND, "It took effect, and its undo may have gone through though it never returned."
+)
+_BOTH_UNKNOWN = Verdict(
+    Standing.MAY_STAND, "Neither it nor its undo has returned, and either may have acted."
+)
+_HELD = Verdict(Standing.MAY_STAND, "This record may be older than what has happened since.")
+_CLOSED = Verdict(Standing.MAY_STAND, "An operator closed the transaction, and may have undone it by hand.")
+
 _GAVE_UP = {FORWARD: "failed", COMPENSATE: "compensation_failed", CONFIRM: "confirm_failed"}
 _SETTLED = {events.RETURNED: "compensated", events.IN_DOUBT: "resolved", events.DOUBT_CLOSED: "resolved"}
 
 
-def _was_repeated(call: Call, history: History) -> bool:
-    return call.settled == events.DOUBT_CLOSED and any(
-        later.first_index == call.first_index and later.ending == events.RETURNED
-        for later in history.calls[call.index + 1 :]
-    )
+def is_counted_on(call: Call) -> bool:
+    """Whether its transaction goes by its effect, or has yet to undo it. Nobody else may undo it then."""
+    has_cut_off_confirm = call.settled == events.IN_DOUBT and call.attempts[CONFIRM] > 0
+    return call.stands or call.ending == events.SKIPPED or has_cut_off_confirm
 
 
-def standing(call: Call, history: History, doubts: Container[int]) -> Standing:
-    if call.index in doubts:
-        return Standing.MAY_STAND
-    if call.reads_only:
-        return Standing.NO_EFFECT
-    if call.stands or call.settled == events.NOT_UNDONE:
-        return Standing.STANDS if call.effect is DONE else Standing.MAY_STAND
-    if call.settled is None:
-        return Standing.NO_EFFECT
-    if _was_repeated(call, history):
-        return Standing.REPEATED
-    # A doubt that was closed says nothing of the attempts that a retry has made since.
-    if history.stuck == (call, FORWARD) and call.budget_start[FORWARD]:
-        return Standing.MAY_STAND
-    return Standing.UNDONE if call.settled == events.RETURNED else Standing.BY_HAND
+class Account:
+    """What is left of each call of one transaction. `doubts` has the indexes of those that are flagged."""
+
+    def __init__(
+        self, history: History, doubts: Container[int], notes: Iterable[Event] = (), *, is_held: bool = False
+    ) -> None:
+        self._history = history
+        self._doubts = doubts
+        self._answers: dict[int, _Answer] = {}
+        self._late: set[int] = set()
+        self._last_tried: dict[tuple[int, Direction], int] = {}  # the place of its last attempt or skip
+        self._skipped_confirms: set[int] = set()
+        self._closing, self._closed_at = NO_FACTS, -1  # of the whole transaction, by an operator
+        for place, (kind, index, direction, facts, _) in enumerate(history.events):
+            if kind == events.RESOLVED:
+                self._closing, self._closed_at = facts, place
+            elif index is not None and direction is not None and kind in (events.STARTED, events.SKIPPED):
+                self._last_tried[index, direction] = place
+                if kind == events.SKIPPED and direction is CONFIRM:
+                    self._skipped_confirms.add(index)
+            elif index is not None and kind == events.DOUBT_CLOSED and "actor" in facts:
+                self._answers[index] = _Answer(facts, place)
+        for kind, index, _, facts, _ in notes:
+            if index is not None and kind == events.LATE_OUTCOME:
+                self._late.add(index)
+                self._answers.pop(index, None)
+            elif index is not None and kind == events.DOUBT_CLOSED:
+                self._answers[index] = _Answer(facts, facts.get("seen", len(history.events)))
+        self._is_held = is_held or "held" in self._closing
+        returned = (call for call in history.calls if call.ending == events.RETURNED)
+        self._last_returned = {call.first_index: call.index for call in returned}
+
+    def verdict(self, call: Call) -> Verdict:
+        if call.reads_only:
+            return Verdict(Standing.NO_EFFECT)
+        verdict, answer = self._as_recorded(call), self._answer(call)
+        has_returned_only = verdict.standing is Standing.STANDS and self.stated_outcome(call) is None
+        if self._is_held and (has_returned_only or call.ending == events.WITHDRAWN) and not call.settled:
+            verdict = _HELD
+        is_newer = call.index in self._doubts or (answer is not None and self._is_after_closing(answer))
+        if self._closed_at < 0 or is_newer or not verdict.standing.may_be_there:
+            return verdict
+        if self._closing.get("outcome") == Outcome.UNDONE:
+            return _ANSWERED[Outcome.UNDONE]
+        return _CLOSED if has_returned_only and "outcome" not in self._closing else verdict
+
+    def _is_after_closing(self, answer: _Answer) -> bool:
+        return answer.seen > self._closed_at and "actor" in answer.facts
+
+    def _answer(self, call: Call) -> _Answer | None:
+        """The latest answer to its doubt, unless something has been tried since that could overturn it."""
+        if (answer := self._answers.get(call.index)) is None:
+            return None
+        stands = answer.facts.get("outcome") == Outcome.STANDS
+        directions = [COMPENSATE] if stands else [FORWARD, COMPENSATE]
+        is_stale = any(self._last_tried.get((call.index, way), -1) >= answer.seen for way in directions)
+        return None if is_stale else answer
+
+    def stated_outcome(self, call: Call) -> Outcome | None:
+        """What an operator has said of it in so many words, if that still holds."""
+        answer = self._answer(call)
+        return next((one for one in Outcome if answer and answer.facts.get("outcome") == one), None)
+
+    def _as_recorded(self, call: Call) -> Verdict:
+        """Leaving aside a hold, and the closing of the whole transaction."""
+        answer, stated = self._answer(call), self.stated_outcome(call)
+        if call.index in self._doubts and stated is not Outcome.STANDS:
+            return _LATE if call.index in self._late else _uncertain(call)
+        if self._was_repeated(call):
+            return Verdict(Standing.REPEATED, "A later call repeated it under its key, and answers for it.")
+        if stated is not None:
+            return _ANSWERED[stated]
+        if answer is not None and not is_counted_on(call):
+            return _ANSWERED[Outcome.UNDONE] if "actor" in answer.facts else _LATE
+        if call.ending == events.SKIPPED:
+            return Verdict(Standing.STANDS, "An operator has done it by hand.")
+        if call.effect is NO_EFFECT:
+            return Verdict(Standing.NO_EFFECT)
+        if call.settled == events.RETURNED:
+            return Verdict(Standing.UNDONE)
+        if call.settled in (events.SKIPPED, events.DOUBT_CLOSED):
+            return _ANSWERED[Outcome.UNDONE]
+        if call.effect is DONE and not call.attempts[COMPENSATE]:
+            return Verdict(Standing.STANDS, "It has no compensation." * (call.settled == events.NOT_UNDONE))
+        return _uncertain(call)
+
+    def _was_repeated(self, call: Call) -> bool:
+        is_answered = self._last_returned.get(call.first_index, -1) > call.index
+        return call.settled == events.DOUBT_CLOSED and is_answered
+
+    def left(self) -> list[Call]:
+        """The calls whose effect is, or may be, still there."""
+        return [call for call in self._history.calls if self.verdict(call).standing.may_be_there]
+
+    def state(self, call: Call, *, has_owner: bool) -> str:
+        """One word for how far the call has got."""
+        stuck = self._history.stuck
+        if call.index in self._doubts:
+            return "in_doubt"
+        if stuck and stuck[0] is call:
+            return _GAVE_UP[stuck[1]]
+        if self._was_repeated(call):
+            return "repeated"
+        if call.index in self._skipped_confirms:
+            return "confirm_skipped"
+        if call.settled:
+            return _SETTLED.get(call.settled, call.settled)
+        if call.effect is DONE:
+            return "confirmed" if call.confirmed else "done"
+        if call.reads_only and call.ending == events.FAILED:
+            return "raised"
+        if call.reads_only and call.ending is None:
+            return "running" if has_owner else "interrupted"
+        if call.effect is NO_EFFECT or call.reads_only:
+            return "rejected" if call.ending == events.REJECTED else "not_started"
+        return "running" if call.ending is None and has_owner else "unknown"
+
+
+def _uncertain(call: Call) -> Verdict:
+    if call.attempts[COMPENSATE]:
+        return _UNDO_UNKNOWN if call.effect is DONE else _BOTH_UNKNOWN
+    if call.attempts[CONFIRM]:
+        return Verdict(Standing.MAY_STAND, "An attempt of its confirm was cut off, and may have acted.")
+    return _UNKNOWN
 
 
 def left_standing(history: History, doubts: Container[int]) -> list[str]:
     """The names of the calls whose effect is, or may be, still there."""
-    return [call.name for call in history.calls if standing(call, history, doubts).may_be_there]
+    return [call.name for call in Account(history, doubts).left()]
 
 
 def to_compensate(history: History) -> list[Call]:
     """The calls that a rollback is known to have before it, in its order. This needs none of their code."""
     returned = [call for call in reversed(history.calls) if call.stands and call.effect is DONE]
     return [call for call in returned if "compensation" in call.intent]
-
-
-def state(call: Call, history: History, doubts: Container[int], *, has_owner: bool) -> str:
-    """One word for how far the call has got."""
-    if call.index in doubts:
-        return "in_doubt"
-    if history.stuck and history.stuck[0] is call:
-        return _GAVE_UP[history.stuck[1]]
-    if _was_repeated(call, history):
-        return "repeated"
-    if call.settled:
-        return _SETTLED.get(call.settled, call.settled)
-    if call.effect is DONE:
-        return "confirmed" if call.confirmed else "done"
-    if call.reads_only and call.ending == events.FAILED:
-        return "raised"
-    if call.reads_only and call.ending is None:
-        return "running" if has_owner else "interrupted"
-    if call.effect is NO_EFFECT or call.reads_only:
-        return "rejected" if call.ending == events.REJECTED else "not_started"
-    return "running" if call.ending is None and has_owner else "unknown"

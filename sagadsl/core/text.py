@@ -1,23 +1,39 @@
 """Text that is safe to store and to show."""
 
 import json
+import unicodedata
 
 from sagadsl.core.signals import pass_on
 
 MAX_TEXT = 2000
+_JOINERS_AND_MARKS = "\u00ad\u061c\u200b\u200c\u200d\u200e\u200f\u2060"
 to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
+def _is_harmless(character: str) -> bool:
+    """Python calls many characters unprintable that are part of ordinary writing."""
+    is_part_of_a_flag = "\U000e0020" <= character <= "\U000e007f"
+    # These are the spaces, the private characters, and whatever is newer than this Python's tables.
+    is_ordinary = unicodedata.category(character) in ("Zs", "Co", "Cn")
+    return character.isprintable() or is_ordinary or is_part_of_a_flag or character in _JOINERS_AND_MARKS
+
+
 def printable(text: str) -> str:
-    """Spell out whatever could drive a terminal or upset a database, as Python would escape it."""
+    """One line, with whatever could drive a terminal or upset a database spelled out as Python would."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return "".join(c if _is_harmless(c) else c.encode("unicode_escape").decode() for c in text)
+
+
+def as_typed(text: str) -> str:
+    """Like `printable`, but it keeps line breaks and tabs."""
+    lines = text.replace("\r\n", "\n").split("\n")
+    return "\n".join("\t".join(map(printable, line.split("\t"))) for line in lines)
 
 
 def bounded(text: str) -> str:
-    text = printable(text[: MAX_TEXT + 1])
-    return text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + "..."
+    kept = as_typed(text[: MAX_TEXT + 1])
+    return kept if max(len(text), len(kept)) <= MAX_TEXT else kept[:MAX_TEXT] + "..."
 
 
 def type_name(value: object) -> str:

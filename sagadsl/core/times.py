@@ -7,7 +7,7 @@ without a word, so whatever has two likely meanings is refused, with a way to wr
 import math
 import re
 import time
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
 
 from sagadsl.core.errors import UsageError
 
@@ -90,15 +90,15 @@ def _may_mean_months(unit: str, sizes_before: list[float], sizes_after: list[flo
     return unit == "M" or _YEAR in sizes_before or any(size >= _DAY for size in sizes_after)
 
 
-def moment(value: date | Duration, option: str, now: float) -> float:
+def moment(value: date | Duration, option: str, now: float, zone: tzinfo | None = None) -> float:
     """Return a date, a datetime, a Unix timestamp or a length of time before `now` as a Unix timestamp.
 
-    Each may be given as text, and so may "today" and "yesterday". Without a zone, a time is local.
+    Each may be given as text, and so may "today" and "yesterday". A time with no zone is in `zone`, or local.
     """
     if isinstance(value, str):
-        return _written_moment(value.strip(), option, now)
+        return _written_moment(value.strip(), option, now, zone)
     if isinstance(value, date):
-        return _timestamp(value, option)
+        return _timestamp(value, option, zone)
     if isinstance(value, int | float) and value >= _FIRST_TIMESTAMP:
         if value > now + _YEAR:
             raise UsageError(f"{option} is too large for a Unix timestamp in seconds: {value!r}. {_A_MOMENT}")
@@ -106,30 +106,30 @@ def moment(value: date | Duration, option: str, now: float) -> float:
     return now - seconds(value, option, zero=True)
 
 
-def _written_moment(text: str, option: str, now: float) -> float:
+def _written_moment(text: str, option: str, now: float, zone: tzinfo | None = None) -> float:
     if text.lower() in _DAYS_BACK:
-        return _timestamp(date.today() - timedelta(_DAYS_BACK[text.lower()]), option)
+        return _timestamp(datetime.now(zone).date() - timedelta(_DAYS_BACK[text.lower()]), option, zone)
     if re.fullmatch(_NUMBER, text) and float(text):
         if _FIRST_TIMESTAMP <= float(text) <= now + _YEAR:
             return float(text)
         raise UsageError(f"{option} could mean several things by the bare number {text}. {_A_MOMENT}")
     # Python takes any character for the T, and so would read the zone in "2026-05-17+02:00" as a time.
     if re.fullmatch(r"(?i)\d{4}-\d\d-\d\d([T ].+)?", text):
-        return _iso_moment(text, option)
+        return _iso_moment(text, option, zone)
     length = _length(re.sub(r"(?i)\sago$", "", text), option)
     if not math.isfinite(length):
         raise UsageError(f"{option} must be a time, not {text!r}. {_A_MOMENT}")
     return now - length
 
 
-def _iso_moment(text: str, option: str) -> float:
+def _iso_moment(text: str, option: str, zone: tzinfo | None) -> float:
     try:
         written = datetime.fromisoformat(re.sub(r" ?UTC$", "Z", text.upper()))
     except ValueError:
         raise UsageError(f"{option} must be a time, not {text!r}. {_A_MOMENT}") from None
-    timestamp = _timestamp(written, option)
+    timestamp = _timestamp(written, option, zone)
     # Where clocks go back an hour, the second pass through a local time is the later one.
-    if _timestamp(written.replace(fold=1), option) > timestamp:
+    if _timestamp(written.replace(fold=1), option, zone) > timestamp:
         raise UsageError(
             f"{option} could mean two moments, as the clocks go back around {text!r}. "
             "Add the zone, such as Z or +02:00."
@@ -137,9 +137,9 @@ def _iso_moment(text: str, option: str) -> float:
     return timestamp
 
 
-def _timestamp(value: date, option: str) -> float:
+def _timestamp(value: date, option: str, zone: tzinfo | None) -> float:
     try:
         exact = value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
-        return exact.timestamp()
+        return exact.replace(tzinfo=exact.tzinfo or zone).timestamp()
     except (ValueError, OverflowError):
         raise UsageError(f"{option} is out of range: {value.isoformat()}. {_A_MOMENT}") from None

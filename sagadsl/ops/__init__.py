@@ -4,11 +4,12 @@ None of it needs the user's code. An action only changes the record; an owner or
 """
 
 from sagadsl.core.errors import ActionRefused, UnknownTransaction
-from sagadsl.ops.actions import hold, prune, release, resolve, retry, skip, undo
+from sagadsl.ops.actions import hold, prune, release, resolve, retry, send, skip, undo
 from sagadsl.ops.flows import MessageRecord, Wait
 from sagadsl.ops.locks import Blocker
 from sagadsl.ops.queries import Stats, find, get, scan, stats
-from sagadsl.ops.records import Record, StepRecord
+from sagadsl.ops.records import Record
+from sagadsl.ops.steps import StepRecord
 from sagadsl.ops.trail import Entry
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "resolve",
     "retry",
     "scan",
+    "send",
     "skip",
     "stats",
     "undo",

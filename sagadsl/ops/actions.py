@@ -7,20 +7,23 @@ import getpass
 import logging
 import os
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
 from sagadsl.core import actions, events, progress, signals
 from sagadsl.core.actions import Action, Plan
 from sagadsl.core.context import refuse_in_flow
-from sagadsl.core.errors import Busy, OwnershipLost, UsageError
+from sagadsl.core.errors import Busy, NotReceiving, OwnershipLost, UsageError
 from sagadsl.core.events import NO_FACTS, Event
 from sagadsl.core.history import History
 from sagadsl.core.options import label, require_bool
+from sagadsl.core.runtime import drive
+from sagadsl.core.standing import parse_outcome
 from sagadsl.core.status import UNDECIDED, Status
-from sagadsl.core.text import bounded
+from sagadsl.core.text import bounded, printable
 from sagadsl.core.times import Duration, seconds
+from sagadsl.engine import settings, submitting
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record
 from sagadsl.store.base import Store
@@ -28,6 +31,8 @@ from sagadsl.store.journal import Journal
 from sagadsl.store.location import Location
 from sagadsl.store.records import Header, StoredEvent
 from sagadsl.telemetry import log
+from sagadsl.values import codec
+from sagadsl.values.refusals import Role
 
 PRUNE_PAGE = 500
 FEW_EVENTS = 20
@@ -47,7 +52,11 @@ def signed(reason: str | None, actor: str | None) -> dict[str, Any]:
         raise UsageError("Give a reason: it goes into the audit trail.")
     if actor is None:
         actor = os_user() or f"uid {os.getuid()}"
-    return {"actor": bounded(label(actor, "actor")), "reason": bounded(reason.strip())}
+    return {"actor": printable(label(actor, "actor")), "reason": bounded(reason.strip())}
+
+
+def _log_fields(record: Record, signature: Mapping[str, Any]) -> dict[str, Any]:
+    return {"saga.name": record.saga, "saga.id": record.id, "actor": signature["actor"]}
 
 
 def _act(action: Action, id: str, revision: str | None, location: Location | None) -> Record:
@@ -69,8 +78,7 @@ def _act(action: Action, id: str, revision: str | None, location: Location | Non
         record = get(id, store=store)
     if action.verb == actions.RELEASE:  # The note comes first, so that no hold is lifted without one.
         store.lift_hold(record.cursor)
-    fields = {"saga.name": record.saga, "saga.id": record.id, "actor": action.signature["actor"]}
-    log(logging.INFO, f"saga.operator.{action.verb}", fields)
+    log(logging.INFO, f"saga.operator.{action.verb}", _log_fields(record, action.signature))
     return get(record.id, store=store)
 
 
@@ -145,14 +153,16 @@ def _add_note(store: Store, record: Record, note: Event, is_pinned: bool) -> boo
 
 def _close_late_outcomes(store: Store, record: Record, steps: Collection[int]) -> None:
     """Close those that the operator has seen. One that has landed since stays on the list."""
-    notes = record._stored.notes
-    seen = {note.step for note in notes if note.kind == events.LATE_OUTCOME}
-    count = len(notes)
+    seen = {note.step for note in record._stored.notes if note.kind == events.LATE_OUTCOME}
     for index in sorted(step for step in steps if step in seen):
-        while not store.note(record.cursor, count + 1, (events.DOUBT_CLOSED, index, None, NO_FACTS, None)):
-            if not (count := len(_current_notes(store, record))):
-                return
-        count += 1
+        _add_note_at_end(store, record, (events.DOUBT_CLOSED, index, None, NO_FACTS, None))
+
+
+def _add_note_at_end(store: Store, record: Record, note: Event) -> None:
+    count = len(record._stored.notes)
+    while not store.note(record.cursor, count + 1, note):
+        if not (count := len(_current_notes(store, record))):  # The transaction is gone.
+            return
 
 
 def _current_notes(store: Store, record: Record) -> list[StoredEvent]:
@@ -192,6 +202,7 @@ def resolve(
     step: str | int | None = None,
     force: bool = False,
     *,
+    outcome: str | None = None,
     message: str | int | None = None,
     reason: str,
     actor: str | None = None,
@@ -200,12 +211,14 @@ def resolve(
 ) -> Record:
     """Close a step's doubt or an unreceived message, or close a failed or failing transaction for good.
 
-    `message` is its number, its name or its key.
+    `outcome` is what became of the step: "no_effect", "undone" (by hand; the default) or "stands". With
+    `force` and no step it says the same of all that is left. `message` is a number, a name or a key.
     """
     require_bool(force, "force")
-    if message is not None and (step is not None or force):
-        raise UsageError("A message is closed by itself, with no step and no force.")
-    action = Action(actions.RESOLVE, signed(reason, actor), step, force=force, message=message)
+    if message is not None and (step is not None or force or outcome is not None):
+        raise UsageError("A message is closed by itself, with no step, no outcome and no force.")
+    signature, found = signed(reason, actor), parse_outcome(outcome)
+    action = Action(actions.RESOLVE, signature, step, force=force, message=message, outcome=found)
     return _act(action, id, revision, store)
 
 
@@ -219,6 +232,45 @@ def undo(
 ) -> Record:
     """Have a transaction compensated: by its owner if it is running, and otherwise by the next recovery."""
     return _act(Action(actions.UNDO, signed(reason, actor)), id, revision, store)
+
+
+def send(
+    id: str,
+    name: str,
+    value: Any = None,
+    *,
+    key: str | None = None,
+    reason: str,
+    actor: str | None = None,
+    revision: str | None = None,
+    store: Location | None = None,
+) -> bool:
+    """`saga.send`, with who sent it and why in the audit trail. Return False if `key` is a repeat."""
+    refuse_in_flow("ops.send()")
+    signals.refuse_handler_above_the_library("ops.send()")
+    facts = signed(reason, actor) | {"name": label(name, "A message's name")}
+    key = None if key is None else label(key, "A message's key")
+    codec.encode(value, f"The message {name!r}", Role.ARGUMENT)  # A bad value must leave no note.
+    opened = open_store(store)
+    record = get(id, store=opened)
+    if key is not None and any(message.key == key for message in record.messages):
+        return False
+    why = f"it is {record.status}, so it receives no more" if record.is_flow else "it is not a flow"
+    if not record.can_receive:
+        raise record._situation.refusal("send to", why)
+    # The note comes first, so that no operator's message is accepted without one.
+    note: Event = events.SEND_REQUESTED, None, None, facts, None
+    if revision is None:
+        _add_note_at_end(opened, record, note)
+    elif revision != record.revision or not _add_note(opened, record, note, is_pinned=True):
+        raise record._situation.refusal("send to", actions.CHANGED)
+    try:
+        is_new = drive(submitting.send(settings.active().blocking, record.id, name, value, key, opened))
+    except NotReceiving as late:
+        _add_note_at_end(opened, record, (events.SEND_REQUESTED, None, None, facts | {"refused": True}, None))
+        raise record._situation.refusal("send to", f"it is {late.status}, so it receives no more") from None
+    log(logging.INFO, "saga.operator.send", _log_fields(record, facts))
+    return is_new
 
 
 def hold(*, reason: str, actor: str | None = None, store: Location | None = None) -> int:

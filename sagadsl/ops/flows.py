@@ -9,6 +9,7 @@ from typing import Any
 from sagadsl.core import events
 from sagadsl.ops.trail import Entry, moment
 from sagadsl.store.records import Message
+from sagadsl.values.plain import plain
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class MessageRecord:
     sent_at: datetime
     state: MessageState
     value: str = field(repr=False)  # as tagged JSON
+
+    @property
+    def data(self) -> Any:
+        """Its value as plain JSON types."""
+        return plain(self.value)
 
 
 def message_records(

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from sagadsl.core import events
 from sagadsl.ops.flows import MessageRecord, MessageState
-from sagadsl.ops.records import StepRecord
+from sagadsl.ops.steps import StepRecord
 from sagadsl.ops.trail import Entry
 
 T = TypeVar("T")
@@ -42,7 +42,9 @@ def error_class(error: object) -> str:
 
 
 def step_likeness(step: StepRecord) -> Hashable:
-    return None if step.state == "in_doubt" else (step.name, step.state, error_class(step.error))
+    return (
+        None if step.state == "in_doubt" else (step.name, step.state, step.standing, error_class(step.error))
+    )
 
 
 def entry_likeness(entry: Entry) -> Hashable:

@@ -16,7 +16,7 @@ class LockState(StrEnum):
 
 class Blocker(NamedTuple):
     key: str
-    id: str  # of the transaction that holds the key, or comes first in its line
+    id: str  # of the transaction that holds the key, or is in line for it
 
 
 def lock_state(history: History, *, has_doubts: bool) -> LockState | None:

@@ -1,10 +1,12 @@
 """Reading the store."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, partial
+from typing import Any
 
 from sagadsl.core.errors import UnknownTransaction, UsageError
 from sagadsl.core.options import label, label_pairs, require_bool
@@ -80,6 +82,21 @@ def parse_labels(typed: Iterable[str]) -> dict[str, str]:
         if found.setdefault(name, value) != value:
             raise UsageError(f"The label {name!r} is given twice, and a transaction has one value for it.")
     return label_pairs(found)
+
+
+def parse_value(typed: str) -> Any:
+    """Read a message's value as an operator types it. A bare word is refused: as text, "no" would be true."""
+    words = {"": None, "none": None, "null": None, "true": True, "false": False}
+    if (word := typed.strip().lower()) in words:
+        return words[word]
+    try:
+        value = json.loads(typed)
+        json.dumps(value, allow_nan=False)
+    except (ValueError, RecursionError):
+        raise UsageError(
+            'A message\'s value is JSON, such as true, 42, {"amount": 5} or "text" with its double quotes.'
+        ) from None
+    return value
 
 
 def find(

@@ -2,46 +2,23 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
-from sagadsl.core import actions, events, progress
-from sagadsl.core.attention import DOUBTS, UNLOADABLE, UNRECEIVED
+from sagadsl.core import actions, events, progress, spelling
+from sagadsl.core.attention import DOUBTS, OVERDUE, UNLOADABLE, UNRECEIVED
 from sagadsl.core.errors import Unloadable
-from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
+from sagadsl.core.events import Direction, Event
 from sagadsl.core.history import History
-from sagadsl.core.standing import Standing, standing, state, to_compensate
+from sagadsl.core.standing import to_compensate
 from sagadsl.core.status import ACTIVE, UNDECIDED, Status
 from sagadsl.ops.flows import MessageRecord, Wait, message_records
 from sagadsl.ops.locks import Blocker, LockState, lock_state
-from sagadsl.ops.trail import Entry, entries, moment
+from sagadsl.ops.steps import StepRecord, step_records
+from sagadsl.ops.trail import Entry, details_of, entries, moment
 from sagadsl.store.base import Store
 from sagadsl.store.records import Cause, Header, Stored
-
-
-@dataclass(frozen=True)
-class StepRecord:
-    """One call of a step."""
-
-    index: int
-    name: str
-    # running, unknown, rejected, not_started, done, confirmed, compensated, skipped, not_undone, in_doubt,
-    # resolved, repeated; or what gave up: failed, compensation_failed, confirm_failed. With effect=False
-    # there is no unknown, but raised or interrupted.
-    state: str
-    key: str
-    attempts: int
-    compensation_attempts: int
-    confirm_attempts: int
-    error: str | None
-    compensation: str | None
-    confirm: str | None
-    pivot: bool
-    effect: bool  # False for a step that only reads
-    stands: bool  # whether its effect is, or may be, still there
-    standing: Standing  # the same in more detail
-    arguments: str | None = field(repr=False)  # as tagged JSON
-    result: str | None = field(repr=False)
+from sagadsl.values.plain import attributes, plain
 
 
 class Record:
@@ -126,6 +103,25 @@ class Record:
         found = self._store.obstacle(self._header.uid, self.lock) if is_waiting else None
         return Blocker(*found) if found else None
 
+    @cached_property
+    def is_abandoned(self) -> bool:
+        """Whether it has work to do and no live process to do it, so that it waits for recovery."""
+        if self.status not in ACTIVE:
+            return False
+        # One that is running is overdue only if its owner has shown no sign of life.
+        is_silent = self.status is Status.RUNNING and OVERDUE in self.attention
+        return self.owner is None or is_silent
+
+    @property
+    def pause(self) -> str | None:
+        """The name of the pause that it waits at, until `due_at`."""
+        return self._replayed[0].pause
+
+    @property
+    def can_receive(self) -> bool:
+        """Whether `send` would accept a message."""
+        return self.is_flow and self.status in UNDECIDED
+
     @property
     def undo_pending(self) -> bool:
         """Whether an operator has asked for its undo, and its owner has yet to stop."""
@@ -200,6 +196,20 @@ class Record:
         return None if history.has_failed else history.outcome
 
     @property
+    def values(self) -> dict[str, Any]:
+        """What is stored beside its steps' values, as plain JSON types.
+
+        `attributes` are those of the saga that began it, and `others` has any further instances'.
+        """
+        instances = [{"saga": saga, "attributes": attributes(plain(text))} for saga, text in self.state]
+        return {
+            "attributes": instances[0]["attributes"] if instances else {},
+            "others": instances[1:],
+            "result": plain(self.result),
+            "messages": [{"number": m.number, "name": m.name, "value": m.data} for m in self.messages],
+        }
+
+    @property
     def closable_messages(self) -> list[MessageRecord]:
         """Those that `resolve(message=)` takes."""
         numbers = self._situation.closable_messages
@@ -214,6 +224,20 @@ class Record:
     def needs_force(self) -> bool:
         """Whether closing it takes `force=True`."""
         return self._situation.needs_force
+
+    @property
+    def needs_new_key(self) -> bool:
+        """Whether a retry takes `new_key=True`."""
+        return self._situation.needs_new_key
+
+    def _notes(self) -> list[Event]:
+        found: list[Event] = []
+        for note in self._stored.notes:
+            facts = details_of(note)
+            if note.kind == events.DOUBT_CLOSED and not isinstance(facts.get("seen"), int):
+                facts["seen"] = sum(event.at <= note.at for event in self._stored.events)
+            found.append((note.kind, note.step, None, facts, None))
+        return found
 
     @cached_property
     def _situation(self) -> actions.Situation:
@@ -231,33 +255,14 @@ class Record:
             is_stranded=self.unloadable is not None and not self.owner,
             unreceived=self.unreceived,
             message_keys={m.number: m.key for m in self.messages} if self.unreceived else {},
+            notes=self._notes(),
+            why_held=self.held or "",
         )
 
     @cached_property
     def steps(self) -> list[StepRecord]:
-        history = self._replayed[0]
-        late = {note.step: note.value for note in self._stored.notes if note.kind == events.LATE_OUTCOME}
-        return [
-            StepRecord(
-                index=call.index,
-                name=call.name,
-                state=state(call, history, self.doubts, has_owner=self.owner is not None),
-                key=call.key(self._header.uid, FORWARD),
-                attempts=call.attempts[FORWARD],
-                compensation_attempts=call.attempts[COMPENSATE],
-                confirm_attempts=call.attempts[CONFIRM],
-                error=call.error,
-                compensation=call.intent.get("compensation"),
-                confirm=call.intent.get("confirm"),
-                pivot="pivot" in call.intent,
-                effect=not call.reads_only,
-                stands=standing(call, history, self.doubts).may_be_there,
-                standing=standing(call, history, self.doubts),
-                arguments=call.arguments,
-                result=call.result or late.get(call.index),
-            )
-            for call in history.calls
-        ]
+        has_owner = self.owner is not None and not self.is_abandoned
+        return step_records(self._stored, self._replayed[0], self._situation.account, has_owner=has_owner)
 
     @cached_property
     def history(self) -> list[Entry]:
@@ -273,7 +278,7 @@ class Record:
 
     def name_for(self, index: int, name: str) -> str:
         """How to name a call in an action."""
-        return actions.name_for(index, name, self._situation)
+        return spelling.name_for(index, name, self._replayed[0])
 
     @property
     def failed_direction(self) -> Direction | None:

@@ -17,9 +17,13 @@ def moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(min(max(seconds, 0), _LAST_SECOND), UTC)
 
 
+def time_in_words(at: datetime) -> str:
+    return f"{at:%Y-%m-%d %H:%M:%S}Z"
+
+
 def wait_in_words(names: object, until: object) -> str:
     """This goes after "waits". A damaged record may hold anything in a wait's facts."""
-    end = f"until {until:%Y-%m-%d %H:%M:%S}Z" if isinstance(until, datetime) else "with no time limit"
+    end = f"until {time_in_words(until)}" if isinstance(until, datetime) else "with no time limit"
     return f"for {' or '.join(map(repr, names))} {end}" if names and isinstance(names, list) else end
 
 
@@ -61,6 +65,8 @@ class Entry:
             return f"call #{details['answered_by']} repeated it under the same key, and returned"
         if "repeats" in details:
             return f"repeats call #{details['repeats']}, under the same key"
+        if self.actor and (said := self._about_action()):
+            return said
         if self.kind in _OF_A_FLOW:
             return self._about_flow()
         if details.get("to") == Status.SUSPENDED:  # The wait before it has said until when.
@@ -71,6 +77,15 @@ class Entry:
             return f"times out after {timeout}"
         return "its result was only in a process that is gone" if self.kind == events.RESULT_LOST else ""
 
+    def _about_action(self) -> str:
+        details = self.details
+        if self.kind == events.SEND_REQUESTED:
+            return f"the message {details.get('name')!r}" + (", which was refused" * ("refused" in details))
+        outcomes = _OF_THE_REST if self.kind == events.RESOLVED else _OF_A_DOUBT
+        said = [outcomes.get(str(details.get("outcome")), "")]
+        said += [f"it was held: {details['held']}"] if details.get("held") else []
+        return "; ".join(filter(None, said))
+
     def _about_flow(self) -> str:
         details = self.details
         if self.kind == events.WAITING:
@@ -78,7 +93,8 @@ class Entry:
         if self.kind == events.OUTCOME:
             return "an error" if "failed" in details else "the flow returned"
         if self.kind == events.BRANCH_FAILED:
-            return f"branch {details.get('failed')} of a flow.parallel, counted from 0"
+            failed = details.get("failed")
+            return f"branch {failed + 1 if isinstance(failed, int) else '?'} of a flow.parallel"
         if self.kind == events.PATCHED:
             return repr(details.get("name"))
         if "message" in details:
@@ -87,7 +103,10 @@ class Entry:
 
 
 _OF_A_FLOW = {*events.MARKS, events.WOKE, events.OUTCOME, events.MESSAGE_CLOSED}
+_OF_A_DOUBT = {"no_effect": "it never took effect", "undone": "it is undone by hand", "stands": "it stands"}
+_OF_THE_REST = {"undone": "what was left is undone by hand", "stands": "what was in effect is left so"}
 EXPLAINED = (
+    *("outcome", "held", "refused"),
     *("took_over", "dead", "due_in", "timeout", "repeats", "answered_by"),
     *("name", "names", "until", "message", "failed", "parallel"),
 )
@@ -100,7 +119,7 @@ def _length(seconds: object) -> str:
     return f"{seconds:.3g} s" if seconds < 60 else str(timedelta(seconds=round(seconds)))
 
 
-def _details(event: StoredEvent) -> dict[str, Any]:
+def details_of(event: StoredEvent) -> dict[str, Any]:
     try:
         details = dict(event.facts())
         return details | {"until": moment(details["until"])} if "until" in details else details
@@ -123,7 +142,7 @@ def entries(stored: Stored) -> list[Entry]:
     for event in heapq.merge(stored.events, stored.notes, key=lambda event: event.at):
         if event.kind in events.STATE_KINDS:
             continue
-        kind, index, details = event.kind, event.step, _details(event)
+        kind, index, details = event.kind, event.step, details_of(event)
         if kind == events.CLAIMED and not was_let_go:
             details["took_over"] = True
         was_let_go = kind != events.CLAIMED and (was_let_go or _lets_go(kind, details))

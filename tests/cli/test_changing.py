@@ -58,7 +58,7 @@ def test_a_mistyped_command_exits_with_2_and_changes_nothing(cli, words):
         ("retry a --revision stale", "has changed"),
         ("skip a", "the failed step is charge"),
         ("skip a reserve", "not the failed step"),
-        ("resolve a", "still stand: reserve, charge"),
+        ("resolve a", "still stand: reserve; these steps may stand: charge"),
         ("undo a", "it is compensation_failed"),
     ],
 )

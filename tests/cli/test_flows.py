@@ -134,7 +134,7 @@ def test_a_flow_that_has_polled_for_long_stays_readable(cli, rounds):
     shown = cli("show", "job", "--values").stdout
     assert len(shown.splitlines()) < 100 and "more like these (--all shows them)" in shown
     assert "do returned" in shown and re.search("do +undo +compensated", shown)
-    assert cli("show", "job", "--all").stdout.count("look returned") == rounds
+    assert len(re.findall(r"look#\d+ returned", cli("show", "job", "--all").stdout)) == rounds
 
 
 @pytest.mark.slow

@@ -15,7 +15,11 @@ def test_a_held_transaction_is_shown_with_its_reason_and_what_to_do(cli):
     assert "restored from Monday" in shown and "finished in the original" in shown
     found = cli.json("show", "a")
     assert (found["attention"], found["held"].endswith("restored from Monday")) == (["held"], True)
-    assert found["next"] == ["sagadsl release a --reason WHY", "sagadsl resolve a --force --reason WHY"]
+    assert found["next"] == [
+        "sagadsl release a --reason WHY",
+        "sagadsl resolve a --force --reason WHY",
+        "sagadsl resolve a --force --outcome undone --reason WHY",
+    ]
 
 
 def test_recover_says_that_it_left_held_work_and_a_release_with_the_app_finishes_it(cli):

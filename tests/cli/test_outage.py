@@ -31,7 +31,7 @@ def test_200_parked_transactions_are_found_read_and_finished(store, cli):
     assert retried.stdout.endswith("Retried 199 transactions.\n")
     undone = cli("undo", "fraud", "--reason", "a stolen card", *APP)
     assert undone.stdout == "fraud: compensated\n"
-    assert "still stand: ship" in undone.stderr
+    assert "Known to stand: ship" in undone.stderr
 
     assert cli.json("list", "--attention") == []
     assert cli.json("stats")["counts"]["compensated"] == 201

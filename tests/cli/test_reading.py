@@ -93,11 +93,11 @@ def test_stored_values_are_printed_only_with_values(cli):
 @pytest.mark.parametrize(
     ("prepare", "verbs"),
     [
-        (shop.park, "retry skip resolve"),
-        (two_charges_parked, "retry skip resolve"),
-        (two_doubts, "resolve resolve undo"),
-        (fail_past_the_pivot, "skip resolve"),
-        (lambda id: shop.run(Ticket(), id, mail="down"), "retry skip resolve resolve"),
+        (shop.park, "retry skip resolve resolve"),
+        (two_charges_parked, "retry skip resolve resolve"),
+        (two_doubts, "resolve " * 6 + "undo"),
+        (fail_past_the_pivot, "skip resolve resolve"),
+        (lambda id: shop.run(Ticket(), id, mail="down"), "retry skip" + " resolve" * 5),
         (shop.pause, "undo"),
         (lambda id: Ticket().run(id), ""),
     ],

@@ -118,7 +118,7 @@ def test_resolving_needs_the_standing_steps_acknowledged(visitor):
     assert visitor.act(page, "Resolve").code == 409
     page = visitor.act(page, "Resolve", force="on")
     assert ops.get("order-1").status == "resolved"
-    assert page.group("Left standing") == ["reserve", "charge"]
+    assert page.group("May stand") == ["reserve", "charge"]
 
 
 def test_closing_a_doubt_closes_that_one_and_not_the_transaction(store, visitor):

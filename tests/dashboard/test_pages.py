@@ -102,7 +102,7 @@ def test_a_page_tells_what_stands_what_was_undone_and_why(store, visitor):
     verdict = page.one(cls="summary").text
     assert "The rollback stopped: refund gave up after 2 attempts." in verdict
     assert "ConnectionError: payments answered 503" in verdict and "NoCourier: no courier" in verdict
-    assert page.group("Still stands") == ["reserve", "charge"]
+    assert (page.group("Still stands"), page.group("May stand")) == (["reserve"], ["charge"])
     assert page.group("Undone") == ["award"]
     assert page.group("Had no effect") == ["ship"]
     assert ops.get("order-1").steps[1].key in page.text

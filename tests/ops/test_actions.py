@@ -99,7 +99,7 @@ def test_a_step_whose_doubt_was_closed_may_stand_again_if_its_retry_fails():
     ops.retry("t", reason="try again")
     shop.set_fault("mail")
     recover()
-    refused("still stand: hold, issue, mail", ops.resolve, "t")
+    refused("still stand: hold, issue; these steps may stand: mail", ops.resolve, "t")
 
 
 @pytest.mark.parametrize("step", ["charge", 1, "charge#1", "refund", " Charge "])
@@ -159,7 +159,7 @@ def test_skipping_a_blocks_pivot_closes_its_doubt_and_runs_the_confirms():
 
 def test_resolving_a_failed_transaction_names_what_stands_and_needs_force(store):
     shop.park("a")
-    refused("still stand: reserve, charge", ops.resolve, "a")
+    refused("still stand: reserve; these steps may stand: charge", ops.resolve, "a")
     record = ops.resolve("a", force=True, reason="written off", actor="finance")
     assert (record.status, record.attention, record.actions) == ("resolved", [], [])
     assert record.history[-2].details["standing"] == ["reserve", "charge"]

@@ -53,7 +53,7 @@ def test_a_step_past_the_pivot_or_a_confirm_can_be_skipped(store, failing, effec
 
 def test_resolve_takes_force_and_undoes_nothing(store):
     leave_retrying("o")
-    with pytest.raises(ActionRefused, match="still stand: reserve, charge"):
+    with pytest.raises(ActionRefused, match="still stand: reserve; these steps may stand: charge"):
         ops.resolve("o", **WHY)
     record = ops.resolve("o", force=True, **WHY)
     recover()

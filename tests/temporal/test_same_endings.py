@@ -163,7 +163,7 @@ async def test_a_skip_names_the_failed_step_and_a_resolve_those_that_stand(engin
                 await engine.act("skip", **wrong)
         await engine.act("skip", step=" Charge")
         assert await engine.settled() == "compensation_failed"
-        with pytest.raises(ActionRefused, match="still stand: reserve"):
+        with pytest.raises(ActionRefused, match="may stand: reserve"):
             await engine.act("resolve")
         assert (await engine.act("resolve", force=True)).status == "resolved"
         assert await engine.settled() == "resolved"

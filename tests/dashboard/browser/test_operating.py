@@ -39,7 +39,7 @@ def test_an_operator_clears_up_after_an_outage(start_dashboard, page):
 
     page.get_by_role("link", name="order-7", exact=True).click()
     expect(page.locator(".summary")).to_contain_text("ConnectionError: payments answered 503")
-    expect(page.get_by_role("region", name="Still stands").locator("li")).to_have_text(["reserve", "charge"])
+    expect(page.get_by_role("region", name="Still stands").locator("li")).to_have_text(["reserve"])
     expect(page.get_by_role("region", name="Undone").locator("li")).to_have_text(["award"])
 
     page.get_by_role("link", name="Needs attention").click()

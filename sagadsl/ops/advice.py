@@ -1,0 +1,153 @@
+"""What an operator should look up, and when to take which action. Every display shows these words.
+
+Work by hand is advised only on the strength of a look-up, unless the record knows the answer. And while a
+process may still do that same work, the action that stops the process comes first.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sagadsl.core import actions, attention
+from sagadsl.core.events import COMPENSATE, CONFIRM
+from sagadsl.core.standing import Outcome, Standing
+from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
+from sagadsl.ops import wording
+from sagadsl.ops.flows import MessageRecord
+from sagadsl.ops.records import Record
+from sagadsl.ops.steps import Key, StepRecord
+
+LOOK_UP_FIRST = "Before any work by hand, ask the other side what these keys did"
+
+
+@dataclass(frozen=True)
+class LookUp:
+    step: StepRecord
+    keys: list[Key]
+    text: str  # why the record cannot tell
+
+
+@dataclass(frozen=True)
+class Advice:
+    verb: str  # an action, or "send", "recover" or "show", which is of the transaction in its way
+    when: str  # a sentence without its full stop
+    step: StepRecord | None = None
+    outcome: Outcome | None = None
+    message: MessageRecord | None = None
+    force: bool = False
+    new_key: bool = False
+
+
+def look_ups(record: Record) -> list[LookUp]:
+    """A step that is simply in flight needs none."""
+    if not (record.attention or record.retried_step or record.status is Status.RESOLVED):
+        return []
+    found = [LookUp(s, s.keys, s.why) for s in record.steps if s.standing is Standing.MAY_STAND]
+    step = record.failed_step or record.retried_step
+    is_confirming = (record.failed_direction or record.retried_direction) is CONFIRM
+    if step and is_confirming and step.standing is not Standing.MAY_STAND:
+        found.append(LookUp(step, step.keys, "Its confirm may have gone through though it never returned."))
+    return found
+
+
+def advice(record: Record) -> list[Advice]:
+    """The choices that fit the transaction as it is now, the most usual first."""
+    return [*_moving_on(record), *_doubts(record), *_messages(record), *_endings(record)]
+
+
+def _lacks_a_worker(record: Record) -> bool:
+    if record.status in SUBMITTED:
+        return attention.OVERDUE in record.attention and not record.blocked_by
+    return record.status in ACTIVE and record.is_abandoned
+
+
+def _moving_on(record: Record) -> Iterator[Advice]:
+    fitting = record.actions
+    if record.blocked_by:
+        yield Advice("show", "To see what is in its way")
+    if actions.RELEASE in fitting:
+        yield Advice(actions.RELEASE, "If the look-ups show that it got no further than this")
+    elif record.unloadable:
+        yield Advice("recover", "Once the code can be loaded")
+    elif _lacks_a_worker(record):
+        yield Advice("recover", "Unless a worker is running")
+    if actions.RETRY in fitting:
+        yield Advice(actions.RETRY, "Once the cause is fixed", new_key=record.needs_new_key)
+    if actions.SKIP in fitting:
+        yield Advice(actions.SKIP, _when_to_skip(record), record.failed_step or record.retried_step)
+
+
+def _when_to_skip(record: Record) -> str:
+    step = record.failed_step or record.retried_step
+    if step is None:
+        return "Once you have finished the block's work by hand"
+    direction, name = record.failed_direction or record.retried_direction, step.title
+    if record.failed_step is None:
+        work = f"undo {name} by hand if it is in effect"
+        if direction is not COMPENSATE:
+            work = f"do {wording.failed_function(record)} by hand if it has not gone through"
+        return f"To stop these attempts. Only afterwards look it up, and {work}"
+    if direction is CONFIRM:
+        return f"If {wording.failed_function(record)} went through, or once you have done it by hand"
+    if direction is COMPENSATE and step.standing is Standing.STANDS:
+        return f"Once you have undone {name} by hand"
+    if direction is COMPENSATE:
+        return f"If {name} is not in effect, or once you have undone it by hand"
+    if step.standing is Standing.STANDS:
+        return f"To go on without the result of {name}, which stands"
+    if step.standing is Standing.MAY_STAND:
+        return f"If {name} is in effect, or once you have done it by hand"
+    return f"Once you have done {name} by hand"
+
+
+def _doubts(record: Record) -> Iterator[Advice]:
+    for step in (record.steps[index] for index in record.doubts if index < len(record.steps)):
+        name = step.title
+        if step.counted_on:
+            when = f"Once you have checked that {name} did not act twice. Do not undo it yourself"
+            yield Advice(actions.RESOLVE, when, step)
+            continue
+        choices = {
+            Outcome.NO_EFFECT: f"If {name} never took effect",
+            Outcome.UNDONE: f"If {name} is no longer in effect, or once you have undone it by hand",
+            Outcome.STANDS: f"If {name} is in effect, and is to stay",
+        }
+        if step.standing is Standing.STANDS:
+            choices = {
+                Outcome.UNDONE: f"Once you have undone {name} by hand",
+                Outcome.STANDS: f"If {name} is to stay",
+            }
+        for outcome, when in choices.items():
+            yield Advice(actions.RESOLVE, when, step, outcome)
+
+
+def _messages(record: Record) -> Iterator[Advice]:
+    for message in record.closable_messages:
+        when = f"Once you have dealt with the message {message.name}, such as by a refund"
+        yield Advice(actions.RESOLVE, when, message=message)
+    if record.can_receive and record.wait and record.wait.names:
+        yield Advice("send", "If the message that it waits for will not come by itself")
+
+
+def _endings(record: Record) -> Iterator[Advice]:
+    if record.closable:
+        yield from (
+            Advice(actions.RESOLVE, when, None, outcome, force=True) for outcome, when in _closings(record)
+        )
+    if actions.UNDO in record.actions:
+        yield Advice(actions.UNDO, "If it must be taken back")
+
+
+def _closings(record: Record) -> Iterator[tuple[Outcome | None, str]]:
+    left = wording.titles([step for step in record.steps if step.stands])
+    if record.damage:
+        yield None, "Once you have looked up all of its steps, and settled them by hand"
+    elif record.held:
+        yield None, "If it has finished in the original store"
+        yield Outcome.UNDONE, "Once you have undone by hand all that is in effect, later steps included"
+    elif not left:
+        yield None, "To close it for good"
+    elif record.status not in FAILED:
+        yield None, f"To stop it for good. Only afterwards look up {left}, and undo by hand what is in effect"
+    else:
+        yield Outcome.UNDONE, f"Once you have undone by hand what is in effect of {left}"
+        yield Outcome.STANDS, "To close it for good, and leave what is in effect"

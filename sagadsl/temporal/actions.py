@@ -3,9 +3,8 @@
 import asyncio
 import logging
 from dataclasses import replace
-from typing import Any
 
-from temporalio.client import Client, WorkflowUpdateFailedError, WorkflowUpdateRPCTimeoutOrCancelledError
+from temporalio.client import Client, WorkflowUpdateFailedError
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -17,19 +16,8 @@ from sagadsl.engine import settings
 from sagadsl.ops.actions import signed
 from sagadsl.telemetry import log
 from sagadsl.temporal import messages
-from sagadsl.temporal.records import DOUBTS_PREFIX, Record, get, reaching, read, situation
-
-# A dead worker's workflows wait 10 s for it before Temporal offers them to another.
-_STICKY_WAIT = 10.0
-
-
-async def update(client: Client, workflow_id: str, name: str, argument: object) -> Any:
-    try:
-        return await client.get_workflow_handle(workflow_id).execute_update(name, argument)
-    except WorkflowUpdateRPCTimeoutOrCancelledError as error:
-        if isinstance(error.__cause__, asyncio.CancelledError):  # the SDK swallows the task's cancellation
-            raise error.__cause__ from None
-        raise RPCError("The update timed out.", RPCStatusCode.DEADLINE_EXCEEDED, b"") from error
+from sagadsl.temporal.records import DOUBTS_PREFIX, Record, get, read, situation
+from sagadsl.temporal.server import DEAD_WORKER_WAIT, reaching, update
 
 
 async def _act(client: Client, id: str, action: Action) -> Record:
@@ -81,8 +69,8 @@ async def _send(
     changed = situation(record).refusal(action.verb, actions.CHANGED)
     with reaching(record.id):
         try:
-            async with asyncio.timeout(_STICKY_WAIT + settings.active().lease):
-                await update(client, workflow_id, "act", message)
+            async with asyncio.timeout(DEAD_WORKER_WAIT + settings.active().lease):
+                await update(client.get_workflow_handle(workflow_id), "act", message)
         except TimeoutError:
             raise StoreUnavailable(
                 f"No worker answered for {record.id!r}. Start one, then look with temporal.get(): "

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -50,8 +49,6 @@ class Activities:
         reply = await self._answer(request)  # type: ignore[arg-type]
         if reply["ending"] == events.RETURNED:
             return reply
-        config = settings.active()
-        reply["patience"] = [config.alert_after_attempts, config.alert_after]
         # No payload codec covers a failure's message or stack, so the error's text goes in the details.
         raise ApplicationError(
             "Not attempted by this worker"
@@ -85,8 +82,9 @@ class Activities:
             return Reply(ending=events.WITHDRAWN, unloadable=bounded(why))
         if forward and (rules := messages.rules_of(attempt.step)) != request["rules"]:
             return Reply(ending=events.WITHDRAWN, rules=rules)
+        heart = Heart(self._client, request.get("ticket"))
         reply = await self._attend(
-            attempt, id, None if request["deadline"] is None else request["deadline"] - now
+            attempt, heart, None if request["deadline"] is None else request["deadline"] - now
         )
         if attempt.live is not None:
             self._live[key] = attempt.live
@@ -94,24 +92,26 @@ class Activities:
                 del self._live[next(iter(self._live))]
         elif reply["ending"] == events.RETURNED:
             self._live.pop(key, None)
+        had_effect = forward and attempt.step.effect and reply["ending"] in (events.RETURNED, events.FAILED)
+        if await heart.deliver(reply) is False and had_effect:
+            await self._report_late(attempt, id)
         return reply
 
-    async def _attend(self, attempt: ActivityAttempt, id: str, time_left: float | None) -> Reply:
-        heart, began = Heart(self._client), time.monotonic()
-        if not await heart.still_wanted() or heart.interrupted:
+    async def _attend(self, attempt: ActivityAttempt, heart: Heart, time_left: float | None) -> Reply:
+        if not await heart.begin():
             return Reply(ending=events.WITHDRAWN, unclaimed=True)
         # A thread cannot be stopped, so sync code is waited for, and its result is kept.
-        await heart.beat_during(asyncio.create_task(attempt.run(time_left)), stoppable=attempt.is_async)
+        await heart.beat_during(work := asyncio.create_task(attempt.run(time_left)), attempt.is_async)
+        work.result()
         reply = attempt.reply
         cut_off = heart.interrupted and reply.get("error", "").startswith(_CANCELLED)
         if reply["ending"] == events.WITHDRAWN and cut_off:
             return Reply(ending=events.WITHDRAWN, unclaimed=True)
         if reply["ending"] == events.FAILED and (cut_off or "error" not in reply):
             reply.update({"error": WORKER_LOST, "lost": True, "retryable": attempt.step.retry_on is None})
-        had_effect = attempt.direction is FORWARD and reply["ending"] in (events.RETURNED, events.FAILED)
-        may_be_late = had_effect and attempt.step.effect and time.monotonic() - began > heart.interval
-        if may_be_late and await heart.still_wanted() is False:
-            await self._report_late(attempt, id)
+        if reply["ending"] != events.RETURNED:
+            config = settings.active()
+            reply["patience"] = [config.alert_after_attempts, config.alert_after]
         return reply
 
     async def _report_late(self, attempt: ActivityAttempt, id: str) -> None:

@@ -1,14 +1,15 @@
 """Starting a transaction on Temporal, and waiting for how it ends."""
 
 import asyncio
+import math
+import time
 from functools import cached_property
 from typing import Any, Generic, Never, TypeVar
 
 from temporalio import workflow
-from temporalio.client import Client, WorkflowUpdateFailedError
+from temporalio.client import Client
 from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
-from temporalio.service import RPCError
 
 from sagadsl.core import events
 from sagadsl.core.definitions import SAGAS, SagaDefinition
@@ -24,7 +25,7 @@ from sagadsl.core.errors import (
 from sagadsl.core.history import History
 from sagadsl.core.loop import CompensationResult, StepResult
 from sagadsl.core.options import label
-from sagadsl.core.status import FAILED, Status
+from sagadsl.core.status import ACTIVE, FAILED, Status
 from sagadsl.core.text import type_name
 from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl import declarations
@@ -35,13 +36,13 @@ from sagadsl.engine.transaction import Transaction
 from sagadsl.store.journal import new_uid
 from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages, refusals
-from sagadsl.temporal.actions import update
 from sagadsl.temporal.messages import Order, Values
-from sagadsl.temporal.records import STEPS, Record, memo_of, reaching, read, steps_of, unknown
+from sagadsl.temporal.records import STEPS, Record, memo_of, read, steps_of
+from sagadsl.temporal.server import reaching, unknown
 from sagadsl.values import codec, objects
 
 S = TypeVar("S")
-POLL = 0.5  # between looks at a workflow that takes no updates just now
+FIRST_LOOK, LONGEST_LOOK = 0.01, 1.0  # seconds between looks at a workflow
 
 
 class RolledBack(SagaError):
@@ -177,8 +178,8 @@ async def run(
     record = error = None
     try:
         await _start(client, id, task_queue, order, saga)
-        record, values = await _settle(client, id, hand_off=True)
-        return await _outcome(client, record, values)
+        record = await _settle(client, id, saga.hand_off_after)
+        return await _outcome(client, record)
     except BaseException as raised:
         error = raised
         raise
@@ -221,43 +222,34 @@ async def _start(client: Client, id: str, task_queue: str, order: Order, saga: S
 async def wait(client: Client, id: str) -> Outcome[Any]:
     """Wait for a transaction that has been started, and return or raise as `run` would."""
     id = label(id, "A transaction's id")
-    record = await read(client, id)
-    if record is None:
-        raise unknown(client, id)
-    if not _is_settled(record):
-        record, _ = await _settle(client, id, hand_off=False)
-    return await _outcome(client, record, None)
+    return await _outcome(client, await _settle(client, id, None))
 
 
-def _is_settled(record: Record) -> bool:
-    return not record.open or record.status in FAILED
+async def _settle(client: Client, id: str, hand_off_after: float | None) -> Record:
+    """Wait until the workflow closes or parks, or hands off.
 
-
-async def _settle(client: Client, id: str, hand_off: bool) -> tuple[Record, Values | None]:
-    """Wait until the workflow closes or parks, or hands off. A parked one has no result to wait on."""
+    A parked workflow has no result to wait on, and an update would take one of the ten places that operators
+    need. So this looks at the memo, ever more rarely.
+    """
+    began, leave_at = time.monotonic(), math.inf
     while True:
-        values, heard = None, True
-        try:
-            values = await update(client, id, "settled", hand_off)
-        except (RPCError, WorkflowUpdateFailedError):  # most often it has closed; the memo tells
-            heard = False
-        record = await read(client, id)
+        record, now = await read(client, id), time.monotonic()
         if record is None:
             raise unknown(client, id)
-        if _is_settled(record):
-            return record, None
-        if values is not None:
-            return record, values
-        if not heard:
-            await asyncio.sleep(POLL)
+        if not record.open or record.status in FAILED or (now >= leave_at and record.status in ACTIVE):
+            return record
+        if hand_off_after is not None and record.status is not Status.RUNNING:
+            leave_at = min(leave_at, now + hand_off_after)
+        await asyncio.sleep(max(FIRST_LOOK, min((now - began) / 10, LONGEST_LOOK, leave_at - now)))
 
 
-async def _outcome(client: Client, record: Record, values: Values | None) -> Outcome[Any]:
-    if record.status is Status.COMPLETED and values is None:
-        with reaching(record.id):
-            values = await client.get_workflow_handle(record.id).result()
-    if values is not None and record.status in (Status.COMPLETED, Status.COMPLETING):
-        return Outcome(record, values)
+async def _outcome(client: Client, record: Record) -> Outcome[Any]:
+    handle = client.get_workflow_handle(record.id)
+    with reaching(record.id):
+        if record.status is Status.COMPLETED:
+            return Outcome(record, await handle.result())
+        if record.status is Status.COMPLETING and record.open:
+            return Outcome(record, await handle.query("values"))
     if record.status is Status.COMPENSATION_FAILED and record.open:
         step, cause = str(record.failed_step), RecordedError(str(record.error))
         CompensationResult([StepResult(0, step, "failed", record.attempts or 0, cause)]).raise_if_failed(

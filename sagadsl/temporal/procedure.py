@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.exceptions import ActivityError, ApplicationError, TimeoutType
-from temporalio.exceptions import TimeoutError as TimedOut
+from temporalio.exceptions import ActivityError, ApplicationError
 
 from sagadsl.core import actions, attention, events
 from sagadsl.core.backoff import Backoff
@@ -22,6 +21,7 @@ from sagadsl.core.runtime import Awaiting, Outcome, Runtime
 from sagadsl.core.status import Status
 from sagadsl.core.text import describe
 from sagadsl.temporal import messages
+from sagadsl.temporal.heartbeats import Lifeline, last_heartbeat
 from sagadsl.temporal.messages import Action, Order, Reply, Report, Request
 from sagadsl.temporal.records import memo_of
 
@@ -93,6 +93,7 @@ class WorkflowProcedure(Rules):
         for name, rules in zip(order["steps"], order["rules"], strict=True):
             saga.steps[name] = messages.stand_in(saga, name, rules)
         self.notes = Notes()
+        self.lifeline = Lifeline()
         self._cancel_requested = cancel_requested
         self._shown = dict(workflow.memo())
         self._attempted = False
@@ -315,6 +316,7 @@ class WorkflowProcedure(Rules):
             room=messages.MAX_RECORDED - sum(messages.size(c.arguments, c.result) for c in others),
             deadline=notes.deadline if running else None,
             start_by=min(limits, default=None),
+            ticket=self.lifeline.new_ticket(),
         )
 
     async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> Outcome:
@@ -331,7 +333,8 @@ class WorkflowProcedure(Rules):
                 summary=f"{self.name}.{call.name}: {direction} attempt {call.attempts[direction]}"[:150],
             )
         except ActivityError as error:
-            reply = _reply_in(error.cause, request)
+            reply = await self._reply_despite(error.cause) or _reply_in(error.cause, request)
+        self.lifeline.give_up()
         notes = self.notes
         notes.unloadable, notes.patience = None, reply.get("patience", notes.patience)
         self.order["state"] = reply.get("state", self.order["state"])
@@ -347,6 +350,17 @@ class WorkflowProcedure(Rules):
         failure = Failure(reply["error"], retryable=reply.get("retryable"), lost=reply.get("lost"))
         self.record_failure(call, direction, failure, rejected=reply["ending"] == events.REJECTED)
         return None, failure
+
+    async def _reply_despite(self, cause: BaseException | None) -> Reply | None:
+        """What an activity that has timed out may still have to say: see `heartbeats`."""
+        details = last_heartbeat(cause)
+        if details == []:
+            return Reply(ending=events.WITHDRAWN, unclaimed=True)
+        if details is None or not workflow.patched("lifeline"):
+            return None
+        if details[1:]:
+            return cast(Reply, details[1])
+        return cast(Reply | None, await self.lifeline.late_reply(self.order["lease"]))
 
     # Waiting, and telling people.
 
@@ -390,12 +404,6 @@ def _was_left_out(call: Call) -> bool:
 
 
 def _reply_in(cause: BaseException | None, request: Request) -> Reply:
-    if (
-        isinstance(cause, TimedOut)
-        and cause.type is TimeoutType.HEARTBEAT
-        and not cause.last_heartbeat_details
-    ):
-        return Reply(ending=events.WITHDRAWN, unclaimed=True)  # see `heartbeats`
     if isinstance(cause, ApplicationError):
         if cause.details:
             return cause.details[0]  # type: ignore[no-any-return]

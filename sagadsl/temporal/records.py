@@ -1,21 +1,19 @@
 """A transaction as an operator sees it. It is read from the workflow's memo, so it needs no worker."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from temporalio.client import Client, WorkflowExecution, WorkflowExecutionStatus
-from temporalio.service import RPCError, RPCStatusCode
 
 from sagadsl.core import attention, events
 from sagadsl.core.actions import Situation
 from sagadsl.core.definitions import SagaDefinition
-from sagadsl.core.errors import StoreUnavailable, UnknownTransaction
 from sagadsl.core.history import History
 from sagadsl.core.options import label
 from sagadsl.core.standing import left_standing
 from sagadsl.core.status import FAILED, FINISHED, Status
+from sagadsl.temporal.server import describe, reaching, unknown
 
 IN_DOUBT_WORKFLOW = "sagadsl.in_doubt"
 DOUBTS_PREFIX = f"{IN_DOUBT_WORKFLOW}/"  # before a transaction's id, the id of that workflow
@@ -123,34 +121,11 @@ async def _record(execution: WorkflowExecution) -> Record | None:
     )
 
 
-@contextmanager
-def reaching(id: str | None) -> Iterator[None]:
-    """Temporal takes the place of the store, so its absence is told in the same way."""
-    try:
-        yield
-    except RPCError as error:
-        if error.status not in (RPCStatusCode.UNAVAILABLE, RPCStatusCode.DEADLINE_EXCEEDED):
-            raise
-        about = "" if id is None else f" The outcome for {id!r} is unknown: look it up with temporal.get()."
-        raise StoreUnavailable(f"Temporal cannot be reached.{about}", saga_id=id, transient=True) from error
-
-
 async def read(client: Client, workflow_id: str) -> Record | None:
     """What one workflow's memo says, if there is such a workflow."""
     with reaching(workflow_id.removeprefix(DOUBTS_PREFIX)):
-        try:
-            return await _record(await client.get_workflow_handle(workflow_id).describe())
-        except RPCError as error:
-            if error.status is not RPCStatusCode.NOT_FOUND:
-                raise
-            return None
-
-
-def unknown(client: Client, id: str) -> UnknownTransaction:
-    return UnknownTransaction(
-        f"There is no transaction {id!r} in the namespace {client.namespace!r}. "
-        "Its retention period may have passed."
-    )
+        execution = await describe(client, workflow_id)
+    return None if execution is None else await _record(execution)
 
 
 def _joined(id: str, own: Record | None, kept: Record | None) -> Record | None:
@@ -166,10 +141,14 @@ def _joined(id: str, own: Record | None, kept: Record | None) -> Record | None:
     )
 
 
+async def _latest(client: Client, id: str) -> Record | None:
+    return _joined(id, await read(client, id), await read(client, DOUBTS_PREFIX + id))
+
+
 async def get(client: Client, id: str) -> Record:
     """Return one transaction, or raise UnknownTransaction."""
     id = label(id, "A transaction's id")
-    record = _joined(id, await read(client, id), await read(client, DOUBTS_PREFIX + id))
+    record = await _latest(client, id)
     if record is None:
         raise unknown(client, id)
     return record
@@ -179,14 +158,16 @@ async def find(
     client: Client, *, attention: bool | None = None, task_queue: str | None = None
 ) -> list[Record]:
     """Return the transactions that are unfinished or have a step in doubt. Temporal's list lags a little."""
-    found: dict[str, Record] = {}
+    found: dict[str, Record | None] = {}
     with reaching(None):
         async for execution in client.list_workflows("ExecutionStatus IN ('Running', 'Terminated')"):
             if task_queue not in (None, execution.task_queue) or not (record := await _record(execution)):
                 continue
             id = record.id.removeprefix(DOUBTS_PREFIX)
-            if id == record.id:
+            if id == record.id and record.open:
                 found.setdefault(id, record)
-            elif record.open and (joined := _joined(id, await read(client, id), record)):
-                found[id] = joined
-    return [record for record in found.values() if attention in (None, bool(record.attention))]
+            # A reset terminates one run and starts another, so only the latest run can tell.
+            elif id == record.id or record.open:
+                found[id] = await _latest(client, id)
+    unsettled = (one for one in found.values() if one and (one.status not in FINISHED or one.attention))
+    return [record for record in unsettled if attention in (None, bool(record.attention))]

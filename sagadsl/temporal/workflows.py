@@ -15,6 +15,7 @@ from temporalio.exceptions import ApplicationError
 from sagadsl.core.actions import CHANGED
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.status import FAILED, FINISHED, Status
+from sagadsl.temporal.heartbeats import ALIVE
 from sagadsl.temporal.messages import Order, Values
 from sagadsl.temporal.procedure import CANCELLED, Deterministic, LiveResultLost, Renew, WorkflowProcedure
 from sagadsl.temporal.records import IN_DOUBT_WORKFLOW
@@ -97,9 +98,21 @@ class SagaWorkflow:
         results = [[call.name, call.result] for call in procedure.history.calls if call.result is not None]
         return Values(saga=procedure.order["saga"], results=results, state=procedure.order["state"])
 
+    @workflow.query
+    def values(self) -> Any:
+        return self._values()
+
+    @workflow.update(name=ALIVE)
+    def alive(self, sign: Any) -> None:
+        self._procedure.lifeline.hear(sign)
+
+    @alive.validator
+    def _is_awaited(self, sign: Any) -> None:
+        self._procedure.lifeline.require_awaited(sign)
+
     @workflow.update
     async def settled(self, hand_off: bool) -> Any:
-        """Return when a waiting caller has news: with the values so far, if it is to stop waiting."""
+        """Callers of 0.1.0 waited in this, so their workflows' histories need it for replay."""
         procedure = self._procedure
         notes, patience = procedure.notes, procedure.order["hand_off_after"] if hand_off else None
 

@@ -56,8 +56,7 @@ class FlowCaller(Caller):
     mutation = None  # a kind of change to the code, and the step at which it is made
 
     def __init__(self, program, mode, ledger, id, surroundings):
-        super().__init__(program, mode, ledger, id)
-        self._surroundings = surroundings
+        super().__init__(program, mode, ledger, id, surroundings)
         FLOWS[id] = self
 
     def instance(self):
@@ -113,7 +112,7 @@ class FlowCaller(Caller):
         self.ledger.lanes[name] = lane
         self.ledger.note("call", name)
         try:
-            receipt = await self.mode.result(getattr(instance, name)())
+            receipt = await self.call_step(instance, name)
         except FAILURES:
             self.ledger.note("drop", name)
             raise
@@ -167,8 +166,8 @@ class Surroundings(Waiting):
 
     def __init__(self, place, program, id):
         self._store, self._id = place.onlooker, id
-        self._can_skip = hasattr(self._store, "skip")  # A server's clock cannot be moved.
-        self.a_while = 30 if self._can_skip else 0.05
+        self.can_skip = hasattr(self._store, "skip")  # A server's clock cannot be moved.
+        self.a_while = 30 if self.can_skip else 0.05
         receives = [node for node in program.nodes if isinstance(node, Receive)]
         self.names = {node: f"m{number}" for number, node in enumerate(receives)}
         self.accepted = []
@@ -177,7 +176,7 @@ class Surroundings(Waiting):
 
     def join(self, store):
         self._stores.append(store)
-        if self._can_skip:
+        if self.can_skip:
             store.skip(self._skipped)
 
     def _send(self, name):
@@ -195,7 +194,11 @@ class Surroundings(Waiting):
         if wait.get("until", math.inf) == math.inf:
             for name in wait.get("names", ()):
                 self._send(name)
-        elif self._can_skip:
+        else:
+            self.let_a_while_pass()
+
+    def let_a_while_pass(self):
+        if self.can_skip:
             self._skipped += self.a_while
             for store in self._stores:
                 store.skip(self.a_while)

@@ -29,6 +29,9 @@ class Do:
     attempts: int = 1
     service: str = "works"  # "refuses", "is down", "loses replies" or "loses one reply"
     handler_failures: int = 0
+    once: bool = False  # it has once_per, and its caller repeats it
+    ignores: bool = False  # it is passed an argument that cannot be stored
+    is_paced: bool = False  # a function gives its backoff
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,14 @@
 import asyncio
 import contextvars
 import itertools
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 from sagadsl import Saga, current, flow, saga, step
+from sagadsl.testing.faults import InjectedFailure
 from tests.support.modes import Mode
 from tests.sweep.ledger import Do, Refused, Timeout
 
@@ -74,6 +76,10 @@ class Program:
     is_flow: bool = False  # its one block is the saga's flow
     submitted: bool = False
     sync_steps: bool = False  # even if the flow is async
+    locks: bool = False
+    has_labels: bool = False
+    joins: bool = False  # its request is repeated after each death, if it is submitted, and at the end
+    is_delayed: bool = False  # if it is submitted
 
     @property
     def nodes(self):
@@ -92,6 +98,10 @@ FLOWS = {}  # the same for the callers that have a flow's code
 _numbers = itertools.count()
 
 
+def pace(error):
+    return 0.001 if isinstance(error, Timeout) else None
+
+
 @lru_cache(64)
 def saga_class(steps, resume_within, is_async, is_flow=False, sync_steps=False):
     title, mode = f"Generated{next(_numbers)}", Mode(is_async and not sync_steps)
@@ -102,13 +112,16 @@ def saga_class(steps, resume_within, is_async, is_flow=False, sync_steps=False):
         return mode.function(function)
 
     def forward(do):
-        def run(self, label=do.name):
+        def run(self, label=do.name, extra=None):
             receipt = LEDGERS[current().id].do(label, current().key)
             if not is_flow:
                 setattr(self, f"did_{label}", True)
             return receipt
 
         options = {"rejects": Refused, "pivot": do.pivot, "max_attempts": do.attempts}
+        options |= {"once_per": "label"} if do.once else {}
+        options |= {"ignore": ["extra"]} if do.ignores else {}
+        options |= {"backoff": pace} if do.is_paced else {}
         return step(**options)(method(run, do.name))
 
     def handler(what, do):
@@ -133,20 +146,24 @@ def saga_class(steps, resume_within, is_async, is_flow=False, sync_steps=False):
         namespace["look"] = step(effect=False)(method(lambda self: None, "look"))
     for do in steps:
         namespace[do.name] = declared = forward(do)
+        paced = {"backoff": pace} if do.is_paced else {}
         if do.undo:
-            namespace[f"undo_{do.name}"] = declared.compensate(tolerant=do.undo == "tolerant")(
-                handler("undo", do)
-            )
+            decorate = declared.compensate(tolerant=do.undo == "tolerant", **paced)
+            namespace[f"undo_{do.name}"] = decorate(handler("undo", do))
         if do.confirm:
-            namespace[f"confirm_{do.name}"] = declared.confirm(handler("confirm", do))
+            namespace[f"confirm_{do.name}"] = declared.confirm(**paced)(handler("confirm", do))
     return saga(resume_within=resume_within)(type(Saga)(title, (Saga,), namespace))
 
 
 class Caller:
     """The application's side of one transaction. It tells the ledger what it was led to believe."""
 
-    def __init__(self, program, mode, ledger, id):
+    def __init__(self, program, mode, ledger, id, surroundings):
         self.program, self.mode, self.ledger, self.id = program, mode, ledger, id
+        self._surroundings = surroundings
+        self._options = {"lock": f"key of {id}"} if program.locks else {}
+        self._options |= {"labels": {"case": id}} if program.has_labels else {}
+        self._options |= {"on_duplicate": "join"} if program.joins else {}
         self.entered = 0  # how many of the blocks
         self._class = saga_class(
             program.steps, program.resume_within, mode.is_async, program.is_flow, program.sync_steps
@@ -167,17 +184,25 @@ class Caller:
 
     async def _run(self):
         self.entered, self.ledger.kept = 1, None if self.program.is_flow else set(self.ledger.steps)
-        instance = self.instance()
         if self.program.submitted:
-            await self.mode.result(
-                (instance.submit_async if self.mode.is_async else instance.submit)(self.id)
-            )
+            await self.submit()
         else:
-            self.ledger.heard.append((await self.mode.run(instance, self.id)).status)
+            self.ledger.heard.append((await self.run()).status)
+
+    async def submit(self):
+        instance, delay = self.instance(), self._surroundings.a_while if self.program.is_delayed else None
+        submit = instance.submit_async if self.mode.is_async else instance.submit
+        await self.mode.result(submit(self.id, delay=delay, **self._options))
+
+    async def run(self):
+        return await self.mode.run(self.instance(), self.id, **self._options)
 
     async def _block(self):
         program = self.program
-        tx = saga.resume(self.id, wait=0) if self.entered else self._class().transaction(id=self.id)
+        if self.entered:
+            tx = saga.resume(self.id, wait=0)
+        else:
+            tx = self._class().transaction(id=self.id, **self._options)
         try:
             async with self.mode.block(tx):
                 self.entered += 1
@@ -217,11 +242,32 @@ class Caller:
         self.ledger.lanes[name] = lane
         self.ledger.note("call", name)
         try:
-            await self.mode.result(getattr(self._instance, name)())
+            await self.call_step(self._instance, name)
         except BaseException:
             self.ledger.note("drop", name)
             raise
         kept.append(name)
+
+    async def call_step(self, instance, name):
+        """A step with once_per is called twice, unless the first call was refused or is being undone."""
+        do = self.ledger.steps[name]
+        extra = threading.Lock() if do.ignores else None
+
+        async def call():
+            return await self.mode.result(getattr(instance, name)(extra=extra))
+
+        if not do.once:
+            return await call()
+        try:
+            receipt = await call()
+        except (Timeout, InjectedFailure):
+            if do.undo == "tolerant":
+                raise
+            return await call()  # The ledger objects unless this has the same key.
+        replies = self.ledger.lines.count(("reply", name))
+        self.ledger.require(await call() == receipt, f"the repeat of {name} got another result")
+        self.ledger.require(self.ledger.lines.count(("reply", name)) == replies, f"{name} ran again")
+        return receipt
 
     async def _savepoint(self, node, kept, lane):
         inner, reached_its_end = [], False

@@ -84,3 +84,14 @@ FLOW_SCENARIOS = {
     "submitted": (script(HELD, RETRIED, PIVOT, FLAKY, submitted=True), "completed"),
     "submitted-rollback": (script(A, B, LOST, submitted=True, resume_within=3600), "compensated"),
 }
+
+ONCE = Do("once", undo="strict", once=True, ignores=True, service="loses one reply")
+PACED = replace(RETRIED, is_paced=True, handler_failures=1)
+REQUEST = {"locks": True, "has_labels": True}
+REQUEST_SCENARIOS = {
+    "locked-block": (block(ONCE, PACED, REFUSED, **REQUEST), "compensated"),
+    "locked-pause": (paused([replace(A, once=True)], [B], operator="undo", **REQUEST), "compensated"),
+    "joined-run": (script(B, PACED, joins=True, **REQUEST), "completed"),
+    "delayed": (script(A, B, submitted=True, joins=True, is_delayed=True, **REQUEST), "completed"),
+    "locked-flow": (flow(ONCE, Receive(), replace(PIVOT, once=True), joins=True, **REQUEST), "completed"),
+}

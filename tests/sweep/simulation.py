@@ -16,6 +16,7 @@ from sagadsl.store.records import from_lines
 from sagadsl.testing.faults import Died, Fault, Process
 from tests.sweep.flows import FAILURES, FlowCaller, Surroundings
 from tests.sweep.ledger import Ending, Ledger
+from tests.sweep.others import Others
 from tests.sweep.programs import FLOWS, LEDGERS, Caller, Together
 
 EXPECTED = (Died, SagaError, *FAILURES)
@@ -35,6 +36,7 @@ class Blow(Enum):
     OUTAGE_BEFORE = Fault.FAIL_BEFORE, "outage"  # the store stays down for longer than the caller waits
     OUTAGE_AFTER = Fault.FAIL_AFTER, "outage"
     FREEZE = None, "freeze"  # another process takes over, and then this one wakes
+    CANCEL = None, "cancel"  # an operator asks for the undo
 
     def __init__(self, fault, trouble):
         self.fault, self.trouble = fault, trouble
@@ -80,8 +82,13 @@ class SimulatedProcess(Process):
         return self._fault("write", writes[0].position and writes[0].position.status, last.kind, flush)
 
     def fault_at_attempt(self, attempt):
-        if self._robbed and not self.simulation.is_concurrent:
-            self.simulation.ledger.require(False, f"the woken owner started {attempt.step}")
+        simulation = self.simulation
+        if not simulation.is_concurrent:
+            simulation.ledger.require(not self._robbed, f"the woken owner started {attempt.step}")
+            is_late = simulation.others.has_cancelled and attempt.direction != "compensate"
+            simulation.ledger.require(not is_late, f"{attempt.step} started after the request for an undo")
+        if not self.woke:
+            simulation.others.try_the_key(f"during {attempt.step}")
         return self._fault("call", str(attempt.direction), attempt.step)
 
     def around_commit(self):
@@ -96,20 +103,24 @@ class SimulatedProcess(Process):
         if blow is Blow.FREEZE and not self._doomed:
             self.woke = True
             self._robbed = self.simulation.rob(self)
+        if blow is Blow.CANCEL and not self.loses_unflushed:  # The operator would not see what is unflushed.
+            self.simulation.others.cancel()
         self.store_comes_back = blow is None or blow.trouble != "outage"
         return blow and blow.fault
 
 
 class Simulation:
+    _has_waited = False
+
     def __init__(self, place, program, mode, blows=None):
         self.place, self.program, self.mode, self.blows = place, program, mode, blows or {}
         self.id = f"case-{next(_ids)}"
         self.ledger = LEDGERS[self.id] = Ledger(program.steps)
         self.surroundings = Surroundings(place, program, self.id)
-        if program.is_flow:
-            self.caller = FlowCaller(program, mode, self.ledger, self.id, self.surroundings)
-        else:
-            self.caller = Caller(program, mode, self.ledger, self.id)
+        self.caller = (FlowCaller if program.is_flow else Caller)(
+            program, mode, self.ledger, self.id, self.surroundings
+        )
+        self.others = Others(place.onlooker, program, self.ledger, self.id)
         self.points = []
         self.alerts = []
         self.wreck = None  # what the first fault left for recovery
@@ -120,6 +131,9 @@ class Simulation:
         try:
             self._play()
             self.ending = self._read_the_ending()
+            self.others.judge(self.ending)
+            if program.joins and self.ending.status:
+                self._repeat_the_request()
         finally:
             for process in self._processes:
                 process.die()
@@ -176,10 +190,17 @@ class Simulation:
             header = self.place.onlooker.header(self.id)
             if process.dead or process.woke:
                 self._note_the_wreck(process)
+                if header is not None and header.status in ("running", "compensating", "completing"):
+                    self.others.try_the_key("after a death")
                 self.after_a_death()
                 process = self._start()
+                if program.joins and program.submitted:  # The client has had no answer, for all it knows.
+                    self._in(process, mode.drive, caller.submit())
+                    continue
             if header is None:
                 return
+            if header.status == "queued" and program.is_delayed:
+                self._wait_out_the_delay(process)
             self.surroundings.send_early_messages()
             if header.status == "suspended" and not self._needs_the_operator(header.status):
                 self.surroundings.end_the_wait()
@@ -191,6 +212,23 @@ class Simulation:
                 self._in(process, mode.drive, mode.recover())
             else:
                 return
+
+    def _wait_out_the_delay(self, process):
+        if self.surroundings.can_skip and not self._has_waited:
+            self._in(process, self.mode.drive, self.mode.recover())
+            self.ledger.require(not self.ledger.attempts, "it did not wait for its delay")
+        self._has_waited = True
+        self.surroundings.let_a_while_pass()
+
+    def _repeat_the_request(self):
+        """This comes after the last fault point."""
+        attempts, answers, points, blows = self.ledger.attempts, [], self.points, self.blows
+        self.points, self.blows = [], {}
+        self._in(self._start(), lambda: answers.append(self.mode.drive(self.caller.run()).status))
+        self.points, self.blows = points, blows
+        expected = ["completed"] if self.ending.status == "completed" else []
+        self.ledger.require(answers == expected, f"it is {self.ending.status}, and its repeat got {answers}")
+        self.ledger.require(self.ledger.attempts == attempts, "its repeat ran a step")
 
     def after_a_death(self):
         """A subclass may do something before the next process starts."""

@@ -43,7 +43,12 @@ steps = st.builds(
     attempts=mostly(1, 3, 2),
     service=mostly("works", 12, "refuses", "is down", "loses replies", "loses one reply"),
     handler_failures=mostly(0, 20, 1, 1, BUDGET),
+    once=mostly(False, 4, True),
+    ignores=mostly(False, 4, True),
+    is_paced=mostly(False, 4, True),
 )
+block_options = st.fixed_dictionaries({"locks": mostly(False, 2, True), "has_labels": mostly(False, 4, True)})
+run_options = st.fixed_dictionaries({"joins": mostly(False, 2, True), "is_delayed": mostly(False, 2, True)})
 FORMS = [
     Savepoint,
     Together,
@@ -78,13 +83,15 @@ def named(node, numbers):
 @st.composite
 def programs(draw):
     numbers, operator = itertools.count(), draw(mostly(None, 4, "undo", "retry"))
-    if draw(mostly(False, 4, True)):
+    options = draw(block_options)
+    if draw(mostly(False, 3, True)):
+        options |= draw(run_options) | {"submitted": draw(st.booleans())}
         script = named(Sequence(*draw(st.lists(steps, min_size=1, max_size=5))), numbers)
-        return Program((script,), True, draw(st.sampled_from([None, 3600])), operator=operator)
+        return Program((script,), True, draw(st.sampled_from([None, 3600])), operator=operator, **options)
     blocks = [draw(bodies) for _ in range(draw(mostly(1, 3, 2, 3)))]
     blocks[-1] += draw(mostly([], 3, [Raise()], [Abort()]))
     blocks = tuple(named(Sequence(*body), numbers) for body in blocks)
-    return Program(blocks, last_pause=draw(mostly(None, 9, 1e-6)), operator=operator)
+    return Program(blocks, last_pause=draw(mostly(None, 9, 1e-6)), operator=operator, **options)
 
 
 blow_lists = st.lists(st.tuples(st.integers(0, 99), st.sampled_from(Blow)), min_size=1, max_size=3)

@@ -28,7 +28,15 @@ from tests.sweep.programs import Abort, Catch, Raise, Savepoint, Sequence
 from tests.sweep.scenarios import FLOW_SCENARIOS, flow
 from tests.sweep.simulation import Blow, Simulation
 from tests.sweep.sweep import sweep
-from tests.sweep.test_generated import EXAMPLES, blow_lists, mostly, simulations, steps
+from tests.sweep.test_generated import (
+    EXAMPLES,
+    block_options,
+    blow_lists,
+    mostly,
+    run_options,
+    simulations,
+    steps,
+)
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]
 # Each example is many runs, so shrinking one would take minutes.
@@ -62,9 +70,10 @@ bodies = st.lists(leaves | groups(shallow | groups(shallow)), min_size=2, max_si
 
 
 def fit_for_a_flow(node, numbers, one_at_a_time, in_branch=False):
-    """Name its steps, and take the waits and pivots out of its branches."""
+    """Name its steps, and take the waits, pivots and once_per out of its branches."""
     if isinstance(node, Do):
-        return replace(node, name=f"s{next(numbers)}", pivot=node.pivot and not in_branch)
+        node = replace(node, pivot=False, once=False) if in_branch else node
+        return replace(node, name=f"s{next(numbers)}")
     if in_branch and isinstance(node, WAITS):
         return Look()
     node, in_branch = copy.copy(node), in_branch or isinstance(node, Parallel)
@@ -83,6 +92,8 @@ def flows(draw, operators=(), one_at_a_time=False):
         sync_steps=draw(mostly(False, 2, True)),
         resume_within=draw(st.sampled_from([None, 3600])),
         operator=draw(mostly(None, 4, *operators)),
+        **draw(block_options),
+        **draw(run_options),
     )
 
 

@@ -13,18 +13,22 @@ from pathlib import Path
 import pytest
 
 from sagadsl.core.events import MAY_BE_LOST
+from sagadsl.core.history import History
+from sagadsl.engine.owner import Owner
+from sagadsl.engine.repeats import Repeats
 from sagadsl.store.journal import Journal
 from tests.support.modes import Mode
 from tests.sweep import ledger
-from tests.sweep.scenarios import FLOW_SCENARIOS, SCENARIOS
+from tests.sweep.scenarios import FLOW_SCENARIOS, REQUEST_SCENARIOS, SCENARIOS
 from tests.sweep.simulation import Blow, SimulatedProcess, Simulation
 from tests.sweep.sweep import SCOPE, sweep
 
 pytestmark = pytest.mark.timeout(3600 if SCOPE else 120)
+ALL_SCENARIOS = SCENARIOS | FLOW_SCENARIOS | REQUEST_SCENARIOS
 
 
 def check(place, name, mode, **by_default):
-    program, status = (SCENARIOS | FLOW_SCENARIOS)[name]
+    program, status = ALL_SCENARIOS[name]
     wide = {"doubles": partial(along_the_longest_recovery, chance=random.Random(f"{name} {mode.is_async}"))}
     choices = {"": wide | by_default, "wide": wide, "all": {}}[SCOPE]
     clean, *struck = sweep(place, program, mode, **choices)
@@ -56,6 +60,12 @@ def test_no_fault_loses_an_effect_of_a_flow_or_of_submitted_work(place, mode, na
     check(place, name, mode, singles=lambda plans: plans[mode.is_async :: 2])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", REQUEST_SCENARIOS)
+def test_no_fault_frees_a_key_early_or_gives_a_repeat_another_answer(place, mode, name):
+    check(place, name, mode, singles=lambda plans: plans[mode.is_async :: 2])
+
+
 SERVERS = list(product(["postgres", "pgbouncer"], ["blocking", "async"]))
 
 
@@ -64,7 +74,7 @@ SERVERS = list(product(["postgres", "pgbouncer"], ["blocking", "async"]))
     ("name", "server", "driver"),
     [
         (name, *server)
-        for n, name in enumerate(SCENARIOS | FLOW_SCENARIOS)
+        for n, name in enumerate(ALL_SCENARIOS)
         for server in (SERVERS if SCOPE else [SERVERS[n % len(SERVERS)]])
     ],
 )
@@ -122,7 +132,7 @@ def test_a_woken_owners_late_step_is_put_in_doubt(every_store, open_place, mode)
 
 
 def first_objection(place, mode, name, text):
-    simulations = sweep(place, SCENARIOS[name][0], mode, doubles=lambda plans: [])
+    simulations = sweep(place, ALL_SCENARIOS[name][0], mode, doubles=lambda plans: [])
     assert next(simulations).objections == []
     return next((s for s in simulations if any(text in objection for objection in s.objections)), None)
 
@@ -161,6 +171,19 @@ def test_the_sweep_fails_without_fencing(place, mode, monkeypatch):
 
     monkeypatch.setattr(SimulatedProcess, "__init__", start_unfenced)
     assert list(first_objection(place, mode, "block", "completed without a").blows.values()) == [Blow.FREEZE]
+
+
+def test_the_sweep_fails_if_an_owner_ignores_a_request_for_an_undo(place, mode, monkeypatch):
+    monkeypatch.setattr(Owner, "stop", lambda owner, reason: None)
+    monkeypatch.setattr(
+        History, "undo_request", property(lambda history: None, lambda history, request: None)
+    )
+    assert first_objection(place, mode, "block", "it was cancelled, and is completed")
+
+
+def test_the_sweep_fails_if_a_repeat_of_a_step_in_doubt_gets_a_new_key(place, mode, monkeypatch):
+    monkeypatch.setattr(Repeats, "in_doubt", lambda *arguments: None)
+    assert "once: its do key changed" in Simulation(place, ALL_SCENARIOS["locked-block"][0], mode).objections
 
 
 def test_the_ledger_shares_no_code_with_the_library():

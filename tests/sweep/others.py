@@ -1,0 +1,57 @@
+"""What others do to a transaction from outside: cancel it, ask for its key, and repeat its request."""
+
+import contextvars
+
+from sagadsl import ActionRefused, ops
+from tests.sweep.ledger import FAILED, GOOD
+
+UNDECIDED = ("queued", "running", "suspended")
+
+
+def outside(function):
+    """A fault point can lie inside the transaction's own context."""
+    return lambda *arguments: contextvars.Context().run(function, *arguments)
+
+
+class Others:
+    has_cancelled = False
+
+    def __init__(self, store, program, ledger, id):
+        self._store, self._program, self._ledger, self._id = store, program, ledger, id
+
+    @outside
+    def cancel(self):
+        header = self._store.header(self._id)
+        if header is None or header.status not in UNDECIDED:
+            return
+        try:
+            ops.undo(self._id, reason="a test", actor="the sweep", store=self._store)
+        except ActionRefused:
+            return
+        # Another thread may have completed it since the header was read. Its caller was then told so.
+        if any(event.facts().get("to") == "completed" for event in self._store.load(self._id).events):
+            self._ledger.note("operator")
+        self.has_cancelled = True
+
+    def _can_take_the_key(self):
+        """Really taking it would be a write among those that the sweep counts."""
+        _, holder = self._store.obstacle("a rival", [f"key of {self._id}"]) or (None, None)
+        self._ledger.require(holder in (None, self._id), f"its key is with {holder}")
+        return holder is None
+
+    def try_the_key(self, when):
+        """Call this while the transaction must have its key."""
+        if self._program.locks:
+            self._ledger.require(not self._can_take_the_key(), f"its key was free {when}")
+
+    def judge(self, ending):
+        require, status = self._ledger.require, ending.status
+        if self.has_cancelled:
+            require(status in ("compensated", "compensation_failed"), f"it was cancelled, and is {status}")
+        if self._program.locks:
+            is_over = status is None or (status in GOOD and not ending.in_doubt)
+            assert is_over or status in GOOD | FAILED
+            require(self._can_take_the_key() == is_over, f"its key is {'held' if is_over else 'free'}")
+        if self._program.has_labels:
+            found = [record.id for record in ops.find(labels={"case": self._id}, store=self._store)]
+            require(found == [self._id] * (status is not None), f"its label finds {found}")

@@ -26,9 +26,9 @@ from sagadsl.values.state import State
 ROOT = 0  # the slot of the instance that opened the transaction
 
 
-def _texts(instance: Any) -> dict[str, str]:
+def _texts(instance: Any, holder: Holder) -> dict[str, str]:
     """Its attributes as they would be stored."""
-    return State(instance.__saga__.name, Holder()).save(instance, lambda kind, value: None)
+    return State(instance.__saga__.name, holder).save(instance, lambda kind, value: None)
 
 
 class _Member:
@@ -46,6 +46,7 @@ class _Member:
         self.slot = slot
         self.instance = instance  # It is held so that its id() is not given to another object.
         self.first_values = objects.attributes(instance)
+        self._holder = holder
         self._state = None if holder is None else State(instance.__saga__.name, holder)
 
     def save(self, history: History) -> None:
@@ -83,8 +84,8 @@ class _Member:
     def freeze(self) -> None:
         """From now on, notice any change. A second `State` does that without recording it."""
         self._is_frozen = True
-        if self._state is not None:
-            self._probe = State(self.instance.__saga__.name, Holder())
+        if self._holder is not None:
+            self._probe = State(self.instance.__saga__.name, self._holder)
             self._frozen_texts = self._probe.save(self.instance, lambda kind, value: None)
 
     def has_changed_since_frozen(self) -> bool:
@@ -103,9 +104,9 @@ class _Member:
         """For a message. One that cannot be stored is told apart by identity alone."""
         before: Mapping[str, Any] = self.first_values
         now: Mapping[str, Any] = objects.attributes(self.instance)
-        if self._frozen_texts is not None:
+        if self._frozen_texts is not None and self._holder is not None:
             with suppress(UnstorableValue):
-                before, now = self._frozen_texts, _texts(self.instance)
+                before, now = self._frozen_texts, _texts(self.instance, self._holder)
                 return [name for name in {**before, **now} if before.get(name) != now.get(name)]
         return [name for name in {**before, **now} if before.get(name, before) is not now.get(name, now)]
 
@@ -216,7 +217,7 @@ class Instances:
         assert self._input is not None
         if instance is None or instance is self._input.instance or self.holder is None:
             return None
-        return _texts(instance)
+        return _texts(instance, self.holder)
 
     def require_other_unchanged(self, instance: Any, state: object) -> None:
         """Replay runs no step, so the flow would make the instance again without the change."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import gc
 import threading
 import time
 from contextlib import suppress
@@ -320,3 +321,22 @@ def test_a_retry_that_is_left_to_another_pass_goes_by_the_steps_own_error():
     Job().submit("job")
     assert (work().status, world.ledger) == ("completed", ["fetch"])
     assert not ops.get("job").attention
+
+
+@saga
+@dataclass
+class Mailing(Saga):
+    mailer: object
+
+    @flow
+    def main(self):
+        raise Rejected("no")
+
+
+def test_a_failed_flow_holds_no_resource_even_before_the_garbage_collector_comes(request):
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    Mailing(sagadsl.resource("mailer", threading.Event())).submit("job")
+    assert work().status == "compensated"
+    replacement = threading.Event()
+    assert sagadsl.resource("mailer", replacement) is replacement

@@ -22,7 +22,7 @@ if sys.platform == "win32":
     STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGBREAK)
     # A console shows the codes for bold text as they are, unless its program has changed its mode.
     HAS_TEXT_STYLES = False
-    CLOSED_PIPE_ERRORS = (errno.EPIPE, errno.EINVAL)
+    _CLOSED_PIPE_ERRORS = (errno.EPIPE, errno.EINVAL)
     READABLE, WRITABLE = 1, 4
     _STATE_VARIABLE, _STATE_IN_HOME = "LOCALAPPDATA", "AppData/Local"
 
@@ -75,7 +75,7 @@ if sys.platform == "win32":
 else:
     STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
     HAS_TEXT_STYLES = True
-    CLOSED_PIPE_ERRORS = (errno.EPIPE,)
+    _CLOSED_PIPE_ERRORS = (errno.EPIPE,)
     READABLE, WRITABLE = select.POLLIN, select.POLLOUT
     _STATE_VARIABLE, _STATE_IN_HOME = "XDG_STATE_HOME", ".local/state"
 
@@ -99,6 +99,10 @@ else:
 
     def poller() -> "select.poll":
         return select.poll()  # It is looked up now, because gevent may have replaced it since the import.
+
+
+def is_closed_pipe(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in _CLOSED_PIPE_ERRORS and error.filename is None
 
 
 def state_folder() -> Path:

@@ -2,6 +2,7 @@ import compileall
 import gc
 import inspect
 import os
+import signal
 import sys
 
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import settings as hypothesis_settings
 import sagadsl
 from sagadsl.engine import settings
 from sagadsl.store.location import close_stores
-from tests.support import servers
+from tests.support import servers, systems
 from tests.support.modes import Mode
 from tests.support.temporal import DevServer
 
@@ -21,11 +22,23 @@ hypothesis_settings.load_profile("seeded")
 def pytest_configure(config):
     if not (config.option.file_or_dir or config.option.markexpr or config.option.keyword):
         config.option.markexpr = "not slow"
+    # A shell starts a background job with Ctrl-C ignored, and the tests' processes would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Without cached bytecode, each of the hundreds of processes that the tests start compiles all it imports.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
     for folder in ("sagadsl", "examples"):  # for the processes that run with -B
         compileall.compile_dir(servers.ROOT / folder, quiet=2)
+
+
+def pytest_ignore_collect(collection_path):
+    if not systems.WINDOWS:
+        return collection_path.name.startswith("test_windows") or None
+    chosen = [servers.ROOT / path for path in systems.FOR_WINDOWS]
+    is_wanted = any(
+        path.is_relative_to(collection_path) or collection_path.is_relative_to(path) for path in chosen
+    )
+    return not is_wanted or None
 
 
 def pytest_collection_finish():
@@ -58,7 +71,7 @@ def sqlite_store(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def postgres():
-    server = servers.Postgres()
+    server = servers.RunningPostgres() if systems.WINDOWS else servers.Postgres()
     yield server
     server.stop()
 
@@ -99,7 +112,9 @@ def store(request, monkeypatch):
     return _use_store(request, monkeypatch)
 
 
-@pytest.fixture(params=["sqlite", "postgres", pytest.param("pgbouncer", marks=pytest.mark.slow)])
+@pytest.fixture(
+    params=["sqlite", "postgres", pytest.param("pgbouncer", marks=[pytest.mark.slow, systems.posix_only])]
+)
 def every_store(request, monkeypatch):
     """Like `store`, and through PgBouncer too."""
     return _use_store(request, monkeypatch)

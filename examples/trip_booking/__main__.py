@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import sagadsl
 from examples.trip_booking import agent
 from examples.trip_booking.providers import Provider, running
 
@@ -28,11 +29,19 @@ def scene(title: str, providers: dict[str, Provider]) -> Iterator[None]:
     print()
 
 
+@contextmanager
+def temporary_store() -> Iterator[None]:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["SAGADSL_STORE"] = f"{folder}/sagas.db"
+        try:
+            yield
+        finally:
+            sagadsl.configure(store=None)  # This closes the file, which Windows could not delete otherwise.
+
+
 def main() -> None:
     logging.getLogger("sagadsl").setLevel(logging.ERROR)  # the traces show the failed attempts
-    with tempfile.TemporaryDirectory() as folder, running() as providers:
-        os.environ["SAGADSL_STORE"] = f"{folder}/sagas.db"
-
+    with temporary_store(), running() as providers:
         with scene("1. Everything is available", providers):
             agent.book("trip-1")
 

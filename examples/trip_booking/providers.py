@@ -49,8 +49,7 @@ def running() -> Iterator[dict[str, Provider]]:
         for name in ("flight", "hotel", "car"):
             command = [sys.executable, "-m", "examples.trip_booking.server", name, f"{folder}/{name}.db"]
             process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-            stack.enter_context(process)
-            stack.callback(process.kill)
+            stack.enter_context(process)  # At the end this closes its input, and waits until it has gone.
             processes[name] = process
         for name, process in processes.items():
             if not (url := process.stdout.readline().decode().strip()):

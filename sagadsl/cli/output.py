@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -64,14 +63,6 @@ def table(rows: Iterable[Sequence[object]], heading: Sequence[str] = (), indent:
 
 def _first_line(cell: object) -> str:
     return printable(cell.expandtabs().partition("\n")[0] if isinstance(cell, Lines) else str(cell))
-
-
-def quote(word: str) -> str:
-    """One word for a shell, with nothing in it that a terminal would act on."""
-    if word.isprintable():
-        return shlex.quote(word)
-    spelled = (chr(b) if 32 <= b < 127 and chr(b) not in "'\\!" else f"\\x{b:02x}" for b in word.encode())
-    return f"$'{''.join(spelled)}'"
 
 
 @contextmanager

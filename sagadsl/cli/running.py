@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from sagadsl import ops
+from sagadsl import ops, system
 from sagadsl.cli import records
 from sagadsl.cli.otel import export_telemetry
 from sagadsl.cli.output import json_option, progress, say, say_json
@@ -134,7 +134,7 @@ def worker(target: Target, concurrency: int, poll: str, grace: str) -> None:
     start_logging(logging.INFO)
     export_telemetry()
     # The first signal leaves the block, which waits for attempts in progress. A second cuts that short.
-    for number in (signal.SIGTERM, signal.SIGINT):
+    for number in system.STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), running:
         while True:

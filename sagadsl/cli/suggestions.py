@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from sagadsl.cli.output import quote
 from sagadsl.ops import Record
 from sagadsl.ops.advice import Advice, advice
+from sagadsl.system import shell_word
 
 MOST_AT_ONCE = 10  # doubts, and messages
 
@@ -44,7 +44,7 @@ def next_commands(record: Record, where: Sequence[str]) -> list[tuple[str, str]]
         list(record.unreceived)[MOST_AT_ONCE:],
     )
     return [
-        (item.when, " ".join(["sagadsl", item.verb, *map(quote, _command(record, item, where))]))
+        (item.when, " ".join(["sagadsl", item.verb, *map(shell_word, _command(record, item, where))]))
         for item in advice(record)
         if not (item.verb == "resolve" and item.step and item.step.index in later_doubts)
         if not (item.message and item.message.number in later_messages)

@@ -33,7 +33,8 @@ def describe_failure(error: BaseException) -> str:
 
 def import_app(given: str) -> ModuleType:
     """Import `shop.sagas`, `shop/sagas.py` or `shop.sagas:app`, looking in the working directory first."""
-    name, folders = given.strip().partition(":")[0], [os.getcwd()]
+    drive, rest = os.path.splitdrive(given.strip())
+    name, folders = drive + rest.partition(":")[0], [os.getcwd()]
     if name.endswith(".py") and os.path.isfile(name):
         file = Path(name).absolute()
         name = script_name(str(file))  # which is what the store calls a script

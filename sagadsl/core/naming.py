@@ -4,6 +4,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -19,10 +20,18 @@ SCRIPT_MODULES = ("__main__", "__mp_main__")
 def script_name(file: str) -> str:
     """The name under which a Python file would be imported."""
     path = Path(file).absolute()
-    parts = [path.stem]
+    parts = [Path(_name_on_disk(path)).stem]
     while ((path := path.parent) / "__init__.py").exists():
-        parts.insert(0, path.name)
+        parts.insert(0, _name_on_disk(path))
     return ".".join(parts)
+
+
+def _name_on_disk(path: Path) -> str:
+    """Windows and macOS run a script whose name is typed in any letter case, but import it in only one."""
+    with suppress(OSError):
+        if path.name not in (names := os.listdir(path.parent)):
+            return next((name for name in names if name.lower() == path.name.lower()), path.name)
+    return path.name
 
 
 def module_name(name: str) -> str:

@@ -6,9 +6,11 @@ before that would stop every greenlet at once.
 """
 
 import asyncio
+import math
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent import futures
 from contextlib import suppress
@@ -57,6 +59,12 @@ def submit(function: Callable[[], T]) -> futures.Future[T]:
 def start(function: Callable[[], object], name: str) -> None:
     """Call a function in a thread of its own. In a pool, it could wait for a place that its waiter has."""
     threading.Thread(target=function, name=name, daemon=True).start()
+
+
+def join(thread: threading.Thread, deadline: float = math.inf) -> None:
+    """Wait in short spells, since on Windows Ctrl-C cannot interrupt one."""
+    while thread.is_alive() and (left := deadline - time.monotonic()) > 0:
+        thread.join(min(left, 0.25))
 
 
 def background_loop() -> asyncio.AbstractEventLoop:

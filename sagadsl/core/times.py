@@ -141,5 +141,5 @@ def _timestamp(value: date, option: str, zone: tzinfo | None) -> float:
     try:
         exact = value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
         return exact.replace(tzinfo=exact.tzinfo or zone).timestamp()
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, OSError):  # Windows has no local time before 1970.
         raise UsageError(f"{option} is out of range: {value.isoformat()}. {_A_MOMENT}") from None

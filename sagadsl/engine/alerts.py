@@ -2,7 +2,6 @@
 
 import itertools
 import logging
-import shlex
 import threading
 import time
 from collections.abc import Callable
@@ -24,6 +23,7 @@ from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal
 from sagadsl.store.records import Cause, Header
+from sagadsl.system import shell_word
 from sagadsl.telemetry import Observer, log
 
 DOUBT_ADVICE = (
@@ -187,6 +187,6 @@ def mention_waiting_work(store: Store) -> None:
         if count := store.waiting():
             summary = (
                 f"{count} unfinished transaction(s) wait for recovery. Unless a worker is running, "
-                f"run: sagadsl recover --app YOUR_MODULE --store {shlex.quote(store.name)}"
+                f"run: sagadsl recover --app YOUR_MODULE --store {shell_word(store.name)}"
             )
             log(logging.WARNING, "saga.recovery.needed", {"summary": summary})

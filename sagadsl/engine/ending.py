@@ -7,7 +7,6 @@ interruption leaves the rest to recovery.
 """
 
 import os
-import shlex
 from asyncio import CancelledError
 from threading import get_ident
 
@@ -23,7 +22,6 @@ from sagadsl.core.errors import (
 )
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, RUNNING, Status
-from sagadsl.core.text import printable
 from sagadsl.engine import frameworks
 from sagadsl.engine.hand_off import hand_off, hand_off_later, left_to_recovery
 from sagadsl.engine.owner import GOING, Phase
@@ -31,6 +29,7 @@ from sagadsl.engine.partial_rollback import pending
 from sagadsl.engine.patience import Postponed
 from sagadsl.engine.runner import Abort, Runner
 from sagadsl.engine.scope import OPEN, Pause, Scope, Stage, open_scope
+from sagadsl.system import shell_word
 
 _EXITS = (KeyboardInterrupt, SystemExit)
 
@@ -298,7 +297,7 @@ def _add_note(runner: Runner, error: BaseException) -> None:
     if doubts := runner.history.names(events.IN_DOUBT):
         note += f"; in doubt: {', '.join(doubts[:10])}"
     if failed and runner.journal is not None:
-        note += f". To see what to do next: sagadsl show {shlex.quote(printable(runner.id))}"
+        note += f". To see what to do next: sagadsl show {shell_word(runner.id)}"
     elif failed:
         standing = ", ".join([call.name for call in runner.history.calls if call.stands][:10])
         note += f". With durable=False no operator can retry it, so settle by hand: {standing}"

@@ -7,6 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, NamedTuple, Self
 
+from sagadsl.core import threads
 from sagadsl.core.errors import SagaError, StoreUnavailable, UsageError
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import FINISHED, Status
@@ -223,7 +224,7 @@ class Worker:
     def __exit__(self, *exception: object) -> None:
         sweep, deadline = self._stop(), time.monotonic() + self._grace
         for thread in self._threads:
-            thread.join(max(0.0, deadline - time.monotonic()))
+            threads.join(thread, deadline)
         self._stopped(sweep)
 
     async def __aenter__(self) -> Self:

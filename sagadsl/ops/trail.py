@@ -9,12 +9,13 @@ from sagadsl.core import events
 from sagadsl.core.status import ACTIVE, Status
 from sagadsl.store.records import Stored, StoredEvent
 
+_EPOCH = datetime.fromtimestamp(0, UTC)  # On Windows, that method stops at the year 3000.
 _LAST_SECOND = datetime.max.replace(microsecond=0, tzinfo=UTC).timestamp()
 
 
 def moment(seconds: float) -> datetime:
     """A flow may wait for longer than a datetime can say."""
-    return datetime.fromtimestamp(min(max(seconds, 0), _LAST_SECOND), UTC)
+    return _EPOCH + timedelta(seconds=min(max(seconds, 0), _LAST_SECOND))
 
 
 def time_in_words(at: datetime) -> str:

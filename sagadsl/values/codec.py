@@ -85,7 +85,7 @@ _SCALARS: dict[type, _Conversion] = {
     timedelta: _Conversion(
         "timedelta", lambda d: [d.days, d.seconds, d.microseconds], lambda p: timedelta(*p)
     ),
-    type(Path()): _Conversion("path", str, Path),
+    type(Path()): _Conversion("path", Path.as_posix, Path),  # Every system reads these slashes.
     PurePosixPath: _Conversion("posixpath", str, PurePosixPath),
     PureWindowsPath: _Conversion("windowspath", str, PureWindowsPath),
 }

@@ -1,7 +1,6 @@
 """A copy of a store knows nothing of what happened since, so recovery must not act on it unasked."""
 
 import shutil
-import signal
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -11,6 +10,7 @@ import pytest
 from sagadsl import ops
 from sagadsl.store.location import close_stores
 from tests.support.servers import eventually, program
+from tests.support.systems import KILLED, kill, posix_only
 
 APP = """
 from kit import *
@@ -52,8 +52,8 @@ class Shop:
 
     def crash(self, store):
         self.start(store)
-        self.owner.kill()
-        self.scripts.finish(self.owner, -signal.SIGKILL)
+        kill(self.owner)
+        self.scripts.finish(self.owner, KILLED)
 
     def recover(self, store):
         self.scripts.run(f"import app; recover(store={str(store)!r})")
@@ -126,7 +126,7 @@ def test_a_copy_does_not_undo_what_has_since_completed(shop, original, tmp_path,
 
 
 @pytest.mark.parametrize("restore", [back_up, overwrite, overwrite_and_clear_the_locks])
-@pytest.mark.parametrize(("ending", "status"), [("", 0), ("die()", -signal.SIGKILL)], ids=["exit", "kill"])
+@pytest.mark.parametrize(("ending", "status"), [("", 0), ("die()", KILLED)], ids=["exit", "kill"])
 @pytest.mark.slow
 def test_nor_does_a_backup_that_is_put_in_the_original_s_place(
     shop, original, tmp_path, restore, ending, status
@@ -190,6 +190,7 @@ def test_a_prune_of_what_a_dead_owner_finished_last_is_no_restore(shop, original
     shop.assert_recovered(original)
 
 
+@posix_only
 @pytest.mark.parametrize("change", [clear_the_locks, empty_the_locks])
 def test_a_live_owner_whose_lock_file_is_deleted_keeps_its_transaction(shop, original, change):
     shop.start(original)
@@ -219,6 +220,7 @@ def restore(script, url):
     subprocess.run(command, input=script, check=True, stdout=subprocess.DEVNULL)
 
 
+@posix_only
 @pytest.mark.slow
 @pytest.mark.parametrize("place", ["another database", "the same"])
 def test_a_restored_dump_does_not_undo_what_has_since_completed(shop, postgres, place):
@@ -231,6 +233,7 @@ def test_a_restored_dump_does_not_undo_what_has_since_completed(shop, postgres, 
     shop.assert_held(target)
 
 
+@posix_only
 @pytest.mark.slow
 def test_a_database_that_was_cloned_from_a_template_is_held(shop, postgres):
     name = postgres.new_database()
@@ -239,6 +242,7 @@ def test_a_database_that_was_cloned_from_a_template_is_held(shop, postgres):
     shop.assert_held(postgres.url(f"{name}_clone"))
 
 
+@posix_only
 @pytest.mark.slow
 @pytest.mark.parametrize("change", ["vacuum", "restart", "rename"])
 def test_a_crash_is_recovered_in_a_database_that_is_still_the_original(shop, postgres, change):
@@ -254,6 +258,7 @@ def test_a_crash_is_recovered_in_a_database_that_is_still_the_original(shop, pos
     shop.assert_recovered(postgres.url(name))
 
 
+@posix_only
 @pytest.mark.slow
 def test_a_crash_is_recovered_on_a_promoted_standby(shop, replicated):
     primary, standby = replicated

@@ -9,6 +9,8 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.systems import KILLED, WINDOWS
+
 # `note` appends to a ledger that survives a kill and shares no code with the library.
 KIT = """
 import asyncio, json, multiprocessing, os, signal, sys, threading, time
@@ -19,7 +21,7 @@ def note(*words):
         ledger.write(" ".join(map(str, words)) + "\\n")
 
 def die():
-    os.kill(os.getpid(), signal.SIGKILL)
+    os.kill(os.getpid(), 9)
 
 def wait_for(file):
     deadline = time.monotonic() + 100
@@ -52,7 +54,7 @@ class Scripts:
     def write(self, module, *parts):
         path = self.folder / f"{module}.py"
         path.parent.mkdir(exist_ok=True)
-        path.write_text("".join(textwrap.dedent(part) + "\n" for part in parts))
+        path.write_text("".join(textwrap.dedent(part) + "\n" for part in parts), "utf-8")
 
     def start(self, *parts, arguments=None):
         """Start the code, after `from kit import *`, or else Python with these arguments."""
@@ -63,7 +65,7 @@ class Scripts:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
-            process_group=0,
+            process_group=None if WINDOWS else 0,
         )
         self._started.append(process)
         return process
@@ -78,7 +80,7 @@ class Scripts:
         return self.finish(self.start(*parts, **options))
 
     def crash(self, *parts, **options):
-        return self.finish(self.start(*parts, **options), -signal.SIGKILL)
+        return self.finish(self.start(*parts, **options), KILLED)
 
     def signal(self, file):
         (self.folder / file).touch()
@@ -93,7 +95,7 @@ class Scripts:
             with process:
                 if not process.stdout.closed:  # it, or a child of it, may still be running
                     with suppress(ProcessLookupError):
-                        os.killpg(process.pid, signal.SIGKILL)
+                        process.kill() if WINDOWS else os.killpg(process.pid, signal.SIGKILL)
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import atexit
 import glob
 import os
-import pwd
 import random
 import shutil
 import socket
@@ -13,6 +12,7 @@ import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -65,6 +65,8 @@ class Unprivileged:
         self.port = free_port()
         self.as_user = {"cwd": self.folder}
         if os.geteuid() == 0:
+            import pwd
+
             nobody = pwd.getpwnam("nobody")
             os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
             self.as_user |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
@@ -104,6 +106,23 @@ class Postgres(Unprivileged):
     def stop(self):
         self.control("stop", "-m", "immediate")
         shutil.rmtree(self.folder)
+
+
+class RunningPostgres(Postgres):
+    """A server on loopback that was started for the tests, as `.ci/windows` does for those on Windows."""
+
+    def __init__(self):
+        self._url = os.environ.get("SAGADSL_TEST_POSTGRES")
+        if not self._url:
+            reason = "SAGADSL_TEST_POSTGRES names no server, as in postgresql://user:password@127.0.0.1:5432"
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        self.port = urlsplit(self._url).port
+
+    def url(self, database):
+        return f"{self._url}/{database}"
+
+    def stop(self):
+        """That is for whoever started it."""
 
 
 class PgBouncer(Unprivileged):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from sagadsl import Saga, StoreUnavailable, UsageError, configure, ops, recover, saga, step
+from tests.support.systems import posix_only
 
 
 @saga
@@ -18,7 +19,8 @@ def folder(tmp_path, monkeypatch):
     """An empty working and home directory, and no store configured."""
     monkeypatch.delenv("SAGADSL_STORE")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
     return tmp_path
 
 
@@ -63,7 +65,7 @@ SPELLINGS = [
     "sqlite+aiosqlite:///my data/s.db",
     "jdbc:sqlite:my data/s.db",
     "file://{folder}/my%20data/s.db",
-    "file://localhost{folder}/my%20data/s.db",
+    "file://localhost{url_path}/my%20data/s.db",
     "file:my data/s.db?mode=rwc",
     Path("my data/s.db"),
 ]
@@ -71,19 +73,29 @@ SPELLINGS = [
 
 @pytest.mark.parametrize("spelling", SPELLINGS, ids=repr)
 def test_a_path_may_be_spelled_as_people_do(folder, spelling):
-    configure(store=spelling.format(folder=folder) if isinstance(spelling, str) else spelling)
+    places = {"folder": folder, "url_path": folder.as_uri().removeprefix("file://")}
+    configure(store=spelling.format(**places) if isinstance(spelling, str) else spelling)
     Ping().run("t")
     assert os.listdir() == ["my data"]
     assert ops.get("t", store=folder / "my data/s.db").status == "completed"
 
 
-@pytest.mark.parametrize("name", ["100%20.db", "what?.db", "sagas'", "é#1.db", "file:odd.db"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "100%20.db",
+        "sagas'",
+        "é#1.db",
+        *(pytest.param(name, marks=posix_only) for name in ("what?.db", "file:odd.db")),
+    ],
+)
 def test_a_path_is_taken_literally(folder, name):
     configure(store=folder / name)
     Ping().run()
     assert (folder / name).stat().st_size > 0
 
 
+@posix_only
 def test_a_link_leads_to_the_same_store_and_its_locks(folder):
     (folder / "link.db").symlink_to("real.db")
     with saga.transaction(id="t", store="link.db"):

@@ -299,9 +299,14 @@ class Observer:
             if span is not None:
                 if direction is FORWARD:
                     call = attempt.call
-                    # A rejection does not clear up what an earlier attempt did.
-                    unknown = error is not None and (not rejected or call.earlier_effect is UNKNOWN)
-                    ending["saga.in_doubt"] = unknown and fate(call.definition, UNKNOWN) is Fate.IN_DOUBT
+                    did_nothing = rejected or (
+                        attempt.receipt is not None and attempt.receipt.was_rolled_back
+                    )
+                    # That does not clear up what an earlier attempt did.
+                    unknown = error is not None and (not did_nothing or call.earlier_effect is UNKNOWN)
+                    ending["saga.in_doubt"] = (
+                        unknown and fate(call.definition, UNKNOWN, was_atomic=call.is_atomic) is Fate.IN_DOUBT
+                    )
                 _close(span, ending, error is not None)
         # A step's caller hears of its failure; nobody hears of a handler's.
         level = logging.DEBUG if error is None else logging.INFO if direction is FORWARD else logging.WARNING

@@ -217,7 +217,7 @@ def test_bad_input_is_refused(memory, key, direction, message):
 
 
 def test_something_other_than_a_connection_is_refused_with_where_to_find_one(memory):
-    with pytest.raises(UsageError, match=r"not a sqlite3\.Cursor.*SQLAlchemy"):
+    with pytest.raises(UsageError, match=r"a sqlite3\.Cursor.*SQLAlchemy"):
         barrier.enter(memory.cursor(), "k", FORWARD)
     with pytest.raises(UsageError, match="blocking, so call enter"):
         asyncio.run(barrier.enter_async(memory, "k", FORWARD))

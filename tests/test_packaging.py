@@ -15,7 +15,10 @@ with sagadsl.saga.transaction():
 sagadsl.recover()
 print(*sys.modules)
 """
-WAYS_IN = [f"sagadsl.{name}" for name in ("cli", "dashboard", "testing", "temporal", "barrier")]
+WAYS_IN = [
+    f"sagadsl.{name}"
+    for name in ("cli", "dashboard", "testing", "temporal", "barrier", "django", "sqlalchemy")
+]
 OPTIONAL = ["opentelemetry.sdk", "psycopg", "click", "starlette", "jinja2", "temporalio", "pytest"]
 THE_APPLICATION_S_OWN = ["pydantic", "attr", "django", "sqlalchemy", "anyio"]
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Coroutine
 from contextvars import ContextVar
 from typing import Any
 
+from sagadsl.core.atomic import Receipt
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import NoTransaction, UsageError
-from sagadsl.core.events import COMPENSATE, FORWARD, Direction
+from sagadsl.core.events import COMPENSATE, FORWARD, Direction, idempotency_key
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Outcome, Runtime
 
@@ -39,7 +40,7 @@ class Place:
 class Attempt:
     """One attempt of a step, compensation or confirm, as `current()` shows it."""
 
-    __slots__ = ("_trigger", "_uid", "attempt", "call", "direction", "id")
+    __slots__ = ("_receipt", "_trigger", "_uid", "attempt", "call", "direction", "id")
 
     def __init__(self, id: str, uid: str, call: Call, direction: Direction, trigger: str | None) -> None:
         self.id = id
@@ -71,7 +72,23 @@ class Attempt:
     @property
     def outcome_known(self) -> bool:
         """In a compensation, whether the step is known to have returned."""
-        return self.call.effect is DONE
+        return self.call.effect is DONE or (self.receipt is not None and self.receipt.has_found_the_step)
+
+    # For atomic functions.
+
+    @property
+    def barrier_key(self) -> str:
+        """An operator's new key must not let an atomic step take effect again."""
+        is_atomic, index = self.call.is_atomic, self.call.first_index
+        return idempotency_key(self._uid, index, FORWARD, 0) if is_atomic else self.step_key
+
+    @property
+    def receipt(self) -> Receipt | None:
+        return getattr(self, "_receipt", None)
+
+    def open_receipt(self) -> Receipt:
+        self._receipt: Receipt = self.receipt or Receipt()
+        return self._receipt
 
     def __repr__(self) -> str:
         return f"<{self.direction} attempt {self.attempt} of {self.step} in {self.id!r}>"

@@ -10,12 +10,14 @@ from functools import cached_property, partial
 from inspect import Parameter, Signature
 from typing import Any
 
+from sagadsl.core.atomic import MARK, Mark
 from sagadsl.core.backoff import Backoff
-from sagadsl.core.errors import DeadlineExceeded, DefinitionError, Rejected, Unloadable
+from sagadsl.core.errors import DeadlineExceeded, DefinitionError, Rejected, Unloadable, UnstorableValue
 from sagadsl.core.events import COMPENSATE, Direction, FixedFacts
 from sagadsl.core.naming import Registry
 from sagadsl.core.options import UNSET, Unset
 from sagadsl.core.signals import pass_on
+from sagadsl.core.text import type_name
 
 ErrorTest = Callable[[Exception], object]
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -28,6 +30,11 @@ def layers(function: Any) -> Iterator[Any]:
             return
         yield function
         function = getattr(function, "__wrapped__", None)
+
+
+def atomic_mark(function: Any) -> Mark | None:
+    marks = (getattr(layer, MARK, None) for layer in layers(function))
+    return next((mark for mark in marks if isinstance(mark, Mark)), None)
 
 
 def scope_of(function: Any) -> tuple[str, str]:
@@ -100,6 +107,7 @@ class Handler:
     policy: Policy
     timeout: float | None
     attribute: str | None = None  # where an instance has it, with overrides and outer decorators
+    atomic: Mark | None = None
 
     @property
     def name(self) -> str:
@@ -200,12 +208,22 @@ class StepDefinition:
         return self.is_async or any(handler.is_async for handler in self.handlers)
 
     @cached_property
+    def atomic(self) -> Mark | None:
+        return atomic_mark(self.function)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether no compensation would run for it, whatever its outcome."""
+        return self.pivot or self.compensation is None
+
+    @cached_property
     def intent(self) -> dict[str, Any]:
         """What a call of this step records about it, for readers that lack the code."""
         facts = {
             "code": self.reference,
             "pivot": self.pivot,
             "reads_only": not self.effect,
+            "atomic": self.atomic is not None,
             "compensation": self.compensation and self.compensation.name,
             "confirm": self.confirm and self.confirm.name,
         }
@@ -225,11 +243,26 @@ class StepDefinition:
                 f"{handler.name} has the parameter {wanted[0]!r}, which {self.title} ignores, so it is not "
                 "stored and recovery could not fill it. Take it out of one of the two."
             )
+        self._require_same_barrier(handler)
         self._refuse_names_of_other_steps(handler)
         handler.result_parameter(self)
         setattr(self, "compensation" if direction is COMPENSATE else "confirm", handler)
         for derived in ("handlers", "needs_loop", "intent"):
             vars(self).pop(derived, None)
+
+    def _require_same_barrier(self, handler: Handler) -> None:
+        if self.atomic and handler.atomic:
+            if self.atomic.database != handler.atomic.database:
+                raise DefinitionError(
+                    f"{self.title} and {handler.name} are atomic on different databases or session "
+                    "factories, so one could miss the other's row in the barrier. Give both the same."
+                )
+        elif self.atomic or handler.atomic:
+            one, other = (self.title, handler.name) if self.atomic else (handler.name, self.title)
+            raise DefinitionError(
+                f"{one} is atomic and {other} is not, so the barrier would guard only one of them. Put "
+                "atomic on a step, its compensation and its confirm alike, below their own decorators."
+            )
 
     def _neighbours(self) -> Iterable[StepDefinition]:
         """The steps of its saga, or those that were defined beside it in a module."""
@@ -290,6 +323,14 @@ class StepDefinition:
         """Return the call that `run()` makes, through any decorators above the step."""
         method = getattr(instance, self.attribute)
         return _apply(method, self.signature, arguments) if arguments else method
+
+    def projected(self, result: Any) -> Any:
+        """What is to be stored of a result."""
+        try:
+            return result if self.record is None else self.record(result)
+        except Exception as error:
+            pass_on(error)
+            raise UnstorableValue(f"The record= of {self.title} raised {type_name(error)}.") from error
 
     def is_rejection(self, error: BaseException) -> bool:
         if isinstance(error, Rejected):

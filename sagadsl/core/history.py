@@ -91,6 +91,11 @@ class Call:
         return "reads_only" in self.intent
 
     @property
+    def is_atomic(self) -> bool:
+        """Whether it began as an atomic step, so that the barrier knows how it ended."""
+        return "atomic" in self.intent
+
+    @property
     def stands(self) -> bool:
         """Whether it has, or may have, an effect that nothing has dealt with."""
         return self.effect is not NO_EFFECT and self.settled is None and not self.reads_only
@@ -158,7 +163,8 @@ class Call:
                 self.attempts[direction] -= 1
             if direction is FORWARD:
                 self.ending, self.failure, self.is_retryable = kind, value, facts.get("retryable", True)
-                self.effect = UNKNOWN if kind == events.FAILED else self.earlier_effect
+                may_have_acted = kind == events.FAILED and "rolled_back" not in facts
+                self.effect = UNKNOWN if may_have_acted else self.earlier_effect
         elif kind == events.RETRIED:
             self.budget_start, self.is_retry_requested = dict(self.attempts), direction is FORWARD
             if facts.get("new_key"):

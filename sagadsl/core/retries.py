@@ -8,6 +8,7 @@ from sagadsl.core.events import FORWARD, Direction
 from sagadsl.core.history import Call, History
 from sagadsl.core.loop import DEFAULT_MAX_COMPENSATION_ATTEMPTS
 from sagadsl.core.options import UNSET
+from sagadsl.core.undo import only_a_retry_can_tell, predates_its_barrier
 
 # A step or a handler that kills its process would otherwise kill every worker in turn.
 MOST_DEATHS = 5
@@ -40,11 +41,13 @@ def may_try_again(call: Call, history: History, age: float, resume_within: float
         return True
     if call.ending == events.REJECTED or history.deaths >= MOST_DEATHS:
         return False
+    if predates_its_barrier(call) and not insists:
+        return False
     if call.ending == events.WITHDRAWN:  # That attempt was due, and was never made.
         return True
     if call.failure is not None:  # Otherwise its last attempt was interrupted.
         return has_attempts_left and (insists or call.is_retryable)
-    if insists or not step.effect:
+    if insists or not step.effect or only_a_retry_can_tell(call):
         return True
     if resume_within is not None:
         return age <= resume_within

@@ -119,10 +119,18 @@ class Rules(ABC):
         )
 
     def record_failure(
-        self, call: Call, direction: Direction, error: BaseException, rejected: bool, value: Any = None
+        self,
+        call: Call,
+        direction: Direction,
+        error: BaseException,
+        rejected: bool,
+        value: Any = None,
+        rolled_back: bool = False,
     ) -> None:
         kind = events.REJECTED if rejected else events.FAILED
         facts: dict[str, Any] = {"error": self.describe(error)}
+        if rolled_back:  # It is atomic, so it has had no effect. Unlike a rejection, it may be retried.
+            facts["rolled_back"] = True
         # Another process may make the next attempt, and its copy of the error can lack what retry_on reads.
         if value is not None and not rejected and call.definition.retry_on is not None:
             facts["retryable"] = call.definition.is_retryable(error)

@@ -10,6 +10,7 @@ from sagadsl.core.events import COMPENSATE, FORWARD
 from sagadsl.core.history import DONE, Call, History
 from sagadsl.core.retries import MOST_DEATHS
 from sagadsl.core.status import RUNNING
+from sagadsl.core.undo import only_a_retry_can_tell, predates_its_barrier
 
 
 def remaining(saga: SagaDefinition, history: History) -> tuple[list[StepDefinition], Call | None]:
@@ -70,6 +71,17 @@ def why_not_go_on(saga: SagaDefinition, history: History) -> str | None:
     return None
 
 
+def is_at_an_atomic_pivot(history: History) -> bool:
+    """Such a `run()` cannot be rolled back, so it goes forward even without `resume_within`."""
+    last = history.calls[-1] if history.calls else None
+    return (
+        last is not None
+        and last in history.pivots
+        and last.ending != events.REJECTED
+        and only_a_retry_can_tell(last)
+    )
+
+
 def why_not_resume(saga: SagaDefinition, history: History, age: float) -> str | None:
     """Why a `run()` that crashed before its pivot must roll back although it has `resume_within`.
 
@@ -81,6 +93,8 @@ def why_not_resume(saga: SagaDefinition, history: History, age: float) -> str | 
     if why := why_not_go_on(saga, history):
         return why
     last = history.calls[-1]
+    if predates_its_barrier(last):
+        return "its step has become atomic since"
     limit = last.definition.max_attempts
     retries_left = last.ending == events.FAILED and (limit is None or last.attempts[FORWARD] < limit)
     goes_on = last.effect is DONE or last.ending in (None, events.WITHDRAWN) or retries_left

@@ -196,7 +196,7 @@ class Account:
             return _SETTLED.get(call.settled, call.settled)
         if call.effect is DONE:
             return "confirmed" if call.confirmed else "done"
-        if call.reads_only and call.ending == events.FAILED:
+        if (call.reads_only or call.effect is NO_EFFECT) and call.ending == events.FAILED:
             return "raised"
         if call.reads_only and call.ending is None:
             return "running" if has_owner else "interrupted"

@@ -3,7 +3,8 @@
 from enum import Enum
 
 from sagadsl.core.definitions import StepDefinition
-from sagadsl.core.history import DONE, NO_EFFECT, Call, Effect
+from sagadsl.core.events import COMPENSATE, CONFIRM
+from sagadsl.core.history import DONE, NO_EFFECT, UNKNOWN, Call, Effect
 
 
 class Fate(Enum):
@@ -13,18 +14,43 @@ class Fate(Enum):
     IN_DOUBT = "in doubt"  # It may have taken effect, and no compensation can cope with not knowing.
 
 
-def fate(step: StepDefinition, effect: Effect, *, past_pivot: bool = False) -> Fate:
+def is_tolerant(step: StepDefinition, was_atomic: bool = True) -> bool:
+    """Whether its compensation copes with an unknown outcome. The barrier knows only of atomic calls."""
+    compensation = step.compensation
+    return compensation is not None and (compensation.tolerant or (was_atomic and step.atomic is not None))
+
+
+def fate(step: StepDefinition, effect: Effect, *, past_pivot: bool = False, was_atomic: bool = True) -> Fate:
     """What becomes of a call of this step that had this effect. Past a pivot no compensation runs."""
     if effect is NO_EFFECT or not step.effect:
         return Fate.NOTHING_TO_UNDO
-    compensation = step.compensation
-    if compensation is not None and not past_pivot and (effect is DONE or compensation.tolerant):
+    if step.compensation and not past_pivot and (effect is DONE or is_tolerant(step, was_atomic)):
         return Fate.COMPENSATE
     return Fate.NOT_UNDONE if effect is DONE else Fate.IN_DOUBT
 
 
 def fate_of(call: Call) -> Fate:
-    return fate(call.definition, call.effect) if call.stands else Fate.NOTHING_TO_UNDO
+    return (
+        fate(call.definition, call.effect, was_atomic=call.is_atomic) if call.stands else Fate.NOTHING_TO_UNDO
+    )
+
+
+def only_a_retry_can_tell(call: Call) -> bool:
+    """No compensation will ask the barrier about this atomic call, and another attempt is always safe."""
+    return call.is_atomic and call.effect is UNKNOWN and call.definition.is_final
+
+
+def predates_its_barrier(call: Call) -> bool:
+    """The step has become atomic since. The barrier would let it take effect a second time."""
+    return call.effect is UNKNOWN and call.definition.atomic is not None and not call.is_atomic
+
+
+def needs_its_barrier(call: Call) -> bool:
+    """Whether an atomic attempt may have committed unseen, which plain code could not find out."""
+    is_unsure = (
+        call.effect is UNKNOWN or call.attempts[COMPENSATE] or (call.attempts[CONFIRM] and not call.confirmed)
+    )
+    return call.is_atomic and call.stands and bool(is_unsure)
 
 
 def awaits_confirm(call: Call) -> bool:

@@ -4,7 +4,14 @@ import inspect
 from dataclasses import replace
 from typing import Any
 
-from sagadsl.core.definitions import FlowDefinition, Handler, SagaDefinition, StepDefinition, layers
+from sagadsl.core.definitions import (
+    FlowDefinition,
+    Handler,
+    SagaDefinition,
+    StepDefinition,
+    atomic_mark,
+    layers,
+)
 from sagadsl.core.errors import DefinitionError
 from sagadsl.core.events import Direction
 from sagadsl.dsl.declarations import (
@@ -107,7 +114,7 @@ def _as_overridden(
             return handler, owner  # the name, such as `_`, has been used again for something else
         if base is not owner:
             signature, is_async, _ = inspect_function(value, "An override", None)
-            handler = replace(handler, attribute=handler.name, is_async=is_async)
+            handler = replace(handler, attribute=handler.name, is_async=is_async, atomic=atomic_mark(value))
             if passes_through(signature):
                 return handler, owner
             return replace(handler, signature=signature), base

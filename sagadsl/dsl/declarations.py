@@ -89,7 +89,7 @@ def defining(what: str) -> Iterator[None]:
         raise DefinitionError(f"{what}: {error}") from None
 
 
-def _is_async(function: Any) -> bool:
+def is_async_function(function: Any) -> bool:
     """A layer may be an object with an async `__call__`, as asgiref's sync_to_async makes."""
     return any(
         inspect.iscoroutinefunction(layer) or inspect.iscoroutinefunction(type(layer).__call__)
@@ -116,7 +116,7 @@ def refuse_opaque(one: Any, other: Any) -> None:
 
 def plain_function(function: F, option: str) -> F:
     """An async one would never be awaited, and its coroutine would pass for true or for the result."""
-    if _is_async(function):
+    if is_async_function(function):
         raise UsageError(f"{option} takes a plain function, not an async one.")
     return function
 
@@ -137,7 +137,7 @@ def inspect_function(
         raise DefinitionError(
             f"{name} is a generator, so calling it would do nothing yet. Return a list instead."
         )
-    is_async = _is_async(function)
+    is_async = is_async_function(function)
     if timeout is not None and not is_async:
         raise DefinitionError(
             f"{name} is sync, and a thread cannot be stopped, so it takes no timeout=. "

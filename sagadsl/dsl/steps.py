@@ -11,7 +11,7 @@ import wrapt
 
 from sagadsl.core.backoff import Backoff, WaitFor, checked_backoff
 from sagadsl.core.context import Attempt, Place, inside
-from sagadsl.core.definitions import FUNCTION_STEPS, Handler, StepDefinition, layers
+from sagadsl.core.definitions import FUNCTION_STEPS, Handler, StepDefinition, atomic_mark, layers
 from sagadsl.core.errors import DefinitionError, NoTransaction, UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.options import UNSET, Unset, budget, label, require_bool
@@ -178,7 +178,9 @@ def _pairing(direction: Direction, step: StepDefinition | None) -> Callable[...,
                     f"{function.__name__} is a step, and cannot also be a compensation or confirm."
                 )
             policy = declarations.policy(max_attempts, backoff, "max_attempts")
-        handler = Handler(function, signature, is_async, tolerant, policy, limit)
+        handler = Handler(
+            function, signature, is_async, tolerant, policy, limit, atomic=atomic_mark(function)
+        )
         _pair(step or _step_above(function, decorator), direction, handler)
         return function
 

@@ -8,7 +8,7 @@ from sagadsl.core import attention, events
 from sagadsl.core.attention import Alert
 from sagadsl.core.errors import SagaError
 from sagadsl.core.events import FORWARD, Event
-from sagadsl.core.history import History
+from sagadsl.core.history import Call, History
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.engine.alerts import announce
 from sagadsl.engine.settings import Settings
@@ -17,13 +17,19 @@ from sagadsl.store.journal import Journal
 MOST_NAMED = 10
 
 
+def _is_left_to_the_barrier(call: Call, history: History) -> bool:
+    """The new owner's undo of an atomic step either finds it or shuts it out."""
+    return call.is_atomic and not call.definition.is_final and not history.past_pivot
+
+
 def _unwritten(journal: Journal, history: History) -> list[Event]:
     """The ends of forward attempts that may have had an effect, and that the store does not have."""
     return [
         (kind, index, direction, facts, value if kind == events.RETURNED else None)
         for kind, index, direction, facts, value in journal.events[journal.written :]
         if kind in (events.RETURNED, events.FAILED) and direction is FORWARD and index is not None
-        if not history.calls[index].reads_only
+        if not history.calls[index].reads_only and "rolled_back" not in facts
+        if not _is_left_to_the_barrier(history.calls[index], history)
     ]
 
 

@@ -17,6 +17,7 @@ from sagadsl.core.retries import budget
 from sagadsl.core.signals import pass_on
 from sagadsl.core.status import Status
 from sagadsl.core.text import type_name
+from sagadsl.core.undo import needs_its_barrier
 from sagadsl.engine import script
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.instances import ROOT
@@ -74,7 +75,11 @@ def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
             runner.keep_off_loop(call)
         if call.effect is DONE and (resuming or goes_forward):
             runner.load_result(call)
-    if history.pivot_returned or runner.keeps_errors:
+    if (
+        history.pivot_returned
+        or runner.keeps_errors
+        or (scripted and script_rules.is_at_an_atomic_pivot(history))
+    ):
         taken = {call.definition for call in root.calls}
         for step in runner.remaining()[0]:
             script_rules.require_results(step, taken)
@@ -114,6 +119,11 @@ def _root_scope(runner: Runner, instance: Any) -> Scope:
 
 
 def _check_handlers(runner: Runner, call: Call, directions: list[Direction]) -> None:
+    if call.definition.atomic is None and needs_its_barrier(call):
+        raise Unloadable(
+            f"{call.definition.title} was atomic when it ran, and is not now, but only the barrier knows "
+            "how its last attempt ended. Put atomic back until this transaction has finished."
+        )
     for direction in directions:
         role = "compensation" if direction is COMPENSATE else "confirm"
         if call.definition.handler(direction) is not None:

@@ -21,6 +21,7 @@ from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import DONE, NO_EFFECT, Call
 from sagadsl.core.runtime import Outcome, Runtime
+from sagadsl.core.undo import is_tolerant
 from sagadsl.engine.calls import ActiveCall
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.repeats import Repeats
@@ -131,7 +132,7 @@ def _is_undone(scope: Scope, call: Call, before: float) -> bool:
         # A call that returned, and whose caller was told otherwise, is put in doubt and then repeated.
         return bool(call.attempts[COMPENSATE]) or (call.effect is DONE and call in failed)
     if call.effect is not DONE:
-        return compensation.tolerant
+        return is_tolerant(call.definition, call.is_atomic)
     return call in failed or (bool(call.settled) and not scope.in_flow)
 
 

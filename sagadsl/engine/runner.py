@@ -28,9 +28,8 @@ from sagadsl.core.history import DONE, Call, History
 from sagadsl.core.retries import budget
 from sagadsl.core.rules import Rules
 from sagadsl.core.runtime import Outcome, Runtime
-from sagadsl.core.signals import pass_on
 from sagadsl.core.status import RUNNING
-from sagadsl.core.text import bounded, describe, type_name
+from sagadsl.core.text import bounded, describe
 from sagadsl.engine import frameworks
 from sagadsl.engine.alerts import Reporter
 from sagadsl.engine.calls import ActiveCall, Bounds
@@ -232,20 +231,23 @@ class Runner(Owner, Rules):
         """This may be called again if it is interrupted."""
         call, direction = attempt.call, attempt.direction
         value, error = outcome
-        rejected = error is not None and direction is FORWARD and self._is_rejection(call, error)
+        rejected = error is not None and direction is FORWARD and self._is_rejection(attempt, error)
         if watch is not None or error is not None:
             self.observer.end_attempt(attempt, watch, error, rejected)
         if call not in self.history.in_progress:
             return
         if error is None and direction is FORWARD:
-            self._keep_result(call, value)
+            self._keep_result(attempt, value)
             return
         self._save_state_if_possible(call)
         if error is None:
             self.history.record(events.RETURNED, call.index, direction)
         else:
             value = self._error_as_value(error) if direction is FORWARD and self.keeps_errors else None
-            self.record_failure(call, direction, error, rejected, value)
+            rolled_back = (
+                direction is FORWARD and attempt.receipt is not None and attempt.receipt.was_rolled_back
+            )
+            self.record_failure(call, direction, error, rejected, value, rolled_back)
 
     def _error_as_value(self, error: BaseException) -> str | None:
         """An interruption has none. It says nothing of the step, which counts as cut off."""
@@ -255,21 +257,22 @@ class Runner(Owner, Rules):
         is_whole = self.keeps_errors or "joinable" in self.history.opening
         return errors.encode(error, is_whole) if isinstance(error, Exception) else None
 
-    def _is_rejection(self, call: Call, error: BaseException) -> bool:
-        return call.definition.is_rejection(error) and not self.was_cut_short(error)
+    def _is_rejection(self, attempt: Attempt, error: BaseException) -> bool:
+        if attempt.receipt is not None and not attempt.receipt.was_rolled_back:
+            return False  # Whatever `rejects` says of the error, the step may have committed.
+        return attempt.call.definition.is_rejection(error) and not self.was_cut_short(error)
 
-    def _keep_result(self, call: Call, value: Any) -> None:
+    def _keep_result(self, attempt: Attempt, value: Any) -> None:
         """A result that cannot be recorded fails the transaction, since recovery could not undo its step."""
+        call = attempt.call
         step = call.definition
         self.results[call.name] = value
         if step.record is not None:
+            receipt = attempt.receipt  # An atomic step has applied `record` already, for the barrier.
             try:
-                value = step.record(value)
-            except Exception as error:
-                pass_on(error)
+                value = receipt.recorded if receipt and receipt.returned is value else step.projected(value)
+            except UnstorableValue as failure:
                 # The compensation expects what `record` returns, so it is told that there is no result.
-                failure = UnstorableValue(f"The record= of {step.title} raised {type_name(error)}.")
-                failure.__cause__ = error
                 self._fail_unstored(call, failure, in_memory=False)
                 return
         if self.journal is None:

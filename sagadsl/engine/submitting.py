@@ -9,7 +9,8 @@ from sagadsl.core.options import label
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
-from sagadsl.engine import frameworks, joining, settings
+from sagadsl.engine import frameworks, joining, settings, testruns
+from sagadsl.engine.frameworks import django
 from sagadsl.engine.handle import Handle
 from sagadsl.engine.opening import Opening
 from sagadsl.engine.runner import Runner
@@ -65,6 +66,8 @@ async def _write_through(runtime: Runtime, runner: Runner, joins: bool, connecti
     store, journal = runner.store, runner.journal
     assert store is not None and journal is not None
     store.remove_user(journal)
+    if testruns.stand_in_folder() and getattr(connection, "vendor", None) == "postgresql":
+        return _write_to_stand_in(runner, joins, connection)
     if isinstance(store, SqliteStore):
         raise UsageError(
             "connection= needs a PostgreSQL store in that connection's database, and the store is the "
@@ -80,6 +83,19 @@ async def _write_through(runtime: Runtime, runner: Runner, joins: bool, connecti
         raise journal.duplicate(first.status)
     if first is not None:
         joining.require_repeat(runner, *first)
+
+
+def _write_to_stand_in(runner: Runner, joins: bool, connection: object) -> None:
+    """In a Django test run the store is a file, so the write is held back until the caller commits."""
+    store, journal = runner.store, runner.journal
+    assert store is not None and journal is not None
+    if (first := store.header(runner.id)) is None:
+        write = journal.next_write()
+        django.on_commit_in_a_test(connection, lambda: store.apply([write], False))
+    elif joins:
+        joining.load_first(runner)
+    else:
+        raise journal.duplicate(first.status)
 
 
 async def send(

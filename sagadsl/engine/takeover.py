@@ -117,6 +117,8 @@ class Takeover:
 
     def _why_run_stops(self, saga: SagaDefinition) -> Exception | None:
         history = self._runner.history
+        if script.is_at_an_atomic_pivot(history) and not script.why_not_go_on(saga, history):
+            return None
         if saga.resume_within is None:
             return RecordedError(CRASHED)
         why = script.why_not_resume(saga, history, self._age(history.calls[-1]) if history.calls else 0.0)

@@ -33,6 +33,11 @@ def refuse_declarations(saga: SagaDefinition) -> None:
                 f"{step.title} has once_per=, which does not work on Temporal. Leave it out: a workflow "
                 "takes each step once, and all attempts of that step share current().key."
             )
+        if step.atomic:
+            raise DefinitionError(
+                f"{step.title} is atomic, which does not work on Temporal. Open the database transaction in "
+                "the step, ask barrier.enter() first, and give its compensation tolerant=True."
+            )
         if step.ignored:
             raise DefinitionError(
                 f"{step.title} has ignore=, which does not work on Temporal, where all that a step is given "

@@ -8,6 +8,7 @@ from itertools import product
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import FORWARD, Direction
+from sagadsl.core.undo import is_tolerant
 from sagadsl.testing.faults import Fault
 
 
@@ -87,7 +88,7 @@ class Catalogue:
         mishaps = [Mishap.FAIL_BEFORE, Mishap.FAIL_AFTER]
         if step.max_attempts != 1 or insists:
             mishaps.append(Mishap.REPEAT)
-        if late and step.compensation and step.compensation.tolerant:
+        if late and is_tolerant(step):
             mishaps.append(Mishap.LATE)
         if self._durable:
             mishaps += [Mishap.DIE_BEFORE, Mishap.DIE_AFTER, Mishap.DIE_BETWEEN]

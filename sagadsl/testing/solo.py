@@ -30,10 +30,13 @@ def alone(
     if found is None or (found[0].saga is not None and target.instance is None):
         raise UsageError(f"Take {function.__name__} from an instance of its saga: alone(trip.hotel).")
     step, direction = found
-    call = Call(0, step.intent, None)
+    has_returned = outcome_known and direction is not FORWARD
+    # The test may have set the step's effect up by itself, so the barrier need not have seen it.
+    intent = {name: fact for name, fact in step.intent.items() if not (name == "atomic" and has_returned)}
+    call = Call(0, intent, None)
     call.definition, call.instance = step, target.instance
     call.attempts[direction] = attempt
-    call.effect = DONE if outcome_known and direction is not FORWARD else UNKNOWN
+    call.effect = DONE if has_returned else UNKNOWN
     context = Attempt(id, uuid5(NAMESPACE_OID, f"{id} {step.title}").hex, call, direction, reason)
     if direction is FORWARD:
         function = step.function if target.instance is None else partial(step.function, target.instance)

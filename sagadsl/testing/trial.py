@@ -199,7 +199,7 @@ class _Process(Process):
             trial.in_progress.remove(attempt)
             inside.reset(token)
         trial.runs[spot] += 1
-        if spot[1] is COMPENSATE and not attempt.outcome_known:
+        if spot[1] is COMPENSATE and attempt.call.effect is not DONE:
             trial.blind.add(spot[0])
         if error is not None:
             trial.errors[spot] = error

@@ -21,9 +21,35 @@ def _connections() -> list[Any]:
     return connections.all(initialized_only=True)  # type: ignore[no-any-return]
 
 
+def _is_in_atomic(connection: Any) -> bool:
+    """A TestCase's own blocks do not count."""
+    return any(not getattr(block, "_from_testcase", False) for block in connection.atomic_blocks)
+
+
+def on_commit_in_a_test(connection: Any, action: Callable[[], object]) -> None:
+    """Like Django's on_commit. But a TestCase never commits, so there the outermost savepoint stands in."""
+    if not _is_in_atomic(connection):
+        action()
+        return
+
+    def watch(execute: Callable[..., Any], sql: Any, *rest: Any) -> Any:
+        value = execute(sql, *rest)
+        if not _is_in_atomic(connection) and not str(sql).startswith("ROLLBACK TO"):
+            connection.execute_wrappers.remove(watch)
+            # A rollback has taken the action off this list.
+            for hook in [hook for hook in connection.run_on_commit if hook[1] is action]:
+                connection.run_on_commit.remove(hook)
+                action()
+        return value
+
+    connection.on_commit(action)
+    if getattr(connection.atomic_blocks[0], "_from_testcase", False):
+        connection.execute_wrappers.insert(0, watch)
+
+
 def refuse_atomic(what: str) -> None:
     for connection in _connections():
-        if any(not getattr(block, "_from_testcase", False) for block in connection.atomic_blocks):
+        if _is_in_atomic(connection):
             raise UsageError(
                 f"{what} is inside Django's transaction.atomic (database {connection.alias!r}), whose "
                 "rollback could undo a step twice, or take back a compensation. Put atomic inside each "

@@ -4,11 +4,12 @@ import os
 from dataclasses import dataclass
 
 import httpx
-from sqlalchemy import select, update
-from sqlalchemy.ext.asyncio import AsyncSession, async_sessionmaker
+from sqlalchemy import Update, update
+from sqlalchemy.ext.asyncio import AsyncSession
 
-from examples.checkout.tables import Product, Reservation, Shipment
+from examples.checkout.tables import Product, Session, Shipment
 from sagadsl import NotReceiving, Rejected, Saga, current, flow, saga, step
+from sagadsl.sqlalchemy import atomic
 
 
 class OutOfStock(Rejected): ...
@@ -17,15 +18,14 @@ class OutOfStock(Rejected): ...
 class CardDeclined(Rejected): ...
 
 
-@saga(resume_within="1h")  # Every step is idempotent, so one that a crash cut off is sent again.
+@saga(resume_within="1h")  # Every step is safe to repeat, so one that a crash cut off is sent again.
 @dataclass
 class Order(Saga):
     id: str
     sku: str
     quantity: int
     saved_card: str | None  # the provider's token for it
-    sessions: async_sessionmaker  # these two are resources, so the store holds only their names
-    payments: httpx.AsyncClient
+    payments: httpx.AsyncClient  # a resource, so the store holds only its name
 
     @flow
     async def main(self) -> None:
@@ -34,36 +34,29 @@ class Order(Saga):
         await flow.receive_async("paid", timeout=os.environ.get("PAY_WITHIN", "15m"))
         await self.ship()
 
-    # Each function commits a session of its own. The reservation's row lets each take effect once.
-
     @step
-    async def reserve(self) -> int:
+    @atomic(Session)
+    async def reserve(self, session: AsyncSession) -> int:
         """Hold the goods, and return their price in cents."""
-        async with self.sessions.begin() as session:
-            if await Reservation.add_once(session, key=current().key, state="held"):
-                hold = update(Product).where(Product.sku == self.sku, Product.free >= self.quantity)
-                hold = hold.values(free=Product.free - self.quantity, held=Product.held + self.quantity)
-                if not (await session.execute(hold)).rowcount:
-                    raise OutOfStock("Out of stock.")
-            return self.quantity * await session.scalar(select(Product.cents).filter_by(sku=self.sku))
+        hold = self._move(free=-self.quantity, held=self.quantity).where(Product.free >= self.quantity)
+        if (cents := await session.scalar(hold.returning(Product.cents))) is None:
+            raise OutOfStock("Out of stock.")
+        return self.quantity * cents
 
-    @reserve.compensate(tolerant=True)
-    async def release(self) -> None:
-        async with self.sessions.begin() as session:
-            # If the reservation has not landed yet, this row makes sure that it never does.
-            await Reservation.add_once(session, key=current().step_key, state="released")
-            await self._end_hold(session, "released", freed=self.quantity)
+    @reserve.compensate
+    @atomic(Session)
+    async def release(self, session: AsyncSession) -> None:
+        await session.execute(self._move(free=self.quantity, held=-self.quantity))
 
     @reserve.confirm
-    async def sell(self) -> None:
-        async with self.sessions.begin() as session:
-            await self._end_hold(session, "sold", freed=0)
+    @atomic(Session)
+    async def sell(self, session: AsyncSession) -> None:
+        await session.execute(self._move(free=0, held=-self.quantity))
 
-    async def _end_hold(self, session: AsyncSession, state: str, freed: int) -> None:
-        ending = update(Reservation).filter_by(key=current().step_key, state="held").values(state=state)
-        if (await session.execute(ending)).rowcount:
-            counts = {"held": Product.held - self.quantity, "free": Product.free + freed}
-            await session.execute(update(Product).filter_by(sku=self.sku).values(counts))
+    def _move(self, free: int, held: int) -> Update:
+        return (
+            update(Product).filter_by(sku=self.sku).values(free=Product.free + free, held=Product.held + held)
+        )
 
     @step
     async def request_payment(self, cents: int) -> None:
@@ -79,9 +72,9 @@ class Order(Saga):
         await cancel_or_refund(self.payments, current().step_key)  # it may be paid, with no webhook yet
 
     @step(pivot=True, max_attempts=3)
-    async def ship(self) -> None:
-        async with self.sessions.begin() as session:
-            await Shipment.add_once(session, order=self.id, sku=self.sku, quantity=self.quantity)
+    @atomic(Session)
+    async def ship(self, session: AsyncSession) -> None:
+        session.add(Shipment(order=self.id, sku=self.sku, quantity=self.quantity))
 
 
 async def take_payment(payments: httpx.AsyncClient, payment_id: str) -> None:

@@ -10,7 +10,7 @@ import httpx
 from fastapi import FastAPI, Header, HTTPException, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import func, select
-from sqlalchemy.ext.asyncio import async_sessionmaker, create_async_engine
+from sqlalchemy.ext.asyncio import create_async_engine
 
 from examples.checkout import tables
 from examples.checkout.order import Order, take_payment
@@ -29,9 +29,7 @@ from sagadsl import (
 @asynccontextmanager
 async def lifespan(app: FastAPI) -> AsyncIterator[None]:
     engine = create_async_engine(os.environ["DATABASE_URL"])
-    app.state.sessions = resource("sessions", async_sessionmaker(engine))
-    async with app.state.sessions.begin() as session:
-        await tables.set_up(session)
+    await tables.set_up(engine)
     async with httpx.AsyncClient(base_url=os.environ["PAYMENTS_URL"], timeout=30, trust_env=False) as client:
         app.state.payments = resource("payments", client)
         async with Worker():  # It runs the orders, also those that a killed server had accepted.
@@ -58,7 +56,7 @@ async def post_order(
 ) -> dict[str, str]:
     """The key is the order's id, so a double click or a retry orders once, and gets the same answer."""
     id = str(idempotency_key)
-    order = Order(id, basket.sku, basket.quantity, basket.saved_card, app.state.sessions, app.state.payments)
+    order = Order(id, basket.sku, basket.quantity, basket.saved_card, app.state.payments)
     try:
         await order.submit_async(id, on_duplicate="join")  # It is on disk before the answer leaves.
     except DuplicateTransaction:
@@ -93,7 +91,7 @@ async def paid(webhook: Webhook) -> None:
 
 @app.get("/products/{sku}")
 async def get_product(sku: str) -> dict[str, int]:
-    async with app.state.sessions() as session:
+    async with tables.Session() as session:
         if (product := await session.get(tables.Product, sku)) is None:
             raise HTTPException(404, "No such product.")
         shipped = await session.scalar(select(func.sum(tables.Shipment.quantity)).filter_by(sku=sku))

@@ -1,15 +1,13 @@
 """The shop's own database."""
 
 from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.ext.asyncio import AsyncSession
+from sqlalchemy.ext.asyncio import AsyncEngine, async_sessionmaker
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
+Session = async_sessionmaker()
 
-class Table(DeclarativeBase):
-    @classmethod
-    async def add_once(cls, session: AsyncSession, **values: object) -> bool:
-        """Add a row unless its primary key is taken, and return whether it was added."""
-        return bool((await session.execute(insert(cls).values(values).on_conflict_do_nothing())).rowcount)
+
+class Table(DeclarativeBase): ...
 
 
 class Product(Table):
@@ -18,12 +16,6 @@ class Product(Table):
     cents: Mapped[int]
     free: Mapped[int]
     held: Mapped[int] = mapped_column(default=0)
-
-
-class Reservation(Table):
-    __tablename__ = "reservations"
-    key: Mapped[str] = mapped_column(primary_key=True)
-    state: Mapped[str]  # held, then sold or released
 
 
 class Shipment(Table):
@@ -35,6 +27,8 @@ class Shipment(Table):
     quantity: Mapped[int]
 
 
-async def set_up(session: AsyncSession) -> None:
-    await (await session.connection()).run_sync(Table.metadata.create_all)
-    await Product.add_once(session, sku="teapot", cents=2450, free=10)
+async def set_up(engine: AsyncEngine) -> None:
+    Session.configure(bind=engine)
+    async with engine.begin() as db:
+        await db.run_sync(Table.metadata.create_all)
+        await db.execute(insert(Product).values(sku="teapot", cents=2450, free=10).on_conflict_do_nothing())

@@ -7,12 +7,13 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import AbstractContextManager
 from decimal import Decimal
 
 import sagadsl
-from examples.ledger.batch import Batch, Transfer
-from examples.ledger.books import IN_TRANSIT, Ledger
+from examples.ledger import books
+from examples.ledger.batch import Transfer, post_batch
+from examples.ledger.books import IN_TRANSIT
 
 ACCOUNTS = [f"account {number}" for number in range(20)]
 
@@ -22,46 +23,47 @@ def transfers() -> list[Transfer]:
     return [Transfer(*dice.sample(ACCOUNTS, 2), Decimal(dice.randint(1, 25_000)) / 100) for _ in range(2000)]
 
 
-def connect(folder: str) -> Ledger:
+def connect(folder: str) -> AbstractContextManager[None]:
     """Every process does this, the one that recovers too."""
     sagadsl.configure(store=os.path.join(folder, "sagas.db"))
-    return sagadsl.resource("ledger", Ledger(os.path.join(folder, "ledger.db")))
+    return books.opened(os.path.join(folder, "ledger.db"))
 
 
-def show(ledger: Ledger, opening: dict[str, Decimal]) -> None:
-    balances = ledger.balances()
+def show(opening: dict[str, Decimal]) -> None:
+    balances = books.balances()
     changed = sum(balances[account] != opening[account] for account in ACCOUNTS)
-    print(f"  {ledger.entries(reversal=False)} entries and {ledger.entries(reversal=True)} reversing entries")
+    print(f"  {books.entries(reversal=False)} entries and {books.entries(reversal=True)} reversing entries")
     print(f"  sum {sum(balances.values())}; in transit {balances[IN_TRANSIT]}; {changed} accounts changed\n")
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, closing(connect(folder)) as ledger:
+    with tempfile.TemporaryDirectory() as folder, connect(folder):
         for account in ACCOUNTS:
-            ledger.open_account(account, Decimal("1000.00"), frozen=account == ACCOUNTS[-1])
-        opening = ledger.balances()
+            books.open_account(account, Decimal("1000.00"), frozen=account == ACCOUNTS[-1])
+        opening = books.balances()
 
         print("1. SIGKILL, at whichever point the batch has reached")
         with subprocess.Popen([sys.executable, "-m", "examples.ledger", folder]) as doomed:
-            while ledger.entries(reversal=False) < 500 and doomed.poll() is None:
+            while books.entries(reversal=False) < 500 and doomed.poll() is None:
                 time.sleep(0.01)
             doomed.kill()
-        show(ledger, opening)
+        show(opening)
 
         print("2. Recovery reverses the whole batch")
         print(f"  recovered {', '.join(sagadsl.recover().recovered)}")
-        show(ledger, opening)
+        show(opening)
 
         print("3. The same transfers as a new batch, to the end")
-        refused = Batch(ledger).post("batch-2", batch := transfers())
+        refused = post_batch("batch-2", batch := transfers())
         print(f"  {len(batch) - len(refused)} of {len(batch)} transfers made")
         for reason, count in Counter(reason for _, reason in refused).items():
             print(f"  {count} refused: {reason}")
-        show(ledger, opening)
+        show(opening)
 
 
 if __name__ == "__main__":
     if len(sys.argv) == 1:
         main()
     else:  # the process that gets killed
-        Batch(connect(sys.argv[1])).post("batch-1", transfers())
+        with connect(sys.argv[1]):
+            post_batch("batch-1", transfers())

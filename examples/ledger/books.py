@@ -1,17 +1,19 @@
 """A double-entry ledger. Postings are only ever added, and those of each entry sum to zero."""
 
-import sqlite3
-import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 
-from sagadsl import Rejected, barrier
+from sqlalchemy import create_engine, text
+from sqlalchemy.orm import Session, sessionmaker
+
+from sagadsl import Rejected
 
 CAPITAL = "capital"  # the other side of opening balances
 IN_TRANSIT = "in transit"  # holds a transfer's money between its two entries
 
 SCHEMA = """
 PRAGMA journal_mode = WAL;
-PRAGMA synchronous = FULL;
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS accounts (name TEXT PRIMARY KEY, frozen INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS postings (
@@ -25,62 +27,59 @@ CREATE TRIGGER IF NOT EXISTS no_delete BEFORE DELETE ON postings
     BEGIN SELECT RAISE(ABORT, 'append only'); END;
 COMMIT;
 """
+IS_OPEN = text("SELECT count(*) FROM accounts WHERE name = :name AND NOT frozen")
+BALANCE = text("SELECT coalesce(sum(cents), 0) FROM postings WHERE account = :name")
+POST = text("INSERT INTO postings VALUES (:entry, :source, -:cents, false), (:entry, :target, :cents, false)")
+MIRROR = text("INSERT INTO postings SELECT entry, account, -cents, true FROM postings WHERE entry = :entry")
+
+sessions = sessionmaker()
 
 
 class Refused(Rejected):
     """The ledger did not post the entry."""
 
 
-class Ledger:
-    def __init__(self, path: str) -> None:
-        self._lock = threading.Lock()  # recovery may call from other threads
-        self._db = sqlite3.connect(path, timeout=30, check_same_thread=False)
-        self._db.executescript(SCHEMA)
+@contextmanager
+def opened(path: str) -> Iterator[None]:
+    engine = create_engine(f"sqlite:///{path}", connect_args={"timeout": 30})
+    with engine.connect() as db:
+        db.connection.executescript(SCHEMA)
+    sessions.configure(bind=engine)
+    yield
+    engine.dispose()
 
-    def open_account(self, name: str, balance: Decimal, frozen: bool = False) -> None:
-        with self._lock, self._db:
-            self._db.execute("INSERT INTO accounts VALUES (?, ?)", (name, frozen))
-            self._add(f"opening of {name}", CAPITAL, name, _cents(balance))
 
-    def post(self, key: str, source: str, target: str, amount: Decimal) -> None:
-        """Post an entry, once for each key."""
-        with self._lock, self._db:  # a refusal rolls back, and takes the barrier's row with it
-            if not barrier.enter(self._db, key, "forward"):
-                return
-            cents = _cents(amount)
-            for account in {source, target} - {IN_TRANSIT}:
-                if not self._one("SELECT count(*) FROM accounts WHERE name = ? AND NOT frozen", account):
-                    raise Refused("frozen or unknown account")
-            balance = "SELECT coalesce(sum(cents), 0) FROM postings WHERE account = ?"
-            if source != IN_TRANSIT and self._one(balance, source) < cents:
-                raise Refused("insufficient funds")
-            self._add(key, source, target, cents)
+def open_account(name: str, balance: Decimal, frozen: bool = False) -> None:
+    with sessions.begin() as session:
+        session.execute(
+            text("INSERT INTO accounts VALUES (:name, :frozen)"), {"name": name, "frozen": frozen}
+        )
+        session.execute(POST, {"entry": name, "source": CAPITAL, "target": name, "cents": _cents(balance)})
 
-    def reverse(self, key: str) -> None:
-        """Post the mirror image of what this key really posted, if anything. It is never refused."""
-        with self._lock, self._db:
-            if barrier.enter(self._db, key, "compensate"):
-                mirror = "SELECT entry, account, -cents, true FROM postings WHERE entry = ?"
-                self._db.execute(f"INSERT INTO postings {mirror}", (key,))
 
-    def balances(self) -> dict[str, Decimal]:
-        with self._lock:
-            rows = self._db.execute("SELECT account, sum(cents) FROM postings GROUP BY account").fetchall()
-        return {account: Decimal(cents).scaleb(-2) for account, cents in [(IN_TRANSIT, 0), *rows]}
+def post(session: Session, entry: str, source: str, target: str, amount: Decimal) -> None:
+    cents = _cents(amount)
+    if not all(session.scalar(IS_OPEN, {"name": name}) for name in {source, target} - {IN_TRANSIT}):
+        raise Refused("frozen or unknown account")
+    if source != IN_TRANSIT and session.scalar(BALANCE, {"name": source}) < cents:
+        raise Refused("insufficient funds")
+    session.execute(POST, {"entry": entry, "source": source, "target": target, "cents": cents})
 
-    def entries(self, reversal: bool) -> int:
-        with self._lock:
-            return self._one("SELECT count(*) / 2 FROM postings WHERE reversal = ?", reversal)
 
-    def close(self) -> None:
-        self._db.close()
+def reverse(session: Session, entry: str) -> None:
+    """Post the mirror image of what was really posted. It is never refused."""
+    session.execute(MIRROR, {"entry": entry})
 
-    def _add(self, entry: str, source: str, target: str, cents: int) -> None:
-        postings = [(entry, source, -cents), (entry, target, cents)]
-        self._db.executemany("INSERT INTO postings VALUES (?, ?, ?, false)", postings)
 
-    def _one(self, sql: str, *values: object) -> int:
-        return self._db.execute(sql, values).fetchone()[0]
+def balances() -> dict[str, Decimal]:
+    with sessions() as session:
+        rows = session.execute(text("SELECT account, sum(cents) FROM postings GROUP BY account")).all()
+    return {account: Decimal(cents).scaleb(-2) for account, cents in [(IN_TRANSIT, 0), *rows]}
+
+
+def entries(reversal: bool) -> int:
+    with sessions() as session:
+        return session.scalar(text("SELECT count(*) / 2 FROM postings WHERE reversal = :r"), {"r": reversal})
 
 
 def _cents(amount: Decimal) -> int:

@@ -8,7 +8,7 @@ from uuid import uuid4
 import httpx
 import pytest
 from sqlalchemy import NullPool
-from sqlalchemy.ext.asyncio import async_sessionmaker, create_async_engine
+from sqlalchemy.ext.asyncio import create_async_engine
 
 import sagadsl
 from examples.checkout import order as order_module
@@ -64,14 +64,12 @@ class World:
     async def open(self):
         """Its clients keep no connection, so there is nothing to close."""
         engine = create_async_engine(f"sqlite+aiosqlite:///{self.path}", poolclass=NullPool)
-        self.sessions = resource("sessions", async_sessionmaker(engine))
-        async with self.sessions.begin() as session:
-            await tables.set_up(session)
+        await tables.set_up(engine)
         options = {"headers": {"Connection": "close"}, "timeout": 60, "trust_env": False, "verify": False}
         self.payments = resource("payments", httpx.AsyncClient(base_url=self.provider.url, **options))
 
     def order(self, id):
-        return Order(id, "teapot", 1, None, self.sessions, self.payments)
+        return Order(id, "teapot", 1, None, self.payments)
 
     async def place(self, id):
         """Take an order as far as its wait, and return the id of its payment."""

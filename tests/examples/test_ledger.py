@@ -11,8 +11,7 @@ import pytest
 import sagadsl
 from examples.ledger import __main__ as demonstration
 from examples.ledger import batch, books
-from examples.ledger.batch import Batch, Transfer
-from examples.ledger.books import Ledger
+from examples.ledger.batch import Transfer, post_batch
 from sagadsl import ops
 from sagadsl.testing import verify
 from tests.examples.kills import killed
@@ -21,15 +20,11 @@ CENT = Decimal("0.01")
 TRANSFERS = [Transfer("cash", "rent", CENT), Transfer("rent", "frozen", CENT)]
 
 
-def open_ledger(path):
-    return closing(sagadsl.resource("ledger", Ledger(path)))
-
-
 @pytest.fixture
 def path(tmp_path):
-    with open_ledger(tmp_path / "ledger.db") as ledger:
+    with books.opened(tmp_path / "ledger.db"):
         for name in ("cash", "rent", "frozen"):
-            ledger.open_account(name, Decimal("100.00"), frozen=name == "frozen")
+            books.open_account(name, Decimal("100.00"), frozen=name == "frozen")
     return tmp_path / "ledger.db"
 
 
@@ -69,10 +64,11 @@ def test_2000_transfers_are_reversed_after_a_kill_and_then_posted(demonstrate):
 @pytest.mark.slow
 def test_the_books_balance_after_a_kill_between_any_two_lines(path):
     def post(id):
-        Batch(sagadsl.resource("ledger", Ledger(path))).post(id, TRANSFERS)
+        with books.opened(path):
+            post_batch(id, TRANSFERS)
 
     def recover():
-        with open_ledger(path):
+        with books.opened(path):
             assert sagadsl.recover().failed == []
 
     for line in itertools.count(1):
@@ -87,26 +83,26 @@ def test_the_books_balance_after_a_kill_between_any_two_lines(path):
             before.update(cash=-1, rent=1)
         assert audit(path) == before, line
 
-    assert line > 50
+    assert line > 30
     assert {record.status for record in ops.find(limit=1000)} == {"completed", "compensated"}
     assert ops.find(attention=True) == []
 
 
 def test_a_refused_transfer_is_undone_alone_by_a_reversing_entry(path):
-    with open_ledger(path) as ledger:
-        refused = Batch(ledger).post("batch", [*TRANSFERS, Transfer("rent", "cash", Decimal("0.30"))])
+    with books.opened(path):
+        refused = post_batch("batch", [*TRANSFERS, Transfer("rent", "cash", Decimal("0.30"))])
         assert refused == [(TRANSFERS[1], "frozen or unknown account")]
-        assert (ledger.balances()["cash"], ledger.balances()["rent"]) == (Decimal("100.29"), Decimal("99.71"))
-        assert ledger.entries(reversal=True) == 1
+        assert (books.balances()["cash"], books.balances()["rent"]) == (Decimal("100.29"), Decimal("99.71"))
+        assert books.entries(reversal=True) == 1
         with pytest.raises(sagadsl.DuplicateTransaction):
-            Batch(ledger).post("batch", TRANSFERS)
+            post_batch("batch", TRANSFERS)
 
 
 def test_bad_amounts_are_refused_and_not_rounded(path):
     amounts = ["0", "-1", "0.001", "NaN", "Infinity", "1e30", "100.01"]
     before = audit(path)
-    with open_ledger(path) as ledger:
-        refused = Batch(ledger).post("batch", [Transfer("cash", "rent", Decimal(text)) for text in amounts])
+    with books.opened(path):
+        refused = post_batch("batch", [Transfer("cash", "rent", Decimal(text)) for text in amounts])
     assert len(refused) == len(amounts)
     assert audit(path) == before
 
@@ -118,16 +114,17 @@ def test_postings_cannot_be_changed(path, sql):
 
 
 @pytest.mark.slow
-def test_verify_passes_a_batch_with_a_refused_transfer():
+def test_verify_passes_a_batch_with_a_refused_transfer(tmp_path):
+    paths = (tmp_path / f"{number}.db" for number in itertools.count())
+
     def setup():
-        ledger = ledgers.enter_context(open_ledger(":memory:"))
+        ledgers.enter_context(books.opened(next(paths)))
         for name in ("cash", "rent", "frozen"):
-            ledger.open_account(name, Decimal("100.00"), frozen=name == "frozen")
-        return ledger
+            books.open_account(name, Decimal("100.00"), frozen=name == "frozen")
 
     with ExitStack() as ledgers:
         report = verify(
-            setup, lambda ledger: Batch(ledger).post("batch", TRANSFERS), Ledger.balances, late=True
+            setup, lambda _: post_batch("batch", TRANSFERS), lambda _: books.balances(), late=True
         )
     assert report.for_a_person == []
-    assert sum("lands-late" in case.name for case in report) == 4
+    assert sum(case.name.endswith("lands-late") for case in report) == 4

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from sagadsl import system
-from sagadsl.cli import changing, checking, diagram, migrating, reading, running
+from sagadsl.cli import changing, checking, diagram, keys, migrating, reading, running
 from sagadsl.cli.target import describe_failure, target_options
 from sagadsl.core.errors import SagaError, UsageError
 from sagadsl.core.text import printable
@@ -48,6 +48,7 @@ class _Commands(click.Group):
         *changing.COMMANDS,
         *running.COMMANDS,
         *migrating.COMMANDS,
+        *keys.COMMANDS,
         checking.check,
         diagram.diagram,
     ],

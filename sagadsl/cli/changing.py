@@ -17,7 +17,9 @@ from sagadsl.core import events
 from sagadsl.core.standing import Outcome
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.core.times import seconds
+from sagadsl.ops.forgetting import forget_without_scrubbing
 from sagadsl.ops.queries import parse_statuses, parse_value
+from sagadsl.ops.scrubbing import scrub
 from sagadsl.ops.wording import count
 from sagadsl.store.base import Store
 
@@ -101,6 +103,7 @@ def _act_on_all(
     wanted: dict[str, Any],
     doing: str,
     done: str,
+    afterwards: Callable[[Store], None] | None = None,
 ) -> None:
     """`doing` labels the progress bar, and `done` the summary."""
     store = target.open()
@@ -116,6 +119,8 @@ def _act_on_all(
             advance(1)
     for message in refusals:
         say(message, err=True)
+    if afterwards is not None:
+        afterwards(store)
     changed, well = _carry_on(target, store, changed)
     if as_json:
         say_json(map(records.as_dict, changed))
@@ -272,6 +277,39 @@ def release(
 
 
 @click.command()
+@click.argument("id", required=False)
+@click.option(
+    "--all", "every", is_flag=True, help="Every transaction with the --label, and any other filter."
+)
+@filters(limit="all")
+@_action
+def forget(
+    target: Target,
+    id: str | None,
+    every: bool,
+    reason: str,
+    revision: str | None,
+    as_json: bool,
+    **wanted: Any,
+) -> None:
+    """Erase a finished transaction's values, messages, error text and labels, for good.
+
+    Its id, steps, times and audit trail stay. It can no longer be undone.
+    """
+    _require_one_or_all(id, every, revision, wanted)
+    if every and not wanted["labels"]:
+        raise click.UsageError("Nothing that is forgotten comes back, so --all needs a --label.")
+    target.load()
+    start_logging(logging.INFO)  # After a restore, the log is the only record of what was forgotten.
+    if every:
+        action = partial(forget_without_scrubbing, reason=reason)
+        afterwards = partial(scrub, done="They are forgotten")
+        _act_on_all(target, as_json, action, wanted, "Forgetting", "Forgot", afterwards)
+    else:
+        _act(target, as_json, ops.forget, id, reason=reason, revision=revision)
+
+
+@click.command()
 @click.option("--older-than", metavar="TIME", required=True, help="Since their last change: 30d, 12h ...")
 @click.option("--reason", default="retention", show_default=True, help="Why, for the log.")
 @json_option
@@ -289,4 +327,4 @@ def prune(target: Target, older_than: str, reason: str, as_json: bool) -> None:
         say(f"Deleted {count(deleted)}.")
 
 
-COMMANDS = [retry, skip, resolve, undo, send, hold, release, prune]
+COMMANDS = [retry, skip, resolve, undo, send, hold, release, forget, prune]

@@ -21,6 +21,7 @@ _FIELDS = (
     *("id", "saga", "status", "in_doubt", "not_undone", "attention", "trigger", "actor", "trace_id", "owner"),
     *("created_at", "updated_at", "due_at", "held", "unloadable", "damage", "revision", "actions"),
     *("is_flow", "patches", "labels", "lock", "lock_state", "undo_pending", "is_abandoned", "pause"),
+    *("unopened", "forgotten"),
 )
 _VALUES = ("arguments", "result", "value")
 # What the history keeps for recovery's sake, or says again in another place.
@@ -103,7 +104,8 @@ def trouble(record: Record) -> str:
 
 
 def status(record: Record) -> str:
-    return f"{record.status} (in doubt: {wording.doubts(record)})" if record.in_doubt else record.status
+    words = f"{record.status}, forgotten" if record.forgotten else record.status
+    return f"{words} (in doubt: {wording.doubts(record)})" if record.in_doubt else words
 
 
 def outcome(record: Record) -> str:
@@ -133,6 +135,7 @@ def _summary(record: Record) -> Iterator[tuple[str, object]]:
     yield "attention", trouble(record)
     yield "unloadable", Lines(record.unloadable or "")
     yield "damage", record.damage
+    yield "encrypted", record.unopened != record.unloadable and record.unopened
     yield "trigger", Lines(record.trigger or "")
     for standing, steps in wording.balance(record).items():
         yield _STANDING[standing], wording.titles([step for step in steps if step.effect])

@@ -16,14 +16,15 @@ from sagadsl.core.events import CONFIRM, FORWARD, NO_FACTS, Event
 from sagadsl.core.history import DONE, History
 from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.core.standing import Account, Outcome, Standing, is_counted_on
-from sagadsl.core.status import FAILED, UNDECIDED, Status
+from sagadsl.core.status import FAILED, FINISHED, UNDECIDED, Status
 
 RETRY: Final = "retry"
 SKIP: Final = "skip"
 RESOLVE: Final = "resolve"
 UNDO: Final = "undo"
 RELEASE: Final = "release"
-VERBS: Final = (RETRY, SKIP, RESOLVE, UNDO, RELEASE)
+VERBS: Final = (RETRY, SKIP, RESOLVE, UNDO, RELEASE)  # These move a transaction on.
+FORGET: Final = "forget"
 
 CHANGED: Final = "it has changed since it was read. Look at it again"
 MID_ATTEMPT: Final = (
@@ -65,6 +66,7 @@ class Situation:
     doubts: Mapping[int, str]  # the name of each call that is flagged, by its index
     closed_doubts: Collection[int] = ()  # the calls whose doubt an operator has closed
     is_damaged: bool = False
+    is_forgotten: bool = False
     is_held: bool = False
     has_owner: bool = True
     can_fence: bool = False  # whether an action's write stops an owner, which it does not on Temporal
@@ -154,6 +156,10 @@ def obstacle(verb: str, situation: Situation) -> str | None:
         return None if fits else f"it is {status}, and no step is in doubt"
     if verb == RELEASE:
         return None if situation.is_held else "it is not held"
+    if situation.is_forgotten:
+        return "it is forgotten, so its values are gone"
+    if verb == FORGET:
+        return _obstacle_to_forgetting(situation)
     if situation.is_held:
         return "it is held. Check it, and release it first"
     if situation.is_damaged:
@@ -171,6 +177,16 @@ def obstacle(verb: str, situation: Situation) -> str | None:
         )
     if verb == SKIP and history.stuck is None and history.opening.get("run"):
         return "no step has given up, so retry it"
+    return None
+
+
+def _obstacle_to_forgetting(situation: Situation) -> str | None:
+    if situation.status not in FINISHED:
+        return f"it is {situation.status}, not finished, and needs its values to go on or to be undone"
+    if situation.doubts:
+        return "a step is in doubt, and its values are needed to look it up. Resolve that first"
+    if situation.unreceived:
+        return "it has a message that was never received. Resolve that first"
     return None
 
 
@@ -215,7 +231,7 @@ def plan(action: Action, situation: Situation) -> Plan:
     closes_it = _closes_transaction(action, situation)
     if situation.struggle and (action.verb == SKIP or (closes_it and not situation.is_at_rest)):
         return _give_up_first(action, situation, situation.struggle)
-    rules = {RETRY: _retry, SKIP: _skip, RESOLVE: _resolve, UNDO: _undo, RELEASE: _release}
+    rules = {RETRY: _retry, SKIP: _skip, RESOLVE: _resolve, UNDO: _undo, RELEASE: _release, FORGET: _forget}
     return rules[action.verb](action, situation)
 
 
@@ -400,3 +416,7 @@ def _undo(action: Action, situation: Situation) -> Plan:
 def _release(action: Action, situation: Situation) -> Plan:
     """This is a note, so that an owner who is alive after all keeps the transaction."""
     return Plan(note=(events.HOLD_LIFTED, None, None, {**action.signature, "held": situation.why_held}, None))
+
+
+def _forget(action: Action, situation: Situation) -> Plan:
+    return Plan([(events.FORGOTTEN, None, None, action.signature, None)])

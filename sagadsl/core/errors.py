@@ -31,6 +31,10 @@ class DefinitionError(UsageError):
     """A saga, step, compensation or confirm is declared wrongly."""
 
 
+class NoKey(UsageError):
+    """A process with no key has tried to start or send something in a store that holds encrypted values."""
+
+
 class NoTransaction(SagaError):
     """A step was called where no transaction is open to record it."""
 

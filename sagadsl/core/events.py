@@ -79,6 +79,7 @@ SKIPPED: Final = "skipped"
 RESOLVED: Final = "resolved"
 UNDO_REQUESTED: Final = "undo_requested"
 HOLD_LIFTED: Final = "hold_lifted"
+FORGOTTEN: Final = "forgotten"  # the last of its log, whose values are then erased
 SEND_REQUESTED: Final = "send_requested"
 
 # A power cut may lose these, because nothing in the world happens on their strength. Recovery then finds an

@@ -170,7 +170,7 @@ def _claim(store: Store, header: Header, cause: Cause) -> Alert | None:
         if stored.header.status not in FAILED:  # a claim now would silence its next failure
             return None
         with suppress(Unloadable):
-            step = (stuck := stored.replay().stuck) and stuck[0].name
+            step = (stuck := stored.outline().stuck) and stuck[0].name
     claimed = store.claim_alert(header.uid, cause.cause, CLAIM_HOLD)
     return Alert(header.id, header.saga, header.status, cause.cause, step, detail) if claimed else None
 

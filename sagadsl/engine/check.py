@@ -21,6 +21,7 @@ def check_unfinished(
     settings: Settings, store: Store, saga: str | None = None
 ) -> Iterator[tuple[Header, str | None]]:
     """Each unfinished transaction, and why it would be stranded, if it would. Nothing runs or is written."""
+    store.look_for_encryption()
     before = None
     while page := store.find(Query(UNFINISHED, saga, before=before, limit=PAGE), settings.alert_after):
         for header in page:

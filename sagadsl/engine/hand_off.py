@@ -12,6 +12,7 @@ from sagadsl.core import events
 from sagadsl.core.errors import (
     Busy,
     DuplicateTransaction,
+    NoKey,
     NoTransaction,
     OwnershipLost,
     SagaError,
@@ -35,7 +36,7 @@ def left_to_recovery(runner: Runner) -> NoTransaction:
 async def hand_off(runtime: Runtime, runner: Runner, cause: BaseException) -> None:
     """Do no more on the transaction, and give the store all that is known about it."""
     runner.halt(cause if isinstance(cause, SagaError) else runner.reason or left_to_recovery(runner))
-    if runner.journal is None or isinstance(cause, DuplicateTransaction | Busy):
+    if runner.journal is None or isinstance(cause, DuplicateTransaction | Busy | NoKey):
         return
     release = _Release(runner, runner.journal)
     try:
@@ -95,7 +96,7 @@ class _Release:
             with suppress(OwnershipLost):
                 runner.give_way()
             self._write()
-        except (DuplicateTransaction, Busy):
+        except (DuplicateTransaction, Busy, NoKey):
             pass  # Nothing ran.
 
 

@@ -37,7 +37,10 @@ def require_repeat(repeat: Runner, status: Status, saga: str, first: Iterable[St
             why = "it is a `with` block, which has no answer to give"
             break
         if event.kind == events.STATE and event.facts()["slot"] == ROOT:
-            name = None if event.value == own else _differing_attribute(event.value or "{}", own)
+            if event.value is None:
+                why = "an operator has had it forgotten, with its answer"
+                break
+            name = None if event.value == own else _differing_attribute(event.value, own)
             why = name and f"its attribute {name!r} has another value"
             break
     if why:
@@ -52,6 +55,8 @@ def require_repeat(repeat: Runner, status: Status, saga: str, first: Iterable[St
 def load_first(repeat: Runner) -> Stored:
     assert repeat.store is not None
     [stored] = repeat.store.load_many([require_header(repeat.store, repeat.id)])
+    if stored.unopened is not None:
+        stored.require_values()
     require_repeat(repeat, stored.header.status, stored.header.saga, stored.events)
     return stored
 

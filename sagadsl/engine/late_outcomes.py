@@ -62,13 +62,14 @@ def list_for_a_person(settings: Settings, journal: Journal, history: History) ->
         kind, index, _, _, value = event
         assert index is not None
         name, store = history.calls[index].name, journal.store
-        note = events.LATE_OUTCOME, index, None, {"name": name, "ending": kind}, value
+        facts = {"name": name, "ending": kind}
         status, detail = journal.position.status, f"Look up: {_names_and_keys(journal, history, [event])}."
         while (stored := store.load(journal.id)) and stored.header.uid == journal.uid:
             status = stored.header.status
             is_noted = any(
                 other.kind == events.LATE_OUTCOME and other.step == index for other in stored.notes
             )
+            note = events.LATE_OUTCOME, index, None, facts, None if stored.is_forgotten else value
             if is_noted or store.note(journal.uid, len(stored.notes) + 1, note):
                 break
         else:

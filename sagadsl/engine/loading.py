@@ -57,6 +57,10 @@ def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
     goes_forward = runner.script is not None and (
         runner.script.resume_within or runner.keeps_errors or history.pivot_returned
     )
+    store = runner.store
+    # A rollback is owed whatever the settings. To go forward would be to store new values in clear.
+    if store is not None and store.lacks_key and (resuming or root.in_flow or goes_forward):
+        raise Unloadable(str(store.no_key("it takes no new step")))
     directions = [] if status is Status.COMPLETING else [COMPENSATE]
     if status is Status.COMPLETING or resuming or scripted:
         directions.append(CONFIRM)

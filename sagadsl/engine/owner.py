@@ -26,6 +26,7 @@ from typing import Any, Final, TypeVar
 from sagadsl.core.errors import (
     Cancelled,
     DuplicateTransaction,
+    NoKey,
     NoTransaction,
     OwnershipLost,
     StoreUnavailable,
@@ -146,7 +147,7 @@ class Owner:
                 await runtime.offload(self.give_way)
             if self.history.undo_request is not None:  # Giving way has moved the events that were unwritten.
                 await runtime.commit(journal)
-        except (StoreUnavailable, OwnershipLost, DuplicateTransaction) as error:
+        except (StoreUnavailable, OwnershipLost, DuplicateTransaction, NoKey) as error:
             late_outcomes.name_in(error, journal, self.history)
             self.halt(error)
             raise

@@ -102,6 +102,8 @@ class Sweep:
 
     def begin_pass(self) -> None:
         release_waiting(self.store)
+        self.patiently(self.store.announce_key)
+        self.patiently(self.store.look_for_encryption)
         self.patiently(self.store.release_orphans)
         self._look_again(self._owed, self._submitted)
 

@@ -80,6 +80,7 @@ class Resuming(Opening):
         [stored] = await runtime.offload(store.load_many, [header])
         if not stored.events:  # It has been pruned.
             return None
+        await runtime.offload(store.look_for_encryption)
         scope = load(self.settings, store, stored, Patience(None), resuming=True)
         runner, history = scope.runner, scope.runner.history
         self._check(runtime, scope)

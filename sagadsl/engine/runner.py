@@ -105,7 +105,7 @@ class Runner(Owner, Rules):
         self = cls(settings, header.uid, header.id, name, history, patience)
         self.instances = Instances(history, None, True, self.pid)
         self.instances.skip_slots(stored.states)
-        self.journal = Journal.taking(store, header, history)
+        self.journal = Journal.going_on(store, stored, history)
         self._reporter = Reporter(settings, self.journal, self.id, name, history, len(history.doubts))
         history.record(events.CLAIMED, facts={"by": store.owner})
         return self

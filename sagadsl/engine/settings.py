@@ -1,7 +1,7 @@
 """The process's settings. A transaction keeps the ones it began with."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,13 +18,16 @@ from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import children, default_store, testruns
 from sagadsl.engine.waiting import Waiting
 from sagadsl.store.base import DEFAULT_LEASE, Store
-from sagadsl.store.location import Location, pinned, retire, shared_store
+from sagadsl.store.location import Location, pinned, retire, shared_store, shared_stores
 from sagadsl.telemetry import Telemetry
+from sagadsl.values import encryption
+from sagadsl.values.encryption import Keys
 
 
 @dataclass(frozen=True)
 class Settings:
     store: Location | None = field(default=None, repr=False)
+    keys: Keys | None = None
     durable: bool = True
     lease: float = DEFAULT_LEASE
     on_alert: Callable[[Alert], object] | None = None
@@ -48,6 +51,10 @@ class Settings:
     def named_store(self) -> Location | None:
         return self.store or os.environ.get("SAGADSL_STORE", "").strip() or None
 
+    def keyring(self) -> Keys | None:
+        """The keys that were configured, or else those of SAGADSL_KEYS."""
+        return self.keys or encryption.from_environment()
+
     def open_store(self, location: Location | None = None) -> Store:
         if location is not None:
             return self._ready(shared_store(location), location)
@@ -68,7 +75,7 @@ class Settings:
         # A store object has been through here already, or is the test kit's own.
         if store is not location and (folder := testruns.stand_in_folder()):
             store = testruns.stand_in(store, folder)
-        store.lease = self.lease
+        store.lease, store.keys = self.lease, self.keyring()
         return store
 
     def _remembered(self, location: Location) -> Store:
@@ -100,6 +107,7 @@ def using(settings: Settings) -> Iterator[None]:
 def configure(
     *,
     store: Location | Unset | None = UNSET,
+    keys: Sequence[str | bytes] | str | bytes | Keys | Unset | None = UNSET,
     durable: bool | Unset = UNSET,
     lease: Duration | Unset = UNSET,
     on_alert: Callable[[Alert], object] | Unset | None = UNSET,
@@ -109,13 +117,22 @@ def configure(
     tracer_provider: TracerProvider | Unset | None = UNSET,
     meter_provider: MeterProvider | Unset | None = UNSET,
 ) -> None:
-    """Change the settings that are given, for transactions that begin from now on."""
+    """Change the settings that are given, for transactions that begin from now on. Keys apply at once."""
+    if keys is not UNSET and keys is not None:
+        # Error trackers show the variables of a frame that raises, so the keys' text goes first.
+        parsed, keys = encryption.parse(keys, "keys="), None
+        if isinstance(parsed, UsageError):
+            raise parsed
+        keys = parsed
+        del parsed
     changes: dict[str, Any] = {name: value for name, value in locals().items() if value is not UNSET}
     global _active
     if store is not UNSET and store is not None:
         changes["store"] = pinned(store)
     if _has_parents_store and children.is_starting():
         changes.pop("store", None)  # The parent ran this line too, and has had the last word since.
+    if _has_parents_keys and children.is_starting():
+        changes.pop("keys", None)
     for name in changes.keys() & {"durable", "error_messages"}:
         require_bool(changes[name], name)
     for name in changes.keys() & {"lease", "alert_after"}:
@@ -133,6 +150,10 @@ def configure(
     if "store" in changes:
         _retire_replaced(earlier, settings.named_store())
         children.pass_on(_pack_for_child)
+    if "keys" in changes:
+        for opened in shared_stores():
+            opened.change_keys(settings.keyring())
+        children.pass_on(_pack_for_child)
 
 
 def _retire_replaced(earlier: Settings, new: Location | None) -> None:
@@ -145,9 +166,9 @@ def _retire_replaced(earlier: Settings, new: Location | None) -> None:
             retire(store)
 
 
-# A child of `multiprocessing` uses its parent's store, however it is started.
+# A child of `multiprocessing` uses its parent's store and keys, however it is started.
 
-_has_parents_store = False
+_has_parents_store = _has_parents_keys = False
 
 
 def _pack_for_child() -> children.Call | None:
@@ -156,14 +177,19 @@ def _pack_for_child() -> children.Call | None:
         # A relative path means the file that it led to here, even if the working directory has changed.
         variables["SAGADSL_STORE"] = str(getattr(_active._stores.get(named), "path", named))
     store = _active.store.name if isinstance(_active.store, Store) else _active.store
-    return (_take_from_parent, (store, variables)) if store or variables else None
+    if encryption.VARIABLE in os.environ:  # A fork server has the environment that it began with.
+        variables[encryption.VARIABLE] = os.environ[encryption.VARIABLE]
+    keys = _active.keys
+    return (_take_from_parent, (store, keys, variables)) if store or keys or variables else None
 
 
-def _take_from_parent(store: Location | None, variables: dict[str, str]) -> None:
-    global _active, _has_parents_store
+def _take_from_parent(store: Location | None, keys: Keys | None, variables: dict[str, str]) -> None:
+    global _active, _has_parents_store, _has_parents_keys
     os.environ.update(variables)
     if store is not None:
         _active, _has_parents_store = replace(_active, store=store), True
+    if keys is not None:
+        _active, _has_parents_keys = replace(_active, keys=keys), True
 
 
 children.pass_on(_pack_for_child)

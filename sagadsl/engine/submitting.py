@@ -110,6 +110,8 @@ async def send(
     store = settings.active().open_store(location)
     envelope = Envelope(id, name, checked_key, text, new_token())
     delivery, status = await runtime.offload(store.patiently, store.send, envelope)
+    if delivery is Delivery.CLEAR:
+        raise store.no_key("the message was not sent")
     if delivery is Delivery.UNKNOWN:
         raise UnknownTransaction(
             f"There is no transaction {id!r} in {store.name}. If it is about to begin, "

@@ -6,9 +6,11 @@ None of it needs the user's code. An action only changes the record; an owner or
 from sagadsl.core.errors import ActionRefused, UnknownTransaction
 from sagadsl.ops.actions import hold, prune, release, resolve, retry, send, skip, undo
 from sagadsl.ops.flows import MessageRecord, Wait
+from sagadsl.ops.forgetting import forget
 from sagadsl.ops.locks import Blocker
 from sagadsl.ops.queries import Stats, find, get, scan, stats
 from sagadsl.ops.records import Record
+from sagadsl.ops.rekeying import RekeyReport, rekey
 from sagadsl.ops.steps import StepRecord
 from sagadsl.ops.trail import Entry
 
@@ -18,14 +20,17 @@ __all__ = [
     "Entry",
     "MessageRecord",
     "Record",
+    "RekeyReport",
     "Stats",
     "StepRecord",
     "UnknownTransaction",
     "Wait",
     "find",
+    "forget",
     "get",
     "hold",
     "prune",
+    "rekey",
     "release",
     "resolve",
     "retry",

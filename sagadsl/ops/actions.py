@@ -26,6 +26,7 @@ from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import settings, submitting
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record
+from sagadsl.ops.scrubbing import scrub
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal
 from sagadsl.store.location import Location
@@ -59,9 +60,13 @@ def _log_fields(record: Record, signature: Mapping[str, Any]) -> dict[str, Any]:
     return {"saga.name": record.saga, "saga.id": record.id, "actor": signature["actor"]}
 
 
-def _act(action: Action, id: str, revision: str | None, location: Location | None) -> Record:
+def refuse_here(action: Action) -> None:
     refuse_in_flow(f"ops.{action.verb}()")
     signals.refuse_handler_above_the_library(f"ops.{action.verb}()")
+
+
+def act(action: Action, id: str, revision: str | None, location: Location | None) -> Record:
+    refuse_here(action)
     store = open_store(location)
     record, deadline = get(id, store=store), time.monotonic() + UNDO_PATIENCE
     if revision is None and record.obstacle(action.verb) == actions.MID_ATTEMPT:
@@ -85,7 +90,7 @@ def _act(action: Action, id: str, revision: str | None, location: Location | Non
 def _try(store: Store, record: Record, action: Action, revision: str | None, deadline: float) -> bool:
     """Return False if the transaction has changed since the record, or the revision, was read."""
     if revision is not None:
-        if action.verb in record.actions and not record._still_means(action.verb, revision):
+        if record.obstacle(action.verb) is None and not record._still_means(action.verb, revision):
             return False
         action = replace(action, is_pinned=True)
     plan = actions.plan(action, record._situation)
@@ -181,7 +186,7 @@ def retry(
 ) -> Record:
     """Give what gave up a fresh budget. A new key gets past a provider that replays its error."""
     action = Action(actions.RETRY, signed(reason, actor), new_key=require_bool(new_key, "new_key"))
-    return _act(action, id, revision, store)
+    return act(action, id, revision, store)
 
 
 def skip(
@@ -194,7 +199,7 @@ def skip(
     store: Location | None = None,
 ) -> Record:
     """Say that the step which failed, or keeps failing, was dealt with by hand. Recovery goes on past it."""
-    return _act(Action(actions.SKIP, signed(reason, actor), step), id, revision, store)
+    return act(Action(actions.SKIP, signed(reason, actor), step), id, revision, store)
 
 
 def resolve(
@@ -219,7 +224,7 @@ def resolve(
         raise UsageError("A message is closed by itself, with no step, no outcome and no force.")
     signature, found = signed(reason, actor), parse_outcome(outcome)
     action = Action(actions.RESOLVE, signature, step, force=force, message=message, outcome=found)
-    return _act(action, id, revision, store)
+    return act(action, id, revision, store)
 
 
 def undo(
@@ -231,7 +236,7 @@ def undo(
     store: Location | None = None,
 ) -> Record:
     """Have a transaction compensated: by its owner if it is running, and otherwise by the next recovery."""
-    return _act(Action(actions.UNDO, signed(reason, actor)), id, revision, store)
+    return act(Action(actions.UNDO, signed(reason, actor)), id, revision, store)
 
 
 def send(
@@ -295,7 +300,7 @@ def release(
     store: Location | None = None,
 ) -> Record:
     """Lift the hold on a transaction, so that the next recovery treats it like any other."""
-    return _act(Action(actions.RELEASE, signed(reason, actor)), id, revision, store)
+    return act(Action(actions.RELEASE, signed(reason, actor)), id, revision, store)
 
 
 def prune(
@@ -325,4 +330,5 @@ def prune(
         "saga.operator.prune",
         {"store": opened.name, "deleted": total, "older_than": age} | signature,
     )
+    scrub(opened, "The store is pruned")
     return total

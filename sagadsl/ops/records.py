@@ -56,7 +56,7 @@ class Record:
     @cached_property
     def _replayed(self) -> tuple[History, str | None]:
         try:
-            return self._stored.replay(), None
+            return self._stored.outline(), None
         except Unloadable as error:
             return History(), str(error)
 
@@ -64,6 +64,16 @@ class Record:
     def damage(self) -> str | None:
         """Why the history cannot be read, if it cannot. `steps` is then empty."""
         return self._replayed[1]
+
+    @property
+    def unopened(self) -> str | None:
+        """Why its encrypted values cannot be read or trusted, if so. Those read as "<encrypted>"."""
+        return None if self.forgotten else self._stored.unopened
+
+    @property
+    def forgotten(self) -> bool:
+        """Whether an operator has had its values erased."""
+        return self._stored.is_forgotten
 
     @property
     def revision(self) -> str:
@@ -249,6 +259,7 @@ class Record:
             self.doubts,
             closed_doubts=[entry.step_index for entry in closings if entry.step_index is not None],
             is_damaged=self.damage is not None,
+            is_forgotten=self.forgotten,
             has_owner=self.owner is not None,
             can_fence=True,
             is_held=self.held is not None,
@@ -269,7 +280,7 @@ class Record:
         return entries(self._stored)
 
     def obstacle(self, action: str) -> str | None:
-        """Why "retry", "skip", "resolve", "undo" or "release" does not fit, or None if it does."""
+        """Why "retry", "skip", "resolve", "undo", "release" or "forget" does not fit, or None."""
         return actions.obstacle(action, self._situation)
 
     @property

@@ -11,11 +11,13 @@ import time
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
-from sagadsl.core.errors import StoreUnavailable
+from sagadsl.core.errors import NoKey, StoreUnavailable
 from sagadsl.core.events import Event
 from sagadsl.core.status import Status
+from sagadsl.core.text import printable
 from sagadsl.store.group import RETRY_PAUSE, GroupCommit
 from sagadsl.store.records import (
     Cause,
@@ -24,10 +26,13 @@ from sagadsl.store.records import (
     Header,
     Message,
     Query,
+    Rekeyed,
     Stored,
     StoredEvent,
     Write,
+    Writers,
 )
+from sagadsl.values.encryption import VARIABLE, Keys
 
 T = TypeVar("T")
 DEFAULT_LEASE = 15.0
@@ -55,6 +60,10 @@ class Store(ABC):
     lease = DEFAULT_LEASE  # also the longest wait for a store that is down
     replaces_live_owners = False  # whether an owner that cannot reach the store is taken for dead
     retired = False  # whether it should rest whenever it has no users
+    keys: Keys | None = None  # this process's, with which it seals what it writes and opens what it reads
+    lacks_key = False  # whether `look_for_encryption` last found encrypted values, and this process no key
+    _announced: Keys | None = None  # what `announce_key` has told others
+    _prepared: Keys | None = None  # what `prepare_to_seal` has been done for
     _closed = False
 
     def __init__(self) -> None:
@@ -101,6 +110,19 @@ class Store(ABC):
                     raise
                 time.sleep(RETRY_PAUSE)
 
+    def change_keys(self, keys: Keys | None) -> None:
+        """Even an idle process must not be thought to write under its earlier key."""
+        self.keys = keys
+        if self._announced is not None and not self.closed:
+            with suppress(StoreUnavailable):  # Its next write announces the key.
+                self.announce_key()
+
+    def no_key(self, what: str) -> NoKey:
+        return NoKey(
+            f"The store {printable(self.name)} holds encrypted values, and this process has no key, so "
+            f"{what}. Set {VARIABLE}, or call configure(keys=)."
+        )
+
     def close_at_exit(self) -> None:
         """Close, unless a daemon thread is still in a step. Then only the process's death ends its ownership.
 
@@ -136,6 +158,7 @@ class Store(ABC):
                 return False
             self.committer.stop()
             self._rest()
+            self._announced = self._prepared = None  # It now counts as a process that has ended.
         return True
 
     def _watch_users(self) -> None:
@@ -191,7 +214,7 @@ class Store(ABC):
 
     @abstractmethod
     def rows_after(self, header: Header) -> tuple[Header, list[StoredEvent]]:
-        """The events since `header`, and that header with its version, writer and time moved on to them."""
+        """The events since `header`, unopened, and that header with its version, writer and time moved on."""
 
     def load(self, id: str) -> Stored | None:
         while header := self.header(id):
@@ -209,7 +232,11 @@ class Store(ABC):
 
     @abstractmethod
     def messages(self, uid: str, after: int = 0) -> list[Message]:
-        """A transaction's messages with a higher number than `after`, in order."""
+        """A transaction's messages with a higher number than `after`, in order, for a display."""
+
+    @abstractmethod
+    def open_messages(self, uid: str, after: int, must_be_sealed: bool) -> list[Message]:
+        """The same for its flow. Unless each value can be acted on, this raises Unloadable."""
 
     @abstractmethod
     def wait_for_senders(self, uid: str) -> None:
@@ -284,3 +311,31 @@ class Store(ABC):
     @abstractmethod
     def prune(self, before: float, after: str, limit: int) -> tuple[int, str | None]:
         """Delete a page of finished transactions. Return how many, and the uid to go on after."""
+
+    @abstractmethod
+    def erase(self, header: Header) -> None:
+        """Remove a finished transaction's values, error text, labels and locks. It can be done again."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Get what was pruned, erased or rekeyed out of the database's files, where that can be done."""
+
+    @abstractmethod
+    def announce_key(self) -> None:
+        """Record which key this process writes under, for a rekey to find."""
+
+    @abstractmethod
+    def prepare_to_seal(self) -> None:
+        """Announce the key, and shut out the processes that have none. `apply` and `send` do this."""
+
+    @abstractmethod
+    def look_for_encryption(self) -> None:
+        """Bring `lacks_key` up to date."""
+
+    @abstractmethod
+    def other_writers(self, keys: Keys) -> tuple[Writers, Writers]:
+        """Who does not write under the first key: the living, and who has ended since this was last asked."""
+
+    @abstractmethod
+    def rekey(self, keys: Keys, headers: Sequence[Header]) -> Rekeyed:
+        """Seal all that is private in these transactions under the first key."""

@@ -12,8 +12,9 @@ from sagadsl.core.history import History
 from sagadsl.core.locks import Locking, Move
 from sagadsl.core.status import ACTIVE, RUNNING, Status
 from sagadsl.core.text import printable
+from sagadsl.store import sealing
 from sagadsl.store.base import Store
-from sagadsl.store.records import Beginning, Header, Position, Write, to_lines
+from sagadsl.store.records import Beginning, Header, Position, Stored, Write, to_lines
 from sagadsl.system import time_ns
 
 _KIND = itemgetter(0)
@@ -69,12 +70,25 @@ class Journal:
         self._rows = [(len(self.events), start)]
         self._landed = 0  # how many of our rows the store has
         self._has_flushed = taking is not None
+        self._keys = store.keys  # If the process gives up its keys, a transaction still stays encrypted.
+        # What its rows say of the transaction: see `sealing`. With None they are not sealed.
+        self.sealed_up_to = None if taking else sealing.EVERY_ROW if store.keys else 0
         store.add_user(self)
 
     @classmethod
     def taking(cls, store: Store, header: Header, history: History | None = None) -> "Journal":
-        """A journal whose first write lands only if nobody has written since `header` was read."""
+        """A journal whose first write lands only if nobody has written since `header` was read.
+
+        It is for events without values, and seals nothing, so an operator's keys need not be the workers'.
+        """
         return cls(store, header.uid, header.id, header.saga, history or History(), header)
+
+    @classmethod
+    def going_on(cls, store: Store, stored: Stored, history: History) -> "Journal":
+        """The same for a new owner."""
+        journal = cls.taking(store, stored.header, history)
+        journal.sealed_up_to = stored.sealed_up_to
+        return journal
 
     def add(
         self,
@@ -130,12 +144,15 @@ class Journal:
         follows, beginning = (self._writer, None) if is_usual else self._predecessor(number)
         has_keys = "lock" in self._history.opening
         locking = self._locking(None if beginning else before.status, position) if has_keys else None
+        seq, text = self._rows_before + number, to_lines(new)
+        if (keys := self.store.keys or self._keys) and self.sealed_up_to is not None:
+            text = sealing.seal_row(keys, self.uid, seq, text, self.sealed_up_to)
         return Write(
             self.uid,
-            self._rows_before + number,
+            seq,
             self._writer,
             follows,
-            to_lines(new),
+            text,
             locking is not None or not MAY_BE_LOST.issuperset(kinds),
             position,
             position is not before,
@@ -222,6 +239,9 @@ class Journal:
                 "Otherwise another process took it over and finished it, and it was pruned.",
                 saga_id=self.id,
             )
+        self.store.look_for_encryption()
+        if self.store.lacks_key and self._keys is None:
+            raise self.store.no_key(f"transaction {self.id!r} did not begin")
         if namesake is not None:
             raise self.duplicate(namesake.status)
         self._landed = 0  # The store has forgotten an unflushed beginning, before any step ran.

@@ -73,6 +73,12 @@ def shared_store(location: Location) -> Store:
         return store
 
 
+def shared_stores() -> list[Store]:
+    registry = _registry()
+    with registry.lock:
+        return list(registry.by_place.values())
+
+
 def retire(store: Store) -> None:
     """Close a store's connections, lease and threads once its last transaction, worker or recovery has ended.
 

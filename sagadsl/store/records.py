@@ -3,6 +3,7 @@
 A transaction is a header and a log. Each commit adds one row to the log, which holds the commit's events, one
 on each line. A line has five fields with tabs between them: the kind, the index of the step call, the
 direction, the facts and the value. The last two are ASCII JSON, so they hold no tab or line break.
+`sealing.py` says what becomes of a row when there are keys.
 """
 
 import json
@@ -21,7 +22,7 @@ from sagadsl.core.history import History
 from sagadsl.core.locks import Locking
 from sagadsl.core.status import Status
 from sagadsl.core.text import to_json
-from sagadsl.values import state
+from sagadsl.values import encryption, state
 
 FORMAT = 2
 _SHORT = 200
@@ -84,6 +85,11 @@ class Write(NamedTuple):
     def only_appends(self) -> bool:
         return self.seq > 1 and not (self.moves or self.changes)
 
+    @property
+    def is_sealed(self) -> bool:
+        """A first row that is not is refused by a store that holds encrypted values."""
+        return self.text[0] == encryption.SEALED
+
 
 class StoredEvent(NamedTuple):
     seq: int  # of its row
@@ -125,7 +131,7 @@ def to_lines(new: Iterable[Event]) -> str:
 
 
 def from_lines(seq: int, text: str, at: float) -> Iterator[StoredEvent]:
-    for line in str(text).split("\n"):  # In SQLite, a damaged cell can have any type.
+    for line in text.split("\n"):
         try:
             kind, step, direction, data, value = line.split("\t", 4)
             index = int(step) if step else None
@@ -147,8 +153,28 @@ class Stored:
     header: Header
     events: list[StoredEvent]
     notes: list[StoredEvent]  # added by others than the owner, in a series of their own
+    unopened: str | None = None  # why its events have placeholders for values, or values that are forged
+    sealed_up_to: int = 0  # the row up to which it is known to hold no clear value
+
+    @property
+    def is_forgotten(self) -> bool:
+        return bool(self.events) and self.events[-1].kind == events.FORGOTTEN
+
+    def require_values(self) -> None:
+        if self.is_forgotten:
+            raise Unloadable(
+                f"An operator has had transaction {self.header.id!r} forgotten, with its outcome."
+            )
+        if self.unopened is not None:
+            raise Unloadable(self.unopened)
 
     def replay(self) -> History:
+        """Its history, with values that can be acted on."""
+        self.require_values()
+        return self.outline()
+
+    def outline(self) -> History:
+        """Its history for a display or an operator's action, which do without the values if need be."""
         history, seq = History(), 0
         try:
             for row, kind, step, direction, data, value, _ in self.events:
@@ -169,13 +195,15 @@ class Stored:
         """The latest attributes of each saga instance, by its slot."""
         by_slot: dict[int, list[StoredEvent]] = defaultdict(list)
         try:
-            for event in self.events:
+            for event in () if self.is_forgotten else self.events:
                 if event.kind in events.STATE_KINDS:
                     by_slot[event.facts()["slot"]].append(event)
             return {
                 slot: StoredState(
                     own[0].facts()["saga"],
-                    state.latest((event.kind, event.value or "") for event in own),
+                    encryption.UNOPENED
+                    if any(event.value == encryption.UNOPENED for event in own)
+                    else state.latest((event.kind, event.value or "") for event in own),
                     any(event.kind == events.STATE_MIXED for event in own),
                     len(own) > 1,
                 )
@@ -207,6 +235,7 @@ class Envelope(NamedTuple):
     key: str | None
     value: str
     token: str  # With this it can be sent again after a lost reply, even if it has no key.
+    sealed_for: str | None = None  # the uid to which its value is bound, if that is encrypted
 
 
 class Delivery(StrEnum):
@@ -214,6 +243,7 @@ class Delivery(StrEnum):
     REPEAT = "repeat"  # The transaction has had a message with its key.
     REFUSED = "refused"  # The transaction has no flow, or has been decided.
     UNKNOWN = "unknown"
+    CLEAR = "clear"  # Its value is not encrypted, and the store holds values that are.
 
 
 class Cause(NamedTuple):
@@ -223,6 +253,14 @@ class Cause(NamedTuple):
     cause: str
     step: int  # NO_STEP if it concerns none
     detail: str  # the step's name, or why it cannot be loaded, or why it is held
+
+
+Writers = dict[str, str | None]  # for each process, the id of the key that it writes under, if any
+
+
+class Rekeyed(NamedTuple):
+    rewritten: int  # how many transactions
+    unreadable: dict[str, str]  # by id, why a transaction was left as it is
 
 
 @dataclass(frozen=True)

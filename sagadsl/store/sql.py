@@ -17,20 +17,21 @@ from sagadsl.core.errors import OldFormat, StoreUnavailable
 from sagadsl.core.events import Event
 from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, FINISHED, UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import printable, to_json
+from sagadsl.store import sealing
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_token
 from sagadsl.store.records import (
     FORMAT,
     Cause,
     Header,
-    Message,
     Query,
     Stored,
     StoredEvent,
     Write,
-    from_lines,
     to_lines,
 )
+from sagadsl.values import encryption
+from sagadsl.values.encryption import Keys
 
 ORPHAN_PAGE = 500
 COPIED = "The store is a copy, so this may have finished in the original."
@@ -84,8 +85,11 @@ def _text(detail: str) -> str:
         return detail
 
 
-def _causes(rows: Iterable[Sequence[Any]]) -> list[Cause]:
-    return [Cause(uid, cause, step, _text(detail)) for uid, cause, step, detail in rows]
+def _causes(keys: Keys | None, rows: Iterable[Sequence[Any]]) -> list[Cause]:
+    return [
+        Cause(uid, cause, step, _text(sealing.shown(keys, str(detail), sealing.flag_name(uid))))
+        for uid, cause, step, detail in rows
+    ]
 
 
 class SqlStore(Store):
@@ -146,7 +150,9 @@ class SqlStore(Store):
 
     def note(self, uid: str, number: int, event: Event) -> bool:
         changes = attention.changes([event], are_notes=True)
-        note = Write(uid, -number, new_token(), "", to_lines([event]), flush=True, changes=changes)
+        text = to_lines([event])
+        text = text if self.keys is None else sealing.seal_row(self.keys, uid, -number, text, 0)
+        note = Write(uid, -number, new_token(), "", text, flush=True, changes=changes)
         return not self.apply([note], True)
 
     def _headers(self, condition: str, *parameters: Any, order: str = "", limit: int = 1) -> list[Header]:
@@ -170,29 +176,28 @@ class SqlStore(Store):
     def headers(self, uids: Collection[str]) -> list[Header]:
         return self._headers(f"uid IN {marks(uids)}", *uids, limit=len(uids)) if uids else []
 
-    def load_many(self, headers: Sequence[Header]) -> list[Stored]:
-        # A log only grows, so the rows up to a header are the same whenever they are read.
-        found = {header.uid: Stored(header, [], []) for header in headers}
+    def _rows(self, uids: Collection[str]) -> dict[str, list[sealing.Row]]:
+        found: dict[str, list[sealing.Row]] = {uid: [] for uid in uids}
         sql = f"SELECT uid, seq, events, at FROM saga_log WHERE uid IN {marks(found)} ORDER BY uid, seq"
         for uid, seq, text, at in self._read(sql, *found):
-            stored = found[uid]
-            if seq < 0:
-                stored.notes[:0] = from_lines(seq, text, at)
-            elif seq <= stored.header.version:
-                stored.events.extend(from_lines(seq, text, at))
-        return list(found.values())
+            found[uid].append((seq, str(text), at))  # In SQLite, a damaged cell can have any type.
+        return found
+
+    def load_many(self, headers: Sequence[Header]) -> list[Stored]:
+        # A log only grows, so the events up to a header are the same whenever they are read.
+        rows = self._rows([header.uid for header in headers])
+        return [
+            sealing.read_log(self.keys, header, [row for row in rows[header.uid] if row[0] <= header.version])
+            for header in headers
+        ]
 
     def rows_after(self, header: Header) -> tuple[Header, list[StoredEvent]]:
         sql = "SELECT seq, writer, events, at FROM saga_log WHERE uid = ? AND seq > ? ORDER BY seq"
         found: list[StoredEvent] = []
         for seq, writer, text, at in self._read(sql, header.uid, header.version):
-            found.extend(from_lines(seq, text, at))
+            found.extend(sealing.public_events(seq, str(text), at))
             header = header._replace(version=seq, writer=writer, updated=at)
         return header, found
-
-    def messages(self, uid: str, after: int = 0) -> list[Message]:
-        sql = "SELECT number, name, key, value, at FROM saga_messages WHERE uid = ? AND number > ? ORDER BY 1"
-        return [Message._make(row) for row in self._read(sql, uid, after)]
 
     def obstacle(self, uid: str, wanted: Collection[str]) -> tuple[str, str] | None:
         now = self.now()
@@ -259,12 +264,16 @@ class SqlStore(Store):
         return int(count)
 
     def flag_unloadable(self, header: Header, why: str) -> None:
+        # The reason may quote an error. But if it is a missing key, everyone must be able to read it.
+        keys = None if self.keys is None or self.load_many([header])[0].unopened else self.keys
+        if keys is not None:
+            self.prepare_to_seal()
         self._change(
             f"""INSERT INTO saga_flags (uid, cause, step, detail)
                 SELECT uid, '{attention.UNLOADABLE}', {attention.NO_STEP}, ? FROM saga_transactions t
                 WHERE uid = ? AND NOT EXISTS (SELECT 1 FROM saga_log l WHERE l.uid = t.uid AND seq > ?)
                 ON CONFLICT (uid, cause, step) DO UPDATE SET detail = excluded.detail""",
-            to_json(why),
+            encryption.seal(keys, to_json(why), sealing.flag_name(header.uid)),
             header.uid,
             header.version,
         )
@@ -349,7 +358,7 @@ class SqlStore(Store):
     def causes(self, uids: Collection[str], overdue_after: float) -> list[Cause]:
         causes, values = self._attention(overdue_after)
         sql = f"SELECT DISTINCT * FROM {causes} WHERE uid IN {marks(uids)} ORDER BY step, cause"
-        return _causes(self._read(sql, *values, *uids))
+        return _causes(self.keys, self._read(sql, *values, *uids))
 
     def counts(self, statuses: Collection[Status]) -> dict[Status, int]:
         uncompleted = has_status(set(Status) - {COMPLETED} if COMPLETED in statuses else statuses)
@@ -377,7 +386,7 @@ class SqlStore(Store):
         sql = f"""SELECT * FROM {causes} WHERE NOT EXISTS (
                       SELECT 1 FROM saga_alerts s WHERE s.uid = a.uid AND s.cause = a.cause
                          AND (expires IS NULL OR expires > ?)) LIMIT ?"""
-        found = _causes(self._read(sql, *values, self.now(), limit))
+        found = _causes(self.keys, self._read(sql, *values, self.now(), limit))
         headers = {header.uid: header for header in self.headers({cause.uid for cause in found})}
         return [(headers[cause.uid], cause) for cause in found if cause.uid in headers]
 

@@ -18,8 +18,11 @@ class Inbox:
         return len(self._messages)
 
     async def _fetch(self, runtime: Runtime) -> None:
-        assert self._runner.store is not None
-        new = await self._runner.read(runtime, self._runner.store.messages, self._runner.uid, self.count)
+        journal = self._runner.journal
+        assert journal is not None
+        new = await self._runner.read(
+            runtime, journal.store.open_messages, journal.uid, self.count, bool(journal.sealed_up_to)
+        )
         self._messages += new
         self._unreceived += [message for message in new if message.number not in self._received]
 

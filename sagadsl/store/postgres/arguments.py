@@ -9,7 +9,7 @@ from sagadsl.core.text import to_json
 from sagadsl.store.records import Write
 
 # A database in SQL_ASCII, as initdb makes it in the C locale, refuses escapes of anything but ASCII.
-_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False, ensure_ascii=False).encode
+to_argument = json.JSONEncoder(separators=(",", ":"), check_circular=False, ensure_ascii=False).encode
 
 
 class Arguments(NamedTuple):
@@ -32,7 +32,8 @@ def arguments(writes: Sequence[Write]) -> Arguments:
         if position and (begins or write.moves):
             header = of | position._asdict()
             if begins:
-                begun.append(header | {"id": begins.id, "saga": begins.saga, "messages": begins.messages})
+                header |= {"id": begins.id, "saga": begins.saga, "messages": begins.messages}
+                begun.append(header | {"sealed": write.is_sealed})
                 labels += [of | {"name": name, "value": value} for name, value in begins.labels.items()]
             else:
                 moved.append(header | {"finished": position.status in FINISHED})
@@ -40,8 +41,8 @@ def arguments(writes: Sequence[Write]) -> Arguments:
             flags += [of | {"cause": cause, "step": step} for cause, step in changes.lowered]
             flags += [of | flag._asdict() | {"detail": to_json(flag.detail)} for flag in changes.raised]
             alerts += [of | {"cause": cause} for cause in changes.alerts_to_repeat]
-    return Arguments._make([_to_json(items).encode() if items else None for items in lists])
+    return Arguments._make([to_argument(items).encode() if items else None for items in lists])
 
 
 def locking_argument(write: Write) -> bytes | None:
-    return write.locking and _to_json(write.locking._asdict()).encode()
+    return write.locking and to_argument(write.locking._asdict()).encode()

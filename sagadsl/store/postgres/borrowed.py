@@ -16,6 +16,7 @@ from sagadsl.store.postgres.arguments import arguments, locking_argument
 from sagadsl.store.postgres.schema import FINGERPRINT, identifier
 from sagadsl.store.postgres.store import PostgresStore
 from sagadsl.store.records import StoredEvent, Write, from_lines
+from sagadsl.store.sealing import open_row
 
 
 class Namesake(NamedTuple):
@@ -98,11 +99,16 @@ class Borrowed:
                 f"connection= leads to a database that does not hold the store {printable(store.name)}, "
                 "so the two could not commit together. Keep the store there, or submit after the commit."
             )
+        if write.is_sealed:
+            await runtime.offload(store.prepare_to_seal)
         given = arguments([write])
         values = (given.rows, given.begun, given.labels, locking_argument(write))
         listed = ", ".join(_literal(value, "json") for value in values)
         answer = await self._ask(f"SELECT {identifier(store.schema)}.saga_write_submitted({listed})")
         if answer is None:
             return None
-        status, saga, lines = json.loads(answer)
-        return Namesake(Status(status), saga, list(from_lines(1, lines, 0.0)))
+        if not (first := json.loads(answer)):
+            raise store.no_key("nothing was submitted")
+        uid, status, saga, rows = first
+        texts = [open_row(store.keys, uid, seq, text)[0] for seq, text in enumerate(rows, 1)]
+        return Namesake(Status(status), saga, list(from_lines(1, "\n".join(texts), 0.0)))

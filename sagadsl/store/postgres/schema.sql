@@ -111,6 +111,15 @@ CREATE TABLE sagadsl.saga_sign_outs (
     expires double precision NOT NULL
 );
 
+-- The keys that values have been encrypted under. With a row here, nothing begins or is sent in clear.
+CREATE TABLE sagadsl.saga_encryption (key_id text PRIMARY KEY);
+
+-- The key that each process with keys writes under.
+CREATE TABLE sagadsl.saga_writers (
+    owner  text PRIMARY KEY,
+    key_id text NOT NULL
+);
+
 -- One row for each live process.
 CREATE TABLE sagadsl.saga_leases (
     owner   text PRIMARY KEY,
@@ -156,7 +165,9 @@ BEGIN
             (uid, id, saga, messages, status, owner, due, created, updated, since)
         SELECT uid, id, saga, messages, status, owner, clock + due_in, clock, clock, clock
         FROM json_to_recordset(begun) AS (
-            uid text, id text, saga text, messages integer, status text, owner text, due_in double precision)
+            uid text, id text, saga text, messages integer, status text, owner text, due_in double precision,
+            sealed boolean)
+        WHERE sealed OR (SELECT min(key_id) FROM sagadsl.saga_encryption) IS NULL
         ON CONFLICT DO NOTHING;
     END IF;
 
@@ -297,7 +308,8 @@ BEGIN
 END $$;
 
 -- The first write of a submitted transaction, inside a transaction of the application's. It returns NULL, or
--- for a duplicate a JSON array: the status and the saga of the first, and the events of its first two rows.
+-- a JSON array. For a duplicate, that has the uid, the status and the saga of the first, and its first two rows.
+-- It is empty if the write is refused for being in clear.
 CREATE FUNCTION sagadsl.saga_write_submitted(new_rows json, begun json, labels json, locking json)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
@@ -312,8 +324,11 @@ BEGIN
             IF refused = '' THEN
                 RETURN NULL;
             END IF;
-            SELECT json_build_array(status, saga, (
-                SELECT string_agg(events, chr(10) ORDER BY seq) FROM sagadsl.saga_log l
+            IF NOT (begun -> 0 ->> 'sealed')::boolean AND EXISTS (SELECT 1 FROM sagadsl.saga_encryption) THEN
+                RETURN '[]';
+            END IF;
+            SELECT json_build_array(uid, status, saga, (
+                SELECT json_agg(events ORDER BY seq) FROM sagadsl.saga_log l
                 WHERE l.uid = t.uid AND seq IN (1, 2)))
             INTO first FROM sagadsl.saga_transactions t WHERE id = begun -> 0 ->> 'id';
             IF first IS NOT NULL THEN
@@ -328,8 +343,8 @@ END $$;
 -- Accepts a message if its transaction has a flow and one of the statuses `receiving`, and wakes that flow.
 -- It returns what became of the message, and the transaction's status.
 CREATE FUNCTION sagadsl.saga_send(
-    to_id text, new_name text, new_key text, new_value text, new_token text, receiving text[], flag text,
-    flag_detail text, OUT delivery text, OUT found_status text
+    to_id text, new_name text, new_key text, new_value text, new_token text, sealed_for text, receiving text[],
+    flag text, flag_detail text, OUT delivery text, OUT found_status text
 ) LANGUAGE plpgsql SET enable_seqscan = off SET lock_timeout = '2s' AS $$
 DECLARE
     header sagadsl.saga_transactions;
@@ -340,7 +355,10 @@ BEGIN
     found_status := header.status;
     -- The time is taken under the lock, so whoever has waited for the lock knows of all earlier messages.
     clock := date_part('epoch', clock_timestamp());
-    IF header.uid IS NULL THEN
+    IF sealed_for IS NULL AND (SELECT min(key_id) FROM sagadsl.saga_encryption) IS NOT NULL
+       AND NOT EXISTS (SELECT 1 FROM sagadsl.saga_messages WHERE uid = header.uid AND token = new_token) THEN
+        delivery := 'clear';
+    ELSIF header.uid IS NULL OR header.uid <> sealed_for THEN
         delivery := 'unknown';
     ELSIF EXISTS (SELECT 1 FROM sagadsl.saga_messages WHERE uid = header.uid AND token = new_token) THEN
         delivery := 'accepted';

@@ -18,13 +18,14 @@ from sagadsl.core.attention import UNRECEIVED
 from sagadsl.core.errors import StoreUnavailable
 from sagadsl.core.status import UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import to_json
-from sagadsl.store.postgres.arguments import arguments, locking_argument
+from sagadsl.store.postgres.arguments import arguments, locking_argument, to_argument
 from sagadsl.store.postgres.lease import NOW, Lease
 from sagadsl.store.postgres.line import Line, Trouble
 from sagadsl.store.postgres.schema import FINGERPRINT, USUAL, identifier, postgres_schema, schema_name
 from sagadsl.store.postgres.url import display_name
 from sagadsl.store.records import Delivery, Envelope, Write
-from sagadsl.store.sql import COPIED, HOLD, Life, SqlStore, has_status
+from sagadsl.store.rewriting import Change, Column, RewritingStore
+from sagadsl.store.sql import COPIED, HOLD, Life, has_status
 
 MAX_CONNECTIONS = 4  # for reads and small changes; commits and the lease have one more each
 LEAST_PATIENCE = 5.0  # seconds to wait for an answer, however short the lease
@@ -49,7 +50,7 @@ def _column(result: PGresult, number: int) -> list[Any]:
     return [None if (value := cell(row, number)) is None else read(value) for row in range(result.ntuples)]
 
 
-class PostgresStore(SqlStore):
+class PostgresStore(RewritingStore):
     replaces_live_owners = True
     _uid_among = "uid = ANY (ARRAY({}))"
     _in_the_way = "saga_in_the_way({key}, {uid}, {due})"
@@ -192,6 +193,8 @@ class PostgresStore(SqlStore):
 
     def apply(self, writes: Sequence[Write], flush: bool) -> Collection[str]:
         self.open()
+        if self.keys is not self._prepared and any(write.is_sealed for write in writes):
+            self.prepare_to_seal()
         if self._lease.needs_renewal() and any(write.position and write.position.owner for write in writes):
             self._lease.keep()
         if len(writes) == 1 and (write := writes[0]).only_appends:
@@ -214,10 +217,10 @@ class PostgresStore(SqlStore):
     def fingerprint(self) -> str:
         return str(self._read(FINGERPRINT.format(schema=identifier(self.schema)))[0][0])
 
-    def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
+    def _accept(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
         # The function's lock on the header is a write, so a repeat too waits for a standby.
         [(delivery, status)] = self._read(
-            "SELECT * FROM saga_send(?, ?, ?, ?, ?, ?, ?, ?)",
+            "SELECT * FROM saga_send(?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *envelope,
             "{" + ",".join(UNDECIDED) + "}",
             UNRECEIVED,
@@ -240,6 +243,28 @@ class PostgresStore(SqlStore):
             *parameters,
         )
         return int(count)
+
+    def _replace(self, column: Column, changes: Sequence[Change]) -> bool:
+        is_as_read = f"""t.uid = c.uid AND t.{column.numbered_by} = c.number AND t.{column.name} = c.old
+                         AND {column.condition} AND t.uid = ANY (ARRAY(SELECT uid FROM changes))"""
+        changed = self._change(
+            f"""WITH changes AS (
+                    SELECT * FROM json_to_recordset(CAST(? AS json))
+                    AS (uid text, number integer, old text, new text))
+                UPDATE {column.table} t SET {column.name} = c.new FROM changes c
+                WHERE {is_as_read} AND (SELECT saga_set_durability(true))
+                  AND (SELECT count(*) FROM {column.table} t, changes c WHERE {is_as_read}) = ?""",
+            to_argument([change._asdict() for change in changes]),
+            len(changes),
+        )
+        return changed == len(changes)
+
+    def scrub(self) -> None:
+        """Only a VACUUM FULL would, and that locks the tables and is for their owner to run."""
+
+    def _show_life(self) -> None:
+        self.open()
+        self._lease.keep()
 
     def _make_durable(self, uid: str, seq: int) -> None:
         """A row whose wait for a standby was cancelled can be read. Writing it again waits once more."""

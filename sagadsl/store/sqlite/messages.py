@@ -10,8 +10,10 @@ from sagadsl.store.records import Delivery, Envelope
 
 def send(connection: sqlite3.Connection, envelope: Envelope, now: float) -> tuple[Delivery, Status | None]:
     connection.execute("BEGIN IMMEDIATE")
-    sql = "SELECT uid, status, messages FROM saga_transactions WHERE id = ?"
-    headers = connection.execute(sql, (envelope.id,)).fetchall()
+    if envelope.sealed_for is None and connection.execute("SELECT 1 FROM saga_encryption").fetchall():
+        return Delivery.CLEAR, None
+    sql = "SELECT uid, status, messages FROM saga_transactions WHERE id = ? AND uid = coalesce(?, uid)"
+    headers = connection.execute(sql, (envelope.id, envelope.sealed_for)).fetchall()
     if not headers:
         return Delivery.UNKNOWN, None
     [(uid, status, count)] = headers

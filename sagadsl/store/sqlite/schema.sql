@@ -91,6 +91,15 @@ CREATE TABLE saga_sign_outs (
     expires REAL NOT NULL
 ) WITHOUT ROWID;
 
+-- The keys that values have been encrypted under. With a row here, nothing begins or is sent in clear.
+CREATE TABLE saga_encryption (key_id TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- The key that each process with keys writes under.
+CREATE TABLE saga_writers (
+    owner  TEXT PRIMARY KEY,
+    key_id TEXT NOT NULL
+) WITHOUT ROWID;
+
 -- One row for each process that has a lock file.
 CREATE TABLE saga_owners (
     owner     TEXT PRIMARY KEY,
@@ -102,6 +111,8 @@ CREATE TABLE saga_owners (
 
 -- One row, with which a store is told from its copy and from its own past.
 CREATE TABLE saga_identity (
-    inode  TEXT NOT NULL,  -- the number of the file that holds this store
-    pruned REAL NOT NULL DEFAULT 0  -- when a row last left the log
+    inode    TEXT NOT NULL,  -- the number of the file that holds this store
+    pruned   REAL NOT NULL DEFAULT 0,  -- when a row last left the log
+    erased   INTEGER NOT NULL DEFAULT 1,  -- how often values have been deleted or replaced
+    scrubbed INTEGER NOT NULL DEFAULT 0  -- what that count was when their bytes last left the file
 );

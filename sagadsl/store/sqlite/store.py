@@ -12,14 +12,16 @@ from typing import Any
 from sagadsl.core.errors import StoreUnavailable
 from sagadsl.core.status import Status
 from sagadsl.store.base import EXIT_PATIENCE
-from sagadsl.store.records import Delivery, Envelope, Write
-from sagadsl.store.sql import Life, SqlStore
-from sagadsl.store.sqlite import keys, messages, owners, writes
+from sagadsl.store.group import RETRY_PAUSE
+from sagadsl.store.records import Delivery, Envelope, Header, Write
+from sagadsl.store.rewriting import Change, Column, RewritingStore
+from sagadsl.store.sql import Life
+from sagadsl.store.sqlite import erasing, keys, messages, owners, writes
 from sagadsl.store.sqlite.connection import Connection
 from sagadsl.store.sqlite.locks import Locks
 
 
-class SqliteStore(SqlStore):
+class SqliteStore(RewritingStore):
     _in_the_way = keys.IN_THE_WAY
 
     def __init__(self, path: Path) -> None:
@@ -66,6 +68,8 @@ class SqliteStore(SqlStore):
     # Writing.
 
     def apply(self, batch: Sequence[Write], flush: bool) -> Collection[str]:
+        if self.keys is not self._prepared and any(write.is_sealed for write in batch):
+            self.prepare_to_seal()
         self._is_owner = self._is_owner or any(write.position and write.position.owner for write in batch)
         return self._file.write(partial(self._commit, batch, flush), flush, self.lease)
 
@@ -74,6 +78,8 @@ class SqliteStore(SqlStore):
         if self._is_owner and self._registered_with is not locks:
             with self._file.flushing():
                 owners.register(connection, locks, self.owner)
+            if self._registered_with is not None:  # The store may be a new one too.
+                self._announced = self._prepared = None
             self._registered_with = locks
         refused = writes.commit(connection, batch, self.now())
         if flush:
@@ -83,7 +89,7 @@ class SqliteStore(SqlStore):
                     break
         return refused
 
-    def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
+    def _accept(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
         return self._file.write(
             lambda connection: messages.send(connection, envelope, self.now()), True, self.lease
         )
@@ -115,15 +121,38 @@ class SqliteStore(SqlStore):
             ):
                 connection.executemany(f"DELETE FROM {table} WHERE uid = ?", uids)
             connection.execute("UPDATE saga_identity SET pruned = ?", (time.time(),))
+            connection.execute(erasing.NOTE_ERASURE)
             connection.execute("COMMIT")
             return len(uids)
 
         return self._file.write(delete, True, self.lease)
 
+    def _replace(self, column: Column, changes: Sequence[Change]) -> bool:
+        return self._file.write(partial(erasing.replace, column=column, changes=changes), True, self.lease)
+
+    def erase(self, header: Header) -> None:
+        super().erase(header)
+        self._change(erasing.NOTE_ERASURE)
+
+    def scrub(self) -> None:
+        if (erased := self._file.write(erasing.vacuum, True, self.lease)) is None:
+            return
+        deadline = time.monotonic() + self.lease
+        while not self._file.write(partial(erasing.empty_wal, erased=erased), True, self.lease):
+            if time.monotonic() > deadline:
+                raise StoreUnavailable(
+                    "Another program is in the middle of reading the store.", transient=True
+                )
+            time.sleep(RETRY_PAUSE)
+
     def _make_durable(self, uid: str, seq: int) -> None:
         """SQLite shows a commit only after the flush that it asked for."""
 
     # Owners.
+
+    def _show_life(self) -> None:
+        self._is_owner = True
+        self._file.write(partial(self._commit, [], False), False, self.lease)
 
     def _lives(self, names: list[str]) -> dict[str, Life]:
         return self._file.read(

@@ -29,10 +29,11 @@ def _values(rows: int, columns: int) -> str:
 
 
 @cache
-def _insert_headers(count: int) -> str:
+def _insert_headers(count: int, are_sealed: bool) -> str:
+    is_allowed = "true" if are_sealed else "NOT EXISTS (SELECT 1 FROM saga_encryption)"
     return f"""INSERT INTO saga_transactions
                    (uid, id, saga, messages, status, owner, due, created, updated, since)
-               VALUES {_values(count, 10)} ON CONFLICT DO NOTHING"""
+               SELECT * FROM (VALUES {_values(count, 10)}) WHERE {is_allowed} ON CONFLICT DO NOTHING"""
 
 
 @cache
@@ -88,16 +89,18 @@ def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
     """Return whether all of them passed the fence. A single write that does not has changed nothing."""
     headers: list[Any] = []
     moved: dict[Position, list[str]] = {}
+    are_sealed = True
     for write in writes:
         if write.position is None:
             continue
         if write.begins:
             status, owner, due_in, _ = write.position
             headers += (write.uid, *write.begins[:3], str(status), owner, _due(due_in, now), now, now, now)
+            are_sealed = are_sealed and write.is_sealed
         elif write.moves:
             moved.setdefault(write.position, []).append(write.uid)
     if (count := len(headers) // 10) and connection.execute(
-        _insert_headers(count), headers
+        _insert_headers(count, are_sealed), headers
     ).rowcount != count:
         return False
     if not _add_rows(connection, writes, now):

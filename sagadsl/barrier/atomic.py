@@ -73,7 +73,10 @@ def answer_given(connection: Connection, key: str, direction: Direction) -> bool
         return None
     current: _Open = attempt.receipt.transaction
     is_the_same = (key, direction) == (attempt.step_key, attempt.direction)
-    return current.answer if is_the_same and connection.driver is current.connection.driver else None
+    if not is_the_same or connection.driver is not current.connection.driver:
+        return None
+    attempt.receipt.has_asked_the_barrier = True
+    return current.answer
 
 
 class AtomicFunction:
@@ -150,11 +153,10 @@ class AtomicFunction:
         return await _Passage(self, attempt, arguments).run()
 
     def call(self, attempt: Attempt, arguments: dict[str, Any], current: _Open) -> Coroutine[Any, Any, Any]:
-        compensation = attempt.call.definition.compensation
-        if compensation is not None and compensation.name == self._function.__name__:
-            arguments = arguments | {
-                n: v for n, v in current.result.items() if n in self._signature.parameters
-            }
+        handler = attempt.call.definition.compensation
+        if handler and handler.name == self._function.__name__:  # It is that, or the one that it overrides.
+            blank = {name for name, value in arguments.items() if value is None}
+            arguments = arguments | {name: current.result[name] for name in blank & current.result.keys()}
         bound = inspect.BoundArguments(self._signature, arguments | dict(current.transaction.arguments))
         return done(self._function(*bound.args, **bound.kwargs))
 
@@ -197,7 +199,7 @@ class _Passage:
             raise self._broken()
         return value
 
-    async def _keep(self, table: Table, result: str | None) -> None:
+    async def _keep(self, table: Table, result: str) -> None:
         """PostgreSQL would answer the commit of a failed transaction with a silent rollback. This fails."""
         if not await table.keep(self._key, self._attempt.direction, result):
             raise self._broken()
@@ -247,7 +249,7 @@ class _Passage:
                 if await table.arrive(self._key, FORWARD):
                     self._receipt.may_have_committed = False
                     return False
-                return (await table.read(self._key)).result == self._packed
+                return (await table.read(self._key)).direction is FORWARD
             finally:
                 await transaction.close()
         except Exception as error:
@@ -274,12 +276,22 @@ class _Passage:
                     f"{self._step.title} returned, yet the barrier has no row {self._key}. It was pruned, or "
                     "this database has lost the step. Look it up, do by hand what is needed, and skip this."
                 )
+        elif is_first or await table.settle(self._key, direction):
+            result = {} if is_first or call.effect is DONE else self._lost_result(await table.read(self._key))
+            await self._work(transaction, table, not (is_first and direction is COMPENSATE), result)
+            if is_first and call.effect is not DONE:
+                await self._require_own_tolerance(table)
+        else:
             return
-        if not is_first and not await table.settle(self._key, direction):
-            return
-        result = {} if is_first or call.effect is DONE else self._lost_result(await table.read(self._key))
-        await self._work(transaction, table, not (is_first and direction is COMPENSATE), result)
-        await self._keep(table, None)  # Nobody will ask for the result again.
+        await self._keep(table, "")  # Nobody will ask for the result again.
+
+    async def _require_own_tolerance(self, table: Table) -> None:
+        """`tolerant=True` may be left over from a `barrier.enter` that the deploy has removed."""
+        if not self._receipt.has_asked_the_barrier and await table.is_entered_by_hand(self._key):
+            raise SagaError(
+                f"{self._step.title} was not atomic when it ran, and the barrier has no row {self._key}. If "
+                "it called barrier.enter(), it never took effect: skip this. If not, undo it by hand first."
+            )
 
     def _lost_result(self, row: Row) -> dict[str, Any]:
         if row.result is None and not self._call.is_atomic:  # The step called `barrier.enter` itself.
@@ -292,8 +304,7 @@ class _Passage:
     # The result in the row.
 
     def _pack(self, recorded: Any) -> str:
-        self._packed = codec.encode(recorded, self._step.result_name, Role.RESULT)
-        return self._packed
+        return codec.encode(recorded, self._step.result_name, Role.RESULT)
 
     def _unpack(self, row: Row) -> Any:
         if row.result is None:

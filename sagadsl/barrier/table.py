@@ -1,6 +1,7 @@
 """The barrier's table, in SQLite's and PostgreSQL's SQL. It is made, or upgraded, when it is first needed.
 
-Version 0.1.0 made it without the column `result`. Only atomic steps need that, so only they add it.
+Version 0.1.0 made it without the column `result`. Only atomic steps need that, so only they add it. They
+leave a value or empty text there, so NULL marks a row that `barrier.enter` wrote.
 """
 
 from typing import NamedTuple
@@ -27,6 +28,7 @@ _ARRIVE = "INSERT INTO sagadsl_barrier (direction, step_key, at) VALUES (?, ?, {
 _SETTLE = "UPDATE sagadsl_barrier SET direction = ?, at = {now} WHERE step_key = ? AND direction = 'forward'"
 _KEEP = "UPDATE sagadsl_barrier SET result = ? WHERE step_key = ? AND direction = ?"
 _READ = "SELECT direction, result FROM sagadsl_barrier WHERE step_key = ?"
+_BY_HAND = "SELECT EXISTS (SELECT 1 FROM sagadsl_barrier WHERE result IS NULL AND step_key <> ?)"
 _PRUNE = "DELETE FROM sagadsl_barrier WHERE at <= {now} - ?"
 
 _SQLITE_HAS_RESULTS = "SELECT count(*) FROM pragma_table_info('sagadsl_barrier') WHERE name = 'result'"
@@ -63,13 +65,17 @@ class Table:
         """Return whether the key's forward call was still waiting for its compensation or confirm."""
         return bool(await self._change(_SETTLE, direction.value, key))
 
-    async def keep(self, key: str, direction: Direction, result: str | None) -> bool:
+    async def keep(self, key: str, direction: Direction, result: str) -> bool:
         """Return whether the row is as this transaction left it."""
         return bool(await self._change(_KEEP, result, key, direction.value))
 
     async def read(self, key: str) -> Row:
         direction, result = await self.connection.fetch(_READ, key)
         return Row(Direction(direction), result)
+
+    async def is_entered_by_hand(self, key: str) -> bool:
+        """Whether `barrier.enter` has been used here, for any other key."""
+        return bool((await self.connection.fetch(_BY_HAND, key))[0])
 
     async def prune(self, seconds: float) -> int:
         return await self._change(_PRUNE, seconds)

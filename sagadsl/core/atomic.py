@@ -19,6 +19,7 @@ class Receipt:
     is_running = True  # A thread may go on after its attempt has been given up.
     may_have_committed = False
     has_found_the_step = False  # whether a compensation has learnt from the barrier that its step committed
+    has_asked_the_barrier = False  # whether the function has called `barrier.enter` all the same
     transaction: Any = None  # the database's, while the function runs in it
     returned: Any = object()  # what the step's caller was given
     recorded: Any = None  # the same after `record=`, as the barrier has it

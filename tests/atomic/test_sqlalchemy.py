@@ -30,6 +30,7 @@ from sagadsl import (
     saga,
     step,
 )
+from sagadsl.dsl.steps import declared_step
 from sagadsl.sqlalchemy import atomic
 from sagadsl.testing import alone, inject, verify
 from tests.atomic.frameworks import Sqlalchemy
@@ -89,7 +90,7 @@ def test_a_compensation_gets_the_recorded_result_of_a_step_whose_reply_was_lost(
     with inject(take, when="after"), pytest.raises(ConnectionError), saga.transaction() as tx:
         take()
     assert (books.entries, tx.in_doubt) == (["take", "undo Decimal('1.50')"], [])
-    assert books.sql("SELECT direction, result FROM sagadsl_barrier") == [("compensate", None)]
+    assert books.sql("SELECT direction, result FROM sagadsl_barrier") == [("compensate", "")]
 
 
 def test_record_sees_a_flushed_row_once_and_a_repeat_gets_what_it_made(books, sessions):
@@ -345,6 +346,25 @@ def test_a_call_from_before_the_decorator_is_neither_repeated_nor_guessed_at(boo
     scripts.run("import shop; recover()")
     assert books.entries == ["take", "take"]
     assert [ops.get(id).in_doubt for id in ("run", "submitted")] == [["take"]] * 2
+
+
+def test_a_tolerance_that_came_from_a_removed_barrier_undoes_nothing(books, sessions):
+    @step
+    @atomic(sessions)
+    def take(session): ...
+
+    @take.compensate(tolerant=True, max_attempts=1)
+    @atomic(sessions)
+    def put_back(session):
+        session.add(Entry(what="undo"))
+
+    del declared_step(take).intent["atomic"]  # Its calls are recorded as they were before the deploy.
+    with sessions.begin() as session:
+        barrier.enter(session, "an earlier call", "forward")
+    with inject(take), pytest.raises(CompensationExhausted) as caught, saga.transaction():
+        take()
+    assert "never took effect" in str(caught.value.__cause__)
+    assert books.entries == []
 
 
 def test_steps_upgrade_the_table_of_version_1_side_by_side_and_its_rows_still_count(books, sessions):

@@ -35,7 +35,9 @@ def encode(error: Exception, is_whole: bool = True) -> str:
     fields = objects.attributes(error) if is_whole else {}
     for cls, names in _BUILT_IN_FIELDS.items():
         if is_whole and isinstance(error, cls):
-            fields |= {name: value for name in names if (value := getattr(error, name, None)) is not None}
+            fields |= {name: getattr(error, name, None) for name in names}
+            # One that was never set reads as None. If it were set to that, it would show in the error's text.
+            fields = {name: value for name, value in fields.items() if name not in names or value is not None}
     texts = {name: _text_if_storable(value) for name, value in fields.items() if not name.startswith("__")}
     classes = [objects.class_name(cls) for cls in type(error).__mro__ if issubclass(cls, Exception)]
     parts = {

@@ -2,6 +2,8 @@
 
 import inspect
 import random
+import re
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -58,6 +60,17 @@ LONGEST_ASKED_FOR = 86400.0  # seconds; a provider's mistake must not put an und
 WaitFor = Callable[[Any], Duration | None]
 
 
+def _wait_in(answer: Any) -> float | None:
+    """The answer may be the header Retry-After as it is, which is a number with no unit or an HTTP date."""
+    if isinstance(answer, str) and re.fullmatch(r"\s*\d+(\.\d+)?\s*", answer):
+        return float(answer)
+    if isinstance(answer, str) and answer.rstrip().endswith("GMT"):
+        from email.utils import parsedate_to_datetime  # It is slow to import, and rarely needed.
+
+        return max(0.0, parsedate_to_datetime(answer).timestamp() - time.time())
+    return None if answer is None else seconds(answer, "backoff's answer", zero=True)
+
+
 class ByError(Backoff):
     """A function of the error says how long to wait. Where it has no answer, the usual backoff applies."""
 
@@ -69,10 +82,7 @@ class ByError(Backoff):
 
     def after(self, error: BaseException) -> Backoff:
         try:
-            answer = self.function(error)
-            if isinstance(answer, str) and answer.strip().isdecimal():  # The header Retry-After has no unit.
-                answer = int(answer)
-            wait = None if answer is None else seconds(answer, "backoff's answer", zero=True)
+            wait = _wait_in(self.function(error))
         except Exception as failure:  # It was written for another class of error, and must not stop an undo.
             pass_on(failure)
             wait = None

@@ -21,6 +21,7 @@ from sagadsl.values import codec, errors
 
 R_co = TypeVar("R_co", covariant=True)
 FIRST_LOOK, LONGEST_LOOK = 0.002, 0.1  # seconds between looks at the store
+WHY_QUEUED = "Is a worker running that has its code? If it has a lock=, is that free?"
 
 
 def require_header(store: Store, id: str) -> Header:
@@ -80,7 +81,8 @@ class Handle(Generic[R_co]):
         causes = self._store.causes([header.uid], self._settings.alert_after)
         why = next((cause.detail for cause in causes if cause.cause in (UNLOADABLE, HELD)), None)
         if why is None and header.status is Status.QUEUED:
-            why = "Is a worker running that has its code?"
+            delay = (header.due or 0) - self._store.now()
+            why = f"It is not due for {delay:,.0f} s." if delay >= 1 else WHY_QUEUED
         return StillRunning(
             f"Transaction {self.id!r} is still {header.status}, and its result can be asked for again. "
             f"{why or ''}".rstrip(),

@@ -11,6 +11,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from inspect import Parameter
 from threading import get_ident
 from typing import Any
 
@@ -26,6 +27,7 @@ from sagadsl.engine.calls import ActiveCall
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.repeats import Repeats
 from sagadsl.engine.scope import Scope
+from sagadsl.values import objects
 
 
 async def run_step(
@@ -45,6 +47,11 @@ async def run_step(
     )
     values = repeats.values(arguments)
     turn, has_turn = (step, values.get(step.once_per or "")), False
+    if turn[1] is None:
+        raise UsageError(
+            f"{step.title} has once_per={step.once_per!r}, and that argument is None, so a new call could "
+            "not be told from a repeat. Pass a value."
+        )
     with runner.lock:
         before = _first_unreplayed(place, step)
 
@@ -64,6 +71,7 @@ async def run_step(
             latest = repeats.latest(step, values, before)
             if latest is not None and not _is_undone(place, latest, before):
                 _require_alike(repeats, latest, values)
+                _require_alike_instance(repeats, latest, instance)
                 if latest.effect is DONE:
                     return _answer_from(place, latest)
         return await place.run_step(runtime, step, instance, function, args, kwargs)
@@ -144,6 +152,19 @@ def _require_alike(repeats: Repeats, call: Call, repeat: dict[str, Any]) -> None
                 f"{step.title} was called again with the same {step.once_per!r} and another {name!r}. "
                 f"A repeat must have the same arguments. Give a new call a new {step.once_per!r}, "
                 f"or the step ignore={name!r}."
+            )
+
+
+def _require_alike_instance(repeats: Repeats, call: Call, instance: object) -> None:
+    """`self` is an argument too. A framework that replays a tool may well build it anew."""
+    if instance is call.instance:
+        return
+    step, first, repeat = call.definition, objects.attributes(call.instance), objects.attributes(instance)
+    for name in first | repeat:
+        if not repeats.are_alike(first.get(name, Parameter.empty), repeat.get(name, Parameter.empty)):
+            raise UsageError(
+                f"{step.title} was called again with the same {step.once_per!r}, on an instance with another "
+                f"{name!r}. Repeat a call on the same instance, and give a new call a new {step.once_per!r}."
             )
 
 

@@ -1,12 +1,28 @@
 """`ignore=`, `once_per=` and a function as `backoff=`."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import formatdate
 
 import pytest
 
-from sagadsl import Backoff, DefinitionError, Rejected, Saga, UsageError, flow, ops, recover, saga, step
+from sagadsl import (
+    Backoff,
+    DefinitionError,
+    Rejected,
+    Saga,
+    StillRunning,
+    UsageError,
+    flow,
+    ops,
+    recover,
+    saga,
+    step,
+)
+from sagadsl.core.backoff import ByError
 from sagadsl.core.runtime import Blocking
 from tests.engine.flows.kit import deploy, refuse, work, world
 
@@ -153,9 +169,40 @@ def test_a_function_as_backoff_says_how_long_to_wait_or_leaves_it_to_the_usual(m
             world.act("refund")
 
     monkeypatch.setattr(Blocking, "delay", delay)
-    answers = [(1.5,), ("120",), ("2m",), (None,), (), (-1,), (1e8,)]
+    answers = [(1.5,), ("120",), ("2m",), (None,), (), (-1,), (1e8,), ("0.5",)]
     world.faults = {"charge": [Throttled()], "refund": [Throttled(*args) for args in answers]}
     with suppress(Rejected), (order := Order()).transaction():
         order.charge()
         refuse()
-    assert (waits, world.ledger) == ([3, 1.5, 120, 120, 7, 7, 7, 86400], ["charge", "refund"])
+    assert (waits, world.ledger) == ([3, 1.5, 120, 120, 7, 7, 7, 86400, 0.5], ["charge", "refund"])
+
+
+@pytest.mark.parametrize(("offset", "least", "most"), [(3600, 3400, 3600), (-60, 0, 0)])
+def test_retry_after_may_be_a_date(offset, least, most):
+    backoff = ByError(lambda error: formatdate(time.time() + offset, usegmt=True))
+    assert least <= backoff.after(Throttled()).delay(0) <= most
+
+
+@pytest.mark.parametrize("durable", [True, False])
+def test_a_call_on_another_instance_or_with_no_value_does_not_pass_for_a_repeat(durable):
+    @saga
+    @dataclass
+    class Account(Saga):
+        name: str
+
+        @step(once_per="request")
+        def post(self, request=None):
+            return world.act(self.name)
+
+    with saga.transaction(durable=durable):
+        assert Account("a").post(1) == Account("a").post(1)
+        with pytest.raises(UsageError, match="on an instance with another 'name'"):
+            Account("b").post(1)
+        with pytest.raises(UsageError, match="that argument is None"):
+            Account("b").post()
+    assert world.ledger == ["a"]
+
+
+def test_a_handle_says_that_its_transaction_is_delayed():
+    with pytest.raises(StillRunning, match=r"not due for 3,\d\d\d s"):
+        Tools().submit(delay="1h").result(timeout=0)

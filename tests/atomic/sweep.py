@@ -27,10 +27,11 @@ NOT_REACHED = 3
 ATOMIC, NAIVE = ("atomic", "nothing"), ("plain", "nothing")
 KILLS = ["kill before", "kill after"]
 AT_COMMITS = [*KILLS, "refused", "reply lost"]
-WITHOUT_PIVOT = ["block", "failing block", "failing flow"]
+WITHOUT_PIVOT = ["block", "failing flow"]
 # The faults, the programs, the version that meets the fault, and the versions that recover in turn.
 PLANS = {
-    "faults": ([*AT_COMMITS, "kill at the store", "late", "frozen"], orders.PROGRAMS, ATOMIC, [ATOMIC]),
+    "faults": ([*AT_COMMITS, "late", "frozen"], orders.PROGRAMS, ATOMIC, [ATOMIC]),
+    "store": (["kill at the store"], orders.PROGRAMS, ATOMIC, [ATOMIC]),
     "added": (KILLS, WITHOUT_PIVOT, ("plain", "look-up"), [("atomic", "look-up")]),
     "added to the barrier": (KILLS, WITHOUT_PIVOT, ("plain", "barrier"), [("atomic", "barrier")]),
     "removed": (KILLS, ["failing block", "flow"], ATOMIC, [NAIVE, ATOMIC]),

@@ -300,6 +300,26 @@ def test_a_submitted_flow_undoes_atomic_branches_and_savepoints(books, sessions)
     assert (handle.status, books.entries) == ("compensated", ["branch", "branch", "inner", *["undo 7"] * 3])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("books", ["postgres"], indirect=True)
+def test_a_step_can_submit_work_with_its_rows_exactly_once(books, sessions):
+    @saga
+    class Mail(Saga):
+        @step
+        def send(self): ...
+
+    def submit(session):
+        Mail().submit(connection=session)
+        if current().attempt == 1:
+            raise ConnectionError
+
+    sagadsl.configure(store=books.location)
+    take = paired(sessions, submit, max_attempts=3, backoff=AT_ONCE)
+    with inject(take, when="after", times=1), saga.transaction():
+        take()
+    assert (books.entries, len(ops.find(status="queued"))) == (["take"], 1)
+
+
 def test_a_step_whose_row_is_gone_is_left_to_a_person(books, sessions):
     take = paired(sessions)
     with pytest.raises(CompensationExhausted) as caught, saga.transaction():

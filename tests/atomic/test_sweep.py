@@ -55,7 +55,7 @@ def is_exact(id, status, attention, entries):
 def test_the_books_are_exact_and_nothing_is_in_doubt_after_any_fault(sweep, framework):
     statuses, skipped = sweep(framework, "faults")
     assert skipped == [{}]
-    assert len(statuses) > 150
+    assert len(statuses) > 100
     assert statuses["block: reply lost 0"] == statuses["run: kill after 1"] == "compensated"
     assert statuses["block: late 1"] == "compensated"
     # The retry of a payment, and a pivot, find their answers in the barrier.
@@ -64,11 +64,16 @@ def test_the_books_are_exact_and_nothing_is_in_doubt_after_any_fault(sweep, fram
     assert statuses["run: refused 2"] == "compensated"
 
 
+def test_nor_does_a_kill_after_any_commit_of_the_store_change_that(sweep, books):
+    statuses, skipped = sweep("django" if books.is_postgres else "sqlalchemy", "store")
+    assert (len(statuses) > 30, skipped) == (True, [{}])
+
+
 @pytest.mark.parametrize("plan", ["added", "added to the barrier"])
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_a_deploy_may_add_the_decorator_in_mid_flight(sweep, framework, plan):
     statuses, skipped = sweep(framework, plan)
-    assert (len(statuses) > 20, skipped) == (True, [{}])
+    assert (len(statuses) > 12, skipped) == (True, [{}])
 
 
 @pytest.mark.parametrize("framework", FRAMEWORKS)

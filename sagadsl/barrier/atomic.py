@@ -31,7 +31,8 @@ from sagadsl.core.runtime import drive
 from sagadsl.core.signals import pass_on
 from sagadsl.dsl.declarations import PAIRING, signature_of
 from sagadsl.dsl.steps import declared_step
-from sagadsl.values import codec
+from sagadsl.engine import settings
+from sagadsl.values import codec, encryption
 from sagadsl.values.refusals import Role
 
 
@@ -304,7 +305,8 @@ class _Passage:
     # The result in the row.
 
     def _pack(self, recorded: Any) -> str:
-        return codec.encode(recorded, self._step.result_name, Role.RESULT)
+        text = codec.encode(recorded, self._step.result_name, Role.RESULT)
+        return encryption.seal(settings.active().keyring(), text, f"barrier {self._key}")
 
     def _unpack(self, row: Row) -> Any:
         if row.result is None:
@@ -312,4 +314,6 @@ class _Passage:
                 f"{self._step.title} has committed without its result: it committed by itself, or before it "
                 "was atomic. Look up what it did."
             )
-        return codec.decode(row.result)
+        return codec.decode(
+            encryption.unseal(settings.active().keyring(), row.result, f"barrier {self._key}")
+        )

@@ -23,7 +23,10 @@ _LIBPQ_NAMES = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST"
 def apply_settings() -> None:
     try:
         options = _options(getattr(django_settings, "SAGADSL", {}))
-        if "store" not in options and settings.active().named_store() is None:
+        # It may come from a variable that is not set.
+        if store := options.pop("store", None):
+            options["store"] = store
+        elif settings.active().named_store() is None:
             database = connections[DEFAULT_DB_ALIAS]
             if database.vendor == "postgresql":
                 options["store"] = _url_of(database.settings_dict)
@@ -41,8 +44,7 @@ def _options(given: object) -> dict[str, Any]:
     for name in _OBJECTS:
         if isinstance(options.get(name), str):
             options[name] = import_string(options[name])
-    # As from os.environ.get(), for a variable that is not set.
-    return {name: value for name, value in options.items() if value is not None and value != ""}
+    return options
 
 
 def _url_of(database: Mapping[str, Any]) -> str:

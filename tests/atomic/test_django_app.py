@@ -224,6 +224,9 @@ print(json.dumps([now.lease, now.on_alert.__name__, parse(now.named_store())], d
     assert called.startswith("got {")
     project.manage("sagadsl", "show", "missing", status=1)
 
+    project.set("SAGADSL = {'keys': ''}")  # A variable that is not set must not turn encryption off.
+    project.manage("check", status=1)
+    assert "is empty" in scripts.stderr
     project.set("SAGADSL = {'stor': 'typo.db'}")
     project.manage("check", status=1)
     assert "ImproperlyConfigured: settings.SAGADSL: There is no option 'stor'" in scripts.stderr

@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from sqlalchemy import create_engine, event, text
@@ -33,6 +34,7 @@ from sagadsl import (
 from sagadsl.dsl.steps import declared_step
 from sagadsl.sqlalchemy import atomic
 from sagadsl.testing import alone, inject, verify
+from sagadsl.values.encryption import new_key
 from tests.atomic.frameworks import Sqlalchemy
 from tests.support.proxy import Proxy
 
@@ -91,6 +93,28 @@ def test_a_compensation_gets_the_recorded_result_of_a_step_whose_reply_was_lost(
         take()
     assert (books.entries, tx.in_doubt) == (["take", "undo Decimal('1.50')"], [])
     assert books.sql("SELECT direction, result FROM sagadsl_barrier") == [("compensate", "")]
+
+
+def test_with_keys_the_result_is_nowhere_in_clear_and_opens_only_in_its_own_row(books, sessions):
+    sagadsl.configure(keys=[new_key()])
+    take = paired(sessions, lambda session: {"card": "MARKER-4242"})
+    with saga.transaction():
+        take()
+    [row] = books.sql("SELECT * FROM sagadsl_barrier")
+    assert "MARKER" not in str(row)
+    assert books.is_postgres or b"MARKER" not in Path(books.location).read_bytes()
+
+    with inject(take, when="after"), pytest.raises(CompensationExhausted) as caught, saga.transaction():
+        try:
+            take()
+        finally:
+            books.sql(f"UPDATE sagadsl_barrier SET result = '{row[-1]}'")
+    assert "moved here" in str(caught.value.__cause__)
+    assert books.entries == ["take", "take"]
+
+    with inject(take, when="after"), pytest.raises(ConnectionError), saga.transaction():
+        take()
+    assert books.entries[-1] == "undo {'card': 'MARKER-4242'}"
 
 
 def test_record_sees_a_flushed_row_once_and_a_repeat_gets_what_it_made(books, sessions):

@@ -18,6 +18,7 @@ from sagadsl.core.errors import (
     SagaError,
     StoreUnavailable,
 )
+from sagadsl.core.mutex import guarded
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import ACTIVE, RUNNING
 from sagadsl.engine import late_outcomes
@@ -66,7 +67,7 @@ class _Release:
         self.done = False
         self._runner = runner
         self._due_in = runner.patience.due_in
-        self._lock = threading.Lock()
+        self._lock = guarded(threading.Lock())
 
     def attempt(self) -> None:
         with self._lock, suppress(StoreUnavailable):
@@ -121,7 +122,7 @@ class _Backlog:
 
     def __init__(self) -> None:
         # A lock made at import would be shared with forked children, and would block all of gevent.
-        self.lock = threading.Lock()
+        self.lock = guarded(threading.Lock())
         self.releases: list[_Release] = []
 
     def attempt(self) -> None:

@@ -18,6 +18,7 @@ from sagadsl.core import events
 from sagadsl.core.definitions import SAGAS
 from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
 from sagadsl.core.history import History
+from sagadsl.core.mutex import guarded
 from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects
 from sagadsl.values.resources import Holder
@@ -129,7 +130,7 @@ class _Users:
     def __init__(self) -> None:
         self._by_instance: dict[int, tuple[_Member, ...]] = {}
         # No code under this lock waits, so gevent cannot switch there. A forked child makes its own.
-        self._lock = threading.RLock()
+        self._lock = guarded(threading.RLock())
 
     def enter(self, member: _Member) -> tuple[_Member, ...]:
         """Return the others."""

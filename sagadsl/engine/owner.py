@@ -32,6 +32,7 @@ from sagadsl.core.errors import (
     StoreUnavailable,
 )
 from sagadsl.core.history import History
+from sagadsl.core.mutex import guarded
 from sagadsl.core.runtime import Runtime, Signal
 from sagadsl.core.status import ACTIVE, Status
 from sagadsl.engine import late_outcomes
@@ -68,7 +69,7 @@ class Owner:
         self.history = history
         self.patience = patience
         self.pid = os.getpid()
-        self.lock = threading.RLock()
+        self.lock = guarded(threading.RLock())
 
     def use_patience(self, patience: Patience) -> None:
         self.patience = patience

@@ -20,6 +20,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from sagadsl.core.errors import SagaError, StoreUnavailable
+from sagadsl.core.mutex import guarded
 from sagadsl.core.signals import pass_on
 from sagadsl.store.records import Write
 
@@ -78,8 +79,8 @@ class GroupCommit:
         self._log = log
         # The class is looked up only now, because gevent may have replaced it since the import.
         self._queue: queue.SimpleQueue[_Ticket | None] = queue.SimpleQueue()
-        self.turn = threading.RLock()
-        self._starting = threading.Lock()
+        self.turn = guarded(threading.RLock())
+        self._starting = guarded(threading.Lock())
         self._writer: threading.Thread | None = None
         self._crowded = False  # whether the last batch had company, so that the next probably has too
         self._is_down = False  # whether the last write met an outage

@@ -7,6 +7,7 @@ import weakref
 from pathlib import Path
 
 from sagadsl import system
+from sagadsl.core.mutex import guarded
 from sagadsl.store.address import Address, parse
 from sagadsl.store.base import Store
 
@@ -20,7 +21,7 @@ class _Registry:
     """The stores that one process shares."""
 
     def __init__(self) -> None:
-        self.lock = threading.RLock()
+        self.lock = guarded(threading.RLock())
         self.by_place: weakref.WeakValueDictionary[object, Store] = weakref.WeakValueDictionary()
         self.kept: set[Store] = set()  # A retired store lives only as long as something refers to it.
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from sagadsl.core.errors import Unloadable, UsageError
+from sagadsl.core.mutex import guarded
 from sagadsl.core.options import label
 from sagadsl.core.text import type_name
 from sagadsl.values.refusals import Refused
@@ -25,7 +26,7 @@ _by_name: dict[str, object] = {}
 _kept_alive: dict[int, object] = {}
 _originals: set[int] = set()  # the literals for which `resource()` has returned a copy
 _holders: dict[str, "weakref.WeakSet[Holder]"] = {}
-_lock = threading.RLock()
+_lock = guarded(threading.RLock())
 
 
 class Holder:

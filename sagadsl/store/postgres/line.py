@@ -16,6 +16,7 @@ from psycopg import pq
 from psycopg.pq.abc import PGconn, PGresult
 
 from sagadsl import system
+from sagadsl.core.mutex import guarded
 
 CANCEL_PATIENCE = 1.0
 _NO_ANSWER = "the server did not answer in time"
@@ -49,7 +50,7 @@ class Line:
     """A connection that is made when it is needed, and dropped at the first doubt."""
 
     def __init__(self, parameters: dict[str, str]) -> None:
-        self.lock = threading.RLock()
+        self.lock = guarded(threading.RLock())
         self.is_in_use = False
         self._parameters = parameters
         self._connection: psycopg.Connection[Any] | None = None

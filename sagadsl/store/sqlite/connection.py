@@ -19,6 +19,7 @@ from typing import TypeVar
 
 from sagadsl import system
 from sagadsl.core.errors import StoreUnavailable
+from sagadsl.core.mutex import guarded
 from sagadsl.core.signals import pass_on
 from sagadsl.store.records import FORMAT
 from sagadsl.store.sqlite import owners
@@ -66,7 +67,7 @@ class Connection:
         check_format: Callable[[int], None],
     ) -> None:
         self.path = path
-        self.mutex = threading.RLock()
+        self.mutex = guarded(threading.RLock())
         self._error = unavailable
         self._check_format = check_format
         self._pid = os.getpid()
@@ -330,7 +331,7 @@ _fork_locks: dict[int, "threading.RLock"] = {}
 
 def _forking() -> "threading.RLock":
     """The lock on `_all`. Each process has its own, since one that is inherited may be held for ever."""
-    return _fork_locks.setdefault(os.getpid(), threading.RLock())
+    return _fork_locks.setdefault(os.getpid(), guarded(threading.RLock()))
 
 
 _held: list[Connection] = []

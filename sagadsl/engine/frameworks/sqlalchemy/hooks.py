@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any
 
+from sagadsl.core.mutex import guarded
 from sagadsl.engine.frameworks.sqlalchemy.changes import Changes
 
 watching: ContextVar[Changes | None] = ContextVar("sagadsl.sqlalchemy", default=None)
@@ -108,7 +109,7 @@ _unhooked = {
     "sqlalchemy.orm": ("Session", _hook_orm),
     "sqlalchemy.ext.asyncio": ("AsyncSession", _hook_asyncio),
 }
-_installing = threading.Lock()
+_installing = guarded(threading.Lock())
 
 
 def install() -> None:

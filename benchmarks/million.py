@@ -2,6 +2,7 @@
 
 STORE must be new or have been filled by this program. Four real transactions are copied over 30 days: 1 in 20
 was rolled back, 1 in 5,000 has failed, 1 in 20,000 is in doubt, and the oldest three are of a rare saga.
+Each has a label, and one id in ten is in Cyrillic.
 """
 
 import logging
@@ -30,6 +31,12 @@ list --since 2h
 list --saga Rare
 list --since 0s
 list --status completed --saga Rare
+list --search 10452
+list --search ORDER
+list --search заказ-7770
+list --search 5f3a-nowhere
+list --search customer=c-4711
+list --search c-
 list --saga Rare --json
 list --json
 list --attention --json
@@ -48,11 +55,13 @@ CREATE TEMP TABLE copies AS
                 WHEN i % 20 = 0 THEN 'undone' ELSE 'done' END AS model
     FROM numbers;
 INSERT INTO saga_transactions (uid, id, saga, status, created, updated, since)
-    SELECT c.uid, 'order-' || i, CASE WHEN i <= 3 THEN 'shop.Rare' ELSE saga END,
+    SELECT c.uid, CASE WHEN i % 10 = 0 THEN 'Заказ-' ELSE 'order-' END || i,
+           CASE WHEN i <= 3 THEN 'shop.Rare' ELSE saga END,
            status, at, at, at
     FROM copies c CROSS JOIN models WHERE id = model;
 INSERT INTO saga_log (uid, seq, writer, at, events)
     SELECT c.uid, seq, writer, c.at, events FROM copies c CROSS JOIN logs WHERE id = model ORDER BY i, seq;
+INSERT INTO saga_labels (uid, name, value) SELECT uid, 'customer', 'c-' || (i % 50000) FROM copies;
 INSERT INTO saga_flags (uid, cause, step, detail)
     SELECT c.uid, cause, step, detail FROM copies c CROSS JOIN flags WHERE id = model;
 """

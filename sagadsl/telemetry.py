@@ -70,6 +70,8 @@ class Gauges:
     unfinished: int = 0
     attention: int = 0
     compensating_age: float = 0.0
+    queue_age: float = 0.0
+    unreceived: int = 0
 
 
 # A meter keeps only the first callback for a name, so one callback serves every worker.
@@ -113,6 +115,8 @@ class _Instruments:
             gauge("saga.unfinished", [_reader("unfinished", sum)], "{transaction}", "Not yet finished")
             gauge("saga.attention", [_reader("attention", sum)], "{transaction}", "Waiting for a person")
             gauge("saga.compensating.age", [_reader("compensating_age", max)], "s", "The oldest rollback")
+            gauge("saga.queue.age", [_reader("queue_age", max)], "s", "The oldest submitted work that is due")
+            gauge("saga.unreceived", [_reader("unreceived", sum)], "{message}", "Accepted and never received")
 
 
 def _is_real(provider: object) -> bool:
@@ -274,7 +278,12 @@ class Observer:
         }
 
     def end_attempt(
-        self, attempt: Attempt, begun: list[Any] | None, error: BaseException | None, rejected: bool
+        self,
+        attempt: Attempt,
+        begun: list[Any] | None,
+        error: BaseException | None,
+        rejected: bool,
+        past_pivot: bool = False,
     ) -> None:
         direction = attempt.direction
         if error is None:
@@ -304,9 +313,8 @@ class Observer:
                     )
                     # That does not clear up what an earlier attempt did.
                     unknown = error is not None and (not did_nothing or call.earlier_effect is UNKNOWN)
-                    ending["saga.in_doubt"] = (
-                        unknown and fate(call.definition, UNKNOWN, was_atomic=call.is_atomic) is Fate.IN_DOUBT
-                    )
+                    end = fate(call.definition, UNKNOWN, past_pivot=past_pivot, was_atomic=call.is_atomic)
+                    ending["saga.in_doubt"] = unknown and end is Fate.IN_DOUBT
                 _close(span, ending, error is not None)
         # A step's caller hears of its failure; nobody hears of a handler's.
         level = logging.DEBUG if error is None else logging.INFO if direction is FORWARD else logging.WARNING

@@ -32,6 +32,24 @@ groups:
           summary: "Most attempts to undo {{ $labels.saga_name }}.{{ $labels.saga_step_name }} fail"
           description: "Check the service that the compensation calls, before transactions give up."
 
+      - alert: SagaQueueOld
+        expr: max by (job) (saga_queue_age_seconds) > 120
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Submitted work has been due for {{ $value | humanizeDuration }}, and no worker has taken it"
+          description: "Run: sagadsl list --status queued,suspended"
+
+      - alert: SagaMessageUnreceived
+        expr: max by (job) (saga_unreceived) > 0
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} message(s) were accepted and never received, and may need a refund"
+          description: "Run: sagadsl list --attention"
+
       - alert: SagaWorkerAbsent
         expr: absent(saga_unfinished)
         for: 5m

@@ -14,6 +14,8 @@ from sagadsl.cli.reading import filters
 from sagadsl.cli.running import HELD_ADVICE, run_recovery, start_logging
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core import events
+from sagadsl.core.errors import UsageError
+from sagadsl.core.spelling import sagas_meant
 from sagadsl.core.standing import Outcome
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.core.times import seconds
@@ -107,6 +109,8 @@ def _act_on_all(
 ) -> None:
     """`doing` labels the progress bar, and `done` the summary."""
     store = target.open()
+    if len(meant := sagas_meant((wanted["saga"] or "").strip(), store.sagas())) > 1:
+        raise UsageError(f"--saga could mean any of {', '.join(meant)}. Give the full name of one.")
     # Each is acted on only as it is now, not after a rival has retried it and it has failed again.
     revisions = {record.id: record.revision for record in ops.scan(**wanted, store=store)}
     changed, refusals = [], []

@@ -17,8 +17,10 @@ from sagadsl.core.status import Status
 from sagadsl.ops.queries import parse_labels
 from sagadsl.ops.trail import time_in_words
 from sagadsl.ops.wording import waiting
+from sagadsl.store.base import Store
 
 DEFAULT_LIMIT = 500
+MOST_SUGGESTED = 3
 
 
 def _limit(context: click.Context, option: click.Parameter, text: str) -> int | None:
@@ -52,6 +54,7 @@ def filters(limit: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
             callback=_labels,
             help="Only those with this label. May be repeated.",
         ),
+        click.option("--search", metavar="TEXT", help="Any part of an id or of a label, in any letter case."),
         click.option("--attention", is_flag=True, default=None, help="Only those that need a person."),
         click.option("--since", metavar="TIME", help="Changed since: 2h, 3d, or 2026-05-17T09:30Z."),
         click.option(
@@ -82,8 +85,10 @@ def _row(record: ops.Record) -> tuple[str, ...]:
 @json_option
 @with_target
 def list_(target: Target, as_json: bool, limit: int | None, **wanted: Any) -> None:
-    """List transactions, newest first."""
-    found = ops.scan(**wanted, limit=None if limit is None else limit + 1, store=target.open())
+    """List transactions, the last changed first."""
+    found = ops.scan(
+        **wanted, order="changed", limit=None if limit is None else limit + 1, store=target.open()
+    )
     shown = islice(found, limit)
     if as_json:
         say_json(map(records.as_dict, shown))
@@ -97,6 +102,18 @@ def list_(target: Target, as_json: bool, limit: int | None, **wanted: Any) -> No
         say(f"There are more than these {limit:,}. Filter them, or give --limit a number or 'all'.", err=True)
 
 
+def _get_or_suggest(id: str, store: Store) -> ops.Record:
+    try:
+        return ops.get(id, store=store)
+    except ops.UnknownTransaction as unknown:
+        similar = ops.find(search=id, limit=MOST_SUGGESTED + 1, store=store) if id.strip() else []
+        if not similar:
+            raise
+        names = " or ".join(repr(record.id) for record in similar[:MOST_SUGGESTED])
+        more = " `sagadsl list --search` finds more." * (len(similar) > MOST_SUGGESTED)
+        raise ops.UnknownTransaction(f"{unknown} Did you mean {names}?{more}") from None
+
+
 @click.command()
 @click.argument("id")
 @click.option("--values", is_flag=True, help="Also the stored state, arguments, results and messages.")
@@ -106,7 +123,7 @@ def list_(target: Target, as_json: bool, limit: int | None, **wanted: Any) -> No
 def show(target: Target, id: str, values: bool, whole: bool, as_json: bool) -> None:
     """Show a transaction's steps and audit trail, and what to run next."""
     store = target.open()
-    record = ops.get(id, store=store)
+    record = _get_or_suggest(id, store)
     # The store's name is its location less any password.
     where = [] if target.store is None else ["--store", store.name]
     where += [word for app in target.apps for word in ("--app", app)]
@@ -131,8 +148,10 @@ def stats(target: Target, as_json: bool) -> None:
     rows = [(str(status), f"{number:>9,}") for status, number in found.counts.items()]
     rows += [("total", f"{total:>9,}"), ("", "")]
     rows += [("need attention", f"{found.attention:>9,}"), ("wait for recovery", f"{found.waiting:>9,}")]
-    if found.counts[Status.COMPENSATING]:
-        rows.append(("oldest rollback", f"{timedelta(seconds=round(found.compensating_age))!s:>9}"))
+    if found.unreceived:
+        rows.append(("unreceived messages", f"{found.unreceived:>9,}"))
+    ages = {"oldest rollback": found.compensating_age, "oldest due in queue": found.queue_age}
+    rows += [(what, f"{timedelta(seconds=round(age))!s:>9}") for what, age in ages.items() if age]
     table(rows)
 
 

@@ -13,7 +13,7 @@ from sagadsl.core.status import Status
 from sagadsl.core.text import printable
 from sagadsl.ops import Entry, MessageRecord, Record, StepRecord, folding, wording
 from sagadsl.ops.advice import LOOK_UP_FIRST, look_ups
-from sagadsl.ops.locks import lock_in_words
+from sagadsl.ops.locks import line_in_words, lock_in_words
 from sagadsl.ops.trail import EXPLAINED, time_in_words
 
 T = TypeVar("T")
@@ -65,6 +65,7 @@ def as_dict(record: Record, values: bool = False) -> dict[str, Any]:
         "failed_step": failed and failed.name,
         "retried_step": record.retried_step and record.retried_step.name,
         "blocked_by": record.blocked_by and record.blocked_by._asdict(),
+        "blocking": [blocker._asdict() for blocker in record.blocking],
         "wait": record.wait and vars(record.wait),
         "messages": [_fields(message, values) for message in record.messages],
         "steps": [
@@ -131,6 +132,7 @@ def _summary(record: Record) -> Iterator[tuple[str, object]]:
     yield "status", status(record)
     yield "meaning", wording.headline(record)
     yield "lock", lock_in_words(record.lock, record.lock_state)
+    yield "in line", line_in_words(record.blocking)
     yield "waits", wording.waiting(record)
     yield "attention", trouble(record)
     yield "unloadable", Lines(record.unloadable or "")

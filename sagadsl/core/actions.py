@@ -10,12 +10,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Final
 
-from sagadsl.core import events, progress, spelling
+from sagadsl.core import attention, events, progress, spelling
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.events import CONFIRM, FORWARD, NO_FACTS, Event
 from sagadsl.core.history import DONE, History
 from sagadsl.core.spelling import MOST_NAMED
-from sagadsl.core.standing import Account, Outcome, Standing, is_counted_on
+from sagadsl.core.standing import Account, Outcome, Standing, is_counted_on, mark
 from sagadsl.core.status import FAILED, FINISHED, UNDECIDED, Status
 
 RETRY: Final = "retry"
@@ -349,7 +349,8 @@ def _resolve(action: Action, situation: Situation) -> Plan:
 def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
     """What the record keeps of the closing of a doubt."""
     history, outcome = situation.history, action.outcome
-    facts: dict[str, Any] = {"seen": len(history.events)} | ({"outcome": outcome} if outcome else {})
+    facts: dict[str, Any] = {"seen": mark(event[0] for event in history.events)}
+    facts |= {"outcome": outcome} if outcome else {}
     if situation.is_damaged:
         return facts
     call = history.calls[index]
@@ -360,7 +361,9 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
             f"the transaction still counts on {call.name}, and a rollback would undo it once more. Leave "
             "its effect in place, and close the doubt with no outcome",
         )
-    return facts
+    may_roll_back = situation.status in _UNDOABLE and not history.past_pivot
+    is_kept = outcome is Outcome.STANDS and may_roll_back and not call.stands
+    return facts | {attention.KEPT: call.name} if is_kept else facts
 
 
 def _what_is_left(situation: Situation) -> str:

@@ -23,6 +23,8 @@ LATE_OUTCOME: Final = events.LATE_OUTCOME
 UNLOADABLE: Final = "unloadable"
 # Every message has this flag, with its number for a step, until it is received. It counts once it cannot be.
 UNRECEIVED: Final = "unreceived"
+# An operator has left this step standing, and no rollback can undo it. It is a doubt again once one begins.
+KEPT: Final = "kept"
 # These two are only ever alerts.
 RETRYING: Final = "retrying"
 UNRECORDED: Final = "unrecorded"
@@ -136,11 +138,16 @@ def changes(new: Iterable[Event], *, are_notes: bool = False) -> Changes:
             found.raised.append(Flag(kind, step, facts["name"]))
         elif kind == events.DOUBT_CLOSED:
             found.lower(IN_DOUBT, step)
+            found.lower(KEPT, step)
             # A late outcome passes the fence, so only a later note can show that somebody has seen it.
             if are_notes:
                 found.lower(LATE_OUTCOME, step)
+            if step is not None and KEPT in facts:
+                found.raised.append(Flag(KEPT, step, facts[KEPT]))
+                found.alerts_to_repeat = (IN_DOUBT,)
         elif kind == events.RESOLVED:
             found.lower(IN_DOUBT)
+            found.lower(KEPT)
             found.lower(UNLOADABLE)
         elif kind == events.CLAIMED:
             found.lower(UNLOADABLE)

@@ -1,6 +1,7 @@
-"""The ways in which an operator may name a call or a message."""
+"""The ways in which an operator may name a call, a message or a saga."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 
 from sagadsl.core import events
 from sagadsl.core.events import NO_FACTS
@@ -49,3 +50,25 @@ def messages_meant(text: str, unreceived: Mapping[int, str], keys: Mapping[int, 
         for number, name in unreceived.items()
         if text.lower() in (name.lower(), f"{name.lower()}#{number}") or text == keys.get(number)
     ]
+
+
+def _endings(saga: str) -> list[str]:
+    """A saga's name with ever more of its module, shortest first. A name like "checkout v1.2" has none."""
+    parts = saga.split(".")
+    is_a_path = parts[-1].isidentifier() and len(saga.split()) == 1
+    return [".".join(parts[start:]) for start in reversed(range(len(parts)))] if is_a_path else [saga]
+
+
+def sagas_meant(text: str, stored: Collection[str]) -> list[str]:
+    """A full name is exact. Otherwise some or all of the module may be left out, in any letter case."""
+    if text in stored:
+        return [text]
+    typed = {text.casefold(), text.replace(":", ".").casefold()}
+    whole = [saga for saga in stored if saga.casefold() in typed]
+    return whole or [saga for saga in stored if not typed.isdisjoint(map(str.casefold, _endings(saga)))]
+
+
+def short_saga_names(stored: Collection[str]) -> dict[str, str]:
+    """For each, the shortest name that means no other."""
+    uses = Counter(ending.casefold() for saga in stored for ending in _endings(saga))
+    return {saga: next((one for one in _endings(saga) if uses[one.casefold()] == 1), saga) for saga in stored}

@@ -58,7 +58,7 @@ class _Answer(NamedTuple):
     """The closing of a doubt."""
 
     facts: Mapping[str, Any]  # without an actor, if it was closed along with the whole transaction
-    seen: int  # how many events of the history came before it
+    seen: int  # the `mark` of the history before it
 
 
 _ANSWERED = {
@@ -77,8 +77,14 @@ _BOTH_UNKNOWN = Verdict(
 _HELD = Verdict(Standing.MAY_STAND, "This record may be older than what has happened since.")
 _CLOSED = Verdict(Standing.MAY_STAND, "An operator closed the transaction, and may have undone it by hand.")
 
+_MARKED = (events.STARTED, events.SKIPPED, events.RESOLVED)
 _GAVE_UP = {FORWARD: "failed", COMPENSATE: "compensation_failed", CONFIRM: "confirm_failed"}
 _SETTLED = {events.RETURNED: "compensated", events.IN_DOUBT: "resolved", events.DOUBT_CLOSED: "resolved"}
+
+
+def mark(kinds: Iterable[str]) -> int:
+    """How far a history has got, by the only events that can overturn an answer or be overturned by one."""
+    return sum(kind in _MARKED for kind in kinds)
 
 
 def is_counted_on(call: Call) -> bool:
@@ -100,7 +106,8 @@ class Account:
         self._last_tried: dict[tuple[int, Direction], int] = {}  # the place of its last attempt or skip
         self._skipped_confirms: set[int] = set()
         self._closing, self._closed_at = NO_FACTS, -1  # of the whole transaction, by an operator
-        for place, (kind, index, direction, facts, _) in enumerate(history.events):
+        place = 0
+        for kind, index, direction, facts, _ in history.events:
             if kind == events.RESOLVED:
                 self._closing, self._closed_at = facts, place
             elif index is not None and direction is not None and kind in (events.STARTED, events.SKIPPED):
@@ -109,12 +116,13 @@ class Account:
                     self._skipped_confirms.add(index)
             elif index is not None and kind == events.DOUBT_CLOSED and "actor" in facts:
                 self._answers[index] = _Answer(facts, place)
+            place += kind in _MARKED
         for kind, index, _, facts, _ in notes:
             if index is not None and kind == events.LATE_OUTCOME:
                 self._late.add(index)
                 self._answers.pop(index, None)
             elif index is not None and kind == events.DOUBT_CLOSED:
-                self._answers[index] = _Answer(facts, facts.get("seen", len(history.events)))
+                self._answers[index] = _Answer(facts, facts.get("seen", place))
         self._is_held = is_held or "held" in self._closing
         returned = (call for call in history.calls if call.ending == events.RETURNED)
         self._last_returned = {call.first_index: call.index for call in returned}

@@ -61,4 +61,5 @@ FINISHED = frozenset({Status.COMPLETED, Status.COMPENSATED, Status.RESOLVED})
 OVER = FINISHED | FAILED  # Nothing more happens to these by itself.
 UNDECIDED = frozenset({Status.QUEUED, Status.RUNNING, Status.SUSPENDED})  # A flow can still get messages.
 SUBMITTED = frozenset({Status.QUEUED, Status.SUSPENDED})  # These wait in line for a worker.
+ROLLED_BACK = frozenset({Status.COMPENSATING, Status.COMPENSATED, Status.COMPENSATION_FAILED})  # or begun to
 UNFINISHED = frozenset(Status) - FINISHED

@@ -96,6 +96,7 @@ class Reporter:
         self._alerted.add(cause)
         journal = self._journal
         saga, store, uid = (journal.saga, journal.store, journal.uid) if journal else (self._name, None, "")
+        detail = _which_call(self._history, call) if call else detail
         alert = Alert(self._id, saga, self._history.status, cause, call.name if call else None, detail)
         await announce(runtime, self._settings, store, uid, alert)
 
@@ -164,13 +165,21 @@ def _detail(cause: Cause) -> str:
     return cause.detail
 
 
+def _which_call(history: History, call: Call) -> str:
+    is_repeated = sum(other.name == call.name for other in history.calls) > 1
+    return f"It is {call.name}#{call.index}." if is_repeated else ""
+
+
 def _claim(store: Store, header: Header, cause: Cause) -> Alert | None:
     step, detail = (cause.detail, "") if cause.cause in DOUBTS else (None, _detail(cause))
-    if cause.cause == attention.FAILED and (stored := store.load(header.id)):
-        if stored.header.status not in FAILED:  # a claim now would silence its next failure
-            return None
-        with suppress(Unloadable):
-            step = (stuck := stored.outline().stuck) and stuck[0].name
+    if cause.cause in (attention.FAILED, *DOUBTS) and (stored := store.load(header.id)):
+        if cause.cause == attention.FAILED and stored.header.status not in FAILED:
+            return None  # A claim now would silence its next failure.
+        with suppress(Unloadable, IndexError):
+            history = stored.outline()
+            stuck = history.stuck and history.stuck[0]
+            if call := history.calls[cause.step] if cause.cause in DOUBTS else stuck:
+                step, detail = call.name, _which_call(history, call)
     claimed = store.claim_alert(header.uid, cause.cause, CLAIM_HOLD)
     return Alert(header.id, header.saga, header.status, cause.cause, step, detail) if claimed else None
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.runtime import Runtime, drive
+from sagadsl.core.spelling import sagas_meant
 from sagadsl.core.status import UNFINISHED, Status
 from sagadsl.engine.flow import driver
 from sagadsl.engine.flow.replay import Leave, Past, Unfit
@@ -22,8 +23,8 @@ def check_unfinished(
 ) -> Iterator[tuple[Header, str | None]]:
     """Each unfinished transaction, and why it would be stranded, if it would. Nothing runs or is written."""
     store.look_for_encryption()
-    before = None
-    while page := store.find(Query(UNFINISHED, saga, before=before, limit=PAGE), settings.alert_after):
+    before, sagas = None, None if saga is None else sagas_meant(saga, store.sagas())
+    while page := store.find(Query(UNFINISHED, sagas, before=before, limit=PAGE), settings.alert_after):
         for header in page:
             if (stored := store.load(header.id)) and stored.header.status in UNFINISHED:
                 yield stored.header, _why_stranded(settings, store, stored)

@@ -233,7 +233,9 @@ class Runner(Owner, Rules):
         value, error = outcome
         rejected = error is not None and direction is FORWARD and self._is_rejection(attempt, error)
         if watch is not None or error is not None:
-            self.observer.end_attempt(attempt, watch, error, rejected)
+            self.observer.end_attempt(
+                attempt, watch, error, rejected, error is not None and self.history.past_pivot
+            )
         if call not in self.history.in_progress:
             return
         if error is None and direction is FORWARD:

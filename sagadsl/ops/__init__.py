@@ -8,7 +8,7 @@ from sagadsl.ops.actions import hold, prune, release, resolve, retry, send, skip
 from sagadsl.ops.flows import MessageRecord, Wait
 from sagadsl.ops.forgetting import forget
 from sagadsl.ops.locks import Blocker
-from sagadsl.ops.queries import Stats, find, get, scan, stats
+from sagadsl.ops.queries import Stats, find, get, sagas, scan, stats
 from sagadsl.ops.records import Record
 from sagadsl.ops.rekeying import RekeyReport, rekey
 from sagadsl.ops.steps import StepRecord
@@ -34,6 +34,7 @@ __all__ = [
     "release",
     "resolve",
     "retry",
+    "sagas",
     "scan",
     "send",
     "skip",

@@ -95,8 +95,8 @@ def _when_to_skip(record: Record) -> str:
     if step.standing is Standing.STANDS:
         return f"To go on without the result of {name}, which stands"
     if step.standing is Standing.MAY_STAND:
-        return f"If {name} is in effect, or once you have done it by hand"
-    return f"Once you have done {name} by hand"
+        return f"If {name} is in effect, or once you have done it by hand. Its result will be None"
+    return f"Once you have done {name} by hand. Its result will be None"
 
 
 def _doubts(record: Record) -> Iterator[Advice]:
@@ -147,7 +147,10 @@ def _closings(record: Record) -> Iterator[tuple[Outcome | None, str]]:
     elif not left:
         yield None, "To close it for good"
     elif record.status not in FAILED:
-        yield None, f"To stop it for good. Only afterwards look up {left}, and undo by hand what is in effect"
+        yield (
+            None,
+            f"To stop it for good. Only afterwards look up {left}, and settle by hand what is in effect",
+        )
     else:
         yield Outcome.UNDONE, f"Once you have undone by hand what is in effect of {left}"
         yield Outcome.STANDS, "To close it for good, and leave what is in effect"

@@ -8,6 +8,7 @@ from datetime import date
 from functools import cache, partial
 from typing import Any
 
+from sagadsl.core import spelling
 from sagadsl.core.errors import UnknownTransaction, UsageError
 from sagadsl.core.options import label, label_pairs, require_bool
 from sagadsl.core.status import Status
@@ -19,6 +20,8 @@ from sagadsl.store.location import Location
 from sagadsl.store.records import Cause, Header, Query, Stored
 
 PAGE = 1000
+ORDERS = ("began", "changed")
+LARGEST_PAGE = 32 * PAGE  # in the order of change, where each page costs a pass over the store
 LOADED_TOGETHER = 50  # histories, which are read when the first of them is needed
 
 
@@ -106,16 +109,19 @@ def find(
     attention: bool | None = None,
     held: bool = False,
     labels: Mapping[str, object] | None = None,
+    search: str | None = None,
     since: date | Duration | None = None,
+    order: str = "began",
     limit: int | None = None,
     before: str | None = None,
     store: Location | None = None,
 ) -> list[Record]:
     """Return the transactions that match every filter, newest first.
 
-    `saga` is a class or its name, with or without the module. `since` is a moment, or how long ago, of
-    the last change. `before` is the `cursor` of the last record of the previous page. `held=True` keeps
-    only those that are held, and `labels` those that have all of these.
+    `saga` is a class or its name, with or without the module. `search` is any part of an id or of a label,
+    in any letter case. `since` is a moment, or how long ago, of the last change. `held=True` keeps only
+    those that are held, and `labels` those that have all of these. `order` is by when they "began" or last
+    "changed", and `before` is the `cursor` of the last record of the previous page in that order.
     """
     return list(scan(**locals()))
 
@@ -127,7 +133,9 @@ def scan(
     attention: bool | None = None,
     held: bool = False,
     labels: Mapping[str, object] | None = None,
+    search: str | None = None,
     since: date | Duration | None = None,
+    order: str = "began",
     limit: int | None = None,
     before: str | None = None,
     store: Location | None = None,
@@ -137,23 +145,70 @@ def scan(
         raise UsageError(f"limit must be a whole number, or None for all, not {limit!r}.")
     if attention is not None:
         require_bool(attention, "attention")
+    if order not in ORDERS:
+        raise UsageError(f"order is {' or '.join(map(repr, ORDERS))}, not {order!r}.")
     statuses, opened = parse_statuses(status), open_store(store)
-    if saga is not None:
-        saga = saga.__saga__.reference[0] if hasattr(saga, "__saga__") else label(saga, "saga").strip()
-    changed_since = None if since is None else moment(since, "since", opened.now())
-    before = None if before is None else label(before, "before")
-    query = Query(statuses, saga, attention, changed_since, before, held=require_bool(held, "held"))
-    query = query if labels is None else replace(query, labels=label_pairs(labels).items())
-    return _pages(opened, query, limit)
+    query = replace(
+        _query(opened, saga, labels, search, since),
+        statuses=statuses,
+        attention=attention,
+        held=require_bool(held, "held"),
+        by_change=order == "changed",
+    )
+    return _pages(opened, query if before is None else _after_cursor(query, label(before, "before")), limit)
+
+
+def _query(
+    store: Store,
+    saga: str | type | None,
+    labels: Mapping[str, object] | None,
+    search: str | None,
+    since: date | Duration | None,
+) -> Query:
+    names = None
+    if hasattr(saga, "__saga__"):
+        names = saga.__saga__.reference[:1]  # type: ignore[union-attr]
+    elif saga is not None:
+        names = spelling.sagas_meant(label(saga, "saga").strip(), store.sagas())
+    return Query(
+        sagas=names,
+        labels=() if labels is None else label_pairs(labels).items(),
+        search=None if search is None else label(label(search, "search").strip(), "search"),
+        changed_since=None if since is None else moment(since, "since", store.now()),
+    )
+
+
+def _cursor(query: Query, header: Header) -> str:
+    """By change, it holds the time too, so that it marks the same place after its record has changed."""
+    return f"{header.updated!r}_{header.uid}" if query.by_change else header.uid
+
+
+def _after_cursor(query: Query, cursor: str) -> Query:
+    if not query.by_change:
+        return replace(query, before=cursor)
+    if not (parts := re.fullmatch(r"([0-9]{1,12}\.[0-9]+)_(\w+)", cursor)):
+        raise UsageError("before takes the cursor of a record that was found in the same order.")
+    return replace(query, changed_before=float(parts[1]), before=parts[2])
 
 
 def _pages(store: Store, query: Query, limit: int | None) -> Iterator[Record]:
-    while size := PAGE if limit is None else min(PAGE, limit):
+    largest = PAGE
+    while size := largest if limit is None else min(largest, limit):
         page = store.find(replace(query, limit=size), settings.active().alert_after)
-        yield from _records(store, page)
+        for start in range(0, len(page), PAGE):
+            headers = page[start : start + PAGE]
+            for header, record in zip(headers, _records(store, headers), strict=True):
+                record.cursor = _cursor(query, header)
+                yield record
         if len(page) < size:
             return
-        query, limit = replace(query, before=page[-1].uid), None if limit is None else limit - size
+        query, limit = _after_cursor(query, _cursor(query, page[-1])), None if limit is None else limit - size
+        largest = min(2 * largest, LARGEST_PAGE) if query.by_change else PAGE
+
+
+def sagas(*, store: Location | None = None) -> dict[str, str]:
+    """The full name of each saga that has a transaction, and the shortest that tells it from the rest."""
+    return spelling.short_saga_names(open_store(store).sagas())
 
 
 @dataclass(frozen=True)
@@ -163,9 +218,27 @@ class Stats:
     attention: int
     waiting: int  # for a recovery to take them
     compensating_age: float  # of the oldest rollback in progress, in seconds
+    queue_age: float  # for which the oldest queued or suspended transaction has been due, in seconds
+    unreceived: int  # messages that their flows have ended without
 
 
-def stats(*, store: Location | None = None) -> Stats:
-    opened = open_store(store)
-    attention, age = opened.pressure(settings.active().alert_after)
-    return Stats(opened.name, opened.counts(list(Status)), attention, opened.waiting(), age)
+def stats(
+    *,
+    saga: str | type | None = None,
+    labels: Mapping[str, object] | None = None,
+    search: str | None = None,
+    since: date | Duration | None = None,
+    store: Location | None = None,
+) -> Stats:
+    """`counts` and `attention` obey these filters of `find`. The rest is of the whole store."""
+    opened, overdue_after = open_store(store), settings.active().alert_after
+    query, pressure = _query(opened, saga, labels or None, search, since), opened.pressure(overdue_after)
+    if query == Query():
+        counts = opened.counts(list(Status))
+    else:
+        found = opened.count(query, overdue_after)
+        counts = {status: found[status] for status in Status}
+        pressure = pressure._replace(
+            attention=opened.count(replace(query, attention=True), overdue_after).total()
+        )
+    return Stats(opened.name, counts, waiting=opened.waiting(), **pressure._asdict())

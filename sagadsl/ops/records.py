@@ -10,7 +10,7 @@ from sagadsl.core.attention import DOUBTS, OVERDUE, UNLOADABLE, UNRECEIVED
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import Direction, Event
 from sagadsl.core.history import History
-from sagadsl.core.standing import to_compensate
+from sagadsl.core.standing import mark, to_compensate
 from sagadsl.core.status import ACTIVE, UNDECIDED, Status
 from sagadsl.ops.flows import MessageRecord, Wait, message_records
 from sagadsl.ops.locks import Blocker, LockState, lock_state
@@ -19,6 +19,8 @@ from sagadsl.ops.trail import Entry, details_of, entries, moment
 from sagadsl.store.base import Store
 from sagadsl.store.records import Cause, Header, Stored
 from sagadsl.values.plain import attributes, plain
+
+MOST_WAITERS = 20
 
 
 class Record:
@@ -114,13 +116,19 @@ class Record:
         return Blocker(*found) if found else None
 
     @cached_property
+    def blocking(self) -> list[Blocker]:
+        """The first few of the queued transactions that are in line for the keys that it holds."""
+        keys = self.lock if self.lock_state is LockState.HOLDING else []
+        return [Blocker(*found) for found in self._store.in_line(keys, MOST_WAITERS)] if keys else []
+
+    @cached_property
     def is_abandoned(self) -> bool:
         """Whether it has work to do and no live process to do it, so that it waits for recovery."""
         if self.status not in ACTIVE:
             return False
         # One that is running is overdue only if its owner has shown no sign of life.
         is_silent = self.status is Status.RUNNING and OVERDUE in self.attention
-        return self.owner is None or is_silent
+        return self.owner is None or is_silent or self._store.is_dead(self.owner)
 
     @property
     def pause(self) -> str | None:
@@ -245,7 +253,7 @@ class Record:
         for note in self._stored.notes:
             facts = details_of(note)
             if note.kind == events.DOUBT_CLOSED and not isinstance(facts.get("seen"), int):
-                facts["seen"] = sum(event.at <= note.at for event in self._stored.events)
+                facts["seen"] = mark(event.kind for event in self._stored.events if event.at <= note.at)
             found.append((note.kind, note.step, None, facts, None))
         return found
 

@@ -10,6 +10,7 @@ import threading
 import time
 import weakref
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
@@ -25,6 +26,7 @@ from sagadsl.store.records import (
     Envelope,
     Header,
     Message,
+    Pressure,
     Query,
     Rekeyed,
     Stored,
@@ -247,6 +249,13 @@ class Store(ABC):
         """A key that this transaction cannot take now, and the id of the one that holds it or comes first."""
 
     @abstractmethod
+    def in_line(self, keys: Collection[str], limit: int) -> list[tuple[str, str]]:
+        """The key and the id of the first transactions that wait for any of these keys."""
+
+    @abstractmethod
+    def is_dead(self, owner: str) -> bool: ...
+
+    @abstractmethod
     def release_orphans(self) -> None:
         """Make the transactions of dead owners due, and fence those owners out."""
 
@@ -280,6 +289,14 @@ class Store(ABC):
         """Newest first."""
 
     @abstractmethod
+    def count(self, query: Query, overdue_after: float) -> Counter[str]:
+        """How many match, by status."""
+
+    @abstractmethod
+    def sagas(self) -> list[str]:
+        """The name of each saga that has a transaction."""
+
+    @abstractmethod
     def causes(self, uids: Collection[str], overdue_after: float) -> list[Cause]: ...
 
     @abstractmethod
@@ -298,8 +315,7 @@ class Store(ABC):
     def counts(self, statuses: Collection[Status]) -> dict[Status, int]: ...
 
     @abstractmethod
-    def pressure(self, overdue_after: float) -> tuple[int, float]:
-        """How many transactions need attention, and the age of the oldest rollback in progress."""
+    def pressure(self, overdue_after: float) -> Pressure: ...
 
     @abstractmethod
     def sign_out(self, session: str, until: float) -> None:

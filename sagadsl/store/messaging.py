@@ -5,10 +5,10 @@ from abc import abstractmethod
 from sagadsl.core.status import Status
 from sagadsl.store import sealing
 from sagadsl.store.records import Delivery, Envelope, Message
-from sagadsl.store.sql import SqlStore
+from sagadsl.store.surveying import SurveyingStore
 
 
-class MessagingStore(SqlStore):
+class MessagingStore(SurveyingStore):
     @abstractmethod
     def _accept(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
         """Do what `send` says, with a value that is as it is to be stored."""

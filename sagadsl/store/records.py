@@ -266,10 +266,28 @@ class Rekeyed(NamedTuple):
 @dataclass(frozen=True)
 class Query:
     statuses: Collection[Status] = ()
-    saga: str | None = None
+    sagas: Collection[str] | None = None  # full names
     attention: bool | None = None
     changed_since: float | None = None
     before: str | None = None  # a uid, for paging
     limit: int = 100
     held: bool = False  # only those that are held
     labels: Collection[tuple[str, str]] = ()  # only those that have all of these
+    search: str | None = None  # a part of the id or of a label
+    by_change: bool = False  # whether it is ordered by the last change, and not by the beginning
+    changed_before: float = 0.0  # for paging in that order: the last change of `before`
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether an index leads to the few that can match. Nearly all transactions are completed."""
+        is_uncompleted = self.statuses and Status.COMPLETED not in self.statuses
+        return bool(self.attention or self.held or self.labels or is_uncompleted)
+
+
+class Pressure(NamedTuple):
+    """What waits for a person or for a worker. Ages are in seconds."""
+
+    attention: int  # transactions
+    compensating_age: float  # of the oldest rollback in progress
+    queue_age: float  # for which the oldest queued or suspended transaction has been due
+    unreceived: int  # messages that their flows have ended without

@@ -3,41 +3,39 @@
 Each change is one statement, so a process that is frozen halfway holds no lock.
 """
 
-import json
 import math
 import os
 import socket
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum
 from typing import Any
 
 from sagadsl.core import attention, events
 from sagadsl.core.errors import OldFormat, StoreUnavailable
 from sagadsl.core.events import Event
-from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, FINISHED, UNDECIDED, UNFINISHED, Status
+from sagadsl.core.status import (
+    ACTIVE,
+    COMPLETED,
+    UNFINISHED,
+    Status,
+)
 from sagadsl.core.text import printable, to_json
 from sagadsl.store import sealing
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_token
 from sagadsl.store.records import (
     FORMAT,
-    Cause,
     Header,
-    Query,
     Stored,
     StoredEvent,
     Write,
     to_lines,
 )
 from sagadsl.values import encryption
-from sagadsl.values.encryption import Keys
 
 ORPHAN_PAGE = 500
 COPIED = "The store is a copy, so this may have finished in the original."
-# An owner's commits leave the header alone, so its last change may be later than the header says.
-_LAST_CHANGE = """CASE WHEN owner IS NULL THEN updated
-                  ELSE (SELECT at FROM saga_log l WHERE l.uid = t.uid ORDER BY seq DESC LIMIT 1) END"""
 
 
 class Life(Enum):
@@ -55,13 +53,11 @@ def has_status(statuses: Collection[Status]) -> str:
 
 
 HOLD = f"UPDATE saga_transactions SET held = ? WHERE held IS NULL AND {has_status(UNFINISHED)}"
-# Without statistics, PostgreSQL would expect nearly every row to be held, and read them all.
-_IS_HELD = f"held IS NOT NULL AND {has_status(UNFINISHED)}"
 
 # This is the condition of the index saga_owed.
 _IS_OWED = "status <> 'queued' AND status <> 'suspended'"
 # No index on the status can serve this, so the planner keeps to the one that is ordered by time.
-_IS_SUBMITTED = f"(CASE WHEN {_IS_OWED} THEN 0 ELSE 1 END) <> 0"
+IS_SUBMITTED = f"(CASE WHEN {_IS_OWED} THEN 0 ELSE 1 END) <> 0"
 
 
 def marks(values: Collection[Any]) -> str:
@@ -75,21 +71,6 @@ def obstacle_query(in_the_way: str) -> str:
                FROM (SELECT CAST(? AS text) AS key, CAST(? AS text) AS uid,
                             CAST(? AS double precision) AS now) asked
                LEFT JOIN saga_keys mine ON mine.uid = asked.uid AND mine.key = asked.key"""
-
-
-def _text(detail: str) -> str:
-    """A flag's detail is stored as JSON, which any database encoding can hold."""
-    try:
-        return str(json.loads(detail))
-    except ValueError:
-        return detail
-
-
-def _causes(keys: Keys | None, rows: Iterable[Sequence[Any]]) -> list[Cause]:
-    return [
-        Cause(uid, cause, step, _text(sealing.shown(keys, str(detail), sealing.flag_name(uid))))
-        for uid, cause, step, detail in rows
-    ]
 
 
 class SqlStore(Store):
@@ -155,11 +136,15 @@ class SqlStore(Store):
         note = Write(uid, -number, new_token(), "", text, flush=True, changes=changes)
         return not self.apply([note], True)
 
-    def _headers(self, condition: str, *parameters: Any, order: str = "", limit: int = 1) -> list[Header]:
+    def _headers(
+        self, condition: str, *parameters: Any, order: str = "", choose: str = "", limit: int = 1
+    ) -> list[Header]:
+        """`choose` is an order that only decides which come within the limit."""
         rows = self._read(
             f"""SELECT uid, id, saga, status, owner, due, held, created, since, messages,
-                       coalesce(seq, 0), coalesce(writer, ''), coalesce(at, updated)
-                FROM (SELECT * FROM saga_transactions t WHERE {condition} {order} LIMIT ?) page
+                       coalesce(seq, 0), coalesce(writer, ''),
+                       CASE WHEN owner IS NULL THEN updated ELSE coalesce(at, updated) END
+                FROM (SELECT * FROM saga_transactions t WHERE {condition} {choose or order} LIMIT ?) page
                 LEFT JOIN (SELECT uid AS log, seq, writer, at FROM saga_log) l ON log = uid
                  AND seq = (SELECT max(seq) FROM saga_log m WHERE m.uid = page.uid AND m.seq > 0)
                 {order}""",
@@ -207,6 +192,11 @@ class SqlStore(Store):
                 return key, holder
         return None
 
+    def in_line(self, keys: Collection[str], limit: int) -> list[tuple[str, str]]:
+        sql = f"""SELECT key, (SELECT id FROM saga_transactions t WHERE t.uid = k.uid) FROM saga_keys k
+                  WHERE key IN {marks(keys)} AND due IS NOT NULL ORDER BY due, uid, key LIMIT ?"""
+        return [(key, id) for key, id in self._read(sql, *keys, limit)]
+
     # Work for recovery.
 
     def _owners(self, *lives: Life) -> list[str]:
@@ -220,7 +210,7 @@ class SqlStore(Store):
         for owner in self._owners(Life.DEAD):
             orphans = f"{has_status(ACTIVE)} AND owner = ? AND held IS NULL"
             # An owner that was only frozen may come back at any moment.
-            while (page := self._headers(orphans, owner, limit=ORPHAN_PAGE)) and self._is_dead(owner):
+            while (page := self._headers(orphans, owner, limit=ORPHAN_PAGE)) and self.is_dead(owner):
                 journals, now = [Journal.taking(self, header) for header in page], self.now()
                 for journal, header in zip(journals, page, strict=True):
                     # It is due from when it was last heard of, so that what was overdue stays so.
@@ -230,8 +220,8 @@ class SqlStore(Store):
                 if len(page) < ORPHAN_PAGE:
                     break
 
-    def _is_dead(self, owner: str) -> bool:
-        return self._lives([owner])[owner] is Life.DEAD
+    def is_dead(self, owner: str) -> bool:
+        return owner != self.owner and self._lives([owner])[owner] is Life.DEAD
 
     def due(self, until: float, after: Header | None, limit: int, *, submitted: bool = False) -> list[Header]:
         start = (after.due, after.uid) if after else (-1.0, "")
@@ -239,7 +229,7 @@ class SqlStore(Store):
         if submitted:
             obstacle = self._in_the_way.format(key="mine.key", uid="mine.uid", due="mine.due")
             # The OFFSET keeps PostgreSQL from making this a join, which would look at every row in line.
-            kind = f"""{_IS_SUBMITTED} AND NOT EXISTS (
+            kind = f"""{IS_SUBMITTED} AND NOT EXISTS (
                            SELECT 1 FROM saga_keys mine
                            WHERE mine.uid = t.uid AND mine.due IS NOT NULL
                              AND (mine.expires IS NULL OR mine.expires > ?) AND {obstacle} IS NOT NULL
@@ -287,118 +277,6 @@ class SqlStore(Store):
         self._change("DELETE FROM saga_alerts WHERE uid = ? AND cause = ?", uid, attention.HELD)
         return lifted > 0
 
-    # Finding transactions.
-
-    def _attention(self, overdue_after: float) -> tuple[str, list[Any]]:
-        """A subquery with one row for each cause for attention, and its parameters."""
-        limit, absent = self.now() - overdue_after, self._owners(Life.DEAD, Life.UNSURE)
-        none = attention.NO_STEP
-        sql = f"""(
-            SELECT uid, cause, step, detail FROM saga_flags f
-            WHERE cause <> '{attention.UNRECEIVED}' OR (
-                SELECT NOT ({has_status(UNDECIDED)}) FROM saga_transactions t WHERE t.uid = f.uid)
-            UNION ALL
-            SELECT uid, '{attention.FAILED}', {none}, '' FROM saga_transactions WHERE {has_status(FAILED)}
-            UNION ALL
-            SELECT uid, '{attention.HELD}', {none}, held FROM saga_transactions WHERE {_IS_HELD}
-            UNION ALL
-            SELECT uid, '{attention.OVERDUE}', {none}, '' FROM saga_transactions
-            WHERE due < ? AND held IS NULL
-            UNION ALL
-            SELECT uid, '{attention.OVERDUE}', {none}, '' FROM saga_transactions t
-            WHERE {has_status(ACTIVE)} AND held IS NULL AND (
-                (status <> 'running' AND since < ?) OR (owner IN {marks(absent)} AND {_LAST_CHANGE} < ?))
-        ) a"""
-        return sql, [limit, limit, *absent, limit]
-
-    def _sagas_called(self, name: str) -> list[str]:
-        """The stored names that equal this one, or end in it after their module, in any letter case."""
-        # Each round jumps to the next name in the index, so this costs the names and not the transactions.
-        names = self._read(
-            """WITH RECURSIVE found (name) AS (
-                   SELECT min(saga) FROM saga_transactions
-                   UNION ALL
-                   SELECT (SELECT min(saga) FROM saga_transactions WHERE saga > name)
-                   FROM found WHERE name IS NOT NULL)
-               SELECT name FROM found WHERE name IS NOT NULL"""
-        )
-        ending = f".{name.replace(':', '.').lower()}"
-        return [stored for (stored,) in names if stored == name or f".{stored.lower()}".endswith(ending)]
-
-    def find(self, query: Query, overdue_after: float) -> list[Header]:
-        conditions = ["1 = 1"]
-        parameters: list[Any] = []
-
-        def where(condition: str, *values: Any) -> None:
-            conditions.append(condition)
-            parameters.extend(values)
-
-        if query.statuses:
-            where(has_status(query.statuses))
-        if query.held:
-            where(_IS_HELD)
-        if query.saga is not None:
-            # One saga may have nearly every row, so `|| ''` keeps the planner on a narrower filter's index.
-            is_narrowed = query.attention or (query.statuses and COMPLETED not in query.statuses)
-            names = self._sagas_called(query.saga)
-            where(f"""saga {"|| ''" if is_narrowed else ""} IN {marks(names)}""", *names)
-        for label in query.labels:
-            where(self._uid_among.format("SELECT uid FROM saga_labels WHERE name = ? AND value = ?"), *label)
-        if query.attention is not None:
-            causes, values = self._attention(overdue_after)
-            among = self._uid_among if query.attention else "uid NOT IN ({})"
-            where(among.format(f"SELECT uid FROM {causes}"), *values)
-        if query.changed_since is not None:
-            where(f"{_LAST_CHANGE} >= ?", query.changed_since)
-        if query.before is not None:
-            where("uid < ?", query.before)
-        condition = " AND ".join(conditions)
-        return self._headers(condition, *parameters, order="ORDER BY uid DESC", limit=query.limit)
-
-    def causes(self, uids: Collection[str], overdue_after: float) -> list[Cause]:
-        causes, values = self._attention(overdue_after)
-        sql = f"SELECT DISTINCT * FROM {causes} WHERE uid IN {marks(uids)} ORDER BY step, cause"
-        return _causes(self.keys, self._read(sql, *values, *uids))
-
-    def counts(self, statuses: Collection[Status]) -> dict[Status, int]:
-        uncompleted = has_status(set(Status) - {COMPLETED} if COMPLETED in statuses else statuses)
-        sql = f"SELECT status, count(*) FROM saga_transactions WHERE {uncompleted} GROUP BY 1"
-        if COMPLETED in statuses:  # No index has the completed ones, so they are counted as the rest.
-            sql += " UNION ALL SELECT 'all', count(*) FROM saga_transactions"
-        found = dict(self._read(sql))
-        found[COMPLETED] = found.pop("all", 0) - sum(found.values())
-        return {status: found.get(status, 0) for status in Status if status in statuses}
-
-    def pressure(self, overdue_after: float) -> tuple[int, float]:
-        causes, values = self._attention(overdue_after)
-        [(needing, oldest)] = self._read(
-            f"""SELECT (SELECT count(DISTINCT uid) FROM {causes}),
-                       (SELECT min(since) FROM saga_transactions
-                        WHERE {has_status([Status.COMPENSATING])})""",
-            *values,
-        )
-        return needing, 0.0 if oldest is None else max(0.0, self.now() - oldest)
-
-    # Alerts.
-
-    def unannounced(self, overdue_after: float, limit: int) -> list[tuple[Header, Cause]]:
-        causes, values = self._attention(overdue_after)
-        sql = f"""SELECT * FROM {causes} WHERE NOT EXISTS (
-                      SELECT 1 FROM saga_alerts s WHERE s.uid = a.uid AND s.cause = a.cause
-                         AND (expires IS NULL OR expires > ?)) LIMIT ?"""
-        found = _causes(self.keys, self._read(sql, *values, self.now(), limit))
-        headers = {header.uid: header for header in self.headers({cause.uid for cause in found})}
-        return [(headers[cause.uid], cause) for cause in found if cause.uid in headers]
-
-    def claim_alert(self, uid: str, cause: str, hold: float | None = None) -> bool:
-        sql = """INSERT INTO saga_alerts AS s (uid, cause, expires) VALUES (?, ?, ?)
-                 ON CONFLICT (uid, cause) DO UPDATE SET expires = excluded.expires WHERE s.expires <= ?"""
-        now = self.now()
-        return self._change(sql, uid, cause, None if hold is None else now + hold, now) > 0
-
-    def alert_sent(self, uid: str, cause: str) -> None:
-        self._change("UPDATE saga_alerts SET expires = NULL WHERE uid = ? AND cause = ?", uid, cause)
-
     # The dashboard's sessions.
 
     def sign_out(self, session: str, until: float) -> None:
@@ -408,18 +286,3 @@ class SqlStore(Store):
 
     def has_signed_out(self, session: str) -> bool:
         return bool(self._read("SELECT 1 FROM saga_sign_outs WHERE session = ?", session))
-
-    # Retention.
-
-    def prune(self, before: float, after: str, limit: int) -> tuple[int, str | None]:
-        prunable = f"""{has_status(FINISHED)} AND updated <= ? AND uid > ?
-            AND NOT EXISTS (SELECT 1 FROM saga_flags f WHERE f.uid = t.uid)
-            AND NOT EXISTS (SELECT 1 FROM saga_log l WHERE l.uid = t.uid AND seq < 0 AND at > ?)"""
-        values = before, after, before  # A note, such as a closed doubt, leaves `updated` alone.
-        page = self._read(
-            f"SELECT uid FROM saga_transactions t WHERE {prunable} ORDER BY uid LIMIT ?", *values, limit
-        )
-        if not page:
-            return 0, None
-        (last,) = page[-1]
-        return self._delete(f"{prunable} AND uid <= ?", *values, last), last

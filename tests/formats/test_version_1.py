@@ -31,7 +31,7 @@ STORED = {
     "pause-expired": ("Order", "paused", OVERDUE, "done"),
     "crashed-block": ("values", "running", OVERDUE, "done done unknown"),
     "crashed-resumable": ("ResumableOrder", "running", OVERDUE, "done done unknown"),
-    "crashed-past-pivot": ("Ticket", "completing", OVERDUE, "done done running"),
+    "crashed-past-pivot": ("Ticket", "completing", OVERDUE, "done done unknown"),
     "confirm-owed": ("Ticket", "completing", OVERDUE, "done done done"),
     "confirm-failed": ("Ticket", "completion_failed", FAILED, "confirm_failed done done"),
 }

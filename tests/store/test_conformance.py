@@ -9,6 +9,7 @@ import pytest
 from sagadsl import DuplicateTransaction, OwnershipLost, Status, StoreUnavailable
 from sagadsl.core import events
 from sagadsl.core.history import History
+from sagadsl.core.spelling import sagas_meant
 from sagadsl.core.text import to_json
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.records import Query
@@ -314,7 +315,7 @@ def test_attention_is_for_the_failed_the_doubtful_the_unloadable_and_the_overdue
     assert causes(0) == timeless | {("ownerless", "overdue", -1, ""), ("slow", "overdue", -1, "")}
     assert ids(other.find(Query(attention=True), NEVER)) == ["strange", "doubtful", "failed"]
     assert ids(other.find(Query(attention=False), 0)) == ["done", "busy"]
-    attention, age = other.pressure(0)
+    attention, age, *_ = other.pressure(0)
     assert attention == 5 and 0 < age <= other.now() - other.header("slow").since
 
     take(other, other.header("strange")).commit()
@@ -350,8 +351,10 @@ def test_filters_combine_and_pages_run_newest_first(one):
         return "".join(ids(one.find(Query(**filters), NEVER)))
 
     assert (find(), find(limit=2), find(before=one.header("c").uid)) == ("dcba", "dc", "ba")
-    assert [find(saga=name) for name in ("ORDER", "shop:Order", "or_er", "%", "!")] == [
-        "ca",
+    assert [
+        find(sagas=sagas_meant(name, one.sagas())) for name in ("ORDER", "shop:Order", "or_er", "%", "!")
+    ] == [
+        "c",
         "a",
         "d",
         "",

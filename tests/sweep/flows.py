@@ -116,7 +116,8 @@ class FlowCaller(Caller):
         except FAILURES:
             self.ledger.note("drop", name)
             raise
-        self.ledger.require(receipt[:2] == ("receipt", name), f"{name} returned {receipt}")
+        was_skipped = receipt is None and self.ledger.when("skip", name)
+        self.ledger.require(was_skipped or receipt[:2] == ("receipt", name), f"{name} returned {receipt}")
         kept.append(name)
 
     async def _mutate(self, instance, kind, name):

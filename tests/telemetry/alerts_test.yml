@@ -10,6 +10,8 @@ tests:
       - { series: 'saga_attention{job="shop", instance="a"}', values: 0x20 }
       - { series: 'saga_unfinished{job="shop", instance="a"}', values: 3x20 }
       - { series: 'saga_compensating_age_seconds{job="shop", instance="a"}', values: 45x20 }
+      - { series: 'saga_queue_age_seconds{job="shop", instance="a"}', values: 0x5 200 260 0x12 }
+      - { series: 'saga_unreceived{job="shop", instance="a"}', values: 0x20 }
       - series: 'saga_compensation_attempts_total{saga_name="Order", saga_step_name="charge", saga_outcome="failed"}'
         values: 0+1x20
       - series: 'saga_compensation_attempts_total{saga_name="Order", saga_step_name="charge", saga_outcome="compensated"}'
@@ -61,6 +63,34 @@ tests:
             exp_annotations:
               summary: Most attempts to undo Order.charge fail
               description: Check the service that the compensation calls, before transactions give up.
+
+  - name: a queue that grows old warns before its transactions are overdue
+    interval: 1m
+    input_series:
+      - { series: 'saga_queue_age_seconds{job="shop", instance="a"}', values: 0+60x15 }
+    alert_rule_test:
+      - { alertname: SagaQueueOld, eval_time: 7m, exp_alerts: [] }
+      - alertname: SagaQueueOld
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: { job: shop, severity: warning }
+            exp_annotations:
+              summary: Submitted work has been due for 9m 0s, and no worker has taken it
+              description: "Run: sagadsl list --status queued,suspended"
+
+  - name: an unreceived message is named until it is closed
+    interval: 1m
+    input_series:
+      - { series: 'saga_unreceived{job="shop", instance="a"}', values: 0 1 1 1 0 }
+    alert_rule_test:
+      - alertname: SagaMessageUnreceived
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { job: shop, severity: warning }
+            exp_annotations:
+              summary: 1 message(s) were accepted and never received, and may need a refund
+              description: "Run: sagadsl list --attention"
+      - { alertname: SagaMessageUnreceived, eval_time: 4m, exp_alerts: [] }
 
   - name: the silence of the last worker pages
     interval: 1m

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from opentelemetry.trace import StatusCode
 
-from sagadsl import Worker, configure, flow, saga
+from sagadsl import Worker, configure, flow, ops, recover, saga
 from tests.engine.flows.kit import Job, deploy, fresh_world, work, world
 from tests.support.servers import eventually
 from tests.telemetry.test_spans_metrics_and_logs import Backend
@@ -95,3 +95,24 @@ def test_the_gauges_count_a_waiting_flow_as_unfinished_and_no_more(store):
         gauges = {name: metric.data.data_points[0] for name, metric in backend.metrics.items()}
     names = ("saga.unfinished", "saga.attention", "saga.compensating.age")
     assert [gauges[name].value for name in names] == [1, 0, 0]
+
+
+def test_the_gauges_show_work_that_is_due_and_not_taken_and_a_message_that_was_never_received(store):
+    backend = Backend()
+    deploy(lambda job: flow.receive("paid", timeout=None))
+    Job().submit("later", delay="3d")
+    Job().submit("job", lock="account")
+    work()
+    for _ in range(2):
+        saga.send("job", "paid")
+    assert ops.stats().unreceived == 0
+    work()
+    Job().submit("holder", lock="account")
+    recover()
+    assert ops.stats().queue_age == 0
+    Job().submit("in line", lock="account")
+    with Worker():
+        eventually(lambda: "saga.unreceived" in backend.metrics)
+        gauges = {name: metric.data.data_points[0] for name, metric in backend.metrics.items()}
+    assert gauges["saga.unreceived"].value == 1
+    assert 0 < gauges["saga.queue.age"].value <= ops.stats().queue_age

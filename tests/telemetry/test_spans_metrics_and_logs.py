@@ -19,7 +19,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from opentelemetry.sdk.trace.sampling import ALWAYS_OFF
 from opentelemetry.trace import StatusCode
 
-from sagadsl import CompensationExhausted, SagaError, Status, configure, ops, saga, step
+from sagadsl import CompensationExhausted, CompletionFailed, SagaError, Status, configure, ops, saga, step
 from tests.support.trip_fixtures import *  # noqa: F403
 from tests.support.trips import TOLERANT, Boom, Crashed, SoldOut, crash
 
@@ -158,6 +158,17 @@ async def test_a_doubt_shows_on_the_spans(mode, backend, new_trip, ledger, undo,
         await mode.run(new_trip(hotel={"undo": undo}))
     for name in ("step hotel", "saga Trip"):
         assert backend.span(name).attributes["saga.in_doubt"] is in_doubt
+
+
+async def test_past_a_pivot_a_tolerant_compensation_prevents_no_doubt(mode, backend, new_trip, ledger):
+    ledger.after("hotel", Boom())
+    with pytest.raises(CompletionFailed):
+        trip = new_trip(flight={"pivot": True}, hotel={"undo": TOLERANT})
+        async with mode.block(trip.transaction()):
+            await mode.result(trip.flight())
+            await mode.result(trip.hotel())
+    for name in ("step hotel", "saga Trip"):
+        assert backend.span(name).attributes["saga.in_doubt"] is True
 
 
 async def test_recovery_starts_a_new_trace_linked_to_the_original(mode, backend, new_trip, ledger):

@@ -255,7 +255,8 @@ BEGIN
     WHERE k.key = wanted AND k.due IS NULL AND k.uid <> own AND (
         t.status NOT IN ('compensated', 'completed', 'resolved')
         OR EXISTS (SELECT 1 FROM sagadsl.saga_flags f
-                   WHERE f.uid = k.uid AND f.cause IN ('in_doubt', 'late_outcome')));
+                   WHERE f.uid = k.uid AND (f.cause IN ('in_doubt', 'late_outcome')
+                                            OR (f.cause = 'kept' AND t.status = 'compensated'))));
     IF NOT FOUND THEN
         SELECT (SELECT id FROM sagadsl.saga_transactions t WHERE t.uid = k.uid) INTO other
         FROM sagadsl.saga_keys k

@@ -14,7 +14,7 @@ from typing import Any
 
 from psycopg.pq.abc import PGresult
 
-from sagadsl.core.attention import UNRECEIVED
+from sagadsl.core.attention import KEPT, UNRECEIVED
 from sagadsl.core.errors import StoreUnavailable
 from sagadsl.core.status import UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import to_json
@@ -25,6 +25,7 @@ from sagadsl.store.postgres.schema import FINGERPRINT, USUAL, identifier, postgr
 from sagadsl.store.postgres.url import display_name
 from sagadsl.store.records import Delivery, Envelope, Write
 from sagadsl.store.rewriting import Change, Column, RewritingStore
+from sagadsl.store.searching import in_postgres
 from sagadsl.store.sql import COPIED, HOLD, Life, has_status
 
 MAX_CONNECTIONS = 4  # for reads and small changes; commits and the lease have one more each
@@ -54,6 +55,7 @@ class PostgresStore(RewritingStore):
     replaces_live_owners = True
     _uid_among = "uid = ANY (ARRAY({}))"
     _in_the_way = "saga_in_the_way({key}, {uid}, {due})"
+    _matches = staticmethod(in_postgres)
 
     def __init__(self, parameters: dict[str, str]) -> None:
         super().__init__()
@@ -238,6 +240,8 @@ class PostgresStore(RewritingStore):
                      messages AS (DELETE FROM saga_messages WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
                      keys AS (DELETE FROM saga_keys WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
                      labels AS (DELETE FROM saga_labels WHERE uid = ANY (ARRAY(SELECT uid FROM gone))),
+                     kept AS (DELETE FROM saga_flags
+                              WHERE cause = '{KEPT}' AND uid = ANY (ARRAY(SELECT uid FROM gone))),
                      alerts AS (DELETE FROM saga_alerts WHERE uid = ANY (ARRAY(SELECT uid FROM gone)))
                 SELECT count(*) FROM gone""",
             *parameters,

@@ -5,7 +5,7 @@ PostgreSQL's twins of these are the functions saga_in_the_way and saga_write_loc
 
 import sqlite3
 
-from sagadsl.core.attention import DOUBTS
+from sagadsl.core.attention import DOUBTS, KEPT
 from sagadsl.core.locks import Locking, Move
 from sagadsl.core.status import FINISHED
 from sagadsl.store.sql import obstacle_query
@@ -15,7 +15,8 @@ IN_THE_WAY = f"""coalesce(
     (SELECT o.id FROM saga_keys k JOIN saga_transactions o ON o.uid = k.uid
      WHERE k.key = {{key}} AND k.due IS NULL AND k.uid <> {{uid}} AND (
          o.status NOT IN ({_FINISHED})
-         OR EXISTS (SELECT 1 FROM saga_flags f WHERE f.uid = k.uid AND f.cause IN ({_DOUBTS})))),
+         OR EXISTS (SELECT 1 FROM saga_flags f WHERE f.uid = k.uid AND (
+             f.cause IN ({_DOUBTS}) OR (f.cause = '{KEPT}' AND o.status = 'compensated'))))),
     (SELECT o.id FROM saga_keys k CROSS JOIN saga_transactions o ON o.uid = k.uid
      WHERE k.key = {{key}} AND k.due IS NOT NULL AND (k.due, k.uid) < ({{due}}, {{uid}})
        AND o.status = 'queued'

@@ -15,6 +15,7 @@ from sagadsl.store.base import EXIT_PATIENCE
 from sagadsl.store.group import RETRY_PAUSE
 from sagadsl.store.records import Delivery, Envelope, Header, Write
 from sagadsl.store.rewriting import Change, Column, RewritingStore
+from sagadsl.store.searching import in_sqlite
 from sagadsl.store.sql import Life
 from sagadsl.store.sqlite import erasing, keys, messages, owners, writes
 from sagadsl.store.sqlite.connection import Connection
@@ -23,6 +24,7 @@ from sagadsl.store.sqlite.locks import Locks
 
 class SqliteStore(RewritingStore):
     _in_the_way = keys.IN_THE_WAY
+    _matches = staticmethod(in_sqlite)
 
     def __init__(self, path: Path) -> None:
         super().__init__()
@@ -116,6 +118,7 @@ class SqliteStore(RewritingStore):
                 "saga_messages",
                 "saga_keys",
                 "saga_labels",
+                "saga_flags",
                 "saga_alerts",
                 "saga_transactions",
             ):

@@ -14,8 +14,8 @@ STEP = """
 """
 
 
-def release(scripts, module, steps):
-    header = "from kit import *\n@saga(name='order')\nclass Order(Saga):"
+def release(scripts, module, steps, options=""):
+    header = f"from kit import *\n@saga(name='order'{options})\nclass Order(Saga):"
     scripts.write(module, header + "".join(STEP.format(name=name) for name in steps.split()))
 
 
@@ -49,3 +49,12 @@ def test_an_old_worker_leaves_what_it_cannot_load_to_a_new_one(scripts):
     for worker in workers:
         scripts.finish(worker)
     assert (scripts.ledger, ops.get("a").attention) == (["check", "pay", "ship"], [])
+
+
+@pytest.mark.slow
+def test_a_rollback_that_a_new_order_of_steps_has_caused_says_so(scripts):
+    for module, steps in (("old", "pack label ship"), ("new", "label pack ship")):
+        release(scripts, module, steps, options=", resume_within='1h'")
+    crash(scripts, "old", "ship")
+    scripts.run("from new import *\nrecover()")
+    assert "the order of its steps has changed" in ops.get("a").trigger

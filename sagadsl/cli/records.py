@@ -185,10 +185,18 @@ def _section(title: str) -> None:
     say(title, bold=True)
 
 
-def _step(has_branches: bool, step: StepRecord) -> tuple[object, ...]:
+def _step(record: Record, has_branches: bool, step: StepRecord) -> tuple[object, ...]:
     undo = step.compensation or ("-" if step.effect else "(no effect)")
     place = (step.index, step.branch or "-") if has_branches else (step.index,)
-    return *place, step.name, undo, step.state, _attempts(step), step.key, Lines(step.error or "")
+    return (
+        *place,
+        step.name,
+        undo,
+        wording.state(record, step),
+        _attempts(step),
+        step.key,
+        Lines(step.error or ""),
+    )
 
 
 def _message(message: MessageRecord) -> tuple[object, ...]:
@@ -234,7 +242,7 @@ def show(record: Record, values: bool, whole: bool, where: Sequence[str]) -> Non
         _section("Steps")
         has_branches = any(step.branch for step in record.steps)
         heading = ("#", *["BRANCH"] * has_branches, "STEP", "UNDO", "STATE", "ATTEMPTS", "KEY", "LAST ERROR")
-        table(_rows(steps, partial(_step, has_branches)), heading, "  ")
+        table(_rows(steps, partial(_step, record, has_branches)), heading, "  ")
     if messages := fold(record.messages, folding.message_likeness):
         _section("Messages")
         table(_rows(messages, _message), ("#", "MESSAGE", "STATE", "SENT", "KEY"), "  ")

@@ -124,7 +124,7 @@ def _messages(record: Record) -> Iterator[Advice]:
     for message in record.closable_messages:
         when = f"Once you have dealt with the message {message.name}, such as by a refund"
         yield Advice(actions.RESOLVE, when, message=message)
-    if record.can_receive and record.wait and record.wait.names:
+    if record.can_receive and record.wait and record.wait.names and not record.awaited_message:
         yield Advice("send", "If the message that it waits for will not come by itself")
 
 

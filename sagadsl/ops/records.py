@@ -12,7 +12,7 @@ from sagadsl.core.events import Direction, Event
 from sagadsl.core.history import History
 from sagadsl.core.standing import mark, to_compensate
 from sagadsl.core.status import ACTIVE, UNDECIDED, Status
-from sagadsl.ops.flows import MessageRecord, Wait, message_records
+from sagadsl.ops.flows import MessageRecord, MessageState, Wait, message_records
 from sagadsl.ops.locks import Blocker, LockState, lock_state
 from sagadsl.ops.steps import StepRecord, step_records
 from sagadsl.ops.trail import Entry, details_of, entries, moment
@@ -202,6 +202,13 @@ class Record:
         return message_records(messages, self.history, self.unreceived) if messages else []
 
     @property
+    def awaited_message(self) -> MessageRecord | None:
+        """One that its flow waits for, and that has come but has yet to be received."""
+        names = self.wait.names if self.wait else []
+        waited_for = (message for message in (self.messages if names else []) if message.name in names)
+        return next((message for message in waited_for if message.state is MessageState.PENDING), None)
+
+    @property
     def patches(self) -> list[str]:
         """The names for which `flow.patched` has been true."""
         names = (str(entry.details.get("name")) for entry in self.history if entry.kind == events.PATCHED)
@@ -280,7 +287,7 @@ class Record:
 
     @cached_property
     def steps(self) -> list[StepRecord]:
-        has_owner = self.owner is not None and not self.is_abandoned
+        has_owner = self.owner is not None
         return step_records(self._stored, self._replayed[0], self._situation.account, has_owner=has_owner)
 
     @cached_property

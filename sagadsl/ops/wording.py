@@ -69,6 +69,13 @@ def title(record: Record, index: int, name: str) -> str:
     return record.steps[index].title if index < len(record.steps) else name
 
 
+def state(record: Record, step: StepRecord) -> str:
+    """A step's `state` goes by the store, which names an owner until recovery has noticed its death."""
+    if step.state == "running" and record.is_abandoned:
+        return "unknown" if step.effect else "interrupted"
+    return step.state
+
+
 def doubts(record: Record) -> str:
     return first_few([title(record, index, name) for index, name in record.doubts.items()])
 
@@ -106,6 +113,8 @@ def waiting(record: Record) -> str:
         return f"to be resumed{name}" + (f" until {due}" if due else "")
     if record.is_abandoned and not record.held and not record.unloadable:
         return "for recovery" + (f", due {due}" if due else "")
+    if (message := record.awaited_message) and not record.owner:
+        return f"for a worker to give it the message {message.name!r}, which has come"
     return wait_in_words(wait.names, wait.until) if (wait := record.wait) else ""
 
 

@@ -172,6 +172,13 @@ def test_a_message_is_sent_with_its_reason_in_the_audit_trail(store, cli, words,
     assert re.search(r"send_requested +by .*: by phone  the message 'approval'", cli("show", "job").stdout)
 
 
+def test_nobody_is_advised_to_send_a_message_that_has_come(cli):
+    waiting_for_approval()
+    saga.send("job", "approval", True)
+    shown = cli("show", "job").stdout
+    assert "sagadsl send" not in shown and row(shown, "waits").endswith("'approval', which has come")
+
+
 def test_a_send_that_is_mistyped_repeated_stale_or_late_changes_nothing(cli):
     def send(*words, exit=0):
         return cli("send", "job", *words, "--reason", "by phone", exit=exit).stderr

@@ -29,9 +29,9 @@ STORED = {
     "in-backoff": ("PatientOrder", "compensating", OVERDUE, "done done rejected"),
     "paused": ("Order", "paused", [], "done"),
     "pause-expired": ("Order", "paused", OVERDUE, "done"),
-    "crashed-block": ("values", "running", OVERDUE, "done done unknown"),
-    "crashed-resumable": ("ResumableOrder", "running", OVERDUE, "done done unknown"),
-    "crashed-past-pivot": ("Ticket", "completing", OVERDUE, "done done unknown"),
+    "crashed-block": ("values", "running", OVERDUE, "done done running"),
+    "crashed-resumable": ("ResumableOrder", "running", OVERDUE, "done done running"),
+    "crashed-past-pivot": ("Ticket", "completing", OVERDUE, "done done running"),
     "confirm-owed": ("Ticket", "completing", OVERDUE, "done done done"),
     "confirm-failed": ("Ticket", "completion_failed", FAILED, "confirm_failed done done"),
 }

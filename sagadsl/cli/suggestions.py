@@ -2,11 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+import click
+
+from sagadsl.cli.target import Target
 from sagadsl.ops import Record
 from sagadsl.ops.advice import Advice, advice
 from sagadsl.system import shell_word
 
 MOST_AT_ONCE = 10  # doubts, and messages
+
+
+def _target() -> Target:
+    context = click.get_current_context(silent=True)
+    return (context and context.find_object(Target)) or Target()
 
 
 def _words(record: Record, item: Advice) -> Iterator[str]:
@@ -26,7 +34,7 @@ def _words(record: Record, item: Advice) -> Iterator[str]:
 
 def _command(record: Record, item: Advice, where: Sequence[str]) -> list[str]:
     if item.verb == "recover":
-        return [*(() if "--app" in where else ("--app", "MODULE")), *where]
+        return [*(() if "--app" in where or _target().has_code else ("--app", "MODULE")), *where]
     if item.verb == "show" and record.blocked_by:
         id, words = record.blocked_by.id, []
     else:
@@ -44,7 +52,7 @@ def next_commands(record: Record, where: Sequence[str]) -> list[tuple[str, str]]
         list(record.unreceived)[MOST_AT_ONCE:],
     )
     return [
-        (item.when, " ".join(["sagadsl", item.verb, *map(shell_word, _command(record, item, where))]))
+        (item.when, " ".join([_target().program, item.verb, *map(shell_word, _command(record, item, where))]))
         for item in advice(record)
         if not (item.verb == "resolve" and item.step and item.step.index in later_doubts)
         if not (item.message and item.message.number in later_messages)

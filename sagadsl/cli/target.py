@@ -60,9 +60,11 @@ def import_app(given: str) -> ModuleType:
 class Target:
     store: str | None = None
     apps: list[str] = field(default_factory=list)
+    program: str = "sagadsl"  # how a suggested command begins
+    has_code: bool = False  # whether the program has imported the application, so that --app is not needed
 
     def require_app(self) -> None:
-        if not self.apps:
+        if not (self.apps or self.has_code):
             raise click.UsageError("Missing option '--app': the module that defines your sagas.")
 
     def load(self) -> None:

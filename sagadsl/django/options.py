@@ -1,6 +1,7 @@
 """From Django's settings to the library's."""
 
 import inspect
+import os
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -33,6 +34,12 @@ def apply_settings() -> None:
         settings.configure(**options)
     except (UsageError, ImportError) as error:
         raise ImproperlyConfigured(f"settings.SAGADSL: {error}") from None
+
+
+def has_usual_store() -> bool:
+    """Whether the project has left the choice of its store to this app."""
+    named = _options(getattr(django_settings, "SAGADSL", {})).get("store")
+    return not (named or os.environ.get("SAGADSL_STORE", "").strip())
 
 
 def _options(given: object) -> dict[str, Any]:

@@ -181,6 +181,7 @@ def test_one_line_in_installed_apps_is_all_that_a_new_project_needs(project, boo
     assert "sagadsl" not in project.manage("makemigrations")
     assert "sagadsl.0001_barrier... OK" in project.manage("migrate")
     assert books.sql("SELECT result FROM sagadsl_barrier") == []
+    assert json.loads(project.manage("sagadsl", "list", "--json")) == []
 
     worker = project.start("sagadsl", "worker")
     project.shell(
@@ -223,6 +224,10 @@ print(json.dumps([now.lease, now.on_alert.__name__, parse(now.named_store())], d
     )
     assert called.startswith("got {")
     project.manage("sagadsl", "show", "missing", status=1)
+    project.shell(
+        "from sagadsl import saga\nwith saga.transaction(id='paused') as tx: tx.pause(timeout='1h')"
+    )
+    assert "python manage.py sagadsl undo paused" in project.manage("sagadsl", "show", "paused")
 
     project.set("SAGADSL = {'keys': ''}")  # A variable that is not set must not turn encryption off.
     project.manage("check", status=1)

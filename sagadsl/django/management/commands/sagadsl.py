@@ -1,7 +1,7 @@
 """`manage.py sagadsl COMMAND`: the `sagadsl` command, with the project's store and sagas."""
 
 import argparse
-import os
+from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
@@ -9,16 +9,25 @@ from django.core.management.base import BaseCommand, CommandError
 
 from sagadsl.cli import main
 from sagadsl.cli.target import Target
+from sagadsl.django.options import has_usual_store
+from sagadsl.engine import settings
+from sagadsl.store.base import Store
+from sagadsl.system import shell_word
 
 
 class _Project(Target):
-    def require_app(self) -> None:
-        """Django has imported the sagas."""
+    def open(self) -> Store:
+        # Nobody has typed this store's name, so if it is missing, the project has only not used it yet.
+        if self.store is None and not self.apps and has_usual_store():
+            settings.active().open_store().open()
+        return super().open()
 
 
-def _run(arguments: list[str], program: str) -> None:
+def _run(arguments: list[str], script: str, django_options: Sequence[str] = ()) -> None:
     """This always ends in SystemExit."""
-    main(arguments, prog_name=f"{os.path.basename(program)} sagadsl", obj=_Project())
+    start = ["python", script] if script.endswith("manage.py") else ["django-admin"]
+    program = " ".join(map(shell_word, [*start, "sagadsl", *django_options]))
+    main(arguments, prog_name=program, obj=_Project(program=program, has_code=True))
 
 
 class Command(BaseCommand):
@@ -30,7 +39,8 @@ class Command(BaseCommand):
         parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
         parser.add_argument("--settings")
         parser.add_argument("--pythonpath")
-        _run(parser.parse_known_args(argv[2:])[1], argv[0])
+        taken, arguments = parser.parse_known_args(argv[2:])
+        _run(arguments, argv[0], [f"--{name}={value}" for name, value in vars(taken).items() if value])
 
     def print_help(self, prog_name: str, subcommand: str) -> None:
         _run(["--help"], prog_name)

@@ -39,7 +39,7 @@ class RecoveryReport:
     skipped: dict[str, str] = field(default_factory=dict)  # left as they were, and why
 
 
-class _Quarantine:
+class Quarantine:
     """Lets in one at a time of the transactions that a recovering process has died with.
 
     One of them may have killed it. Taken together again, the others would lose an attempt with each death,
@@ -72,7 +72,7 @@ class Sweep:
 
     stopping = False
 
-    def __init__(self, store: Location | None) -> None:
+    def __init__(self, store: Location | None, quarantine: Quarantine | None = None) -> None:
         self.settings = settings.active()
         self.store = self.settings.open_store(store)
         self.report = RecoveryReport()
@@ -83,7 +83,7 @@ class Sweep:
         self._later: list[tuple[float, str]] = []
         self._postponed: deque[tuple[float, str]] = deque()  # on their way to `_later`
         self._in_hand: dict[str, Pile] = {}
-        self._quarantine = _Quarantine()
+        self._quarantine = quarantine or Quarantine()
         alerts.first_use(self.store)
         self.store.add_user(self)
 

@@ -2,8 +2,16 @@
 
 import sys
 
-from sagadsl.core.context import inside
+from sagadsl.core.context import Attempt, inside
 from sagadsl.core.errors import UsageError
+
+TURN = "sagadsl.turn"  # the activity in which a flow runs
+
+
+def _is_in_a_step() -> bool:
+    activity, place = sys.modules.get("temporalio.activity"), inside.get()
+    is_in_a_turn = activity is not None and activity.in_activity() and activity.info().activity_type == TURN
+    return isinstance(place, Attempt) if is_in_a_turn else getattr(place, "on_temporal", False)
 
 
 def refuse_transaction(independent: bool) -> None:
@@ -14,7 +22,7 @@ def refuse_transaction(independent: bool) -> None:
             "A transaction cannot be opened, paused or resumed in a Temporal workflow: workflow code is "
             "replayed, so its steps would run again. Start the saga with sagadsl.temporal.run()."
         )
-    if not independent and getattr(inside.get(), "on_temporal", False):
+    if not independent and _is_in_a_step():
         raise UsageError(
             "A step that runs on Temporal cannot open a `with` block or pause: Temporal would neither record "
             "nor undo the block's steps. Make them steps of the saga, or pass independent=True for a "

@@ -221,11 +221,6 @@ def _uncertain(call: Call) -> Verdict:
     return _UNKNOWN
 
 
-def left_standing(history: History, doubts: Container[int]) -> list[str]:
-    """The names of the calls whose effect is, or may be, still there."""
-    return [call.name for call in Account(history, doubts).left()]
-
-
 def to_compensate(history: History) -> list[Call]:
     """The calls that a rollback is known to have before it, in its order. This needs none of their code."""
     returned = [call for call in reversed(history.calls) if call.stands and call.effect is DONE]

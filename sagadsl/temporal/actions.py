@@ -2,26 +2,56 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from temporalio.client import Client, WorkflowUpdateFailedError
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
+from sagadsl import ops
 from sagadsl.core import actions, events
 from sagadsl.core.actions import Action
-from sagadsl.core.errors import ActionRefused, StoreUnavailable
-from sagadsl.core.options import require_bool
+from sagadsl.core.context import refuse_in_flow
+from sagadsl.core.errors import ActionRefused, StoreUnavailable, UnknownTransaction
+from sagadsl.core.options import label, require_bool
+from sagadsl.core.runtime import AWAITING
+from sagadsl.core.spelling import MOST_NAMED
+from sagadsl.core.standing import parse_outcome
 from sagadsl.engine import settings
 from sagadsl.ops.actions import signed
 from sagadsl.telemetry import log
 from sagadsl.temporal import messages
-from sagadsl.temporal.records import DOUBTS_PREFIX, Record, get, read, situation
+from sagadsl.temporal.flows.store import following
+from sagadsl.temporal.records import DOUBTS_PREFIX, Record, flow_record, get, has_turns, read, situation
 from sagadsl.temporal.server import DEAD_WORKER_WAIT, reaching, update
 
 
-async def _act(client: Client, id: str, action: Action) -> Record:
+async def _act(client: Client, id: str, action: Action, on_store: Callable[..., object]) -> Record:
+    """`on_store` is the same action as a call of `ops`, for a workflow whose history is its store."""
+    refuse_in_flow(f"temporal.{action.verb}")
+    id = label(id, "A transaction's id")
+    is_on_store = False
+    with suppress(UnknownTransaction):  # Its doubts may have outlived its workflow.
+        is_on_store = await has_turns(client, id)
+    if not is_on_store:
+        return await _act_by_update(client, id, action)
+    async with following(client, id) as store:
+        if store.follower.is_terminated:
+            raise _terminated(await AWAITING.offload(flow_record, store), action)
+        await AWAITING.offload(partial(on_store, store=store, **action.signature))
+        return await AWAITING.offload(flow_record, store)
+
+
+async def _act_by_update(client: Client, id: str, action: Action) -> Record:
     record = await get(client, id)
+    if action.message is not None:
+        raise situation(record).refusal(action.verb, "it has no flow, and so no messages")
+    if action.verb == actions.UNDO:
+        why = "it has no flow and was not submitted. While it is running, cancel its workflow instead"
+        raise situation(record).refusal(action.verb, why)
     kept = await read(client, DOUBTS_PREFIX + record.id)
     kept_doubts = kept.in_doubt if kept and kept.open else []
     now = situation(record)
@@ -47,10 +77,9 @@ async def _act(client: Client, id: str, action: Action) -> Record:
 
 
 def _terminated(record: Record, action: Action) -> ActionRefused:
-    return situation(record).refusal(
-        action.verb,
-        "its workflow was terminated. Deal by hand with the steps that may stand "
-        f"({', '.join(record.standing) or 'none'}), then delete the workflow",
+    return ActionRefused(
+        f"Cannot {action.verb} {record.id!r}: its workflow was terminated. Deal by hand with the steps that "
+        f"may stand ({', '.join(record.standing[:MOST_NAMED]) or 'none'}), then delete the workflow."
     )
 
 
@@ -65,6 +94,7 @@ async def _send(
         new_key=action.new_key,
         actor=action.signature["actor"],
         reason=action.signature["reason"],
+        outcome=action.outcome,
     )
     changed = situation(record).refusal(action.verb, actions.CHANGED)
     with reaching(record.id):
@@ -78,8 +108,10 @@ async def _send(
                 saga_id=record.id,
             ) from None
         except WorkflowUpdateFailedError as error:
-            refused = isinstance(error.cause, ApplicationError) and error.cause.type == "ActionRefused"
-            raise changed if refused else error from None
+            if not (isinstance(error.cause, ApplicationError) and error.cause.type == "ActionRefused"):
+                raise
+            why = error.cause.message
+            raise changed if why == actions.CHANGED else ActionRefused(why) from None
         except RPCError as error:
             raise changed if error.status is RPCStatusCode.NOT_FOUND else error from None
 
@@ -89,14 +121,16 @@ async def retry(
 ) -> Record:
     """Give what gave up a fresh budget. A new key gets past a provider that replays its error."""
     action = Action(actions.RETRY, signed(reason, actor), new_key=require_bool(new_key, "new_key"))
-    return await _act(client, id, action)
+    return await _act(client, id, action, partial(ops.retry, id, new_key))
 
 
 async def skip(
     client: Client, id: str, step: str | int | None = None, *, reason: str, actor: str | None = None
 ) -> Record:
     """Say that the failed step was dealt with by hand, so that the workflow goes on past it."""
-    return await _act(client, id, Action(actions.SKIP, signed(reason, actor), step))
+    return await _act(
+        client, id, Action(actions.SKIP, signed(reason, actor), step), partial(ops.skip, id, step)
+    )
 
 
 async def resolve(
@@ -105,9 +139,21 @@ async def resolve(
     step: str | int | None = None,
     force: bool = False,
     *,
+    outcome: str | None = None,
+    message: str | int | None = None,
     reason: str,
     actor: str | None = None,
 ) -> Record:
-    """Close a step's doubt, or close a failed transaction for good."""
-    action = Action(actions.RESOLVE, signed(reason, actor), step, force=require_bool(force, "force"))
-    return await _act(client, id, action)
+    """Close a step's doubt or an unreceived message, or close a failed transaction for good."""
+    signature, force = signed(reason, actor), require_bool(force, "force")
+    action = Action(
+        actions.RESOLVE, signature, step, force=force, message=message, outcome=parse_outcome(outcome)
+    )
+    return await _act(
+        client, id, action, partial(ops.resolve, id, step, force, outcome=outcome, message=message)
+    )
+
+
+async def undo(client: Client, id: str, *, reason: str, actor: str | None = None) -> Record:
+    """Have a flow or a submitted saga compensated, whether it is queued, running, waiting or completed."""
+    return await _act(client, id, Action(actions.UNDO, signed(reason, actor)), partial(ops.undo, id))

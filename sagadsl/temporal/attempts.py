@@ -20,6 +20,7 @@ from sagadsl.engine.settings import Settings
 from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages
 from sagadsl.temporal.messages import Reply, Request
+from sagadsl.temporal.refusals import unserved
 from sagadsl.values import codec, objects
 
 TRACEBACK_FRAMES = 8
@@ -50,7 +51,7 @@ class ActivityAttempt(Host):
         self._room = request["room"]
         self.saga = saga = SAGAS.find(request["saga"])
         if saga not in served:
-            raise Unloadable(f"This worker does not serve {saga.name}. Add it to temporal.worker(sagas=).")
+            raise Unloadable(unserved(saga))
         self.step = saga.step(request["call"]["name"])
         self.direction = Direction(request["direction"])
         self._call = Call.restored(request["call"])

@@ -62,6 +62,10 @@ class Heart:
             )
         )
 
+    @property
+    def has_timed_out(self) -> bool:
+        return self._timed_out_at is not None
+
     async def begin(self) -> bool:
         """Return whether the activity is still wanted."""
         return bool(await self._beat()) and not self.interrupted

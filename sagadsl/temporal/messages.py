@@ -85,6 +85,7 @@ class Values(TypedDict):
     saga: list[str]
     results: list[list[str]]  # name and text, in order
     state: str
+    result: NotRequired[str]  # of its flow
 
 
 class Action(TypedDict):
@@ -97,6 +98,7 @@ class Action(TypedDict):
     new_key: bool
     actor: str
     reason: str
+    outcome: NotRequired[str | None]
 
 
 VERBS = {  # for each kind of action

@@ -14,10 +14,11 @@ from sagadsl.core import actions, attention, events
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import DeadlineExceeded, RecordedError
-from sagadsl.core.events import FORWARD, Direction
+from sagadsl.core.events import FORWARD, Direction, Event
 from sagadsl.core.history import NO_EFFECT, Call, History
 from sagadsl.core.rules import Rules
 from sagadsl.core.runtime import Awaiting, Outcome, Runtime
+from sagadsl.core.standing import Account, Standing, parse_outcome
 from sagadsl.core.status import Status
 from sagadsl.core.text import describe
 from sagadsl.temporal import messages
@@ -78,6 +79,7 @@ class Notes:
     alerted: list[str] = field(default_factory=list)
     doubts_closed: list[str] = field(default_factory=list)
     revision: int = 0
+    answers: list[Event] = field(default_factory=list)  # the closings of doubts
     reading: list[int] = field(default_factory=list)  # the calls whose every attempt had effect=False
 
 
@@ -95,7 +97,7 @@ class WorkflowProcedure(Rules):
         self.notes = Notes()
         self.lifeline = Lifeline()
         self._cancel_requested = cancel_requested
-        self._shown = dict(workflow.memo())
+        self._gist = dict(workflow.memo())
         self._attempted = False
         self._objection: Failure | None = None  # to going on, from an attempt that returned
         if progress := order.get("progress"):
@@ -108,6 +110,13 @@ class WorkflowProcedure(Rules):
 
     def continued(self) -> Order:
         self.notes.cancelled = self.cancelled
+        # The next run's history begins afresh, so the answers that still hold come before all of it.
+        account, calls = Account(self.history, self.doubts, self.notes.answers), self.history.calls
+        self.notes.answers = [
+            _answer(call, account.stated_outcome(call), seen=0)
+            for call in calls
+            if account.stated_outcome(call) or account.verdict(call).standing is Standing.BY_HAND
+        ]
         order = self.order.copy()
         order["progress"] = self.history.snapshot() | {"notes": asdict(self.notes)}
         return order
@@ -135,15 +144,23 @@ class WorkflowProcedure(Rules):
         calls = [call for call in self.history.calls if call.settled == events.IN_DOUBT]
         return {call.index: call.name for call in calls if call.name not in self.notes.doubts_closed}
 
-    def show(self) -> dict[str, Any]:
+    def show(self) -> None:
         """Bring the memo up to date. It can be read without a worker, and outlasts a termination."""
-        notes = self.notes
-        memo = memo_of(self.name, self.history, self.doubts, notes.unloadable, notes.overdue, notes.revision)
-        keys = sorted(key for key in memo | self._shown if key.startswith("saga."))
-        if changes := {key: memo.get(key) for key in keys if memo.get(key) != self._shown.get(key)}:
-            workflow.upsert_memo(changes)
-        self._shown = memo
-        return memo
+        history, notes, doubts = self.history, self.notes, self.doubts
+        memo = memo_of(
+            self.name, history, doubts, notes.unloadable, notes.overdue, notes.revision, notes.answers
+        )
+        # Each change of the memo is in the history and must replay, whatever a later release says of what
+        # stands. So whether there is a change is decided by this list, which stays as it is.
+        unsettled = [
+            call.name
+            for call in history.calls
+            if call.stands or call.settled == events.NOT_UNDONE or call.index in doubts
+        ]
+        gist = memo | {"saga.standing": unsettled or None}
+        if _changes(self._gist, gist):
+            workflow.upsert_memo(_changes(workflow.memo(), memo) or {"saga.status": memo["saga.status"]})
+        self._gist = gist
 
     def _record_return(self, call: Call, direction: Direction, value: Reply) -> None:
         if "error" in value:
@@ -164,11 +181,13 @@ class WorkflowProcedure(Rules):
         """The operator's process has chosen the step, and asked for force where that is needed."""
         signature = {"actor": action["actor"], "reason": action["reason"]}
         verb = messages.VERBS[action["kind"]]
+        outcome = parse_outcome(action.get("outcome"))
         pinned = actions.Action(
-            verb, signature, action["step"], action["new_key"], force=True, is_pinned=True
+            verb, signature, action["step"], action["new_key"], force=True, outcome=outcome, is_pinned=True
         )
+        history, answers = self.history, self.notes.answers
         return actions.plan(
-            pinned, actions.Situation(self.id, self.history.status, self.history, self.doubts)
+            pinned, actions.Situation(self.id, history.status, history, self.doubts, notes=answers)
         )
 
     def act(self, action: Action) -> None:
@@ -176,6 +195,7 @@ class WorkflowProcedure(Rules):
         notes.revision += 1
         if plan.note is not None:
             notes.doubts_closed += [doubts[index] for index in plan.closes]
+            notes.answers.append(plan.note)
             return
         if history.stuck and history.stuck[1] is FORWARD and action["kind"] == events.RETRIED:
             # A new attempt is a new question.
@@ -284,7 +304,8 @@ class WorkflowProcedure(Rules):
         if call.effect is not NO_EFFECT:
             return None, Failure(call.error or WORKER_LOST)
         self.history.record(events.SKIPPED, call.index, FORWARD)
-        # Otherwise it would pass for a pivot that an operator has vouched for.
+        # Otherwise it would pass for a step, or even a pivot, that an operator has done by hand.
+        self.notes.answers.append(_answer(call, Standing.NO_EFFECT, seen=len(self.history.events)))
         self.history.record(events.REVISED, call.index, None, {"pivot": False})
         return None, None
 
@@ -396,6 +417,15 @@ class WorkflowProcedure(Rules):
         if report["alerts"] or report["doubts"]:
             await workflow.execute_local_activity(REPORT, report, start_to_close_timeout=timedelta(minutes=2))
         self.show()
+
+
+def _changes(shown: Mapping[str, Any], memo: Mapping[str, Any]) -> dict[str, Any]:
+    keys = sorted(key for key in {**shown, **memo} if key.startswith("saga."))
+    return {key: memo.get(key) for key in keys if memo.get(key) != shown.get(key)}
+
+
+def _answer(call: Call, outcome: str | None, seen: int) -> Event:
+    return events.DOUBT_CLOSED, call.index, None, {"actor": "", "outcome": outcome, "seen": seen}, None
 
 
 def _was_left_out(call: Call) -> bool:

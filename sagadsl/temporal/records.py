@@ -1,18 +1,25 @@
-"""A transaction as an operator sees it. It is read from the workflow's memo, so it needs no worker."""
+"""A transaction as an operator sees it. It is read from its workflow's memo or history, with no worker."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from temporalio.client import Client, WorkflowExecution, WorkflowExecutionStatus
 
+from sagadsl import ops
 from sagadsl.core import attention, events
 from sagadsl.core.actions import Situation
 from sagadsl.core.definitions import SagaDefinition
+from sagadsl.core.errors import UnknownTransaction
+from sagadsl.core.events import Event
 from sagadsl.core.history import History
 from sagadsl.core.options import label
-from sagadsl.core.standing import left_standing
+from sagadsl.core.runtime import AWAITING
+from sagadsl.core.standing import Account
 from sagadsl.core.status import FAILED, FINISHED, Status
+from sagadsl.temporal.flows.store import WorkflowStore, following
+from sagadsl.temporal.flows.workflow import FLOW_WORKFLOW
 from sagadsl.temporal.server import describe, reaching, unknown
 
 IN_DOUBT_WORKFLOW = "sagadsl.in_doubt"
@@ -38,18 +45,23 @@ class Record:
     not_undone: list[str] = field(default_factory=list)
     unloadable: str | None = None  # why the last worker that was asked could not make the attempt
     overdue: bool = False
+    details: ops.Record | None = field(default=None, repr=False, compare=False)  # if it ran in turns
     revision: int = field(default=0, repr=False)  # the number of operator actions
     _steps: list[dict[str, str]] = field(default_factory=list, repr=False, compare=False)  # see STEPS
 
     @property
     def attention(self) -> list[str]:
         """Why a person is needed."""
+        if self.details is not None and not self.terminated:
+            return self.details.attention
+        messages = self.details.messages if self.details else []
         causes = {
             attention.FAILED: self.open and self.status in FAILED,
             attention.IN_DOUBT: self.in_doubt,
             attention.OVERDUE: self.open and self.overdue,
             "terminated": self.terminated and self.standing,
             attention.UNLOADABLE: self.open and self.unloadable,
+            attention.UNRECEIVED: any(message.state in ("pending", "unreceived") for message in messages),
         }
         return [cause for cause, holds in causes.items() if holds]
 
@@ -64,6 +76,8 @@ def situation(record: Record) -> Situation:
     for index, (name, intent) in enumerate(intents.items()):
         history.record(events.STARTED, index, events.FORWARD, intent)
         history.record(events.FAILED if name in record.standing else events.WITHDRAWN, index, events.FORWARD)
+        if name in record.in_doubt:
+            history.record(events.IN_DOUBT, index, None, {"name": name})
         if name == record.failed_step:
             history.record(events.GAVE_UP, index, events.Direction(str(record.failed_direction)))
     doubts = {call.index: call.name for call in history.calls if call.name in record.in_doubt}
@@ -82,12 +96,13 @@ def memo_of(
     unloadable: str | None,
     overdue: bool,
     revision: int,
+    answers: Iterable[Event] = (),
 ) -> dict[str, Any]:
     facts: dict[str, Any] = {
         "saga": saga,
         "status": str(history.status),
         "trigger": history.trigger,
-        "standing": left_standing(history, doubts),
+        "standing": [call.name for call in Account(history, doubts, answers).left()],
         "in_doubt": list(doubts.values()),
         "not_undone": history.names(events.NOT_UNDONE),
         "unloadable": unloadable,
@@ -109,7 +124,50 @@ def _key(name: str) -> str:
     return "saga.name" if name == "saga" else f"saga.{name}"
 
 
-async def _record(execution: WorkflowExecution) -> Record | None:
+def flow_record(store: WorkflowStore) -> Record:
+    follower = store.follower
+    found = ops.get(follower.id, store=store)
+    failed, direction = found.failed_step, found.failed_direction
+    attempts = failed and {
+        events.FORWARD: failed.attempts,
+        events.COMPENSATE: failed.compensation_attempts,
+        events.CONFIRM: failed.confirm_attempts,
+    }
+    return Record(
+        found.id,
+        follower.run.start["name"],
+        found.status,
+        open=not follower.run.is_last,
+        terminated=follower.is_terminated,
+        trigger=found.trigger,
+        failed_step=failed.name if failed else None,
+        failed_direction=direction and str(direction),
+        attempts=attempts[direction] if attempts and direction else None,
+        error=failed.error if failed else None,
+        standing=[step.name for step in found.steps if step.stands],
+        in_doubt=found.in_doubt,
+        not_undone=found.not_undone,
+        unloadable=found.unloadable,
+        overdue=attention.OVERDUE in found.attention,
+        details=found,
+    )
+
+
+async def has_turns(client: Client, id: str) -> bool:
+    """Whether it is a flow or was submitted, so that its workflow's history is its store."""
+    with reaching(id):
+        execution = await describe(client, id)
+    if execution is None:
+        raise unknown(client, id)
+    return execution.workflow_type == FLOW_WORKFLOW
+
+
+async def _record(client: Client, execution: WorkflowExecution) -> Record | None:
+    if execution.workflow_type == FLOW_WORKFLOW:
+        with suppress(UnknownTransaction):  # It has just been deleted.
+            async with following(client, execution.id) as store:
+                return await AWAITING.offload(flow_record, store)
+        return None
     if _key("status") not in execution.raw_info.memo.fields:  # some other workflow
         return None
     memo: Mapping[str, Any] = await execution.memo()
@@ -122,22 +180,25 @@ async def _record(execution: WorkflowExecution) -> Record | None:
 
 
 async def read(client: Client, workflow_id: str) -> Record | None:
-    """What one workflow's memo says, if there is such a workflow."""
+    """What one workflow says, if there is such a workflow."""
     with reaching(workflow_id.removeprefix(DOUBTS_PREFIX)):
         execution = await describe(client, workflow_id)
-    return None if execution is None else await _record(execution)
+    return None if execution is None else await _record(client, execution)
 
 
 def _joined(id: str, own: Record | None, kept: Record | None) -> Record | None:
     """A finished transaction has left its doubts to another workflow, which may outlive it."""
     doubts = kept.in_doubt if kept and kept.open else []
+    left = (kept.standing if kept else []) + doubts
     if own is None:
-        return kept and replace(kept, id=id, open=False, terminated=False, standing=doubts, in_doubt=doubts)
+        return kept and replace(kept, id=id, open=False, terminated=False, standing=left, in_doubt=doubts)
+    if own.details is not None:
+        return own
     closed = own.in_doubt if own.status in FINISHED and not own.open else []
     return replace(
         own,
         in_doubt=list(dict.fromkeys([name for name in own.in_doubt if name not in closed] + doubts)),
-        standing=list(dict.fromkeys([name for name in own.standing if name not in closed] + doubts)),
+        standing=list(dict.fromkeys([name for name in own.standing if name not in closed] + left)),
     )
 
 
@@ -155,19 +216,32 @@ async def get(client: Client, id: str) -> Record:
 
 
 async def find(
-    client: Client, *, attention: bool | None = None, task_queue: str | None = None
+    client: Client, *, attention: bool | None = None, task_queue: str | None = None, search: str = ""
 ) -> list[Record]:
-    """Return the transactions that are unfinished or have a step in doubt. Temporal's list lags a little."""
-    found: dict[str, Record | None] = {}
+    """Return the transactions that are unfinished or need a person. Temporal's list lags a little.
+
+    `search` is any part of an id, in any letter case.
+    """
+    found: dict[str, Record] = {}
     with reaching(None):
         async for execution in client.list_workflows("ExecutionStatus IN ('Running', 'Terminated')"):
-            if task_queue not in (None, execution.task_queue) or not (record := await _record(execution)):
+            id = execution.id.removeprefix(DOUBTS_PREFIX)
+            if task_queue not in (None, execution.task_queue) or search.strip().lower() not in id.lower():
                 continue
-            id = record.id.removeprefix(DOUBTS_PREFIX)
-            if id == record.id and record.open:
-                found.setdefault(id, record)
-            # A reset terminates one run and starts another, so only the latest run can tell.
-            elif id == record.id or record.open:
-                found[id] = await _latest(client, id)
-    unsettled = (one for one in found.values() if one and (one.status not in FINISHED or one.attention))
-    return [record for record in unsettled if attention in (None, bool(record.attention))]
+            record = await _listed(client, execution)
+            is_unsettled = record is not None and (record.status not in FINISHED or record.attention)
+            if record is not None and is_unsettled and attention in (None, bool(record.attention)):
+                found[id] = record
+    return list(found.values())
+
+
+async def _listed(client: Client, execution: WorkflowExecution) -> Record | None:
+    """The transaction that an entry of Temporal's list stands for."""
+    record = await _record(client, execution)
+    if record is None or record.details is not None:
+        return record
+    id = record.id.removeprefix(DOUBTS_PREFIX)
+    if id == record.id and record.open:
+        return _joined(id, record, await read(client, DOUBTS_PREFIX + id))
+    # A reset terminates one run and starts another, so only the latest run can tell.
+    return await _latest(client, id)

@@ -10,15 +10,18 @@ from temporalio.worker import Worker
 from sagadsl.core.errors import UsageError
 from sagadsl.core.options import label
 from sagadsl.temporal.activities import Activities
-from sagadsl.temporal.calling import runnable
+from sagadsl.temporal.flows.turns import Turns
+from sagadsl.temporal.flows.workflow import FlowWorkflow
 from sagadsl.temporal.heartbeats import OwnHeartbeatsOnly
+from sagadsl.temporal.refusals import refuse_options, runnable
 from sagadsl.temporal.workflows import InDoubtWorkflow, SagaWorkflow
 
-WORKFLOWS = (SagaWorkflow, InDoubtWorkflow)  # for temporalio's Replayer
+WORKFLOWS = (SagaWorkflow, FlowWorkflow, InDoubtWorkflow)  # for temporalio's Replayer
 
 
 def worker(client: Client, *, task_queue: str, sagas: Iterable[type], **options: Any) -> Worker:
     """Return a worker for `async with` or `await .run()`. The options are those of temporalio's Worker."""
+    refuse_options(options, "worker")
     definitions = [runnable(cls) for cls in ([sagas] if isinstance(sagas, type) else sagas)]
     if not definitions:
         raise UsageError("sagas= is empty. List the saga classes that this worker serves.")
@@ -38,7 +41,7 @@ def worker(client: Client, *, task_queue: str, sagas: Iterable[type], **options:
         client,
         task_queue=label(task_queue, "task_queue"),
         workflows=WORKFLOWS,
-        activities=[activities.attempt, activities.report],
+        activities=[activities.attempt, activities.report, Turns(client, definitions).turn],
         interceptors=[OwnHeartbeatsOnly(), *options.pop("interceptors", ())],
         **defaults | options,
     )

@@ -14,6 +14,7 @@ from temporalio.exceptions import ApplicationError
 
 from sagadsl.core.actions import CHANGED
 from sagadsl.core.errors import ActionRefused
+from sagadsl.core.standing import Outcome
 from sagadsl.core.status import FAILED, FINISHED, Status
 from sagadsl.temporal.heartbeats import ALIVE
 from sagadsl.temporal.messages import Order, Values
@@ -170,7 +171,10 @@ class InDoubtWorkflow:
     @workflow.update
     def act(self, action: Any) -> None:
         self._steps.remove(action["step"])
-        workflow.upsert_memo({"saga.in_doubt": list(self._steps)})
+        memo = {"saga.in_doubt": list(self._steps)}
+        if action.get("outcome") == Outcome.STANDS:
+            memo["saga.standing"] = [*workflow.memo().get("saga.standing", []), action["step"]]
+        workflow.upsert_memo(memo)
 
     @act.validator
     def _fits(self, action: Any) -> None:

@@ -30,6 +30,7 @@ from sagadsl import (
     ops,
     saga,
     step,
+    temporal,
 )
 from sagadsl.dsl.steps import declared_step
 from sagadsl.sqlalchemy import atomic
@@ -37,6 +38,7 @@ from sagadsl.testing import alone, inject, verify
 from sagadsl.values.encryption import new_key
 from tests.atomic.frameworks import Sqlalchemy
 from tests.support.proxy import Proxy
+from tests.temporal.engines import InTurns
 
 OLD_SCHEMA = """CREATE TABLE sagadsl_barrier (
     step_key  TEXT PRIMARY KEY,
@@ -575,9 +577,7 @@ def test_mistakes_in_calls_are_named_and_write_nothing(books, sessions):
     assert books.entries == []
 
 
-def test_temporal_refuses_an_atomic_step(sessions):
-    from sagadsl.temporal.refusals import refuse_declarations
-
+def test_temporal_refuses_an_atomic_step_without_a_flow(sessions):
     @saga
     class Order(Saga):
         @step
@@ -585,7 +585,23 @@ def test_temporal_refuses_an_atomic_step(sessions):
         def take(self, session): ...
 
     with pytest.raises(DefinitionError, match=r"Order\.take is atomic.*barrier\.enter"):
-        refuse_declarations(Order.__saga__)
+        temporal.worker(None, task_queue="orders", sagas=[Order])
+
+
+@pytest.mark.slow
+async def test_a_flow_on_temporal_undoes_an_atomic_step_whose_reply_was_lost(books, sessions, dev_server):
+    take, engine = paired(sessions, lambda session: 7), InTurns(dev_server.address)
+
+    @saga
+    class Order(Saga):
+        @flow
+        def main(self):
+            take()
+
+    with inject(take, when="after"):
+        async with engine.serving(Order):
+            assert (await engine.rolled_back(Order())).in_doubt == []
+    assert books.entries == ["take", "undo 7"]
 
 
 def test_alone_runs_a_compensation_whose_step_the_test_has_not_run(books, sessions):

@@ -1,7 +1,10 @@
 import pytest
 
+import sagadsl
 from tests.support.modes import Mode
-from tests.temporal.engines import OnTemporal, OwnEngine
+from tests.temporal.engines import InTurns, OnTemporal, OwnEngine, OwnWorker
+
+SLOW = pytest.mark.slow
 
 
 @pytest.fixture
@@ -9,9 +12,31 @@ def on_temporal(dev_server):
     return OnTemporal(dev_server.address)
 
 
-@pytest.fixture(params=["own", "temporal"])
+@pytest.fixture
+def in_turns(dev_server):
+    return InTurns(dev_server.address)
+
+
+def _engine(request, own):
+    if request.param == "postgres":
+        postgres, database = map(request.getfixturevalue, ("postgres", "shared_database"))
+        postgres.execute("DROP SCHEMA IF EXISTS sagadsl CASCADE", database)
+        sagadsl.configure(store=postgres.url(database))
+    return own() if request.param in ("sqlite", "postgres") else request.getfixturevalue(request.param)
+
+
+_ELSEWHERE = [pytest.param("postgres", marks=SLOW), pytest.param("in_turns", marks=SLOW)]
+
+
+@pytest.fixture(params=["sqlite", "on_temporal", *_ELSEWHERE])
 def engine(request):
-    return OwnEngine() if request.param == "own" else request.getfixturevalue("on_temporal")
+    """Each store, and Temporal in both of its ways."""
+    return _engine(request, OwnEngine)
+
+
+@pytest.fixture(params=["sqlite", *_ELSEWHERE])
+def flow_engine(request):
+    return _engine(request, OwnWorker)
 
 
 @pytest.fixture(params=["sync", "async"])

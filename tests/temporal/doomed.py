@@ -9,6 +9,7 @@ from pathlib import Path
 from temporalio import activity
 from temporalio.client import Client
 
+from examples.onboarding.tenant import Onboard
 from examples.trip_booking.trip import Trip
 from sagadsl import Rejected, Saga, current, saga, step, temporal
 from tests.temporal.engines import NO_WAIT
@@ -65,7 +66,7 @@ class ResumedTooLate(Order):
     pass
 
 
-SAGAS = [Trip, Order, Retried, Resumed, ResumedTooLate]
+SAGAS = [Trip, Onboard, Order, Retried, Resumed, ResumedTooLate]
 
 
 async def serve(address, queue):

@@ -1,6 +1,7 @@
 """The library's own engine and Temporal behind one face, so that one test body serves both."""
 
 import asyncio
+import inspect
 import time
 import uuid
 from contextlib import asynccontextmanager, suppress
@@ -12,9 +13,11 @@ from temporalio.converter import DataConverter
 from temporalio.worker import Replayer
 
 import sagadsl
-from sagadsl import Backoff, ops, temporal
+from sagadsl import Backoff, ops, saga, temporal
 from sagadsl.core.status import ACTIVE
 from sagadsl.core.text import type_name
+from sagadsl.engine import settings
+from sagadsl.engine.check import check_unfinished
 
 NO_WAIT = Backoff(base=0)
 WHO = {"reason": "looked into", "actor": "the operator"}
@@ -25,13 +28,15 @@ async def soon(condition, timeout=60):
     deadline = time.monotonic() + timeout
     while True:
         value = condition()
-        if value := (await value if asyncio.iscoroutine(value) else value):
+        if value := (await value if inspect.isawaitable(value) else value):
             return value
         assert time.monotonic() < deadline, f"still false after {timeout} s: {condition}"
         await asyncio.sleep(0.02)
 
 
 class OwnEngine:
+    """It uses the configured store."""
+
     id = "order-1"
 
     @asynccontextmanager
@@ -56,6 +61,11 @@ class OwnEngine:
     async def get(self):
         return ops.get(self.id)
 
+    details = get
+
+    async def standing(self):
+        return [step.name for step in ops.get(self.id).steps if step.stands]
+
     async def act(self, verb, **options):
         return getattr(ops, verb)(self.id, **options, **WHO)
 
@@ -68,6 +78,26 @@ class OwnEngine:
 
         await soon(recovered)
         return ops.get(self.id).status
+
+
+class OwnWorker(OwnEngine):
+    """Whatever is submitted goes to a worker."""
+
+    def serving(self, *sagas):
+        return sagadsl.Worker(poll=0.05)
+
+    async def submit(self, instance, **options):
+        await instance.submit_async(self.id, **options)
+
+    async def result(self, timeout=60):
+        return await saga.handle(self.id).result_async(timeout)
+
+    async def send(self, *message, **options):
+        return await saga.send_async(self.id, *message, **options)
+
+    async def stranded(self):
+        found = check_unfinished(settings.active(), settings.active().open_store())
+        return {header.id: why for header, why in await asyncio.to_thread(list, found) if why}
 
 
 class OnTemporal:
@@ -143,6 +173,9 @@ class OnTemporal:
     async def get(self):
         return await temporal.get(self.client, self.id)
 
+    async def standing(self):
+        return (await self.get()).standing
+
     async def act(self, verb, **options):
         return await getattr(temporal, verb)(self.client, self.id, **options, **WHO)
 
@@ -152,3 +185,33 @@ class OnTemporal:
         ):
             await temporal.wait(self.client, self.id)
         return (await self.get()).status
+
+
+class InTurns(OnTemporal):
+    """Everything is submitted to Temporal, so that even a saga without a flow runs in turns."""
+
+    async def submit(self, instance, **options):
+        await temporal.submit(await self.connect(), instance, self.id, task_queue=self.queue, **options)
+
+    async def run(self, instance, **options):
+        if instance.__saga__.flow is not None:
+            return await super().run(instance, **options)
+        await self.submit(instance, **options)
+        return await temporal.wait(self.client, self.id)
+
+    async def result(self, timeout=60):
+        try:
+            return await temporal.Handle(self.client, self.id).result(timeout)
+        except temporal.RolledBack as ending:
+            raise ending.__cause__ from None
+
+    async def send(self, *message, **options):
+        return await temporal.send(await self.connect(), self.id, *message, **options)
+
+    async def details(self):
+        return (await self.get()).details
+
+    async def stranded(self):
+        listed = self.client.list_workflows
+        await soon(lambda: anext(listed(f"WorkflowId = '{self.id}'"), None))
+        return await temporal.check(self.client, task_queue=self.queue)

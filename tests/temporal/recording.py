@@ -1,4 +1,4 @@
-"""Records the histories that `test_replay` replays: python -m tests.temporal.recording RELEASE
+"""Records the histories that `test_replay` replays: python -m tests.temporal.recording RELEASE [NAME...]
 
 Never record one in place of one that was released.
 """
@@ -6,15 +6,17 @@ Never record one in place of one that was released.
 import asyncio
 import functools
 import json
+import socket
 import sys
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from pathlib import Path
 
-from sagadsl import Backoff, Rejected, SagaError, configure, step
+from sagadsl import Backoff, Rejected, SagaError, configure, flow, step
 from tests.support.temporal import DevServer
-from tests.temporal.engines import OnTemporal
+from tests.temporal.engines import InTurns, OnTemporal
 from tests.temporal.test_same_endings import World, order
+from tests.temporal.test_same_flows import Shop, until, waits_for_payment
 
 HISTORIES = Path(__file__).parent / "histories"
 
@@ -54,6 +56,19 @@ async def pivot_left_out(engine):
     await operate(engine, Order)
 
 
+async def flow_with_waits(engine):
+    """With a message, a timer, and a cancellation."""
+    shop = Shop(lambda order: [flow.sleep(0.2), waits_for_payment(order), flow.sleep("1d")])
+    async with engine.serving(shop.Order, build_id="recorded"):
+        await engine.submit(shop.Order())
+        await engine.send("paid")
+        await until(
+            engine, lambda record: record.status == "suspended" and record.messages[0].state == "received"
+        )
+        await engine.handle.cancel()
+        await engine.settled()
+
+
 def without_local_details(fields):
     fields = {key: value for key, value in fields.items() if key not in ("identity", "stackTrace")}
     if "applicationFailureInfo" in fields:
@@ -67,10 +82,12 @@ def without_local_details(fields):
     return fields
 
 
-async def record(address, release):
+async def record(address, release, *only):
     configure(alert_after_attempts=1)
-    for scenario in (failing_again, forced_in_doubt, past_the_pivot, pivot_left_out):
-        await scenario(engine := OnTemporal(address))
+    for scenario in (failing_again, forced_in_doubt, past_the_pivot, pivot_left_out, flow_with_waits):
+        if only and scenario.__name__ not in only:
+            continue
+        await scenario(engine := (InTurns if scenario is flow_with_waits else OnTemporal)(address))
         [history] = await engine.histories()
         events = json.loads(history.to_json(), object_hook=without_local_details)["events"]
         lines = ",\n".join(json.dumps(event, separators=(",", ":")) for event in events)
@@ -79,8 +96,9 @@ async def record(address, release):
 
 
 if __name__ == "__main__":
+    socket.gethostname = lambda: "recorded"  # An owner's name begins with it.
     server = DevServer()
     try:
-        asyncio.run(record(server.address, sys.argv[1]))
+        asyncio.run(record(server.address, *sys.argv[1:]))
     finally:
         server.stop()

@@ -69,9 +69,11 @@ async def test_an_outage_undoes_no_step_whose_worker_is_alive(on_temporal, dev_s
     assert (calls, alerts) == (["charge", "ship"], [])
 
 
-async def test_a_worker_that_is_heard_from_just_after_its_timeout_keeps_its_step(on_temporal, monkeypatch):
+@pytest.mark.parametrize("way", ["on_temporal", "in_turns"])
+async def test_a_worker_that_is_heard_from_just_after_its_timeout_keeps_its_step(request, way, monkeypatch):
     """Whether a thawed server first sees the heartbeat or its timer is a race, so here the timer wins."""
     sagadsl.configure(lease=LEASE)
+    on_temporal = request.getfixturevalue(way)
     beat, muted = activity.heartbeat, [True]
     monkeypatch.setattr("temporalio.activity.heartbeat", lambda *details: muted or beat(*details))
     Order = held_order(calls := [], go_on := asyncio.Event())

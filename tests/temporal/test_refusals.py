@@ -9,6 +9,7 @@ from temporalio.worker import Worker
 
 import sagadsl
 from sagadsl import DefinitionError, UnknownTransaction, UsageError, flow, saga, step, temporal
+from sagadsl.values.encryption import new_key
 
 
 @saga
@@ -43,7 +44,6 @@ class InMemory(Order):
         (lambda: Order().transaction(), UsageError, "`with` block cannot run on Temporal, nor pause"),
         (lambda: saga.resume("paused"), UsageError, "nor pause"),
         (ForBlocks, DefinitionError, "'amount'.* Only run.* works on Temporal"),
-        (WithFlow, DefinitionError, "WithFlow has the flow 'main', and flows do not run on Temporal"),
         (InMemory, UsageError, "durable=False"),
         (lambda: Order, UsageError, "not the class Order"),
         (object, UsageError, "instance of object"),
@@ -68,9 +68,26 @@ def test_a_worker_refuses_what_it_could_not_serve(sagas, reason):
         temporal.worker(None, task_queue="orders", sagas=sagas)
 
 
-def test_a_worker_refuses_a_flow_by_name():
-    with pytest.raises(DefinitionError, match="WithFlow has the flow 'main'"):
-        temporal.worker(None, task_queue="orders", sagas=[Order, WithFlow])
+@pytest.mark.slow
+async def test_a_step_of_a_flow_cannot_open_a_block(in_turns):
+    class Nested(WithFlow):
+        @step
+        def charge(self):
+            Order().run("inner", independent=True)
+            Order().run()
+
+    async with in_turns.serving(Nested):
+        assert "cannot open a `with` block" in (await in_turns.rolled_back(Nested())).trigger_text
+    assert [record.id for record in sagadsl.ops.find()] == ["inner"]
+
+
+async def test_a_flow_with_once_per_is_refused():
+    class Agent(WithFlow):
+        @step(once_per="call")
+        def charge(self, call=1): ...
+
+    with pytest.raises(DefinitionError, match="charge has once_per="):
+        await temporal.submit(None, Agent(), task_queue="orders")
 
 
 @pytest.mark.slow
@@ -154,12 +171,31 @@ async def test_an_action_needs_a_reason_and_a_transaction(on_temporal):
         ("labels", "takes no labels=.*WorkflowId"),
         ("on_duplicate", "takes no on_duplicate=.*temporal.wait"),
         ("connection", "takes no connection=.*table of your own"),
+        ("keys", "takes no keys=.*PayloadCodec"),
         ("timout", "no option 'timout'.*timeout"),
     ],
 )
-async def test_run_refuses_an_option_by_name(option, instead):
+@pytest.mark.parametrize(("start", "cls"), [("run", Order), ("run", WithFlow), ("submit", WithFlow)])
+async def test_an_option_is_refused_by_name(start, cls, option, instead):
     with pytest.raises(UsageError, match=instead):
-        await temporal.run(None, Order(), task_queue="orders", **{option: "x"})
+        await getattr(temporal, start)(None, cls(), task_queue="orders", **{option: "x"})
+
+
+@pytest.mark.parametrize("given", ["configured", "in the environment"])
+async def test_a_process_with_keys_sends_temporal_nothing_in_clear(given, monkeypatch):
+    if given == "configured":
+        sagadsl.configure(keys=[new_key()])
+    else:
+        monkeypatch.setenv("SAGADSL_KEYS", new_key())
+    with pytest.raises(UsageError, match=r"keys=.*PayloadCodec"):
+        temporal.worker(None, task_queue="orders", sagas=[Order])
+    for call in (
+        temporal.run(None, Order(), task_queue="orders"),
+        temporal.submit(None, WithFlow(), task_queue="orders"),
+        temporal.send(None, "order-1", "paid"),
+    ):
+        with pytest.raises(UsageError, match=r"keys=.*PayloadCodec"):
+            await call
 
 
 def retry_after(error):

@@ -1,4 +1,4 @@
-"""What `run()` does. Every test runs on the library's own engine and on Temporal."""
+"""What `run()` does. Every test runs on SQLite, PostgreSQL and Temporal."""
 
 import asyncio
 import functools

@@ -1,4 +1,4 @@
-"""Pivots, confirms and operators. Every test runs on the library's own engine and on Temporal."""
+"""Pivots, confirms and operators. Every test runs on SQLite, PostgreSQL and Temporal."""
 
 import functools
 
@@ -13,10 +13,12 @@ from sagadsl import (
     CompletionFailed,
     Rejected,
     current,
+    flow,
     saga,
     step,
+    temporal,
 )
-from tests.temporal.engines import NO_WAIT
+from tests.temporal.engines import NO_WAIT, InTurns
 
 
 class World:
@@ -198,6 +200,32 @@ async def test_a_doubt_can_be_resolved_while_the_transaction_is_failed(engine):
         assert (await engine.settled(), (await engine.get()).attention) == ("compensated", [])
 
 
+@pytest.mark.parametrize("broken", [{}, {"release": OSError()}], ids=["finished", "failed"])
+@pytest.mark.parametrize(
+    ("outcome", "stands"), [("stands", True), ("No effect", False), ("undone", False), (None, False)]
+)
+async def test_the_answer_to_a_doubt_says_whether_its_step_stands(engine, broken, outcome, stands):
+    Order = order(World(charge=OSError(), **broken))
+    async with engine.serving(Order):
+        with pytest.raises((OSError, temporal.RolledBack, CompensationExhausted)):
+            await engine.run(Order())
+        assert (await engine.act("resolve", step="charge", outcome=outcome)).in_doubt == []
+        assert ("charge" in await engine.standing()) is stands
+
+
+async def test_a_step_that_was_undone_by_hand_is_retried_only_under_a_new_key(engine):
+    Order = order(world := World(charge=OSError()), pivot=True)
+    async with engine.serving(Order):
+        with pytest.raises(CompletionFailed):
+            await engine.run(Order())
+        world.broken.clear()
+        await engine.act("resolve", step="charge", outcome="undone")
+        with pytest.raises(ActionRefused, match="new key"):
+            await engine.act("retry")
+        await engine.act("retry", new_key=True)
+        assert await engine.settled() == "completed"
+
+
 async def test_each_failure_after_an_action_alerts_again(engine):
     alerts = []
     sagadsl.configure(on_alert=alerts.append)
@@ -277,6 +305,13 @@ async def test_a_caller_is_let_go_after_hand_off_after(engine):
     world = World(ship=Rejected(), refund=OSError())
     backoff = Backoff(base=0.05, factor=1, jitter=False)
     Order = order(world, max_compensation_attempts=None, hand_off_after=0.1, backoff=backoff)
+    if isinstance(engine, InTurns):  # What is submitted has no caller to let go, but a flow that is run does.
+
+        class Order(Order):
+            @flow
+            def main(self):
+                self.reserve(), self.charge(), self.ship()
+
     async with engine.serving(Order):
         with pytest.raises(CompensationPending):
             await engine.run(Order())
@@ -296,4 +331,4 @@ async def test_a_pivot_that_a_decorator_leaves_out_binds_nothing(engine):
 
     async with engine.serving(Order):
         await engine.rolled_back(Order())
-    assert world.calls == ["reserve", "ship", "release"]
+    assert (world.calls, await engine.standing()) == (["reserve", "ship", "release"], [])

@@ -1,0 +1,72 @@
+"""An event loop for the code of an async flow.
+
+Such a flow runs its sync steps inline, and their commits block its loop. The worker's loop must be free to
+make those commits, so the flow gets a loop of its own. Async steps and handlers still run on the worker's,
+to which the application's clients are bound.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent import futures
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from sagadsl.core import threads
+from sagadsl.core.context import Place, inside
+from sagadsl.core.runtime import AWAITING, Awaiting, Outcome, is_awaitable, unwrap
+
+T = TypeVar("T")
+
+
+@contextmanager
+def new_loop() -> Iterator[asyncio.AbstractEventLoop]:
+    loop = asyncio.new_event_loop()
+
+    def run() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop):
+            loop.run_forever()
+
+    threads.start(run, "sagadsl-flow")
+    try:
+        yield loop
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
+
+
+async def on_loop(loop: asyncio.AbstractEventLoop, work: Awaitable[T]) -> T:
+    """Await something on another loop. A cancellation is passed on, and the work's end is waited for."""
+    ended: futures.Future[Outcome] = futures.Future()
+    tasks: list[asyncio.Task[Outcome]] = []
+
+    def start() -> None:
+        tasks.append(task := asyncio.create_task(AWAITING.call(lambda: work)))
+        task.add_done_callback(end)
+
+    def end(task: asyncio.Task[Outcome]) -> None:
+        ended.set_result((None, asyncio.CancelledError()) if task.cancelled() else task.result())
+
+    loop.call_soon_threadsafe(start)
+    outcome = asyncio.wrap_future(ended)
+    while not outcome.done():
+        try:
+            await asyncio.wait([outcome])
+        except asyncio.CancelledError:
+            loop.call_soon_threadsafe(lambda: tasks[0].cancel())
+    return unwrap(outcome.result())  # type: ignore[no-any-return]
+
+
+class AwaitingAtHome(Awaiting):
+    """Awaits the user's code on the worker's loop, unless it is the flow's own."""
+
+    def __init__(self, home: asyncio.AbstractEventLoop) -> None:
+        self._home = home
+
+    async def call(
+        self, function: Callable[[], Any], timeout: float | None = None, threaded: bool = False
+    ) -> Outcome:
+        def call_and_send_home() -> Any:
+            value = function()
+            return on_loop(self._home, value) if is_awaitable(value) else value
+
+        is_flows_own = isinstance(inside.get(), Place)
+        return await super().call(function if is_flows_own else call_and_send_home, timeout, threaded)

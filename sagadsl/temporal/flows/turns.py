@@ -1,0 +1,194 @@
+"""The activity in which a worker runs the library's own recovery on one workflow's store."""
+
+import asyncio
+from collections.abc import Collection
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import Any
+
+from temporalio import activity
+from temporalio.client import Client
+
+from sagadsl import ops
+from sagadsl.core.attention import UNLOADABLE
+from sagadsl.core.definitions import SAGAS, SagaDefinition
+from sagadsl.core.errors import ActionRefused, StoreUnavailable, Unloadable
+from sagadsl.core.runtime import Runtime
+from sagadsl.core.status import FINISHED, OVER, UNDECIDED, Status
+from sagadsl.engine import settings
+from sagadsl.engine.frameworks.temporal import TURN
+from sagadsl.engine.hand_off import release_waiting
+from sagadsl.engine.recovery import Quarantine, Sweep
+from sagadsl.engine.settings import Settings
+from sagadsl.engine.takeover import Takeover
+from sagadsl.store.records import Header
+from sagadsl.temporal.flows import limits, loops
+from sagadsl.temporal.flows.follower import turn_name
+from sagadsl.temporal.flows.store import WorkflowStore, following
+from sagadsl.temporal.flows.workflow import TurnReply
+from sagadsl.temporal.heartbeats import Heart
+from sagadsl.temporal.refusals import unserved
+
+CANCELLED = "The workflow was cancelled."
+TOO_LARGE = f"It has grown too large. {limits.LIMIT}. {limits.ADVICE}"
+FULL = (
+    f"Temporal can hold no more of its history, so nothing more runs. {limits.LIMIT}. Settle its steps by "
+    "hand, and resolve it with force."
+)
+
+
+class Turns:
+    def __init__(self, client: Client, sagas: Collection[SagaDefinition]) -> None:
+        self.sagas = sagas
+        self.quarantine = Quarantine()
+        self._client = client
+        self._derived: tuple[Settings, Settings] | None = None
+
+    def settings_for_async_flows(self) -> Settings:
+        """These are made only when the process's have changed, since each has telemetry of its own."""
+        active = settings.active()
+        if self._derived is None or self._derived[0] is not active:
+            self._derived = active, replace(active, awaiting=loops.AwaitingAtHome(asyncio.get_running_loop()))
+        return self._derived[1]
+
+    @activity.defn(name=TURN)
+    async def turn(self) -> Any:
+        heart = Heart(self._client, activity.info().activity_id)
+        await heart.beat_during(work := asyncio.create_task(self._take_turn(heart)), stoppable=True)
+        reply = work.result()
+        if heart.has_timed_out:
+            await heart.deliver(reply)
+        return reply
+
+    async def _take_turn(self, heart: Heart) -> TurnReply:
+        info = activity.info()
+        name = turn_name(info.workflow_run_id, info.activity_id)
+        async with following(
+            self._client, str(info.workflow_id), name, lambda: not heart.interrupted
+        ) as store:
+            store.follower.saw_time(info.started_time.timestamp())
+            with closing(_Turn(self, store, name)) as turn:
+                return await turn.take()
+
+
+class _Turn(Sweep):
+    """One pass of recovery. What it leaves for later, the workflow's timer brings back."""
+
+    store: WorkflowStore
+    _stuck_at: int | None = None  # the version of the log that this worker could not carry on from
+    _has_heard_cancellation = False
+
+    def __init__(self, worker: Turns, store: WorkflowStore, name: str) -> None:
+        super().__init__(store, worker.quarantine)
+        self._worker = worker
+        self._name = name
+        self._follower = store.follower
+        self._runtime = self.settings.awaiting
+        self._size_before = self._follower.run.size
+
+    async def take(self) -> TurnReply:
+        self._follower.listeners.append(self._stop_if_due)
+        self._stop_if_due()
+        if self._follower.run.turn == self._name:
+            await self._runtime.offload(self.begin_pass)
+            if self._follower.run.is_cancelled:
+                await self._undo_on_cancellation()
+            watchers = [asyncio.create_task(self._undo_on_cancellation()), asyncio.create_task(self._leave())]
+            try:
+                await self._work()
+            finally:
+                for watcher in watchers:
+                    watcher.cancel()
+                await asyncio.gather(*watchers, return_exceptions=True)
+                await self._runtime.offload(release_waiting, self.store)
+            await self.announce(self._runtime)
+        self._follower.close()  # The reply must be about one moment of the history.
+        return await self._runtime.offload(self._reply)
+
+    # Reasons to hand on between two steps, or to undo.
+
+    def _stop_if_due(self) -> None:
+        run = self._follower.run
+        is_long = run.size.since(self._size_before).reaches(limits.LONG) or run.size.reaches(limits.FULL)
+        if is_long or run.turn != self._name:
+            self.stop()
+
+    async def _leave(self) -> None:
+        await activity.wait_for_worker_shutdown()
+        self.stop()
+
+    async def _undo_on_cancellation(self) -> None:
+        await self._follower.until(lambda: self._follower.run.is_cancelled)
+        if self._follower.run.is_cancelled and not self._has_heard_cancellation:
+            await self._runtime.offload(self._undo, CANCELLED)
+            self._has_heard_cancellation = True
+
+    def _undo(self, reason: str) -> None:
+        record = ops.get(self._follower.id, store=self.store)
+        if record.status in UNDECIDED:
+            with suppress(ActionRefused):  # It is past its pivot, or has just been decided.
+                ops.undo(
+                    record.id, reason=reason, actor="Temporal", revision=record.revision, store=self.store
+                )
+            self.begin_pass()
+
+    # The work.
+
+    async def _work(self) -> None:
+        runtime, header = self._runtime, self._follower.header
+        if header.status in OVER:
+            return
+        if self._follower.run.size.reaches(limits.FULL):
+            if len(await runtime.offload(self.store.record)) > limits.MOST_CARRIED:
+                await self.skipped(runtime, header, FULL, True)
+            return
+        if not await runtime.offload(self.store.has_room_for, 0):
+            await runtime.offload(self._undo, TOO_LARGE)
+        saga = None
+        with suppress(Unloadable):  # Recovery meets this too, and knows what to do about it.
+            saga = SAGAS.find(self._follower.run.start["saga"])
+        if saga is not None and saga not in self._worker.sagas:
+            if header.due is not None and header.due <= self.store.now():
+                await self.skipped(runtime, header, unserved(saga), header.status is not Status.QUEUED)
+        elif saga is not None and saga.flow is not None and saga.flow.is_async:
+            self.settings = self._worker.settings_for_async_flows()
+            with loops.new_loop() as loop:
+                await loops.on_loop(loop, self.lane(self.settings.awaiting))
+        else:
+            await self.lane(runtime)
+
+    def postponed(self, takeover: Takeover) -> None:
+        """The header says when it is due again."""
+
+    async def skipped(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
+        self._stuck_at = header.version
+        known = await runtime.offload(self.store.causes, [header.uid], self.settings.alert_after)
+        is_news = (UNLOADABLE, cause) not in [(one.cause, one.detail) for one in known]
+        with suppress(StoreUnavailable):
+            await self.flag(runtime, header, cause, unloadable and is_news)
+
+    # What the workflow does next.
+
+    def _reply(self) -> TurnReply:
+        run, header = self._follower.run, self._follower.header
+        causes = sorted({one.cause for one in self.store.causes([header.uid], self.settings.alert_after)})
+        reply = TurnReply(
+            heard=run.size.signals + self._has_heard_cancellation,
+            memo={"saga.status": str(header.status), "saga.attention": causes or None},
+            due=self._due(header),
+            got_nowhere=header.owner is not None or header.version == self._stuck_at,
+        )
+        if header.status in FINISHED and not causes:
+            reply["ending"] = str(header.status)
+        elif run.size.reaches(limits.LONG) and len(record := self.store.record()) <= limits.MOST_CARRIED:
+            reply["record"] = record
+        elif run.size.reaches(limits.FULL) and UNLOADABLE in causes:  # Even turns would now add too much.
+            reply["due"], reply["got_nowhere"] = None, False
+        return reply
+
+    def _due(self, header: Header) -> float | None:
+        """A long backoff must not put off the alert that a rollback is overdue."""
+        overdue_at = header.since + self.settings.alert_after
+        if header.due is not None and header.status not in UNDECIDED and overdue_at > self.store.now():
+            return min(header.due, overdue_at)
+        return header.due

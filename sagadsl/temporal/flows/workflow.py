@@ -1,0 +1,133 @@
+"""The workflow of a flow. It starts a turn whenever one is due, and does what the turn's reply says."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any, NotRequired, TypedDict
+
+from temporalio import workflow
+from temporalio.common import RawValue, RetryPolicy
+from temporalio.exceptions import ActivityError, ApplicationError
+
+from sagadsl.core.status import Status
+from sagadsl.engine.frameworks.temporal import TURN
+from sagadsl.temporal.heartbeats import ALIVE, Lifeline, last_heartbeat
+
+FLOW_WORKFLOW = "sagadsl.flow"
+LONGEST_TURN = timedelta(days=3650)
+# These are in seconds.
+LONGEST_TIMER = 365 * 86400.0
+FIRST_PAUSE, LONGEST_PAUSE = 0.25, 60.0  # after a turn that got nowhere
+# Temporal repeats a turn that raises, which adds nothing to the history. One that times out may be alive.
+RETRIES = RetryPolicy(
+    maximum_interval=timedelta(seconds=LONGEST_PAUSE), non_retryable_error_types=["TemporalTimeout:Heartbeat"]
+)
+
+
+class Start(TypedDict):
+    """A run's input."""
+
+    saga: list[str]  # its reference
+    name: str
+    lease: float
+    record: str | None  # of the run before
+    command: dict[str, Any] | None  # to be performed first
+
+
+class TurnReply(TypedDict):
+    heard: int  # how many of the run's signals and cancellations the turn has taken into account
+    memo: dict[str, Any]
+    due: float | None  # when the next turn is needed, if no signal comes first
+    got_nowhere: bool
+    ending: NotRequired[str]  # the status with which to close
+    record: NotRequired[str]  # with which to continue as new
+
+
+@workflow.defn(name=FLOW_WORKFLOW, sandboxed=False)
+class FlowWorkflow:
+    def __init__(self) -> None:
+        self._signals = 0
+        self._lifeline = Lifeline()
+        self._main: asyncio.Task[Any] | None = None
+
+    @property
+    def _is_cancelled(self) -> bool:
+        return self._main is not None and self._main.cancelling() > 0
+
+    def _has_news_since(self, reply: TurnReply) -> bool:
+        return self._signals + self._is_cancelled > reply["heard"]
+
+    @workflow.run
+    async def run(self, start: Any) -> None:
+        self._main = asyncio.current_task()
+        while True:
+            # The turns have a task of their own, so a cancellation interrupts nothing. A turn acts on it.
+            turns = asyncio.create_task(self._take_turns(start["lease"]))
+            while not turns.done():
+                with suppress(asyncio.CancelledError):
+                    await workflow.wait_condition(turns.done)
+            # Temporal lets no run end with a signal that it has not been shown, so none is ever lost.
+            if not self._has_news_since(reply := turns.result()):
+                break
+        if "record" in reply:
+            following = start | {"record": reply["record"], "command": None}
+            workflow.continue_as_new(following, memo=dict(workflow.memo()))
+        if reply["ending"] == Status.RESOLVED:
+            raise ApplicationError("An operator resolved it.", type="Resolved", non_retryable=True)
+        if reply["ending"] == Status.COMPENSATED and self._is_cancelled:
+            raise asyncio.CancelledError
+        if reply["ending"] == Status.COMPENSATED:
+            raise ApplicationError("It was rolled back.", type="RolledBack", non_retryable=True)
+
+    async def _take_turns(self, lease: float) -> TurnReply:
+        """Return the reply of the turn that would have this run end."""
+        pause = FIRST_PAUSE
+        while True:
+            if (reply := await self._turn(lease)) is None:
+                await workflow.sleep(FIRST_PAUSE)
+                continue
+            if news := {key: new for key, new in reply["memo"].items() if workflow.memo().get(key) != new}:
+                workflow.upsert_memo(news)
+            if "ending" in reply or "record" in reply:
+                return reply
+            if reply["got_nowhere"]:
+                await self._rest(reply, pause)
+                pause = min(pause * 2, LONGEST_PAUSE)
+            else:
+                due, pause = reply["due"], FIRST_PAUSE
+                await self._rest(reply, None if due is None else min(due - workflow.time(), LONGEST_TIMER))
+
+    async def _rest(self, reply: TurnReply, seconds: float | None) -> None:
+        if not self._has_news_since(reply) and (seconds is None or seconds > 0):
+            timer = None if seconds is None else seconds + 0.001  # The server rounds to milliseconds.
+            with suppress(TimeoutError):
+                await workflow.wait_condition(lambda: self._has_news_since(reply), timeout=timer)
+
+    async def _turn(self, lease: float) -> TurnReply | None:
+        """None means that its worker is gone."""
+        reply: TurnReply | None
+        try:
+            reply = await workflow.execute_activity(
+                TURN,
+                activity_id=self._lifeline.new_ticket(),
+                start_to_close_timeout=LONGEST_TURN,
+                heartbeat_timeout=timedelta(seconds=lease),
+                retry_policy=RETRIES,
+            )
+        except ActivityError as error:
+            reply = None if last_heartbeat(error.cause) is None else await self._lifeline.late_reply(lease)
+        self._lifeline.give_up()
+        return reply
+
+    @workflow.signal(dynamic=True)
+    def count(self, name: str, args: Sequence[RawValue]) -> None:
+        self._signals += 1
+
+    @workflow.update(name=ALIVE)
+    def alive(self, sign: Any) -> None:
+        self._lifeline.hear(sign)
+
+    @alive.validator
+    def _is_awaited(self, sign: Any) -> None:
+        self._lifeline.require_awaited(sign)

@@ -1,0 +1,154 @@
+"""Waiting for a transaction to end. No wait uses an update, of which a workflow takes only ten at a time."""
+
+import asyncio
+import math
+import time
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import Any
+
+from temporalio.client import Client
+
+from sagadsl.core.errors import RecordedError, StillRunning, Unloadable
+from sagadsl.core.history import DONE
+from sagadsl.core.loop import CompensationResult, StepResult
+from sagadsl.core.options import label
+from sagadsl.core.rules import completion_failure
+from sagadsl.core.runtime import AWAITING, unwrap
+from sagadsl.core.status import ACTIVE, FAILED, OVER, UNDECIDED, Status
+from sagadsl.core.times import Duration, seconds
+from sagadsl.engine import settings
+from sagadsl.engine.handle import outcome_of
+from sagadsl.engine.instances import ROOT
+from sagadsl.temporal.flows.store import WorkflowStore, following
+from sagadsl.temporal.messages import Values
+from sagadsl.temporal.outcomes import Outcome, error_for
+from sagadsl.temporal.records import Record, flow_record, get, has_turns, read, situation
+from sagadsl.temporal.server import reaching, unknown
+
+# These are in seconds.
+FIRST_LOOK, LONGEST_LOOK = 0.01, 1.0  # between looks at a memo
+LAST_WORDS = 15.0  # for a worker to send its alerts and close the workflow, once a flow is over
+
+
+class Handle:
+    """A submitted transaction. `temporal.Handle(client, id)` makes one in any process."""
+
+    def __init__(self, client: Client, id: str) -> None:
+        self.id = label(id, "A transaction's id")
+        self._client = client
+
+    def __repr__(self) -> str:
+        return f"<Handle {self.id!r} on Temporal>"
+
+    async def result(self, timeout: Duration | None = None) -> Any:
+        """Wait for the end. Return the flow's result, or each step's by name, or raise as `run` would."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None if timeout is None else seconds(timeout, "timeout", zero=True)):
+                return (await wait(self._client, self.id)).result
+        record = await get(self._client, self.id)
+        if record.status in OVER or record.terminated:
+            return await self.result()
+        raise StillRunning(
+            f"Transaction {self.id!r} is still {record.status}, and its result can be asked for again. "
+            f"{record.unloadable or ''}".rstrip(),
+            saga_id=self.id,
+            status=record.status,
+        )
+
+
+async def wait(client: Client, id: str) -> Outcome[Any]:
+    """Wait for a transaction that has been started, and return or raise as `run` would."""
+    id = label(id, "A transaction's id")
+    if await has_turns(client, id):
+        return await wait_for_flow(client, id, None)
+    return await outcome_of_steps(client, await wait_for_steps(client, id, None))
+
+
+# A workflow whose attempts are activities.
+
+
+async def wait_for_steps(client: Client, id: str, hand_off_after: float | None) -> Record:
+    """A parked workflow has no result to wait on, so this looks at the memo, ever more rarely."""
+    began, leave_at = time.monotonic(), math.inf
+    while True:
+        record, now = await read(client, id), time.monotonic()
+        if record is None:
+            raise unknown(client, id)
+        if not record.open or record.status in FAILED or (now >= leave_at and record.status in ACTIVE):
+            return record
+        if hand_off_after is not None and record.status is not Status.RUNNING:
+            leave_at = min(leave_at, now + hand_off_after)
+        await asyncio.sleep(max(FIRST_LOOK, min((now - began) / 10, LONGEST_LOOK, leave_at - now)))
+
+
+async def outcome_of_steps(client: Client, record: Record) -> Outcome[Any]:
+    handle = client.get_workflow_handle(record.id)
+    with reaching(record.id):
+        if record.status is Status.COMPLETED:
+            return Outcome(record, await handle.result())
+        if record.status is Status.COMPLETING and record.open:
+            return Outcome(record, await handle.query("values"))
+    if record.status is Status.COMPENSATION_FAILED and record.open:
+        step, cause = str(record.failed_step), RecordedError(str(record.error))
+        CompensationResult([StepResult(0, step, "failed", record.attempts or 0, cause)]).raise_if_failed(
+            saga_id=record.id, saga_name=record.saga, trigger=RecordedError(str(record.trigger))
+        )
+    if record.status is Status.COMPLETION_FAILED and record.open:
+        error = RecordedError(record.error or record.trigger or "")
+        raise completion_failure(situation(record).history, record.id, record.saga, error)
+    raise error_for(record)
+
+
+# A workflow of turns.
+
+
+async def wait_for_flow(client: Client, id: str, hand_off_after: float | None) -> Outcome[Any]:
+    async with following(client, id) as store:
+        if hand_off_after is not None:
+            await store.follower.until(lambda: store.follower.header.status not in UNDECIDED)
+            await _at_most(hand_off_after, _until_over(store))
+        if hand_off_after is None or store.follower.header.status in UNDECIDED:
+            await _until_over(store)
+    return await AWAITING.offload(_outcome_of_flow, store)
+
+
+async def _at_most(limit: float, work: Awaitable[None]) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(work, limit)
+
+
+async def _until_over(store: WorkflowStore) -> None:
+    follower = store.follower
+
+    def is_over() -> bool:
+        return follower.header.status in OVER
+
+    def is_parked() -> bool:
+        causes = store.causes([follower.header.uid], settings.active().alert_after)
+        return bool(causes) and not follower.run.is_in_turn
+
+    while True:
+        await follower.until(is_over)
+        await _at_most(LAST_WORDS, follower.until(lambda: not is_over() or is_parked()))
+        if is_over() or follower.run.is_last:  # Otherwise an operator has set it going again.
+            return
+
+
+def _outcome_of_flow(store: WorkflowStore) -> Outcome[Any]:
+    record, [stored] = flow_record(store), store.load_many([store.follower.header])
+    history = stored.replay()
+    if record.terminated or record.status in (Status.RESOLVED, Status.COMPENSATING):
+        raise error_for(record)
+    if record.status is Status.COMPENSATED:
+        cause = None
+        with suppress(Unloadable):  # This process need not have the classes of the error's attributes.
+            _, cause = outcome_of(record.id, history)
+        raise error_for(record, cause)
+    if record.status in FAILED:
+        unwrap(outcome_of(record.id, history))
+    results = [[call.name, call.result] for call in history.calls if call.effect is DONE and call.result]
+    values = Values(saga=stored.states[ROOT].saga, results=results, state=stored.states[ROOT].text)
+    if "flow" in history.opening:
+        values["result"] = history.outcome or "null"
+    return Outcome(record, values)

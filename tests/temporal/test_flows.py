@@ -1,0 +1,345 @@
+"""What is particular to a flow on Temporal: its workers, its workflow, and the limits of a history."""
+
+import asyncio
+import dataclasses
+import os
+import subprocess
+import sys
+import threading
+from base64 import b64encode
+from datetime import timedelta
+from functools import partial
+
+import pytest
+from temporalio.converter import DataConverter
+
+import sagadsl
+from examples.onboarding.cloud import Cloud
+from examples.onboarding.tenant import Onboard
+from examples.onboarding.transport import serving
+from sagadsl import (
+    ActionRefused,
+    Cancelled,
+    NotReceiving,
+    Rejected,
+    StoreUnavailable,
+    UnstorableValue,
+    current,
+    flow,
+    saga,
+    step,
+    temporal,
+)
+from sagadsl.temporal.flows import limits
+from sagadsl.temporal.flows.limits import MIB, Size
+from tests.support.servers import ROOT
+from tests.temporal.engines import soon
+from tests.temporal.test_outages import frozen, reset
+from tests.temporal.test_same_endings import World, order
+from tests.temporal.test_same_flows import Shop, suspended, until, waits_for_payment
+from tests.temporal.test_workflows import Scrambler
+
+pytestmark = pytest.mark.slow
+LEASE = 3
+UNSTICKY = {"max_cached_workflows": 0}
+
+
+@pytest.fixture
+def engine(in_turns):
+    return in_turns
+
+
+def noise(length):
+    """Text that hardly compresses."""
+    return b64encode(os.urandom(length)).decode()[:length]
+
+
+async def events(engine, kind):
+    histories = await engine.histories()
+    return [event for one in histories for event in one.events if event.HasField(f"{kind}_event_attributes")]
+
+
+def held_flow(calls, go_on):
+    @saga
+    class Order:
+        @flow
+        def main(self):
+            return self.charge(), self.ship()
+
+        @step
+        def charge(self):
+            calls.append("charge")
+            assert go_on.wait(100)
+            return "c-1"
+
+        @charge.compensate(tolerant=True)
+        def refund(self, result):
+            calls.append(f"refund {result}")
+
+        @step
+        def ship(self):
+            calls.append("ship")
+
+    return Order
+
+
+# Workers.
+
+
+async def test_the_onboarding_example_runs_unchanged_through_a_sigkill(engine, monkeypatch):
+    sagadsl.configure(lease=LEASE)
+    cloud = Cloud()
+    with serving(cloud.routes()) as url:
+        monkeypatch.setenv("CLOUD_URL", url)
+        await engine.submit(Onboard("acme", check_dns_every="20ms", remind_after="20ms"))
+        cloud.hold_reply("database")
+        command = [sys.executable, "-m", "tests.temporal.doomed", engine.address, engine.queue]
+        with subprocess.Popen(command, cwd=ROOT) as process:
+            try:
+                await soon(lambda: cloud.is_holding)
+            finally:
+                process.kill()
+        cloud.hold_reply(None)
+        async with engine.serving(Onboard):
+            await soon(lambda: "reminder" in cloud.emails("acme"))
+            assert await engine.send("approval", True, key="event-1")
+            assert await engine.result() == "https://acme.example"
+    assert cloud.resources("acme") == ["bucket", "database", "dns record"]
+    assert (cloud.emails("acme"), cloud.activations("acme")) == (
+        ["approval request", "reminder", "welcome"],
+        1,
+    )
+    assert (await engine.workflow_status(), (await engine.get()).attention) == ("COMPLETED", [])
+
+
+async def test_a_waiting_flow_is_a_timer_and_holds_no_activity(engine):
+    shop = Shop(waits_for_payment)
+    async with engine.serving(shop.Order):
+        await engine.submit(shop.Order())
+        [timer] = await soon(lambda: events(engine, "timer_started"))
+    assert 86000 < timer.timer_started_event_attributes.start_to_fire_timeout.seconds <= 86400
+    description = await engine.handle.describe()
+    assert not description.raw_description.pending_activities
+    assert await description.memo() == {"saga.name": "Order", "saga.status": "suspended"}
+    find = partial(temporal.find, engine.client, task_queue=engine.queue)
+    [record] = await soon(lambda: find(search=engine.id[-9:].upper()))
+    assert (record.status, await find(search="another"), await find(attention=True)) == ("suspended", [], [])
+
+
+async def test_a_worker_that_shuts_down_hands_the_flow_on_between_two_steps(engine):
+    Order = held_flow(calls := [], go_on := threading.Event())
+    await engine.submit(Order())
+    async with engine.serving(Order, graceful_shutdown_timeout=timedelta(0), **UNSTICKY):
+        await soon(lambda: calls)
+        asyncio.get_running_loop().call_later(1, go_on.set)
+    async with engine.serving(Order):
+        assert await engine.result() == ("c-1", None)
+    assert calls == ["charge", "ship"]
+
+
+async def test_a_worker_that_does_not_serve_the_saga_leaves_it_to_another(engine):
+    shop = Shop(lambda order: order.take("a"))
+    await engine.submit(shop.Order())
+    async with engine.serving(Onboard, **UNSTICKY):
+        await soon(lambda: events(engine, "timer_started"))
+    assert (shop.calls, (await engine.get()).status) == ([], "queued")
+    async with engine.serving(shop.Order):
+        assert await engine.result() == "a"
+
+
+async def test_an_outage_interrupts_no_step(engine, dev_server):
+    sagadsl.configure(lease=LEASE, on_alert=(alerts := []).append)
+    Order = held_flow(calls := [], go_on := threading.Event())
+    async with engine.serving(Order):
+        await engine.submit(Order())
+        await soon(lambda: calls)
+        with frozen(dev_server):
+            go_on.set()
+            await asyncio.sleep(LEASE + 0.5)
+        assert await engine.result() == ("c-1", None)
+    assert (calls, alerts) == (["charge", "ship"], [])
+
+
+async def test_a_step_that_lands_after_its_workflow_has_closed_is_listed(engine, monkeypatch):
+    sagadsl.configure(lease=LEASE, on_alert=(alerts := []).append)
+    Order = held_flow(calls := [], go_on := threading.Event())
+    async with engine.serving(Order):
+        with monkeypatch.context() as muting:
+            muting.setattr("temporalio.activity.heartbeat", lambda *details: None)
+            muting.setattr("sagadsl.temporal.heartbeats.Heart._note_cancellation", lambda self: None)
+            await engine.submit(Order())
+            with pytest.raises(sagadsl.Interrupted):
+                await engine.result()
+        assert await engine.workflow_status() == "FAILED"
+        go_on.set()
+        await soon(lambda: alerts)
+        assert (await engine.get()).in_doubt == ["charge"]
+        assert await engine.workflow_status() == "RUNNING"
+    assert (calls, alerts[0].cause) == (["charge", "refund None"], "late_outcome")
+
+
+# The workflow.
+
+
+@pytest.mark.parametrize("when", ["queued", "in a step", "waiting"])
+async def test_cancelling_the_workflow_undoes_the_flow(engine, when):
+    calls, go_on = [], threading.Event()
+
+    class Order(held_flow(calls, go_on)):
+        def main(self):
+            self.charge()
+            flow.sleep("1d")
+
+    await engine.submit(Order())
+    if when == "queued":
+        await engine.handle.cancel()
+    async with engine.serving(Order):
+        if when == "in a step":
+            await soon(lambda: calls)
+            await engine.handle.cancel()
+            await until(engine, lambda record: record.undo_pending)
+        go_on.set()
+        if when == "waiting":
+            await suspended(engine)
+            await engine.handle.cancel()
+        with pytest.raises(Cancelled, match="workflow was cancelled"):
+            await engine.result()
+    assert calls == ([] if when == "queued" else ["charge", "refund c-1"])
+    assert await engine.workflow_status() == "CANCELED"
+
+
+async def test_terminating_undoes_nothing_and_names_what_is_left(engine):
+    shop = Shop(waits_for_payment)
+    async with engine.serving(shop.Order):
+        await engine.submit(shop.Order())
+        await suspended(engine)
+        await engine.send("gift")
+        await engine.handle.terminate()
+        with pytest.raises(temporal.Stopped, match="terminated while suspended") as caught:
+            await engine.result()
+    assert (caught.value.standing, shop.calls) == (["take"], ["stock"])
+    [record] = await soon(lambda: temporal.find(engine.client, attention=True, task_queue=engine.queue))
+    assert record.attention == ["terminated", "unreceived"]
+    with pytest.raises(NotReceiving, match="terminated"):
+        await engine.send("paid")
+    with pytest.raises(ActionRefused, match="terminated"):
+        await engine.act("undo")
+
+
+async def test_a_reset_and_a_strange_signal_repeat_nothing(engine):
+    shop = Shop(waits_for_payment)
+    async with engine.serving(shop.Order):
+        await engine.submit(shop.Order())
+        await suspended(engine)
+        await engine.handle.signal("paid", "by hand")
+        await reset(engine)
+        await engine.send("paid", 5)
+        assert await engine.result() == 5
+    assert shop.calls == ["stock"]
+
+
+async def test_steps_that_are_activities_take_no_message_and_no_undo(on_temporal):
+    Order = order(World())
+    async with on_temporal.serving(Order):
+        await on_temporal.run(Order())
+    with pytest.raises(NotReceiving, match="no flow"):
+        await temporal.send(on_temporal.client, on_temporal.id, "paid")
+    with pytest.raises(ActionRefused, match="cancel its workflow"):
+        await on_temporal.act("undo")
+
+
+async def test_secrets_stay_inside_payloads(engine):
+    engine.converter = dataclasses.replace(DataConverter.default, payload_codec=Scrambler())
+    secret = "hunter" + "2"
+    shop = Shop(lambda order: order.take(flow.receive("password", timeout=None)))
+    shop.broken[secret] = Rejected(secret)
+    async with engine.serving(shop.Order):
+        await engine.submit(shop.Order())
+        await engine.send("password", secret)
+        with pytest.raises(Rejected, match=secret):
+            await engine.result()
+    [history] = await engine.histories()
+    assert not any(secret.encode() in event.SerializeToString() for event in history.events)
+
+
+# Limits.
+
+
+async def test_a_long_flow_goes_on_in_new_runs_and_loses_no_message(engine, monkeypatch):
+    monkeypatch.setattr(limits, "LONG", Size(30, 1000, MIB))
+    shop = Shop(lambda order: [order.take(flow.receive("item", timeout=None)) for _ in range(12)])
+
+    async def send(number):
+        return [await engine.send("item", number, key=number) for _ in range(2)]
+
+    async with engine.serving(shop.Order):
+        await engine.submit(shop.Order())
+        for first in range(0, 12, 4):
+            assert await asyncio.gather(*map(send, range(first, first + 4))) == [[True, False]] * 4
+        assert await engine.result() == shop.calls
+    assert sorted(shop.calls) == list(range(12))
+    assert len(await engine.histories()) > 2
+
+
+def bulky(calls, length, pivot=False):
+    @saga
+    class Export:
+        @flow
+        def main(self):
+            for _ in range(20):
+                self.dump()
+
+        @step(pivot=pivot)
+        def dump(self):
+            calls.append(current().key)
+            return noise(length)
+
+        @dump.compensate
+        def delete(self, result):
+            assert len(result) == length
+            calls.remove(current().step_key)
+
+    return Export
+
+
+@pytest.mark.parametrize(("length", "steps"), [(400_000, 3), (3_000_000, 1)])
+async def test_a_flow_that_outgrows_its_record_takes_no_further_step_and_is_undone(engine, length, steps):
+    Export = bulky(calls := [], length)
+    async with engine.serving(Export):
+        await engine.submit(Export())
+        with pytest.raises(Cancelled, match="record may take 1 MiB"):
+            await engine.result()
+    assert (calls, len((await engine.details()).steps), (await engine.get()).attention) == ([], steps, [])
+
+
+async def test_past_its_pivot_it_goes_on_until_the_history_is_full_and_is_then_listed(engine, monkeypatch):
+    monkeypatch.setattr(limits, "FULL", limits.FULL._replace(bytes=2 * MIB))
+    sagadsl.configure(on_alert=(alerts := []).append)
+    Export = bulky(calls := [], 1_600_000, pivot=True)
+    async with engine.serving(Export):
+        await engine.submit(Export())
+        await soon(lambda: alerts)
+        assert (len(calls), alerts[0].cause) == (2, "unloadable") and "no more of its history" in alerts[
+            0
+        ].detail
+        await engine.act("resolve", force=True)
+        with pytest.raises(temporal.Stopped):
+            await engine.result()
+
+
+async def test_what_would_not_fit_is_refused_before_it_is_sent(engine, monkeypatch):
+    shop = Shop(waits_for_payment)
+    large = shop.Order()
+    large.notes = noise(MIB)
+    with pytest.raises(UnstorableValue, match="1 MiB"):
+        await engine.submit(large)
+    await engine.submit(shop.Order())
+    assert await engine.send("paid", first := noise(600_000), key="first")
+    with pytest.raises(UnstorableValue, match="'paid' does not fit"):
+        await engine.send("paid", noise(600_000))
+    assert not await engine.send("paid", first, key="first")
+    with monkeypatch.context() as patch, pytest.raises(StoreUnavailable, match="send it again later"):
+        patch.setattr(limits, "CROWDED", limits.CROWDED._replace(signals=1))
+        await engine.send("paid")
+    async with engine.serving(shop.Order):
+        assert await engine.result() == first

@@ -166,7 +166,7 @@ class ActivityAttempt(Host):
         inside.reset(token)
         cut_short = error is not None and frameworks.was_cut_short(error)
         rejected = error is not None and forward and not cut_short and self.step.is_rejection(error)
-        self.observer.end_attempt(attempt, begun, error, rejected)
+        self.observer.end_attempt(attempt, begun, error, rejected, self._request.get("past_pivot", False))
         if error is None and forward:
             self._record_result(value)
         else:

@@ -55,6 +55,7 @@ class Request(TypedDict):
     room: int  # for this call's arguments and result, and the state
     deadline: float | None
     start_by: float | None
+    past_pivot: NotRequired[bool]
     ticket: NotRequired[str]  # see `heartbeats`
 
 

@@ -337,6 +337,7 @@ class WorkflowProcedure(Rules):
             room=messages.MAX_RECORDED - sum(messages.size(c.arguments, c.result) for c in others),
             deadline=notes.deadline if running else None,
             start_by=min(limits, default=None),
+            past_pivot=self.history.past_pivot,
             ticket=self.lifeline.new_ticket(),
         )
 

@@ -3,6 +3,9 @@
 import functools
 
 import pytest
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 import sagadsl
 from sagadsl import (
@@ -224,6 +227,28 @@ async def test_a_step_that_was_undone_by_hand_is_retried_only_under_a_new_key(en
             await engine.act("retry")
         await engine.act("retry", new_key=True)
         assert await engine.settled() == "completed"
+
+
+@pytest.mark.slow
+async def test_the_span_of_an_unknown_outcome_past_the_pivot_says_that_it_is_in_doubt(engine):
+    spans, provider = InMemorySpanExporter(), TracerProvider()
+    provider.add_span_processor(SimpleSpanProcessor(spans))
+    sagadsl.configure(tracer_provider=provider)
+
+    class Order(order(World(), pivot=True)):
+        @step
+        def ship(self):
+            raise OSError
+
+        @ship.compensate(tolerant=True)
+        def recall(self): ...
+
+    async with engine.serving(Order):
+        with pytest.raises(CompletionFailed):
+            await engine.run(Order())
+    assert {s.attributes["saga.in_doubt"] for s in spans.get_finished_spans() if s.name == "step ship"} == {
+        True
+    }
 
 
 async def test_each_failure_after_an_action_alerts_again(engine):

@@ -4,6 +4,7 @@ The seed fixes the order of the faults and each transaction's plan; timing is le
 """
 
 import argparse
+import json
 import math
 import os
 import random
@@ -19,13 +20,17 @@ from pathlib import Path
 
 import psycopg
 
-from chaos.ledger import UNFINISHED, Ledger, Record, judge
+from chaos.ledger import SECRET, UNFINISHED, Ledger, Record, judge
+from tests.store.standby import Standby, remove
 from tests.support.proxy import Proxy
 from tests.support.servers import ROOT, Postgres
 
 LEASE = 1.5
 SLOTS = [(role, style) for role in ("producer", "producer", "worker") for style in ("blocking", "async")]
-ROUND = ["kill"] * 3 + ["freeze"] * 3 + ["drop_replies"] * 3 + ["restart"]  # shuffled, again and again
+ROUND = ["kill"] * 3 + ["freeze"] * 3 + ["drop_replies"] * 2 + ["interrupt", "rekey"]
+ROUNDS = [[*ROUND, "restart"], [*ROUND, "promote"]]  # in turns, and each is shuffled
+# Every process has both, and every other one writes under the second.
+KEYS = [os.urandom(32).hex() for _ in range(2)]
 
 
 class Process:
@@ -42,8 +47,10 @@ class Process:
 
 
 class Chaos:
-    def __init__(self, options, folder, postgres, proxy):
+    def __init__(self, options, folder, postgres, proxy, stack):
         self.options, self.folder, self.postgres, self.proxy = options, folder, postgres, proxy
+        self.stack = stack  # removes the servers at the end
+        self.rekeying, self.in_clear = None, set()
         self.random = random.Random(options.seed)
         self.database = postgres.new_database()
         self.ledger, self.lines = Ledger(folder / "ledger"), []
@@ -54,6 +61,7 @@ class Chaos:
         self.deadline = time.monotonic() + options.limit
         self.environment = os.environ | {
             "SAGADSL_STORE": proxy.url(self.database),
+            "SAGADSL_KEYS": ",".join(KEYS),
             "CHAOS_LEDGER": str(folder / "ledger"),
             "CHAOS_SEED": str(options.seed),
             "CHAOS_LEASE": str(LEASE),
@@ -62,7 +70,8 @@ class Chaos:
 
     def start(self, slot):
         self.lives += 1
-        self.processes.append(Process(f"{slot[0]}{self.lives}", slot, self.environment, self.folder))
+        environment = self.environment | {"SAGADSL_KEYS": ",".join(KEYS if self.lives % 2 else KEYS[::-1])}
+        self.processes.append(Process(f"{slot[0]}{self.lives}", slot, environment, self.folder))
 
     def tend(self):
         """Read the ledger, wake and retire processes whose time has come, and replace those that ended."""
@@ -152,13 +161,56 @@ class Chaos:
             finally:
                 self.postgres.control("start")
 
+    def interrupt(self):
+        def targets():
+            return [p for p in self.processes if p.slot == SLOTS[0] and p.ready and not p.retire_at]
+
+        for _ in range(15):
+            for process in self.until(targets, "a blocking producer"):
+                process.child.send_signal(signal.SIGUSR1)
+            time.sleep(self.random.uniform(0.005, 0.04))
+
+    def rekey(self):
+        """It runs beside the faults that follow, so it may well fail. Only the last one is judged."""
+        if self.rekeying is None or self.rekeying.poll() is not None:
+            self.look_for_the_secret()  # A rekey would cover it up.
+            with open(self.folder / "rekey.json", "w") as out, open(self.folder / "rekey.log", "a") as log:
+                command = [sys.executable, "-m", "sagadsl", "rekey", "--json"]
+                self.rekeying = subprocess.Popen(
+                    command, cwd=ROOT, env=self.environment, stdout=out, stderr=log
+                )
+
+    def promote(self):
+        """Lose the server for good, and go on with a synchronous standby."""
+        primary = self.postgres
+        self.stack.callback(remove, standby := Standby(primary))
+        self.until(
+            lambda: standby.execute("SELECT 1 FROM pg_stat_wal_receiver WHERE status = 'streaming'"),
+            "a standby",
+        )
+        with standby.frozen():
+            primary.execute("ALTER SYSTEM SET synchronous_standby_names = '*'")
+            primary.control("reload")
+            waiting = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+            self.until(lambda: primary.execute(waiting), "commits to wait for the standby")
+        # Once this has been committed, the standby also has all from before it was synchronous.
+        primary.execute("SELECT pg_logical_emit_message(true, 'chaos', '')")
+        self.pause(0.3)
+        with standby.stopped():  # What is not flushed in this time is lost.
+            time.sleep(0.2)
+            remove(primary)
+        standby.control("promote")
+        self.postgres = standby
+        self.proxy.lead_to(standby)
+
     def run(self):
         transactions, faults = self.options.transactions, self.options.faults
         for slot in SLOTS:
             self.start(slot)
         plan = []
         while len(plan) < faults:
-            plan += self.random.sample(ROUND, len(ROUND))
+            for kinds in ROUNDS:
+                plan += self.random.sample(kinds, len(kinds))
         for number, fault in enumerate(plan[:faults], 1):
             share = transactions * number / faults
             self.until(lambda share=share: len(self.begun) >= share, "transactions")
@@ -172,11 +224,15 @@ class Chaos:
         self.roles.remove("worker")
         self.until(lambda: not self.processes, "the workers to stop")
         self.tend()
+        if self.rekeying is not None:
+            self.rekeying.wait()
+        self.rekey()
+        self.rekeying.wait()
 
     def stop(self):
-        for process in self.processes:
-            process.child.kill()
-            process.child.wait()
+        for child in filter(None, [self.rekeying, *(process.child for process in self.processes)]):
+            child.kill()
+            child.wait()
 
     def query(self, sql):
         return self.postgres.execute(sql, self.database)
@@ -187,23 +243,44 @@ class Chaos:
                 AND uid NOT IN (SELECT uid FROM sagadsl.saga_flags WHERE cause = 'unloadable')"""
         )
 
+    def look_for_the_secret(self):
+        self.in_clear.update(
+            self.query(
+                f"""SELECT id FROM sagadsl.saga_transactions WHERE uid IN (
+                        SELECT uid FROM sagadsl.saga_log WHERE events LIKE '%{SECRET}%'
+                        UNION SELECT uid FROM sagadsl.saga_messages WHERE value LIKE '%{SECRET}%')"""
+            )
+        )
+
+    def broken_secrecy(self):
+        unreadable = json.loads((self.folder / "rekey.json").read_text())["unreadable"]
+        return [
+            *(f"{id} (any): it was stored in clear" for (id,) in self.in_clear),
+            *(f"{id} (any): it cannot be decrypted" for id in unreadable),
+        ]
+
     def verdict(self):
         rows = self.query(
             """SELECT id, status,
-                      ARRAY(SELECT detail::json #>> '{}' FROM sagadsl.saga_flags f WHERE f.uid = t.uid)
+                      ARRAY(SELECT detail::json #>> '{}' FROM sagadsl.saga_flags f
+                            WHERE f.uid = t.uid AND cause IN ('in_doubt', 'late_outcome')),
+                      ARRAY(SELECT key FROM sagadsl.saga_flags f JOIN sagadsl.saga_messages m USING (uid)
+                            WHERE uid = t.uid AND cause = 'unreceived' AND step = number)
                FROM sagadsl.saga_transactions t"""
         )
-        fates, broken = judge(
-            self.lines, {id: Record(status, frozenset(steps)) for id, status, steps in rows}
-        )
+        records = {id: Record(status, *map(frozenset, lists)) for id, status, *lists in rows}
+        fates, broken = judge(self.lines, records)
+        broken += self.broken_secrecy()
         [(orphans, late)] = self.query(
-            """SELECT count(DISTINCT uid) FILTER (WHERE events LIKE '%process died%'),
-                      count(DISTINCT uid) FILTER (WHERE events LIKE 'late_outcome%')
+            """SELECT count(DISTINCT uid) FILTER (WHERE events LIKE '%"dead":%'),
+                      count(DISTINCT uid) FILTER (WHERE seq < 0 AND events LIKE '%late_outcome%')
                FROM sagadsl.saga_log"""
         )
         show("faults", self.faults, f"; {self.proxy.dropped} replies dropped")
-        show("transactions", Counter(status for _, status, _ in rows))
-        print(f"ended for a lost owner: {orphans}; with a late outcome: {late}")
+        show("transactions", Counter(record.status for record in records.values()))
+        print(f"taken from a lost owner: {orphans}; with a late outcome: {late}")
+        verbs = ("submitted", "locks", "sent", "refused", "cancelled", "interrupted")
+        show("requests", Counter(line.verb for line in self.lines if line.verb in verbs))
         show("effects", fates)
         examples = {fault.partition(" ")[2]: fault for fault in broken}  # one of each kind
         print(f"broken promises: {len(broken)}", *examples.values(), sep="\n  ")
@@ -219,18 +296,18 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--transactions", type=int, default=10_000, help="at least so many")
     parser.add_argument("--faults", type=int, default=100)
-    parser.add_argument("--short", action="store_true", help="1,000 transactions and 20 faults")
+    parser.add_argument("--short", action="store_true", help="1,000 transactions and 22 faults")
     parser.add_argument("--limit", type=float, default=900, help="seconds, after which the run fails")
     parser.add_argument("--without-fencing", action="store_true", help="remove fencing, so the run must fail")
     options = parser.parse_args()
     if options.short:
-        options.transactions, options.faults = 1_000, 20
+        options.transactions, options.faults = 1_000, 22
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Terminated."))
     folder, began = Path(tempfile.mkdtemp(prefix="sagadsl-chaos-")), time.monotonic()
     with ExitStack() as stack:
-        stack.callback((postgres := Postgres()).stop)
+        stack.callback(remove, postgres := Postgres())
         stack.callback((proxy := Proxy(postgres)).close)
-        stack.callback((chaos := Chaos(options, folder, postgres, proxy)).stop)
+        stack.callback((chaos := Chaos(options, folder, postgres, proxy, stack)).stop)
         chaos.run()
         print(f"seed {options.seed}, {time.monotonic() - began:.0f} s")
         if chaos.verdict():

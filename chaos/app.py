@@ -3,171 +3,40 @@
 import asyncio
 import itertools
 import os
-import random
 import signal
 import sys
 import threading
-import time
-from dataclasses import dataclass
 
 import sagadsl
-from chaos.ledger import STEPS, Ledger
-from sagadsl import Backoff, Rejected, Saga, current, saga, step
+from chaos.orders import Purchase
+from chaos.sagas import KINDS, MODES, ledger
 from sagadsl.store.location import shared_store
-from tests.support.modes import Mode
 
-BACKOFF = Backoff(base=0.05, cap=0.5)
-KINDS = {
-    "plain": {},
-    "held": {},  # try, confirm, cancel
-    "forward": {"resume_within": 600},
-    "pivot": {},
-    "endless": {"max_compensation_attempts": None, "hand_off_after": 0.05},
-}
 AT_ONCE = 6  # transactions in one producer
 
-ledger = Ledger(os.environ["CHAOS_LEDGER"])
 stopping = threading.Event()
 
 
-class Declined(Rejected):
-    pass
+class TimeLimit(Exception):
+    """What SIGUSR1 raises in the main thread of a blocking producer, once for each job at most."""
 
+    job = None  # the id of the transaction that it would strike
 
-class Outage(Exception):
-    pass
+    @classmethod
+    def strike(cls, number, frame):
+        job, cls.job = cls.job, None
+        if job is not None:
+            ledger.add("interrupted", job)
+            raise cls
 
-
-def travel():
-    """The way to a service and back, which gives faults time to strike on either side of an effect."""
-    time.sleep(random.uniform(0, 0.004))
-
-
-def define(kind, mode):
-    @saga(name=f"{kind}-{'async' if mode.is_async else 'blocking'}", backoff=BACKOFF, **KINDS[kind])
-    @dataclass
-    class Order(Saga):
-        failing: str | None  # the step that fails
-        how: str  # rejected, before its effect, or after
-        bad_undos: int  # how many attempts of each compensation fail
-
-        def do(self, role="plain"):
-            now = current()
-            how = self.how if now.step == self.failing else None
-            if how in ("rejected", "before"):
-                raise Declined if how == "rejected" else Outage
-            travel()
-            ledger.add("do", now.id, now.step, now.key, role)
-            travel()
-            if how == "after":
-                raise Outage
-            return now.key
-
-        def undo(self, verb, name, key):
-            if current().attempt <= self.bad_undos:
-                raise Outage
-            travel()
-            ledger.add(verb, current().id, name, key)
-            travel()
-
-        @step
-        @mode.function
-        def reserve(self):
-            return self.do("held" if kind == "held" else "plain")
-
-        @reserve.compensate(tolerant=True)
-        @mode.function
-        def release(self):
-            self.undo("undo_if_done", "reserve", current().step_key)
-
-        if kind == "held":
-
-            @reserve.confirm
-            @mode.function
-            def keep(self, receipt):
-                travel()
-                ledger.add("confirm", current().id, "reserve", receipt)
-
-        @step(pivot=kind == "pivot")
-        @mode.function
-        def charge(self):
-            return self.do("pivot" if kind == "pivot" else "plain")
-
-        if kind != "pivot":
-
-            @charge.compensate
-            @mode.function
-            def refund(self, receipt):
-                self.undo("undo", "charge", receipt)
-
-        @step
-        @mode.function
-        def ship(self):
-            return self.do()
-
-        @ship.compensate(tolerant=True)
-        @mode.function
-        def recall(self):
-            self.undo("undo_if_done", "ship", current().step_key)
-
-    return Order
-
-
-MODES = [Mode(is_async=False), Mode(is_async=True)]
-SAGAS = {(kind, mode): define(kind, mode) for kind in KINDS for mode in MODES}
-
-
-async def as_script(mode, order, id):
-    return (await mode.run(order, id=id)).status
-
-
-async def as_block(mode, order, id):
-    async with mode.block(order.transaction(id=id)) as tx:
-        for name in STEPS:
-            await mode.result(getattr(order, name)())
-    return tx.status
-
-
-async def left_paused(mode, order, id):
-    async with mode.block(order.transaction(id=id)) as tx:
-        await mode.result(order.reserve())
-        tx.pause(timeout=1)
-    return tx.status
-
-
-async def paused_and_resumed(mode, order, id):
-    await left_paused(mode, order, id)
-    async with mode.block(saga.resume(id)) as tx:
-        for name in STEPS[1:]:
-            await mode.result(getattr(tx.saga, name)())
-    return tx.status
-
-
-async def place_order(mode, id):
-    plan = random.Random(f"{os.environ['CHAOS_SEED']}/{id}")
-    kind = plan.choice(list(KINDS))
-    order = SAGAS[kind, mode](
-        failing=plan.choice(STEPS) if plan.random() < 0.3 else None,
-        how=plan.choices(["rejected", "before", "after"], [8, 1, 1])[0],
-        bad_undos=plan.choices([0, 2, 6], [85, 14, 1])[0],
-    )
-    ways = [as_script, as_block, paused_and_resumed, left_paused]
-    way = as_script if kind in ("forward", "pivot") else plan.choices(ways, [4, 4, 2, 1])[0]
-    try:
-        told = await way(mode, order, id)
-    except (Declined, Outage):
-        told = "compensated"
-    except sagadsl.CompensationExhausted:
-        told = "compensation_failed"
-    except sagadsl.CompletionFailed:
-        told = "completion_failed"
-    except sagadsl.Unloadable:
-        told = "damaged"  # which is no status, so the judge objects
-    except (sagadsl.CompensationPending, sagadsl.NotPaused, sagadsl.OwnershipLost, sagadsl.StoreUnavailable):
-        return  # these promise no outcome
-    if told not in ("paused", "completing"):
-        sure = order.failing is None or order.how == "rejected"
-        ledger.add("told", id, told, "-", "sure" if sure else "unsure")
+    @classmethod
+    def run(cls, purchase):
+        try:
+            cls.job = purchase.id
+            purchase.place_under_a_time_limit()
+            cls.job = None
+        except cls:
+            pass
 
 
 def wait_for_sigterm():
@@ -180,15 +49,17 @@ async def produce(mode, name):
 
     async def keep_ordering():
         while not stopping.is_set():
-            await place_order(mode, f"{name}-{next(numbers)}")
+            await Purchase(mode, f"{name}-{next(numbers)}").place()
 
     if mode.is_async:
         await asyncio.gather(*(keep_ordering() for _ in range(AT_ONCE)))
         return
-    threads = [threading.Thread(target=mode.drive, args=(keep_ordering(),)) for _ in range(AT_ONCE)]
+    threads = [threading.Thread(target=mode.drive, args=(keep_ordering(),)) for _ in range(AT_ONCE - 1)]
     for thread in threads:
         thread.start()
-    wait_for_sigterm()
+    kinds = [kind for kind in KINDS if kind != "flow"]  # Most signals would find a flow asleep.
+    while not stopping.is_set():
+        TimeLimit.run(Purchase(mode, f"{name}-{next(numbers)}", kinds))
     for thread in threads:
         thread.join()
 
@@ -214,6 +85,7 @@ def remove_fencing(store):
 
 def main(name, role, style):
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    signal.signal(signal.SIGUSR1, TimeLimit.strike)
     threading.excepthook = lambda failure: (sys.excepthook(*failure[:3]), os._exit(1))
     store = shared_store(os.environ["SAGADSL_STORE"])
     if os.environ["CHAOS_FENCING"] == "off":

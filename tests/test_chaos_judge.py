@@ -45,11 +45,41 @@ def test_effects_that_stand_are_undone_or_are_listed_pass(story, record, fates):
         ("do reserve r held, do charge c, do ship s", ["completed"], "unconfirmed"),
         ("do reserve r, told completed, undo reserve r", ["compensated"], "was told"),
         ("do reserve r, told compensated - sure", ["compensated", "reserve"], "every outcome was known"),
+        ("submitted", [None], "not in the store"),
+        ("told absent", ["compensated"], "was told"),
+        (f"{ALL_DONE}, cancelled", ["completed"], "undo was granted"),
+        ("sent one, sent two, got one", ["compensated"], "vanished"),
+        ("refused one, got one", ["compensated"], "was refused"),
     ],
 )
 def test_each_broken_promise_is_found(story, record, fault):
     [found] = verdict(story, *record)[1]
     assert fault in found
+
+
+def test_a_message_may_be_received_or_listed():
+    lines = [Line("sent", "a", "one"), Line("sent", "a", "two"), Line("got", "a", "one")]
+    assert judge(lines, {"a": Record("compensated", unreceived=frozenset({"two"}))})[1] == []
+
+
+@pytest.mark.parametrize(
+    ("story", "status", "is_shared"),
+    [
+        ("a do reserve, a undo_if_done reserve, b", "compensated", False),
+        ("a do reserve, a undo_if_done reserve, b, a undo_if_done reserve", "compensated", False),
+        ("a do reserve, b, a undo_if_done reserve", "compensated", True),
+        ("a do reserve, a do charge, b, a do ship", "completed", True),
+        ("a do reserve, b", "compensation_failed", True),
+        ("b, a do reserve", "compensation_failed", False),
+    ],
+)
+def test_two_holders_of_a_lock_are_found(story, status, is_shared):
+    story = story.replace("b", "b do reserve, b do charge, b do ship")
+    calls = [Line(verb, id, step, step) for id, verb, step in map(str.split, story.split(", "))]
+    records = {"a": Record(status), "b": Record("completed")}
+    faults = judge([Line("locks", "a", "account"), Line("locks", "b", "account"), *calls], records)[1]
+    assert ["two holders" in fault for fault in faults] == [True] * is_shared
+    assert judge([Line("locks", "a", "account"), Line("locks", "b", "other"), *calls], records)[1] == []
 
 
 def test_the_ledger_hands_out_each_line_once(tmp_path):

@@ -37,18 +37,19 @@ class Standby(Postgres):
             os.kill(receiver, signal.SIGCONT)
 
 
-def _remove(server):
-    with suppress(subprocess.CalledProcessError):  # The test may have stopped it.
-        server.control("stop", "-m", "immediate")
-    shutil.rmtree(server.folder)
+def remove(server):
+    if server.folder.exists():
+        with suppress(subprocess.CalledProcessError):  # The test may have stopped it.
+            server.control("stop", "-m", "immediate")
+        shutil.rmtree(server.folder)
 
 
 @pytest.fixture
 def replicated():
     """A primary and its standby."""
     with ExitStack() as stack:
-        stack.callback(_remove, primary := Postgres())
-        stack.callback(_remove, standby := Standby(primary))
+        stack.callback(remove, primary := Postgres())
+        stack.callback(remove, standby := Standby(primary))
         primary.execute("ALTER SYSTEM SET synchronous_standby_names = '*'")
         primary.control("reload")
         eventually(lambda: primary.execute("SELECT 1 FROM pg_stat_replication WHERE sync_state = 'sync'"))

@@ -25,6 +25,10 @@ class Proxy:
     def url(self, database):
         return self._postgres.url(database).replace(f":{self._postgres.port}/", f":{self.port}/")
 
+    def lead_to(self, postgres):
+        """Send new connections to another server, as after a failover."""
+        self._postgres = postgres
+
     def drop_reply(self, containing=b""):
         """Let the next commit that holds these bytes land, then hang up without passing on the reply."""
         with self._lock:

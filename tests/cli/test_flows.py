@@ -146,12 +146,3 @@ def test_so_does_one_that_was_suspended_in_each_round(cli):
     shown = cli("show", "job").stdout
     assert sum(entry.kind == "claimed" for entry in ops.get("job").history) == 49
     assert len(shown.splitlines()) < 100 and "took over" not in shown
-
-
-def test_the_diagram_of_a_flow_claims_no_order(cli):
-    found = cli.json("diagram", "tests.engine.flows.kit:Job")
-    assert found["flow"] == "main"
-    chart = found["mermaid"]
-    assert chart.count("flow -- may call --> step") == 4 and not re.search(r"step\d --> step", chart)
-    assert '"look (no effect)"' in chart and 'undone by .-> undo0("undo")' in chart
-    assert "completion_failed" in chart

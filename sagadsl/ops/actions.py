@@ -263,6 +263,9 @@ def send(
     why = f"it is {record.status}, so it receives no more" if record.is_flow else "it is not a flow"
     if not record.can_receive:
         raise record._situation.refusal("send to", why)
+    opened.look_for_encryption()
+    if opened.lacks_key:
+        raise opened.no_key("the message was not sent")
     # The note comes first, so that no operator's message is accepted without one.
     note: Event = events.SEND_REQUESTED, None, None, facts, None
     if revision is None:

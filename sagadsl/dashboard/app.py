@@ -14,7 +14,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from sagadsl.core.errors import StoreUnavailable, UsageError
-from sagadsl.dashboard import listing, transaction
+from sagadsl.dashboard import bulk, listing, transaction
 from sagadsl.dashboard.access import Access, Session, host_name, is_foreign, new_session, unexpired
 from sagadsl.dashboard.context import RequestContext, Site
 from sagadsl.ops.queries import open_store
@@ -80,8 +80,9 @@ def build(
     app = Starlette(
         routes=[
             route("/", listing.show),
-            route("/retry-all", listing.retry_all),
-            route("/search", transaction.search),
+            route("/retry-all", bulk.retry_all),
+            route("/release-all", bulk.release_all),
+            route("/search", listing.search),
             route("/transaction", transaction.show),
             route("/sign-out", _sign_out),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -10,6 +11,7 @@ from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from sagadsl import ops
 from sagadsl.dashboard.access import SESSION_SECONDS, Access, Session
 from sagadsl.dashboard.rendering import templates
 from sagadsl.store.location import Location
@@ -80,6 +82,14 @@ class RequestContext:
     @property
     def form_key(self) -> str:
         return self.site.access.sign("form", self.session.id) if self.session else ""
+
+    @cached_property
+    def sagas(self) -> dict[str, str]:
+        return ops.sagas(store=self.store)
+
+    def saga_name(self, full_name: str) -> str:
+        """The shortest that tells it from the store's other sagas."""
+        return self.sagas.get(full_name, full_name)
 
     def page(self, template: str, code: int = 200, **variables: Any) -> Response:
         notice = self.recall("notice") if self.session else ""

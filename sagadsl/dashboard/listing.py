@@ -1,141 +1,124 @@
-"""The list of transactions, and retrying all of a list."""
+"""The list of transactions."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from urllib.parse import quote, unquote
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from starlette.responses import Response
 
 from sagadsl import ops
-from sagadsl.core.errors import ActionRefused, UsageError
+from sagadsl.core import times
+from sagadsl.core.errors import UnknownTransaction, UsageError
 from sagadsl.core.status import FAILED
-from sagadsl.dashboard import labels
 from sagadsl.dashboard.context import RequestContext
-from sagadsl.dashboard.forms import signature
-from sagadsl.ops.queries import parse_labels, parse_statuses
+from sagadsl.ops.queries import open_store, parse_labels, parse_statuses
 
 PAGE = 50
-BATCH = 1000
+PAGES_BACK = 30  # The address holds a cursor for each, and proxies limit its length.
 
 
 @dataclass(frozen=True)
 class Filters:
-    """With no status, the list is of what needs attention. The status "all" lifts that."""
+    """As they were typed. With no status, the list is of what needs attention. "all" lifts that."""
 
     status: str
+    search: str
     saga: str
     since: str
     label: tuple[str, ...]  # each as name=value
 
     @classmethod
     def of(cls, context: RequestContext) -> "Filters":
-        status, saga, since = (context.query.get(name, "").strip() for name in ("status", "saga", "since"))
+        names = "status", "search", "saga", "since"
+        status, search, saga, since = (context.query.get(name, "").strip() for name in names)
         typed = (text for text in context.query.getlist("label") if text.strip())
-        return cls(status.lower(), saga, since, tuple(dict.fromkeys(typed)))
+        return cls(status.lower(), search, saga, since, tuple(dict.fromkeys(typed)))
 
     @property
     def query(self) -> dict[str, object]:
-        return asdict(self)
+        return vars(self)
 
-    def scan(
-        self,
-        context: RequestContext,
-        status: str,
-        attention: bool,
-        limit: int | None = None,
-        before: str | None = None,
-    ) -> Iterator[ops.Record]:
-        return ops.scan(
-            status=None if status in ("", "all") else status,
-            attention=attention or None,
-            saga=self.saga or None,
-            labels=parse_labels(self.label),
-            since=self.since or None,
-            limit=limit,
-            before=before,
-            store=context.store,
-        )
+    @property
+    def are_narrowed(self) -> bool:
+        return bool(self.search or self.saga or self.since or self.label)
 
-    def page(self, context: RequestContext, before: str | None) -> list[ops.Record]:
+
+class Selection:
+    """The transactions that some filters stand for. Raises UsageError if one of them cannot be read."""
+
+    def __init__(self, context: RequestContext, filters: Filters) -> None:
+        self._needs_attention = not filters.status
+        self._statuses = set() if filters.status in ("", "all") else parse_statuses(filters.status)
+        self.since = _moment(filters.since, context) if filters.since else None
+        self._narrowing: dict[str, Any] = {
+            "search": filters.search or None,
+            "saga": filters.saga or None,
+            "labels": parse_labels(filters.label),
+            "since": self.since,
+            "store": context.store,
+        }
+
+    def stats(self) -> ops.Stats:
+        return ops.stats(**self._narrowing)
+
+    def _scan(self, **options: Any) -> Iterator[ops.Record]:
+        return ops.scan(order="changed", **self._narrowing, **options)
+
+    def page(self, before: str | None) -> list[ops.Record]:
         """One more than a page, to tell whether another follows."""
-        return list(self.scan(context, self.status, not self.status, PAGE + 1, before))
+        attention = self._needs_attention or None
+        return list(self._scan(status=self._statuses, attention=attention, before=before, limit=PAGE + 1))
 
-    def failed(self, context: RequestContext, limit: int | None = None) -> Iterator[ops.Record]:
-        wanted = FAILED if self.status in ("", "all") else FAILED & parse_statuses(self.status)
-        return self.scan(context, ",".join(wanted), False, limit) if wanted else iter(())
+    def failed(self, limit: int | None = None) -> Iterator[ops.Record]:
+        wanted = FAILED & (self._statuses or FAILED)
+        return self._scan(status=wanted, limit=limit) if wanted else iter(())
+
+    def held(self, limit: int | None = None) -> Iterator[ops.Record]:
+        return self._scan(status=self._statuses, held=True, limit=limit)
+
+
+def _moment(text: str, context: RequestContext) -> datetime:
+    """Pages show UTC, so that is the zone of a time that names none, wherever the server is."""
+    seconds = times.moment(text, "“Changed since”", open_store(context.store).now(), zone=UTC)
+    try:
+        return datetime.fromtimestamp(0, UTC) + timedelta(seconds=seconds)
+    except OverflowError:
+        return (datetime.min if seconds < 0 else datetime.max).replace(tzinfo=UTC)
 
 
 def show(context: RequestContext) -> Response:
-    filters, stats = Filters.of(context), ops.stats(store=context.store)
-    before = context.query.get("before") or None
-    records, any_failed, error = [], False, None
+    filters = Filters.of(context)
+    cursors = context.query.getlist("before") or [""]  # of the pages on the way here; the newest has none
     try:
-        records = filters.page(context, before)
-        any_failed = any(filters.failed(context, 1))
+        selection = Selection(context, filters)
+        records = selection.page(cursors[-1] or None)
     except UsageError as mistake:
-        error = str(mistake)
+        stats = ops.stats(store=context.store)
+        return context.page("list.html", 400, stats=stats, filters=filters, error=str(mistake))
     return context.page(
         "list.html",
-        400 if error else 200,
-        stats=stats,
+        stats=selection.stats(),
         filters=filters,
+        error=None,
+        since=selection.since,
         records=records[:PAGE],
-        before=before,
-        older=records[PAGE - 1].cursor if len(records) > PAGE else None,
-        any_failed=any_failed,
-        error=error,
+        is_newest=not cursors[-1],
+        newer=cursors[:-1],
+        older=[*cursors[-PAGES_BACK:], records[PAGE - 1].cursor] if len(records) > PAGE else None,
+        any_failed=any(selection.failed(1)),
+        any_held=any(selection.held(1)),
     )
 
 
-def retry_all(context: RequestContext) -> Response:
-    """The form names each transaction and revision that it showed, and only those are retried."""
-    filters, error = Filters.of(context), None
-    if context.posted:
+def search(context: RequestContext) -> Response:
+    """A whole id opens its page. Anything less gives a list, even of one, as it may not be the one meant."""
+    typed = context.query.get("id", "")
+    # A pasted id often brings spaces or quotes along. These are legal in an id, so it is tried as is too.
+    bare = typed.strip().strip("'\"`")
+    for id in dict.fromkeys([typed, typed.strip(), bare]):
         try:
-            return context.redirect(context.url("/", **filters.query), _retry_shown(context))
-        except UsageError as mistake:
-            error = str(mistake)
-    targets: list[str] = []
-    groups: Counter[tuple[str, str | None]] = Counter()
-    examples: dict[tuple[str, str | None], tuple[str, str]] = {}
-    unfit, more = 0, False
-    for record in filters.failed(context):
-        if record.obstacle("retry"):
-            unfit += 1
-        elif more := len(targets) == BATCH:
-            break
-        else:
-            targets.append(f"{record.revision} {quote(record.id, safe='')}")
-            groups[group := (record.saga, labels.failed_function(record))] += 1
-            examples.setdefault(group, (record.id, labels.gist(record)[1]))
-    return context.page(
-        "retry_all.html",
-        400 if error else 200,
-        stats=ops.stats(store=context.store),
-        filters=filters,
-        targets=targets,
-        groups=[(*group, number, *examples[group]) for group, number in groups.most_common()],
-        unfit=unfit,
-        more=more,
-        error=error,
-    )
-
-
-def _retry_shown(context: RequestContext) -> str:
-    signed, targets, retried = signature(context), context.form.getlist("target"), 0
-    if len(targets) > BATCH:
-        raise UsageError(f"At most {BATCH:,} transactions can be retried at a time.")
-    for target in targets:
-        revision, _, id = target.partition(" ")
-        try:
-            ops.retry(unquote(id), "new_key" in context.form, revision=revision, **signed)
-        except ActionRefused:
+            return context.redirect(context.url("/transaction", id=ops.get(id, store=context.store).id))
+        except (UnknownTransaction, UsageError):
             continue
-        retried += 1
-    notice = (
-        f"Retry recorded for {labels.count(retried, 'transaction')}. {labels.BY_RECOVERY}" if retried else ""
-    )
-    if changed := len(targets) - retried:
-        notice += f" Left alone: {labels.count(changed, 'transaction')} that changed after you looked."
-    return notice.strip()
+    return context.redirect(context.url(status="all", search=bare[:300]))

@@ -1,15 +1,17 @@
-"""The template environment. Every value is escaped, and invisible characters are spelled out."""
+"""The template environment. Every value is escaped, and what could mislead the eye is spelled out."""
 
 import json
 from datetime import UTC, datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from sagadsl.core.text import printable
+from sagadsl.core.text import as_typed, printable
 from sagadsl.dashboard import labels
+from sagadsl.ops import advice, timeline, wording
 
 MAX_VALUE = 20_000
+MAX_LINE = 240
 
 
 def _visible(value: object) -> object:
@@ -17,21 +19,30 @@ def _visible(value: object) -> object:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
+def lines(text: object) -> Markup:
+    """An error or a reason, with its line breaks."""
+    return escape(as_typed(str(text)))
+
+
+def first_line(text: str) -> str:
+    line = text.strip().partition("\n")[0][:MAX_LINE]
+    return line if line == text.strip() else f"{line} …"
+
+
 def relative(moment: datetime) -> str:
     seconds = (datetime.now(UTC) - moment).total_seconds()
-    if seconds < 5:
-        return "just now"
-    return f"{labels.duration(seconds)} ago"
+    return "just now" if seconds < 5 else f"{wording.duration(seconds)} ago"
 
 
-def value_lines(text: str) -> list[str]:
-    """A stored value as indented JSON. It is never decoded, which would need the user's classes."""
+def utc(moment: datetime) -> str:
+    return f"{moment.isoformat(' ')[:19]} UTC"
+
+
+def indented(value: object) -> Markup:
+    text = json.dumps(value, indent=2, ensure_ascii=False)
     if len(text) > MAX_VALUE:
-        return [text[:MAX_VALUE], f"… and {len(text) - MAX_VALUE:,} more characters: sagadsl show --values"]
-    try:
-        return json.dumps(json.loads(text), indent=2, ensure_ascii=False).split("\n")
-    except (ValueError, RecursionError):
-        return [text]
+        text = f"{text[:MAX_VALUE]}\n… and {len(text) - MAX_VALUE:,} more characters: sagadsl show --values"
+    return lines(text)
 
 
 templates = Environment(
@@ -43,12 +54,14 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals.update(labels=labels)
+templates.globals.update(labels=labels, wording=wording, timeline=timeline, advice=advice)
 templates.filters.update(
+    lines=lines,
+    first_line=first_line,
     relative=relative,
-    value_lines=value_lines,
-    duration=labels.duration,
-    count=labels.count,
+    utc=utc,
+    indented=indented,
+    duration=wording.duration,
+    count=wording.count,
     number="{:,}".format,
-    short=lambda saga: saga.rpartition(".")[2],
 )

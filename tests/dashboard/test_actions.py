@@ -3,7 +3,7 @@ from contextlib import suppress
 import pytest
 
 from sagadsl import CompensationExhausted, ops, recover
-from sagadsl.dashboard import listing
+from sagadsl.dashboard import bulk
 from tests.dashboard import shop
 from tests.dashboard.shop import IDS, provider
 
@@ -25,10 +25,10 @@ def pause(id):
         (shop.park, ["retry", "skip", "resolve"], "A worker or sagadsl recover carries it out"),
         (shop.fail_to_confirm, ["retry", "skip", "resolve"], "capture gave up after 2 attempts"),
         (shop.fail_past_pivot, ["skip", "resolve"], "It cannot be retried"),
-        (shop.doubt, ["close_doubt"], "Nobody knows whether charge took effect"),
-        (shop.complete, ["undo"], "Compensates award, charge, reserve, in that order"),
-        (pause, ["undo"], "Times out"),
-        (lambda id: shop.run(shop.Payout(), id), [], "It cannot be undone: it is past its pivot"),
+        (shop.doubt, ["close_doubt"], "No attempt has shown whether it took effect"),
+        (shop.complete, ["undo", "forget"], "Compensates award, charge, reserve, in that order"),
+        (pause, ["undo"], "Waits to be resumed until"),
+        (lambda id: shop.run(shop.Payout(), id), ["forget"], "cannot be undone: it is past its pivot"),
     ],
 )
 def test_just_the_actions_that_fit_are_offered(visitor, make, offers, remark):
@@ -75,7 +75,7 @@ def test_a_stale_page_cannot_skip_the_step_that_failed_next(store, visitor):
     for button, typed in [
         ("Skip", {}),
         ("Retry", {}),
-        ("Resolve", {"force": "on"}),
+        ("Resolve", {"outcome": "undone"}),
         ("Retry", {"revision": None}),
     ]:
         page = visitor.act(stale, button, **typed)
@@ -111,14 +111,43 @@ def test_a_retry_keeps_its_key_unless_asked(visitor, url, new_key, keys):
     assert len({key for name, key in provider.keys if name == "refund"}) == keys
 
 
-def test_resolving_needs_the_standing_steps_acknowledged(visitor):
+@pytest.mark.parametrize(
+    ("outcome", "group", "steps"),
+    [("undone", "Undone by hand", ["reserve", "charge"]), ("stands", "Known to stand", ["reserve"])],
+)
+def test_resolving_asks_what_became_of_the_steps(visitor, outcome, group, steps):
     shop.park("order-1")
     page = visitor.transaction("order-1")
-    assert "what still stands: reserve, charge" in page.text
-    assert visitor.act(page, "Resolve").code == 409
-    page = visitor.act(page, "Resolve", force="on")
-    assert ops.get("order-1").status == "resolved"
-    assert page.group("May stand") == ["reserve", "charge"]
+    assert "what is in effect of reserve, charge" in page.text
+    assert visitor.act(page, "Resolve").code == 400
+    page = visitor.act(page, "Resolve", outcome=outcome)
+    assert (ops.get("order-1").status, page.group(group)) == ("resolved", steps)
+
+
+def test_a_form_that_is_both_stale_and_incomplete_comes_back_empty(visitor):
+    shop.park("order-1")
+    stale = visitor.transaction("order-1")
+    visitor.act(stale, "Skip")
+    provider.down = {"release": ConnectionError()}
+    recover()
+    page = visitor.act(stale, "Skip", actor="")
+    assert page.code == 400 and page.form("Skip release")[1]["reason"] == [""]
+
+
+def test_forgetting_and_releasing_all_need_their_tick(visitor):
+    shop.complete("done")
+    shop.park("parked")
+    ops.hold(reason="restored")
+    assert visitor.act(visitor.transaction("done"), "Erase").code == 400
+    assert visitor.act(visitor.open("/release-all"), "Release").code == 400
+    assert ops.get("parked").held and not ops.get("done").forgotten
+
+
+def test_retry_all_leaves_out_what_needs_a_new_key(visitor):
+    shop.run(shop.Payout(), "payout-1", transfer=TimeoutError())
+    visitor.act(visitor.transaction("payout-1"), "Close the doubt", outcome="undone")
+    assert "Left out: 1 failed transaction" in visitor.open("/retry-all").text
+    assert "with a new key" in visitor.act(visitor.transaction("payout-1"), "Retry").text
 
 
 def test_closing_a_doubt_closes_that_one_and_not_the_transaction(store, visitor):
@@ -130,8 +159,9 @@ def test_closing_a_doubt_closes_that_one_and_not_the_transaction(store, visitor)
             checkout.award()
         checkout.award()
     page = visitor.transaction("order-1")
-    assert visitor.act(page, "Close the doubt").code == 400  # neither of the two is chosen
-    visitor.act(page, "Close the doubt", step=page.all("input", type="radio")[1]["value"])
+    second = page.one("form", aria_label="Close the doubt about award#2")
+    assert visitor.act(page, second).code == 400  # No outcome is chosen.
+    assert visitor.act(page, second, outcome="no_effect").group("Had no effect") == ["award#2"]
     record = ops.get("order-1")
     assert (record.status, list(record.doubts)) == ("compensation_failed", [1])
 
@@ -176,7 +206,7 @@ def test_retry_all_touches_only_what_it_showed_and_only_once(visitor):
 
 
 def test_retry_all_goes_a_batch_at_a_time(visitor, monkeypatch):
-    monkeypatch.setattr(listing, "BATCH", 2)
+    monkeypatch.setattr(bulk, "BATCH", 2)
     for number in range(3):
         shop.park(f"order-{number}")
     page = visitor.open("/retry-all")

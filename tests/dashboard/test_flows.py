@@ -56,7 +56,7 @@ def test_a_stored_error_is_not_sent(visitor):
     work()
     page = visitor.transaction("job")
     assert SECRET not in page.response.text
-    assert (page.group("Had no effect"), page.group("Still stands")) == (["look"], [])
+    assert (page.group("Had no effect"), page.group("Known to stand")) == (["look"], [])
 
 
 def test_an_unreceived_message_is_closed(visitor):
@@ -82,12 +82,12 @@ def test_a_flow_that_has_no_owner_is_undone(visitor, state):
         saga.send("job", "approval")
         assert work().unloadable
     page = visitor.transaction("job")
-    assert page.offers == ["undo"] + ["resolve"] * (state == "unloadable")
+    assert {*page.offers} == {"undo", "send", *["resolve"] * (state == "unloadable")}
     assert "waiting for recovery to roll it back" in visitor.act(page, "Undo this").text
     assert (work().status, world.ledger) == ("compensated", [] if state == "queued" else ["a", "-a"])
 
 
-@pytest.mark.parametrize(("button", "mailed"), [("Retry", ["mail"]), ("Skip and go on", [])])
+@pytest.mark.parametrize(("button", "mailed"), [("Retry", ["mail"]), ("Skip tell and go on", [])])
 def test_a_flow_is_moved_on_past_its_pivot(visitor, button, mailed):
     world.faults["mail"] = [ConnectionError()] * 2
     submit(lambda job: (job.ship(), job.tell("mail"), job.do("after")))
@@ -105,3 +105,19 @@ def test_a_flow_that_has_polled_for_long_is_folded(visitor):
     assert len(page.timeline) < 20 and any(row.startswith("forward do") for row in page.timeline)
     whole = visitor.open(page.link("more steps"))
     assert len(whole.one("ol", "steps").all("li")) == len(ops.get("job").steps) == 41
+
+
+def test_a_message_is_sent_once_and_not_from_a_stale_page(visitor):
+    submit(lambda job: [job.do(flow.receive("approval", timeout=None)) for _ in range(3)])
+    work()
+    first = visitor.transaction("job")
+    assert visitor.act(first, "Send", value='"a"', key="evt_1").code == 200
+    assert visitor.act(first, "Send", value='"a"').code == 409
+    assert "It has approval#1 already" in visitor.transaction("job").text
+    work()
+    second = visitor.transaction("job")
+    assert "Nothing was sent" in visitor.act(second, "Send", key="evt_1").one(role="status").text
+    saga.send("job", "approval", "b")
+    work()
+    assert visitor.act(second, "Send", value='"late"').code == 409
+    assert (work().status, world.ledger) == ("suspended", ["a", "b"])

@@ -27,8 +27,8 @@ def test_it_opens_on_what_needs_attention(store, visitor):
     page = visitor.open("/")
     assert page.ids == ["doubtful", "parked"]
     assert page.one("title").text.startswith("(2) Needs attention")
-    assert "refund gave up · 2 steps stand ConnectionError: payments answered 503" in page.text
-    assert "Compensated In doubt charge may have taken effect" in page.text
+    assert "refund gave up · 1 step stands, 1 may ConnectionError: payments answered 503" in page.text
+    assert "Compensated In doubt charge may stand" in page.text
     assert {name: count for name, count in counts(page).items() if count != "0"} == {
         "Needs attention": "2",
         "All": "3",
@@ -71,9 +71,13 @@ def test_search_finds_a_pasted_id(visitor):
     shop.complete("order-1")
     for typed in ["order-1", " order-1\n", "'order-1'"]:
         assert visitor.open("/search", id=typed).one("h1").text == "order-1"
-    for typed in ["order-2", "\0", "x" * 999]:
-        page = visitor.open("/search", id=typed)
-        assert (page.code, page.one("h1").text) == (404, "No such transaction")
+    assert visitor.open("/search", id="DER-").ids == ["order-1"]
+    for typed in ["order-2", "%", "_" * 7]:
+        assert "Nothing matches" in visitor.open("/search", id=typed).text
+    for typed in ["\0", "x" * 999]:
+        assert visitor.open("/search", id=typed).one(role="alert")
+    missing = visitor.transaction("er-1")
+    assert (missing.code, visitor.open(missing.link("Search for it")).ids) == (404, ["order-1"])
 
 
 def test_any_legal_id_has_a_page_that_works(store, visitor):
@@ -102,7 +106,7 @@ def test_a_page_tells_what_stands_what_was_undone_and_why(store, visitor):
     verdict = page.one(cls="summary").text
     assert "The rollback stopped: refund gave up after 2 attempts." in verdict
     assert "ConnectionError: payments answered 503" in verdict and "NoCourier: no courier" in verdict
-    assert (page.group("Still stands"), page.group("May stand")) == (["reserve"], ["charge"])
+    assert (page.group("Known to stand"), page.group("May stand")) == (["reserve"], ["charge"])
     assert page.group("Undone") == ["award"]
     assert page.group("Had no effect") == ["ship"]
     assert ops.get("order-1").steps[1].key in page.text
@@ -199,7 +203,7 @@ def test_a_long_history_is_abridged_around_what_matters(visitor):
     page = visitor.transaction("long", values=1)
     assert "the one in doubt" in page.one("ol", "steps").text
     assert "more characters" in page.text
-    assert len(page.all(cls="index")) == 121
+    assert len(page.all(cls="index")) == 8
     assert len(visitor.open(page.link("more steps")).all(cls="index")) == 131
 
 
@@ -219,5 +223,5 @@ def test_a_damaged_record_can_be_read_and_resolved(visitor, sqlite_store):
     assert "Nothing to retry" in visitor.open("/retry-all").text
     page = visitor.transaction("order-1")
     assert (page.one(id="verdict").text, page.offers) == ("Its record is damaged.", ["resolve"])
-    visitor.act(page, "Resolve", force="on")
+    visitor.act(page, "Resolve", outcome="")
     assert ops.get("order-1").status == "resolved"

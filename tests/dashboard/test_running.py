@@ -25,7 +25,7 @@ def test_a_compensation_that_keeps_failing_can_be_skipped(store, visitor):
     page = visitor.transaction("o")
     assert page.offers == ["skip", "resolve"]
     assert "refund will not be called again" in page.text
-    visitor.act(page, "Skip and go on")
+    visitor.act(page, "Skip refund and go on")
     recover()
     assert (ops.get("o").status, shop.effects("o")) == ("compensated", ["reserve", "charge", "release"])
 

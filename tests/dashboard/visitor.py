@@ -76,8 +76,10 @@ class Page(Element, HTMLParser):
         return [name.text for name in self.one("section", aria_label=title).all("code")]
 
     def form(self, button):
-        """The address and the preset fields of the form with that button."""
-        [form] = [f for f in self.all("form") if any(b.text.startswith(button) for b in f.all("button"))]
+        """The address and the preset fields of the form with that button, or of a form itself."""
+        form = button
+        if isinstance(button, str):
+            [form] = [f for f in self.all("form") if any(b.text.startswith(button) for b in f.all("button"))]
         fields = {}
         for field in form.all("input"):
             if field.attributes.get("type") not in ("checkbox", "radio") or "checked" in field.attributes:

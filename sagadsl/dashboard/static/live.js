@@ -1,70 +1,130 @@
-// Keeps a page current, and makes "/" focus the search box. Every page works without this script.
+// Keeps a page current, or says since when and why it is not. Every page works without this script.
+//
+// The frame's data-live says how. "yes": regions with data-refresh are replaced. "watch": the page stands
+// still, so that an action applies to what was read, and only tells of a change. "until-back": the page is
+// an outage's, and gives way once that is over.
 "use strict";
 
 const INTERVAL = 10000;
+const PATIENCE = 60000;
+const frame = document.querySelector(".frame");
 const toggle = document.getElementById("live");
-const liveness = () => document.querySelector(".frame").dataset.live;
+const warning = document.getElementById("stale");
+const regions = () => [...document.querySelectorAll("[data-refresh]")];
+// What the server last sent for each region. The elements themselves change as they are used.
+const sent = new Map(regions().map((region) => [region.id, region.outerHTML]));
+let currentAt = new Date();
 let paused = false;
-let answered = true;
+let whyStale = "";
 
 function showState() {
-  toggle.hidden = !liveness();
-  toggle.textContent = paused ? "Paused" : answered ? "Live" : "Out of date";
+  toggle.hidden = !frame.dataset.live;
+  toggle.textContent = paused ? "Paused" : whyStale ? "Out of date" : "Live";
   toggle.title = paused ? "Resume updates" : "Pause updates";
-  toggle.dataset.state = paused ? "paused" : answered ? "live" : "stale";
+  toggle.dataset.state = paused ? "paused" : whyStale ? "stale" : "live";
+  const why = paused ? "Updates are paused." : whyStale;
+  const text = `This page is as of ${currentAt.toISOString().slice(0, 19).replace("T", " ")} UTC. ${why}`;
+  warning.hidden = !why || frame.dataset.live === "until-back";
+  if (warning.querySelector("span").textContent !== text) warning.querySelector("span").textContent = text;
 }
 
-// Nothing is replaced under someone who is typing in it, tabbing through it, selecting from it or
-// reading the form of an action.
-function inUse(region) {
+function whyInUse(region) {
   const selection = getSelection();
-  return (
-    region.querySelector(":focus-visible, .actions details[open]") ||
-    [...region.querySelectorAll("input")].some((input) => input.value !== input.defaultValue) ||
-    (!selection.isCollapsed && region.contains(selection.anchorNode))
-  );
+  if (region.querySelector(".actions details[open]")) {
+    return "The transaction has changed since, and the page waits while a form is open.";
+  }
+  const isSelected = !selection.isCollapsed && region.contains(selection.anchorNode);
+  return isSelected ? "Updates wait while text is selected." : "";
+}
+
+// The focus goes to the same link or control, or if that is gone, to the one that has taken its place.
+function replace(region, replacement) {
+  const controls = (root) => [...root.querySelectorAll("a[href], button, summary")];
+  const identity = (control) => control.getAttribute("href") ?? control.textContent;
+  const place = controls(region).indexOf(document.activeElement);
+  const focused = place < 0 ? null : identity(document.activeElement);
+  const { scrollLeft, scrollTop } = region;
+  region.replaceWith(replacement);
+  replacement.scrollTo(scrollLeft, scrollTop);
+  if (focused === null) return;
+  const now = controls(replacement);
+  const heir = now.find((control) => identity(control) === focused) ?? now[Math.min(place, now.length - 1)];
+  (heir ?? document.getElementById("main")).focus({ preventScroll: true });
+}
+
+// Returns why the page is not current afterwards, or "".
+function update(fresh) {
+  const freshFrame = fresh.querySelector(".frame");
+  if (!freshFrame) return "The server answers with another page, so you may have to sign in again.";
+  let why = "";
+  for (const region of regions()) {
+    const replacement = fresh.getElementById(region.id);
+    if (replacement.outerHTML === sent.get(region.id)) continue;
+    if (frame.dataset.live === "watch" && region.id === "content") {
+      if (frame.dataset.version !== freshFrame.dataset.version) why = "The transaction has changed since.";
+    } else if (whyInUse(region)) {
+      why = whyInUse(region);
+    } else {
+      sent.set(region.id, replacement.outerHTML);
+      replace(region, replacement);
+    }
+  }
+  if (why) return why;
+  // The notice of an action goes once the work that it asked for is done.
+  if (frame.dataset.pending && !freshFrame.dataset.pending) document.querySelector(".notice")?.remove();
+  Object.assign(frame.dataset, freshFrame.dataset);
+  document.title = fresh.title;
+  return "";
 }
 
 async function refresh() {
-  const response = await fetch(location.href);
-  const cameBack = liveness() === "until-back" && response.status !== 503;
+  const request = new AbortController();
+  const timers = [
+    setTimeout(() => request.abort(), PATIENCE),
+    setTimeout(() => ((whyStale = "The server is slow to answer."), showState()), INTERVAL),
+  ];
+  let response, text;
+  try {
+    response = await fetch(location.href, { signal: request.signal });
+    text = await response.text();
+  } catch {
+    return "The server is not answering.";
+  } finally {
+    timers.forEach(clearTimeout);
+  }
+  const cameBack = frame.dataset.live === "until-back" && response.status < 500;
   if (cameBack || response.status === 401) location.reload();
-  if (cameBack || !response.ok) return false;
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  let current = true;
-  document.title = fresh.title;
-  for (const region of document.querySelectorAll("[data-refresh]")) {
-    const replacement = fresh.getElementById(region.id);
-    if (replacement.isEqualNode(region)) continue;
-    if (inUse(region)) current = false;
-    else region.replaceWith(replacement);
-  }
-  if (current) {
-    document.querySelector(".frame").dataset.live = fresh.querySelector(".frame").dataset.live;
-    if (!liveness()) document.querySelector(".notice")?.remove();
-  }
-  return current;
+  const fresh = new DOMParser().parseFromString(text, "text/html");
+  if (response.ok && !cameBack) return update(fresh);
+  const title = fresh.querySelector(".frame h1")?.textContent;
+  return title ? `${title}.` : `The server answers with the error ${response.status}.`;
 }
 
 async function tick() {
-  if (!paused) answered = await refresh().catch(() => false);
+  toggle.ariaBusy = "true";
+  if (!paused) whyStale = await refresh().catch(() => "It could not be updated.");
+  if (!paused && !whyStale) currentAt = new Date();
   showState();
-  if (liveness()) setTimeout(tick, INTERVAL);
+  setTimeout(tick, INTERVAL);
+  toggle.ariaBusy = null;
 }
 
-if (toggle && liveness()) {
+if (toggle && frame.dataset.live) {
   toggle.addEventListener("click", () => {
     paused = !paused;
     showState();
   });
+  warning.querySelector("button").addEventListener("click", () => location.reload());
   showState();
   setTimeout(tick, INTERVAL);
 }
 
 document.addEventListener("keydown", (event) => {
   const search = document.querySelector(".search input");
-  if (search && event.key === "/" && !event.ctrlKey && !event.metaKey && !event.target.matches("input")) {
+  const isTyping = event.target.matches("input, textarea");
+  if (search && event.key === "/" && !event.ctrlKey && !event.metaKey && !isTyping) {
     event.preventDefault();
+    search.select();
     search.focus();
   }
 });
@@ -74,5 +134,5 @@ document.addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
   if (event.target.ariaBusy) event.preventDefault();
   event.target.ariaBusy = "true";
-  setTimeout(() => (event.target.ariaBusy = null), INTERVAL); // the request may have been stopped
+  setTimeout(() => (event.target.ariaBusy = null), INTERVAL); // The request may have been stopped.
 });

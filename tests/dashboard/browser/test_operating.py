@@ -39,7 +39,7 @@ def test_an_operator_clears_up_after_an_outage(start_dashboard, page):
 
     page.get_by_role("link", name="order-7", exact=True).click()
     expect(page.locator(".summary")).to_contain_text("ConnectionError: payments answered 503")
-    expect(page.get_by_role("region", name="Still stands").locator("li")).to_have_text(["reserve"])
+    expect(page.get_by_role("region", name="Known to stand").locator("li")).to_have_text(["reserve"])
     expect(page.get_by_role("region", name="Undone").locator("li")).to_have_text(["award"])
 
     page.get_by_role("link", name="Needs attention").click()
@@ -88,19 +88,3 @@ def test_awkward_text_runs_no_script_and_fits_any_screen(start_dashboard, page):
         for width in [320, 800, 1400]:
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width, url
-
-
-def test_an_open_list_keeps_itself_current_but_not_while_it_is_typed_in(start_dashboard, page):
-    elsewhere(shop.park, "order-1")
-    page.clock.install()
-    page.goto(start_dashboard().link)
-    elsewhere(shop.park, "order-2")
-    page.clock.fast_forward(10_000)
-    expect(page.locator("a.id")).to_have_text(["order-2", "order-1"])
-
-    page.get_by_label("Saga").fill("Check")
-    elsewhere(shop.park, "order-3")
-    page.clock.fast_forward(10_000)
-    expect(page.get_by_role("link", name="Needs attention 3")).to_be_visible()
-    expect(page.get_by_role("button", name="Out of date")).to_be_visible()
-    expect(page.get_by_label("Saga")).to_have_value("Check")

@@ -1,0 +1,95 @@
+"""Retrying or releasing all of a list.
+
+The form names each transaction and revision that its page showed, and only those are acted on.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import partial
+from urllib.parse import quote, unquote
+
+from starlette.responses import Response
+
+from sagadsl import ops
+from sagadsl.core.errors import ActionRefused, UnknownTransaction, UsageError
+from sagadsl.dashboard.context import RequestContext
+from sagadsl.dashboard.forms import signature
+from sagadsl.dashboard.listing import Filters, Selection
+from sagadsl.ops import wording
+
+BATCH = 1000
+
+
+def retry_all(context: RequestContext) -> Response:
+    return _page(context, "retry", Selection.failed, partial(ops.retry, new_key="new_key" in context.form))
+
+
+def release_all(context: RequestContext) -> Response:
+    return _page(context, "release", Selection.held, ops.release)
+
+
+def _where(record: ops.Record) -> str | None:
+    """Where it has stopped."""
+    if record.held:
+        return record.status
+    return wording.function(step, record.failed_direction) if (step := record.failed_step) else None
+
+
+def _page(
+    context: RequestContext,
+    verb: str,
+    candidates: Callable[[Selection], Iterable[ops.Record]],
+    action: Callable[..., object],
+) -> Response:
+    filters, error = Filters.of(context), None
+    selection = Selection(context, filters)
+    if context.posted:
+        try:
+            return context.redirect(context.url("/", **filters.query), _act_on_shown(context, verb, action))
+        except UsageError as mistake:
+            error = str(mistake)
+    targets: list[str] = []
+    groups: Counter[tuple[str, str | None]] = Counter()
+    examples: dict[tuple[str, str | None], ops.Record] = {}
+    unfit, more = 0, False
+    for record in candidates(selection):
+        if record.obstacle(verb) or (verb == "retry" and record.needs_new_key):
+            unfit += 1
+        elif more := len(targets) == BATCH:
+            break
+        else:
+            targets.append(f"{record.revision} {quote(record.id, safe='')}")
+            groups[group := (record.saga, _where(record))] += 1
+            examples.setdefault(group, record)
+    return context.page(
+        "bulk.html",
+        400 if error else 200,
+        verb=verb,
+        stats=selection.stats(),
+        filters=filters,
+        since=selection.since,
+        targets=targets,
+        groups=[(*group, number, examples[group]) for group, number in groups.most_common()],
+        unfit=unfit,
+        more=more,
+        error=error,
+    )
+
+
+def _act_on_shown(context: RequestContext, verb: str, action: Callable[..., object]) -> str:
+    signed, targets, done = signature(context), context.form.getlist("target"), 0
+    if len(targets) > BATCH:
+        raise UsageError(f"One form can {verb} at most {BATCH:,} transactions.")
+    if verb == "release" and "checked" not in context.form:
+        raise UsageError("Say that you have checked them: recovery may undo what is released.")
+    for target in targets:
+        revision, _, id = target.partition(" ")
+        try:
+            action(unquote(id), revision=revision, **signed)
+        except (ActionRefused, UnknownTransaction):
+            continue
+        done += 1
+    notice = f"{verb.capitalize()} recorded for {wording.count(done, 'transaction')}." if done else ""
+    if changed := len(targets) - done:
+        notice += f" Left alone: {wording.count(changed, 'transaction')} that changed after you looked."
+    return notice.strip()

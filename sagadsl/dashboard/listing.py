@@ -50,9 +50,9 @@ class Selection:
     def __init__(self, context: RequestContext, filters: Filters) -> None:
         self._needs_attention = not filters.status
         self._statuses = set() if filters.status in ("", "all") else parse_statuses(filters.status)
+        self._search = filters.search or None
         self.since = _moment(filters.since, context) if filters.since else None
         self._narrowing: dict[str, Any] = {
-            "search": filters.search or None,
             "saga": filters.saga or None,
             "labels": parse_labels(filters.label),
             "since": self.since,
@@ -60,10 +60,11 @@ class Selection:
         }
 
     def stats(self) -> ops.Stats:
-        return ops.stats(**self._narrowing)
+        """Counting what a search finds would take a second pass over the store, so its page has no counts."""
+        return ops.stats(store=self._narrowing["store"]) if self._search else ops.stats(**self._narrowing)
 
     def _scan(self, **options: Any) -> Iterator[ops.Record]:
-        return ops.scan(order="changed", **self._narrowing, **options)
+        return ops.scan(order="changed", search=self._search, **self._narrowing, **options)
 
     def page(self, before: str | None) -> list[ops.Record]:
         """One more than a page, to tell whether another follows."""

@@ -72,6 +72,9 @@ def test_search_finds_a_pasted_id(visitor):
     for typed in ["order-1", " order-1\n", "'order-1'"]:
         assert visitor.open("/search", id=typed).one("h1").text == "order-1"
     assert visitor.open("/search", id="DER-").ids == ["order-1"]
+    elsewhere = visitor.open("/", search="DER-")
+    assert not elsewhere.one(id="statuses").all("b")
+    assert visitor.open(elsewhere.link("Search all")).ids == ["order-1"]
     for typed in ["order-2", "%", "_" * 7]:
         assert "Nothing matches" in visitor.open("/search", id=typed).text
     for typed in ["\0", "x" * 999]:

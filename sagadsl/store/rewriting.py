@@ -30,6 +30,8 @@ LOG = Column("saga_log", "events", "seq")
 MESSAGE_VALUES = Column("saga_messages", "value", "number")
 MESSAGE_KEYS = Column("saga_messages", "key", "number")
 FLAG_DETAILS = Column("saga_flags", "detail", "step", f"cause = '{attention.UNLOADABLE}'")
+# This is NULL unless the store holds encrypted values.
+ANY_KEY = "(SELECT min(key_id) FROM saga_encryption)"
 
 
 class Change(NamedTuple):
@@ -75,7 +77,7 @@ class RewritingStore(MessagingStore):
             self._prepared = keys
 
     def look_for_encryption(self) -> None:
-        self.lacks_key = self.keys is None and bool(self._read("SELECT 1 FROM saga_encryption LIMIT 1"))
+        self.lacks_key = self.keys is None and self._read(f"SELECT {ANY_KEY}") != [(None,)]
 
     def _drop_dead_writers(self, condition: str, key_id: str) -> Writers:
         found = dict(self._read(f"SELECT owner, key_id FROM saga_writers WHERE {condition}", key_id))

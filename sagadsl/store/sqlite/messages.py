@@ -6,11 +6,12 @@ from sagadsl.core.attention import UNRECEIVED
 from sagadsl.core.status import UNDECIDED, Status
 from sagadsl.core.text import to_json
 from sagadsl.store.records import Delivery, Envelope
+from sagadsl.store.rewriting import ANY_KEY
 
 
 def send(connection: sqlite3.Connection, envelope: Envelope, now: float) -> tuple[Delivery, Status | None]:
     connection.execute("BEGIN IMMEDIATE")
-    if envelope.sealed_for is None and connection.execute("SELECT 1 FROM saga_encryption").fetchall():
+    if envelope.sealed_for is None and connection.execute(f"SELECT {ANY_KEY}").fetchall() != [(None,)]:
         return Delivery.CLEAR, None
     sql = "SELECT uid, status, messages FROM saga_transactions WHERE id = ? AND uid = coalesce(?, uid)"
     headers = connection.execute(sql, (envelope.id, envelope.sealed_for)).fetchall()

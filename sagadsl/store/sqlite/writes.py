@@ -14,6 +14,7 @@ from sagadsl.core.locks import Locking
 from sagadsl.core.status import FINISHED
 from sagadsl.core.text import to_json
 from sagadsl.store.records import Position, Write
+from sagadsl.store.rewriting import ANY_KEY
 from sagadsl.store.sql import marks
 from sagadsl.store.sqlite import keys
 
@@ -30,7 +31,7 @@ def _values(rows: int, columns: int) -> str:
 
 @cache
 def _insert_headers(count: int, are_sealed: bool) -> str:
-    is_allowed = "true" if are_sealed else "NOT EXISTS (SELECT 1 FROM saga_encryption)"
+    is_allowed = "true" if are_sealed else f"{ANY_KEY} IS NULL"
     return f"""INSERT INTO saga_transactions
                    (uid, id, saga, messages, status, owner, due, created, updated, since)
                SELECT * FROM (VALUES {_values(count, 10)}) WHERE {is_allowed} ON CONFLICT DO NOTHING"""

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 from sagadsl.core import events
 from sagadsl.core.context import inside
-from sagadsl.core.errors import DuplicateTransaction, SagaError, UsageError
+from sagadsl.core.errors import DuplicateTransaction, SagaError, Unloadable, UsageError
 from sagadsl.core.loop import CompensationResult
 from sagadsl.core.options import label
 from sagadsl.core.runtime import Runtime, drive
@@ -24,6 +24,7 @@ from sagadsl.engine import frameworks, joining, script
 from sagadsl.engine.ending import end_block, end_unexited
 from sagadsl.engine.exit_watch import StackEntry, Watched
 from sagadsl.engine.flow import driver
+from sagadsl.engine.flow.replay import Unfit
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.opening import Opening
 from sagadsl.engine.result_types import typed_by_main
@@ -211,6 +212,8 @@ class Transaction(Generic[S]):
             raise
         except BaseException as raised:
             error = await self._exit(runtime, raised)
+        if isinstance(error, Unfit):  # It has been sent a message that this process cannot read.
+            return Unloadable(f"{error} The transaction is left to recovery.")
         root = self._entered
         is_duplicate = isinstance(error, DuplicateTransaction)
         if is_duplicate and self._opening.joins and root and error is root.runner.reason:

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import re
 from dataclasses import dataclass
 
 import psycopg
@@ -355,3 +356,22 @@ def test_no_key_is_logged_or_stored(store, keyed, caplog):
         ops.rekey()
     said = caplog.text + str([vars(record) for record in caplog.records]) + app.everything_in(store)
     assert "Add that key" in said and OLD[:20] not in said and NEW[:20] not in said
+
+
+@pytest.mark.slow
+def test_a_live_flow_with_no_key_hands_an_encrypted_message_on(store, scripts):
+    caller = scripts.start(
+        """
+        from tests.privacy.app import *
+        try:
+            Approval("bob").run("flow")
+        except SagaError as error:
+            print(type(error).__name__, error)
+        """
+    )
+    eventually(lambda: any(record.wait for record in ops.find()))
+    sagadsl.configure(keys=[OLD])
+    saga.send("flow", "answer", f"yes, {SECRET}")
+    assert re.match("Unloadable .*SAGADSL_KEYS.*left to recovery", scripts.finish(caller))
+    assert recover().recovered == ["flow"]
+    assert saga.handle("flow").result() == ["receipt of bob", f"yes, {SECRET}"]

@@ -216,3 +216,14 @@ def test_rotation_under_load(store, keyed):
     found = ops.find()
     assert {(record.status, record.unopened) for record in found} == {("completed", None)}
     assert len(found) == 2 * len(done)
+
+
+@pytest.mark.slow
+def test_rekey_and_forget_through_pgbouncer(postgres, pgbouncer):
+    database = postgres.new_database()
+    sagadsl.configure(store=pgbouncer.url(database))
+    ids = app.fill()
+    assert ops.forget("approved", reason="asked").forgotten
+    sagadsl.configure(keys=[NEW])
+    assert ops.rekey().rewritten == len(ids) - 1
+    assert SECRET not in app.everything_in(postgres.url(database))

@@ -1,13 +1,12 @@
 """Conditions that find a piece of text in a column, in any letter case.
 
 Neither database folds the case of letters beyond ASCII in these columns, and a folded copy would cost every
-transaction a write. So the pattern lists the cases of each letter. A cheap LIKE, with a wildcard for each
-letter that it cannot judge, rules out most rows before that pattern is tried.
+transaction a write. So the pattern lists the cases of each letter. A cheaper test rules out most rows before
+that pattern is tried: whether the column has anything beyond ASCII if the text does, and otherwise a LIKE.
 """
 
 import unicodedata
 from collections.abc import Callable
-from itertools import chain
 
 # No call of upper() or lower() leads from these letters to their other forms.
 _FURTHER_CASES = {"i": "\u0130\u0131", "\u03c3": "\u03c2", "\u00df": "\u1e9e"}
@@ -28,30 +27,47 @@ def _cases(character: str) -> list[str]:
     return [one for one in dict.fromkeys(found) if len(one) == 1]
 
 
-def _like(text: str, is_plain: Callable[[str], bool], wildcard: str) -> str:
+def _is_beyond_ascii(text: str) -> bool:
+    """Whether some letter of it is, in every case."""
+    return not all(any(map(str.isascii, _cases(character))) for character in text)
+
+
+def _like(text: str) -> str:
     """This matches all that the text does, and perhaps more."""
-    pieces = (wildcard if not is_plain(one) else f"!{one}" if one in "%_!" else one for one in text)
-    return f"%{''.join(pieces)}%"
+
+    def piece(character: str) -> str:
+        if not "".join(_cases(character)).isascii():
+            return "%"
+        return f"!{character}" if character in "%_!" else character
+
+    return f"%{''.join(map(piece, text))}%"
 
 
-def _is_ascii_in_any_case(character: str) -> bool:
-    return "".join(_cases(character)).isascii()
-
-
-def _any_of(condition: str, patterns: list[tuple[str, str]]) -> list[str]:
-    return [f"({' OR '.join([condition] * len(patterns))})", *chain.from_iterable(patterns)]
+def _condition(
+    text: str, beyond_ascii: str, like: str, exact: str, pattern: Callable[[str], str]
+) -> list[str]:
+    alternatives, values = [], []
+    for spelling in _spellings(text):
+        if _is_beyond_ascii(spelling):
+            # Given AND, PostgreSQL would take the pattern for the cheaper of the two.
+            alternatives.append(f"CASE WHEN {beyond_ascii} THEN {exact} ? ELSE 1 = 0 END")
+        else:
+            alternatives.append(f"{like} ? ESCAPE '!' AND {exact} ?")
+            values.append(_like(spelling))
+        values.append(pattern(spelling))
+    return [f"({' OR '.join(alternatives)})", *values]
 
 
 def in_sqlite(column: str, text: str) -> list[str]:
-    def is_plain(character: str) -> bool:
-        return len(_cases(character)) == 1 or _is_ascii_in_any_case(character)
-
     def piece(character: str) -> str:
         cases = "".join(_cases(character))
         return f"[{cases}]" if len(cases) > 1 or character in "*?[" else character
 
-    patterns = [(_like(one, is_plain, "_"), f"*{''.join(map(piece, one))}*") for one in _spellings(text)]
-    return _any_of(f"{column} LIKE ? ESCAPE '!' AND {column} GLOB ?", patterns)
+    def pattern(spelling: str) -> str:
+        return f"*{''.join(map(piece, spelling))}*"
+
+    beyond_ascii = f"length({column}) < length(CAST({column} AS BLOB))"
+    return _condition(text, beyond_ascii, f"{column} LIKE", f"{column} GLOB", pattern)
 
 
 def in_postgres(column: str, text: str) -> list[str]:
@@ -65,7 +81,8 @@ def in_postgres(column: str, text: str) -> list[str]:
         typed = [character] if character in text and not character.isascii() else []
         return f"(?:{'|'.join([*typed, *escapes])})"
 
-    patterns = [
-        (_like(one, _is_ascii_in_any_case, "%"), "".join(map(piece, one))) for one in _spellings(text)
-    ]
-    return _any_of(f"{column} ILIKE ? ESCAPE '!' AND {column} ~ ?", patterns)
+    def pattern(spelling: str) -> str:
+        return "".join(map(piece, spelling))
+
+    beyond_ascii = f"(length({column}) < octet_length({column}) OR (SELECT getdatabaseencoding() <> 'UTF8'))"
+    return _condition(text, beyond_ascii, f"{column} ILIKE", f"{column} ~", pattern)

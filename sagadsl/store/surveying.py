@@ -17,7 +17,7 @@ from sagadsl.core.status import (
     Status,
 )
 from sagadsl.store import sealing
-from sagadsl.store.finding import LAST_CHANGE, Finder, Where
+from sagadsl.store.finding import LAST_CHANGE, Finder, Where, each_once
 from sagadsl.store.records import (
     Cause,
     Header,
@@ -83,16 +83,7 @@ class SurveyingStore(SqlStore):
         return sql, [limit, limit, *absent, limit]
 
     def sagas(self) -> list[str]:
-        # Each round jumps to the next name in the index, so this costs the names and not the transactions.
-        names = self._read(
-            """WITH RECURSIVE found (name) AS (
-                   SELECT min(saga) FROM saga_transactions
-                   UNION ALL
-                   SELECT (SELECT min(saga) FROM saga_transactions WHERE saga > name)
-                   FROM found WHERE name IS NOT NULL)
-               SELECT name FROM found WHERE name IS NOT NULL"""
-        )
-        return [name for (name,) in names]
+        return [name for (name,) in self._read(each_once("saga", "saga_transactions"))]
 
     def _finder(self, query: Query, overdue_after: float) -> Finder:
         where = Where()

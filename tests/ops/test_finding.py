@@ -9,8 +9,10 @@ import pytest
 from sagadsl import UsageError, configure, ops, saga
 from sagadsl.core.times import moment
 from sagadsl.ops import queries
+from sagadsl.store import finding
 from tests.ops import shop
 from tests.ops.shop import Order
+from tests.ops.struggling import running
 from tests.ops.test_queries import ids, one_of_each
 
 IDS = [
@@ -75,7 +77,8 @@ def test_labels_are_searched_too_and_pages_neither_repeat_nor_drop_a_match(store
     begin("c", customer="Hans Müller")
     begin("müller-3")
     assert ids(search="MÜLL", order=order) == ["müller-3", "c", "müller-2", "a", "müller-1"]
-    assert ids(search="customer=me", order=order) == ["b"]
+    assert ids(search="customer=me", order=order) == ids(search="=ME", order=order) == ["b"]
+    assert ids(search="contac", order=order) == ids(search="act=", order=order) == ["a"]
     assert ids(search="müll", labels={"customer": "MÜLLER"}, order=order) == ["müller-2"]
     assert ids(search="müll", status="failed", order=order) == []
     assert ops.stats(search="müll").counts["completed"] == 5
@@ -143,3 +146,21 @@ def test_a_display_can_have_a_time_read_in_the_zone_that_it_shows():
     for typed in ("2026-12-31", "2026-12-31 00:00:00", "2026-12-31 00:00:00Z", "2026-12-31T02:00+02:00"):
         assert moment(typed, "since", 0, UTC) == midnight
     assert ids(since=datetime.fromtimestamp(max(0, moment("0001-01-01", "since", 0, UTC)), UTC)) == []
+
+
+def test_matches_behind_many_that_do_not_are_found_in_both_orders(store):
+    begin("first", customer="rare")
+    Order().run("rare-2")
+    begin("third", customer="rare")
+    for number in range(finding.LATEST_PAGES * 2):
+        begin(f"other-{number}", customer="usual")
+    assert ids(search="rare", limit=2) == ["third", "rare-2"]
+    ops.undo("first", reason="fraud")
+    assert ids(search="rare", limit=2, order="changed") == ["first", "third"]
+
+
+def test_a_step_of_a_running_transaction_counts_as_a_change(store):
+    with running("old") as (take_a_step, _):
+        Order().run("new")
+        take_a_step()
+        assert ids(order="changed", limit=1) == ["old"]

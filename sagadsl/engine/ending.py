@@ -300,7 +300,7 @@ def _add_note(runner: Runner, error: BaseException) -> None:
         note += f". To see what to do next: sagadsl show {shell_word(runner.id)}"
     elif failed:
         standing = ", ".join([call.name for call in runner.history.calls if call.stands][:10])
-        note += f". With durable=False no operator can retry it, so settle by hand: {standing}"
+        note += f". With durable=False no operator can retry it, so look up and settle by hand: {standing}"
     try:
         error.add_note(note)
     except Exception as refusal:  # A frozen dataclass takes no note, for one.

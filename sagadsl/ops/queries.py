@@ -149,7 +149,8 @@ def scan(
         raise UsageError(f"order is {' or '.join(map(repr, ORDERS))}, not {order!r}.")
     statuses, opened = parse_statuses(status), open_store(store)
     query = replace(
-        _query(opened, saga, labels, search, since),
+        _query(opened, saga, labels, since),
+        search=None if search is None else label(label(search, "search").strip(), "search"),
         statuses=statuses,
         attention=attention,
         held=require_bool(held, "held"),
@@ -162,7 +163,6 @@ def _query(
     store: Store,
     saga: str | type | None,
     labels: Mapping[str, object] | None,
-    search: str | None,
     since: date | Duration | None,
 ) -> Query:
     names = None
@@ -173,7 +173,6 @@ def _query(
     return Query(
         sagas=names,
         labels=() if labels is None else label_pairs(labels).items(),
-        search=None if search is None else label(label(search, "search").strip(), "search"),
         changed_since=None if since is None else moment(since, "since", store.now()),
     )
 
@@ -226,13 +225,12 @@ def stats(
     *,
     saga: str | type | None = None,
     labels: Mapping[str, object] | None = None,
-    search: str | None = None,
     since: date | Duration | None = None,
     store: Location | None = None,
 ) -> Stats:
     """`counts` and `attention` obey these filters of `find`. The rest is of the whole store."""
     opened, overdue_after = open_store(store), settings.active().alert_after
-    query, pressure = _query(opened, saga, labels or None, search, since), opened.pressure(overdue_after)
+    query, pressure = _query(opened, saga, labels or None, since), opened.pressure(overdue_after)
     if query == Query():
         counts = opened.counts(list(Status))
     else:

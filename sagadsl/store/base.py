@@ -290,7 +290,7 @@ class Store(ABC):
 
     @abstractmethod
     def count(self, query: Query, overdue_after: float) -> Counter[str]:
-        """How many match, by status."""
+        """How many match, by status. The query has no search."""
 
     @abstractmethod
     def sagas(self) -> list[str]:

@@ -5,7 +5,6 @@ one plain pass over the headers and one over the labels, and usually much less.
 """
 
 import sys
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -127,23 +126,3 @@ class Finder:
         in_label, *for_label = self._in_label
         labelled = f"SELECT 1 FROM saga_labels b WHERE b.uid = t.uid AND {in_label} LIMIT 1 OFFSET 0"
         return where.also(f"({in_id} OR EXISTS ({labelled}))", *for_id, *for_label)
-
-    def counts(self) -> Counter[str]:
-        """How many match, by status."""
-        if self.query.search is None or self.query.is_narrow:
-            parts = [self._row_by_row(self.where)]
-        else:
-            in_id, *for_id = self._in_id
-            in_label, *for_label = self._in_label
-            only_labelled = f"uid IN (SELECT uid FROM saga_labels WHERE {in_label}) AND NOT {in_id}"
-            parts = [self.where.also(in_id, *for_id), self.where.also(only_labelled, *for_label, *for_id)]
-        found: Counter[str] = Counter()
-        for sql, values in parts:
-            found.update(
-                dict(
-                    self.read(
-                        f"SELECT status, count(*) FROM saga_transactions t WHERE {sql} GROUP BY 1", *values
-                    )
-                )
-            )
-        return found

@@ -85,7 +85,8 @@ class SurveyingStore(SqlStore):
     def sagas(self) -> list[str]:
         return [name for (name,) in self._read(each_once("saga", "saga_transactions"))]
 
-    def _finder(self, query: Query, overdue_after: float) -> Finder:
+    def _where(self, query: Query, overdue_after: float) -> Where:
+        """All its filters but the search."""
         where = Where()
         if query.statuses:
             where = where.also(has_status(query.statuses))
@@ -104,13 +105,16 @@ class SurveyingStore(SqlStore):
             where = where.also(among.format(f"SELECT uid FROM {causes}"), *values)
         if query.changed_since is not None:
             where = where.also(f"{LAST_CHANGE} >= ?", query.changed_since)
-        return Finder(query, where, self._headers, self._read, self._matches, self._uid_among)
+        return where
 
     def find(self, query: Query, overdue_after: float) -> list[Header]:
-        return self._finder(query, overdue_after).page()
+        where = self._where(query, overdue_after)
+        return Finder(query, where, self._headers, self._read, self._matches, self._uid_among).page()
 
     def count(self, query: Query, overdue_after: float) -> Counter[str]:
-        return self._finder(query, overdue_after).counts()
+        condition, values = self._where(query, overdue_after)
+        sql = f"SELECT status, count(*) FROM saga_transactions t WHERE {condition} GROUP BY 1"
+        return Counter(dict(self._read(sql, *values)))
 
     def causes(self, uids: Collection[str], overdue_after: float) -> list[Cause]:
         causes, values = self._attention(overdue_after)

@@ -81,7 +81,6 @@ def test_labels_are_searched_too_and_pages_neither_repeat_nor_drop_a_match(store
     assert ids(search="contac", order=order) == ids(search="act=", order=order) == ["a"]
     assert ids(search="müll", labels={"customer": "MÜLLER"}, order=order) == ["müller-2"]
     assert ids(search="müll", status="failed", order=order) == []
-    assert ops.stats(search="müll").counts["completed"] == 5
 
 
 @pytest.mark.parametrize("wrong", [{"search": ""}, {"search": " "}, {"search": "x" * 999}, {"order": "up"}])
@@ -128,11 +127,11 @@ def test_a_class_is_exact_even_if_only_a_namesake_has_transactions():
 def test_counts_obey_the_filters(store):
     one_of_each()
     shop.park("parked-too")
+    begin("labelled", shop="north")
     for filters, counts, attention in (
         ({"saga": "Ticket"}, {"completion_failed": 1}, 1),
-        ({"search": "PARK"}, {"compensation_failed": 2}, 2),
-        ({"search": "done", "since": "1h"}, {"completed": 1, "compensated": 1}, 0),
-        ({"labels": {"a": "b"}}, {}, 0),
+        ({"saga": "Ticket", "since": "2999-01-01"}, {}, 0),
+        ({"labels": {"shop": "north"}, "since": "1h"}, {"completed": 1}, 0),
     ):
         stats = ops.stats(**filters)
         assert ({status: n for status, n in stats.counts.items() if n}, stats.attention) == (

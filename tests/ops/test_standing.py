@@ -175,3 +175,12 @@ def test_while_attempts_go_on_the_advice_is_to_stop_them_before_any_work_by_hand
     leave_retrying("a")
     for item in advice(ops.get("a")):
         assert item.verb == "recover" or "Only afterwards" in item.when
+
+
+def test_forgetting_a_transaction_changes_nothing_about_what_stands(store):
+    shop.run(Ticket(), "t", mail="down")
+    ops.resolve("t", "mail", outcome="no_effect", reason="nothing was sent")
+    ops.retry("t", reason="again")
+    recover()
+    assert ops.forget("t", reason="asked for").values["attributes"] == {}
+    assert standings("t") == "stands stands stands"

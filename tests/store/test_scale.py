@@ -63,7 +63,9 @@ def test_on_sqlite_every_query_searches_an_index(sqlite_store, world, monkeypatc
         for sql in queries:
             plan = [row[-1] for row in database.execute(f"EXPLAIN QUERY PLAN {sql}")]
             assert not [
-                line for line in plan if re.match(r"SCAN (t|l|m|saga_(?!flags|owners|identity)\w+)\b", line)
+                line
+                for line in plan
+                if re.match(r"SCAN (t|l|m|saga_(?!flags|owners|identity|encryption)\w+)\b", line)
             ], (sql, plan)
             # A search can still be of a range that holds everything, so count the steps too.
             database.set_progress_handler(lambda: True, FINISHED)

@@ -70,7 +70,7 @@ class OnCall:
             self.objections.append(objection)
 
     def _command(self, *words):
-        with using(self._process.settings):
+        with using(replace(self._process.settings, store=self._process.store)):
             result = self._process.context.run(CliRunner().invoke, main, words, catch_exceptions=False)
         self.require(result.exit_code == 0, f"{words} was refused: {result.output}")
         return result.stdout

@@ -119,10 +119,11 @@ class Store(ABC):
             with suppress(StoreUnavailable):  # Its next write announces the key.
                 self.announce_key()
 
-    def no_key(self, what: str) -> NoKey:
+    def no_key(self, what: str, **facts: Any) -> NoKey:
         return NoKey(
             f"The store {printable(self.name)} holds encrypted values, and this process has no key, so "
-            f"{what}. Set {VARIABLE}, or call configure(keys=)."
+            f"{what}. Set {VARIABLE}, or call configure(keys=).",
+            **facts,
         )
 
     def close_at_exit(self) -> None:

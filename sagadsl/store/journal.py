@@ -241,7 +241,7 @@ class Journal:
             )
         self.store.look_for_encryption()
         if self.store.lacks_key and self._keys is None:
-            raise self.store.no_key(f"transaction {self.id!r} did not begin")
+            raise self.store.no_key(f"transaction {self.id!r} did not begin", saga_id=self.id)
         if namesake is not None:
             raise self.duplicate(namesake.status)
         self._landed = 0  # The store has forgotten an unflushed beginning, before any step ran.

@@ -219,8 +219,9 @@ async def test_with_no_key_nothing_starts_or_is_sent_in_an_encrypted_store(store
             raise AssertionError("the step has run")
 
     for options in ({}, {"id": "new"}, {"lock": "account"}):
-        with pytest.raises(UsageError, match=r"no key.*SAGADSL_KEYS"):
+        with pytest.raises(UsageError, match=r"no key.*SAGADSL_KEYS") as raised:
             await block(**options)
+        assert not hasattr(raised.value, "__notes__")  # A note would say that it is running.
         with pytest.raises(UsageError, match="no key"):
             await mode.run(Purchase("leak"), **options)
         with pytest.raises(UsageError, match="no key"):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from sagadsl import ops
+from benchmarks.bulk import connection
+from sagadsl import Rejected, StoreUnavailable, ops, saga, step
 from tests.engine.requests.bank import ACCOUNTS, OPENING, Book
 
 
@@ -35,3 +36,26 @@ def test_without_locks_the_same_business_does_both(store, scripts):
     book = do_business(scripts, "without locks")
     assert book.lost_updates
     assert book.dirty_reads
+
+
+@step
+def book(): ...
+
+
+@book.compensate
+def cancel(): ...
+
+
+def test_a_transaction_without_a_lock_never_touches_the_table_of_keys(store):
+    with saga.transaction():
+        book()
+    with connection(store) as database:
+        database.execute("DROP TABLE saga_keys")
+    with saga.transaction() as kept:
+        book()
+    with pytest.raises(Rejected), saga.transaction() as undone:
+        book()
+        raise Rejected("no")
+    assert (kept.status, undone.status) == ("completed", "compensated")
+    with pytest.raises(StoreUnavailable, match="saga_keys"), saga.transaction(lock="key"):
+        book()

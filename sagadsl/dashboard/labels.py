@@ -133,7 +133,7 @@ def balance(record: Record) -> list[tuple[Label, list[StepRecord]]]:
         Standing.MAY_STAND: "doubt",
         Standing.UNDONE: "undone",
     }
-    groups = wording.balance(record)
+    groups = {kind: [s for s in steps if s.effect] for kind, steps in wording.balance(record).items()}
     always = () if groups[Standing.MAY_STAND] else (Standing.STANDS, Standing.UNDONE)
     return [
         (Label(wording.STANDING[standing], tones.get(standing, "quiet")), steps)

@@ -56,7 +56,7 @@ def test_a_stored_error_is_not_sent(visitor):
     work()
     page = visitor.transaction("job")
     assert SECRET not in page.response.text
-    assert (page.group("Had no effect"), page.group("Known to stand")) == (["look"], [])
+    assert page.group("Known to stand") == [] and "Only reads" in page.one("ol", "steps").text
 
 
 def test_an_unreceived_message_is_closed(visitor):

@@ -39,7 +39,8 @@ def offers(record: ops.Record) -> list[Offer]:
         found.setdefault(("send", None), Offer("send"))
     if record.obstacle("forget") is None and not record.forgotten:
         found["forget", None] = Offer("forget")
-    return list(found.values())
+    # What gives a transaction up for good is never the first thing under the pointer.
+    return sorted(found.values(), key=lambda offer: offer.action in ("resolve", "forget"))
 
 
 def _outcome(context: RequestContext) -> str | None:

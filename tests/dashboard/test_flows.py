@@ -82,7 +82,8 @@ def test_a_flow_that_has_no_owner_is_undone(visitor, state):
         saga.send("job", "approval")
         assert work().unloadable
     page = visitor.transaction("job")
-    assert {*page.offers} == {"undo", "send", *["resolve"] * (state == "unloadable")}
+    assert sorted(page.offers[:2]) == ["send", "undo"]
+    assert page.offers[2:] == ["resolve"] * (state == "unloadable")
     assert "waiting for recovery to roll it back" in visitor.act(page, "Undo this").text
     assert (work().status, world.ledger) == ("compensated", [] if state == "queued" else ["a", "-a"])
 

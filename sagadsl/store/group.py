@@ -39,7 +39,7 @@ class Log(Protocol):
 
 
 class Writer(Protocol):
-    """What this module needs of a journal."""
+    """What this module needs of a journal, which is the writer of one transaction's log."""
 
     id: str
 
@@ -75,6 +75,8 @@ class _Ticket:
 
 
 class GroupCommit:
+    """Writes the rows of all the journals of one store."""
+
     def __init__(self, log: Log) -> None:
         self._log = log
         # The class is looked up only now, because gevent may have replaced it since the import.
@@ -82,7 +84,7 @@ class GroupCommit:
         self.turn = guarded(threading.RLock())
         self._starting = guarded(threading.Lock())
         self._writer: threading.Thread | None = None
-        self._crowded = False  # whether the last batch had company, so that the next probably has too
+        self._crowded = False  # whether the last batch had several tickets, as the next probably has too
         self._is_down = False  # whether the last write met an outage
         self._served: deque[_Ticket] = deque()  # threads that have their answer, and are still asleep
 
@@ -113,6 +115,7 @@ class GroupCommit:
                 self._queue.put(None)
 
     def _write_alone(self, ticket: _Ticket) -> bool:
+        """Write on the caller's own thread. Return False if another thread has the turn."""
         try:
             if not self.turn.acquire(blocking=False):
                 return False
@@ -120,7 +123,8 @@ class GroupCommit:
                 self._pause_if_down()
             return True
         finally:
-            # Asking the lock, rather than a flag, leaves no moment at which a signal could strand it.
+            # A flag that said whether we hold the lock could be left wrong by a signal handler's exception.
+            # So this always releases it, which raises if this thread does not hold it.
             try:  # noqa: SIM105
                 self.turn.release()
             except RuntimeError:
@@ -220,6 +224,10 @@ class GroupCommit:
         return [ticket for ticket in batch if ticket.journal.written < ticket.target and not ticket.error]
 
     def _catch_up(self, journal: Writer, tickets: list[_Ticket]) -> None:
+        """The fence has refused this journal's row.
+
+        Find out why, and fail its tickets if it may not go on.
+        """
         try:
             journal.catch_up()
         except StoreUnavailable as error:
@@ -229,6 +237,7 @@ class GroupCommit:
                 ticket.error = refusal
 
     def _failed(self, batch: list[_Ticket], error: Exception) -> list[_Ticket]:
+        """The whole commit has failed. Return the tickets that are to be tried again."""
         if len(batch) > 1 and not _is_transient(error):
             # One bad write must fail its own transaction only.
             return [unfinished for ticket in batch for unfinished in self._write([ticket])]

@@ -71,7 +71,8 @@ class Journal:
         self._landed = 0  # how many of our rows the store has
         self._has_flushed = taking is not None
         self._keys = store.keys  # If the process gives up its keys, a transaction still stays encrypted.
-        # What its rows say of the transaction: see `sealing`. With None they are not sealed.
+        # Each sealed row says up to which row the transaction has no clear value: see `sealing`. With None,
+        # the rows are not sealed.
         self.sealed_up_to = None if taking else sealing.EVERY_ROW if store.keys else 0
         store.add_user(self)
 
@@ -85,7 +86,7 @@ class Journal:
 
     @classmethod
     def going_on(cls, store: Store, stored: Stored, history: History) -> "Journal":
-        """The same for a new owner."""
+        """Like `taking`, for a new owner, which does write values and seals them as before."""
         journal = cls.taking(store, stored.header, history)
         journal.sealed_up_to = stored.sealed_up_to
         return journal
@@ -178,6 +179,7 @@ class Journal:
         return None if move is None else Locking(move, opening["lock"], opening.get("timeout"))
 
     def _move(self, position: Position, new: list[Event]) -> Position:
+        """The position that these events lead to from the one before them."""
         status, owner, due_in, messages_seen = position
         for kind, _, _, facts, _ in new:
             if kind == events.CLAIMED:
@@ -232,6 +234,10 @@ class Journal:
         )
 
     def _start_again(self, namesake: Header | None) -> None:
+        """The store does not have this transaction. Raise, unless its beginning can be sent again.
+
+        `namesake` is another transaction that has its id.
+        """
         if self._has_flushed:
             raise OwnershipLost(
                 f"Transaction {self.id!r} is no longer in the store {printable(self.store.name)}. If the "
@@ -256,6 +262,7 @@ class Journal:
         )
 
     def _raise_if_busy(self) -> None:
+        """Raise Busy if the next row was refused because another transaction has a key of its `lock=`."""
         if "lock" not in self._history.opening or self._landed == len(self._rows) - 1:
             return
         locking = self.next_write().locking

@@ -57,6 +57,8 @@ class Position(NamedTuple):
 
 
 class Beginning(NamedTuple):
+    """What is needed to create a header."""
+
     id: str
     saga: str
     messages: int | None = None  # 0 for a flow, and None for anything that takes no messages
@@ -87,11 +89,13 @@ class Write(NamedTuple):
 
     @property
     def is_sealed(self) -> bool:
-        """A first row that is not is refused by a store that holds encrypted values."""
+        """Whether it is encrypted. A store that holds encrypted values refuses a first row that is not."""
         return self.text[0] == encryption.SEALED
 
 
 class StoredEvent(NamedTuple):
+    """An event as it is read from a row, with its facts (`data`) and its value still as text."""
+
     seq: int  # of its row
     kind: str
     step: int | None
@@ -150,6 +154,8 @@ class StoredState(NamedTuple):
 
 @dataclass(frozen=True)
 class Stored:
+    """All that a store holds about one transaction, up to its header."""
+
     header: Header
     events: list[StoredEvent]
     notes: list[StoredEvent]  # added by others than the owner, in a series of their own

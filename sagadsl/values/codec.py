@@ -40,7 +40,7 @@ class _Conversion(NamedTuple):
 def _is_zone(key: str) -> bool:
     try:
         return bool(ZoneInfo(key))
-    except (LookupError, ValueError):  # a zone that was read from a file may have any key
+    except (LookupError, ValueError):  # A zone that was read from a file may have any key.
         return False
 
 
@@ -67,7 +67,7 @@ def _base64(value: bytes) -> str:
 
 
 _SCALARS: dict[type, _Conversion] = {
-    int: _Conversion("int", hex, lambda text: int(text, 16)),  # Python limits long decimal numbers
+    int: _Conversion("int", hex, lambda text: int(text, 16)),  # Python limits long decimal numbers.
     float: _Conversion("float", repr, float),
     # JSON would join two lone surrogates into one character.
     str: _Conversion(
@@ -131,7 +131,7 @@ def _is_text(value: str) -> bool:
 
 
 class _Encoder:
-    room = MAX_BYTES  # counted as it goes, so that a huge value is refused before it is built
+    room = MAX_BYTES  # bytes that are left, so that a huge value is refused before its text is built
     has_classes = False
     _seen: dict[tuple[int, int], tuple[object, Any, int]] | None = None
 
@@ -161,7 +161,7 @@ class _Encoder:
             return value
         if scalar := _SCALARS.get(cls):
             simple = scalar.dump(value)
-            if cls in _LEAST_BYTES:  # counted already, and now base64
+            if cls in _LEAST_BYTES:  # Its length was counted above.
                 return {f"${scalar.tag}": simple}
             self._spend(len(scalar.tag) + 5)
             return {f"${scalar.tag}": self.encode(simple, 0)}
@@ -172,7 +172,11 @@ class _Encoder:
         return self._container_once(value, depth + 1)
 
     def _container_once(self, value: Any, depth: int) -> Any:
-        """A few lists that hold each other twice over spell out to gigabytes: add that up, not build it."""
+        """Encode a container, or use the tree that it had the last time that it was met.
+
+        A few lists that each hold the next twice would spell out to gigabytes. This way their size is added
+        up, and refused, without building that text.
+        """
         if self._seen is None:
             self._seen = {}
         if seen := self._seen.get((id(value), depth)):
@@ -180,7 +184,8 @@ class _Encoder:
             return seen[1]
         room = self.room
         tree = self._container(value, depth)
-        self._seen[id(value), depth] = value, tree, room - self.room  # held, so that its id() stays its own
+        # The value is held, so that no other object gets its id().
+        self._seen[id(value), depth] = value, tree, room - self.room
         return tree
 
     def _container(self, value: Any, depth: int) -> Any:
@@ -197,7 +202,7 @@ class _Encoder:
 
     def _mapping(self, value: dict[Any, Any], depth: int) -> Any:
         encoded = {}
-        items = list(value.items())  # a copy, as another thread may be changing it
+        items = list(value.items())  # Another thread may be changing it.
         for key, _ in items:
             if type(key) is not str or key[:1] == "$" or not _is_text(key) or id(key) in resources.names:
                 return self._pairs(value, depth)
@@ -276,7 +281,7 @@ def encode(value: Any, where: str, role: Role = Role.STATE, holder: Holder | Non
         text = to_json(encoder.encode(value, 0))
         if len(text) > MAX_BYTES:
             raise too_big()
-        if encoder.has_classes:  # find out now, not in the middle of a rollback
+        if encoder.has_classes:  # If it cannot be read back, find out now and not during a rollback.
             _decode(json.loads(text))
         return text
     except Refused as refused:
@@ -366,12 +371,12 @@ def _decode_instance(tag: str, name: str, body: Any) -> Any:
 
 def decode(text: str) -> Any:
     try:
-        if "\ufffd" in text:  # what is written is ASCII, so this stands for bytes that could not be read
+        if "\ufffd" in text:  # What is written is ASCII, so this stands for bytes that could not be read.
             raise UnicodeError
         return _decode(json.loads(text))
     except Unloadable:
         raise
-    except Exception as error:  # its text may quote the value
+    except Exception as error:  # Its text may quote the value, so only its class is named.
         pass_on(error)
         raise Unloadable(
             f"A stored value is damaged, or its class has changed ({type_name(error)} while reading it)."

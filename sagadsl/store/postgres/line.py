@@ -20,7 +20,8 @@ from sagadsl.core.mutex import guarded
 
 CANCEL_PATIENCE = 1.0
 _NO_ANSWER = "the server did not answer in time"
-# Connection trouble, a deadlock, lack of resources, a shutdown, a standby, and a prune that met a new doubt.
+# These SQLSTATEs are worth another try: connection trouble, a deadlock, lack of resources, a shutdown, a
+# standby, and a prune that met a new doubt.
 _TRANSIENT = ("08", "40", "53300", "55P03", "57", "25006", "23503")
 _HOPELESS = re.compile(
     "authentication failed|does not exist|no such database|pg_hba|no password|invalid \\S+ value"
@@ -32,6 +33,8 @@ _HOPELESS = re.compile(
 
 
 class Trouble(Exception):
+    """A failed statement. The store turns it into a StoreUnavailable that holds no password."""
+
     def __init__(self, cause: str, transient: bool) -> None:
         super().__init__(" ".join(cause.split()))
         self.transient = transient
@@ -47,7 +50,7 @@ def _refusal(result: PGresult) -> Trouble:
 
 
 class Line:
-    """A connection that is made when it is needed, and dropped at the first doubt."""
+    """One connection, which is made when it is needed and dropped whenever its state is unknown."""
 
     def __init__(self, parameters: dict[str, str]) -> None:
         self.lock = guarded(threading.RLock())
@@ -85,7 +88,8 @@ class Line:
             return result
 
     def _ready(self) -> PGconn:
-        if self._connection is not None and self._poller.poll(0):  # An idle server speaks only to hang up.
+        if self._connection is not None and self._poller.poll(0):
+            # An idle connection is readable only if it was hung up.
             self.close()
         if self._connection is None:
             connection = psycopg.connect(psycopg.conninfo.make_conninfo(**self._parameters), autocommit=True)

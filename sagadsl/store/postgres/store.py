@@ -133,11 +133,11 @@ class PostgresStore(RewritingStore):
         except StoreUnavailable as error:
             if error.transient:
                 raise
-            if not self._has_schema():  # else another process won the race
+            if not self._has_schema():  # If it has, another process has just created it.
                 raise StoreUnavailable(f"{error} Its tables could not be created.") from None
 
     def close(self) -> None:
-        if self.inherited:  # the connections and the lease are the parent's
+        if self.inherited:  # The connections and the lease are the parent's.
             return
         self.committer.stop()
         self._rest(for_good=True)

@@ -220,16 +220,17 @@ class Connection:
         facts = self.path.stat()
         if self.path.is_dir():
             raise self._unavailable("it is a folder. Name a file in it")
-        if not self.path.is_file() or facts.st_size == 1:  # SQLite takes a file of one byte for empty
+        if not self.path.is_file() or facts.st_size == 1:  # SQLite takes a file of one byte for an empty one.
             raise self._unavailable(_NOT_A_STORE)
         connection = sqlite3.connect(
             self.path, timeout=patience, isolation_level=None, check_same_thread=False, cached_statements=512
         )
         self._patience = patience
-        # Else one damaged row would fail the query that meets it, with an error that quotes the row.
+        # By default, one damaged row would fail the query that meets it, with an error that quotes the row.
         connection.text_factory = partial(str, encoding="utf-8", errors="replace")
         try:
-            empty = self._is_empty(connection)  # refuses a stranger's file before anything is put beside it
+            # This refuses another program's file before anything is put beside it.
+            empty = self._is_empty(connection)
             connection.executescript(
                 f"""PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;
                     PRAGMA journal_size_limit = {WAL_LIMIT}"""
@@ -274,7 +275,8 @@ class Connection:
             try:
                 [(mode,)] = connection.execute("PRAGMA journal_mode = WAL").fetchall()
                 break
-            except sqlite3.OperationalError as error:  # this switch does not wait for readers by itself
+            except sqlite3.OperationalError as error:
+                # This change of mode does not wait for readers by itself.
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
                 time.sleep(0.005)

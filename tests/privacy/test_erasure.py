@@ -2,8 +2,12 @@
 
 import random
 import re
+import shutil
 import sqlite3
-from contextlib import closing, suppress
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager, suppress
+from types import SimpleNamespace
 
 import pytest
 
@@ -20,7 +24,9 @@ from sagadsl import (
 )
 from sagadsl.core import actions
 from sagadsl.engine import settings
+from sagadsl.store.location import new_store
 from sagadsl.store.records import Beginning, Position, Write
+from sagadsl.store.sqlite import erasing
 from tests.privacy import app
 from tests.privacy.app import OLD, SECRET, Order, Purchase
 
@@ -114,6 +120,58 @@ def test_a_reader_that_keeps_the_old_bytes_is_reported(sqlite_store, command):
     sagadsl.configure(lease=15)
     erase()
     assert SECRET not in app.everything_in(sqlite_store)
+
+
+def test_a_disk_without_room_for_the_rewrite_is_not_filled(sqlite_store, monkeypatch):
+    app.complete("order")
+    app.pause("paused", "bob")
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=1e6))
+        with pytest.raises(StoreUnavailable, match=r"is pruned, but.*its disk has 1 MB.*Run this again"):
+            ops.prune(0)
+    assert [record.id for record in ops.find()] == ["paused"]
+    assert ops.prune(0) == 0
+    assert SECRET not in app.everything_in(sqlite_store)
+
+
+@contextmanager
+def in_the_middle_of_a_rewrite(path):
+    """A connection of its own stands for another process."""
+    begun, may_end = threading.Event(), threading.Event()
+
+    def hold_up(statement):
+        if statement == "VACUUM":
+            begun.set()
+            may_end.wait(60)
+
+    with closing(new_store(path)) as other, ThreadPoolExecutor() as pool:
+        other._file.read(lambda connection: connection.set_trace_callback(hold_up), 60)
+        scrubbing = pool.submit(other.scrub)
+        try:
+            assert begun.wait(60)
+            yield pool
+        finally:
+            may_end.set()
+        scrubbing.result()
+
+
+def test_live_transactions_wait_out_a_rewrite_that_outlasts_the_lease(sqlite_store):
+    app.complete("first")
+    sagadsl.configure(lease=0.2)
+    with in_the_middle_of_a_rewrite(sqlite_store) as pool:
+        live = pool.submit(Purchase().run, "second")
+        assert not wait([live], timeout=0.7).done
+        sagadsl.configure(lease=60)  # What follows must not depend on this machine's speed.
+        settings.active().open_store()
+    assert live.result().status == "completed"
+
+
+def test_but_not_one_whose_process_is_frozen(sqlite_store, monkeypatch):
+    app.complete("first")
+    monkeypatch.setattr(erasing, "LEAST_TIME", 0)
+    sagadsl.configure(lease=0.1)
+    with in_the_middle_of_a_rewrite(sqlite_store), pytest.raises(StoreUnavailable, match="write lock"):
+        Purchase().run("second")
 
 
 def test_only_what_is_finished_and_needs_nobody_can_be_forgotten(store):

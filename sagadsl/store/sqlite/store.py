@@ -138,10 +138,10 @@ class SqliteStore(RewritingStore):
         self._change(erasing.NOTE_ERASURE)
 
     def scrub(self) -> None:
-        if (erased := self._file.write(erasing.vacuum, True, self.lease)) is None:
+        if (erased := self._file.write(partial(erasing.vacuum, self._file), True, self.lease)) is None:
             return
         deadline = time.monotonic() + self.lease
-        while not self._file.write(partial(erasing.empty_wal, erased=erased), True, self.lease):
+        while not self._file.write(partial(erasing.empty_wal, self._file, erased), True, self.lease):
             if time.monotonic() > deadline:
                 raise StoreUnavailable(
                     "Another program is in the middle of reading the store.", transient=True

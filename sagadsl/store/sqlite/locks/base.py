@@ -8,15 +8,18 @@ import os
 import random
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from sagadsl.core.signals import pass_on
 from sagadsl.store.sql import Life
 
 COMMON = "common-"  # Files with this prefix belong to no owner.
 _MARK = "mark-"  # The file with this prefix tells the folder from one that was cleared and made again.
 _LAST = "last-owner"  # The lock file of the latest owner to leave stays under this name.
+_LONG_TURN = f"{COMMON}long-turn"  # This file is dated when the latest long turn ended, or must have ended.
 
 
 class Process(NamedTuple):
@@ -47,6 +50,34 @@ class Locks(ABC):
     @abstractmethod
     def take_turn(self, patience: float) -> None:
         """Many SQLite releases can corrupt a WAL that two processes write and checkpoint at once."""
+
+    def _wait_for_turn(self, lock: Callable[[], bool], patience: float) -> None:
+        """The time that a long turn takes does not count against `patience`."""
+        while True:
+            try:
+                return keep_trying(lock, patience)
+            except TimeoutError as error:
+                pass_on(error)
+                if time.time() >= self._end_of_long_turn() + patience:
+                    raise
+
+    def _end_of_long_turn(self) -> float:
+        try:
+            return (self._folder / _LONG_TURN).stat().st_mtime
+        except FileNotFoundError:
+            return 0.0
+
+    @contextmanager
+    def long_turn(self, at_most: float) -> Iterator[None]:
+        """Within a turn, tell those who wait that this process is busy, and not frozen."""
+        notice, end = self._folder / _LONG_TURN, time.time() + at_most
+        notice.unlink(missing_ok=True)  # It may be another user's, and only a file's owner can date it.
+        notice.touch()
+        os.utime(notice, (end, end))
+        try:
+            yield
+        finally:
+            os.utime(notice)
 
     def mark(self) -> str | None:
         return min((name for name in os.listdir(self._folder) if name.startswith(_MARK)), default=None)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from sagadsl.core.signals import pass_on
 from sagadsl.store.sql import Life
-from sagadsl.store.sqlite.locks.base import Locks, Process, keep_trying
+from sagadsl.store.sqlite.locks.base import Locks, Process
 
 assert sys.platform != "win32"  # This tells a type checker that works for Windows to skip the rest.
 
@@ -49,7 +49,7 @@ class PosixLocks(Locks):
             return fcntl.flock(self._turn, _AT_ONCE)
         except BlockingIOError:
             pass
-        keep_trying(self._try_turn, patience)
+        self._wait_for_turn(self._try_turn, patience)
 
     def _try_turn(self) -> bool:
         try:

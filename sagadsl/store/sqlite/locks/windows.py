@@ -49,7 +49,7 @@ class WindowsLocks(Locks):
         self.end_turn = partial(_unlock, self._turn)
 
     def take_turn(self, patience: float) -> None:
-        keep_trying(partial(_try_lock, self._turn), patience)
+        self._wait_for_turn(partial(_try_lock, self._turn), patience)
 
     def _behind_gate(self, work: Callable[..., T], *arguments: str) -> T:
         with FileIO(self._folder / f"{COMMON}gate", "a") as gate:

@@ -310,7 +310,7 @@ class Rules(ABC):
             if call.stands and call.effect is UNKNOWN:
                 self.doubt(call)
 
-    def verdict(self, trigger: BaseException | None) -> SagaError | None:
+    def error_if_given_up(self, trigger: BaseException | None) -> SagaError | None:
         """The error for a live caller, if something gave up. `trigger` is what started the rollback."""
         if self.history.status is Status.COMPLETION_FAILED:
             return completion_failure(self.history, self.id, self.name, self.last_error)

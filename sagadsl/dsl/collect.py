@@ -102,7 +102,7 @@ def _as_overridden(
     if base is None:
         return handler, owner
     value = vars(base)[handler.name]
-    if value is None and base is not owner:  # dropped, as a step can be
+    if value is None and base is not owner:  # A subclass has dropped it, as it can a step.
         return None, owner
     if not _is_function(value) or handler.name in _own_steps(base):
         return handler, owner
@@ -111,7 +111,7 @@ def _as_overridden(
         if any(
             (slots.get(p.step), p.direction) != (slots[pairing.step], pairing.direction) for p in namesakes
         ) or (base is owner and _written_in(owner, value)):
-            return handler, owner  # the name, such as `_`, has been used again for something else
+            return handler, owner  # Its name, such as `_`, has been used again for something else.
         if base is not owner:
             signature, is_async, _ = inspect_function(value, "An override", None)
             handler = replace(handler, attribute=handler.name, is_async=is_async, atomic=atomic_mark(value))
@@ -145,6 +145,7 @@ def _adopt_override(cls: type, attribute: str, value: Any, inherited: StepDefini
 
 
 def collect(saga: SagaDefinition) -> None:
+    """Fill in a saga's steps, their handlers and its flow, from its class and all the bases."""
     cls = saga.cls
     latest: dict[str, StepDefinition] = {}
     slots: dict[StepDefinition, str] = {}  # every declaration, overridden or not, and its attribute
@@ -163,7 +164,7 @@ def collect(saga: SagaDefinition) -> None:
     for attribute, declared in latest.items():
         owner = next(base for base in cls.__mro__ if attribute in vars(base))
         value = vars(owner)[attribute]
-        if value is None:  # a subclass's way to drop a step
+        if value is None:  # This is how a subclass drops a step.
             continue
         if attribute not in _own_steps(owner):
             declared = _adopt_override(cls, attribute, value, declared)
@@ -249,6 +250,7 @@ def _attach_handlers(
 
 
 def _named(saga: SagaDefinition, step: StepDefinition) -> StepDefinition:
+    """Add a step to its saga, unless one of its names is taken."""
     if step.attribute in RESERVED or step.name in RESERVED:
         raise DefinitionError(
             f"{saga.name} has a step named {step.attribute}, which a saga needs for itself. Rename it."

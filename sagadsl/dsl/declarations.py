@@ -11,7 +11,7 @@ from types import CellType, UnionType
 from typing import Any, TypeVar
 
 from sagadsl.core.backoff import Backoff, WaitFor, checked_backoff
-from sagadsl.core.definitions import NO_POLICY, ErrorTest, Handler, Policy, StepDefinition, layers
+from sagadsl.core.definitions import NO_POLICY, ErrorTest, Handler, Policy, StepDefinition, layers, scope_of
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.events import Direction
 from sagadsl.core.options import UNSET, Unset, budget, label
@@ -61,17 +61,13 @@ class _Bodies(threading.local):
 _bodies = _Bodies()
 
 
-def _scope(function: Any) -> tuple[str, str]:
-    return function.__module__, function.__qualname__.rpartition(".")[0]
-
-
 def is_method(function: Any) -> bool:
     scope = getattr(function, "__qualname__", "").rpartition(".")[0]
     return bool(scope) and not scope.endswith("<locals>") and not inspect.ismethod(function)
 
 
 def body_of(function: Any) -> Body:
-    return _bodies.open.setdefault(_scope(function), Body())
+    return _bodies.open.setdefault(scope_of(function), Body())
 
 
 def close_body(cls: type) -> Body:
@@ -105,9 +101,9 @@ def passes_through(signature: inspect.Signature) -> bool:
 
 def refuse_opaque(one: Any, other: Any) -> None:
     """Refuse a step or handler that a decorator from elsewhere has stripped of its parameters' names."""
-    if _scope(one) != _scope(other) and passes_through(signature_of(one)):
+    if scope_of(one) != scope_of(other) and passes_through(signature_of(one)):
         free = [cell.cell_contents for cell in getattr(one, "__closure__", None) or () if cell != CellType()]
-        if hidden := [f for f in free if inspect.isfunction(f) and _scope(f) == _scope(other)]:
+        if hidden := [f for f in free if inspect.isfunction(f) and scope_of(f) == scope_of(other)]:
             raise DefinitionError(
                 f"{one.__qualname__} hides the parameters of {hidden[0].__name__}, so they cannot be filled "
                 "by name. Use functools.wraps in that decorator."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.options import UNSET, label
-from sagadsl.core.runtime import Runtime, drive, unwrap
+from sagadsl.core.runtime import Outcome, Runtime, drive, unwrap
 from sagadsl.core.times import Duration, seconds
 from sagadsl.dsl import declarations
 from sagadsl.dsl.collect import check_flow
@@ -59,16 +59,18 @@ async def _sleep(scope: FlowScope, time: Duration | datetime) -> None:
 
 
 async def _receive(
-    scope: FlowScope, names: tuple[str, ...], timeout: Timeout, default: Any, bare: bool
+    scope: FlowScope, names: tuple[str, ...], timeout: Timeout, default: Any, value_only: bool
 ) -> Any:
     if not names:
         raise UsageError("flow.receive_any() needs the name of at least one message.")
     checked = [label(name, "A message's name") for name in names]
     message = await waits.receive(_runtime(scope), scope, checked, _end(timeout, "timeout"), default is UNSET)
-    return default if message is None else message[1] if bare else message
+    if message is None:
+        return default
+    return message[1] if value_only else message
 
 
-def _branches(scope: FlowScope, functions: tuple[Any, ...], limit: int) -> tuple[Callable[[], Any], ...]:
+async def _parallel(scope: FlowScope, functions: tuple[Any, ...], limit: int) -> Outcome:
     if type(limit) is not int or limit < 1:
         raise UsageError(f"limit must be a whole number of 1 or more, not {limit!r}.")
     for function in functions:
@@ -83,7 +85,7 @@ def _branches(scope: FlowScope, functions: tuple[Any, ...], limit: int) -> tuple
                 f"flow.parallel takes functions, not a {type(function).__name__}. Pass self.step and not "
                 "self.step(); for arguments, use a lambda or functools.partial."
             )
-    return functions
+    return await parallel.parallel(_runtime(scope), scope, functions, limit)
 
 
 def _declare(function: Any = None, /, **options: object) -> Any:
@@ -122,10 +124,10 @@ class _Flow:
 
         When the time is up, return `default`, or without one raise NoMessage.
         """
-        return drive(_receive(_scope("receive", False), (name,), timeout, default, bare=True))
+        return drive(_receive(_scope("receive", False), (name,), timeout, default, value_only=True))
 
     async def receive_async(self, name: str, *, timeout: Timeout, default: Any = UNSET) -> Any:
-        return await _receive(_scope("receive", True), (name,), timeout, default, bare=True)
+        return await _receive(_scope("receive", True), (name,), timeout, default, value_only=True)
 
     @overload
     def receive_any(self, *names: str, timeout: Timeout) -> tuple[str, Any]: ...
@@ -133,14 +135,14 @@ class _Flow:
     def receive_any(self, *names: str, timeout: Timeout, default: D) -> tuple[str, Any] | D: ...
     def receive_any(self, *names: str, timeout: Timeout, default: Any = UNSET) -> Any:
         """Like `receive`, for whichever of these comes first. Return its name and its value."""
-        return drive(_receive(_scope("receive_any", False), names, timeout, default, bare=False))
+        return drive(_receive(_scope("receive_any", False), names, timeout, default, value_only=False))
 
     @overload
     async def receive_any_async(self, *names: str, timeout: Timeout) -> tuple[str, Any]: ...
     @overload
     async def receive_any_async(self, *names: str, timeout: Timeout, default: D) -> tuple[str, Any] | D: ...
     async def receive_any_async(self, *names: str, timeout: Timeout, default: Any = UNSET) -> Any:
-        return await _receive(_scope("receive_any", True), names, timeout, default, bare=False)
+        return await _receive(_scope("receive_any", True), names, timeout, default, value_only=False)
 
     def patched(self, name: str) -> bool:
         """False when replaying past a point that was recorded without this patch, and True otherwise."""
@@ -171,11 +173,7 @@ class _Flow:
         If one fails, all are undone and its error is raised.
         """
         scope = _scope("parallel", False)
-        return tuple(
-            unwrap(
-                drive(parallel.parallel(_runtime(scope), scope, _branches(scope, functions, limit), limit))
-            )
-        )
+        return tuple(unwrap(drive(_parallel(scope, functions, limit))))
 
     @overload
     async def parallel_async(
@@ -210,9 +208,7 @@ class _Flow:
     async def parallel_async(self, *functions: Callable[[], Any], limit: int = ...) -> tuple[Any, ...]: ...
     async def parallel_async(self, *functions: Any, limit: int = DEFAULT_LIMIT) -> Any:
         scope = _scope("parallel", True)
-        return tuple(
-            unwrap(await parallel.parallel(_runtime(scope), scope, _branches(scope, functions, limit), limit))
-        )
+        return tuple(unwrap(await _parallel(scope, functions, limit)))
 
 
 flow = _Flow()

@@ -89,7 +89,7 @@ class SagaMeta(ABCMeta):
 
     def __init__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **kwargs: Any) -> None:
         super().__init__(name, bases, namespace, **kwargs)
-        if "__saga__" in namespace:  # dataclass(slots=True) and attrs make the class a second time
+        if "__saga__" in namespace:  # dataclass(slots=True) and attrs make the class a second time.
             cls.__saga__.cls = cls
             return
         inherited = getattr(cls, "__saga__", None)
@@ -161,6 +161,7 @@ class Saga(metaclass=SagaMeta):
 
 
 def _as_saga(cls: Any) -> SagaMeta:
+    """The class itself if it is a saga already, and otherwise a subclass of it that is one."""
     if isinstance(cls, SagaMeta):
         return cls
     if not isinstance(cls, type):
@@ -176,7 +177,7 @@ def _as_saga(cls: Any) -> SagaMeta:
     namespace = {name: getattr(cls, name) for name in ("__module__", "__qualname__", "__doc__")}
     if "__slots__" in vars(cls):
         namespace["__slots__"] = ()
-    if "__dataclass_fields__" not in vars(cls):  # a @dataclass above @saga reads only the subclass
+    if "__dataclass_fields__" not in vars(cls):  # A @dataclass above @saga reads only the subclass.
         namespace["__annotations__"] = declarations.annotations_of(cls)
         namespace |= {name: v for name, v in vars(cls).items() if type(v) is dataclasses.Field}
     made = meta(cls.__name__, (cls, Saga), namespace)

@@ -68,9 +68,10 @@ def _call(
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
 ) -> Any:
+    """Every call of a step comes here, and is sent on to the transaction that it was made in."""
     step = declared
     if method:
-        if instance is None and args:  # a plain decorator above @step passes self as an argument
+        if instance is None and args:  # A plain decorator above @step passes self as an argument.
             instance, function, args = args[0], partial(function, args[0]), args[1:]
         step = _in_class(declared, instance)
         if step.function is not declared.function:
@@ -110,6 +111,7 @@ async def _call_async(
 
 
 def _in_class(declared: StepDefinition, instance: Any) -> StepDefinition:
+    """The step as the instance's class has it, with that class's handlers and overrides."""
     try:
         return instance.__saga__.by_declaration[declared]  # type: ignore[no-any-return]
     except (AttributeError, KeyError):

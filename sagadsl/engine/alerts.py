@@ -51,7 +51,7 @@ class Reporter:
         self._history = history
         self._known = known
         self._alerted: set[str] = set()
-        self._ending_since: float | None = None  # its first backoff after the decision
+        self._ending_since: float | None = None  # when its first backoff after the decision began
 
     async def report(self, runtime: Runtime, observer: Observer) -> None:
         """Log and alert on what has been committed."""
@@ -63,7 +63,7 @@ class Reporter:
         for cause, concerned in attention.alerts_for(self._history, doubts):
             await self._alert(runtime, cause, concerned)
         if "flow" in self._history.opening and self._history.status not in UNDECIDED:
-            with suppress(StoreUnavailable):  # the next recovery alerts
+            with suppress(StoreUnavailable):  # The next recovery sends the alert.
                 if (unreceived := await runtime.offload(self._first_unreceived)) is not None:
                     await self._alert(runtime, attention.UNRECEIVED, None, _detail(unreceived))
 
@@ -102,6 +102,7 @@ class Reporter:
 
 
 async def announce(runtime: Runtime, settings: Settings, store: Store | None, uid: str, alert: Alert) -> None:
+    """Send an alert, unless another process has claimed it in the store."""
     # If the store cannot say whether this was sent already, twice is better than never.
     with suppress(StoreUnavailable):
         if store is not None and not await runtime.offload(store.claim_alert, uid, alert.cause, CLAIM_HOLD):
@@ -117,7 +118,7 @@ async def _send(runtime: Runtime, settings: Settings, alert: Alert) -> None:
     log(logging.ERROR, "saga.alert", fields | {"summary": alert.message})
     if settings.on_alert is None:
         return
-    token = inside.set(None)  # the hook is no part of the transaction
+    token = inside.set(None)  # The hook is no part of the transaction.
     try:
         error = await _call_hook(runtime, partial(settings.on_alert, alert))
     finally:
@@ -139,7 +140,7 @@ async def _call_hook(runtime: Runtime, hook: Callable[[], object]) -> BaseExcept
 
     try:
         threading.Thread(target=copy_context().run, args=(call,), name="sagadsl-alert", daemon=True).start()
-    except RuntimeError:  # no thread is to be had, as at the interpreter's exit
+    except RuntimeError:  # No thread can be started, as at the interpreter's exit.
         call()
     await runtime.wait(ended, HOOK_PATIENCE)
     value, error = outcome
@@ -166,25 +167,29 @@ def _detail(cause: Cause) -> str:
 
 
 def _which_call(history: History, call: Call) -> str:
+    """A sentence that tells a call from others of its step, if there are any."""
     is_repeated = sum(other.name == call.name for other in history.calls) > 1
     return f"It is {call.name}#{call.index}." if is_repeated else ""
 
 
 def _claim(store: Store, header: Header, cause: Cause) -> Alert | None:
+    """Return the alert for this cause, if this process has won the right to send it."""
     step, detail = (cause.detail, "") if cause.cause in DOUBTS else (None, _detail(cause))
     if cause.cause in (attention.FAILED, *DOUBTS) and (stored := store.load(header.id)):
         if cause.cause == attention.FAILED and stored.header.status not in FAILED:
             return None  # A claim now would silence its next failure.
         with suppress(Unloadable, IndexError):
             history = stored.outline()
-            stuck = history.stuck and history.stuck[0]
-            if call := history.calls[cause.step] if cause.cause in DOUBTS else stuck:
+            stuck = history.stuck[0] if history.stuck else None
+            call = history.calls[cause.step] if cause.cause in DOUBTS else stuck
+            if call is not None:
                 step, detail = call.name, _which_call(history, call)
     claimed = store.claim_alert(header.uid, cause.cause, CLAIM_HOLD)
     return Alert(header.id, header.saga, header.status, cause.cause, step, detail) if claimed else None
 
 
 def first_use(store: Store) -> bool:
+    """Whether this process has not asked about this store before."""
     if store in _checked:
         return False
     _checked.add(store)
@@ -192,7 +197,7 @@ def first_use(store: Store) -> bool:
 
 
 def mention_waiting_work(store: Store) -> None:
-    with suppress(StoreUnavailable):  # the transaction's first write reports that
+    with suppress(StoreUnavailable):  # The transaction's first write reports an outage.
         if count := store.waiting():
             summary = (
                 f"{count} unfinished transaction(s) wait for recovery. Unless a worker is running, "

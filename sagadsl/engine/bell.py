@@ -12,7 +12,10 @@ class Bell:
         self._sleepers: deque[Signal] = deque()
 
     async def wait(self, runtime: Runtime, seconds: float, unless: Callable[[], object]) -> None:
-        """Whoever makes `unless` true rings afterwards, so that no ring is missed."""
+        """Sleep until the bell rings or the time is up, unless the condition holds already.
+
+        Whoever makes `unless` true must ring afterwards, so that no sleeper misses it.
+        """
         signal = Signal()
         signal.set_running_or_notify_cancel()
         self._sleepers.append(signal)

@@ -70,7 +70,7 @@ class ActiveCall:
         return value
 
     def invoke_again(self) -> Any:
-        """All attempts share one key, so they must send the same, whatever an earlier one has changed."""
+        """Make a retry. It has the same key, so it gets the recorded arguments, even if they were changed."""
         if self._recorded:
             arguments = self.step.bind(self._args, self._kwargs)
             if copies := codec.copies_of_changed(arguments, self._recorded):
@@ -79,6 +79,6 @@ class ActiveCall:
         return self.invoke()
 
     def timeout(self) -> float | None:
-        """For an async step. A thread cannot be cut off."""
+        """The time that an attempt of an async step has. A sync step has none, since it cannot be cut off."""
         own, deadline = self.step.timeout, self.bounds.deadline
         return own if deadline is None else min(deadline - time.monotonic(), own or float("inf"))

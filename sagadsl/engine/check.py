@@ -46,7 +46,7 @@ def _why_stranded(settings: Settings, store: Store, stored: Stored) -> str | Non
     try:
         if isinstance(root, FlowScope):
             root.set_up_for_recovery(root.instance.__saga__.policy, None)
-            drive(driver.play(settings.blocking, root, Past.of(stored, store.now(), stop_short)))
+            drive(driver.play(settings.blocking, root, Past(stored, store.now(), stop_short)))
     except (Unfit, Unloadable) as unfit:
         return str(unfit)
     except Leave:

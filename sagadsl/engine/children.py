@@ -9,25 +9,29 @@ import multiprocessing
 from collections.abc import Callable
 from typing import Any
 
-Call = tuple[Callable[..., object], tuple[Any, ...]]
+Invocation = tuple[Callable[..., object], tuple[Any, ...]]
 
 
 class _Parcel:
-    def __init__(self, pack: Callable[[], Call | None]) -> None:
+    """Each child's start pickles this, and unpickling it in the child makes the call."""
+
+    def __init__(self, pack: Callable[[], Invocation | None]) -> None:
         self._pack = pack
 
-    def __reduce__(self) -> Call:
+    def __reduce__(self) -> Invocation:
         call = self._pack()
         # With nothing to pass on, a child is spared the import of this library.
         return (str, ()) if call is None else (_unpack, (self._pack, *call))
 
 
-def _unpack(pack: Callable[[], Call | None], function: Callable[..., object], arguments: Any) -> _Parcel:
+def _unpack(
+    pack: Callable[[], Invocation | None], function: Callable[..., object], arguments: Any
+) -> _Parcel:
     function(*arguments)
     return _Parcel(pack)  # for the child's own children
 
 
-def pass_on(pack: Callable[[], Call | None]) -> None:
+def give_to_each(pack: Callable[[], Invocation | None]) -> None:
     """As each child starts, ask `pack` for a call, which the child makes after importing the main module."""
     vars(multiprocessing.current_process())["_config"]["sagadsl"] = _Parcel(pack)
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from sagadsl import system
 from sagadsl.core.errors import UsageError
 from sagadsl.core.naming import SOURCE_CHECKS, SOURCES, Source
-from sagadsl.core.status import FINISHED, Status
+from sagadsl.core.status import UNFINISHED
 from sagadsl.engine import testruns
 from sagadsl.engine.homes import IN_FOLDER, installed_in, nearest_store, store_of
 from sagadsl.store.location import new_store
@@ -213,7 +213,7 @@ def _refuse_to_leave_work_behind(path: Path) -> None:
 
 
 def _count_open_work(path: Path, created_before: float) -> int:
-    queries = Query(set(Status) - FINISHED, limit=sys.maxsize), Query(attention=True, limit=sys.maxsize)
+    queries = Query(UNFINISHED, limit=sys.maxsize), Query(attention=True, limit=sys.maxsize)
     with closing(new_store(path)) as store:
         headers = [header for query in queries for header in store.find(query, overdue_after=0)]
     return len({header.id for header in headers if header.created < created_before})

@@ -48,6 +48,8 @@ def _first_interruption(*errors: BaseException | None) -> BaseException | None:
 
 
 def _without_own_abort(scope: Scope, error: BaseException | None) -> BaseException | None:
+    """The error, less this block's own `tx.abort()`, which its caller is not to see."""
+
     def is_own(error: BaseException) -> bool:
         return isinstance(error, Abort) and error.scope is scope
 
@@ -124,6 +126,7 @@ def _take_over_abandoned(scope: Scope, innermost: Scope) -> None:
 
 
 async def _wait_for_members(runtime: Runtime, scope: Scope) -> None:
+    """Wait for the block's steps and savepoints in other threads and tasks, and fail it if it is overdue."""
     runner = scope.runner
     for member, thread in list(scope.members.items()):
         # Blocking code would wait for ever for what began on its own thread. A signal has cut that short.
@@ -150,7 +153,7 @@ async def _end_transaction(
 ) -> BaseException | None:
     """End the outermost block, which raised `error`, and return what its caller gets."""
     runner = root.runner
-    struck: BaseException | None = None  # what came out of the ending itself
+    ending_error: BaseException | None = None  # raised by the ending itself, and not by the block
     try:
         if _has_only_to_complete(root):
             # The usual case needs no shield, since a commit goes on when its caller is cancelled.
@@ -163,11 +166,11 @@ async def _end_transaction(
     except GeneratorExit:
         raise
     except BaseException as raised:
-        struck = raised
+        ending_error = raised
         root.fail(raised)
     try:
         interrupted = await runtime.shield(
-            finish(runtime, root, isinstance(error or struck, _EXITS)), root.fail
+            finish(runtime, root, isinstance(error or ending_error, _EXITS)), root.fail
         )
     except GeneratorExit:
         raise
@@ -175,8 +178,10 @@ async def _end_transaction(
         if not runner.is_settled:  # It came before `finish` could begin, and our caller will try again.
             raise
         interrupted = raised
-    own = _without_own_abort(root, root.failure if error is None else error)
-    result = _for_the_caller(root, own, _first_interruption(struck, interrupted) or interrupted or struck)
+    block_error = _without_own_abort(root, root.failure if error is None else error)
+    result = _for_the_caller(
+        root, block_error, _first_interruption(ending_error, interrupted) or interrupted or ending_error
+    )
     if result is not None and not isinstance(result, Abort):
         _add_note(runner, result)
     runner.observer.end(runner.status, runner.history, result)
@@ -184,6 +189,7 @@ async def _end_transaction(
 
 
 def _has_only_to_complete(root: Scope) -> bool:
+    """Whether this is the usual ending: nothing has failed, and nothing is left to wait for or undo."""
     runner, history = root.runner, root.runner.history
     if runner.phase is not GOING or history.status is not RUNNING or history.doubts or root.in_flow:
         return False
@@ -253,9 +259,9 @@ def _pause(root: Scope, pause: Pause) -> None:
     except SagaError as error:
         root.fail(error)
     else:
-        facts = {"to": Status.PAUSED, "timeout": pause.timeout} | (
-            {"pause": pause.name} if pause.name else {}
-        )
+        facts: dict[str, object] = {"to": Status.PAUSED, "timeout": pause.timeout}
+        if pause.name:
+            facts["pause"] = pause.name
         root.runner.history.record(events.STATUS, facts=facts)
 
 
@@ -270,26 +276,30 @@ def _trigger(root: Scope) -> BaseException | None:
 
 
 def _for_the_caller(
-    root: Scope, own: BaseException | None, struck: BaseException | None
+    root: Scope, block_error: BaseException | None, ending_error: BaseException | None
 ) -> BaseException | None:
+    """Choose what the `with` statement raises, from the block's error and the ending's own."""
     runner = root.runner
-    if (interruption := _first_interruption(own, struck)) is not None:
+    if (interruption := _first_interruption(block_error, ending_error)) is not None:
         return interruption
-    if isinstance(struck, Postponed):
+    if isinstance(ending_error, Postponed):
         # Once the decision to complete is flushed, the caller's work has succeeded.
         if runner.history.status is Status.COMPLETING:
             return None
-        return own if isinstance(own, CompensationPending) else pending(runner, _trigger(root))
-    if struck is not None:
-        return struck
+        if isinstance(block_error, CompensationPending):
+            return block_error
+        return pending(runner, _trigger(root))
+    if ending_error is not None:
+        return ending_error
     if runner.status is COMPLETED:  # If anything failed, run() has gone on past its pivot.
         return None
-    if (verdict := runner.verdict(_trigger(root))) is not None:
-        return runner.reason if type(runner.reason) is type(verdict) else verdict
-    return runner.reason if own is None else own
+    if (gave_up := runner.error_if_given_up(_trigger(root))) is not None:
+        return runner.reason if type(runner.reason) is type(gave_up) else gave_up
+    return runner.reason if block_error is None else block_error
 
 
 def _add_note(runner: Runner, error: BaseException) -> None:
+    """Have the traceback say which transaction this was, and how it ended."""
     failed = runner.status in FAILED
     if isinstance(error, SagaError) and hasattr(error, "saga_id") and not failed:
         return
@@ -314,29 +324,30 @@ async def _end_savepoint(runtime: Runtime, scope: Scope, error: BaseException | 
     """End a nested block, which raised `error`, and return what its caller gets."""
     runner, parent = scope.runner, scope.parent
     assert parent is not None
-    struck = None
+    ending_error = None
     try:
         if scope.members or scope.partial_rollback.waiting:
             await runtime.shield(_settle(runtime, scope), scope.fail)
         else:
             await _settle(runtime, scope)
     except BaseException as raised:
-        scope.fail(struck := raised)
+        scope.fail(ending_error := raised)
     # This is not under the shield: a caller who is told of a cancellation must keep none of the steps.
-    if not scope.hand_over() and (struck is None or isinstance(struck, CancelledError)):
+    if not scope.hand_over() and (ending_error is None or isinstance(ending_error, CancelledError)):
         try:
             await runtime.shield(_undo_failed_parts(runtime, scope))
         except BaseException as raised:
-            struck = raised
-    if isinstance(error, _EXITS) and isinstance(struck, _EXITS):
+            ending_error = raised
+    if isinstance(error, _EXITS) and isinstance(ending_error, _EXITS):
         runner.halt(left_to_recovery(runner))
-    result = _savepoint_result(scope, error, struck)
+    result = _savepoint_result(scope, error, ending_error)
     with runner.lock:
-        parent.dismiss(scope, result, scope.is_within_a_turn)
+        parent.dismiss(scope, result, scope.is_around_a_scripted_step)
     return result
 
 
 async def _settle(runtime: Runtime, scope: Scope) -> None:
+    """Wait for a savepoint's members. If it has not failed, undo the failures that it has caught."""
     await _wait_for_members(runtime, scope)
     if scope.failure is None:
         await _undo_failed_parts(runtime, scope)
@@ -352,14 +363,16 @@ async def _undo_failed_parts(runtime: Runtime, scope: Scope) -> None:
 
 
 def _savepoint_result(
-    scope: Scope, error: BaseException | None, struck: BaseException | None
+    scope: Scope, error: BaseException | None, ending_error: BaseException | None
 ) -> BaseException | None:
-    own = _without_own_abort(scope, scope.failure if error is None else error)
-    if struck is not None:
-        return struck if isinstance(struck, KeyboardInterrupt) else _first_interruption(own, struck) or struck
-    if _is_interruption(own):
-        return own
-    result = scope.runner.reason or own
+    block_error = _without_own_abort(scope, scope.failure if error is None else error)
+    if isinstance(ending_error, KeyboardInterrupt):
+        return ending_error
+    if ending_error is not None:
+        return _first_interruption(block_error, ending_error) or ending_error
+    if _is_interruption(block_error):
+        return block_error
+    result = scope.runner.reason or block_error
     # Its caller may take it for a whole transaction, and must not believe that this has succeeded.
     if result is None and scope.parent is not None and scope.parent.was_closed_as_generator:
         return _abandoned(scope.runner)

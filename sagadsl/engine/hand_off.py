@@ -62,6 +62,8 @@ def hand_off_later(runner: Runner) -> None:
 
 
 class _Release:
+    """The write of `released`, after all that the store still lacks. It is tried until it is done."""
+
     def __init__(self, runner: Runner, journal: Journal) -> None:
         self.journal = journal
         self.done = False
@@ -113,6 +115,7 @@ def _release_later(release: _Release) -> None:
 
 
 def release_waiting(store: Store) -> None:
+    """Try again now the releases that an outage has held up."""
     if backlog := _backlogs.get(store):
         backlog.attempt()
 

@@ -97,6 +97,7 @@ def results_of(history: History) -> dict[str, Any]:
 
 
 def outcome_of(id: str, history: History) -> Outcome:
+    """The result of a transaction that is over, or the error that `run()` would have raised."""
     if history.status is COMPLETED:
         if history.opening.get("flow"):
             return codec.decode(history.outcome or "null"), None

@@ -19,6 +19,7 @@ from sagadsl.core.definitions import SAGAS
 from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
 from sagadsl.core.history import History
 from sagadsl.core.mutex import guarded
+from sagadsl.engine.frozen import Frozen, attribute_texts, replaced_attributes
 from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects
 from sagadsl.values.resources import Holder
@@ -27,20 +28,13 @@ from sagadsl.values.state import State
 ROOT = 0  # the slot of the instance that opened the transaction
 
 
-def _texts(instance: Any, holder: Holder) -> dict[str, str]:
-    """Its attributes as they would be stored."""
-    return State(instance.__saga__.name, holder).save(instance, lambda kind, value: None)
-
-
 class _Member:
     """One instance in one transaction."""
 
     is_shared = False  # whether another transaction has had it at the same time
     is_mixed = False
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
-    _probe: State | None = None
-    _is_frozen = False
-    _frozen_texts: dict[str, str] | None = None
+    _frozen: Frozen | None = None  # if it is the input of a flow
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
 
     def __init__(self, slot: int, instance: Any, holder: Holder | None) -> None:
@@ -53,7 +47,7 @@ class _Member:
     def save(self, history: History) -> None:
         """Record the attributes if they have changed."""
         state, texts = self._state, None
-        if self._is_frozen and not self.has_changed_since_frozen():
+        if self._frozen is not None and not self._frozen.has_changed():
             return
         if not self.is_shared and (state is None or state.is_surely_unchanged(self.instance)):
             return
@@ -63,7 +57,7 @@ class _Member:
                 self.first_texts = texts
         if self.is_shared and not self.is_mixed and self.differs(objects.attributes(self.instance), texts):
             history.record(events.STATE_MIXED, facts={"slot": self.slot})
-            self.mix()
+            self.is_mixed = True
 
     def _record(self, history: History, kind: str, value: str) -> None:
         stored, self.stored_text = self.stored_text, None
@@ -77,51 +71,17 @@ class _Member:
         """Whether these are other attributes than it joined with. Only texts show a change in place."""
         if texts is not None and self.first_texts is not None:
             return texts != self.first_texts
-        first = self.first_values
-        return values.keys() != first.keys() or any(
-            value is not first[name] for name, value in values.items()
-        )
+        return bool(replaced_attributes(self.first_values, values))
 
-    def freeze(self) -> None:
-        """From now on, notice any change. A second `State` does that without recording it."""
-        self._is_frozen = True
-        if self._holder is not None:
-            self._probe = State(self.instance.__saga__.name, self._holder)
-            self._frozen_texts = self._probe.save(self.instance, lambda kind, value: None)
-
-    def has_changed_since_frozen(self) -> bool:
-        if self._is_frozen and self._probe is None:
-            self._is_frozen = not self.differs(objects.attributes(self.instance), None)
-        elif (
-            self._is_frozen and self._probe is not None and not self._probe.is_surely_unchanged(self.instance)
-        ):
-            try:
-                self._probe.save(self.instance, lambda kind, value: self._thaw())
-            except UnstorableValue:
-                self._thaw()
-        return not self._is_frozen
-
-    def changed_attributes(self) -> list[str]:
-        """For a message. One that cannot be stored is told apart by identity alone."""
-        before: Mapping[str, Any] = self.first_values
-        now: Mapping[str, Any] = objects.attributes(self.instance)
-        if self._frozen_texts is not None and self._holder is not None:
-            with suppress(UnstorableValue):
-                before, now = self._frozen_texts, _texts(self.instance, self._holder)
-                return [name for name in {**before, **now} if before.get(name) != now.get(name)]
-        return [name for name in {**before, **now} if before.get(name, before) is not now.get(name, now)]
-
-    def _thaw(self) -> None:
-        self._is_frozen = False
+    def freeze(self) -> Frozen:
+        self._frozen = Frozen(self.instance, self._holder)
+        return self._frozen
 
     def loaded_from(self, stored: StoredState) -> None:
         self.stored_text, self.is_mixed = stored.text, stored.is_mixed
 
     def share(self) -> None:
         self.is_shared = True
-
-    def mix(self) -> None:
-        self.is_mixed = True
 
 
 class _Users:
@@ -154,7 +114,9 @@ _users_by_process: defaultdict[int, _Users] = defaultdict(_Users)
 
 
 class Instances:
-    _input: _Member | None = None
+    """The instances of one transaction. Each has a slot, the number under which its state is recorded."""
+
+    _input: Frozen | None = None  # if the transaction has a flow
 
     def __init__(self, history: History, root: object, durable: bool, pid: int) -> None:
         self.holder = Holder() if durable else None  # of the resources in the transaction's values
@@ -200,12 +162,11 @@ class Instances:
         """Make this the input of a flow, which must be the same in every replay."""
         if id(instance) not in self._members:
             self._join(instance)
-        self._input = self._members[id(instance)]
-        self._input.freeze()
+        self._input = self._members[id(instance)].freeze()
 
     def require_unchanged(self) -> None:
         assert self._input is not None
-        if self._input.has_changed_since_frozen():
+        if self._input.has_changed():
             saga = self._input.instance.__saga__.name
             changed = ", ".join(f"{saga}.{name}" for name in self._input.changed_attributes())
             raise UsageError(
@@ -218,7 +179,7 @@ class Instances:
         assert self._input is not None
         if instance is None or instance is self._input.instance or self.holder is None:
             return None
-        return _texts(instance, self.holder)
+        return attribute_texts(instance, self.holder)
 
     def require_other_unchanged(self, instance: Any, state: object) -> None:
         """Replay runs no step, so the flow would make the instance again without the change."""
@@ -254,6 +215,7 @@ class Instances:
             self.holder.release()
 
     def skip_slots(self, taken: Iterable[int]) -> None:
+        """Keep an instance that joins a loaded transaction from getting the slot of a stored one."""
         self._last_slot = max(taken, default=ROOT)
 
     def rebuild(self, states: Mapping[int, StoredState], slot: int) -> Any:

@@ -15,14 +15,13 @@ from sagadsl.engine.runner import Runner
 from sagadsl.engine.scope import Scope
 from sagadsl.store.records import Stored, StoredEvent
 from sagadsl.values import codec
+from sagadsl.values.comparing import are_alike
 
 
 def _differing_attribute(first: str, repeat: str) -> str | None:
     before, now = codec.decode(first), codec.decode(repeat)
     for name in sorted(before.keys() | now.keys()):
-        if name not in before or name not in now:
-            return str(name)
-        if before[name] != now[name] and codec.encode(before[name], name) != codec.encode(now[name], name):
+        if name not in before or name not in now or not are_alike(before[name], now[name]):
             return str(name)
     return None
 

@@ -57,7 +57,7 @@ async def alert_without_store(
 
 
 def list_for_a_person(settings: Settings, journal: Journal, history: History) -> None:
-    """The new owner acted without knowing how these steps ended."""
+    """Put in doubt the steps that the new owner has acted on without knowing how they ended."""
     for event in _unwritten(journal, history):
         kind, index, _, _, value = event
         assert index is not None

@@ -110,7 +110,7 @@ def _root_scope(runner: Runner, instance: Any) -> Scope:
                 "Undo it, and submit it again."
             )
         if saga.script:
-            runner.follow(saga, partial(script.take, root))
+            runner.follow_script(saga, partial(script.take, root))
         return root
     if history.status is Status.COMPLETING or (history.stuck and history.stuck[1] is CONFIRM):
         return Scope(runner, None, instance)  # The flow has returned.
@@ -123,6 +123,7 @@ def _root_scope(runner: Runner, instance: Any) -> Scope:
 
 
 def _check_handlers(runner: Runner, call: Call, directions: list[Direction]) -> None:
+    """Raise Unloadable unless each handler that the call may need exists, and can be given its arguments."""
     if call.definition.atomic is None and needs_its_barrier(call):
         raise Unloadable(
             f"{call.definition.title} was atomic when it ran, and is not now, but only the barrier knows "

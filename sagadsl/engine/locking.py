@@ -14,6 +14,7 @@ FIRST_PAUSE, LONGEST_PAUSE = 0.002, 0.05
 def ids_around(root: Scope) -> set[str]:
     """The transactions that cannot end before this one has, as far as its context shows them."""
     ids, place = set(), root.around
+    # A step of `run()` is inside a `ScriptedCall`, which leads to its scope.
     while isinstance(place := getattr(place, "scope", place), Scope):
         ids.add(place.runner.id)
         place = place.root.around

@@ -43,13 +43,14 @@ def _scope_to_nest_in() -> Scope | None:
     while outer is not None and outer.parent is None and outer.was_closed_as_generator and outer.step_out():
         outer = open_scope()
     if outer is None or (outer.root.stage is Stage.ENDED and outer.runner.status in _SUCCESSES):
-        return (
-            None  # A task that outlives a successful transaction starts afresh. After a failure it must not.
-        )
+        # A task that outlives a successful transaction starts afresh. After a failure it must not.
+        return None
     return outer
 
 
 class Opening:
+    """The checked options of one `transaction()`, `run()` or `submit()`."""
+
     def __init__(
         self,
         instance: Any,
@@ -127,7 +128,7 @@ class Opening:
         """Make the scope known. If this raises, the scope is ended like one whose block has raised."""
         if scope.parent is not None:
             place = scope.around
-            scope.join_parent(place.turn() if type(place) is ScriptedCall else None)
+            scope.join_parent(place.terms() if type(place) is ScriptedCall else None)
             return
         if self.is_flow:
             scope.runner.instances.freeze(self._instance)
@@ -146,6 +147,7 @@ class Opening:
         return self.settings.durable if self.saga is None or self.saga.durable is None else self.saga.durable
 
     def _facts(self, runner: Runner, submitted: bool) -> dict[str, Any]:
+        """The facts of the event `began`. Most transactions have no option, and share theirs."""
         is_usual = not (self.actor or self.timeout or self._hand_off_after or runner.observer.traceparent)
         is_usual = is_usual and not (self.is_flow or submitted or self._keys or self._labels or self.joins)
         if is_usual and self.saga is not None:
@@ -167,6 +169,7 @@ class Opening:
         return {key: value for key, value in facts.items() if value}
 
     def _check_savepoint(self, outer: Scope) -> None:
+        """Refuse what works only for a whole transaction, since this one is to be a savepoint of `outer`."""
         if self.is_flow:
             refuse_in_flow("Another flow")
             raise UsageError(

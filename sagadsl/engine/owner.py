@@ -91,12 +91,14 @@ class Owner:
     # Stopping.
 
     def stop(self, reason: BaseException) -> None:
+        """Refuse further steps. The transaction is then rolled back, whatever its block catches."""
         with self.lock:
             if self.phase is GOING:
                 self.phase, self.reason = Phase.STOPPED, reason
                 self.notify()
 
     def halt(self, reason: BaseException) -> None:
+        """Refuse steps and compensations alike. What is left to do is another process's, or recovery's."""
         with self.lock:
             if self.phase is not Phase.HALTED:
                 self.phase, self.reason = Phase.HALTED, reason
@@ -107,7 +109,7 @@ class Owner:
         self.reason = reason
 
     def stop_for_interruption(self, interruption: BaseException) -> None:
-        """A caller takes its flow down with it. A worker, or a caller past the pivot, hands it on."""
+        """An interrupted caller rolls its flow back. A worker, or a caller past the pivot, hands it off."""
         if self.patience.is_a_callers and not self.history.past_pivot:
             self.stop(interruption)
         else:
@@ -132,6 +134,7 @@ class Owner:
     # The store.
 
     async def commit(self, runtime: Runtime) -> None:
+        """Return once the store has every event so far. If the store refuses or is down, halt and raise."""
         if self.phase is not GOING:
             self.raise_if_halted()
         journal = self.journal
@@ -176,7 +179,10 @@ class Owner:
                 self.give_way()
 
     async def rest(self, runtime: Runtime, condition: Callable[[], object], deadline: float) -> None:
-        """Like `until`, for a backoff or a flow's wait, during which no commit would meet a request."""
+        """Like `until`, for a backoff or a flow's wait. It also looks for an operator's request for an undo.
+
+        Only a commit would meet that request otherwise, and none is made during such a wait.
+        """
         while self.journal is not None and not condition() and time.monotonic() < deadline:
             if time.monotonic() >= self._next_look:
                 await runtime.offload(self._look_for_a_request)

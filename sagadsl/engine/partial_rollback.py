@@ -17,6 +17,8 @@ from sagadsl.engine.runner import Runner
 
 
 class FailedPart:
+    """The calls of a failed step or savepoint, and the error for which they are to be undone."""
+
     result: CompensationResult | None = None
 
     def __init__(self, calls: list[Call], error: BaseException, is_savepoint: bool = False) -> None:
@@ -39,6 +41,8 @@ def pending(runner: Runner, trigger: BaseException | None) -> CompensationPendin
 
 
 class PartialRollback:
+    """The failed parts of one transaction that wait to be undone. All its scopes share this."""
+
     _undoer: object = None  # stands for whoever is undoing, since only one may at a time
 
     def __init__(self, runner: Runner) -> None:
@@ -113,7 +117,7 @@ class PartialRollback:
             return
         for part in parts:
             part.undone(result)
-        if exhausted := runner.verdict(trigger):
+        if exhausted := runner.error_if_given_up(trigger):
             runner.stop(exhausted)
         else:
             runner.patience.stop_clock()

@@ -12,7 +12,7 @@ class Postponed(BaseException):
 
 
 class Patience:
-    """A caller's. It stays to the end, unless a rollback or the confirms outlast `hand_off_after`."""
+    """The patience of a caller, which stays unless a rollback or the confirms outlast `hand_off_after`."""
 
     is_a_callers = True
     _leave_at = math.inf
@@ -22,6 +22,7 @@ class Patience:
         self._hand_off_after = hand_off_after
 
     def start_clock(self) -> None:
+        """A rollback or the confirms begin, and `hand_off_after` counts from now."""
         if self._hand_off_after is not None and self._leave_at == math.inf:
             self._leave_at = time.monotonic() + self._hand_off_after
 
@@ -37,6 +38,7 @@ class Patience:
         return backoff if going_forward else max(0.0, min(backoff, self._leave_at - time.monotonic()))
 
     def postpone(self, seconds: float) -> Postponed:
+        """Note that recovery is to go on after these seconds, and return the exception that leaves."""
         self._not_before = max(self._not_before, time.monotonic() + seconds)
         self._leave_at = 0.0
         return Postponed()

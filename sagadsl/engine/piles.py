@@ -15,6 +15,8 @@ FRESH_FOR = 0.25  # seconds, after which a log that was read ahead is read again
 
 
 class Found(NamedTuple):
+    """A transaction that is due."""
+
     header: Header
     stored: Stored | None = None  # if it was read ahead
     now: float = 0.0  # by the store's clock, when that was
@@ -34,6 +36,7 @@ class Pile:
         self._read_at = 0.0
 
     def look_again(self, until: float) -> None:
+        """Ask for another pass, over all that is due by this time of the store's."""
         self._next_until = until
 
     @property

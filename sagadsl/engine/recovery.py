@@ -29,7 +29,7 @@ LANES = 8
 NAP = 0.1  # the longest that an idle lane sleeps before it looks again
 STALL = 1.0  # how long one transaction may keep a blocking recover() before another thread helps
 ENDLESS_PATIENCE = 10.0  # how long recover() stays with a budget that has no end
-QUARANTINE_PATIENCE = 60.0  # how long one that hangs keeps the next suspect waiting
+QUARANTINE_PATIENCE = 60.0  # how long the quarantine's occupant may hang before the next is let in
 
 
 @dataclass
@@ -65,9 +65,13 @@ class Quarantine:
 
 
 class Sweep:
-    """One pass over what is due. Each lane takes one transaction at a time, so none holds up another.
+    """One pass over what is due.
 
-    What recovery owes, such as a rollback, comes before submitted work, however much of that there is.
+    The work is done by *lanes*, which are threads or tasks. Each takes one transaction at a time, so that a
+    slow one holds up no other. What recovery owes, such as a rollback, comes before submitted work, however
+    much of that there is.
+
+    The worker, the command line and the test kit override the methods that hear what became of each.
     """
 
     stopping = False
@@ -81,7 +85,7 @@ class Sweep:
         self._owed = Pile(self.store, submitted=False)
         self._submitted = Pile(self.store, submitted=True)
         self._later: list[tuple[float, str]] = []
-        self._postponed: deque[tuple[float, str]] = deque()  # on their way to `_later`
+        self._postponed: deque[tuple[float, str]] = deque()  # waiting to be moved to `_later`, under the lock
         self._in_hand: dict[str, Pile] = {}
         self._quarantine = quarantine or Quarantine()
         alerts.first_use(self.store)
@@ -114,6 +118,7 @@ class Sweep:
                 pile.look_again(until)
 
     def wants(self, header: Header) -> bool:
+        """Whether a lane should take this transaction."""
         return header.id not in self._in_hand
 
     def has_room_for(self, pile: Pile) -> bool:
@@ -178,7 +183,7 @@ class Sweep:
         await runtime.sleep(seconds)
 
     def took_one(self) -> None:
-        """There may be more, for a lane that is asleep."""
+        """A lane has taken a transaction, so there may be more for one that is asleep."""
 
     def _load(self, found: Found) -> Takeover | None:
         header, stored, now = found
@@ -217,6 +222,7 @@ class Sweep:
         """One pass does not wait for a flow's timer."""
 
     def postponed(self, takeover: Takeover) -> None:
+        """It was left in the store during a backoff. Come back to it, unless that could go on for ever."""
         if (
             takeover.patience.endless
             and time.monotonic() + takeover.patience.due_in > self._began + ENDLESS_PATIENCE
@@ -240,17 +246,21 @@ class Sweep:
         await self.flag(runtime, header, cause, unloadable)
 
     async def flag(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
+        """Log why it was skipped. If it is unloadable, also put it on the list for a person."""
         fields = {"saga.name": header.saga, "saga.id": header.id, "summary": cause}
         log(logging.WARNING, "saga.recovery.skipped", fields)
         if unloadable:
             await runtime.offload(self.patiently, self.store.flag_unloadable, header, bounded(cause))
 
     async def announce(self, runtime: Runtime) -> None:
-        with suppress(StoreUnavailable):  # the report must not be lost for this; the next recovery alerts
+        # The report must not be lost for this. The next recovery sends the alerts.
+        with suppress(StoreUnavailable):
             await alerts.announce_missed(runtime, self.settings, self.store)
 
 
 def _relieve(sweep: Sweep, runtime: Runtime, done: threading.Event, errors: list[BaseException]) -> None:
+    """Watch a blocking `recover()`, and start another lane whenever all are held up by slow work."""
+
     def help_out() -> None:
         try:
             drive(sweep.lane(runtime))

@@ -7,7 +7,7 @@ from typing import Any
 from sagadsl.core import events
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.history import NO_EFFECT, Call, History
-from sagadsl.values import codec
+from sagadsl.values import codec, comparing
 
 
 class Repeats:
@@ -27,12 +27,12 @@ class Repeats:
         return self._decoded[call]
 
     def are_alike(self, first: Any, second: Any) -> bool:
-        """NaN is not equal to itself, and neither are two copies of an object whose class has no __eq__."""
+        """Either may be a parameter's default, or `Parameter.empty` for one that is missing."""
         if first is second or first == second:
             return True
         if not self._is_stored or isinstance(first, str | int) or Parameter.empty in (first, second):
             return False
-        return codec.encode(first, "An argument") == codec.encode(second, "An argument")
+        return comparing.are_alike(first, second)
 
     def latest(self, step: StepDefinition, values: dict[str, Any], before: float = math.inf) -> Call | None:
         """The last call of this step with the same value that may have had an effect, below that index."""

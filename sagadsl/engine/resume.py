@@ -26,7 +26,7 @@ POLL = 0.02
 
 
 class Resuming(Opening):
-    """Always a transaction of its own, never a savepoint of one that happens to be open."""
+    """The opening of `saga.resume()`. It never makes a savepoint of a block that happens to be open."""
 
     _claimed: Runner | None = None
 
@@ -75,6 +75,7 @@ class Resuming(Opening):
         )
 
     async def _claim(self, runtime: Runtime, store: Store, header: Header) -> Scope | None:
+        """Return the transaction's scope, or None if a rival came first or the pause has run out."""
         if header.held:
             raise self._refusal("it is held until an operator releases it", Status.PAUSED)
         [stored] = await runtime.offload(store.load_many, [header])

@@ -19,10 +19,7 @@ from typing import Any
 from sagadsl.core import events
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
-from sagadsl.core.errors import (
-    RecordedError,
-    UnstorableValue,
-)
+from sagadsl.core.errors import DeadlineExceeded, RecordedError, UnstorableValue
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call, History
 from sagadsl.core.retries import budget
@@ -110,8 +107,8 @@ class Runner(Owner, Rules):
         history.record(events.CLAIMED, facts={"by": store.owner})
         return self
 
-    def take_on(self, history: History) -> None:
-        """Show the completed transaction that this one has turned out to repeat."""
+    def show_instead(self, history: History) -> None:
+        """This request has turned out to repeat a completed transaction, so its caller sees that one."""
         self.history, self.journal = history, None
         self.results = results_of(history)
         self.flow_result = outcome_of(self.id, history)[0] if "flow" in history.opening else None
@@ -121,14 +118,14 @@ class Runner(Owner, Rules):
         earlier = [self.history.opening.get("trace"), self.history.latest_trace]
         self.observer = Observer(self.settings.telemetry, self.name, self.id, earlier, new_trace)
 
-    def follow(self, script: SagaDefinition, take: Take) -> None:
+    def follow_script(self, script: SagaDefinition, take: Take) -> None:
         """Make this a `run()`, which takes each step of the script through `take`."""
         self.script, self._take = script, take
 
     def close(self) -> None:
-        """Give up what an open transaction holds in this process."""
+        """Give up the instances and resources that an open transaction holds in this process."""
         self.instances.release()
-        # It makes a cycle, which would keep every result until the garbage collector comes.
+        # This makes a reference cycle, which would keep every result until the garbage collector comes.
         self._take = None
 
     @property
@@ -152,6 +149,9 @@ class Runner(Owner, Rules):
         if self._reporter is None:
             self._reporter = Reporter(self.settings, self.journal, self.id, self.name, self.history, 0)
         return self._reporter
+
+    def timeout_error(self) -> DeadlineExceeded:
+        return DeadlineExceeded(f"{self.name} {self.id!r} ran past its timeout.")
 
     # One attempt.
 
@@ -197,11 +197,11 @@ class Runner(Owner, Rules):
         call = attempt.call
         handler = call.definition.handler(attempt.direction)
         assert handler is not None
-        function = frameworks.around_attempt(partial(self._handle, attempt), attempt, handler.is_async)
+        function = frameworks.around_attempt(partial(self._call_handler, attempt), attempt, handler.is_async)
         threaded = not (handler.is_async or runtime.blocks) and call in self._off_loop
         return frameworks.on_our_thread(function) if threaded else function, handler.timeout, threaded
 
-    def _handle(self, attempt: Attempt) -> Any:
+    def _call_handler(self, attempt: Attempt) -> Any:
         with self.lock:
             instance = self.instances.for_handler(attempt.call.instance)
         return self.prepare_handler(attempt.call, attempt.direction, instance)()
@@ -239,7 +239,7 @@ class Runner(Owner, Rules):
         if call not in self.history.in_progress:
             return
         if error is None and direction is FORWARD:
-            self._keep_result(attempt, value)
+            self._record_return(attempt, value)
             return
         self._save_state_if_possible(call)
         if error is None:
@@ -252,7 +252,7 @@ class Runner(Owner, Rules):
             self.record_failure(call, direction, error, rejected, value, rolled_back)
 
     def _error_as_value(self, error: BaseException) -> str | None:
-        """An interruption has none. It says nothing of the step, which counts as cut off."""
+        """The error as it is stored. An interruption is not stored, so its step counts as cut off."""
         if error is _CUT_OFF[1] or self.interrupts(self.settings.blocking, error):
             return None
         # An error's attributes are stored only for those who have asked to get errors back.
@@ -264,7 +264,7 @@ class Runner(Owner, Rules):
             return False  # Whatever `rejects` says of the error, the step may have committed.
         return attempt.call.definition.is_rejection(error) and not self.was_cut_short(error)
 
-    def _keep_result(self, attempt: Attempt, value: Any) -> None:
+    def _record_return(self, attempt: Attempt, value: Any) -> None:
         """A result that cannot be recorded fails the transaction, since recovery could not undo its step."""
         call = attempt.call
         step = call.definition
@@ -307,7 +307,7 @@ class Runner(Owner, Rules):
 
     # The outcome of a flow or of a submitted run().
 
-    def keep_flow_result(self, value: Any) -> None:
+    def set_flow_result(self, value: Any) -> None:
         if self.journal is not None:
             value = codec.encode(
                 value, f"The result of the flow of {self.name}", Role.RESULT, self.instances.holder
@@ -315,6 +315,7 @@ class Runner(Owner, Rules):
         self.flow_result = value
 
     def blame(self, call: Call) -> None:
+        """This call's error has left the flow, so an operator's retry goes on from it."""
         self._blamed = call
 
     def unfinished_call(self) -> Call | None:
@@ -350,7 +351,7 @@ class Runner(Owner, Rules):
         return await self._take(runtime, step, call)
 
     def _bounds(self, call: Call, direction: Direction) -> Bounds | None:
-        """Those of the block that waits for this attempt, unless the decision has been taken."""
+        """The limits of the block that waits for this attempt. After the decision there are none."""
         is_going_forward = direction is FORWARD and self.history.status is RUNNING
         return self.active[call].bounds if is_going_forward else None
 

@@ -45,8 +45,8 @@ class Pause(NamedTuple):
     name: str | None
 
 
-class Turn(NamedTuple):
-    """What `run()` asks of one of its steps, beyond what a block would."""
+class Terms(NamedTuple):
+    """What `run()` or a flow asks of one of its steps, beyond what a block would."""
 
     insists: bool  # It is past the pivot, so it is retried on the compensation budget.
     unfinished: Call | None  # An earlier call of it is to be tried again, with the same key.
@@ -75,8 +75,8 @@ class Scope(Place):
     policy = NO_POLICY
     was_closed_as_generator = False
     failed_part: FailedPart | None = None  # of a savepoint that has failed
-    is_within_a_turn = False  # whether it is a savepoint that a decorator above a step of `run()` opened
-    mark: Mapping[str, str] = NO_FACTS  # what its calls and waits record about their place in a flow
+    is_around_a_scripted_step = False  # whether a decorator above a step of `run()` opened this savepoint
+    branch_facts: Mapping[str, str] = NO_FACTS  # what its calls record about their branch of a flow
     opener = 0  # the id() of the frame that entered it
     around: object = None  # what `inside` held before
     _transaction: weakref.ref[Any] | None = None
@@ -113,6 +113,7 @@ class Scope(Place):
         self.stage, self.can_await = OPEN if self.in_flow else Stage.ENDING, True
 
     def step_in(self, opener: int, transaction: weakref.ref[Any]) -> None:
+        """Make this the block that the running code is inside of."""
         self.opener, self._transaction, self.around = opener, transaction, inside.get()
         try:
             self._token = inside.set(self)
@@ -143,13 +144,14 @@ class Scope(Place):
         return Scope(self.runner, self, instance)
 
     async def may_undo_now(self, runtime: Runtime) -> bool:
+        """Whether a savepoint's end may undo its failed parts. In a flow, that may have to wait."""
         return True
 
-    def join_parent(self, turn: Turn | None) -> None:
+    def join_parent(self, terms: Terms | None) -> None:
         assert self.parent is not None
-        self.is_within_a_turn = turn is not None
+        self.is_around_a_scripted_step = terms is not None
         with self.runner.lock:
-            self.parent.admit(self, turn)
+            self.parent.admit(self, terms)
 
     def hand_over(self) -> bool:
         """Give a savepoint's steps to the block around it and return True, or have them undone if it failed.
@@ -220,6 +222,7 @@ class Scope(Place):
         return self.pause is not None or (self.parent is not None and self.parent._is_pausing())
 
     def on_loop(self) -> bool:
+        """Whether the running thread is that of the block's event loop."""
         return self.loop is not None and asyncio._get_running_loop() is self.loop
 
     # Members.
@@ -227,7 +230,7 @@ class Scope(Place):
     def overdue(self) -> DeadlineExceeded | None:
         if self.deadline is None or time.monotonic() < self.deadline:
             return None
-        return DeadlineExceeded(f"{self.runner.name} {self.runner.id!r} ran past its timeout.")
+        return self.runner.timeout_error()
 
     def obstacle(self) -> BaseException | None:
         """Why no further attempt may start in this block."""
@@ -245,9 +248,13 @@ class Scope(Place):
     def refusal_of_savepoints(self) -> BaseException | None:
         return self.obstacle()
 
-    def admit(self, member: ActiveCall | Scope, turn: Turn | None) -> None:
-        """Call this under the lock. `run()` takes the steps after its pivot while its block is ending."""
-        if self.stage is not OPEN and turn is None:
+    def admit(self, member: ActiveCall | Scope, terms: Terms | None) -> None:
+        """Make it a member, or raise if nothing may join now. Call this under the lock.
+
+        `run()` takes the steps after its pivot while its block is ending, so a call with terms is let in
+        then.
+        """
+        if self.stage is not OPEN and terms is None:
             raise NoTransaction(
                 f"The block of transaction {self.runner.id!r} has ended, so nothing more can join it. "
                 "Wait for tasks and threads inside the block, or give them a transaction of their own "
@@ -266,7 +273,10 @@ class Scope(Place):
     def dismiss(
         self, member: ActiveCall | Scope, error: BaseException | None, is_awaited: bool = False
     ) -> None:
-        """Call this under the lock. The block's end stands in for whoever should have caught the error."""
+        """Let a member leave. Call this under the lock.
+
+        If the block's code is over, nobody is left to catch the member's error, so it fails the block.
+        """
         if error is not None and self.stage is not OPEN and member in self.members and not is_awaited:
             if not isinstance(error, Exception | Abort):  # Another task was cancelled, not the block's.
                 cause, error = error, SagaError("A step was interrupted while the block's end waited for it.")
@@ -298,11 +308,11 @@ class Scope(Place):
         function: Callable[..., Any],
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
-        turn: Turn | None = None,
+        terms: Terms | None = None,
     ) -> Outcome:
         """Record a step's intent, make its attempts, and commit how it ended before its caller hears."""
         runner = self.runner
-        insists = turn is not None and turn.insists
+        insists = terms is not None and terms.insists
         may_retry = insists or step.max_attempts != 1
         active = ActiveCall(
             _NoBounds(runner) if insists and not (self.parent or self.in_flow) else self,
@@ -313,27 +323,27 @@ class Scope(Place):
         )
         try:
             with runner.lock:
-                self.admit(active, turn)
+                self.admit(active, terms)
             arguments = active.arguments_to_record(runner.instances.holder, may_retry)
-            while (call := self._start(runtime, active, instance, arguments, turn)) is None:
+            while (call := self._start(runtime, active, instance, arguments, terms)) is None:
                 await self._undo_failed_parts(runtime, step)
             value, error = await runner.carry_out(runtime, call, FORWARD)
             if error is not None and may_retry:
                 value, error = await runner.retry_forward(runtime, call, error, insists)
-            if runner.journal is not None and not (turn is not None and turn.commits_later):
+            if runner.journal is not None and not (terms is not None and terms.commits_later):
                 await self._commit_outcome(runtime, error)
             if runner.phase is not GOING and error is None and call.result is None:
                 error = runner.reason  # Its result could not be recorded.
-            self._finish(active, error, turn)
+            self._finish(active, error, terms)
             return value, error
         except BaseException as raised:
             if active.call is not None:
                 runner.withdraw(active.call)
-            self._finish(active, raised, turn)
+            self._finish(active, raised, terms)
             raise
 
     def _start(
-        self, runtime: Runtime, active: ActiveCall, instance: object, arguments: Any, turn: Turn | None
+        self, runtime: Runtime, active: ActiveCall, instance: object, arguments: Any, terms: Terms | None
     ) -> Call | None:
         """Record the intent, unless something must be undone first."""
         runner, step = self.runner, active.step
@@ -343,11 +353,13 @@ class Scope(Place):
             if self.partial_rollback.waiting:
                 return None
             slot = 0 if instance is None else runner.instances.save(instance)
-            call = None if turn is None else turn.unfinished
+            call = None if terms is None else terms.unfinished
             is_new = call is None
             if call is None:
-                is_usual = not (slot or self.mark or step.once_per) and self.policy is step.usual_policy
-                intent = step.intent if is_usual else self._intent(step, slot, arguments)
+                if slot or self.branch_facts or step.once_per or self.policy is not step.usual_policy:
+                    intent = self._intent(step, slot, arguments)
+                else:
+                    intent = step.intent
                 call = Call(len(runner.history.calls), intent, arguments, step, instance)
             # All this comes before the record, so that whatever is recorded can also be taken back.
             active.stand_for(call)
@@ -362,7 +374,7 @@ class Scope(Place):
         return call
 
     def _intent(self, step: StepDefinition, slot: int, arguments: Any) -> dict[str, Any]:
-        intent = {**step.intent, **self.mark} | ({"slot": slot} if slot else {})
+        intent = {**step.intent, **self.branch_facts} | ({"slot": slot} if slot else {})
         if step.once_per and (first := self.runner.repeats.in_doubt(step, arguments)) is not None:
             intent["repeats"] = first
         is_special = self.policy is not NO_POLICY and self.policy is not step.usual_policy
@@ -385,15 +397,18 @@ class Scope(Place):
             if error is None or not runtime.interrupts(error):
                 raise
 
-    def _finish(self, active: ActiveCall, error: BaseException | None, turn: Turn | None) -> None:
-        """This may be called again if it is interrupted."""
+    def _finish(self, active: ActiveCall, error: BaseException | None, terms: Terms | None) -> None:
+        """Dismiss the call, and have it undone if it failed.
+
+        This may be called again if it is interrupted.
+        """
         with self.runner.lock:
             if (call := active.call) is not None:
                 # Even a step that returned is undone if its caller is told otherwise.
                 if error is not None and call.stands:
                     self.partial_rollback.add(FailedPart([call], error))
                 self.runner.active.pop(call, None)
-            self.dismiss(active, error, is_awaited=turn is not None)
+            self.dismiss(active, error, is_awaited=terms is not None)
 
 
 def open_scope() -> Scope | None:

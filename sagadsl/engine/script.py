@@ -15,13 +15,16 @@ from sagadsl.core.history import Call
 from sagadsl.core.runtime import Outcome, Runtime
 from sagadsl.engine import frameworks
 from sagadsl.engine.patience import Postponed
-from sagadsl.engine.scope import Scope, Turn
+from sagadsl.engine.scope import Scope, Terms
 
-_BEFORE_THE_PIVOT = Turn(insists=False, unfinished=None, commits_later=True)
+_BEFORE_THE_PIVOT = Terms(insists=False, unfinished=None, commits_later=True)
 
 
 class ScriptedCall(Place):
-    """Where the decorators above one step of `run()` are. They may call it again, or call other steps."""
+    """The place in which the decorators above one step of `run()` run.
+
+    They may call that step again, or call other steps.
+    """
 
     def __init__(self, scope: Scope, step: StepDefinition, unfinished: Call | None) -> None:
         self.scope = scope
@@ -34,7 +37,7 @@ class ScriptedCall(Place):
         """A call that a decorator makes after this, from a thread that it left behind, is like any other."""
         self._is_over = True
 
-    def turn(self, step: StepDefinition | None = None) -> Turn | None:
+    def terms(self, step: StepDefinition | None = None) -> Terms | None:
         if self._is_over:
             return None
         history, is_own = self.scope.runner.history, step is self._step
@@ -44,7 +47,7 @@ class ScriptedCall(Place):
         commits_later = is_own and self.scope.parent is None
         if commits_later and unfinished is None and not history.pivots:
             return _BEFORE_THE_PIVOT
-        return Turn(history.pivot_returned, unfinished, commits_later)
+        return Terms(history.pivot_returned, unfinished, commits_later)
 
     def check(self, step: StepDefinition) -> None:
         self.scope.check(step)
@@ -58,7 +61,7 @@ class ScriptedCall(Place):
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
     ) -> Coroutine[Any, Any, Outcome]:
-        return self.scope.run_step(runtime, step, instance, function, args, kwargs, self.turn(step))
+        return self.scope.run_step(runtime, step, instance, function, args, kwargs, self.terms(step))
 
 
 def _call_with_results(scope: Scope, step: StepDefinition) -> Any:

@@ -149,11 +149,11 @@ def configure(
     earlier, _active = _active, settings
     if "store" in changes:
         _retire_replaced(earlier, settings.named_store())
-        children.pass_on(_pack_for_child)
+        children.give_to_each(_pack_for_child)
     if "keys" in changes:
         for opened in shared_stores():
             opened.change_keys(settings.keyring())
-        children.pass_on(_pack_for_child)
+        children.give_to_each(_pack_for_child)
 
 
 def _retire_replaced(earlier: Settings, new: Location | None) -> None:
@@ -171,7 +171,7 @@ def _retire_replaced(earlier: Settings, new: Location | None) -> None:
 _has_parents_store = _has_parents_keys = False
 
 
-def _pack_for_child() -> children.Call | None:
+def _pack_for_child() -> children.Invocation | None:
     variables = testruns.variables_for_child()
     if named := os.environ.get("SAGADSL_STORE", "").strip():
         # A relative path means the file that it led to here, even if the working directory has changed.
@@ -192,4 +192,4 @@ def _take_from_parent(store: Location | None, keys: Keys | None, variables: dict
         _active, _has_parents_keys = replace(_active, keys=keys), True
 
 
-children.pass_on(_pack_for_child)
+children.give_to_each(_pack_for_child)

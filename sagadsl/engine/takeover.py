@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from sagadsl.core import retries, script
 from sagadsl.core.definitions import NO_POLICY, SagaDefinition
-from sagadsl.core.errors import Busy, DeadlineExceeded, OwnershipLost, RecordedError, Unloadable
-from sagadsl.core.history import Call
+from sagadsl.core.errors import Busy, OwnershipLost, RecordedError, Unloadable
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import UNDECIDED, Status
 from sagadsl.engine.ending import finish
@@ -29,7 +28,11 @@ PAUSE_EXPIRED = "the pause timed out"
 
 
 class _Claim:
-    """A flow's replay holds this. If it held the takeover, each wake would leave a history in a cycle."""
+    """The first commit of a loaded transaction, which makes it this process's.
+
+    A flow's replay holds this. If it held the takeover itself, each wake would leave a whole history in a
+    reference cycle.
+    """
 
     is_made = False
 
@@ -58,8 +61,8 @@ class Takeover:
         self._root = load(settings, store, stored, self.patience, resuming=False)
         self._runner = runner = self._root.runner
         self.may_kill_its_process = runner.history.killed_its_rescuer
-        self._stored, self._now = stored, now
         self._claim = _Claim(runner)
+        self._past = Past(stored, now, self._claim.make)
         self._root.set_up_for_recovery(NO_POLICY, None)
         if runner.history.status is Status.PAUSED:
             runner.decide(PAUSE_EXPIRED)
@@ -72,7 +75,9 @@ class Takeover:
     def header(self) -> Header:
         """As it was loaded, with the status and the version that this process has left."""
         assert self._runner.journal is not None
-        return self._stored.header._replace(status=self._runner.status, version=self._runner.journal.version)
+        return self._past.stored.header._replace(
+            status=self._runner.status, version=self._runner.journal.version
+        )
 
     @property
     def due_in(self) -> float:
@@ -92,15 +97,16 @@ class Takeover:
     # Whether it goes on.
 
     def _decide_unless_it_goes_on(self) -> None:
+        """A block is rolled back. A flow or a `run()` goes on if its rules allow that."""
         runner, history = self._runner, self._runner.history
         saga = self._root.instance.__saga__ if self._root.in_flow else runner.script
         if saga is None or (runner.script and history.pivot_returned):
             runner.decide(CRASHED)  # A run() that is past its pivot goes on from that decision.
             return
         timeout = None if history.past_pivot and self._root.in_flow else history.opening.get("timeout")
-        time_left = None if timeout is None else self._stored.header.created + timeout - self._now
+        time_left = None if timeout is None else self._past.stored.header.created + timeout - self._past.now
         if time_left is not None and time_left <= 0:
-            error: Exception | None = DeadlineExceeded(f"{runner.name} {runner.id!r} ran past its timeout.")
+            error: Exception | None = runner.timeout_error()
         elif self._root.in_flow:
             error = self._why_flow_stops()
         else:
@@ -112,16 +118,15 @@ class Takeover:
         if history.status is not Status.RUNNING:
             runner.move(Status.RUNNING)
 
-    def _age(self, call: Call) -> float:
-        return self._now - next(event.at for event in self._stored.events if event.step == call.index)
-
     def _why_run_stops(self, saga: SagaDefinition) -> Exception | None:
         history = self._runner.history
         if script.is_at_an_atomic_pivot(history) and not script.why_not_go_on(saga, history):
             return None
         if saga.resume_within is None:
             return RecordedError(CRASHED)
-        why = script.why_not_resume(saga, history, self._age(history.calls[-1]) if history.calls else 0.0)
+        why = script.why_not_resume(
+            saga, history, self._past.age(history.calls[-1]) if history.calls else 0.0
+        )
         return RecordedError(f"{CRASHED}, and {why}") if why else None
 
     def _why_submitted_run_stops(self, saga: SagaDefinition) -> Exception | None:
@@ -131,19 +136,19 @@ class Takeover:
         call = self._runner.remaining()[1]
         if call is None:
             return None
-        if retries.may_try_again(call, history, self._age(call), saga.resume_within):
+        if retries.may_try_again(call, history, self._past.age(call), saga.resume_within):
             return None
         return errors.decode(call.failure) if call.failure else retries.interrupted(call)
 
     def _why_flow_stops(self) -> Exception | None:
-        """The owner had found one of these, and died before it could record the decision."""
-        history, stored = self._runner.history, self._stored
+        """Why a flow must fail without a replay. Its owner knew that, and died before it could say so."""
+        history, stored = self._runner.history, self._past.stored
         if history.stuck is not None:
             return RecordedError(f"{CRASHED}, and a compensation had given up")
         if stored.states[ROOT].has_changed:
             return RecordedError(f"{CRASHED}, and a step had changed its attributes")
         # A step that kills its process is given up. A flow's own code cannot be, so it is tried rarely.
-        is_recent = self._now - stored.header.updated < DEADLY_FLOW_PAUSE
+        is_recent = self._past.now - stored.header.updated < DEADLY_FLOW_PAUSE
         if history.deaths > retries.MOST_DEATHS and is_recent:
             raise Unloadable(
                 f"{history.deaths} processes in a row have died in the flow of {self._runner.name}."
@@ -178,7 +183,7 @@ class Takeover:
                 # A flow is claimed only once it fits its history, unless its own code may be what kills.
                 if runner.history.owner_died:
                     await self._claim.make(runtime)
-                error = await driver.play(runtime, root, Past.of(self._stored, self._now, self._claim.make))
+                error = await driver.play(runtime, root, self._past)
             else:
                 await self._claim.make(runtime)
                 error = await runner.play(runtime) if runner.history.status is Status.RUNNING else None

@@ -217,7 +217,7 @@ class Transaction(Generic[S]):
         root = self._entered
         is_duplicate = isinstance(error, DuplicateTransaction)
         if is_duplicate and self._opening.joins and root and error is root.runner.reason:
-            root.runner.take_on(await joining.wait_for_first(runtime, root, self._opening.timeout))
+            root.runner.show_instead(await joining.wait_for_first(runtime, root, self._opening.timeout))
             return None
         return error
 
@@ -230,7 +230,7 @@ class Transaction(Generic[S]):
             for step in saga.script:
                 scope.check(step)
             if scope.parent is None:
-                scope.runner.follow(saga, partial(script.take, scope))
+                scope.runner.follow_script(saga, partial(script.take, scope))
                 return await scope.runner.play(runtime)
             for step in saga.script:
                 if (error := await script.take(scope, runtime, step, None)) is not None:
@@ -248,7 +248,8 @@ class Transaction(Generic[S]):
             driver.refuse_to_block_on(opening.saga, runtime)
         try:
             if inside.get() is not None:
-                # An exit stack gives `exit_watch` nothing to watch, but it lets go of its transaction.
+                # A block in an exit stack has no `with` statement to watch. If a signal handler has kept it
+                # from ending, it is ended here, before this transaction can become its savepoint.
                 while (outer := open_scope()) is not None and outer.is_deserted():
                     end_unexited(outer)
             scope = self._entered = await opening.make_scope(runtime)

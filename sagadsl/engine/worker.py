@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from sagadsl.core import threads
 from sagadsl.core.errors import SagaError, StoreUnavailable, UsageError
 from sagadsl.core.runtime import Runtime, drive
-from sagadsl.core.status import FINISHED, Status
+from sagadsl.core.status import UNFINISHED
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import alerts, settings
 from sagadsl.engine.bell import Bell
@@ -94,7 +94,8 @@ class _EndlessSweep(Sweep):
 
     def suspended(self, takeover: Takeover) -> None:
         self.postponed(takeover)
-        # A message may have come while it was in hand, when the look that its sender asked for passed it by.
+        # A message may have come while a lane still had the flow, so that the look which its sender asked for
+        # passed over it.
         if takeover.waits_for_a_message and len(self._later) < MOST_REMEMBERED:
             self._come_back(takeover.id, 0)
 
@@ -107,6 +108,8 @@ class _EndlessSweep(Sweep):
             self._skips[header.uid] = _Skip(time.monotonic() + interval, interval, cause, header.version)
 
     def loops(self, runtime: Runtime) -> list[Coroutine[Any, Any, None]]:
+        """The worker's threads or tasks: one polls, one surveys gauges and alerts, and the rest are lanes."""
+
         async def poll() -> float:
             await runtime.offload(self.begin_pass)
             self._bell.ring()
@@ -119,7 +122,7 @@ class _EndlessSweep(Sweep):
 
         async def survey() -> float:
             began = time.monotonic()
-            gauges = None  # no reading is better than a stale one, which would say that all is well
+            gauges = None  # A stale reading would say that all is well, so a failure publishes none.
             try:
                 gauges = await runtime.offload(self._gauges)
             finally:
@@ -127,14 +130,14 @@ class _EndlessSweep(Sweep):
             took = time.monotonic() - began
             await alerts.announce_missed(runtime, self.settings, self.store)
             for uid, skip in list(self._skips.items()):
-                if skip.until < began - 10 * LONGEST_SKIP:  # another process has finished it
+                if skip.until < began - 10 * LONGEST_SKIP:  # Another process has finished it.
                     self._skips.pop(uid, None)
             return max(SURVEY, 20 * took)
 
         return [self._repeat(runtime, duty) for duty in (poll, survey, *[work] * (self._concurrency + 1))]
 
     def _gauges(self) -> Gauges:
-        unfinished = sum(self.store.counts(set(Status) - FINISHED).values())
+        unfinished = sum(self.store.counts(UNFINISHED).values())
         return Gauges(unfinished, *self.store.pressure(self.settings.alert_after))
 
     async def _repeat(self, runtime: Runtime, duty: Callable[[], Awaitable[float]]) -> None:
@@ -143,7 +146,7 @@ class _EndlessSweep(Sweep):
             try:
                 pause = await duty()
                 self._troubled.discard(duty.__name__)
-            except BaseException as error:  # a worker outlives outages, and whatever user code raises
+            except BaseException as error:  # A worker outlives outages, and whatever user code raises.
                 if not runtime.blocks and isinstance(error, _FROM_THE_LOOP):
                     raise
                 if not self._troubled and not self.stopping:
@@ -192,7 +195,7 @@ class Worker:
         try:
             sweep.store.open()
         except StoreUnavailable as error:
-            if not error.transient:  # an outage passes; a wrong path or password does not
+            if not error.transient:  # An outage passes, but a wrong path or password does not.
                 sweep.close()
                 raise
         fields = {"store": sweep.store.name, "concurrency": self._concurrency}
@@ -240,7 +243,8 @@ class Worker:
             _, slow = await asyncio.wait(self._tasks, timeout=self._grace)
             for task in slow:
                 task.cancel()
-            await asyncio.wait(self._tasks, timeout=1)  # long enough to release; a thread cannot be cut off
+            # This is long enough to release their transactions. A thread cannot be cut off, so it is left.
+            await asyncio.wait(self._tasks, timeout=1)
             self._stopped(sweep)
 
         await sweep.settings.awaiting.shield(drain())

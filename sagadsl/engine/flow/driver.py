@@ -44,7 +44,7 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
     try:
         if error is None and runner.phase is GOING:
             runner.instances.require_unchanged()
-            runner.keep_flow_result(value)
+            runner.set_flow_result(value)
     except SagaError as refusal:
         error = refusal
     if runner.phase is GOING and error is not None and not replay.is_on_purpose(error):
@@ -66,6 +66,7 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
 
 
 def _is_from_outside(runtime: Runtime, root: FlowScope, error: BaseException | None) -> bool:
+    """Whether the flow was left because its thread or task was told to stop, as by Ctrl-C."""
     if error is None or isinstance(error, Stopped | Rehearsed):
         return False
     return root.runner.interrupts(runtime, error)
@@ -82,6 +83,7 @@ def _cancelled_itself(root: FlowScope) -> BaseException:
 
 
 async def _call(runtime: Runtime, root: FlowScope) -> Outcome:
+    """Run the flow's method once, from its start."""
     flow = root.instance.__saga__.flow
     method = getattr(root.instance, flow.attribute)
 

@@ -27,7 +27,7 @@ class Inbox:
         self._unreceived += [message for message in new if message.number not in self._received]
 
     async def get(self, runtime: Runtime, number: int) -> Message:
-        """One that was received before."""
+        """The message with this number, which the flow has received in an earlier run."""
         if number > self.count:
             await self._fetch(runtime)
         if number > self.count or self._messages[number - 1].number != number:

@@ -62,7 +62,8 @@ class _Branches:
         runner = self._scope.runner
         with runner.lock:
             self._start_more()
-            # From here on its branches run in its place, and the last to end hands back.
+            # This branch no longer counts as running. Its own branches do, and the last of them to end passes
+            # its count back.
             if self._unfinished:
                 self._replay.count_running(-1)
         try:
@@ -137,6 +138,8 @@ class _Branches:
             return Rehearsed()
         for number, error in self._errors.items():
             if not outer.branch.is_doomed:
-                outer.mark_failed_branch({"parallel": self._name, "failed": number, **outer.mark}, error)
+                outer.mark_failed_branch(
+                    {"parallel": self._name, "failed": number, **outer.branch_facts}, error
+                )
             return error
         return None

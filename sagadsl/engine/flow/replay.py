@@ -68,15 +68,11 @@ class Failure:
 
 @dataclass(frozen=True)
 class Past:
-    """What a loaded flow has beside its history."""
+    """What a loaded transaction has beside its history."""
 
     stored: Stored
     now: float  # by the store's clock, when it was loaded
     claim: Callable[[Runtime], Awaitable[None]]  # makes the transaction this process's, or raises
-
-    @classmethod
-    def of(cls, stored: Stored, now: float, claim: Callable[[Runtime], Awaitable[None]]) -> "Past":
-        return cls(stored, now, claim)
 
     def age(self, call: Call) -> float:
         """How long ago its first attempt began."""

@@ -17,8 +17,9 @@ from sagadsl.engine.flow.replay import Leave, Replay, Unfit
 from sagadsl.engine.owner import GOING
 from sagadsl.engine.partial_rollback import FailedPart
 from sagadsl.engine.runner import Abort, Runner
-from sagadsl.engine.scope import Scope, Turn
+from sagadsl.engine.scope import Scope, Terms
 from sagadsl.values import codec, errors
+from sagadsl.values.comparing import are_alike
 from sagadsl.values.refusals import Role
 
 
@@ -66,7 +67,7 @@ class FlowScope(Scope):
 
     def begin_branch(self, branch: Branch) -> None:
         self.branch = branch
-        self.mark = {"branch": branch.name} if branch.name != trail.MAIN else {}
+        self.branch_facts = {"branch": branch.name} if branch.name != trail.MAIN else {}
 
     def use_running_loop(self) -> None:
         self.loop = asyncio.get_running_loop()
@@ -181,10 +182,10 @@ class FlowScope(Scope):
         function: Callable[..., Any],
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
-        turn: Turn | None = None,
+        terms: Terms | None = None,
     ) -> Outcome:
         """Answer from the trail, or take the step as any block does. Either way the answer is as recorded."""
-        if turn is None:  # A run() inside the flow may send its steps to a thread, one at a time.
+        if terms is None:  # A run() inside the flow may send its steps to a thread, one at a time.
             self.require_own_task(step.title)
         replay, runner = self.replay, self.runner
         replay.count_call()
@@ -196,9 +197,9 @@ class FlowScope(Scope):
                 return await self._answer_from_trail(runtime, call)
             await self.go_live(runtime, f"the step {step.name}")
             runner.stop_here_if_asked()
-            turn = Turn(runner.history.pivot_returned, call, commits_later=False)
+            terms = Terms(runner.history.pivot_returned, call, commits_later=False)
             state = runner.instances.state_of_other(instance)
-            _, error = await super().run_step(runtime, step, instance, function, args, kwargs, turn)
+            _, error = await super().run_step(runtime, step, instance, function, args, kwargs, terms)
             return self._as_recorded(runtime, self.calls[-1], error, instance, state)
         except Unloadable as error:
             replay.leave(Unfit(str(error)))
@@ -299,10 +300,7 @@ def _other_argument(call: Call, text: str, args: tuple[Any, ...], kwargs: dict[s
         if name not in parameters or name in step.ignored or (name not in given and name in now):
             continue
         before, after = (values.get(name, parameters[name].default) for values in (recorded, now))
-        # NaN is not equal to itself, and neither are two copies of an object whose class has no __eq__.
-        is_stored_alike = (
-            name in recorded and name in now and codec.encode(before, name) == codec.encode(after, name)
-        )
-        if not is_stored_alike and before != after:
+        is_stored = name in recorded and name in now  # A default need not be storable.
+        if not (are_alike(before, after) if is_stored else before == after):
             return str(name)
     return None

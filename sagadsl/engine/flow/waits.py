@@ -58,7 +58,7 @@ def patched(scope: FlowScope, name: str) -> bool:
         if branch.is_doomed or replay.trail.goes_on(branch.name):
             return False
         # Like a failed branch's mark, it reaches the store only if the flow goes on to act.
-        replay.mark(events.PATCHED, {"name": name, **scope.mark})
+        replay.mark(events.PATCHED, {"name": name, **scope.branch_facts})
         return True
 
 
@@ -104,17 +104,17 @@ class _Wait:
 
     async def _now(self) -> float:
         store = self._runner.store
-        return (
-            time.time() + self._skipped
-            if store is None
-            else await self._runner.read(self._runtime, store.now)
-        )
+        if store is None:
+            return time.time() + self._skipped
+        return await self._runner.read(self._runtime, store.now)
 
     async def _begin(self, end: End) -> float | None:
         self._raise_obstacle()
-        until = (
-            end.timestamp() if isinstance(end, datetime) else None if end is None else await self._now() + end
-        )
+        until = None
+        if isinstance(end, datetime):
+            until = end.timestamp()
+        elif end is not None:
+            until = await self._now() + end
         facts = {"names": self._names, "until": until}
         self._runner.history.record(events.WAITING, facts={k: v for k, v in facts.items() if v is not None})
         return until

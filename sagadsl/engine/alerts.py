@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
+from dataclasses import replace
 from functools import partial
 from weakref import WeakSet
 
@@ -16,6 +17,7 @@ from sagadsl.core.context import inside
 from sagadsl.core.errors import StoreUnavailable, Unloadable
 from sagadsl.core.events import WOKE, Direction
 from sagadsl.core.history import Call, History
+from sagadsl.core.quoting import without_quotations
 from sagadsl.core.runtime import Outcome, Runtime, Signal, capture, is_awaitable
 from sagadsl.core.status import FAILED, UNDECIDED, Status
 from sagadsl.engine import frameworks
@@ -114,6 +116,8 @@ async def announce(runtime: Runtime, settings: Settings, store: Store | None, ui
 
 
 async def _send(runtime: Runtime, settings: Settings, alert: Alert) -> None:
+    if not settings.error_messages:
+        alert = replace(alert, detail=without_quotations(alert.detail))
     fields = {"saga.name": alert.saga, "saga.id": alert.id, "cause": alert.cause}
     log(logging.ERROR, "saga.alert", fields | {"summary": alert.message})
     if settings.on_alert is None:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from sagadsl.core import signals
 from sagadsl.core.errors import SagaError, StoreUnavailable, Unloadable
+from sagadsl.core.quoting import without_quotations
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import FAILED, FINISHED, SUBMITTED, Status
 from sagadsl.core.text import bounded, type_name
@@ -247,7 +248,8 @@ class Sweep:
 
     async def flag(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
         """Log why it was skipped. If it is unloadable, also put it on the list for a person."""
-        fields = {"saga.name": header.saga, "saga.id": header.id, "summary": cause}
+        summary = cause if self.settings.error_messages else without_quotations(cause)
+        fields = {"saga.name": header.saga, "saga.id": header.id, "summary": summary}
         log(logging.WARNING, "saga.recovery.skipped", fields)
         if unloadable:
             await runtime.offload(self.patiently, self.store.flag_unloadable, header, bounded(cause))

@@ -349,6 +349,36 @@ def test_submitting_through_a_connection(postgres, keyed):
     assert SECRET not in app.everything_in(url)
 
 
+@pytest.mark.parametrize("error_messages", [False, True])
+@pytest.mark.parametrize("is_replayed", [False, True], ids=["bug", "divergence"])
+@pytest.mark.parametrize("text", [SECRET, f'" saying "\\{SECRET}\n' * 200], ids=["short", "cut short"])
+def test_a_flows_error_text_is_logged_only_on_request(keyed, caplog, error_messages, is_replayed, text):
+    alerts = []
+    sagadsl.configure(error_messages=error_messages, on_alert=alerts.append)
+
+    @saga
+    class Greeting(Saga):
+        @flow
+        def main(self):
+            if app.faults:
+                raise sagadsl.Rejected(text)
+            flow.receive("go", timeout=None)
+            raise ValueError(text)
+
+    Greeting().submit("greeting")
+    recover()
+    app.faults.update(["deployed"] * is_replayed)
+    saga.send("greeting", "go")
+    with caplog.at_level(logging.DEBUG):
+        assert SECRET in recover().skipped["greeting"]
+    [alert] = alerts
+    logged = [str(vars(record)) + record.getMessage() for record in caplog.records]
+    assert ("Rejected" if is_replayed else "ValueError") in alert.message
+    assert (SECRET in alert.message, sum(SECRET in line for line in logged)) == (
+        (True, 2) if error_messages else (False, 0)
+    )
+
+
 def test_no_key_is_logged_or_stored(store, keyed, caplog):
     with caplog.at_level(logging.DEBUG):
         app.fill()

@@ -4,7 +4,8 @@ from asyncio import CancelledError
 
 from sagadsl.core.context import inside
 from sagadsl.core.definitions import SagaDefinition
-from sagadsl.core.errors import SagaError, UsageError
+from sagadsl.core.errors import SagaError, UnstorableValue, UsageError
+from sagadsl.core.quoting import quote
 from sagadsl.core.runtime import Outcome, Runtime, is_awaitable
 from sagadsl.core.text import describe
 from sagadsl.core.trail import MAIN
@@ -50,12 +51,12 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
     if runner.phase is GOING and error is not None and not replay.is_on_purpose(error):
         replay.leave(
             Unfit(
-                f"The flow of {runner.name} raised {describe(error).rstrip('.')}. That is taken for a bug, "
+                f"The flow of {runner.name} raised {_named(error)}. That is taken for a bug, "
                 "so nothing is undone. Deploy a fix or undo the transaction. To fail on purpose, raise "
                 "Rejected, or raise your error `from` a step's."
             )
         )
-    await replay.go_live(runtime, "its end" if error is None else f"raise {describe(error)}")
+    await replay.go_live(runtime, "its end" if error is None else f"raise {_named(error)}")
     if runner.history.past_pivot:
         root.lift_deadline()
     failure = replay.failure_behind(error) or replay.failure_behind(runner.reason)
@@ -80,6 +81,11 @@ def _cancelled_itself(root: FlowScope) -> BaseException:
     )
     root.runner.restate(error := UsageError(why) if root.replay.past is None else Unfit(why))
     return error
+
+
+def _named(error: BaseException) -> str:
+    """The library's own refusals hold no payload, so their text may go anywhere."""
+    return describe(error).rstrip(".") if type(error) in (UsageError, UnstorableValue) else quote(error)
 
 
 async def _call(runtime: Runtime, root: FlowScope) -> Outcome:

@@ -47,6 +47,7 @@ class Order(Saga):
 """
 TESTS = """
 import asyncio
+from unittest import mock
 from django.db import IntegrityError, connection, transaction
 from django.db.models import F
 from django.test import TestCase, TransactionTestCase
@@ -100,6 +101,11 @@ class Cases:
     def test_a_swallowed_error(self):
         with self.assertRaisesRegex(UsageError, "savepoint"), saga.transaction():
             careless()
+
+    def test_another_database_is_refused(self):
+        with mock.patch.object(connection, "vendor", "mysql"):
+            self.assertRaisesRegex(UsageError, "this database is mysql", Order(self.pk, "good").run)
+        self.assertEqual((self.stock(), ops.find(attention=True)), ([5], []))
 
     async def test_async_steps(self):
         with self.assertRaises(KeyError):

@@ -577,7 +577,19 @@ def test_mistakes_in_calls_are_named_and_write_nothing(books, sessions):
     assert books.entries == []
 
 
-def test_temporal_refuses_an_atomic_step_without_a_flow(sessions):
+@pytest.mark.parametrize("books", ["sqlite"], indirect=True)
+def test_another_database_is_refused_before_the_function_runs(books, sessions):
+    """The refusal goes by the dialect's name alone, so this needs no server."""
+    sessions.kw["bind"].dialect.name = "mysql"
+    with pytest.raises(UsageError, match="this database is mysql"), saga.transaction() as tx:
+        paired(sessions, lambda session: pytest.fail("It has run."))()
+    assert (tx.status, tx.in_doubt, books.entries) == ("compensated", [], [])
+    with pytest.raises(UsageError, match="this database is mysql"), sessions.begin() as session:
+        barrier.enter(session, "key", "forward")
+    assert books.sql("SELECT name FROM sqlite_master") == [("entries",)]
+
+
+async def test_temporal_refuses_an_atomic_step_without_a_flow(sessions):
     @saga
     class Order(Saga):
         @step
@@ -586,6 +598,9 @@ def test_temporal_refuses_an_atomic_step_without_a_flow(sessions):
 
     with pytest.raises(DefinitionError, match=r"Order\.take is atomic.*barrier\.enter"):
         temporal.worker(None, task_queue="orders", sagas=[Order])
+    for start in (temporal.run, temporal.submit):
+        with pytest.raises(DefinitionError, match=r"Order\.take is atomic.*needs a @flow"):
+            await start(None, Order(), id="order", task_queue="orders")
 
 
 @pytest.mark.slow
@@ -599,6 +614,34 @@ async def test_a_flow_on_temporal_undoes_an_atomic_step_whose_reply_was_lost(boo
             take()
 
     with inject(take, when="after"):
+        async with engine.serving(Order):
+            assert (await engine.rolled_back(Order())).in_doubt == []
+    assert books.entries == ["take", "undo 7"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("books", ["sqlite"], indirect=True)
+async def test_so_does_an_async_flow_whose_steps_run_on_the_workers_loop(books, dev_server):
+    framework, engine = Sqlalchemy(books.location, is_async=True), InTurns(dev_server.address)
+
+    @saga
+    class Order(Saga):
+        @step
+        @framework.atomic
+        async def take(self, session):
+            session.add(Entry(what="take"))
+            return 7
+
+        @take.compensate
+        @framework.atomic
+        async def put_back(self, session, result):
+            session.add(Entry(what=f"undo {result}"))
+
+        @flow
+        async def main(self):
+            await self.take()
+
+    with inject(Order.take, when="after"):
         async with engine.serving(Order):
             assert (await engine.rolled_back(Order())).in_doubt == []
     assert books.entries == ["take", "undo 7"]

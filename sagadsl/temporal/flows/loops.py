@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from sagadsl.core import threads
 from sagadsl.core.context import Place, inside
-from sagadsl.core.runtime import AWAITING, Awaiting, Outcome, is_awaitable, unwrap
+from sagadsl.core.runtime import AWAITING, Awaiting, Outcome, Runtime, is_awaitable, unwrap
 
 T = TypeVar("T")
 
@@ -58,8 +58,9 @@ async def on_loop(loop: asyncio.AbstractEventLoop, work: Awaitable[T]) -> T:
 class AwaitingAtHome(Awaiting):
     """Awaits the user's code on the worker's loop, unless it is the flow's own."""
 
-    def __init__(self, home: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, home: asyncio.AbstractEventLoop, usual: Runtime) -> None:
         self._home = home
+        self._usual = usual  # In a test, this is where `inject` strikes.
 
     async def call(
         self, function: Callable[[], Any], timeout: float | None = None, threaded: bool = False
@@ -69,4 +70,4 @@ class AwaitingAtHome(Awaiting):
             return on_loop(self._home, value) if is_awaitable(value) else value
 
         is_flows_own = isinstance(inside.get(), Place)
-        return await super().call(function if is_flows_own else call_and_send_home, timeout, threaded)
+        return await self._usual.call(function if is_flows_own else call_and_send_home, timeout, threaded)

@@ -48,7 +48,8 @@ class Turns:
         """These are made only when the process's have changed, since each has telemetry of its own."""
         active = settings.active()
         if self._derived is None or self._derived[0] is not active:
-            self._derived = active, replace(active, awaiting=loops.AwaitingAtHome(asyncio.get_running_loop()))
+            at_home = loops.AwaitingAtHome(asyncio.get_running_loop(), active.awaiting)
+            self._derived = active, replace(active, awaiting=at_home)
         return self._derived[1]
 
     @activity.defn(name=TURN)

@@ -1,14 +1,16 @@
 """Every fault at every commit of each program, with real processes. It prints how each case has ended.
 
-    python -m tests.atomic.sweep FRAMEWORK DATABASE PLAN
+    python -m tests.atomic.sweep FRAMEWORK DATABASE PLAN [SHARE SHARES]
 
-This process only forks. Each case dies in a child of its own, and one more child recovers them all.
+This process only forks. Each case dies in a child of its own, and one more child recovers them all. Callers
+that each take another SHARE, counted from 0, play every case once between them.
 """
 
 import functools
 import itertools
 import json
 import logging
+import math
 import os
 import signal
 import sys
@@ -123,15 +125,22 @@ def report():
     print(json.dumps({record.id: [record.status, record.attention] for record in ops.find(limit=10_000)}))
 
 
-def main(name, database, plan):
+def main(name, database, plan, share=0, shares=1):
     logging.disable()
     sagadsl.configure(lease=600)
     framework, frozen = frameworks.named(name, database), []
     faults, programs, version, rescuers = PLANS[plan]
+    ends = {}  # for a program and a kind of place, a number that it is known not to reach
     for program, fault in itertools.product(programs, faults):
-        for number in itertools.count():
+        # A share begins at another place for each fault and program, so that it has some of every kind.
+        first = (int(share) + faults.index(fault) + 2 * programs.index(program)) % int(shares)
+        for number in itertools.count(first, int(shares)):
+            places = program, "commits" if fault in AT_COMMITS else fault
+            if number >= ends.get(places, math.inf):
+                break
             child = start(suffer, framework, version, program, fault, number, f"{program}: {fault} {number}")
             if (code := outcome(child)) == NOT_REACHED:
+                ends[places] = number
                 break
             if code is None:
                 frozen.append(child)

@@ -1,5 +1,9 @@
-"""Atomic steps under every fault, judged by the books alone."""
+"""Atomic steps under every fault, judged by the books alone.
 
+By default the frameworks and the databases share the cases out. With SAGADSL_SWEEP=all, each plays them all.
+"""
+
+import itertools
 import json
 import os
 from collections import defaultdict
@@ -7,20 +11,50 @@ from collections import defaultdict
 import pytest
 
 from tests.support.servers import ROOT
+from tests.sweep.sweep import SCOPE
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 FRAMEWORKS = ["sqlalchemy", "sqlalchemy-async", "django"]
+DATABASES = ["sqlite", "postgres"]
+IS_WHOLE = SCOPE == "all"
+# The retry of a payment, and a pivot, find their answers in the barrier.
+ENDINGS = {
+    "block: reply lost 0": "compensated",
+    "block: reply lost 1": "completed",
+    "block: late 1": "compensated",
+    "flow: kill after 1": "completed",
+    "run: kill after 1": "compensated",
+    "run: kill after 2": "completed",
+    "run: reply lost 2": "completed",
+    "run: refused 2": "compensated",
+}
+
+
+def shared_among(*players):
+    """Parametrize a test by a framework, a database, and their share of the cases."""
+    if IS_WHOLE:
+        frameworks = dict.fromkeys(framework for framework, _ in players)
+        cases = [(framework, database, (0, 1)) for framework in frameworks for database in DATABASES]
+    else:
+        cases = [(*player, (share, len(players))) for share, player in enumerate(players)]
+    ids = [f"{framework}-{database}" for framework, database, _ in cases]
+    return pytest.mark.parametrize(("framework", "books", "share"), cases, ids=ids, indirect=["books"])
+
+
+def on_databases(*databases):
+    return shared_among(*zip(FRAMEWORKS, databases, strict=True))
 
 
 @pytest.fixture
-def sweep(books, scripts, monkeypatch):
+def sweep(framework, books, share, scripts, monkeypatch):
     if books.is_postgres:
         monkeypatch.setenv("SAGADSL_STORE", books.location)
     monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
 
-    def sweep(framework, plan):
+    def sweep(plan, more_than):
         """Return each case's status, and what each recovery left alone."""
-        printed = scripts.run(arguments=["-m", "tests.atomic.sweep", framework, books.location, plan])
+        arguments = [framework, books.location, plan, *map(str, share)]
+        printed = scripts.run(arguments=["-m", "tests.atomic.sweep", *arguments])
         *skipped, endings = map(json.loads, printed.splitlines())
         entries = defaultdict(list)
         for owner, *entry in books.sql("SELECT owner, id, what, about FROM entries ORDER BY id"):
@@ -32,6 +66,7 @@ def sweep(books, scripts, monkeypatch):
             if not is_exact(id, *ending, entries[id])
         }
         assert wrong == {}
+        assert len(endings) > more_than / share[1]
         return {id: status for id, (status, _) in endings.items()}, skipped
 
     return sweep
@@ -51,34 +86,32 @@ def is_exact(id, status, attention, entries):
     return status == "compensated" and is_mirrored
 
 
-@pytest.mark.parametrize("framework", FRAMEWORKS)
-def test_the_books_are_exact_and_nothing_is_in_doubt_after_any_fault(sweep, framework):
-    statuses, skipped = sweep(framework, "faults")
+@shared_among(*itertools.product(FRAMEWORKS, DATABASES), ("django-async", "postgres"))
+def test_the_books_are_exact_and_nothing_is_in_doubt_after_any_fault(sweep):
+    statuses, skipped = sweep("faults", more_than=100)
     assert skipped == [{}]
-    assert len(statuses) > 100
-    assert statuses["block: reply lost 0"] == statuses["run: kill after 1"] == "compensated"
-    assert statuses["block: late 1"] == "compensated"
-    # The retry of a payment, and a pivot, find their answers in the barrier.
-    assert statuses["block: reply lost 1"] == statuses["flow: kill after 1"] == "completed"
-    assert statuses["run: reply lost 2"] == statuses["run: kill after 2"] == "completed"
-    assert statuses["run: refused 2"] == "compensated"
+    for id in ENDINGS if IS_WHOLE else ENDINGS.keys() & statuses.keys():
+        assert (id, statuses[id]) == (id, ENDINGS[id])
 
 
-def test_nor_does_a_kill_after_any_commit_of_the_store_change_that(sweep, books):
-    statuses, skipped = sweep("django" if books.is_postgres else "sqlalchemy", "store")
-    assert (len(statuses) > 30, skipped) == (True, [{}])
+@shared_among(("sqlalchemy", "sqlite"), ("django", "postgres"))
+def test_nor_does_a_kill_after_any_commit_of_the_store_change_that(sweep):
+    assert sweep("store", more_than=30)[1] == [{}]
 
 
-@pytest.mark.parametrize("plan", ["added", "added to the barrier"])
-@pytest.mark.parametrize("framework", FRAMEWORKS)
-def test_a_deploy_may_add_the_decorator_in_mid_flight(sweep, framework, plan):
-    statuses, skipped = sweep(framework, plan)
-    assert (len(statuses) > 12, skipped) == (True, [{}])
+@on_databases("sqlite", "postgres", "sqlite")
+def test_a_deploy_may_add_the_decorator_in_mid_flight(sweep):
+    assert sweep("added", more_than=12)[1] == [{}]
 
 
-@pytest.mark.parametrize("framework", FRAMEWORKS)
-def test_after_its_removal_what_only_the_barrier_knows_is_left_to_code_that_has_it(sweep, framework):
-    statuses, (without, with_it_again) = sweep(framework, "removed")
-    assert "failing block: kill after 2" in without
-    assert all("Put atomic back" in why for why in without.values())
-    assert (len(statuses) > 15, with_it_again) == (True, {})
+@on_databases("postgres", "sqlite", "postgres")
+def test_also_to_steps_that_ask_the_barrier_themselves(sweep):
+    assert sweep("added to the barrier", more_than=12)[1] == [{}]
+
+
+@on_databases("sqlite", "sqlite", "postgres")
+def test_after_its_removal_what_only_the_barrier_knows_is_left_to_code_that_has_it(sweep):
+    statuses, (without, with_it_again) = sweep("removed", more_than=15)
+    assert without and all("Put atomic back" in why for why in without.values())
+    assert ("failing block: kill after 2" in without) == ("failing block: kill after 2" in statuses)
+    assert with_it_again == {}

@@ -27,7 +27,7 @@ _VALUES = ("arguments", "result", "value")
 # What the history keeps for recovery's sake, or says again in another place.
 _UNSHOWN = (
     *("mark", "name", "code", "slot", "policy", "trace", "run", "compensation", "confirm", "pivot"),
-    *("flow", "submitted", "reads_only", "messages_seen", "labels", "lock", "seen", "kept"),
+    *("flow", "submitted", "reads_only", "messages_seen", "labels", "lock", "seen", "kept", "counted_on"),
 )
 _NAMED_BY_THE_USER = (events.WOKE, events.MESSAGE_CLOSED, events.PATCHED, events.SEND_REQUESTED)
 _DOING = {events.COMPENSATE: "undo ", events.CONFIRM: "confirm "}

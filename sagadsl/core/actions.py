@@ -361,6 +361,8 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
             f"the transaction still counts on {call.name}, and a rollback would undo it once more. Leave "
             "its effect in place, and close the doubt with no outcome",
         )
+    if is_counted_on(call):  # This says that nothing was undone by hand, as is otherwise the default.
+        facts["counted_on"] = True
     may_roll_back = situation.status in _UNDOABLE and not history.past_pivot
     is_kept = outcome is Outcome.STANDS and may_roll_back and not call.stands
     return facts | {attention.KEPT: call.name} if is_kept else facts

@@ -24,7 +24,7 @@ class Standing(StrEnum):
     MAY_STAND = "may_stand"  # Only the other side knows, so look it up before any work by hand.
     UNDONE = "undone"  # by its compensation
     BY_HAND = "by_hand"  # An operator has undone it.
-    REPEATED = "repeated"  # It was in doubt, and a later call under its key has returned and answers for it.
+    REPEATED = "repeated"  # It was in doubt, and a later call under its key answers for their one effect.
     NO_EFFECT = "no_effect"
 
     @property
@@ -124,8 +124,8 @@ class Account:
             elif index is not None and kind == events.DOUBT_CLOSED:
                 self._answers[index] = _Answer(facts, facts.get("seen", place))
         self._is_held = is_held or "held" in self._closing
-        returned = (call for call in history.calls if call.ending == events.RETURNED)
-        self._last_returned = {call.first_index: call.index for call in returned}
+        may_have_acted = (call for call in history.calls if call.effect is not NO_EFFECT)
+        self._last_under_key = {call.first_index: call.index for call in may_have_acted}
 
     def verdict(self, call: Call) -> Verdict:
         if call.reads_only:
@@ -161,13 +161,13 @@ class Account:
     def _as_recorded(self, call: Call) -> Verdict:
         """Leaving aside a hold, and the closing of the whole transaction."""
         answer, stated = self._answer(call), self.stated_outcome(call)
-        if call.index in self._doubts and stated is not Outcome.STANDS:
-            return _LATE if call.index in self._late else _uncertain(call)
         if self._was_repeated(call):
             return Verdict(Standing.REPEATED, "A later call repeated it under its key, and answers for it.")
+        if call.index in self._doubts and stated is not Outcome.STANDS:
+            return _LATE if call.index in self._late else _uncertain(call)
         if stated is not None:
             return _ANSWERED[stated]
-        if answer is not None and not is_counted_on(call):
+        if answer is not None and not (is_counted_on(call) or "counted_on" in answer.facts):
             return _ANSWERED[Outcome.UNDONE] if "actor" in answer.facts else _LATE
         if call.ending == events.SKIPPED:
             return Verdict(Standing.STANDS, "An operator has done it by hand.")
@@ -182,8 +182,7 @@ class Account:
         return _uncertain(call)
 
     def _was_repeated(self, call: Call) -> bool:
-        is_answered = self._last_returned.get(call.first_index, -1) > call.index
-        return call.settled == events.DOUBT_CLOSED and is_answered
+        return self._last_under_key.get(call.first_index, -1) > call.index
 
     def left(self) -> list[Call]:
         """The calls whose effect is, or may be, still there."""

@@ -102,6 +102,11 @@ def _when_to_skip(record: Record) -> str:
 def _doubts(record: Record) -> Iterator[Advice]:
     for step in (record.steps[index] for index in record.doubts if index < len(record.steps)):
         name = step.title
+        if step.standing is Standing.REPEATED:
+            yield Advice(
+                actions.RESOLVE, f"To close {name}, for which a later call under its key answers", step
+            )
+            continue
         if step.counted_on:
             when = f"Once you have checked that {name} did not act twice. Do not undo it yourself"
             yield Advice(actions.RESOLVE, when, step)

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from sagadsl import ActionRefused, Busy, UsageError, configure, ops, recover
+from sagadsl import ActionRefused, Busy, UsageError, configure, ops, recover, saga, step
 from sagadsl.ops import wording
 from sagadsl.ops.advice import advice, look_ups
 from tests.ops import shop
@@ -145,6 +145,30 @@ def test_a_late_step_that_the_transaction_counts_on_is_left_to_its_compensation(
     ops.undo("a", reason="fraud")
     recover()
     assert (standings("a"), effects("a").count("refund")) == ("undone undone stands", 1)
+
+
+def test_closing_such_a_doubt_does_not_say_that_the_step_was_undone(sqlite_store):
+    Order().run("a")
+    ends_late(sqlite_store, "a", 2)
+    ops.resolve("a", "ship", reason="it is one parcel")
+    ops.undo("a", reason="fraud")
+    recover()
+    assert standings("a") == "undone undone stands"
+
+
+@step(once_per="call_id")
+def pay(call_id):
+    raise TimeoutError
+
+
+def test_of_two_calls_in_doubt_under_one_key_only_the_later_answers_for_the_effect():
+    with saga.transaction("a"):
+        for _ in range(2):
+            with suppress(TimeoutError):
+                pay("call-1")
+    assert standings("a") == "repeated may_stand"
+    closings = [(item.step.index, item.outcome) for item in advice(ops.get("a")) if item.step]
+    assert closings == [(0, None), (1, "no_effect"), (1, "undone"), (1, "stands")]
 
 
 def test_nothing_in_a_held_record_is_known_to_stand_and_its_hold_stays_in_the_trail():

@@ -206,6 +206,7 @@ ADVICE = {
     "Once you have checked that STEPS did not act twice. Do not undo it yourself": nothing,
     "To go on without the result of STEPS, which stands": nothing,
     "To close it for good": nothing,
+    "To close STEPS, for which a later call under its key answers": nothing,
     "If STEPS never took effect": nothing,
     "Once the cause is fixed": OnCall.mend,
     "If it must be taken back": OnCall.take_back,

@@ -21,7 +21,8 @@ HELD: Final = "held"  # The store may be a copy, so recovery leaves it alone.
 IN_DOUBT: Final = events.IN_DOUBT
 LATE_OUTCOME: Final = events.LATE_OUTCOME
 UNLOADABLE: Final = "unloadable"
-# Every message has this flag, with its number for a step, until it is received. It counts once it cannot be.
+# Every message has this flag until it is received, with its number in place of a step's. The flag counts only
+# once the flow can no longer receive it.
 UNRECEIVED: Final = "unreceived"
 # An operator has left this step standing, and no rollback can undo it. It is a doubt again once one begins.
 KEPT: Final = "kept"
@@ -84,7 +85,10 @@ def alerts_for(history: History, new_doubts: Sequence[Call]) -> list[tuple[str, 
 def alerts_before_backoff(
     call: Call, direction: Direction, ending_for: float | None, after_attempts: float, after: float
 ) -> list[str]:
-    """The causes that a long struggle calls for. `ending_for` is the time since the decision, if any."""
+    """The causes that a call which keeps failing calls for.
+
+    `ending_for` is the time since the transaction's decision, if that has been taken.
+    """
     due = [RETRYING] if call.spent(direction) > after_attempts else []
     return [*due, OVERDUE] if ending_for is not None and ending_for > after else due
 
@@ -130,7 +134,7 @@ KINDS_WITH_CHANGES: Final = frozenset(
 
 
 def changes(new: Iterable[Event], *, are_notes: bool = False) -> Changes:
-    """A note is an event that was added beside the owner's, without the fence."""
+    """What these events do to the flags. A note is added beside the owner's events, without the fence."""
     found = Changes()
     for kind, step, _, facts, _ in new:
         if kind in DOUBTS:

@@ -47,7 +47,7 @@ class Backoff:
         return self
 
     def over(self, wider: "Backoff | None") -> "Backoff":
-        """This one, given where the `wider` one would apply otherwise."""
+        """This backoff, set in a narrower scope than `wider`. Only a `ByError` falls back on that one."""
         return self
 
     def without_functions(self) -> "Backoff | None":

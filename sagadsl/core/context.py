@@ -11,12 +11,15 @@ from sagadsl.core.events import COMPENSATE, FORWARD, Direction, idempotency_key
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Outcome, Runtime
 
-# One variable for both, so that an attempt hides its transaction from the code inside it.
+# A block and an attempt share this variable, so that an attempt hides its block from the code inside it.
 inside: ContextVar[object] = ContextVar("sagadsl", default=None)
 
 
 class Place:
-    """Somewhere that takes calls of steps. It is no ABC, since every step call asks whether it is in one."""
+    """Where steps can be called: a block, or the decorators above a step of `run()`.
+
+    It is not an ABC, because every step call tests for it and `isinstance` is slower on one.
+    """
 
     in_flow = False  # whether the code here is replayed
     settings: Any  # the engine's, which name the runtimes
@@ -78,7 +81,10 @@ class Attempt:
 
     @property
     def barrier_key(self) -> str:
-        """An operator's new key must not let an atomic step take effect again."""
+        """The step's key in the barrier.
+
+        For an atomic step it ignores an operator's new key, which must not let the step take effect again.
+        """
         is_atomic, index = self.call.is_atomic, self.call.first_index
         return idempotency_key(self._uid, index, FORWARD, 0) if is_atomic else self.step_key
 

@@ -25,7 +25,7 @@ _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
 def layers(function: Any) -> Iterator[Any]:
     """A decorated function, and everything that it wraps."""
-    for _ in range(100):  # a mock wraps itself without end
+    for _ in range(100):  # A mock wraps itself without end.
         if not callable(function) and not isinstance(function, classmethod):
             return
         yield function
@@ -63,6 +63,7 @@ class Policy:
     backoff: Backoff | None = None
 
     def over(self, wider: Policy) -> Policy:
+        """This policy, with the options that it leaves unset taken from a wider scope's."""
         if self is NO_POLICY:
             return wider
         attempts = wider.max_attempts if self.max_attempts is UNSET else self.max_attempts
@@ -291,7 +292,10 @@ class StepDefinition:
         return tuple(parameters) if plain and not self.ignored else None
 
     def bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-        """Name the arguments to record. A default counts if a handler asks for it: it may be edited later."""
+        """The arguments to record, by name.
+
+        A default is recorded too if a handler asks for it, since a deploy may have changed it by then.
+        """
         names = self._plain_parameters
         if not kwargs and names is not None and len(args) == len(names):
             return dict(zip(names, args)) if args else {}  # noqa: B905
@@ -316,6 +320,7 @@ class StepDefinition:
         ]
 
     def unbind(self, arguments: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The reverse of `bind`: the positional and the keyword arguments of a call."""
         bound = inspect.BoundArguments(self.signature, arguments)
         return bound.args, bound.kwargs
 

@@ -82,8 +82,8 @@ HOLD_LIFTED: Final = "hold_lifted"
 FORGOTTEN: Final = "forgotten"  # the last of its log, whose values are then erased
 SEND_REQUESTED: Final = "send_requested"
 
-# A power cut may lose these, because nothing in the world happens on their strength. Recovery then finds an
-# attempt of unknown outcome, which is safe. Every other event is flushed to disk before anyone acts on it.
+# A power cut may lose these, because no outside action waits for them to be flushed. Recovery then finds an
+# attempt of unknown outcome, which is safe. Every other event is on disk before anyone acts on it.
 MAY_BE_LOST: Final = frozenset({BEGAN, CLAIMED, STATE, STATE_EDITED, NOT_UNDONE, *ATTEMPT_ENDINGS})
 
 

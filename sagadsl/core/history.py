@@ -43,12 +43,12 @@ _COUNTS = ("attempts", "budget_start", "key_generation")
 
 
 def _is_a_decision(event: Event) -> bool:
-    """Leaving the transaction to recovery counts, since that says when to go on."""
+    """Whether the event settles what happens next. `released` does, since it says when to go on."""
     return event[0] in (events.STATUS, events.OUTCOME, events.RELEASED)
 
 
 class Call:
-    """One call of a step. Most calls never leave these defaults, so they cost nothing."""
+    """One call of a step. Most fields are class attributes, since most calls never change them."""
 
     effect: Effect = NO_EFFECT
     earlier_effect: Effect = NO_EFFECT  # before the latest forward attempt
@@ -101,6 +101,11 @@ class Call:
         return self.effect is not NO_EFFECT and self.settled is None and not self.reads_only
 
     @property
+    def has_succeeded(self) -> bool:
+        """Whether its step returned, or an operator has vouched for its effect by skipping it."""
+        return self.effect is DONE or self.ending == events.SKIPPED
+
+    @property
     def first_index(self) -> int:
         """Its own index, or that of the call in doubt which it repeats under `once_per`."""
         return int(self.intent.get("repeats", self.index))
@@ -151,7 +156,7 @@ class Call:
 
     def _apply(self, kind: str, direction: Direction | None, facts: Mapping[str, Any], value: Any) -> None:
         if direction is None:
-            self._apply_verdict(kind)
+            self._apply_finding(kind)
         elif kind == events.STARTED:
             self._start(direction)
             if direction is FORWARD:
@@ -179,7 +184,8 @@ class Call:
         elif kind != events.GAVE_UP:
             raise ValueError(f"unknown event {kind!r}")
 
-    def _apply_verdict(self, kind: str) -> None:
+    def _apply_finding(self, kind: str) -> None:
+        """Apply an event that is about the call as a whole, and not about one attempt."""
         if kind in (events.IN_DOUBT, events.NOT_UNDONE):
             self.settled = kind
         elif kind == events.RESULT_LOST:
@@ -190,6 +196,7 @@ class Call:
             self.settled = None if self.effect is DONE else kind
 
     def _become(self, other: Call) -> None:
+        """Take on the state of another call, and keep this one's code."""
         code = {"definition": self.definition, "instance": self.instance, "name": self.name}
         self.__dict__ = vars(other) | code
 
@@ -227,14 +234,16 @@ class History:
 
     @property
     def past_pivot(self) -> bool:
+        """Whether a pivot has or may have taken effect, so that nothing may be undone."""
         return any(call.effect is not NO_EFFECT for call in self.pivots)
 
     @property
     def pivot_returned(self) -> bool:
-        """Or an operator, by skipping it, has vouched for its effect."""
-        return any(call.effect is DONE or call.ending == events.SKIPPED for call in self.pivots)
+        """Whether a pivot is known to have taken effect."""
+        return any(call.has_succeeded for call in self.pivots)
 
     def names(self, settled: str) -> list[str]:
+        """The names of the calls that were settled by this kind of event."""
         return [call.name for call in self.calls if call.settled == settled]
 
     def snapshot(self) -> dict[str, Any]:
@@ -268,6 +277,7 @@ class History:
         facts: Mapping[str, Any] = NO_FACTS,
         value: Any = None,
     ) -> None:
+        """Apply an event, and add it to the list."""
         try:
             if index is None:
                 self._apply_to_transaction(kind, facts, value)
@@ -312,11 +322,8 @@ class History:
                 finally:
                     self._add_up_again()
         for kind, index, direction, _, _ in self.events[written:]:
-            if (
-                index is not None
-                and kind == events.STARTED
-                and self.in_progress.get(self.calls[index]) is FORWARD
-            ):
+            is_in_progress = index is not None and self.in_progress.get(self.calls[index]) is FORWARD
+            if kind == events.STARTED and is_in_progress:
                 self.record(events.WITHDRAWN, index, direction)
 
     def _apply_to_call(
@@ -375,7 +382,7 @@ class History:
         self.pause, self.latest_trace = facts.get("pause"), facts.get("trace", self.latest_trace)
         self.trigger = facts.get("trigger", self.trigger)
         self.deaths, self.owner_died = 0, False
-        if self.status is RUNNING:  # A resumed block is a caller, not a rescuer.
+        if self.status is RUNNING:  # A resumed block has a caller again, and is not being recovered.
             self._taken_over = False
 
     def _change_owner(self, kind: str, died: bool) -> None:

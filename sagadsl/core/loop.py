@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from sagadsl.core.backoff import DEFAULT_BACKOFF, Backoff, checked_backoff
 from sagadsl.core.errors import CompensationExhausted
-from sagadsl.core.options import budget
+from sagadsl.core.options import checked_attempts
 from sagadsl.core.runtime import AWAITING, BLOCKING, Runtime, drive
 
 DEFAULT_MAX_COMPENSATION_ATTEMPTS = 5
@@ -117,7 +117,7 @@ async def walk(runtime: Runtime, jobs: list[Job]) -> CompensationResult:
 async def _walk_steps(
     runtime: Runtime, steps: Iterable[CompensableStep], max_attempts: int | None, backoff: Backoff | None
 ) -> CompensationResult:
-    limit = budget(max_attempts, "max_attempts")
+    limit = checked_attempts(max_attempts, "max_attempts")
     waits = checked_backoff(backoff) or DEFAULT_BACKOFF
 
     def job(step: CompensableStep) -> Job:

@@ -11,6 +11,8 @@ L = TypeVar("L")
 
 
 class _Careful:
+    """A lock whose `__enter__` is written in Python."""
+
     def __init__(self, lock: Any) -> None:
         self._lock = lock
         self.acquire, self.release = lock.acquire, lock.release
@@ -26,7 +28,7 @@ class _Careful:
 
     @property
     def __exit__(self) -> Any:
-        """This is the lock's own, because a handler can raise at the start of any function in Python."""
+        """The lock's own method, because a handler can raise at the start of any function in Python."""
         return self._lock.__exit__
 
 

@@ -1,4 +1,4 @@
-"""Reading the options that users type: budgets and ids. Times are read in `times`."""
+"""Checking the options that users type: numbers of attempts, ids, keys and labels. `times` reads times."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -29,7 +29,7 @@ def require_bool(value: object, option: str) -> bool:
     return value
 
 
-def budget(value: int | None, option: str) -> int | None:
+def checked_attempts(value: int | None, option: str) -> int | None:
     if value is not None and (type(value) is not int or value < 1):
         raise UsageError(
             f"{option} counts the first attempt, so it must be 1 or more (None: without end), not {value!r}."
@@ -38,7 +38,7 @@ def budget(value: int | None, option: str) -> int | None:
 
 
 def label(value: object, option: str) -> str:
-    """Return an id or a name as the text that every store can hold."""
+    """Return an id, a name or a key as the text that every store can hold."""
     if isinstance(value, UUID) or type(value) is int:
         value = str(value)
     if not isinstance(value, str):
@@ -51,7 +51,7 @@ def label(value: object, option: str) -> str:
 
 
 def lock_keys(value: object) -> list[str]:
-    """One key or several, each once and in order."""
+    """Return the keys of `lock=`, which is one key or several, sorted and each once."""
     is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
     given = islice(value, MOST_KEYS + 1) if isinstance(value, Iterable) and is_several else [value]
     keys = [label(key, "A key of lock=") for key in given]

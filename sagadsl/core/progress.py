@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sagadsl.core import events
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction, Event
-from sagadsl.core.history import DONE, Call, History
+from sagadsl.core.history import Call, History
 from sagadsl.core.status import UNDECIDED, Status
 
 _CHANGES_OF_OWNER = frozenset({events.CLAIMED, events.RELEASED})
@@ -27,6 +27,7 @@ class Struggle(NamedTuple):
 
 
 def struggle(history: History) -> Struggle | None:
+    """The call that a decided transaction is still trying, if there is one."""
     if history.status not in (Status.COMPENSATING, Status.COMPLETING) or history.stuck:
         return None
     is_since_decision = True
@@ -44,7 +45,7 @@ def struggle(history: History) -> Struggle | None:
 
 def _is_over(call: Call, direction: Direction) -> bool:
     if direction is FORWARD:
-        return call.effect is DONE or call.ending == events.SKIPPED
+        return call.has_succeeded
     return call.confirmed if direction is CONFIRM else not call.stands
 
 

@@ -17,7 +17,10 @@ USUAL_KEY_LIFE = 3600.0
 
 
 def budget(call: Call, direction: Direction) -> tuple[int | None, Backoff]:
-    """The narrowest setting wins: the function's, the transaction's, the saga's, the default."""
+    """The most attempts that a call may have after the decision, and the backoff between them.
+
+    The narrowest setting wins: the function's, the transaction's, the saga's, and then the default.
+    """
     step = call.definition
     handler = None if direction is FORWARD else step.handler(direction)
     policy = (

@@ -88,6 +88,7 @@ class Rules(ABC):
     async def attempt(
         self, runtime: Runtime, call: Call, direction: Direction, reason: str | None = None
     ) -> Outcome:
+        """Record the start of an attempt and make it. If it could not be made, take the start back."""
         self.checkpoint(call, direction)
         facts = {"reason": reason} if reason and not call.reason else NO_FACTS
         try:
@@ -139,7 +140,11 @@ class Rules(ABC):
     async def retry_forward(
         self, runtime: Runtime, call: Call, error: BaseException, insist: bool
     ) -> Outcome:
-        """Go on with a step whose attempt has just failed. Past a pivot, `run()` insists."""
+        """Try a step again whose attempt has just failed.
+
+        Past a pivot, `run()` and flows *insist*: any error but a rejection is retried, on the compensation
+        budget.
+        """
         value = None
 
         async def attempt(number: int) -> BaseException | None:
@@ -227,6 +232,7 @@ class Rules(ABC):
     # The script of run().
 
     def remaining(self) -> tuple[list[StepDefinition], Call | None]:
+        """The steps that `run()` has yet to take, and the unfinished call of the first."""
         return ([], None) if self.script is None else script.remaining(self.script, self.history)
 
     async def play(self, runtime: Runtime) -> BaseException | None:
@@ -274,6 +280,7 @@ class Rules(ABC):
                 self._fail_completion(self.describe(error), error)
 
     async def _complete(self, runtime: Runtime) -> BaseException | None:
+        """Take the steps after the pivot, and then run the confirms. Return the error of what gave up."""
         if self.history.stuck is not None:  # An interruption came between giving up and saying so.
             return self.last_error
         if call := self.remaining()[1]:

@@ -99,6 +99,7 @@ def is_awaitable(value: object) -> bool:
 
 
 async def _captured(work: Awaitable[Any], timeout: float | None = None) -> Outcome:
+    """Await user code, and return what it returned or raised."""
     timer = None if timeout is None else asyncio.timeout(timeout)
     try:
         if timer is None:
@@ -182,7 +183,7 @@ class Awaiting(Runtime):
     async def _in_thread(self, function: Callable[[], Any]) -> Outcome:
         context = contextvars.copy_context()
         running = _on_this_loop(threads.submit(partial(context.run, capture, function)))
-        cancellation = await _outwait(running, None)  # a thread cannot be stopped
+        cancellation = await _outwait(running, None)  # A thread cannot be stopped.
         return running.result() if cancellation is None else (None, cancellation)
 
     async def sleep(self, seconds: float) -> None:
@@ -208,7 +209,7 @@ class Awaiting(Runtime):
             raise
         task = asyncio.ensure_future(_captured(work))
         cancellation = await _outwait(task, on_cancel)
-        if task.cancelled():  # by the end of the loop, before it could start
+        if task.cancelled():  # The loop's shutdown cancelled it before it could start.
             work.close()
         if cancellation is not None:
             raise cancellation
@@ -223,7 +224,11 @@ class Awaiting(Runtime):
 
 
 def _on_this_loop(future: futures.Future[T]) -> asyncio.Future[T]:
-    """Not asyncio.wrap_future: under gevent, Python 3.14 takes any thread for the loop's and wakes nobody."""
+    """A future of the running loop's that ends with this one.
+
+    `asyncio.wrap_future` would not do. Under gevent, Python 3.14 takes any thread for the loop's own, and so
+    never wakes the loop.
+    """
     loop = asyncio.get_running_loop()
     mirror: asyncio.Future[T] = loop.create_future()
 

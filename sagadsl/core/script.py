@@ -27,7 +27,7 @@ def remaining(saga: SagaDefinition, history: History) -> tuple[list[StepDefiniti
     taken = {call.definition for call in calls}
     rest = [step for step in steps[steps.index(pivot) + 1 :] if step not in taken]
     last = calls[-1]
-    if last.effect is DONE or last.ending == events.SKIPPED:
+    if last.has_succeeded:
         return rest, None
     return [last.definition, *rest], last
 

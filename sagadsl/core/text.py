@@ -6,6 +6,8 @@ import unicodedata
 from sagadsl.core.signals import pass_on
 
 MAX_TEXT = 2000
+# What may surround an address or a key that was copied from an environment file or a chat window.
+QUOTES = "\"'`\u2018\u2019\u201c\u201d"
 _JOINERS_AND_MARKS = "\u00ad\u061c\u200b\u200c\u200d\u200e\u200f\u2060"
 to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 

@@ -29,7 +29,7 @@ def is_ours() -> bool:
 
 @cache
 def _pool(pid: int) -> futures.Executor:
-    """Not the loop's default executor, which a handful of slow steps would fill."""
+    """A pool of our own, since a handful of slow steps would fill the loop's default executor."""
     return futures.ThreadPoolExecutor(256, "sagadsl")
 
 
@@ -49,20 +49,22 @@ def submit(function: Callable[[], T]) -> futures.Future[T]:
         # Python shuts every pool down when the main thread returns, though other threads may run for days.
         try:
             threading.Thread(target=call, name="sagadsl-call", daemon=False).start()
-        except (
-            RuntimeError
-        ):  # No thread is to be had. Holding up the loop is better than leaving an undo out.
+        except RuntimeError:
+            # No thread can be started. Holding up the loop is better than leaving an undo out.
             call()
     return result
 
 
 def start(function: Callable[[], object], name: str) -> None:
-    """Call a function in a thread of its own. In a pool, it could wait for a place that its waiter has."""
+    """Call a function in a thread of its own.
+
+    In a pool, it could wait for ever for the thread that is waiting for it.
+    """
     threading.Thread(target=function, name=name, daemon=True).start()
 
 
 def join(thread: threading.Thread, deadline: float = math.inf) -> None:
-    """Wait in short spells, since on Windows Ctrl-C cannot interrupt one."""
+    """Wait for a thread in short spells, since on Windows Ctrl-C cannot interrupt a wait."""
     while thread.is_alive() and (left := deadline - time.monotonic()) > 0:
         thread.join(min(left, 0.25))
 

@@ -62,6 +62,7 @@ def describe_wait(names: list[str] | None) -> str:
 
 
 def _entries(history: History) -> tuple[list[Entry], set[int]]:
+    """The trail's entries in the order of the history, and the numbers of the messages received."""
     entries: list[Entry] = []
     received, calls_seen = set(), 0
     wait = None
@@ -135,7 +136,7 @@ class Trail:
         """Whether this patch was recorded at the point that the branch has reached."""
         entries = self._by_branch.get(branch, deque())
         for entry in entries:
-            if not (isinstance(entry, Mark) and entry.kind == events.PATCHED):
+            if not (isinstance(entry, Mark) and _is_patch(entry)):
                 break
             if entry.facts["name"] == name:
                 entries.remove(entry)

@@ -30,18 +30,24 @@ def fate(step: StepDefinition, effect: Effect, *, past_pivot: bool = False, was_
 
 
 def fate_of(call: Call) -> Fate:
-    return (
-        fate(call.definition, call.effect, was_atomic=call.is_atomic) if call.stands else Fate.NOTHING_TO_UNDO
-    )
+    if not call.stands:
+        return Fate.NOTHING_TO_UNDO
+    return fate(call.definition, call.effect, was_atomic=call.is_atomic)
 
 
 def only_a_retry_can_tell(call: Call) -> bool:
-    """No compensation will ask the barrier about this atomic call, and another attempt is always safe."""
+    """Whether only another attempt can find out how this atomic call ended.
+
+    No compensation will ask the barrier about it, and the barrier makes another attempt safe.
+    """
     return call.is_atomic and call.effect is UNKNOWN and call.definition.is_final
 
 
 def predates_its_barrier(call: Call) -> bool:
-    """The step has become atomic since. The barrier would let it take effect a second time."""
+    """Whether its outcome is unknown, and its step has become atomic since it ran.
+
+    The barrier has no row for that attempt, and so would let the step take effect a second time.
+    """
     return call.effect is UNKNOWN and call.definition.atomic is not None and not call.is_atomic
 
 

@@ -14,7 +14,7 @@ from sagadsl.core.backoff import Backoff, WaitFor, checked_backoff
 from sagadsl.core.definitions import NO_POLICY, ErrorTest, Handler, Policy, StepDefinition, layers, scope_of
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.events import Direction
-from sagadsl.core.options import UNSET, Unset, budget, label
+from sagadsl.core.options import UNSET, Unset, checked_attempts, label
 from sagadsl.core.times import Duration, optional_seconds
 
 F = TypeVar("F")
@@ -177,4 +177,6 @@ def names(aliases: str | Iterable[str]) -> tuple[str, ...]:
 def policy(max_attempts: int | Unset | None, backoff: Backoff | WaitFor | None, option: str) -> Policy:
     if max_attempts is UNSET and backoff is None:
         return NO_POLICY
-    return Policy(UNSET if max_attempts is UNSET else budget(max_attempts, option), checked_backoff(backoff))
+    return Policy(
+        UNSET if max_attempts is UNSET else checked_attempts(max_attempts, option), checked_backoff(backoff)
+    )

@@ -14,7 +14,7 @@ from sagadsl.core.context import Attempt, Place, inside
 from sagadsl.core.definitions import FUNCTION_STEPS, Handler, StepDefinition, atomic_mark, layers
 from sagadsl.core.errors import DefinitionError, NoTransaction, UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
-from sagadsl.core.options import UNSET, Unset, budget, label, require_bool
+from sagadsl.core.options import UNSET, Unset, checked_attempts, label, require_bool
 from sagadsl.core.runtime import drive, unwrap
 from sagadsl.core.times import Duration
 from sagadsl.dsl import declarations
@@ -328,7 +328,7 @@ def _declare(
             aliases=declarations.names(aliases),
             rejects=declarations.error_test(rejects, "rejects"),
             record=declarations.plain_function(record, "record"),
-            max_attempts=budget(max_attempts, "max_attempts"),
+            max_attempts=checked_attempts(max_attempts, "max_attempts"),
             retry_on=declarations.error_test(retry_on, "retry_on"),
             backoff=checked_backoff(backoff),
             timeout=limit,

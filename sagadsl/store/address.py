@@ -11,11 +11,11 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from sagadsl.core.errors import UsageError
+from sagadsl.core.text import QUOTES
 
 # A SQLite file, or the parameters of a PostgreSQL store.
 Address = Path | dict[str, str]
 
-_QUOTES = "\"'`\u2018\u2019\u201c\u201d"
 _URL = re.compile(r"(?i)(?:jdbc:)?(?P<scheme>[a-z][a-z0-9]+)(?:\+\w+)?:(?P<slashes>/*)")
 _CONNINFO = re.compile(r"(?s)(\w+\s*=.*\s)?(host|hostaddr|dbname|user|password|port|service)\s*=")
 _PLAIN_NAME = re.compile(r"[\w .,+()\x80-\U0010ffff-]+")
@@ -38,7 +38,7 @@ def parse(location: object) -> Address:
     if not isinstance(location, str):
         return _file(text, certain=True)
     # An environment file passes on its quotes, and a Windows editor starts a file with a byte order mark.
-    text = text.removeprefix("\ufeff").strip().strip(_QUOTES).strip()
+    text = text.removeprefix("\ufeff").strip().strip(QUOTES).strip()
     url = _URL.match(text)
     if url is None:
         if _CONNINFO.match(text):

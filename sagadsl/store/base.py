@@ -43,13 +43,13 @@ EXIT_PATIENCE = 1.0  # seconds for which an exiting process waits to tidy up aft
 
 
 class User(Protocol):
-    """A transaction's journal, a worker or a recovery."""
+    """What keeps a store from resting: a transaction's journal, a worker or a recovery."""
 
     def has_attempt_in_progress(self) -> bool: ...
 
 
 class Listener(Protocol):
-    """A worker."""
+    """What is told when work becomes due: a worker."""
 
     def look_soon(self) -> None: ...
 
@@ -144,9 +144,13 @@ class Store(ABC):
             self.committer.turn.release()
 
     def retire(self) -> None:
+        """From now on, the store *rests* whenever it has no users: it gives up connections and threads."""
         self.retired = True
         if not self._rest_if_unused():
             self._watch_users()
+
+    def end_retirement(self) -> None:
+        self.retired = False
 
     def _rest_if_unused(self) -> bool:
         """Return False if the store has to be looked at again."""
@@ -239,7 +243,7 @@ class Store(ABC):
 
     @abstractmethod
     def open_messages(self, uid: str, after: int, must_be_sealed: bool) -> list[Message]:
-        """The same for its flow. Unless each value can be acted on, this raises Unloadable."""
+        """Like `messages`, for its flow. This raises Unloadable unless each value can be opened."""
 
     @abstractmethod
     def wait_for_senders(self, uid: str) -> None:
@@ -266,10 +270,6 @@ class Store(ABC):
 
         These are either the queued and the suspended ones, or all others.
         """
-
-    @abstractmethod
-    def next_due(self, after: float) -> float:
-        """The first time after this one at which a transaction becomes due, or infinity."""
 
     @abstractmethod
     def waiting(self) -> int:
@@ -351,7 +351,10 @@ class Store(ABC):
 
     @abstractmethod
     def other_writers(self, keys: Keys) -> tuple[Writers, Writers]:
-        """Who does not write under the first key: the living, and who has ended since this was last asked."""
+        """The processes that do not write under the first key.
+
+        Return those that are alive, and those that have ended since this was last asked.
+        """
 
     @abstractmethod
     def rekey(self, keys: Keys, headers: Sequence[Header]) -> Rekeyed:

@@ -59,7 +59,7 @@ def pinned(location: Location) -> Location:
 def shared_store(location: Location) -> Store:
     """This process's one store object for a location. It connects when it is first used."""
     if isinstance(location, Store):
-        location.retired = False
+        location.end_retirement()
         return location
     registry = _registry()
     with registry.lock:  # A fork waits for the lock too, and so for psycopg's import.
@@ -69,7 +69,7 @@ def shared_store(location: Location) -> Store:
         if store is None or store.closed:
             registry.kept = {other for other in registry.kept if not other.closed}
             store = registry.by_place[key] = _build(place)
-        store.retired = False
+        store.end_retirement()
         registry.kept.add(store)
         return store
 
@@ -109,6 +109,7 @@ def close_stores_in(folder: Path) -> None:
 
 
 def close_stores() -> None:
+    """Close every shared store, as the end of the process would."""
     for registry in list(_registries.values()):
         for store in list(registry.by_place.values()):
             store.close()

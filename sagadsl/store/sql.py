@@ -3,7 +3,6 @@
 Each change is one statement, so a process that is frozen halfway holds no lock.
 """
 
-import math
 import os
 import socket
 from abc import abstractmethod
@@ -14,24 +13,12 @@ from typing import Any
 from sagadsl.core import attention, events
 from sagadsl.core.errors import OldFormat, StoreUnavailable
 from sagadsl.core.events import Event
-from sagadsl.core.status import (
-    ACTIVE,
-    COMPLETED,
-    UNFINISHED,
-    Status,
-)
+from sagadsl.core.status import ACTIVE, COMPLETED, UNFINISHED, Status
 from sagadsl.core.text import printable, to_json
 from sagadsl.store import sealing
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_token
-from sagadsl.store.records import (
-    FORMAT,
-    Header,
-    Stored,
-    StoredEvent,
-    Write,
-    to_lines,
-)
+from sagadsl.store.records import FORMAT, Header, Stored, StoredEvent, Write, to_lines
 from sagadsl.values import encryption
 
 ORPHAN_PAGE = 500
@@ -61,6 +48,7 @@ IS_SUBMITTED = f"(CASE WHEN {_IS_OWED} THEN 0 ELSE 1 END) <> 0"
 
 
 def marks(values: Collection[Any]) -> str:
+    """A list of placeholders for `IN`, with one for each value."""
     return "(" + (", ".join("?" * len(values)) or "NULL") + ")"
 
 
@@ -237,10 +225,6 @@ class SqlStore(Store):
             values = [until]
         condition = f"due <= ? AND (due, uid) > (?, ?) AND held IS NULL AND {kind}"
         return self._headers(condition, until, *start, *values, order="ORDER BY due, uid", limit=limit)
-
-    def next_due(self, after: float) -> float:
-        [(due,)] = self._read("SELECT min(due) FROM saga_transactions WHERE due > ? AND held IS NULL", after)
-        return math.inf if due is None else float(due)
 
     def waiting(self) -> int:
         dead = self._owners(Life.DEAD)

@@ -18,12 +18,7 @@ from sagadsl.core.status import (
 )
 from sagadsl.store import sealing
 from sagadsl.store.finding import LAST_CHANGE, Finder, Where, each_once
-from sagadsl.store.records import (
-    Cause,
-    Header,
-    Pressure,
-    Query,
-)
+from sagadsl.store.records import Cause, Header, Pressure, Query
 from sagadsl.store.searching import Matcher
 from sagadsl.store.sql import IS_SUBMITTED, Life, SqlStore, has_status, marks
 from sagadsl.values.encryption import Keys

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from sagadsl.core.context import Attempt
 from sagadsl.core.errors import UsageError
-from sagadsl.core.options import budget
+from sagadsl.core.options import checked_attempts
 from sagadsl.core.runtime import Outcome
 from sagadsl.engine import settings
 from sagadsl.engine.scope import open_scope
@@ -103,4 +103,4 @@ def inject(
     moment = str(when).strip().lower()
     if moment not in ("before", "after"):
         raise UsageError(f'when must be "before" or "after" the effect, not {when!r}.')
-    return Injection(Target(target), error, moment, budget(times, "times"))
+    return Injection(Target(target), error, moment, checked_attempts(times, "times"))

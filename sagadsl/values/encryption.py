@@ -16,7 +16,7 @@ from functools import lru_cache
 from typing import Any, Final
 
 from sagadsl.core.errors import Unloadable, UsageError
-from sagadsl.core.text import printable, type_name
+from sagadsl.core.text import QUOTES, printable, type_name
 
 VARIABLE: Final = "SAGADSL_KEYS"
 SEALED: Final = "!"
@@ -26,8 +26,7 @@ KEY_BYTES = 32
 ID_DIGITS = 8
 
 # A key comes with whatever surrounded it in an environment file, a JSON list or a chat window.
-_QUOTES = "\"'`\u2018\u2019\u201c\u201d"
-_SEPARATORS = re.compile(rf"(?:^|(?<=[\s,;\[]))b(?=['\"])|[\s,;\[\]{_QUOTES}\ufeff\u200b]+")
+_SEPARATORS = re.compile(rf"(?:^|(?<=[\s,;\[]))b(?=['\"])|[\s,;\[\]{QUOTES}\ufeff\u200b]+")
 _BASE64_KEY = re.compile(r"[A-Za-z0-9_+/-]{43}=?")
 _HEX_KEY = re.compile(r"[0-9a-fA-F]{64}")
 
@@ -171,7 +170,7 @@ def _secret(word: str | bytes) -> bytes | None:
 
 @lru_cache(8)
 def _parse_variable(text: str) -> Keys | str | None:
-    found = parse(text, VARIABLE) if text.strip().strip(_QUOTES) else None
+    found = parse(text, VARIABLE) if text.strip().strip(QUOTES) else None
     return str(found) if isinstance(found, UsageError) else found
 
 

@@ -1,6 +1,6 @@
 """Taking an object apart into attributes and putting it together again, without running its code.
 
-`__init__` and validators have already had their say about these values, and must not have it twice.
+Its `__init__` and its validators have run on these values once, and might change them if they ran again.
 """
 
 import dataclasses
@@ -95,9 +95,10 @@ def _look_up(name: str) -> type | None:
         found: Any = sys.modules.get(candidate)
         for part in path.split("."):
             found = _members(found).get(part)
-        if not issubclass(type(found), type):  # perhaps under another name: Point = namedtuple("P", ...)
+        if not issubclass(type(found), type):
+            # It may go by another name, as after `Point = namedtuple("P", ...)`.
             found = _only_one(list(_members(sys.modules.get(candidate)).values()), candidate, qualname)
-        elif generic and is_pydantic(found):  # Page[int] is a subclass, which is made on first use
+        elif generic and is_pydantic(found):  # `Page[int]` is a subclass, which is made on first use.
             found = next((sub for sub in found.__subclasses__() if sub.__qualname__ == qualname), found)
         if found is not None:
             return found  # type: ignore[no-any-return]
@@ -131,7 +132,7 @@ def _layout(cls: type) -> tuple[dict[str, Any], frozenset[str], frozenset[str] |
         if isinstance(member, cached_property) or type(member).__name__ == "cached_property"
     }
     for base in map(vars, cls.__mro__):
-        if "__attrs_attrs__" in base and "__getattr__" in base:  # attrs turns cached properties into slots
+        if "__attrs_attrs__" in base and "__getattr__" in base:  # attrs turns cached properties into slots.
             skipped |= set(base.get("__slots__", ())) - {field.name for field in base["__attrs_attrs__"]}
     slots = {n: m for n, m in members.items() if isinstance(m, MemberDescriptorType) and n not in skipped}
     fields = _field_names(cls)

@@ -29,6 +29,8 @@ _NOT_KEPT = object()
 
 
 class State:
+    """The attributes of one instance as they were last recorded."""
+
     def __init__(self, saga_name: str, holder: Holder) -> None:
         self._prefix = f"{saga_name}."
         self._holder = holder
@@ -64,14 +66,13 @@ class State:
             else:
                 record(events.STATE, codec.join(new))
         self._texts, self._kept = new, to_keep
-        if _IMMUTABLE.issuperset(map(type, values.values())) and objects.keeps_all_in_its_dict(
-            type(instance)
-        ):
+        are_immutable = _IMMUTABLE.issuperset(map(type, values.values()))
+        if are_immutable and objects.keeps_all_in_its_dict(type(instance)):
             self._frozen = own
         return new
 
     def _encode(self, name: str, value: Any, known: Any, old: Any) -> tuple[str, Any]:
-        """Return an attribute's text, and what to keep of it."""
+        """Return an attribute's text, and the value or copy by which to tell later that it is unchanged."""
         cls = type(value)
         if cls in (list, dict) and type(known) is cls and (text := self._grown(name, value, known, old)):
             return text, known

@@ -280,7 +280,7 @@ class FlowScope(Scope):
     async def _answer_from_trail(self, runtime: Runtime, call: Call) -> Outcome:
         runner = self.runner
         self.calls.append(call)
-        if call.effect is DONE or call.ending == events.SKIPPED:
+        if call.has_succeeded:
             return runner.load_result(call), None
         if call.ending == events.RETURNED:
             await self.go_live(runtime, "a rollback")

@@ -56,11 +56,8 @@ class Borrowed:
         elif _is_a(connection, "sqlalchemy", "Connection"):
             self._use_sqlalchemy(connection)
         elif hasattr(connection, "in_atomic_block"):  # Django's `connection` is a proxy, of no telling class.
-            self._dialect, self._execute, self._value = (
-                connection.vendor,
-                self._ask_django,
-                lambda value: value,
-            )
+            self._dialect, self._execute = connection.vendor, self._ask_django
+            self._value = lambda value: value
         else:
             raise UsageError(
                 "connection= takes a connection of psycopg 3 or Django, or a connection or a session of "
@@ -83,7 +80,10 @@ class Borrowed:
         return self._value(await answer if is_awaitable(answer) else answer)
 
     async def _holds(self, runtime: Runtime, store: PostgresStore) -> bool:
-        """No question here can fail, which would end the application's transaction."""
+        """Whether the connection leads to this very store.
+
+        None of these statements can fail, since that would end the application's transaction.
+        """
         expected = await runtime.offload(store.fingerprint)
         schema = _literal(store.schema.encode(), "text")
         exists = f"""SELECT CAST(count(*) AS text) FROM pg_catalog.pg_tables

@@ -28,7 +28,7 @@ class Lease:
         self._renew_by = self._pause = 0.0
         self._ended: threading.Event | None = None  # stops the thread, while there is one
         self._failing: tuple[float, float] | None = None  # since when, and when last seen
-        self._truce = (0.0, 0.0)  # when the latest outage began, and until when it excuses other owners
+        self._grace = (0.0, 0.0)  # when the latest outage began, and until when it excuses other owners
 
     def needs_renewal(self) -> bool:
         return self._ended is None or time.monotonic() > self._renew_by
@@ -94,9 +94,10 @@ class Lease:
         for outage in ((began, time.monotonic()), failing):
             # A shorter one cannot have cost anyone a lease.
             if outage is not None and outage[1] - outage[0] > length / 4:
-                self._truce = outage[0], outage[1] + length
+                self._grace = outage[0], outage[1] + length
 
     def holders(self, read: Callable[[str], list[Any]]) -> set[str]:
+        """The owners whose leases have not run out."""
         # Nobody can renew while the server is down or out of reach. So every lease starts again with the
         # server, and for a while after an outage, leases are judged as of its beginning.
         rows = read(
@@ -104,6 +105,6 @@ class Lease:
                               + seconds - {NOW}
                 FROM saga_leases"""
         )
-        now, (outage, until) = time.monotonic(), self._truce
+        now, (outage, until) = time.monotonic(), self._grace
         excused = now - outage if now < until else 0.0
         return {owner for owner, left in rows if left + excused > 0}

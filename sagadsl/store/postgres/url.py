@@ -45,7 +45,7 @@ def connection_parameters(text: str) -> dict[str, str]:
     except UsageError:
         raise
     except (psycopg.Error, ValueError, TypeError):
-        pass  # raised below, outside this clause, so that it is not chained
+        pass  # The error is raised below, outside this clause, so that this one is not chained.
     raise UsageError(
         "The PostgreSQL URL cannot be read (it is not shown, as it may hold a password). Write it as "
         "postgresql://user:password@host:5432/database, with libpq's options only and each of them once, "

@@ -81,7 +81,7 @@ def _is_backup(connection: sqlite3.Connection) -> bool:
     return bool(changes < made)
 
 
-def _forgotten(connection: sqlite3.Connection, locks: Locks) -> list[str]:
+def _ahead_of_store(connection: sqlite3.Connection, locks: Locks) -> list[str]:
     """The dead owners that flushed a row which the store does not have, and has not pruned."""
     sql = """SELECT 1 FROM saga_log WHERE uid = ? AND seq = ?
              UNION ALL SELECT 1 FROM saga_identity WHERE pruned >= ?"""
@@ -90,17 +90,20 @@ def _forgotten(connection: sqlite3.Connection, locks: Locks) -> list[str]:
 
 
 def _missing(connection: sqlite3.Connection, locks: Locks) -> list[_Owner]:
-    """The owners that have no lock file and cannot be seen to live."""
+    """The registered owners that have no lock file and cannot be seen to live."""
     without_file = (row for row in _registered(connection) if locks.life(row.owner) is Life.UNSURE)
     return [row for row in without_file if locks.life_without_file(row.process) is not Life.ALIVE]
 
 
 def is_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> bool:
     """This only reads. Outside a turn, a False may come from a process that is just leaving."""
-    return not (_is_copy(connection, inode) or _missing(connection, locks) or _forgotten(connection, locks))
+    if _is_copy(connection, inode):
+        return False
+    return not (_missing(connection, locks) or _ahead_of_store(connection, locks))
 
 
 def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> None:
+    """Hold the transactions that the table above says to hold, and drop the owners that are gone."""
     connection.execute("BEGIN IMMEDIATE")
     if _is_copy(connection, inode):
         connection.execute(HOLD, (COPIED,))
@@ -110,8 +113,8 @@ def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> No
         while _is_backup(connection):  # The count can be raised only by changing the schema.
             connection.execute("CREATE VIEW saga_adopted AS SELECT 1")
             connection.execute("DROP VIEW saga_adopted")
-    forgotten = _forgotten(connection, locks)
-    for owner in forgotten:
+    ahead = _ahead_of_store(connection, locks)
+    for owner in ahead:
         connection.execute(HOLD, (_RESTORED,))
         connection.execute("DELETE FROM saga_owners WHERE owner = ?", (owner,))
     for row in _missing(connection, locks):
@@ -121,5 +124,5 @@ def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> No
             connection.execute(f"{HOLD} AND owner = ?", (_UNSEEN, row.owner))
         connection.execute("DELETE FROM saga_owners WHERE owner = ?", (row.owner,))
     connection.execute("COMMIT")
-    for owner in forgotten:
+    for owner in ahead:
         locks.remove(owner)

@@ -31,7 +31,7 @@ class Process(NamedTuple):
 
 
 def keep_trying(lock: Callable[[], bool], patience: float) -> None:
-    """A lock that blocks could not give up on a frozen holder."""
+    """Poll for a lock. A call that blocks could not give up on a holder that is frozen."""
     deadline = time.monotonic() + patience
     while not lock():
         if time.monotonic() > deadline:
@@ -49,7 +49,11 @@ class Locks(ABC):
 
     @abstractmethod
     def take_turn(self, patience: float) -> None:
-        """Many SQLite releases can corrupt a WAL that two processes write and checkpoint at once."""
+        """Wait until this process alone may write.
+
+        SQLite's own lock is not enough: many releases can corrupt a WAL that two processes write and
+        checkpoint at once.
+        """
 
     def _wait_for_turn(self, lock: Callable[[], bool], patience: float) -> None:
         """The time that a long turn takes does not count against `patience`."""

@@ -36,6 +36,7 @@ def temporary_store() -> Iterator[None]:
         try:
             yield
         finally:
+            del os.environ["SAGADSL_STORE"]
             sagadsl.configure(store=None)  # This closes the file, which Windows could not delete otherwise.
 
 

@@ -1,6 +1,7 @@
 """The ASGI application. Every request passes `_screen` and `_admit` before a page sees it."""
 
 import inspect
+import mimetypes
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,9 @@ Page = Callable[[RequestContext], Response]
 
 MAX_FORM = 8 * 1024 * 1024  # room for a full batch of the longest ids
 MAX_SIGN_IN_FORM = 16 * 1024
+# Windows takes these from its registry, where other programs often leave a type that a browser refuses.
+mimetypes.add_type("text/css", ".css")
+mimetypes.add_type("text/javascript", ".js")
 CLOCK_MARGIN = 86400  # A sign-out is kept for this much longer than its session, as clocks differ.
 HEADERS = {
     "Content-Security-Policy": (

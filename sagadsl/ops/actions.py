@@ -5,7 +5,6 @@ Each is one conditional write, so of two rivals exactly one takes effect.
 
 import getpass
 import logging
-import os
 import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
@@ -31,6 +30,7 @@ from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal
 from sagadsl.store.location import Location
 from sagadsl.store.records import Header, StoredEvent
+from sagadsl.system import unnamed_user
 from sagadsl.telemetry import log
 from sagadsl.values import codec
 from sagadsl.values.refusals import Role
@@ -43,7 +43,7 @@ UNDO_PATIENCE = 30.0  # seconds for which an undo contends with an owner for the
 def os_user() -> str | None:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # a container's user often has no name
+    except (KeyError, OSError, ImportError):  # A container's user, or a Windows service's, may have no name.
         return None
 
 
@@ -52,7 +52,7 @@ def signed(reason: str | None, actor: str | None) -> dict[str, Any]:
     if not isinstance(reason, str) or not reason.strip():
         raise UsageError("Give a reason: it goes into the audit trail.")
     if actor is None:
-        actor = os_user() or f"uid {os.getuid()}"
+        actor = os_user() or unnamed_user()
     return {"actor": printable(label(actor, "actor")), "reason": bounded(reason.strip())}
 
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -129,6 +130,9 @@ def fill():
     return ["completed", "compensated", "paused", "approved", "refused", "parked", "stranded"]
 
 
+_CAT = "import sys\nfor name in sys.argv[1:]: sys.stdout.buffer.write(open(name, 'rb').read())"
+
+
 def everything_in(store):
     """A PostgreSQL store's dump, or the bytes of a SQLite store's files."""
     if store.startswith("postgresql:"):
@@ -136,7 +140,7 @@ def everything_in(store):
     path = Path(store)
     # Another process reads them, since closing a file drops the locks that SQLite has on it in this one.
     files = [file for file in path.parent.glob(f"{path.name}*") if file.is_file()]
-    return subprocess.run(["cat", *files], capture_output=True, check=True).stdout.decode("latin-1")
+    return subprocess.check_output([sys.executable, "-I", "-S", "-c", _CAT, *files]).decode("latin-1")
 
 
 def execute(store, sql, *parameters):

@@ -11,6 +11,7 @@ KILLED = 9 if WINDOWS else -9  # the exit status after `kill`
 # Most tests fork, or start servers that Windows lacks. There, `pytest` collects only these.
 FOR_WINDOWS = (
     "tests/systems",
+    "tests/privacy/test_erasure.py",
     "tests/store/sqlite/test_location.py",
     "tests/store/test_conformance.py",
     "tests/store/test_copies.py",

@@ -228,3 +228,53 @@ def test_a_spawned_child_uses_its_parents_store(shop):
     shop.write("main", main)
     shop.run(arguments=["main.py"])
     assert shop.ledger == ["charge t", "refund t"]
+
+
+ATOMIC = """
+    from kit import *
+    from django.contrib.auth.models import Group
+    from sqlalchemy import create_engine, text
+    from sqlalchemy.orm import sessionmaker
+    import sagadsl.django, sagadsl.sqlalchemy
+
+    Session = sessionmaker(create_engine("sqlite:///db.sqlite3"))
+
+    @step
+    @sagadsl.django.atomic
+    def make(name):
+        return Group.objects.create(name=name).pk
+
+    @make.compensate
+    @sagadsl.django.atomic
+    def unmake(pk):
+        note("deleted", Group.objects.get(pk=pk).name)
+        Group.objects.get(pk=pk).delete()
+
+    @step
+    @sagadsl.sqlalchemy.atomic(Session)
+    def rename(session):
+        session.execute(text("UPDATE auth_group SET name = name || '+'"))
+
+    @rename.compensate
+    @sagadsl.sqlalchemy.atomic(Session)
+    def rename_back(session):
+        session.execute(text("UPDATE auth_group SET name = replace(name, '+', '')"))
+
+    def crash():
+        with saga.transaction():
+            make("staff")
+            rename()
+            die()
+"""
+
+
+def test_a_django_project_recovers_the_atomic_steps_of_both_frameworks(scripts, output, monkeypatch):
+    monkeypatch.setenv("SAGADSL_KEYS", output("keygen").strip())
+    scripts.run(arguments=["-m", "django", "startproject", "site_", "."])
+    with open(scripts.folder / "site_/settings.py", "a") as settings:
+        settings.write("INSTALLED_APPS += ['sagadsl.django', 'site_']")
+    scripts.write("site_/sagas", ATOMIC)
+    scripts.run(arguments=["manage.py", "migrate"])
+    scripts.crash(arguments=["manage.py", "shell", "-c", "from site_.sagas import crash; crash()"])
+    assert "1 recovered" in scripts.run(arguments=["manage.py", "sagadsl", "recover"])
+    assert scripts.ledger == ["deleted staff"]

@@ -146,11 +146,11 @@ def test_a_console_shows_letters_and_no_codes(scripts):
     screen = in_a_console(
         scripts,
         """
-        with open("CONOUT$", "r+b", buffering=0) as console:
-            subprocess.run([sys.executable, "-m", "sagadsl", "list"], stdout=console, check=True)
-            text, count = ctypes.create_unicode_buffer(1001), ctypes.c_ulong()
-            handle = ctypes.c_void_p(msvcrt.get_osfhandle(console.fileno()))
-            ctypes.windll.kernel32.ReadConsoleOutputCharacterW(handle, text, 1000, 0, ctypes.byref(count))
+        console = os.open("CONOUT$", os.O_RDWR)
+        subprocess.run([sys.executable, "-m", "sagadsl", "list"], stdout=console, check=True)
+        text, count = ctypes.create_unicode_buffer(1001), ctypes.c_ulong()
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(console))
+        ctypes.windll.kernel32.ReadConsoleOutputCharacterW(handle, text, 1000, 0, ctypes.byref(count))
         print(text.value)
         """,
     )
@@ -158,24 +158,45 @@ def test_a_console_shows_letters_and_no_codes(scripts):
     assert "größe-Ж" in screen and "[0m" not in screen
 
 
-@pytest.mark.parametrize("key", ["CTRL_C_EVENT", "CTRL_BREAK_EVENT"])
-def test_a_worker_stops_in_good_order_at_a_key(shop, key):
+def test_a_worker_stops_in_good_order_at_ctrl_c(shop):
     shop.crash("from shop import *; order('t', die)")
     log = in_a_console(
         shop,
-        f"""
+        """
         ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)  # Ctrl-C may have been inherited as off.
         signal.signal(signal.SIGINT, lambda *_: None)
-        signal.signal(signal.SIGBREAK, lambda *_: None)
         command = [sys.executable, "-m", "sagadsl", "worker", "--app", "shop"]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as worker:
             while "refund" not in open("ledger").read() and worker.poll() is None:
                 time.sleep(0.05)
-            os.kill(0, signal.{key})  # This goes to the processes of this console.
+            os.kill(0, signal.CTRL_C_EVENT)  # This goes to the processes of this console.
             print(worker.stderr.read(), worker.wait())
         """,
     )
     assert "saga.worker.stopped" in log and log.endswith(" 0\n")
+
+
+def test_and_so_it_does_at_ctrl_break(shop, output):
+    """Wine cannot send that key, so the worker raises its signal."""
+    breaking = """
+        from shop import *
+
+        @step
+        def press():
+            signal.raise_signal(signal.SIGBREAK)
+
+        @saga
+        class Break(Saga):
+            @flow
+            def main(self):
+                time.sleep(1)
+                press()
+
+        Break().submit("b")
+    """
+    shop.write("breaking", breaking)
+    output("worker", "--app", "breaking", "--concurrency", 1)
+    assert [step.state for step in ops.get("b").steps] == ["done"]
 
 
 def test_recovery_runs_async_code_on_the_loop_that_the_application_chooses(shop, postgres, output):

@@ -16,7 +16,7 @@ _IN_SQLITE = {"chr(": "char(", "string_agg(": "group_concat(", "to_json(": "json
 
 
 def _read(name: str) -> str:
-    return resources.files(__package__).joinpath(name).read_text()
+    return resources.files(__package__).joinpath(name).read_text("utf-8")
 
 
 def postgres_migration(name: str = USUAL) -> str:

@@ -29,5 +29,5 @@ def identifier(name: str) -> str:
 
 
 def postgres_schema(name: str = USUAL) -> str:
-    script = resources.files(__package__).joinpath("schema.sql").read_text()
+    script = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
     return identifier(name).join(re.split(rf"\b{USUAL}\b", script))

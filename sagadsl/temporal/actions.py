@@ -20,6 +20,7 @@ from sagadsl.core.options import label, require_bool
 from sagadsl.core.runtime import AWAITING
 from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.core.standing import parse_outcome
+from sagadsl.core.status import Status
 from sagadsl.engine import settings
 from sagadsl.ops.actions import signed
 from sagadsl.telemetry import log
@@ -49,8 +50,8 @@ async def _act_by_update(client: Client, id: str, action: Action) -> Record:
     record = await get(client, id)
     if action.message is not None:
         raise situation(record).refusal(action.verb, "it has no flow, and so no messages")
-    if action.verb == actions.UNDO:
-        why = "it has no flow and was not submitted. While it is running, cancel its workflow instead"
+    if action.verb == actions.UNDO and record.status is Status.COMPLETED:
+        why = "its workflow has closed. Only a flow, or what temporal.submit began, can be undone after that"
         raise situation(record).refusal(action.verb, why)
     kept = await read(client, DOUBTS_PREFIX + record.id)
     kept_doubts = kept.in_doubt if kept and kept.open else []
@@ -155,5 +156,5 @@ async def resolve(
 
 
 async def undo(client: Client, id: str, *, reason: str, actor: str | None = None) -> Record:
-    """Have a flow or a submitted saga compensated, whether it is queued, running, waiting or completed."""
+    """Have it compensated. A flow or a submitted saga can be undone even once it has completed."""
     return await _act(client, id, Action(actions.UNDO, signed(reason, actor)), partial(ops.undo, id))

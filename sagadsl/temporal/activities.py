@@ -23,9 +23,10 @@ from sagadsl.engine.alerts import announce
 from sagadsl.telemetry import log
 from sagadsl.temporal import messages
 from sagadsl.temporal.attempts import ActivityAttempt, Live
+from sagadsl.temporal.failures import WORKER_LOST
 from sagadsl.temporal.heartbeats import Heart
 from sagadsl.temporal.messages import Reply, Report, Request
-from sagadsl.temporal.procedure import REPORT, WORKER_LOST
+from sagadsl.temporal.procedure import REPORT
 from sagadsl.temporal.records import DOUBTS_PREFIX, IN_DOUBT_WORKFLOW, read
 
 MAX_LIVE_RESULTS = 1000

@@ -13,7 +13,7 @@ from sagadsl.core.errors import NoTransaction, Unloadable, UnstorableValue
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Outcome, Runtime, Signal, drive, unwrap
-from sagadsl.core.text import MAX_TEXT, describe, type_name
+from sagadsl.core.text import MAX_TEXT, describe
 from sagadsl.dsl.steps import Host
 from sagadsl.engine import frameworks
 from sagadsl.engine.settings import Settings
@@ -22,6 +22,7 @@ from sagadsl.temporal import messages
 from sagadsl.temporal.messages import Reply, Request
 from sagadsl.temporal.refusals import unserved
 from sagadsl.values import codec, objects
+from sagadsl.values.refusals import Role
 
 TRACEBACK_FRAMES = 8
 Live = tuple[object, Any]  # an instance and a result, of which one cannot be stored
@@ -130,7 +131,7 @@ class ActivityAttempt(Host):
                 f"{step.title} was called by a decorator above {self.step.name}, and on Temporal that call "
                 "would not be recorded. For retries, use @step(max_attempts=), or put the decorator below."
             )
-        arguments = codec.encode_fields(step.bind(args, kwargs), f"{step.title}'s argument ")
+        arguments = codec.encode_fields(step.bind(args, kwargs), step.argument_prefix, Role.ARGUMENT)
         if arguments != codec.encode_fields(self._earlier_results(), ""):
             room = self._room - messages.size(self._request["state"])
             self.reply["arguments"] = messages.within(room, arguments, f"An argument of {step.title}")
@@ -189,19 +190,17 @@ class ActivityAttempt(Host):
     def _record_result(self, value: Any) -> None:
         step, reply = self.step, self.reply
         try:
-            kept = value if step.record is None else step.record(value)
-        except Exception as error:  # the compensation expects a projection, so it is told of no result
-            reply["error"] = describe(
-                UnstorableValue(f"The record= of {step.title} raised {type_name(error)}.")
-            )
+            kept = step.projected(value)
+        except UnstorableValue as error:  # the compensation expects a projection, so it is told of no result
+            reply["error"] = describe(error)
             with suppress(UnstorableValue):
                 self._save_state(self._room)
             return
         try:
             self._save_state(self._room)
             room = self._room - messages.size(reply.get("state", self._request["state"]))
-            what = f"The result of {step.title}"
-            reply["result"] = messages.within(room, codec.encode(kept, what), what)
+            text = codec.encode(kept, step.result_name, Role.RESULT)
+            reply["result"] = messages.within(room, text, step.result_name)
         except UnstorableValue as error:
             reply["error"], reply["live"] = describe(error), True
             if step.compensation is not None:

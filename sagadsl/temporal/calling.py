@@ -1,6 +1,6 @@
 """Starting a transaction on Temporal, and sending it messages."""
 
-from collections.abc import Awaitable, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from typing import Any, Never, TypeVar
 from uuid import UUID
@@ -23,10 +23,9 @@ from sagadsl.engine.opening import Opening
 from sagadsl.store.journal import new_uid
 from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages, refusals, waiting
-from sagadsl.temporal.flows.follower import start_run
 from sagadsl.temporal.flows.replica import Replica
 from sagadsl.temporal.flows.store import following
-from sagadsl.temporal.flows.workflow import Start
+from sagadsl.temporal.flows.workflow import FLOW_WORKFLOW, Start
 from sagadsl.temporal.messages import Order
 from sagadsl.temporal.outcomes import Outcome
 from sagadsl.temporal.records import STEPS, Record, get, has_turns, memo_of, read, steps_of
@@ -35,7 +34,6 @@ from sagadsl.temporal.waiting import Handle
 from sagadsl.values import codec, objects
 
 S = TypeVar("S")
-_NEW_ID = WorkflowIDReusePolicy.REJECT_DUPLICATE
 
 
 def _refuse_unknown(options: Mapping[str, object], function: Any) -> None:
@@ -85,7 +83,7 @@ async def submit(
     start = Start(
         saga=saga.reference, name=saga.name, lease=config.lease, record=None, command=draft.last_command
     )
-    await _refusing_duplicate(client, id, start_run(client, id, task_queue, start, _NEW_ID))
+    await _start(client, FLOW_WORKFLOW, start, id, task_queue, {"saga.name": saga.name})
     return Handle(client, id)
 
 
@@ -137,7 +135,8 @@ async def _run_steps(
     order["trace"] = observer.traceparent
     record = error = None
     try:
-        await _refusing_duplicate(client, id, _start(client, id, task_queue, order, saga))
+        memo = memo_of(saga.name, History(), {}, None, False, 0) | {STEPS: steps_of(saga)}
+        await _start(client, saga.name, order, id, task_queue, memo)
         record = await waiting.wait_for_steps(client, id, saga.hand_off_after)
         return await waiting.outcome_of_steps(client, record)
     except BaseException as raised:
@@ -155,21 +154,20 @@ def _doubts(record: Record | None) -> History:
     return history
 
 
-async def _start(client: Client, id: str, task_queue: str, order: Order, saga: SagaDefinition) -> None:
-    with reaching(id):
-        await client.start_workflow(
-            order["name"],
-            order,
-            id=id,
-            task_queue=task_queue,
-            id_reuse_policy=_NEW_ID,
-            memo=memo_of(order["name"], History(), {}, None, False, 0) | {STEPS: steps_of(saga)},
-        )
-
-
-async def _refusing_duplicate(client: Client, id: str, starting: Awaitable[None]) -> None:
+async def _start(
+    client: Client, workflow: str, input: Order | Start, id: str, task_queue: str, memo: Mapping[str, Any]
+) -> None:
     try:
-        await starting
+        with reaching(id):
+            await client.start_workflow(
+                workflow,
+                input,
+                id=id,
+                task_queue=task_queue,
+                id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                memo=memo,
+                static_summary=input["name"][:150],
+            )
     except WorkflowAlreadyStartedError:
         earlier = await read(client, id)
         holder = "a workflow that is no transaction"

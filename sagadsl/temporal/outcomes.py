@@ -8,7 +8,7 @@ from sagadsl.core.errors import CompensationPending, RecordedError, SagaError
 from sagadsl.core.status import Status
 from sagadsl.temporal.messages import Values
 from sagadsl.temporal.records import Record
-from sagadsl.values import codec, objects
+from sagadsl.values import codec, errors, objects
 
 S = TypeVar("S")
 
@@ -93,4 +93,14 @@ def error_for(record: Record, cause: BaseException | None = None) -> SagaError:
         **facts,
     )
     error.__cause__ = cause
+    return error
+
+
+def as_its_cause(ending: RolledBack) -> Exception:
+    """A store's handle raises the error itself, and `run` raises `RolledBack`. This is both."""
+    cause = ending.__cause__
+    if not isinstance(cause, Exception) or isinstance(cause, RecordedError):
+        return ending
+    error = errors.decode(errors.encode(cause), also=RolledBack)
+    vars(error).update({name: fact for name, fact in vars(ending).items() if not hasattr(error, name)})
     return error

@@ -8,27 +8,27 @@ from typing import Any, cast
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.exceptions import ActivityError, ApplicationError
+from temporalio.exceptions import ActivityError
 
 from sagadsl.core import actions, attention, events
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
-from sagadsl.core.errors import DeadlineExceeded, RecordedError
+from sagadsl.core.errors import Cancelled, DeadlineExceeded, RecordedError
 from sagadsl.core.events import FORWARD, Direction, Event
 from sagadsl.core.history import NO_EFFECT, Call, History
+from sagadsl.core.retries import MOST_DEATHS
 from sagadsl.core.rules import Rules
 from sagadsl.core.runtime import Awaiting, Outcome, Runtime
 from sagadsl.core.standing import Account, Standing, parse_outcome
 from sagadsl.core.status import Status
 from sagadsl.core.text import describe
 from sagadsl.temporal import messages
+from sagadsl.temporal.failures import CANCELLED, WORKER_LOST, Failure, Withdrawn, reply_in
 from sagadsl.temporal.heartbeats import Lifeline, last_heartbeat
 from sagadsl.temporal.messages import Action, Order, Reply, Report, Request
 from sagadsl.temporal.records import memo_of
 
 REPORT = "sagadsl.report"
-CANCELLED = "CancelledError: The workflow was cancelled."
-WORKER_LOST = "WorkerLost: The worker died or stopped answering, so the attempt's outcome is unknown."
 # Temporal must never repeat an attempt by itself, nor end one that still sends heartbeats.
 ONCE = RetryPolicy(maximum_attempts=1)
 FOR_EVER = timedelta(days=3650)
@@ -39,20 +39,6 @@ ASKS_FOR_LIVE_RESULT = 10
 class Deterministic(Awaiting):
     def delay(self, backoff: Backoff, n: int) -> float:
         return backoff.delay(n, workflow.random().random)
-
-
-class Failure(RecordedError):
-    """An error from an activity, with what the worker made of it."""
-
-    retryable = False
-    lost = False
-
-
-class Withdrawn(Exception):
-    """The user's function was not called."""
-
-    def __init__(self, reply: Reply) -> None:
-        self.reply = reply
 
 
 class Renew(Exception):
@@ -71,6 +57,7 @@ class Notes:
     cancelled: bool = False
     call_began: float = 0.0
     resume_by: float | None = None  # set while an interrupted step is being resumed
+    deaths: int = 0  # attempts in a row whose worker was lost
     decided_at: float | None = None
     patience: list[float] | None = None
     misses: int = 0  # workers in a row that did not make the attempt
@@ -222,6 +209,8 @@ class WorkflowProcedure(Rules):
             return None
         if self.cancelled:
             return Failure(CANCELLED)
+        if (request := self.history.undo_request) is not None:
+            return Failure(describe(Cancelled.on_request(self.id, request["reason"])))
         if self.notes.deadline is not None and workflow.time() >= self.notes.deadline:
             return Failure(describe(DeadlineExceeded(f"{self.name} {self.id!r} ran past its timeout.")))
         return None
@@ -261,6 +250,8 @@ class WorkflowProcedure(Rules):
         window = self.order["resume_within"]
         lost = isinstance(error, Failure) and error.lost
         if window is None or not lost or self.history.status is not Status.RUNNING:
+            return False
+        if self.notes.deaths >= MOST_DEATHS and workflow.patched("most-deaths"):  # 0.1.0 had no such limit.
             return False
         self.notes.resume_by = self.notes.call_began + window
         return workflow.time() <= self.notes.resume_by
@@ -355,7 +346,7 @@ class WorkflowProcedure(Rules):
                 summary=f"{self.name}.{call.name}: {direction} attempt {call.attempts[direction]}"[:150],
             )
         except ActivityError as error:
-            reply = await self._reply_despite(error.cause) or _reply_in(error.cause, request)
+            reply = await self._reply_despite(error.cause) or reply_in(error.cause, request)
         self.lifeline.give_up()
         notes = self.notes
         notes.unloadable, notes.patience = None, reply.get("patience", notes.patience)
@@ -364,6 +355,7 @@ class WorkflowProcedure(Rules):
             why = {"error": reply["error"]} if "error" in reply else {}
             self.history.record(events.WITHDRAWN, call.index, direction, why)
             raise Withdrawn(reply)
+        notes.deaths = notes.deaths + 1 if reply.get("lost") else 0
         if "arguments" in reply:
             self.history.record(events.REVISED, call.index, value=reply["arguments"])
         if reply["ending"] == events.RETURNED:
@@ -432,17 +424,3 @@ def _answer(call: Call, outcome: str | None, seen: int) -> Event:
 def _was_left_out(call: Call) -> bool:
     """A step that an operator has skipped has an error, or may have had an effect."""
     return call.ending == events.SKIPPED and call.error is None and call.effect is NO_EFFECT
-
-
-def _reply_in(cause: BaseException | None, request: Request) -> Reply:
-    if isinstance(cause, ApplicationError):
-        if cause.details:
-            return cause.details[0]  # type: ignore[no-any-return]
-        # The SDK says these before it calls an activity, and the user's errors never come out bare.
-        if cause.type == "NotFoundError":
-            why = "A worker on this task queue was not made by sagadsl.temporal.worker()."
-            return Reply(ending=events.WITHDRAWN, unloadable=why)
-        if cause.message == "Failed decoding arguments":
-            why = "A worker's data converter cannot read the activity's input."
-            return Reply(ending=events.WITHDRAWN, unloadable=why)
-    return Reply(ending=events.FAILED, error=WORKER_LOST, lost=True, retryable=request["rules"]["retry_any"])

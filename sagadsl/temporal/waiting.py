@@ -5,28 +5,31 @@ import math
 import time
 from collections.abc import Awaitable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from temporalio.client import Client
 
+from sagadsl.core import threads
+from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import RecordedError, StillRunning, Unloadable
-from sagadsl.core.history import DONE
 from sagadsl.core.loop import CompensationResult, StepResult
 from sagadsl.core.options import label
 from sagadsl.core.rules import completion_failure
-from sagadsl.core.runtime import AWAITING, unwrap
+from sagadsl.core.runtime import AWAITING, capture, unwrap
 from sagadsl.core.status import ACTIVE, FAILED, OVER, UNDECIDED, Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import settings
 from sagadsl.engine.handle import outcome_of
 from sagadsl.engine.instances import ROOT
 from sagadsl.temporal.flows.store import WorkflowStore, following
-from sagadsl.temporal.messages import Values
-from sagadsl.temporal.outcomes import Outcome, error_for
+from sagadsl.temporal.messages import Values, results_in
+from sagadsl.temporal.outcomes import Outcome, RolledBack, as_its_cause, error_for
 from sagadsl.temporal.records import Record, flow_record, get, has_turns, read, situation
-from sagadsl.temporal.server import reaching, unknown
+from sagadsl.temporal.server import reaching, unknown, unreachable
 
+T = TypeVar("T")
 # These are in seconds.
+STATUS_PATIENCE = 30.0  # for the server to tell a handle its status
 FIRST_LOOK, LONGEST_LOOK = 0.01, 1.0  # between looks at a memo
 LAST_WORDS = 15.0  # for a worker to send its alerts and close the workflow, once a flow is over
 
@@ -41,24 +44,58 @@ class Handle:
     def __repr__(self) -> str:
         return f"<Handle {self.id!r} on Temporal>"
 
+    @property
+    def status(self) -> Status:
+        """As Temporal has it now. Like a store's handle this blocks, and `await temporal.get()` does not."""
+
+        def read_status() -> Status:
+            return asyncio.run(asyncio.wait_for(get(self._client, self.id), STATUS_PATIENCE)).status
+
+        try:
+            return unwrap(threads.submit(lambda: capture(read_status)).result())  # type: ignore[no-any-return]
+        except TimeoutError:
+            raise unreachable(self.id) from None
+
     async def result(self, timeout: Duration | None = None) -> Any:
-        """Wait for the end. Return the flow's result, or each step's by name, or raise as `run` would."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(None if timeout is None else seconds(timeout, "timeout", zero=True)):
-                return (await wait(self._client, self.id)).result
-        record = await get(self._client, self.id)
-        if record.status in OVER or record.terminated:
-            return await self.result()
-        raise StillRunning(
-            f"Transaction {self.id!r} is still {record.status}, and its result can be asked for again. "
-            f"{record.unloadable or ''}".rstrip(),
-            saga_id=self.id,
-            status=record.status,
-        )
+        """Wait for the end. Return the flow's result, or each step's by name, or raise what ended it."""
+        refuse_in_flow("Handle.result()")
+        limit = None if timeout is None else seconds(timeout, "timeout", zero=True)
+        try:
+            outcome = await _at_most(limit, wait(self._client, self.id)) or await self._outcome_now()
+        except RolledBack as ending:
+            raise as_its_cause(ending) from ending.__cause__
+        return outcome.result
+
+    result_async = result
+
+    async def _outcome_now(self) -> Outcome[Any]:
+        if await has_turns(self._client, self.id):
+            async with following(self._client, self.id) as store:
+                self._require_over(await AWAITING.offload(flow_record, store))
+            return await AWAITING.offload(_outcome_of_flow, store)
+        self._require_over(record := await get(self._client, self.id))
+        return await outcome_of_steps(self._client, record)
+
+    def _require_over(self, record: Record) -> None:
+        if record.status not in OVER and not record.terminated:
+            raise StillRunning(
+                f"Transaction {self.id!r} is still {record.status}, and its result can be asked for again. "
+                f"{record.unloadable or ''}".rstrip(),
+                saga_id=self.id,
+                status=record.status,
+            )
+
+
+async def _at_most(limit: float | None, work: Awaitable[T]) -> T | None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(limit):
+            return await work
+    return None
 
 
 async def wait(client: Client, id: str) -> Outcome[Any]:
     """Wait for a transaction that has been started, and return or raise as `run` would."""
+    refuse_in_flow("temporal.wait")
     id = label(id, "A transaction's id")
     if await has_turns(client, id):
         return await wait_for_flow(client, id, None)
@@ -113,11 +150,6 @@ async def wait_for_flow(client: Client, id: str, hand_off_after: float | None) -
     return await AWAITING.offload(_outcome_of_flow, store)
 
 
-async def _at_most(limit: float, work: Awaitable[None]) -> None:
-    with suppress(TimeoutError):
-        await asyncio.wait_for(work, limit)
-
-
 async def _until_over(store: WorkflowStore) -> None:
     follower = store.follower
 
@@ -147,8 +179,8 @@ def _outcome_of_flow(store: WorkflowStore) -> Outcome[Any]:
         raise error_for(record, cause)
     if record.status in FAILED:
         unwrap(outcome_of(record.id, history))
-    results = [[call.name, call.result] for call in history.calls if call.effect is DONE and call.result]
-    values = Values(saga=stored.states[ROOT].saga, results=results, state=stored.states[ROOT].text)
+    state = stored.states[ROOT]
+    values = Values(saga=state.saga, results=results_in(history), state=state.text)
     if "flow" in history.opening:
         values["result"] = history.outcome or "null"
     return Outcome(record, values)

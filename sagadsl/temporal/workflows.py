@@ -16,9 +16,10 @@ from sagadsl.core.actions import CHANGED
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.standing import Outcome
 from sagadsl.core.status import FAILED, FINISHED, Status
+from sagadsl.temporal.failures import CANCELLED
 from sagadsl.temporal.heartbeats import ALIVE
-from sagadsl.temporal.messages import Order, Values
-from sagadsl.temporal.procedure import CANCELLED, Deterministic, LiveResultLost, Renew, WorkflowProcedure
+from sagadsl.temporal.messages import Order, Values, results_in
+from sagadsl.temporal.procedure import Deterministic, LiveResultLost, Renew, WorkflowProcedure
 from sagadsl.temporal.records import IN_DOUBT_WORKFLOW
 
 RUNTIME = Deterministic()
@@ -96,7 +97,7 @@ class SagaWorkflow:
 
     def _values(self) -> Values:
         procedure = self._procedure
-        results = [[call.name, call.result] for call in procedure.history.calls if call.result is not None]
+        results = results_in(procedure.history)
         return Values(saga=procedure.order["saga"], results=results, state=procedure.order["state"])
 
     @workflow.query

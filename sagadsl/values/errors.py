@@ -49,10 +49,12 @@ def encode(error: Exception, is_whole: bool = True) -> str:
     return codec.join(parts)
 
 
-def decode(text: str) -> Exception:
+def decode(text: str, also: type[Exception] | None = None) -> Exception:
+    """With `also`, the error is an instance of that class too, so that either `except` clause catches it."""
     try:
         stored = json.loads(text)
-        error = next(filter(None, map(_blank, stored["classes"])), None) or RecordedError()
+        blanks = (_blank(name, also) for name in stored["classes"])
+        error = next(filter(None, blanks), None) or (also or RecordedError)()
         args, attributes = (codec.decode(to_json(stored[part])) for part in ("args", "attributes"))
         BaseException.args.__set__(error, args)  # type: ignore[attr-defined]
     except (ValueError, LookupError, TypeError) as damage:
@@ -62,15 +64,23 @@ def decode(text: str) -> Exception:
     return error
 
 
-def _blank(class_name: str) -> Exception | None:
+def _blank(class_name: str, also: type[Exception] | None) -> Exception | None:
     """An instance that nothing has initialised. Some classes, such as ExceptionGroup, cannot make one."""
     try:
         cls = objects.find_class(class_name)
         built_in = next(base for base in cls.__mro__ if base.__module__ == "builtins")
+        if also is not None:
+            cls = _both(cls, also)
         return built_in.__new__(cls) if issubclass(cls, Exception) else None  # type: ignore[call-overload]
     except Exception as error:
         pass_on(error)
         return None
+
+
+def _both(cls: type, also: type) -> type:
+    """It goes by the name of the first class, and is stored and pickled as that."""
+    names = {"__module__": cls.__module__, "__qualname__": cls.__qualname__}
+    return type(cls.__name__, (cls, also), names | {"__reduce__": lambda error: (decode, (encode(error),))})
 
 
 def _set_if_possible(error: Exception, name: str, value: Any) -> None:

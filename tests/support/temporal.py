@@ -9,6 +9,7 @@ SETTINGS = {
     # By default a timer fires up to a second late.
     "history.timerProcessorMaxTimeShift": '"10ms"',
     "history.transferProcessorEnsureCloseBeforeDelete": "false",  # or a deletion takes half a minute
+    "limit.historySize.suggestContinueAsNew": 400_000,  # or a test of that must write megabytes
     "matching.numTaskqueueReadPartitions": 1,
     "matching.numTaskqueueWritePartitions": 1,
 }

@@ -5,10 +5,11 @@ import inspect
 import time
 import uuid
 from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
-from temporalio.client import Client, WorkflowExecutionStatus
+from temporalio.client import Client, Interceptor, OutboundInterceptor, WorkflowExecutionStatus
 from temporalio.converter import DataConverter
 from temporalio.worker import Replayer
 
@@ -103,13 +104,16 @@ class OwnWorker(OwnEngine):
 class OnTemporal:
     client = None
     converter = DataConverter.default
+    interceptors = ()
 
     def __init__(self, address):
         self.address = address
         self.id = self.queue = f"test-{uuid.uuid4().hex}"
 
     async def connect(self):
-        self.client = self.client or await Client.connect(self.address, data_converter=self.converter)
+        self.client = self.client or await Client.connect(
+            self.address, data_converter=self.converter, interceptors=self.interceptors
+        )
         return self.client
 
     @asynccontextmanager
@@ -187,8 +191,25 @@ class OnTemporal:
         return (await self.get()).status
 
 
+class ShortWorkflowTasks(Interceptor):
+    """A workflow task that a worker takes with it as it ends is otherwise lost for ten seconds."""
+
+    def intercept_client(self, next):
+        class Outbound(OutboundInterceptor):
+            async def start_workflow(self, input):
+                input.task_timeout = timedelta(seconds=3)
+                return await super().start_workflow(input)
+
+        return Outbound(next)
+
+
 class InTurns(OnTemporal):
     """Everything is submitted to Temporal, so that even a saga without a flow runs in turns."""
+
+    interceptors = (ShortWorkflowTasks(),)
+
+    def serving(self, *sagas, **options):
+        return super().serving(*sagas, sticky_queue_schedule_to_start_timeout=timedelta(seconds=1), **options)
 
     async def submit(self, instance, **options):
         await temporal.submit(await self.connect(), instance, self.id, task_queue=self.queue, **options)
@@ -200,10 +221,7 @@ class InTurns(OnTemporal):
         return await temporal.wait(self.client, self.id)
 
     async def result(self, timeout=60):
-        try:
-            return await temporal.Handle(self.client, self.id).result(timeout)
-        except temporal.RolledBack as ending:
-            raise ending.__cause__ from None
+        return await temporal.Handle(self.client, self.id).result(timeout)
 
     async def send(self, *message, **options):
         return await temporal.send(await self.connect(), self.id, *message, **options)

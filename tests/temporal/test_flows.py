@@ -11,6 +11,7 @@ from datetime import timedelta
 from functools import partial
 
 import pytest
+from temporalio.client import Client
 from temporalio.converter import DataConverter
 
 import sagadsl
@@ -34,7 +35,7 @@ from sagadsl.temporal.flows import limits
 from sagadsl.temporal.flows.limits import MIB, Size
 from tests.support.servers import ROOT
 from tests.temporal.engines import soon
-from tests.temporal.test_outages import frozen, reset
+from tests.temporal.test_outages import reset
 from tests.temporal.test_same_endings import World, order
 from tests.temporal.test_same_flows import Shop, suspended, until, waits_for_payment
 from tests.temporal.test_workflows import Scrambler
@@ -147,19 +148,6 @@ async def test_a_worker_that_does_not_serve_the_saga_leaves_it_to_another(engine
         assert await engine.result() == "a"
 
 
-async def test_an_outage_interrupts_no_step(engine, dev_server):
-    sagadsl.configure(lease=LEASE, on_alert=(alerts := []).append)
-    Order = held_flow(calls := [], go_on := threading.Event())
-    async with engine.serving(Order):
-        await engine.submit(Order())
-        await soon(lambda: calls)
-        with frozen(dev_server):
-            go_on.set()
-            await asyncio.sleep(LEASE + 0.5)
-        assert await engine.result() == ("c-1", None)
-    assert (calls, alerts) == (["charge", "ship"], [])
-
-
 async def test_a_step_that_lands_after_its_workflow_has_closed_is_listed(engine, monkeypatch):
     sagadsl.configure(lease=LEASE, on_alert=(alerts := []).append)
     Order = held_flow(calls := [], go_on := threading.Event())
@@ -238,13 +226,57 @@ async def test_a_reset_and_a_strange_signal_repeat_nothing(engine):
     assert shop.calls == ["stock"]
 
 
-async def test_steps_that_are_activities_take_no_message_and_no_undo(on_temporal):
+async def test_a_cancellation_is_not_lost_when_its_undo_is_refused_at_first(engine, monkeypatch):
+    undo, refusals = sagadsl.ops.undo, [ActionRefused("Its owner takes steps too quickly.")]
+
+    def contended(*args, **options):
+        if refusals:
+            raise refusals.pop()
+        return undo(*args, **options)
+
+    monkeypatch.setattr(sagadsl.ops, "undo", contended)
+    shop = Shop(waits_for_payment)
+    async with engine.serving(shop.Order):
+        await engine.submit(shop.Order())
+        await suspended(engine)
+        await engine.handle.cancel()
+        with pytest.raises(Cancelled):
+            await engine.result()
+    assert (shop.calls, refusals) == (["stock", "undo stock"], [])
+
+
+async def test_an_undo_that_is_held_up_until_another_has_finished_undoes_nothing_again(engine, monkeypatch):
+    shop = Shop(lambda order: order.take("a"))
+    is_held_up, go_on = asyncio.Event(), asyncio.Event()
+    slow = await Client.connect(engine.address)
+    start = slow.workflow_service.start_workflow_execution
+
+    async def start_late(*args, **options):
+        is_held_up.set()
+        await go_on.wait()
+        return await start(*args, **options)
+
+    monkeypatch.setattr(slow.workflow_service, "start_workflow_execution", start_late)
+    async with engine.serving(shop.Order):
+        await engine.run(shop.Order())
+        late = asyncio.create_task(temporal.undo(slow, engine.id, reason="also looked into"))
+        await is_held_up.wait()
+        await engine.act("undo")
+        assert await engine.settled() == "compensated"
+        go_on.set()
+        with pytest.raises(ActionRefused):
+            await late
+        assert await engine.settled() == "compensated"
+    assert shop.calls == ["a", "undo a"]
+
+
+async def test_completed_steps_that_were_activities_take_no_message_and_no_undo(on_temporal):
     Order = order(World())
     async with on_temporal.serving(Order):
         await on_temporal.run(Order())
     with pytest.raises(NotReceiving, match="no flow"):
         await temporal.send(on_temporal.client, on_temporal.id, "paid")
-    with pytest.raises(ActionRefused, match="cancel its workflow"):
+    with pytest.raises(ActionRefused, match="workflow has closed"):
         await on_temporal.act("undo")
 
 

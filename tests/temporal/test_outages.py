@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from datetime import timedelta
 
 import pytest
@@ -13,7 +13,7 @@ from temporalio.client import Client, Interceptor, OutboundInterceptor
 
 import sagadsl
 from sagadsl import CompensationExhausted, Rejected, StoreUnavailable, step, temporal
-from tests.temporal.engines import soon
+from tests.temporal.engines import InTurns, OnTemporal, soon
 from tests.temporal.test_same_endings import World, order
 from tests.temporal.test_workflows import held_order
 
@@ -50,46 +50,55 @@ async def test_a_frozen_server_is_unavailable(on_temporal, dev_server):
                 await call
 
 
-@pytest.mark.parametrize("ends", ["during the outage", "after it"])
-async def test_an_outage_undoes_no_step_whose_worker_is_alive(on_temporal, dev_server, ends):
-    alerts, calls = [], []
-    sagadsl.configure(lease=LEASE, on_alert=alerts.append)
-    Order = held_order(calls, go_on := asyncio.Event())
-    async with on_temporal.serving(Order):
-        caller = await on_temporal.start(Order())
-        await soon(lambda: calls)
-        with frozen(dev_server):
-            if ends == "during the outage":
-                go_on.set()
-            await asyncio.sleep(LEASE + 0.5)
-        if ends == "after it":
-            await asyncio.sleep(LEASE * 1.5)
-            go_on.set()
-        assert (await caller).results == {"charge": "c-1", "ship": None}
-    assert (calls, alerts) == (["charge", "ship"], [])
-
-
-@pytest.mark.parametrize("way", ["on_temporal", "in_turns"])
-async def test_a_worker_that_is_heard_from_just_after_its_timeout_keeps_its_step(request, way, monkeypatch):
-    """Whether a thawed server first sees the heartbeat or its timer is a race, so here the timer wins."""
-    sagadsl.configure(lease=LEASE)
-    on_temporal = request.getfixturevalue(way)
-    beat, muted = activity.heartbeat, [True]
-    monkeypatch.setattr("temporalio.activity.heartbeat", lambda *details: muted or beat(*details))
+@asynccontextmanager
+async def in_its_step(engine):
+    """Gives the event on which the step ends. Afterwards the transaction must have completed."""
     Order = held_order(calls := [], go_on := asyncio.Event())
-
-    async def has(attributes):
-        return any(event.HasField(attributes) for event in (await on_temporal.histories())[0].events)
-
-    async with on_temporal.serving(Order):
-        caller = await on_temporal.start(Order())
-        await soon(lambda: has("activity_task_timed_out_event_attributes"))
-        muted.clear()
-        await soon(lambda: has("workflow_execution_update_completed_event_attributes"))
-        await asyncio.sleep(LEASE * 1.2)
+    async with engine.serving(Order):
+        caller = await engine.start(Order())
+        await soon(lambda: calls)
+        yield go_on
         go_on.set()
         assert (await caller).results == {"charge": "c-1", "ship": None}
     assert calls == ["charge", "ship"]
+
+
+async def test_an_outage_undoes_no_step_whose_worker_is_alive(dev_server):
+    """In each of the two ways, one step ends during the outage and one well after it."""
+    sagadsl.configure(lease=LEASE, on_alert=(alerts := []).append)
+    async with AsyncExitStack() as stack:
+        engines = [way(dev_server.address) for way in (OnTemporal, InTurns) * 2]
+        ends = [await stack.enter_async_context(in_its_step(engine)) for engine in engines]
+        with frozen(dev_server):
+            for end in ends[:2]:
+                end.set()
+            await asyncio.sleep(LEASE + 0.5)
+        await asyncio.sleep(LEASE * 1.5)
+    assert alerts == []
+
+
+async def test_a_worker_that_is_heard_from_just_after_its_timeout_keeps_its_step(
+    on_temporal, in_turns, monkeypatch
+):
+    """Whether a thawed server first sees the heartbeat or its timer is a race, so here the timer wins."""
+    sagadsl.configure(lease=LEASE)
+    beat, muted = activity.heartbeat, {on_temporal.id, in_turns.id}
+    monkeypatch.setattr(
+        "temporalio.activity.heartbeat",
+        lambda *details: activity.info().workflow_id in muted or beat(*details),
+    )
+
+    async def time_out(engine):
+        async def has(attributes):
+            return any(event.HasField(attributes) for event in (await engine.histories())[0].events)
+
+        async with in_its_step(engine):
+            await soon(lambda: has("activity_task_timed_out_event_attributes"))
+            muted.remove(engine.id)
+            await soon(lambda: has("workflow_execution_update_completed_event_attributes"))
+            await asyncio.sleep(LEASE * 1.2)
+
+    await asyncio.gather(time_out(on_temporal), time_out(in_turns))
 
 
 async def test_callers_that_have_given_up_waiting_lock_no_operator_out(on_temporal):

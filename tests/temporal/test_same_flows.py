@@ -175,7 +175,7 @@ async def test_a_message_needs_no_worker_and_one_that_is_never_received_is_liste
 @pytest.mark.parametrize("comes", ["before the deadline", "after it"])
 async def test_a_message_wins_if_it_came_in_time_however_late_a_worker_looks(engine, comes):
     shop = Shop(
-        lambda order: [flow.receive("paid", timeout=2, default=None), flow.receive("go", timeout=None)]
+        lambda order: [flow.receive("paid", timeout=1, default=None), flow.receive("go", timeout=None)]
     )
     async with engine.serving(shop.Order):
         await engine.submit(shop.Order())

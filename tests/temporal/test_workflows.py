@@ -240,7 +240,7 @@ async def test_long_retries_go_on_in_new_runs_with_the_same_count_key_and_state(
         tries = 0
 
         def __init__(self):
-            self.ballast = "x" * 900_000  # Temporal asks for a new run at 4 MB of history
+            self.ballast = "x" * 90_000  # The tests' server asks for a new run at 400 kB of history.
 
         @step
         def reserve(self):

@@ -5,14 +5,14 @@ import json
 import math
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Any
 
-from temporalio.api.history.v1 import HistoryEvent
+from temporalio.api.common.v1 import Payloads
+from temporalio.api.enums.v1 import WorkflowIdReusePolicy
+from temporalio.api.history.v1 import HistoryEvent, WorkflowExecutionStartedEventAttributes
+from temporalio.api.workflowservice.v1 import StartWorkflowExecutionRequest
 from temporalio.client import Client, WorkflowHistoryEventAsyncIterator
-from temporalio.common import WorkflowIDReusePolicy
 from temporalio.converter import WorkflowSerializationContext
-from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
 from sagadsl.core.errors import StoreUnavailable
@@ -35,25 +35,11 @@ def turn_name(run_id: str | None, activity_id: str) -> str:
     return f"{str(run_id)[-6:]}.{activity_id}"
 
 
-async def start_run(
-    client: Client, id: str, task_queue: str, start: Start, policy: WorkflowIDReusePolicy
-) -> None:
-    with reaching(id):
-        await client.start_workflow(
-            FLOW_WORKFLOW,
-            start,
-            id=id,
-            task_queue=task_queue,
-            id_reuse_policy=policy,
-            memo={"saga.name": start["name"]},
-            static_summary=start["name"][:150],
-        )
-
-
 class Run:
     """What has been read of one run, beside its commands."""
 
-    start: Start
+    began: WorkflowExecutionStartedEventAttributes
+    start: Start  # its input
     size = Size()
     last_event = 0
     turn: str | None = None  # the name of the latest
@@ -61,9 +47,8 @@ class Run:
     has_ended = False  # whether all of it has been read
     is_last = False  # whether it has ended, and no run follows it
 
-    def __init__(self, id: str, task_queue: str, pages: WorkflowHistoryEventAsyncIterator) -> None:
+    def __init__(self, id: str, pages: WorkflowHistoryEventAsyncIterator) -> None:
         self.id = id
-        self.task_queue = task_queue
         self.pages = pages
         self.answers: dict[str, Any] = {}  # by token
         self._parts: dict[str, dict[int, str]] = {}
@@ -177,7 +162,7 @@ class Follower:
         if run is None or run.id != execution.run_id:
             handle = self._client.get_workflow_handle(self.id, run_id=execution.run_id)
             pages = handle.fetch_history_events(page_size=PAGE, wait_new_event=True)
-            run = Run(execution.run_id, execution.task_queue, pages)
+            run = Run(execution.run_id, pages)
         is_closed = execution.close_time is not None
         while not run.has_ended and (is_closed or run.last_event < execution.history_length):
             await self._read_page(run)
@@ -198,8 +183,8 @@ class Follower:
         signal = event.workflow_execution_signaled_event_attributes
         self.saw_time(at := event.event_time.ToMilliseconds() / 1000)
         if kind == "workflow_execution_started":
-            payloads = event.workflow_execution_started_event_attributes.input.payloads
-            [run.start] = await self._converter.decode(payloads)
+            run.began = event.workflow_execution_started_event_attributes
+            [run.start] = await self._converter.decode(run.began.input.payloads)
             self._replica.start_from(run.start["record"])
             self._perform(run, run.start["command"], at)
         elif kind == "activity_task_scheduled":
@@ -259,13 +244,32 @@ class Follower:
             raise self._refusal("its workflow has closed, and its record is too large for a new one.")
         await self._together(self._read_latest_run)
         if self.run is run:  # Nobody else has reopened it.
-            start = run.start.copy()
-            start["record"], start["command"] = record, command
-            with suppress(WorkflowAlreadyStartedError):
-                await start_run(
-                    self._client, self.id, run.task_queue, start, WorkflowIDReusePolicy.ALLOW_DUPLICATE
-                )
+            await self._start_after(run, run.start | {"record": record, "command": command})
             await self._together(self._read_latest_run)
+
+    async def _start_after(self, run: Run, start: Start) -> None:
+        """All who reopen one run send one request id, which `Client.start_workflow` does not take.
+
+        So the server starts one run for them, even if that has closed again by the time the last one asks.
+        """
+        request = StartWorkflowExecutionRequest(
+            namespace=self._client.namespace,
+            identity=self._client.identity,
+            request_id=run.id,
+            workflow_id=self.id,
+            workflow_id_reuse_policy=WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
+            workflow_type=run.began.workflow_type,
+            task_queue=run.began.task_queue,
+            header=run.began.header,
+            memo=run.began.memo,
+            input=Payloads(payloads=await self._converter.encode([start])),
+        )
+        try:
+            with reaching(self.id):
+                await self._client.workflow_service.start_workflow_execution(request, retry=True)
+        except RPCError as error:
+            if error.status is not RPCStatusCode.ALREADY_EXISTS:
+                raise
 
     def _refusal(self, why: str) -> StoreUnavailable:
         return StoreUnavailable(f"Temporal can record no more about {self.id!r}: {why}", saga_id=self.id)

@@ -10,6 +10,7 @@ from temporalio import activity
 from temporalio.client import Client
 
 from sagadsl import ops
+from sagadsl.core.actions import UNDO
 from sagadsl.core.attention import UNLOADABLE
 from sagadsl.core.definitions import SAGAS, SagaDefinition
 from sagadsl.core.errors import ActionRefused, StoreUnavailable, Unloadable
@@ -125,12 +126,11 @@ class _Turn(Sweep):
             self._has_heard_cancellation = True
 
     def _undo(self, reason: str) -> None:
-        record = ops.get(self._follower.id, store=self.store)
-        if record.status in UNDECIDED:
-            with suppress(ActionRefused):  # It is past its pivot, or has just been decided.
-                ops.undo(
-                    record.id, reason=reason, actor="Temporal", revision=record.revision, store=self.store
-                )
+        """Nobody would hear of a refusal, so this asks until the undo is recorded or no longer fits."""
+        id, store = self._follower.id, self.store
+        while (record := ops.get(id, store=store)).status in UNDECIDED and not record.obstacle(UNDO):
+            with suppress(ActionRefused):  # The revision keeps it from landing after the completion.
+                ops.undo(id, reason=reason, actor="Temporal", revision=record.revision, store=store)
             self.begin_pass()
 
     # The work.

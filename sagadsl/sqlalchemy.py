@@ -25,6 +25,7 @@ from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.runtime import AWAITING
 from sagadsl.core.text import type_name
 from sagadsl.dsl.declarations import is_async_function, signature_of
+from sagadsl.engine.frameworks.sqlalchemy import statements
 
 if TYPE_CHECKING:  # It needs greenlet, which blocking applications may lack.
     from sqlalchemy.ext.asyncio import AsyncSession
@@ -67,6 +68,7 @@ def _require_fit(name: str, is_async: bool, session_class: type) -> None:
 class _SessionTransaction(Transaction):
     errors = DBAPIError
     _session: Any = None
+    _has_written_elsewhere = False
 
     def __init__(self, factory: Any, name: str, is_async: bool) -> None:
         self._factory, self._name, self._is_async = factory, name, is_async
@@ -83,9 +85,14 @@ class _SessionTransaction(Transaction):
         for target, stand_in in ((self._blocking, self._blocking.flush), (connection.blocking, lambda: None)):
             target.commit = stand_in
             self._at_the_end.append(partial(delattr, target, "commit"))
-        event.listen(self._blocking, "before_commit", self._refuse_commit)
-        self._at_the_end.append(partial(event.remove, self._blocking, "before_commit", self._refuse_commit))
+        self._listen(self._blocking, "before_commit", self._refuse_commit)
+        self._connections = {connection.blocking}
+        self._listen(self._blocking, "after_begin", self._watch_other_connection)
         return connection
+
+    def _listen(self, target: Any, name: str, listener: Callable[..., None]) -> None:
+        event.listen(target, name, listener)
+        self._at_the_end.append(partial(event.remove, target, name, listener))
 
     def _new_session(self) -> Any:
         registry = getattr(self._factory, "registry", None)
@@ -105,12 +112,26 @@ class _SessionTransaction(Transaction):
         if not session.in_nested_transaction():
             raise UsageError(f"{self._name} is atomic, so it may not commit the session's transaction.")
 
+    def _watch_other_connection(self, session: Session, transaction: object, connection: Any) -> None:
+        """A session with several binds commits them one by one, and the barrier is only in the first."""
+        if connection not in self._connections:
+            self._connections.add(connection)
+            self._listen(connection, "after_cursor_execute", self._note_write)
+
+    def _note_write(self, connection: object, cursor: object, statement: str, *_: object) -> None:
+        self._has_written_elsewhere |= statements.writes(statements.keywords_of(statement), cursor)
+
     async def flush(self) -> bool:
         if self._blocking.get_transaction() is not self._began:
             return False
         if not self._blocking.is_active:  # A flush has failed, and the function has caught the error.
             return False
         await done(self._session.flush())
+        if self._has_written_elsewhere:
+            raise UsageError(
+                f"{self._name} is atomic, and its session wrote through another bind than its default one. "
+                "Two transactions cannot commit as one, so give each database a step and a sessionmaker."
+            )
         return True
 
     def _put_back(self) -> None:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from sqlalchemy import create_engine, event, text
+from sqlalchemy import NullPool, create_engine, event, text
 from sqlalchemy.exc import IntegrityError, OperationalError
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column, scoped_session, sessionmaker
 
@@ -36,6 +36,7 @@ from sagadsl.dsl.steps import declared_step
 from sagadsl.sqlalchemy import atomic
 from sagadsl.testing import alone, inject, verify
 from sagadsl.values.encryption import new_key
+from tests.atomic.conftest import Books
 from tests.atomic.frameworks import Sqlalchemy
 from tests.support.proxy import Proxy
 from tests.temporal.engines import InTurns
@@ -587,6 +588,22 @@ def test_another_database_is_refused_before_the_function_runs(books, sessions):
     with pytest.raises(UsageError, match="this database is mysql"), sessions.begin() as session:
         barrier.enter(session, "key", "forward")
     assert books.sql("SELECT name FROM sqlite_master") == [("entries",)]
+
+
+def test_a_session_may_read_another_database_but_not_write_to_it(books, sessions, tmp_path):
+    other = Books(str(tmp_path / "other.db"))
+    sessions.configure(binds={Entry: create_engine(f"sqlite:///{other.location}", poolclass=NullPool)})
+
+    @step
+    @atomic(sessions)
+    def look(session):
+        session.execute(text("INSERT INTO entries (what) VALUES ('looked')"))
+        return session.get(Entry, 1)
+
+    with pytest.raises(UsageError, match="another bind"), saga.transaction() as tx:
+        assert look() is None
+        paired(sessions)()
+    assert (books.entries, other.entries, tx.in_doubt) == (["looked"], [], [])
 
 
 async def test_temporal_refuses_an_atomic_step_without_a_flow(sessions):

@@ -34,7 +34,7 @@ _SUCCESSES = {FORWARD: "completed", COMPENSATE: "compensated", CONFIRM: "confirm
 # Not the global propagator, which may write another format, or baggage with personal data.
 _W3C = TraceContextTextMapPropagator()
 Fields = dict[str, Any]
-# For a counter, whose histogram takes the same exemplar.
+# A counter is given this context, so that it takes no exemplar. The histogram beside it takes that.
 _NO_SPAN = trace.set_span_in_context(trace.INVALID_SPAN, otel_context.Context())
 
 
@@ -265,7 +265,10 @@ class Observer:
         return [time.perf_counter(), span, token, bound]
 
     def _unbind(self, attempt: Attempt) -> None:
-        """After a signal handler has raised halfway, or the thread's later logs would name this attempt."""
+        """Take an attempt's fields out of structlog's context, after a signal handler has raised halfway.
+
+        Otherwise the thread's later logs would name this attempt.
+        """
         if structlog := sys.modules.get("structlog"):
             with _guarded():
                 structlog.contextvars.unbind_contextvars(*self.fields, *self._attempt_fields(attempt))
@@ -280,7 +283,7 @@ class Observer:
     def end_attempt(
         self,
         attempt: Attempt,
-        begun: list[Any] | None,
+        watch: list[Any] | None,
         error: BaseException | None,
         rejected: bool,
         past_pivot: bool = False,
@@ -291,10 +294,10 @@ class Observer:
         else:
             ending = {"saga.outcome": "rejected" if rejected else "failed"}
             ending |= self._telemetry.error_fields(error)
-        if begun:
-            began, span, token, bound = begun
+        if watch:
+            began, span, token, bound = watch
             try:
-                begun.clear()  # If a signal handler interrupts this, it is called again.
+                watch.clear()  # If a signal handler interrupts this, it is called again.
                 self.deactivate(token)
                 if bound:
                     with _guarded():
@@ -308,10 +311,9 @@ class Observer:
             if span is not None:
                 if direction is FORWARD:
                     call = attempt.call
-                    did_nothing = rejected or (
-                        attempt.receipt is not None and attempt.receipt.was_rolled_back
-                    )
-                    # That does not clear up what an earlier attempt did.
+                    was_rolled_back = attempt.receipt is not None and attempt.receipt.was_rolled_back
+                    did_nothing = rejected or was_rolled_back
+                    # An attempt that did nothing does not clear up what an earlier one did.
                     unknown = error is not None and (not did_nothing or call.earlier_effect is UNKNOWN)
                     end = fate(call.definition, UNKNOWN, past_pivot=past_pivot, was_atomic=call.is_atomic)
                     ending["saga.in_doubt"] = unknown and end is Fate.IN_DOUBT

@@ -46,7 +46,10 @@ def _one_step(argument: str | None, option: str | None) -> str | None:
 
 
 def _may_be_due(record: ops.Record) -> bool:
-    """One that was held or is to be undone still names its owner. Only recovery can tell if that is dead."""
+    """Whether a recovery may have work to do on it.
+
+    One that was held or is to be undone still names its owner, and only recovery can tell if that is dead.
+    """
     if record.held or record.status not in ACTIVE | SUBMITTED:
         return False
     if record.owner is None or record.undo_pending:
@@ -75,7 +78,7 @@ def _carry_on(target: Target, store: Store, changed: list[ops.Record]) -> tuple[
 def _act(
     target: Target, as_json: bool, action: Callable[..., ops.Record], *args: Any, **options: Any
 ) -> None:
-    store = target.open()  # an application that cannot be imported stops the command before any change
+    store = target.open()  # An application that cannot be imported stops the command before any change.
     _report(target, store, as_json, action(*args, **options, store=store), {})
 
 
@@ -322,7 +325,7 @@ def prune(target: Target, older_than: str, reason: str, as_json: bool) -> None:
     """Delete finished transactions that need no attention, with their audit trails."""
     age = seconds(older_than, "--older-than", zero=True)
     store = target.open()
-    start_logging(logging.INFO)  # the log is the only record of who pruned
+    start_logging(logging.INFO)  # The log is the only record of who pruned.
     with progress("Pruning") as advance:
         deleted = ops.prune(age, reason=reason, progress=advance, store=store)
     if as_json:

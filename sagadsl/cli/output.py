@@ -13,7 +13,7 @@ import click
 
 from sagadsl.core.text import printable
 
-WIDEST_COLUMN = 48  # a longer cell is never cut, but does not push the other rows apart
+WIDEST_COLUMN = 48  # A longer cell is never cut, but does not push the other rows apart.
 
 
 def json_option(command: Callable[..., None]) -> Callable[..., None]:

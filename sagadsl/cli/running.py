@@ -70,7 +70,7 @@ def _submitted(store: Store) -> int:
 
 
 def _expected(store: Store) -> int | None:
-    """The store does not count how much of the submitted work is due."""
+    """The length of the progress bar. With submitted work it has none, as the due part is not counted."""
     return None if _submitted(store) else store.waiting()
 
 
@@ -98,7 +98,7 @@ def recover(target: Target, as_json: bool) -> None:
         say_json(vars(report))
     else:
         for id in (*report.recovered, *report.failed, *report.suspended):
-            with suppress(ops.UnknownTransaction):  # pruned meanwhile
+            with suppress(ops.UnknownTransaction):  # It may have been pruned since.
                 say(records.outcome(ops.get(id, store=store)))
         for id, cause in report.skipped.items():
             say(f"{id}: skipped. {cause}")

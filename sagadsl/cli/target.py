@@ -37,7 +37,7 @@ def import_app(given: str) -> ModuleType:
     name, folders = drive + rest.partition(":")[0], [os.getcwd()]
     if name.endswith(".py") and os.path.isfile(name):
         file = Path(name).absolute()
-        name = script_name(str(file))  # which is what the store calls a script
+        name = script_name(str(file))  # This is the name under which the store knows a script.
         folders.insert(0, str(file.parents[name.count(".")]))
     else:
         name = os.path.normpath(name.removesuffix(".py")).replace(os.sep, ".")
@@ -70,7 +70,7 @@ class Target:
     def load(self) -> None:
         """Import the application. `--store` beats the store that it configures, which beats SAGADSL_STORE."""
         location = None if self.store is None else pinned(self.store)
-        if location is not None:  # for whatever the application does on import
+        if location is not None:  # The application may use the store as it is imported.
             settings.configure(store=location)
         for app in self.apps:
             import_app(app)

@@ -10,7 +10,13 @@ if TYPE_CHECKING:
     from sagadsl.testing.verification import Report, verify
 
 __all__ = ["Report", "alone", "inject", "isolated", "verify"]
-_HOMES = dict(zip(__all__, ["verification", "solo", "injection", "sandbox", "verification"], strict=True))
+_HOMES = {
+    "Report": "verification",
+    "alone": "solo",  # A module named `alone` would hide the function once it was imported.
+    "inject": "injection",
+    "isolated": "sandbox",
+    "verify": "verification",
+}
 
 if not TYPE_CHECKING:
 

@@ -13,6 +13,8 @@ from sagadsl.testing.faults import Fault
 
 
 class Mishap(Enum):
+    """What goes wrong at one call: its name in a case, the fault that causes it, and its story."""
+
     REJECT = "rejected", Fault.REJECT, "{} is rejected"
     FAIL_BEFORE = "fails-before", Fault.FAIL_BEFORE, "{} fails before its effect"
     FAIL_AFTER = "fails-after", Fault.FAIL_AFTER, "{} takes effect and then fails"
@@ -77,7 +79,7 @@ class Catalogue:
         self._steps = steps
         self._durable = durable
         self._scripted = scripted
-        # The nth undoes the first n calls.
+        # The nth of these cases undoes the first n calls.
         self.rollbacks = [_at(label, Mishap.REJECT) for label in self.labels]
         if durable and not any(step.pivot for step in steps.values()):
             self.rollbacks.append(_at(self.labels[-1], Mishap.FAIL_LATER))
@@ -147,7 +149,7 @@ class Catalogue:
             return [base, once]
         if mishap is Mishap.DIE_AFTER:
             return [base, *(base.then(label, direction, like) for like in (Mishap.TWICE, Mishap.DIE_BEFORE))]
-        if direction is Direction.CONFIRM:  # a crash here also precedes the later confirms
+        if direction is Direction.CONFIRM:  # A crash here also comes before the later confirms.
             later = [other for other in following if self._steps[other].confirm]
             return [base, once, *(base.then(other, direction, mishap) for other in later[:1])]
         crashes = [

@@ -19,7 +19,8 @@ from sagadsl.testing import rules
 from sagadsl.testing.cases import Case, Mishap
 from sagadsl.testing.observations import summary
 from sagadsl.testing.rules import Rule
-from sagadsl.testing.trial import Experiment, Trial
+from sagadsl.testing.tracking import Experiment
+from sagadsl.testing.trial import Trial
 
 
 @dataclass(eq=False)
@@ -126,7 +127,7 @@ def diagnose(result: Result, parents: list[Result], rerun: Rerun) -> Finding:
         for symptoms, finding in known:
             if symptoms == result.symptoms or (trial.stuck and finding.shown_by.trial.stuck == trial.stuck):
                 return finding
-        if len({finding for _, finding in known}) > 1:  # two causes at once, both known
+        if len({finding for _, finding in known}) > 1:  # It shows two causes at once, and both are known.
             return known[0][1]
         blame = _blame_a_branch(result, _blame(trial), rerun)
         if blame[2] in (rules.INEXACT, rules.NEEDS_RESULT, rules.GIVES_UP):
@@ -136,6 +137,7 @@ def diagnose(result: Result, parents: list[Result], rerun: Rerun) -> Finding:
 
 
 def _blame_a_variable(result: Result, rerun: Rerun) -> Blame | None:
+    """See whether the failure goes away when a crash erases no variable."""
     trial = result.trial
     if not trial.erased or rerun(trial.case, Experiment.KEEP_MEMORY, "").symptoms == result.symptoms:
         return None
@@ -182,6 +184,7 @@ def _blame_a_branch(result: Result, blame: Blame, rerun: Rerun) -> Blame:
 
 
 def _blame_a_key(result: Result, blame: Blame, parents: list[Result], rerun: Rerun) -> Blame | None:
+    """See whether swapping `key` and `step_key` in the handler mends the failure."""
     for experiment, rule in (
         (Experiment.KEY_IS_STEP_KEY, rules.OWN_KEY),
         (Experiment.STEP_KEY_IS_KEY, rules.STEPS_KEY),
@@ -193,6 +196,7 @@ def _blame_a_key(result: Result, blame: Blame, parents: list[Result], rerun: Rer
 
 
 def _blame(trial: Trial) -> Blame:
+    """The likeliest culprit, from the case's last mishap and how the trial ended."""
     labels = list(trial.calls)
     (label, direction), mishap = [((labels[-1], FORWARD), None), *trial.case.mishaps.items()][-1]
     if label not in trial.calls:
@@ -209,7 +213,7 @@ def _blame(trial: Trial) -> Blame:
         return label, FORWARD, rules.STEP_REPEATS
     if mishap is Mishap.TWICE:
         return label, direction, rules.HANDLER_REPEATS
-    if mishap and mishap.kills:  # the same fault without a death is a parent, and did not end like this
+    if mishap and mishap.kills:  # The same fault without a death is a parent, and that did not end like this.
         if trial.status is Status.COMPLETED:
             return label, direction, rules.AFTERWARDS
         if mishap is Mishap.DIE_BEFORE and direction is FORWARD:

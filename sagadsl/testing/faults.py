@@ -116,7 +116,8 @@ class Process(Interceptor):
 
     def __init__(self, location: str | os.PathLike[str], base: Settings) -> None:
         self.store = new_store(location)
-        first_use(self.store)  # spares the search for waiting work, which only leads to a hint in the log
+        # This spares the search for waiting work, which only leads to a hint in the log.
+        first_use(self.store)
         self._unflushed: list[Write] = []
         self.really_apply = self.store.apply
         self.store.apply = self._write  # type: ignore[method-assign]
@@ -171,7 +172,7 @@ class Process(Interceptor):
         return refusals
 
     def _apply(self, writes: Sequence[Write]) -> Collection[str]:
-        """What survives a death is decided here, which makes a real flush pointless."""
+        """Write, or hold back what a power cut would lose. Nothing is really flushed, as this decides."""
         if self.loses_unflushed and not any(write.flush for write in writes):
             self._unflushed += writes
             return ()

@@ -22,14 +22,10 @@ class Injector(Interceptor):
         self.injections: list[Injection] = []
 
     async def attempt(self, attempt: Attempt, proceed: Proceed) -> Outcome:
-        injection = next((one for one in reversed(self.injections) if one.strikes(attempt)), None)
+        injection = next((one for one in reversed(self.injections) if one.applies_to(attempt)), None)
         if injection is None:
             return await proceed()
-        injection.count += 1
-        if injection.when == "after" and (outcome := await proceed())[1] is not None:
-            injection.count -= 1
-            return outcome  # it failed by itself, and hiding that would hide a bug
-        return None, injection.error()
+        return await injection.fail(proceed)
 
 
 def _injector() -> Injector | None:
@@ -46,7 +42,7 @@ class Injection:
         self._error = error
         self._times = times
         self._exits = ExitStack()
-        if injector := _injector():  # the fixture ends it, so it needs no `with`
+        if injector := _injector():  # The fixture ends it, so it needs no `with`.
             self._join(injector)
 
     def error(self) -> BaseException:
@@ -54,16 +50,23 @@ class Injection:
             return self._error
         try:
             return self._error()
-        except TypeError:  # its constructor wants arguments
+        except TypeError:  # Its constructor wants arguments.
             return self._error.__new__(self._error)
 
-    def strikes(self, attempt: Attempt) -> bool:
+    def applies_to(self, attempt: Attempt) -> bool:
         target, call = self._target, attempt.call
         return (
             (self._times is None or self.count < self._times)
             and target.is_code_of(call.definition, attempt.direction)
             and (target.instance is None or target.instance is call.instance)
         )
+
+    async def fail(self, proceed: Proceed) -> Outcome:
+        self.count += 1
+        if self.when == "after" and (outcome := await proceed())[1] is not None:
+            self.count -= 1
+            return outcome  # It has failed by itself, and hiding that would hide a bug.
+        return None, self.error()
 
     def _join(self, injector: Injector) -> None:
         if self not in injector.injections:

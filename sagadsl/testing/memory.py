@@ -27,7 +27,7 @@ _MAX_WORLD = 50_000  # objects; a real client leads on to most of the interprete
 @dataclass(frozen=True)
 class Variable:
     name: str
-    home_id: int
+    home_id: int  # A dict has no hash, so two variables are compared by this in place of `home`.
     home: dict[str, Any] | CellType | type = field(compare=False)
 
     def get(self) -> Any:
@@ -40,11 +40,15 @@ class Variable:
 
     def set(self, value: Any) -> None:
         home = self.home
-        if isinstance(home, dict):
-            home.pop(self.name) if value is _UNBOUND else home.update({self.name: value})
+        name = "cell_contents" if isinstance(home, CellType) else self.name
+        if isinstance(home, dict) and value is _UNBOUND:
+            del home[name]
+        elif isinstance(home, dict):
+            home[name] = value
+        elif value is _UNBOUND:
+            delattr(home, name)
         else:
-            name = "cell_contents" if isinstance(home, CellType) else self.name
-            delattr(home, name) if value is _UNBOUND else setattr(home, name, value)
+            setattr(home, name, value)
 
 
 @lru_cache(1024)
@@ -89,6 +93,7 @@ def _variables(function: FunctionType, cls: type | None) -> dict[Variable, bool]
 
 
 def _is_neighbour(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Whether the modules with these namespaces are in one folder."""
     folders = {str(module.get("__file__")).rpartition("/")[0] for module in (one, other)}
     return len(folders) == 1
 
@@ -110,6 +115,7 @@ def _reach(
 
 
 def _parts(world: object) -> set[int]:
+    """The id() of each object that the world leads to, other than code and saga instances."""
     found, queue = {id(world)}, [world]
     for part in queue:
         if len(found) > _MAX_WORLD:
@@ -172,6 +178,8 @@ def _is_plain(value: object) -> bool:
 
 
 class Memory:
+    """The variables of one trial's sagas, as a new process would have them."""
+
     def __init__(self, world: object, observer: object) -> None:
         self._world = world
         self._observed = [variable for _, _, variables in _reach(observer) for variable in variables]

@@ -10,14 +10,12 @@ from sagadsl.engine.scope import open_scope
 from sagadsl.store.base import Store
 from sagadsl.store.sqlite.store import SqliteStore
 from sagadsl.testing.faults import Died, Process
-from sagadsl.testing.time_travel import StandIn, TimeTravel
+from sagadsl.testing.time_travel import TimeTravel, WorkerPass
 
 PATIENCE = 1.0  # seconds for which a flow that waits in its caller hopes for another thread's message
 
 
 class _Trial(Protocol):
-    skipped: dict[str, str]
-
     @property
     def caller(self) -> Process: ...
 
@@ -25,6 +23,8 @@ class _Trial(Protocol):
     def endless(self) -> object: ...
 
     def new_process(self) -> Process: ...
+
+    def note_skipped(self, skipped: dict[str, str]) -> None: ...
 
     async def erase_memory(self) -> None: ...
 
@@ -49,12 +49,12 @@ class MortalWorker(TimeTravel):
             raise Died
         return math.inf if self._trial.endless else await super().pass_time(runtime, store, longest)
 
-    async def work(self, runtime: Runtime, store: Store) -> StandIn:
+    async def work(self, runtime: Runtime, store: Store) -> WorkerPass:
         if self._worker is None or self._worker.dead:
             self._worker = self._trial.new_process()
         worker = self._worker
         with settings.using(worker.settings):
-            sweep = StandIn(None)
+            sweep = WorkerPass(None)
             try:
                 await sweep.run(worker.settings.blocking if runtime.blocks else worker.settings.awaiting)
             except (Died, Exception):
@@ -62,9 +62,8 @@ class MortalWorker(TimeTravel):
                     raise
         if worker.dead:
             await self._trial.erase_memory()
-            sweep.report.skipped.clear()
-            sweep.has_advanced = not self._trial.endless
-        self._trial.skipped |= sweep.report.skipped
+            sweep.lose_its_worker(is_replaced=not self._trial.endless)
+        self._trial.note_skipped(sweep.report.skipped)
         return sweep
 
     def waits_for_ever(self, store: Store, stranded: dict[str, str]) -> None:

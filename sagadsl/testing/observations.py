@@ -20,7 +20,7 @@ def attributes(value: object) -> dict[str, Any]:
     slots = [name for cls in type(value).__mro__ for name in vars(cls).get("__slots__", ())]
     found = {name: getattr(value, name) for name in slots if name[:2] != "__" and hasattr(value, name)}
     found |= getattr(value, "__dict__", {})
-    found.pop("_sa_instance_state", None)  # leads from a SQLAlchemy row to its whole session
+    found.pop("_sa_instance_state", None)  # This leads from a SQLAlchemy row to its whole session.
     return found
 
 
@@ -48,7 +48,7 @@ def snapshot(value: Any, aliases: Mapping[str, str], _around: tuple[object, ...]
         return copied
 
     if isinstance(value, Mapping):
-        counts = isinstance(value, Counter)  # to which a count of zero is no entry
+        counts = isinstance(value, Counter)  # To a Counter, a count of zero is the same as no entry.
         return {hashable(key): inner(item) for key, item in value.items() if not counts or item}
     if isinstance(value, Set):
         return {hashable(item) for item in value}
@@ -56,7 +56,7 @@ def snapshot(value: Any, aliases: Mapping[str, str], _around: tuple[object, ...]
         return tuple(map(inner, value))
     if isinstance(value, Sequence | MappingView) and not isinstance(value, str | bytes | bytearray):
         return [inner(item) for item in value]  # type: ignore[union-attr]
-    if isinstance(value, Iterator):  # one that an object holds may be a source of ids without end
+    if isinstance(value, Iterator):  # One that an object holds may be a source of ids without end.
         held = any(not isinstance(outer, dict | list | tuple) for outer in _around)
         return "<iterator>" if held or isinstance(value, count) else [inner(item) for item in value]
     if value is None or isinstance(value, Enum | type):

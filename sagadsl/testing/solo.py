@@ -33,8 +33,7 @@ def alone(
     has_returned = outcome_known and direction is not FORWARD
     # The test may have set the step's effect up by itself, so the barrier need not have seen it.
     intent = {name: fact for name, fact in step.intent.items() if not (name == "atomic" and has_returned)}
-    call = Call(0, intent, None)
-    call.definition, call.instance = step, target.instance
+    call = Call(0, intent, None, step, target.instance)
     call.attempts[direction] = attempt
     call.effect = DONE if has_returned else UNKNOWN
     context = Attempt(id, uuid5(NAMESPACE_OID, f"{id} {step.title}").hex, call, direction, reason)

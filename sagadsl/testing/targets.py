@@ -28,7 +28,7 @@ class Target:
         if code is None:
             return False
         found = [code.function]
-        if step.saga is not None and code.attribute:  # an override counts as what it overrides
+        if step.saga is not None and code.attribute:  # An override counts as what it overrides.
             found += [
                 layer for cls in step.saga.cls.__mro__ for layer in layers(vars(cls).get(code.attribute))
             ]

@@ -29,7 +29,7 @@ NAP = 0.002  # seconds for which a waiter leaves others to their work
 _NOT_OVER = Query(frozenset(Status) - OVER, limit=sys.maxsize)
 
 
-class StandIn(Sweep):
+class WorkerPass(Sweep):
     """One pass of a worker. It waits for nothing, since the next pass finds what has become due."""
 
     has_advanced = False  # whether a transaction has reached its end or a wait
@@ -39,6 +39,11 @@ class StandIn(Sweep):
 
     def suspended(self, takeover: Takeover) -> None:
         self.has_advanced = True
+
+    def lose_its_worker(self, *, is_replaced: bool) -> None:
+        """What a dead process has skipped means nothing. If another takes its place, that has work to do."""
+        self.report.skipped.clear()
+        self.has_advanced = is_replaced
 
     def postponed(self, takeover: Takeover) -> None:
         pass
@@ -104,8 +109,8 @@ class TimeTravel(Waiting):
             self._waiters.remove(waiter)
         return self._skipped - skipped_before
 
-    async def work(self, runtime: Runtime, store: Store) -> StandIn:
-        await (sweep := StandIn(store)).run(runtime)
+    async def work(self, runtime: Runtime, store: Store) -> WorkerPass:
+        await (sweep := WorkerPass(store)).run(runtime)
         return sweep
 
     def waits_for_ever(self, store: Store, stranded: dict[str, str]) -> None:
@@ -118,7 +123,7 @@ class TimeTravel(Waiting):
                     status=header.status,
                 )
 
-    async def _work_for(self, waiter: _Waiter, runtime: Runtime) -> StandIn:
+    async def _work_for(self, waiter: _Waiter, runtime: Runtime) -> WorkerPass:
         place, beneath = inside.set(None), _beneath.set((*_beneath.get(), waiter))
         try:
             return await self.work(runtime, waiter.store)

@@ -16,12 +16,14 @@ import structlog
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
 from sagadsl.core.status import Status
+from sagadsl.ops.wording import count
 from sagadsl.testing.cases import AGAIN, Case, Catalogue, Mishap
 from sagadsl.testing.diagnosis import Finding, Result, diagnose, diagnose_flow
 from sagadsl.testing.event_loop import is_from_another_loop
 from sagadsl.testing.observations import differences, summary
 from sagadsl.testing.sandbox import ScratchStore
-from sagadsl.testing.trial import Experiment, Subject, Trial
+from sagadsl.testing.tracking import Experiment, Subject
+from sagadsl.testing.trial import Trial
 from sagadsl.testing.variations import CHANCE, Variations
 
 FOR_A_PERSON = "left to a person"
@@ -36,9 +38,8 @@ _GOOD = (Status.COMPLETED, Status.PAUSED)
 class Tried:
     name: str  # for verify(only=)
     fault: str
-    outcome: (
-        str  # a status, "left to a person", "took another path", "did not start" or "waits for a message"
-    )
+    # A status, or "left to a person", "took another path", "did not start" or "waits for a message".
+    outcome: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,11 +53,11 @@ class Report:
 
     def __repr__(self) -> str:
         counts = Counter(case.outcome for case in self.cases)
-        tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
+        tally = ", ".join(f"{number} {outcome}" for outcome, number in counts.most_common())
         notable = (FOR_A_PERSON, ANOTHER_PATH, NOT_STARTED, WAITING)
         listed = [case for case in self.cases if case.outcome in notable]
         lines = [f"  {case.outcome}: {case.fault}" for case in listed]
-        return "\n".join([f"{_count(len(self.cases), 'case')} passed: {tally}", *lines])
+        return "\n".join([f"{count(len(self.cases), 'case')} passed: {tally}", *lines])
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -109,7 +110,7 @@ class _Verification:
                 "and make the earlier ones in setup()."
             )
         if clean.status is not Status.COMPENSATED and not differences(clean.before, clean.after):
-            warnings.warn(  # no error, as it may be an invariant, such as books that balance
+            warnings.warn(  # This is no error, since it may observe an invariant, such as books that balance.
                 "observe() returns the same before and after a clean run, so it may miss a wrong undo. "
                 "Have it return what the steps change.",
                 stacklevel=5,
@@ -123,11 +124,12 @@ class _Verification:
         if trial.case.again:
             return self._judge_second_run(trial)
         status, stuck = trial.status, trial.stuck
-        ours = stuck is None or stuck[1] is FORWARD  # a handler that gives up is never by design
+        ours = stuck is None or stuck[1] is FORWARD  # A handler that gives up is never by design.
         if status is Status.COMPLETION_FAILED and ours and stuck not in trial.errors:
             return Result(trial, FOR_A_PERSON, [], False)
         if status in _GOOD and not stuck:
-            if (status, trial.standing) not in self._endings:  # the block caught the failure, and went on
+            if (status, trial.standing) not in self._endings:
+                # The block has caught the failure, and gone on.
                 self._endings[status, trial.standing] = trial.after
                 return Result(trial, ANOTHER_PATH, [], False)
             found = differences(self._endings[status, trial.standing], trial.after)
@@ -172,7 +174,7 @@ class _Verification:
         if case.again and trial.calls:
             parents += self.catalogue.without_the_earlier_run(next(reversed(trial.calls)))
         elif trial.status in _GOOD and (trial.status, trial.standing) not in self._endings and parents:
-            self.result(parents[0])  # the simplest way down this path sets what to expect of it
+            self.result(parents[0])  # The simplest case on this path sets what to expect of the others.
         result = self._judge(trial)
         if result.failed:
             new = diagnose_flow(trial)
@@ -282,18 +284,14 @@ def verify(
             raise UsageError(f"verify calls {name} once for each case, so it must be a function.")
     if asyncio._get_running_loop() is None:
         results = _verify(setup, run, observe, late, only)
-    else:  # a thread can run only one loop
+    else:  # A thread can run only one loop.
         with ThreadPoolExecutor(1) as thread:
             results = thread.submit(_verify, setup, run, observe, late, only).result()
     if causes := Counter(result.finding for result in results if result.finding):
         head = (
-            f"{causes.total()} of {_count(len(results), 'case')} failed, from {_count(len(causes), 'cause')}."
+            f"{causes.total()} of {count(len(results), 'case')} failed, from {count(len(causes), 'cause')}."
         )
         raise AssertionError("\n\n".join([head, *map(str, causes)]))
     return Report(
         [Tried(result.trial.case.name, result.trial.case.story, result.outcome) for result in results]
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

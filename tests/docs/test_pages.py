@@ -1,14 +1,17 @@
 """The code in the README and the docs runs.
 
 A page's `python` blocks are run in order as one script, in a folder that holds the tutorial's files, on
-which the other pages build. Comments in the page, which its readers do not see, steer this:
+which the other pages build. These blocks are treated differently:
 
-    <!-- setup            code that the page takes for granted, such as a fake client
-    ...
-    -->
-    <!-- file: app.py --> the next block is written to that file, not run
-    <!-- run -->          the next block is a shell script; in a `console` block, the lines after `$ `
-    <!-- output -->       the lines of the next block must have been printed; `...` stands for anything
+    python, beginning with `# app.py`   is written to that file, and not run
+    after `<!-- run -->`                is a shell script; in `console`, lines without `$ ` are its output
+    text                                is output
+
+Each line of output must have been printed, with `...` standing for anything.
+
+What a page takes for granted, such as a fake client, is in the file of its name in scaffolds/, and so are
+assertions about its code. There, a line `# page: TEXT` stands for the page's next block, which must hold
+that text.
 """
 
 import os
@@ -23,9 +26,22 @@ from tests.support.agents import require_agent_frameworks
 from tests.support.servers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-WITH_CODE = [page for page in PAGES if re.search("```python|<!-- run -->", page.read_text())]
 FIRST_PAGES = ("README.md", "tutorial.md")
-PART = re.compile(r"(?ms)^<!-- setup\n(.*?)^-->|(?:^<!-- ([^\n]*) -->\n+)?^```(\w*)\n(.*?)^```")
+SCAFFOLDS = Path(__file__).with_name("scaffolds")
+BLOCK = re.compile(r"(?ms)(^<!-- run -->\n)?^```(\w*)\n(.*?)^```")
+FILE_NAME = re.compile(r"# (\S+\.py)\n")
+PLACE = re.compile(r"(?m)^# page: (.*)")
+
+
+def scaffold_of(page):
+    return SCAFFOLDS / f"{page.stem.lower().replace('-', '_')}.py"
+
+
+WITH_CODE = [
+    page
+    for page in PAGES
+    if re.search("```python|<!-- run -->", page.read_text()) or scaffold_of(page).exists()
+]
 
 
 def execute(command, folder):
@@ -38,10 +54,29 @@ def execute(command, folder):
     return done.stdout
 
 
+def python_blocks(page):
+    return [code for _, language, code in BLOCK.findall(page.read_text()) if language == "python"]
+
+
 def write_files(page, folder):
-    for _, comment, _, code in PART.findall(page.read_text()):
-        if comment.startswith("file: "):
-            (folder / comment.removeprefix("file: ")).write_text(code)
+    for code in python_blocks(page):
+        if name := FILE_NAME.match(code):
+            (folder / name[1]).write_text(code)
+
+
+def script_of(page):
+    blocks = [code for code in python_blocks(page) if not FILE_NAME.match(code)]
+    scaffold = scaffold_of(page)
+    if not scaffold.exists():
+        return "\n".join(blocks)
+
+    def next_block(place):
+        assert place[1] in blocks[0], f"{scaffold.name} expects another block of {page.name} here"
+        return blocks.pop(0)
+
+    script = PLACE.sub(next_block, scaffold.read_text())
+    assert not blocks, f"{scaffold.name} has no place for these blocks of {page.name}"
+    return script
 
 
 @pytest.mark.parametrize(
@@ -50,28 +85,33 @@ def write_files(page, folder):
     ids=lambda page: page.name,
 )
 def test_the_code_on_a_page_runs(page, tmp_path, request, monkeypatch):
-    if "TEMPORAL_ADDRESS" in page.read_text():
+    script = script_of(page)
+    if "TEMPORAL_ADDRESS" in script:
         monkeypatch.setenv("TEMPORAL_ADDRESS", request.getfixturevalue("dev_server").address)
-    if 'environ["DATABASE_URL"]' in page.read_text():
+    if 'environ["DATABASE_URL"]' in script:
         postgres = request.getfixturevalue("postgres")
         monkeypatch.setenv("DATABASE_URL", postgres.url(postgres.new_database()))
-    if "from langgraph" in page.read_text():
+    if "from langgraph" in script:
         require_agent_frameworks()
     write_files(ROOT / "docs/tutorial.md", tmp_path)
     write_files(page, tmp_path)
-    script, shell, expected = [], [], []
-    for setup, comment, language, code in PART.findall(page.read_text()):
-        if comment == "run":
-            shell.append("\n".join(re.findall(r"(?m)^\$ (.*)", code)) if language == "console" else code)
-        elif comment == "output":
-            expected += code.splitlines()
-        elif setup or (language == "python" and not comment.startswith("file: ")):
-            script.append(setup or code)
-    (tmp_path / "page.py").write_text("\n".join(script))
+    (tmp_path / "page.py").write_text(script)
     printed = execute([sys.executable, "page.py"], tmp_path)
-    printed += "".join(execute(["bash", "-c", commands], tmp_path) for commands in shell)
+    expected = []
+    for is_run, language, code in BLOCK.findall(page.read_text()):
+        if is_run and language == "console":
+            printed += execute(["bash", "-c", "\n".join(re.findall(r"(?m)^\$ (.*)", code))], tmp_path)
+            expected += [line for line in code.splitlines() if not line.startswith("$ ")]
+        elif is_run:
+            printed += execute(["bash", "-c", code], tmp_path)
+        elif language == "text":
+            expected += code.splitlines()
     for line in expected:
         assert re.search(".*".join(map(re.escape, line.strip().split("..."))), printed), printed
+
+
+def test_every_scaffold_belongs_to_a_page():
+    assert set(SCAFFOLDS.glob("*.py")) - set(map(scaffold_of, PAGES)) == set()
 
 
 def anchors(page):
@@ -81,7 +121,9 @@ def anchors(page):
 
 
 @pytest.mark.parametrize(
-    "page", [*PAGES, ROOT / "examples/README.md"], ids=lambda page: str(page.relative_to(ROOT))
+    "page",
+    [*PAGES, ROOT / "CHANGELOG.md", ROOT / "examples/README.md"],
+    ids=lambda page: str(page.relative_to(ROOT)),
 )
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):

@@ -14,7 +14,7 @@ replies = [
 model = FunctionModel(lambda messages, info: ModelResponse([replies.pop(0)]))
 
 import agency
-from pydantic_ai import Agent, ModelRetry, RunContext
+from pydantic_ai import Agent
 from sagadsl import current, ops, saga, step
 
 agent = Agent(model)
@@ -25,8 +25,6 @@ assert [call.standing for call in ops.get(tx.id).steps] == ["no_effect", "undone
 
 from typing import Annotated
 
-from langchain_core.tools import InjectedToolCallId, tool
-from langgraph.types import Command, interrupt
 
 # page: def book_flight
 

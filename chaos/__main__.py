@@ -1,11 +1,11 @@
-"""Run 4 producers and 2 workers against PostgreSQL under faults, and judge the outcome by a ledger.
+"""Run 4 producers and 4 workers against PostgreSQL under faults, and judge the outcome by a ledger.
 
 The seed fixes the order of the faults and each transaction's plan; timing is left to the machine.
 """
 
 import argparse
+import itertools
 import json
-import math
 import os
 import random
 import shutil
@@ -14,56 +14,68 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
 import psycopg
 
+from chaos import vitals
 from chaos.ledger import SECRET, UNFINISHED, Ledger, Record, judge
+from chaos.processes import Process
 from tests.store.standby import Standby, remove
 from tests.support.proxy import Proxy
 from tests.support.servers import ROOT, Postgres
 
 LEASE = 1.5
-SLOTS = [(role, style) for role in ("producer", "producer", "worker") for style in ("blocking", "async")]
-ROUND = ["kill"] * 3 + ["freeze"] * 3 + ["drop_replies"] * 2 + ["interrupt", "rekey"]
-ROUNDS = [[*ROUND, "restart"], [*ROUND, "promote"]]  # in turns, and each is shuffled
+ROLES = ["producer", "producer", "worker", "survivor"]
+SLOTS = [(role, style) for role in ROLES for style in ("blocking", "async")]
+ROUND = ["kill"] * 3 + ["freeze"] * 3 + ["drop_replies"] * 2 + ["interrupt"]
+# These stop everybody or go through the whole store. They join the first two rounds, and then one in so many.
+RARE = {"restart": 4, "rekey": 12, "promote": 12}
+SIZES = {
+    "short": {"transactions": 1_000, "faults": 24, "at_once": 6, "limit": 900},
+    "usual": {"transactions": 10_000, "faults": 100, "at_once": 6, "limit": 900},
+    "long": {"transactions": 100_000, "faults": 1_000, "at_once": 16, "limit": 3600},
+}
+REKEY_LIFE = 5  # seconds, which is enough for the newest transactions: those that others are writing to
+WARMED_UP = 10_000  # In a run of fewer transactions, a worker's pools are still filling at the end.
+PROGRESS_EVERY = 15  # seconds
 # Every process has both, and every other one writes under the second.
 KEYS = [os.urandom(32).hex() for _ in range(2)]
 
 
-class Process:
-    """One life of a producer or a worker."""
-
-    ready = killed = sleeps_until_replaced = False
-    wake_at = retire_at = None
-
-    def __init__(self, name, slot, environment, folder):
-        self.name, self.slot = name, slot
-        with open(folder / f"{name}.log", "w") as log:
-            command = [sys.executable, "-m", "chaos.app", name, *slot]
-            self.child = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log)
+def plan(chance):
+    """Faults without end, in shuffled rounds."""
+    for number in itertools.count():
+        kinds = ROUND + [kind for kind, every in RARE.items() if number < 2 or number % every == 0]
+        yield from chance.sample(kinds, len(kinds))
 
 
 class Chaos:
     def __init__(self, options, folder, postgres, proxy, stack):
         self.options, self.folder, self.postgres, self.proxy = options, folder, postgres, proxy
         self.stack = stack  # removes the servers at the end
-        self.rekeying, self.in_clear = None, set()
+        self.rekeying, self.rekey_ends, self.in_clear = None, None, set()
         self.random = random.Random(options.seed)
         self.database = postgres.new_database()
         self.ledger, self.lines = Ledger(folder / "ledger"), []
         self.begun = set()  # the transactions that have had an effect
         self.faults = Counter()
         self.processes, self.lives = [], 0
-        self.roles = {"producer", "worker"}  # those that are replaced when they end
-        self.deadline = time.monotonic() + options.limit
+        self.roles = set(ROLES)  # those that are replaced when they end
+        self.failures = []  # of processes that ended by themselves
+        self.readings = defaultdict(list)  # of each survivor, by its style
+        self.began = self.next_reading = time.monotonic()
+        self.next_progress = self.began + PROGRESS_EVERY
+        self.faults_end = self.began + options.limit
+        self.deadline = self.faults_end + 120
         self.environment = os.environ | {
             "SAGADSL_STORE": proxy.url(self.database),
             "SAGADSL_KEYS": ",".join(KEYS),
             "CHAOS_LEDGER": str(folder / "ledger"),
             "CHAOS_SEED": str(options.seed),
+            "CHAOS_AT_ONCE": str(options.at_once),
             "CHAOS_LEASE": str(LEASE),
             "CHAOS_FENCING": "off" if options.without_fencing else "on",
         }
@@ -82,17 +94,44 @@ class Chaos:
             process.ready |= process.name in ready
             if process.wake_at and now > process.wake_at:
                 self.wake(process)
-            due = process.slot[0] not in self.roles or (process.retire_at and now > process.retire_at)
-            if due and process.ready and not process.killed:
-                process.ready = False
+            is_due = process.role not in self.roles or (process.retire_at and now > process.retire_at)
+            if is_due and process.ready and not (process.killed or process.retiring or process.wake_at):
+                process.retiring = True
                 process.child.terminate()
-            if process.child.poll() is not None:
-                if process.child.returncode and not process.killed:
-                    log = (self.folder / f"{process.name}.log").read_text()
-                    raise SystemExit(f"{process.name} failed by itself:\n{log[-3000:]}")
-                self.processes.remove(process)
-                if process.slot[0] in self.roles:
-                    self.start(process.slot)
+                self.replace(process)
+            if not process.child.is_alive():
+                self.bury(process)
+        if self.rekeying is not None and now > self.rekey_ends:
+            self.rekeying.kill()
+        self.watch(now)
+
+    def replace(self, process):
+        if process.role in self.roles:
+            self.start(process.slot)
+
+    def bury(self, process):
+        self.processes.remove(process)
+        if not process.killed and (process.child.exitcode or not process.retiring):
+            failure = f"{process.name} failed by itself:\n{process.log.read_text()[-3000:]}"
+            if not process.ready or process.role == "survivor":
+                raise SystemExit(failure)
+            self.failures.append(failure)
+        process.child.close()
+        if not process.retiring:
+            self.replace(process)
+
+    def watch(self, now):
+        """Measure the survivors while there is load, and say how far the run is."""
+        if now >= self.next_reading and "producer" in self.roles:
+            self.next_reading = now + 1
+            for process in self.processes:
+                if process.role == "survivor" and process.ready:
+                    self.readings[process.slot[1]].append(vitals.read(process.child.pid))
+        if now >= self.next_progress:
+            self.next_progress = now + PROGRESS_EVERY
+            sizes = " and ".join(str(readings[-1].megabytes) for readings in self.readings.values())
+            done = f"{len(self.begun)} transactions, {self.faults.total()} faults"
+            print(f"{now - self.began:4.0f} s: {done}, survivors at {sizes} MB", file=sys.stderr)
 
     def until(self, condition, what):
         while not (found := condition()):
@@ -106,41 +145,43 @@ class Chaos:
         end = time.monotonic() + seconds
         self.until(lambda: time.monotonic() > end, "a pause")
 
-    def victim(self):
-        # One that was frozen is not killed. Were it killed between a request that landed after its undo
-        # and its report of that, only a barrier in the service could help, and the ledger has none.
-        role = self.random.choices(["producer", "worker"], [3, 1])[0]
+    def fit(self, is_wanted):
+        return self.until(lambda: [p for p in self.processes if p.may_be_struck and is_wanted(p)], "a victim")
+
+    def victim(self, workers):
+        roles = self.random.choices([["producer"], workers], [3, 1])[0]
         draw = self.random.random()
-        fit = self.until(
-            lambda: [p for p in self.processes if p.slot[0] == role and p.ready and not p.retire_at],
-            "a victim",
-        )
+        fit = self.fit(lambda process: process.role in roles)
         return fit[int(draw * len(fit))]
 
     def kill(self):
-        process = self.victim()
-        process.killed, process.ready = True, False
+        process = self.victim(["worker"])
+        process.killed = True
         process.child.kill()
 
     def freeze(self):
-        process = self.victim()
-        process.child.send_signal(signal.SIGSTOP)
+        process = self.victim(["worker", "survivor"])
+        process.signal(signal.SIGSTOP)
         process.wake_at = time.monotonic() + LEASE + self.random.uniform(0.2, 2)
-        process.retire_at = math.inf
         # The others wake when their time comes, which may be just before a takeover or during one.
-        process.sleeps_until_replaced = self.random.random() < 0.7 and process.slot[0] == "producer"
+        process.sleeps_until_replaced = self.random.random() < 0.7 and process.role == "producer"
 
     def wake(self, process):
         if process.sleeps_until_replaced and self.may_own_work(process):
-            process.wake_at += 0.3
+            process.wake_at = time.monotonic() + 0.3
             return
-        process.child.send_signal(signal.SIGCONT)
-        process.wake_at, process.retire_at = None, time.monotonic() + 2  # it works on under a new lease
+        process.signal(signal.SIGCONT)
+        process.wake_at = None
+        # It works on under a new lease, and is never killed. Were it killed between a request that landed
+        # after its undo and its report of that, only a barrier in the service could help, and there is none.
+        if process.role != "survivor":
+            process.retire_at = time.monotonic() + 2
 
     def may_own_work(self, process):
         try:
             return self.query(
-                f"SELECT 1 FROM sagadsl.saga_transactions WHERE owner LIKE '%-{process.child.pid}-%'"
+                f"""SELECT 1 FROM sagadsl.saga_transactions WHERE owner LIKE '%-{process.child.pid}-%'
+                    AND status IN ('running', 'completing', 'compensating')"""
             )
         except (psycopg.OperationalError, psycopg.errors.UndefinedTable):
             return True
@@ -162,17 +203,15 @@ class Chaos:
                 self.postgres.control("start")
 
     def interrupt(self):
-        def targets():
-            return [p for p in self.processes if p.slot == SLOTS[0] and p.ready and not p.retire_at]
-
         for _ in range(15):
-            for process in self.until(targets, "a blocking producer"):
-                process.child.send_signal(signal.SIGUSR1)
+            for process in self.fit(lambda process: process.slot == ("producer", "blocking")):
+                process.signal(signal.SIGUSR1)
             time.sleep(self.random.uniform(0.005, 0.04))
 
     def rekey(self):
-        """It runs beside the faults that follow, so it may well fail. Only the last one is judged."""
+        """It runs beside the faults that follow, and is killed if it lasts. Only the last one is judged."""
         if self.rekeying is None or self.rekeying.poll() is not None:
+            self.rekey_ends = time.monotonic() + REKEY_LIFE
             self.look_for_the_secret()  # A rekey would cover it up.
             with open(self.folder / "rekey.json", "w") as out, open(self.folder / "rekey.log", "a") as log:
                 command = [sys.executable, "-m", "sagadsl", "rekey", "--json"]
@@ -203,36 +242,48 @@ class Chaos:
         self.postgres = standby
         self.proxy.lead_to(standby)
 
-    def run(self):
-        transactions, faults = self.options.transactions, self.options.faults
-        for slot in SLOTS:
-            self.start(slot)
-        plan = []
-        while len(plan) < faults:
-            for kinds in ROUNDS:
-                plan += self.random.sample(kinds, len(kinds))
-        for number, fault in enumerate(plan[:faults], 1):
-            share = transactions * number / faults
-            self.until(lambda share=share: len(self.begun) >= share, "transactions")
-            self.pause(self.random.uniform(0.1, 0.5))
+    def strike(self):
+        """Spread the faults over the transactions, or over the time if that is going to run out first."""
+        faults = self.options.faults
+        for number, fault in enumerate(list(itertools.islice(plan(self.random), faults)), 1):
+            self.until(lambda share=number / faults: self.share_done() >= share, "transactions")
+            if time.monotonic() > self.faults_end:
+                return
+            self.pause(self.random.uniform(0.05, 0.2))
             getattr(self, fault)()
             self.faults[fault] += 1
+
+    def share_done(self):
+        of_the_time = (time.monotonic() - self.began) / (self.options.limit * 0.95)
+        return max(len(self.begun) / self.options.transactions, of_the_time)
+
+    def run(self):
+        for slot in SLOTS:
+            self.start(slot)
+        self.strike()
+        if self.faults.total() < self.options.faults or len(self.begun) < self.options.transactions:
+            self.failures.append("The time was up before the run had reached its size.")
         self.roles.remove("producer")
-        self.until(lambda: all(p.slot[0] == "worker" for p in self.processes), "the producers to stop")
-        self.deadline = min(self.deadline, (settled_by := time.monotonic() + 30) + 60)
+        self.until(lambda: all(p.role != "producer" for p in self.processes), "the producers to stop")
+        settled_by = time.monotonic() + 30
+        self.deadline = settled_by + 60
         self.until(lambda: not self.unfinished() or time.monotonic() > settled_by, "the workers")
-        self.roles.remove("worker")
+        self.roles.clear()
         self.until(lambda: not self.processes, "the workers to stop")
         self.tend()
         if self.rekeying is not None:
             self.rekeying.wait()
+        print("A last rekey reads every value, and then the run is judged.", file=sys.stderr)
         self.rekey()
         self.rekeying.wait()
 
     def stop(self):
-        for child in filter(None, [self.rekeying, *(process.child for process in self.processes)]):
-            child.kill()
-            child.wait()
+        if self.rekeying is not None:
+            self.rekeying.kill()
+            self.rekeying.wait()
+        for process in self.processes:
+            process.child.kill()
+            process.child.join()
 
     def query(self, sql):
         return self.postgres.execute(sql, self.database)
@@ -259,6 +310,16 @@ class Chaos:
             *(f"{id} (any): it cannot be decrypted" for id in unreadable),
         ]
 
+    def show_survivors(self):
+        for style, readings in self.readings.items():
+            print(f"the {style} survivor, as the median of each quarter of {len(readings)} readings:")
+            for name, values in vitals.series(readings).items():
+                print(f"  {name}: {', '.join(map(str, vitals.quarters(values)))} (at most {max(values)})")
+            if len(self.begun) >= WARMED_UP:
+                grown = [f"The {style} survivor is not flat: {what}." for what in vitals.growth(readings)]
+                print(f"  flat: {'no' if grown else 'yes'}")
+                self.failures += grown
+
     def verdict(self):
         rows = self.query(
             """SELECT id, status,
@@ -278,10 +339,12 @@ class Chaos:
         )
         show("faults", self.faults, f"; {self.proxy.dropped} replies dropped")
         show("transactions", Counter(record.status for record in records.values()))
+        print(f"with an effect: {len(self.begun)}; processes: {self.lives}")
         print(f"taken from a lost owner: {orphans}; with a late outcome: {late}")
         verbs = ("submitted", "locks", "sent", "refused", "cancelled", "interrupted")
         show("requests", Counter(line.verb for line in self.lines if line.verb in verbs))
         show("effects", fates)
+        self.show_survivors()
         examples = {fault.partition(" ")[2]: fault for fault in broken}  # one of each kind
         print(f"broken promises: {len(broken)}", *examples.values(), sep="\n  ")
         return broken
@@ -291,28 +354,36 @@ def show(title, counts, more=""):
     print(f"{title}: {counts.total()} ({', '.join(f'{n} {name}' for name, n in counts.most_common())}{more})")
 
 
-def main():
+def read_options():
     parser = argparse.ArgumentParser(prog="python -m chaos", description=__doc__)
+    for size in ("short", "long"):
+        about = "{transactions:,} transactions and {faults:,} faults".format(**SIZES[size])
+        parser.add_argument(f"--{size}", dest="size", action="store_const", const=size, help=about)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--transactions", type=int, default=10_000, help="at least so many")
-    parser.add_argument("--faults", type=int, default=100)
-    parser.add_argument("--short", action="store_true", help="1,000 transactions and 22 faults")
-    parser.add_argument("--limit", type=float, default=900, help="seconds, after which the run fails")
+    parser.add_argument("--transactions", type=int, help="at least so many that have an effect")
+    parser.add_argument("--faults", type=int)
+    parser.add_argument("--at-once", type=int, help="transactions in each producer")
+    parser.add_argument("--limit", type=float, help="seconds, after which it is judged as it is, and fails")
     parser.add_argument("--without-fencing", action="store_true", help="remove fencing, so the run must fail")
-    options = parser.parse_args()
-    if options.short:
-        options.transactions, options.faults = 1_000, 22
+    parser.set_defaults(**SIZES[parser.parse_args().size or "usual"])
+    return parser.parse_args()
+
+
+def main():
+    options = read_options()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Terminated."))
     folder, began = Path(tempfile.mkdtemp(prefix="sagadsl-chaos-")), time.monotonic()
     with ExitStack() as stack:
         stack.callback(remove, postgres := Postgres())
+        postgres.execute("ALTER SYSTEM SET max_connections = 200")  # Lives overlap, and each takes six.
+        postgres.control("restart")
         stack.callback((proxy := Proxy(postgres)).close)
         stack.callback((chaos := Chaos(options, folder, postgres, proxy, stack)).stop)
         chaos.run()
         print(f"seed {options.seed}, {time.monotonic() - began:.0f} s")
-        if chaos.verdict():
-            print(f"The ledger and the logs are in {folder}")
-            sys.exit(3)  # not 1, which is a run that could not be judged
+        if (broken := chaos.verdict()) or chaos.failures:
+            print(*chaos.failures, f"The ledger and the logs are in {folder}", sep="\n")
+            sys.exit(3 if broken else 1)
     shutil.rmtree(folder)
 
 

@@ -8,11 +8,9 @@ import sys
 import threading
 
 import sagadsl
-from chaos.orders import Purchase
+from chaos.orders import AT_ONCE, Purchase
 from chaos.sagas import KINDS, MODES, ledger
-from sagadsl.store.location import shared_store
-
-AT_ONCE = 6  # transactions in one producer
+from sagadsl.store.location import close_stores, shared_store
 
 stopping = threading.Event()
 
@@ -93,11 +91,8 @@ def main(name, role, style):
     sagadsl.configure(store=store, lease=float(os.environ["CHAOS_LEASE"]))
     mode = MODES[style == "async"]
     ledger.add("ready", name)
-    mode.drive({"producer": produce, "worker": work}[role](mode, name))
+    mode.drive((produce if role == "producer" else work)(mode, name))
     for thread in threading.enumerate():
         if thread.name == "sagadsl-release":  # it may hold a late outcome that waits for the store
             thread.join()
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    close_stores()  # A child of `multiprocessing` runs no exit handlers.

@@ -12,6 +12,8 @@ from chaos.sagas import KINDS, MESSAGE_WAIT, SAGAS, Declined, Outage, ledger
 from sagadsl import ops, saga
 from sagadsl.core.errors import RecordedError
 
+AT_ONCE = int(os.environ["CHAOS_AT_ONCE"])  # transactions in one producer
+ACCOUNTS = range(max(4, AT_ONCE // 2))  # These are so few that transactions contend for their locks.
 RESULT_PATIENCE = 2.0
 # Each of these says that the transaction was rolled back.
 UNDONE = (
@@ -40,7 +42,7 @@ class Purchase:
         if plan.random() < 0.2:
             # A doubt keeps its lock for good, so the accounts in use change with the time.
             locks = [
-                f"account-{time.time() // 2:.0f}-{n}" for n in plan.sample(range(4), plan.choice([1, 2]))
+                f"account-{time.time() // 2:.0f}-{n}" for n in plan.sample(ACCOUNTS, plan.choice([1, 2]))
             ]
             self.options |= {"lock": locks, "lock_wait": 0.2}
             for lock in locks:

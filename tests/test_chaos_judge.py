@@ -1,11 +1,14 @@
 """The chaos run is only as good as its judge."""
 
+import os
+import socket
 import subprocess
 import sys
 
 import pytest
 
 from chaos.ledger import Ledger, Line, Record, judge
+from chaos.vitals import Reading, growth, read
 from tests.support.servers import ROOT
 
 ALL_DONE = "do reserve r, do charge c, do ship s"
@@ -80,6 +83,23 @@ def test_two_holders_of_a_lock_are_found(story, status, is_shared):
     faults = judge([Line("locks", "a", "account"), Line("locks", "b", "account"), *calls], records)[1]
     assert ["two holders" in fault for fault in faults] == [True] * is_shared
     assert judge([Line("locks", "a", "account"), Line("locks", "b", "other"), *calls], records)[1] == []
+
+
+@pytest.mark.parametrize("measure", Reading._fields)
+def test_a_slow_leak_is_found(measure):
+    readings = [Reading(20, 20, 20, 20)._replace(**{measure: 20 + second // 50}) for second in range(600)]
+    assert list(growth(readings)) == [f"its {measure} grew from 26 to 30"]
+
+
+def test_warming_up_and_a_late_burst_are_no_leak():
+    levels = [*range(100), *[100] * 450, *[150] * 20, *[100] * 30]
+    assert list(growth([Reading(level, level, level, level) for level in levels])) == []
+
+
+def test_a_reading_sees_a_connection():
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.create_connection(server.getsockname()):
+        reading = read(os.getpid())
+    assert reading.files > reading.connections >= 2
 
 
 def test_the_ledger_hands_out_each_line_once(tmp_path):

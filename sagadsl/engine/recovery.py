@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from sagadsl.core import signals
+from sagadsl.core import signals, threads
 from sagadsl.core.errors import SagaError, StoreUnavailable, Unloadable
 from sagadsl.core.quoting import without_quotations
 from sagadsl.core.runtime import Runtime, drive
@@ -302,7 +302,7 @@ def run_sweep(sweep: Sweep) -> RecoveryReport:
     try:
         drive(sweep.lane(runtime))
         done.set()
-        relief.join()
+        threads.join(relief)
     finally:
         sweep.stop()
         done.set()

@@ -69,7 +69,8 @@ def assert_no_complaint(found, seed=0):
 
 
 def some(plans, seed, count):
-    return plans if SCOPE else random.Random(seed).sample(plans, min(count, len(plans)))
+    count = {"": count, "wide": 2 * count, "all": len(plans)}[SCOPE]
+    return random.Random(seed).sample(plans, min(count, len(plans)))
 
 
 @pytest.mark.parametrize("name", PROGRAMS)

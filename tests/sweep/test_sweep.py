@@ -69,13 +69,18 @@ def test_no_fault_frees_a_key_early_or_gives_a_repeat_another_answer(place, mode
 SERVERS = list(product(["postgres", "pgbouncer"], ["blocking", "async"]))
 
 
+def is_on_every_server(name):
+    """Flows and requests have many more points, so under `wide` they share the servers and modes out."""
+    return SCOPE == "all" or (SCOPE == "wide" and name in SCENARIOS)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "server", "driver"),
     [
         (name, *server)
         for n, name in enumerate(ALL_SCENARIOS)
-        for server in (SERVERS if SCOPE else [SERVERS[n % len(SERVERS)]])
+        for server in (SERVERS if is_on_every_server(name) else [SERVERS[n % len(SERVERS)]])
     ],
 )
 def test_no_fault_loses_an_effect_on_a_server(request, open_place, database, name, server, driver):

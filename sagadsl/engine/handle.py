@@ -83,17 +83,25 @@ class Handle(Generic[R_co]):
         if why is None and header.status is Status.QUEUED:
             delay = (header.due or 0) - self._store.now()
             why = f"It is not due for {delay:,.0f} s." if delay >= 1 else WHY_QUEUED
-        return StillRunning(
-            f"Transaction {self.id!r} is still {header.status}, and its result can be asked for again. "
-            f"{why or ''}".rstrip(),
-            saga_id=self.id,
-            status=header.status,
-        )
+        return still_running(self.id, header.status, why)
+
+
+def still_running(id: str, status: Status, why: str | None) -> StillRunning:
+    return StillRunning(
+        f"Transaction {id!r} is still {status}, and its result can be asked for again. {why or ''}".rstrip(),
+        saga_id=id,
+        status=status,
+    )
+
+
+def recorded_results(history: History) -> list[list[str]]:
+    """The name and the stored result of each call that returned, in order."""
+    returned = [call for call in history.calls if call.effect is DONE and call.result is not None]
+    return [[call.name, call.result] for call in returned]
 
 
 def results_of(history: History) -> dict[str, Any]:
-    returned = [call for call in history.calls if call.effect is DONE and call.result is not None]
-    return {call.name: codec.decode(call.result) for call in returned}
+    return {name: codec.decode(text) for name, text in recorded_results(history)}
 
 
 def outcome_of(id: str, history: History) -> Outcome:

@@ -12,7 +12,6 @@ from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import Handler, Policy, SagaDefinition, StepDefinition
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.events import COMPENSATE, CONFIRM, Direction
-from sagadsl.core.history import History
 from sagadsl.core.text import to_json
 
 # One payload may have to carry everything recorded. Temporal takes 2 MB, and encryption needs its share.
@@ -132,10 +131,6 @@ def within(room: int, text: str, what: str) -> str:
             "Keep the data elsewhere and pass a reference to it."
         )
     return text
-
-
-def results_in(history: History) -> list[list[str]]:
-    return [[call.name, call.result] for call in history.calls if call.result is not None]
 
 
 def rules_of(step: StepDefinition) -> Rules:

@@ -45,8 +45,8 @@ class Renew(Exception):
     """The workflow's history has grown long, and a new run must carry on."""
 
 
-class LiveResultLost(Exception):
-    """A step's outcome has become unknown, so what to undo must be decided afresh."""
+class Reconsider(Exception):
+    """A result is lost, or an attempt kills its workers, so the rules must look at the history afresh."""
 
 
 @dataclass
@@ -223,7 +223,7 @@ class WorkflowProcedure(Rules):
         self._attempted = True
 
     def is_retryable(self, call: Call, error: BaseException) -> bool:
-        return isinstance(error, Failure) and error.retryable
+        return isinstance(error, Failure) and error.retryable and self.history.deaths < MOST_DEATHS
 
     async def take(self, runtime: Runtime, step: StepDefinition, call: Call | None) -> BaseException | None:
         history, notes = self.history, self.notes
@@ -248,10 +248,8 @@ class WorkflowProcedure(Rules):
     def _resumes(self, error: BaseException | None) -> bool:
         """Whether `resume_within` grants the step another attempt, beyond its own budget."""
         window = self.order["resume_within"]
-        lost = isinstance(error, Failure) and error.lost
+        lost = isinstance(error, Failure) and error.lost and self.history.deaths < MOST_DEATHS
         if window is None or not lost or self.history.status is not Status.RUNNING:
-            return False
-        if self.notes.deaths >= MOST_DEATHS and workflow.patched("most-deaths"):  # 0.1.0 had no such limit.
             return False
         self.notes.resume_by = self.notes.call_began + window
         return workflow.time() <= self.notes.resume_by
@@ -284,7 +282,7 @@ class WorkflowProcedure(Rules):
         if "elsewhere" in reply and self.notes.misses >= ASKS_FOR_LIVE_RESULT:
             self.history.record(events.RESULT_LOST, call.index)
             self.notes.misses = 0
-            raise LiveResultLost
+            raise Reconsider
         if reply.keys() & {"rules", "unloadable", "elsewhere", "unclaimed"}:
             return None
         if "late" in reply:
@@ -363,7 +361,17 @@ class WorkflowProcedure(Rules):
             return reply, None
         failure = Failure(reply["error"], retryable=reply.get("retryable"), lost=reply.get("lost"))
         self.record_failure(call, direction, failure, rejected=reply["ending"] == events.REJECTED)
+        if notes.deaths >= MOST_DEATHS and workflow.patched("most-deaths"):  # 0.1.0 had no such limit.
+            self._record_deaths()
         return None, failure
+
+    def _record_deaths(self) -> None:
+        """Here a death ends its attempt, which clears the history's count. So they are recorded together."""
+        for _ in range(self.notes.deaths):
+            self.history.record(events.RELEASED, facts={"dead": "worker"})
+        self.notes.deaths = 0
+        if self.history.status is not Status.RUNNING:
+            raise Reconsider
 
     async def _reply_despite(self, cause: BaseException | None) -> Reply | None:
         """What an activity that has timed out may still have to say: see `heartbeats`."""

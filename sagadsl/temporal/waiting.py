@@ -4,25 +4,25 @@ import asyncio
 import math
 import time
 from collections.abc import Awaitable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
 from temporalio.client import Client
 
-from sagadsl.core import threads
 from sagadsl.core.context import refuse_in_flow
-from sagadsl.core.errors import RecordedError, StillRunning, Unloadable
+from sagadsl.core.errors import RecordedError, Unloadable
 from sagadsl.core.loop import CompensationResult, StepResult
 from sagadsl.core.options import label
 from sagadsl.core.rules import completion_failure
-from sagadsl.core.runtime import AWAITING, capture, unwrap
+from sagadsl.core.runtime import AWAITING, unwrap
 from sagadsl.core.status import ACTIVE, FAILED, OVER, UNDECIDED, Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import settings
-from sagadsl.engine.handle import outcome_of
+from sagadsl.engine.handle import outcome_of, recorded_results, still_running
 from sagadsl.engine.instances import ROOT
 from sagadsl.temporal.flows.store import WorkflowStore, following
-from sagadsl.temporal.messages import Values, results_in
+from sagadsl.temporal.messages import Values
 from sagadsl.temporal.outcomes import Outcome, RolledBack, as_its_cause, error_for
 from sagadsl.temporal.records import Record, flow_record, get, has_turns, read, situation
 from sagadsl.temporal.server import reaching, unknown, unreachable
@@ -51,10 +51,10 @@ class Handle:
         def read_status() -> Status:
             return asyncio.run(asyncio.wait_for(get(self._client, self.id), STATUS_PATIENCE)).status
 
-        try:
-            return unwrap(threads.submit(lambda: capture(read_status)).result())  # type: ignore[no-any-return]
-        except TimeoutError:
-            raise unreachable(self.id) from None
+        # The library's pool could be full of flows that wait for the very loop which this call blocks.
+        with ThreadPoolExecutor(1, "sagadsl-status") as thread, suppress(TimeoutError):
+            return thread.submit(read_status).result()
+        raise unreachable(self.id)
 
     async def result(self, timeout: Duration | None = None) -> Any:
         """Wait for the end. Return the flow's result, or each step's by name, or raise what ended it."""
@@ -78,12 +78,7 @@ class Handle:
 
     def _require_over(self, record: Record) -> None:
         if record.status not in OVER and not record.terminated:
-            raise StillRunning(
-                f"Transaction {self.id!r} is still {record.status}, and its result can be asked for again. "
-                f"{record.unloadable or ''}".rstrip(),
-                saga_id=self.id,
-                status=record.status,
-            )
+            raise still_running(self.id, record.status, record.unloadable)
 
 
 async def _at_most(limit: float | None, work: Awaitable[T]) -> T | None:
@@ -180,7 +175,7 @@ def _outcome_of_flow(store: WorkflowStore) -> Outcome[Any]:
     if record.status in FAILED:
         unwrap(outcome_of(record.id, history))
     state = stored.states[ROOT]
-    values = Values(saga=state.saga, results=results_in(history), state=state.text)
+    values = Values(saga=state.saga, results=recorded_results(history), state=state.text)
     if "flow" in history.opening:
         values["result"] = history.outcome or "null"
     return Outcome(record, values)

@@ -16,10 +16,11 @@ from sagadsl.core.actions import CHANGED
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.standing import Outcome
 from sagadsl.core.status import FAILED, FINISHED, Status
+from sagadsl.engine.handle import recorded_results
 from sagadsl.temporal.failures import CANCELLED
 from sagadsl.temporal.heartbeats import ALIVE
-from sagadsl.temporal.messages import Order, Values, results_in
-from sagadsl.temporal.procedure import Deterministic, LiveResultLost, Renew, WorkflowProcedure
+from sagadsl.temporal.messages import Order, Values
+from sagadsl.temporal.procedure import Deterministic, Reconsider, Renew, WorkflowProcedure
 from sagadsl.temporal.records import IN_DOUBT_WORKFLOW
 
 RUNTIME = Deterministic()
@@ -75,7 +76,7 @@ class SagaWorkflow:
                 procedure.decide(None if error is None else procedure.describe(error), error)
                 notes.decided_at, notes.unloadable, notes.misses = workflow.time(), None, 0
             while history.status not in FINISHED:
-                with suppress(LiveResultLost):
+                with suppress(Reconsider):
                     await procedure.conclude(RUNTIME)
                 if history.status in FAILED:
                     await self._park()
@@ -97,7 +98,7 @@ class SagaWorkflow:
 
     def _values(self) -> Values:
         procedure = self._procedure
-        results = results_in(procedure.history)
+        results = recorded_results(procedure.history)
         return Values(saga=procedure.order["saga"], results=results, state=procedure.order["state"])
 
     @workflow.query

@@ -3,11 +3,13 @@
 import asyncio
 
 import pytest
+from temporalio import activity
 
-from sagadsl import ActionRefused, saga, step, temporal
+from sagadsl import ActionRefused, CompensationExhausted, CompletionFailed, Rejected, saga, step, temporal
 from sagadsl.core.retries import MOST_DEATHS
+from sagadsl.temporal.activities import Activities
 from sagadsl.temporal.failures import WORKER_LOST
-from tests.temporal.engines import soon
+from tests.temporal.engines import NO_WAIT, soon
 from tests.temporal.test_workflows import held_order
 
 pytestmark = pytest.mark.slow
@@ -39,19 +41,56 @@ async def test_an_undo_loses_to_a_pivot_in_flight(on_temporal):
     assert calls == ["charge", "ship"]
 
 
-async def test_resume_within_gives_up_a_step_that_keeps_ending_its_worker(on_temporal, monkeypatch):
-    attempts = []
+@pytest.fixture
+def deaths(monkeypatch):
+    """Each attempt of a function whose name begins with "deadly" ends as if its worker had died."""
+    names, attend = [], Activities._attend
 
-    async def lose(self, attempt, heart, time_left):
-        attempts.append(attempt)
+    async def die(self, attempt, heart, time_left):
+        if not (name := activity.info().activity_type).startswith("deadly"):
+            return await attend(self, attempt, heart, time_left)
+        names.append(name)
         return {"ending": "failed", "error": WORKER_LOST, "lost": True, "retryable": True}
 
-    @saga(resume_within="1h")
-    class Order:
-        @step
-        def charge(self): ...
+    monkeypatch.setattr(Activities, "_attend", die)
+    return names
 
-    monkeypatch.setattr("sagadsl.temporal.activities.Activities._attend", lose)
+
+@pytest.mark.parametrize(("resume_within", "max_attempts"), [("1h", 1), (None, None)])
+async def test_a_step_that_kills_its_workers_is_given_up(on_temporal, deaths, resume_within, max_attempts):
+    @saga(resume_within=resume_within)
+    class Order:
+        @step(max_attempts=max_attempts, backoff=NO_WAIT)
+        def deadly(self): ...
+
     async with on_temporal.serving(Order):
         ending = await on_temporal.rolled_back(Order())
-    assert (len(attempts), ending.in_doubt) == (MOST_DEATHS, ["charge"])
+    assert (len(deaths), ending.in_doubt) == (MOST_DEATHS, ["deadly"])
+
+
+@pytest.mark.parametrize("pivot", [False, True], ids=["compensation", "step past the pivot"])
+async def test_so_is_one_without_a_limit_until_an_operator_retries(on_temporal, deaths, pivot):
+    @saga(backoff=NO_WAIT, max_compensation_attempts=None)
+    class Order:
+        @step(pivot=pivot)
+        def charge(self): ...
+
+        @charge.compensate
+        def deadly_refund(self): ...
+
+        if pivot:
+
+            @step
+            def deadly(self): ...
+
+        @step
+        def ship(self):
+            raise Rejected
+
+    async with on_temporal.serving(Order):
+        with pytest.raises(CompletionFailed if pivot else CompensationExhausted):
+            await on_temporal.run(Order())
+        assert deaths == ["deadly" if pivot else "deadly_refund"] * MOST_DEATHS
+        await on_temporal.act("retry")
+        await on_temporal.settled()
+    assert (len(deaths), "WorkerLost" in (await on_temporal.get()).error) == (2 * MOST_DEATHS, True)

@@ -19,7 +19,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from sagadsl.core.errors import SagaError, StoreUnavailable
+from sagadsl.core.errors import OldFormat, SagaError, StoreUnavailable
 from sagadsl.core.mutex import guarded
 from sagadsl.core.signals import pass_on
 from sagadsl.store.records import Write
@@ -250,12 +250,10 @@ class GroupCommit:
         for ticket in tickets:
             if not transient or time.monotonic() - ticket.since > self._log.lease:
                 id = ticket.journal.id
-                ticket.error = StoreUnavailable(
-                    f"{error} The outcome of transaction {id!r} is unknown: "
-                    "look it up once the store is back.",
-                    saga_id=id,
-                    transient=transient,
-                )
+                doubt = f" The outcome of transaction {id!r} is unknown: look it up once the store is back."
+                # A store of an old format is refused before anything is sent to it.
+                message = str(error) if isinstance(error, OldFormat) else f"{error}{doubt}"
+                ticket.error = StoreUnavailable(message, saga_id=id, transient=transient)
                 ticket.error.__cause__ = error
 
 

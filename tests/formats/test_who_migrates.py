@@ -18,7 +18,7 @@ from tests.support.servers import PASSWORD, free_port, program
 def test_a_named_store_is_refused_with_the_command_and_left_unchanged(frozen, cli):
     before = frozen.dump()
     for use in (lambda: app.Order().run("new"), recover, ops.find, ops.stats):
-        with pytest.raises(StoreUnavailable, match="`sagadsl migrate`"):
+        with pytest.raises(StoreUnavailable, match=r"`sagadsl migrate`\. The store was not changed\.$"):
             use()
     for words in (["list"], ["show", "parked"], ["recover", "--app", app.__name__]):
         assert "`sagadsl migrate`" in cli.error(*words, exit=1)

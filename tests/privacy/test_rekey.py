@@ -1,5 +1,6 @@
 """`sagadsl rekey` brings a store under the first key, beside the processes that use it."""
 
+import signal
 import threading
 
 import pytest
@@ -15,6 +16,7 @@ from tests.formats.test_version_1 import STORED
 from tests.privacy import app
 from tests.privacy.app import NEW, OLD, SECRET, Order
 from tests.support.servers import eventually
+from tests.support.systems import posix_only
 
 
 def records():
@@ -118,6 +120,20 @@ def test_a_process_that_owns_nothing_is_reported_until_it_changes_its_key(store,
     assert ops.rekey().is_complete
     scripts.signal("end")
     scripts.finish(other)
+
+
+@pytest.mark.slow
+@posix_only
+@pytest.mark.parametrize("store", ["postgres"], indirect=True)
+def test_a_worker_that_was_taken_for_dead_is_reported_again_once_it_wakes(store, scripts):
+    sagadsl.configure(keys=[NEW, OLD])
+    app.pause("order")
+    other = scripts.start(f"configure(keys={[OLD, NEW]!r}, lease=1); Worker().__enter__(); wait_for('end')")
+    reported = eventually(lambda: ops.rekey().writers)
+    other.send_signal(signal.SIGSTOP)
+    eventually(lambda: ops.rekey().is_complete)
+    other.send_signal(signal.SIGCONT)
+    assert eventually(lambda: ops.rekey().writers) == reported
 
 
 def test_a_row_whose_reply_was_lost_is_sent_again_after_a_rekey(store, keyed, monkeypatch):

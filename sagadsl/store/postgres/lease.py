@@ -17,13 +17,19 @@ _LOCALLY = "set_config('synchronous_commit', 'local', true) <> ''"
 
 class Lease:
     def __init__(
-        self, owner: str, line: Line, run: Callable[..., object], length: Callable[[], float]
+        self,
+        owner: str,
+        line: Line,
+        run: Callable[..., object],
+        length: Callable[[], float],
+        after_a_lapse: Callable[[], None],
     ) -> None:
         """`run` sends a statement on `line`, whose lock also guards this object."""
         self._owner = owner
         self._line = line
         self._run = run
         self._length = length
+        self._after_a_lapse = after_a_lapse
         self._pid = os.getpid()
         self._renew_by = self._pause = 0.0
         self._ended: threading.Event | None = None  # stops the thread, while there is one
@@ -67,6 +73,8 @@ class Lease:
             self._owner,
             length,
         )
+        if self._renew_by and time.monotonic() > self._renew_by:  # Others may have seen the lease run out.
+            self._after_a_lapse()
         self._renew_by, self._pause = started + length * 0.75, length / 4
 
     def _keep_renewing(self, ended: threading.Event) -> None:

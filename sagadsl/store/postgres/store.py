@@ -72,7 +72,11 @@ class PostgresStore(RewritingStore):
         self._in_rotation = itertools.cycle(self._lines)
         self._checked = False
         self._lease = Lease(
-            self.owner, self._heartbeat, partial(self._run, self._heartbeat), lambda: self.lease
+            self.owner,
+            self._heartbeat,
+            partial(self._run, self._heartbeat),
+            lambda: self.lease,
+            after_a_lapse=self._announce_again,
         )
 
     def open(self, *, create: bool = True) -> None:
@@ -265,6 +269,10 @@ class PostgresStore(RewritingStore):
 
     def scrub(self) -> None:
         """Only a VACUUM FULL would, and that locks the tables and is for their owner to run."""
+
+    def _announce_again(self) -> None:
+        """Whoever took this process for dead has dropped its row in `saga_writers`."""
+        self._announced = self._prepared = None
 
     def _show_life(self) -> None:
         self.open()

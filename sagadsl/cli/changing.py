@@ -16,7 +16,7 @@ from sagadsl.cli.target import Target, with_target
 from sagadsl.core import events
 from sagadsl.core.errors import UsageError
 from sagadsl.core.spelling import sagas_meant
-from sagadsl.core.standing import Outcome
+from sagadsl.core.standing import Outcome, Standing
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.core.times import seconds
 from sagadsl.ops.forgetting import forget_without_scrubbing
@@ -30,6 +30,7 @@ _BY_OWNER = (
     "The undo is asked for. Its owner rolls it back once the step in flight has ended, and a worker does if "
     "the owner has died. Follow it with `sagadsl show`."
 )
+_IN_DOUBT = "A step in doubt needs attention until you look it up and run `sagadsl resolve --step --outcome`."
 _step_help = "Its name, or NAME#INDEX if it was called more than once."
 
 
@@ -94,7 +95,7 @@ def _report(target: Target, store: Store, as_json: bool, changed: ops.Record, mo
         for line in records.left_behind(record):
             say(line, err=True)
     if record.in_doubt:
-        say("A step in doubt needs attention until you check it and run `sagadsl resolve --step`.", err=True)
+        say(_IN_DOUBT, err=True)
     if record.unreceived:
         say("An unreceived message needs attention until you run `sagadsl resolve --message`.", err=True)
     if not well:
@@ -203,7 +204,22 @@ def resolve(
     target: Target, id: str, named: str | None, step: str | None, as_json: bool, **options: Any
 ) -> None:
     """Close a step's doubt or an unreceived message, or close a failed or failing transaction for good."""
-    _act(target, as_json, ops.resolve, id, _one_step(named, step), **options)
+    step, store = _one_step(named, step), target.open()
+    record = ops.resolve(id, step, **options, store=store)
+    if options["outcome"] is None:
+        _say_what_was_assumed(record)
+    _report(target, store, as_json, record, {})
+
+
+def _say_what_was_assumed(record: ops.Record) -> None:
+    """Whoever found that the step went through, and gave no outcome, has just said that it is undone."""
+    deed = [entry for entry in record.history if entry.actor][-1:]
+    closed = [entry.step_index for entry in deed if entry.kind == events.DOUBT_CLOSED]
+    for step in record.steps:
+        if step.index in closed and step.standing is Standing.BY_HAND:
+            say(
+                f"With no --outcome, {step.title} is recorded as undone by hand. Nothing undoes it.", err=True
+            )
 
 
 @click.command()

@@ -119,11 +119,15 @@ class Situation:
         return [call.name for call in self.account.left()]
 
     @property
+    def failed_step_outcome(self) -> Outcome | None:
+        """What an operator has said of the step that gave up going forward."""
+        stuck = self.history.stuck
+        return self.account.stated_outcome(stuck[0]) if stuck and stuck[1] is FORWARD else None
+
+    @property
     def needs_new_key(self) -> bool:
         """Whether the failed step was undone by hand. Under its old key it would return without acting."""
-        stuck = self.history.stuck
-        is_forward = stuck is not None and stuck[1] is FORWARD
-        return stuck is not None and is_forward and self.account.stated_outcome(stuck[0]) is Outcome.UNDONE
+        return self.failed_step_outcome is Outcome.UNDONE
 
     @property
     def needs_force(self) -> bool:
@@ -253,6 +257,8 @@ def _give_up_first(action: Action, situation: Situation, struggle: progress.Stru
         # The attempt may yet land, on top of what was done by hand, so this action cannot vouch for it.
         doubts.pop(call.index, None)
         doubt = [(events.IN_DOUBT, call.index, None, {"name": call.name}, None)]
+    if action.verb == SKIP:  # Its work by hand comes after it, so the record must go on showing the keys.
+        action = replace(action, signature={**action.signature, "stopped_attempts": True})
     then = plan(action, replace(situation, status=failed, history=history, doubts=doubts))
     if action.verb == SKIP:
         return replace(then, events=[*doubt, *giving_up, *then.events])
@@ -275,6 +281,9 @@ def _retry(action: Action, situation: Situation) -> Plan:
     index, direction = (stuck[0].index, stuck[1]) if stuck else (None, None)
     if stuck and situation.needs_new_key and not action.new_key:
         why = f"{stuck[0].name} was undone by hand, and would not act again under its old key. Use a new key"
+        raise situation.refusal(RETRY, why)
+    if stuck and action.new_key and situation.failed_step_outcome is Outcome.STANDS:
+        why = f"{stuck[0].name} was found to stand, and would act again under a new key. Skip it instead"
         raise situation.refusal(RETRY, why)
     facts = {**action.signature, "new_key": True} if action.new_key else action.signature
     return Plan([(events.RETRIED, index, direction, facts, None), _carry_on(situation)])
@@ -320,6 +329,10 @@ def _resolve(action: Action, situation: Situation) -> Plan:
     doubts, is_named = situation.doubts, action.step is not None
     if _closes_transaction(action, situation):
         return _close_transaction(action, situation)
+    if action.force and not is_named and doubts and situation.struggle:
+        # Force is meant for the transaction. Taken as an answer, it would call the step undone by hand.
+        why = f"a step is in doubt ({spelling.listed(doubts)}). Resolve that step by name first"
+        raise situation.refusal(RESOLVE, f"{why}. Until then, attempts go on")
     if not doubts and situation.unreceived:
         # It must be named, or a command that closes the transaction would close a message when run twice.
         listed = spelling.listed(situation.unreceived)

@@ -71,7 +71,8 @@ ENDING_TONES = dict.fromkeys(Ending, "quiet") | {
     Ending.RUNNING: "busy",
     Ending.CUT_OFF: "doubt",
 }
-_TONES_OF_WHAT_STANDS = {  # It is good only where the transaction is to keep it.
+# A step that stands is shown as good, except in these statuses, where the transaction is not to keep it.
+_TONES_OF_WHAT_STANDS = {
     Status.COMPENSATION_FAILED: "bad",
     Status.COMPENSATING: "busy",
     Status.COMPENSATED: "bad",
@@ -127,7 +128,10 @@ def who_acts(record: Record) -> str:
 
 
 def balance(record: Record) -> list[tuple[Label, list[StepRecord]]]:
-    """The steps by what became of their effects. That nothing stands is said only if none may either."""
+    """The steps by what became of their effects.
+
+    An empty group is shown as "Nothing" only if no step may stand, since otherwise that is not known.
+    """
     tones = {
         Standing.STANDS: _TONES_OF_WHAT_STANDS.get(record.status, "good"),
         Standing.MAY_STAND: "doubt",

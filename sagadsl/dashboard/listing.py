@@ -90,7 +90,8 @@ def _moment(text: str, context: RequestContext) -> datetime:
 
 def show(context: RequestContext) -> Response:
     filters = Filters.of(context)
-    cursors = context.query.getlist("before") or [""]  # of the pages on the way here; the newest has none
+    # The address has the cursor of each page on the way here, for the "Newer" link. The first page's is "".
+    cursors = context.query.getlist("before") or [""]
     try:
         selection = Selection(context, filters)
         records = selection.page(cursors[-1] or None)

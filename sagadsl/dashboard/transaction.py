@@ -14,7 +14,8 @@ from sagadsl.dashboard.context import RequestContext
 from sagadsl.ops import advice, folding, timeline
 
 T = TypeVar("T")
-MOST_UNFOLDED = 120  # items of a list, unless they are a flow's, which often polls
+# Repeats are left out of a list that is longer than this, and out of any list of a flow, which often polls.
+MOST_UNFOLDED = 120
 
 
 def show(context: RequestContext) -> Response:

@@ -8,15 +8,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sagadsl.core import actions, attention
-from sagadsl.core.events import COMPENSATE, CONFIRM
+from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
 from sagadsl.core.standing import Outcome, Standing
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.ops import wording
-from sagadsl.ops.flows import MessageRecord
+from sagadsl.ops.flows import MessageRecord, MessageState
 from sagadsl.ops.records import Record
 from sagadsl.ops.steps import Key, StepRecord
 
 LOOK_UP_FIRST = "Before any work by hand, ask the other side what these keys did"
+CHECK_HELD = (
+    "This record may be out of date. Look the transaction up in the original store, or its steps at their "
+    "providers. Look for later steps too, whose keys this record lacks."
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,16 @@ class Advice:
 
 
 def look_ups(record: Record) -> list[LookUp]:
-    """A step that is simply in flight needs none."""
+    found = _unknown_outcomes(record)
+    # Whoever skips between attempts does the work by hand afterwards, and needs the keys then.
+    skipped = {entry.step_index for entry in record.history if entry.details.get("stopped_attempts")}
+    skipped -= {look_up.step.index for look_up in found}
+    why = "An operator stopped its attempts, and was to finish by hand. The record cannot show that they did."
+    return found + [LookUp(step, step.keys, why) for step in record.steps if step.index in skipped]
+
+
+def _unknown_outcomes(record: Record) -> list[LookUp]:
+    """A step that is simply in flight needs no look-up."""
     if not (record.attention or record.retried_step or record.status is Status.RESOLVED):
         return []
     found = [LookUp(s, s.keys, s.why) for s in record.steps if s.standing is Standing.MAY_STAND]
@@ -65,15 +78,27 @@ def _moving_on(record: Record) -> Iterator[Advice]:
     if record.blocked_by:
         yield Advice("show", "To see what is in its way")
     if actions.RELEASE in fitting:
-        yield Advice(actions.RELEASE, "If the look-ups show that it got no further than this")
+        yield Advice(actions.RELEASE, "If you have found that no later step ran. Recovery may then undo it")
     elif record.unloadable:
         yield Advice("recover", "Once the code can be loaded")
     elif _lacks_a_worker(record):
         yield Advice("recover", "Unless a worker is running")
     if actions.RETRY in fitting:
-        yield Advice(actions.RETRY, "Once the cause is fixed", new_key=record.needs_new_key)
+        yield from _retries(record)
     if actions.SKIP in fitting:
         yield Advice(actions.SKIP, _when_to_skip(record), record.failed_step or record.retried_step)
+
+
+def _retries(record: Record) -> Iterator[Advice]:
+    step = record.failed_step if record.failed_direction is FORWARD else None
+    if step and step.standing is Standing.BY_HAND and not record.needs_new_key:
+        # Its doubt was closed with no outcome. The old key would not redo what was undone by hand.
+        yield Advice(actions.RETRY, f"Once the cause is fixed, unless you undid {step.title} by hand")
+        yield Advice(
+            actions.RETRY, f"Once the cause is fixed, if you undid {step.title} by hand", new_key=True
+        )
+    else:
+        yield Advice(actions.RETRY, "Once the cause is fixed", new_key=record.needs_new_key)
 
 
 def _when_to_skip(record: Record) -> str:
@@ -126,11 +151,20 @@ def _doubts(record: Record) -> Iterator[Advice]:
 
 
 def _messages(record: Record) -> Iterator[Advice]:
+    originals: dict[str, MessageRecord] = {}  # for each name, the last that was received, or else the first
+    for message in record.messages if record.unreceived else ():
+        if message.state is MessageState.RECEIVED or message.name not in originals:
+            originals[message.name] = message
     for message in record.closable_messages:
-        when = f"Once you have dealt with the message {message.name}, such as by a refund"
+        name, original, how = message.name, originals[message.name], ", such as by a refund"
+        if original is not message:  # A sender may repeat itself without a key, or follow an operator's copy.
+            how = f". Refund nothing if it only repeats {name}#{original.number}"
+            how += ", which was received" if original.state is MessageState.RECEIVED else ""
+        when = f"Once you have dealt with the message {name}#{message.number}{how}"
         yield Advice(actions.RESOLVE, when, message=message)
     if record.can_receive and record.wait and record.wait.names and not record.awaited_message:
-        yield Advice("send", "If the message that it waits for will not come by itself")
+        when = "If the message that it waits for will not come by itself. Give the key that its sender would"
+        yield Advice("send", when)
 
 
 def _endings(record: Record) -> Iterator[Advice]:

@@ -84,6 +84,7 @@ class Entry:
             return f"the message {details.get('name')!r}" + (", which was refused" * ("refused" in details))
         outcomes = _OF_THE_REST if self.kind == events.RESOLVED else _OF_A_DOUBT
         said = [outcomes.get(str(details.get("outcome")), "")]
+        said += ["this stopped its attempts"] if details.get("stopped_attempts") else []
         said += [f"it was held: {details['held']}"] if details.get("held") else []
         return "; ".join(filter(None, said))
 
@@ -107,7 +108,7 @@ _OF_A_FLOW = {*events.MARKS, events.WOKE, events.OUTCOME, events.MESSAGE_CLOSED}
 _OF_A_DOUBT = {"no_effect": "it never took effect", "undone": "it is undone by hand", "stands": "it stands"}
 _OF_THE_REST = {"undone": "what was left is undone by hand", "stands": "what was in effect is left so"}
 EXPLAINED = (
-    *("outcome", "held", "refused"),
+    *("outcome", "held", "refused", "stopped_attempts"),
     *("took_over", "dead", "due_in", "timeout", "repeats", "answered_by"),
     *("name", "names", "until", "message", "failed", "parallel"),
 )

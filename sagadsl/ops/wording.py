@@ -131,8 +131,10 @@ def headline(record: Record) -> str:
         is_undoing = record.status is Status.COMPENSATION_FAILED
         stopped = "The rollback stopped" if is_undoing else "It cannot finish"
         return f"{stopped}: {failed_function(record)} gave up after {attempts}."
-    if record.status is Status.COMPENSATED and any(step.stands for step in record.steps):
+    if record.status is Status.COMPENSATED and balance(record)[Standing.STANDS]:
         return "It was rolled back, but not every step was undone."
+    if record.status is Status.COMPENSATED and balance(record)[Standing.MAY_STAND]:
+        return f"It was rolled back, but {tally(record)}."
     if record.unloadable:
         return "It is waiting for a process that can load it."
     if record.is_abandoned:
@@ -159,7 +161,7 @@ def tally(record: Record) -> str:
 
 
 def gist(record: Record) -> tuple[str, str]:
-    """Two short lines for a list. A plain transaction's history is not read for them."""
+    """Two short lines for a list: what has happened, and why."""
     if record.held:
         return "Held until an operator releases it", record.held
     if record.unloadable:
@@ -183,8 +185,11 @@ def gist(record: Record) -> tuple[str, str]:
         return f"{count(len(record.unreceived), 'message')} never received", names
     if record.is_abandoned:
         return "Waiting for recovery", record.trigger or ""
-    if record.status in (Status.COMPENSATING, Status.COMPENSATED):
-        return "Rolling back" if record.status is Status.COMPENSATING else "Rolled back", record.trigger or ""
+    if record.status is Status.COMPENSATING:
+        return "Rolling back", record.trigger or ""
+    if record.status is Status.COMPENSATED:
+        is_whole = not any(step.stands for step in record.steps)
+        return "Rolled back" if is_whole else f"Rolled back · {tally(record)}", record.trigger or ""
     if record.status is Status.COMPLETED:
         return f"Took {duration((record.updated_at - record.created_at).total_seconds())}", ""
     if blocker := record.blocked_by:

@@ -137,4 +137,4 @@ def test_an_action_that_leaves_a_step_in_doubt_says_so(cli):
     result = cli("skip", "a", "charge", *WHY, *APP)
     assert result.stdout == "a: compensated (in doubt: ship)\n"
     assert "sagadsl resolve --step" in result.stderr
-    assert cli("resolve", "a", "--step", "ship", *WHY).stderr == ""
+    assert cli("resolve", "a", "--step", "ship", "--outcome", "undone", *WHY).stderr == ""

@@ -10,7 +10,7 @@ from tests.cli.conftest import APP
 from tests.engine.flows.kit import Job, deploy, fresh_world, work  # noqa: F401
 from tests.ops import shop
 from tests.ops.shop import Order, SoldOut
-from tests.ops.struggling import running
+from tests.ops.struggling import leave_retrying, running
 from tests.ops.test_finding import begin
 from tests.support.servers import eventually
 
@@ -209,3 +209,40 @@ def test_a_send_that_loses_a_race_with_the_end_says_so_in_the_trail(sqlite_store
     with pytest.raises(ops.ActionRefused, match="receives no more"):
         ops.send("job", "approval", True, reason="by phone")
     assert ops.get("job").history[-1].remark == "the message 'approval', which was refused"
+
+
+def test_a_late_copy_of_a_message_that_was_received_is_not_simply_to_be_refunded(cli):
+    waiting_for_approval()
+    assert "Give the key that its sender would" in cli("show", "job").stdout
+    cli("send", "job", "approval", "true", "--reason", "the webhook was lost")
+    saga.send("job", "approval", True, key="evt_81")
+    saga.send("job", "paid", 1999)
+    work()
+    shown = cli("show", "job").stdout
+    assert "approval#2. Refund nothing if it only repeats approval#1, which was received" in shown
+    assert "paid#3, such as by a refund" in shown
+
+
+def test_whoever_may_release_held_work_is_told_to_look_for_later_steps(cli):
+    shop.pause("a")
+    cli("hold", "--reason", "restored")
+    shown = cli("show", "a").stdout
+    assert "no later step ran. Recovery may then undo it:\n  sagadsl release a" in shown
+
+
+def test_the_keys_are_still_shown_after_a_skip_whose_work_by_hand_comes_afterwards(cli):
+    leave_retrying("a")
+    shop.park("gave-up")
+    for id in ("a", "gave-up"):
+        cli("skip", id, "charge", "--reason", "the bank is gone", *APP)
+    look_up = cli("show", "a").stdout.partition("Before any work by hand")[2]
+    assert "was to finish by hand" in look_up and shop.keys("a", "refund")[0] in look_up
+    assert "Before any work by hand" not in cli("show", "gave-up").stdout
+
+
+def test_a_doubt_is_not_stated_as_a_fact_and_the_default_outcome_is_said_aloud(cli):
+    for id in ("a", "b"):
+        shop.run(Order(), id, charge="down")
+    assert row(cli("show", "a").stdout, "meaning") == "It was rolled back, but 1 step may stand."
+    assert "charge is recorded as undone by hand" in cli("resolve", "a", "--reason", "it went through").stderr
+    assert cli("resolve", "b", "--outcome", "undone", "--reason", "refunded").stderr == ""

@@ -122,3 +122,14 @@ def test_a_message_is_sent_once_and_not_from_a_stale_page(visitor):
     work()
     assert visitor.act(second, "Send", value='"late"').code == 409
     assert (work().status, world.ledger) == ("suspended", ["a", "b"])
+
+
+def test_each_unreceived_message_has_its_own_advice(visitor):
+    submit(lambda job: flow.receive("paid", timeout=None))
+    for name in ("paid", "paid", "tip", "tip"):
+        saga.send("job", name)
+    work()
+    offered = visitor.transaction("job").one(cls="actions").text
+    assert "paid#2. Refund nothing if it only repeats paid#1" in offered
+    assert "tip#3, such as by a refund" in offered
+    assert "tip#4. Refund nothing if it only repeats tip#3" in offered

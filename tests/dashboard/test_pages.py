@@ -118,7 +118,7 @@ def test_a_page_tells_what_stands_what_was_undone_and_why(store, visitor):
 def test_a_step_in_doubt_is_never_shown_as_undone(visitor):
     shop.doubt("order-1")
     page = visitor.transaction("order-1")
-    assert "not every step was undone" in page.one(id="verdict").text
+    assert "1 step may stand" in page.one(id="verdict").text
     assert (page.group("May stand"), page.group("Undone")) == (["charge"], ["reserve"])
 
 

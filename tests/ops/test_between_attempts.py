@@ -60,11 +60,13 @@ def test_resolve_takes_force_and_undoes_nothing(store):
     assert (record.status, record.attention, shop.effects("o")) == ("resolved", [], ["reserve", "charge"])
 
 
-@pytest.mark.parametrize("force", [False, True])
-def test_resolve_closes_an_open_doubt_and_lets_the_rollback_go_on(store, force):
+def test_resolve_closes_an_open_doubt_and_lets_the_rollback_go_on(store):
     run_until_it_rests(EndlessOrder(), "o", ship="down", refund="down")
     assert not ops.get("o").closable
-    record = ops.resolve("o", force=force, **WHY)
+    for outcome in (None, "undone"):  # These are meant for the whole transaction, and answer no doubt.
+        with pytest.raises(ActionRefused, match=r"ship#2.*attempts go on"):
+            ops.resolve("o", force=True, outcome=outcome, **WHY)
+    record = ops.resolve("o", **WHY)
     assert (record.status, record.in_doubt, record.closable) == ("compensating", [], True)
 
 

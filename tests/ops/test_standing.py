@@ -208,3 +208,31 @@ def test_forgetting_a_transaction_changes_nothing_about_what_stands(store):
     recover()
     assert ops.forget("t", reason="asked for").values["attributes"] == {}
     assert standings("t") == "stands stands stands"
+
+
+def test_a_step_that_was_found_to_stand_is_not_repeated_under_a_new_key():
+    shop.run(Ticket(), "t", mail="down")
+    ops.resolve("t", "mail", outcome="stands", reason="it arrived")
+    with pytest.raises(ActionRefused, match="mail was found to stand"):
+        ops.retry("t", new_key=True, reason="all of the outage's")
+    assert ops.retry("t", reason="under its old key").status == "completing"
+
+
+def test_after_a_doubt_was_closed_with_no_outcome_the_advice_says_when_a_retry_takes_a_new_key():
+    shop.run(Ticket(), "t", mail="down")
+    record = ops.resolve("t", "mail", reason="recalled")
+    assert [
+        (item.when.partition(", ")[2], item.new_key) for item in advice(record) if item.verb == "retry"
+    ] == [
+        ("unless you undid mail by hand", False),
+        ("if you undid mail by hand", True),
+    ]
+
+
+def test_a_list_does_not_say_only_rolled_back_while_a_step_stands():
+    Order().run("shipped")
+    ops.undo("shipped", reason="fraud")
+    shop.run(Order(), "refused", ship="refuses")
+    recover()
+    assert wording.gist(ops.get("shipped"))[0] == "Rolled back · 1 step stands"
+    assert wording.gist(ops.get("refused"))[0] == "Rolled back"

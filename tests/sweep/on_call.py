@@ -200,7 +200,7 @@ def nothing(person, *steps):
 
 ADVICE = {
     "Unless a worker is running": nothing,
-    "If the message that it waits for will not come by itself": nothing,
+    "If the message that it waits for will not come by itself. Give the key that its sender would": nothing,
     "Once you have dealt with the message .*": nothing,
     "Once you have finished the block's work by hand": nothing,
     "Once you have checked that STEPS did not act twice. Do not undo it yourself": nothing,

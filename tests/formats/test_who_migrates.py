@@ -32,6 +32,17 @@ def test_the_command_says_what_it_did_and_can_be_repeated(frozen, cli):
     assert frozen.dump() == before
 
 
+@pytest.mark.slow
+def test_a_database_that_publishes_all_its_tables_is_converted_and_used(frozen_database, cli):
+    frozen_database.execute("CREATE PUBLICATION everything FOR ALL TABLES")
+    assert cli.json("migrate")["converted"] == len(STORED)
+    assert app.Order().run("new").status == "completed"
+    unpublishable = """SELECT relname FROM pg_class c
+        WHERE relnamespace = 'sagadsl'::regnamespace AND relkind = 'r'
+          AND NOT EXISTS (SELECT 1 FROM pg_index WHERE indrelid = c.oid AND indisprimary)"""
+    assert frozen_database.server.execute(unpublishable, frozen_database.name) == []
+
+
 def test_the_command_creates_no_store(place, cli):
     assert "Check the" in cli.error("migrate", exit=1)
     assert "Check the" in cli.error("list", exit=1)

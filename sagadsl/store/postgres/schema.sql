@@ -7,8 +7,9 @@ CREATE FUNCTION sagadsl.saga_identity(relation oid, written_by text) RETURNS tex
     FROM pg_catalog.pg_database WHERE datname = current_database()
 $$;
 
+-- Every table has a primary key, or it could not be updated in a database that publishes all its tables.
 CREATE TABLE sagadsl.saga_schema (
-    version  integer NOT NULL,
+    version  integer PRIMARY KEY,
     identity text NOT NULL,    -- what saga_identity gave when this row was written
     migrated double precision  -- when the store was converted from format 1
 );

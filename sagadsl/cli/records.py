@@ -12,7 +12,7 @@ from sagadsl.core.standing import Standing
 from sagadsl.core.status import Status
 from sagadsl.core.text import printable
 from sagadsl.ops import Entry, MessageRecord, Record, StepRecord, folding, wording
-from sagadsl.ops.advice import LOOK_UP_FIRST, look_ups
+from sagadsl.ops.advice import CHECK_HELD, LOOK_UP_FIRST, look_ups
 from sagadsl.ops.locks import line_in_words, lock_in_words
 from sagadsl.ops.trail import EXPLAINED, time_in_words
 
@@ -135,6 +135,7 @@ def _summary(record: Record) -> Iterator[tuple[str, object]]:
     yield "in line", line_in_words(record.blocking)
     yield "waits", wording.waiting(record)
     yield "attention", trouble(record)
+    yield "check first", record.held and CHECK_HELD
     yield "unloadable", Lines(record.unloadable or "")
     yield "damage", record.damage
     yield "encrypted", record.unopened != record.unloadable and record.unopened

@@ -227,6 +227,7 @@ def test_whoever_may_release_held_work_is_told_to_look_for_later_steps(cli):
     shop.pause("a")
     cli("hold", "--reason", "restored")
     shown = cli("show", "a").stdout
+    assert "Look for later steps too" in row(shown, "check first")
     assert "no later step ran. Recovery may then undo it:\n  sagadsl release a" in shown
 
 

@@ -13,8 +13,8 @@ from sagadsl.core.status import Status
 from sagadsl.core.text import printable
 from sagadsl.ops import Entry, MessageRecord, Record, StepRecord, folding, wording
 from sagadsl.ops.advice import CHECK_HELD, LOOK_UP_FIRST, look_ups
+from sagadsl.ops.audit import EXPLAINED, time_in_words
 from sagadsl.ops.locks import line_in_words, lock_in_words
-from sagadsl.ops.trail import EXPLAINED, time_in_words
 
 T = TypeVar("T")
 _FIELDS = (

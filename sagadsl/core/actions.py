@@ -13,9 +13,9 @@ from typing import Any, Final
 from sagadsl.core import attention, events, progress, spelling
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.events import CONFIRM, FORWARD, NO_FACTS, Event
-from sagadsl.core.history import DONE, History
+from sagadsl.core.history import History
 from sagadsl.core.spelling import MOST_NAMED
-from sagadsl.core.standing import Account, Outcome, Standing, is_counted_on, mark
+from sagadsl.core.standing import Account, Outcome, Standing, count_decisive, is_counted_on
 from sagadsl.core.status import FAILED, FINISHED, UNDECIDED, Status
 
 RETRY: Final = "retry"
@@ -211,6 +211,7 @@ def _obstacle_to_undo(situation: Situation) -> str | None:
 
 
 def _choose(action: Action, situation: Situation, candidates: Mapping[int, str], what: str) -> int:
+    """The index of the one candidate that the operator has named. `what` describes the candidates."""
     found = spelling.calls_meant(str(action.step).strip(), candidates, situation.history)
     if len(found) == 1:
         return found[0]
@@ -219,7 +220,7 @@ def _choose(action: Action, situation: Situation, candidates: Mapping[int, str],
 
 
 def _refuse_repeat(action: Action, situation: Situation, index: int, name: str, before: str) -> None:
-    """A command that is run twice must not land on another call, so that takes the call's index."""
+    """Refuse unless the call is named by its index. A command that is run twice must not hit another."""
     if not (action.is_pinned or re.fullmatch(rf"(.*#)?{index}", str(action.step).strip())):
         raise situation.refusal(action.verb, f"{before} before, so name this one as {name}#{index}")
 
@@ -271,6 +272,7 @@ def _goes_back_into_flow(history: History) -> bool:
 
 
 def _carry_on(situation: Situation) -> Event:
+    """The change of status that sets a failed transaction going again."""
     if situation.status is Status.COMPENSATION_FAILED:
         return _move(Status.COMPENSATING)
     return _move(Status.RUNNING if _goes_back_into_flow(situation.history) else Status.COMPLETING)
@@ -291,8 +293,13 @@ def _retry(action: Action, situation: Situation) -> Plan:
 
 def _skip(action: Action, situation: Situation) -> Plan:
     stuck = situation.history.stuck
-    index = _failed_call(action, situation) if stuck else _end_of_block(action, situation)
-    direction = None if index is None else stuck[1] if stuck else FORWARD
+    index: int | None
+    direction: events.Direction | None
+    if stuck:
+        index, direction = _failed_call(action, situation), stuck[1]
+    else:
+        index = _end_of_block(action, situation)
+        direction = None if index is None else FORWARD
     skipped: Event = events.SKIPPED, index, direction, action.signature, None
     if index is not None and index in situation.doubts and direction is FORWARD:
         closed: Event = events.DOUBT_CLOSED, index, None, NO_FACTS, None
@@ -301,7 +308,10 @@ def _skip(action: Action, situation: Situation) -> Plan:
 
 
 def _failed_call(action: Action, situation: Situation) -> int:
-    """The operator must name it, or a command that is run twice would skip the next failure too."""
+    """The index of the call that gave up.
+
+    The operator must name it, or a command that is run twice would skip the next failure too.
+    """
     assert situation.history.stuck is not None
     failed = situation.history.stuck[0]
     if action.step is None:
@@ -342,10 +352,8 @@ def _resolve(action: Action, situation: Situation) -> Plan:
     if not is_named and not doubts:
         raise situation.refusal(RESOLVE, "no step is in doubt. An outcome for all of its steps takes force")
     if not is_named and len(doubts) > 1:
-        names = ", ".join(
-            [spelling.name_for(*doubt, situation.history) for doubt in doubts.items()][:MOST_NAMED]
-        )
-        raise situation.refusal(RESOLVE, f"name one of the steps in doubt ({names})")
+        names = [spelling.name_for(*doubt, situation.history) for doubt in doubts.items()]
+        raise situation.refusal(RESOLVE, f"name one of the steps in doubt ({', '.join(names[:MOST_NAMED])})")
     index = _choose(action, situation, doubts, "in doubt") if is_named else next(iter(doubts))
     name, others = doubts[index], set(situation.closed_doubts) - {index}
     if is_named:
@@ -362,13 +370,14 @@ def _resolve(action: Action, situation: Situation) -> Plan:
 def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
     """What the record keeps of the closing of a doubt."""
     history, outcome = situation.history, action.outcome
-    facts: dict[str, Any] = {"seen": mark(event[0] for event in history.events)}
+    facts: dict[str, Any] = {"seen": count_decisive(event[0] for event in history.events)}
     facts |= {"outcome": outcome} if outcome else {}
     if situation.is_damaged:
         return facts
     call = history.calls[index]
-    has_acted = call.effect is DONE or call.ending == events.SKIPPED
-    if is_counted_on(call) and (outcome is Outcome.UNDONE or (outcome is Outcome.NO_EFFECT and has_acted)):
+    if is_counted_on(call) and (
+        outcome is Outcome.UNDONE or (outcome is Outcome.NO_EFFECT and call.has_succeeded)
+    ):
         raise situation.refusal(
             RESOLVE,
             f"the transaction still counts on {call.name}, and a rollback would undo it once more. Leave "
@@ -425,8 +434,9 @@ def _choose_message(action: Action, situation: Situation) -> int:
 
 
 def _undo(action: Action, situation: Situation) -> Plan:
+    """If it has a running owner, only ask. That owner alone knows which steps are in flight."""
     requested: Event = events.UNDO_REQUESTED, None, None, action.signature, None
-    if situation.status is Status.RUNNING and situation.has_owner:  # Only the owner knows what is in flight.
+    if situation.status is Status.RUNNING and situation.has_owner:
         return Plan([requested])
     return Plan([requested, _move(Status.COMPENSATING, trigger=action.signature["reason"])])
 

@@ -114,9 +114,12 @@ class Call:
         """The attempts that count against the present budget."""
         return self.attempts[direction] - self.budget_start[direction]
 
-    def key(self, uid: str, direction: Direction) -> str:
+    def key(self, uid: str, direction: Direction, generation: int | None = None) -> str:
+        """Its idempotency key. Each new key that an operator asks for begins another generation."""
+        if generation is None:
+            generation = self.key_generation[direction]
         index = self.first_index if direction is FORWARD else self.index
-        return events.idempotency_key(uid, index, direction, self.key_generation[direction])
+        return events.idempotency_key(uid, index, direction, generation)
 
     def snapshot(self) -> dict[str, Any]:
         """Its state as plain JSON."""

@@ -58,7 +58,7 @@ class _Answer(NamedTuple):
     """The closing of a doubt."""
 
     facts: Mapping[str, Any]  # without an actor, if it was closed along with the whole transaction
-    seen: int  # the `mark` of the history before it
+    seen: int  # how many decisive events the history had before it
 
 
 _ANSWERED = {
@@ -77,14 +77,17 @@ _BOTH_UNKNOWN = Verdict(
 _HELD = Verdict(Standing.MAY_STAND, "This record may be older than what has happened since.")
 _CLOSED = Verdict(Standing.MAY_STAND, "An operator closed the transaction, and may have undone it by hand.")
 
-_MARKED = (events.STARTED, events.SKIPPED, events.RESOLVED)
+_DECISIVE = (events.STARTED, events.SKIPPED, events.RESOLVED)
 _GAVE_UP = {FORWARD: "failed", COMPENSATE: "compensation_failed", CONFIRM: "confirm_failed"}
 _SETTLED = {events.RETURNED: "compensated", events.IN_DOUBT: "resolved", events.DOUBT_CLOSED: "resolved"}
 
 
-def mark(kinds: Iterable[str]) -> int:
-    """How far a history has got, by the only events that can overturn an answer or be overturned by one."""
-    return sum(kind in _MARKED for kind in kinds)
+def count_decisive(kinds: Iterable[str]) -> int:
+    """How many of these events can overturn an operator's answer, or be overturned by one.
+
+    An answer keeps this count of the history that it saw, which shows later what has been tried since.
+    """
+    return sum(kind in _DECISIVE for kind in kinds)
 
 
 def is_counted_on(call: Call) -> bool:
@@ -116,7 +119,7 @@ class Account:
                     self._skipped_confirms.add(index)
             elif index is not None and kind == events.DOUBT_CLOSED and "actor" in facts:
                 self._answers[index] = _Answer(facts, place)
-            place += kind in _MARKED
+            place += kind in _DECISIVE
         for kind, index, _, facts, _ in notes:
             if index is not None and kind == events.LATE_OUTCOME:
                 self._late.add(index)
@@ -159,7 +162,7 @@ class Account:
         return next((one for one in Outcome if answer and answer.facts.get("outcome") == one), None)
 
     def _as_recorded(self, call: Call) -> Verdict:
-        """Leaving aside a hold, and the closing of the whole transaction."""
+        """Its verdict, leaving aside a hold and the closing of the whole transaction."""
         answer, stated = self._answer(call), self.stated_outcome(call)
         if self._was_repeated(call):
             return Verdict(Standing.REPEATED, "A later call repeated it under its key, and answers for it.")
@@ -213,6 +216,7 @@ class Account:
 
 
 def _uncertain(call: Call) -> Verdict:
+    """The verdict that it may stand, with the reason that fits this call."""
     if call.attempts[COMPENSATE]:
         return _UNDO_UNKNOWN if call.effect is DONE else _BOTH_UNKNOWN
     if call.attempts[CONFIRM]:

@@ -5,6 +5,7 @@ None of it needs the user's code. An action only changes the record; an owner or
 
 from sagadsl.core.errors import ActionRefused, UnknownTransaction
 from sagadsl.ops.actions import hold, prune, release, resolve, retry, send, skip, undo
+from sagadsl.ops.audit import Entry
 from sagadsl.ops.flows import MessageRecord, Wait
 from sagadsl.ops.forgetting import forget
 from sagadsl.ops.locks import Blocker
@@ -12,7 +13,6 @@ from sagadsl.ops.queries import Stats, find, get, sagas, scan, stats
 from sagadsl.ops.records import Record
 from sagadsl.ops.rekeying import RekeyReport, rekey
 from sagadsl.ops.steps import StepRecord
-from sagadsl.ops.trail import Entry
 
 __all__ = [
     "ActionRefused",

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from sagadsl.core import events
-from sagadsl.ops.trail import Entry, moment
+from sagadsl.ops.audit import Entry, moment
 from sagadsl.store.records import Message
 from sagadsl.values.plain import plain
 

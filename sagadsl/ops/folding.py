@@ -10,9 +10,9 @@ from itertools import groupby
 from typing import TypeVar
 
 from sagadsl.core import events
+from sagadsl.ops.audit import Entry
 from sagadsl.ops.flows import MessageRecord, MessageState
 from sagadsl.ops.steps import StepRecord
-from sagadsl.ops.trail import Entry
 
 T = TypeVar("T")
 KEPT_AT_EACH_END = 3
@@ -37,14 +37,14 @@ def folded(items: Sequence[T], likeness: Callable[[T], Hashable]) -> list[T | in
 
 
 def error_class(error: object) -> str:
-    """An error's text often differs from one attempt to the next."""
+    """The class of an error without its text, which often differs from one attempt to the next."""
     return str(error).partition(":")[0]
 
 
 def step_likeness(step: StepRecord) -> Hashable:
-    return (
-        None if step.state == "in_doubt" else (step.name, step.state, step.standing, error_class(step.error))
-    )
+    if step.state == "in_doubt":
+        return None
+    return step.name, step.state, step.standing, error_class(step.error)
 
 
 def entry_likeness(entry: Entry) -> Hashable:

@@ -11,7 +11,7 @@ from typing import Any
 from sagadsl.core import spelling
 from sagadsl.core.errors import UnknownTransaction, UsageError
 from sagadsl.core.options import label, label_pairs, require_bool
-from sagadsl.core.status import Status
+from sagadsl.core.status import FAILED, Status
 from sagadsl.core.times import Duration, moment
 from sagadsl.engine import settings
 from sagadsl.ops.records import Record
@@ -32,7 +32,7 @@ def open_store(location: Location | None) -> Store:
     return store
 
 
-def _records(store: Store, headers: list[Header]) -> list[Record]:
+def _records(store: Store, query: Query, headers: list[Header]) -> list[Record]:
     causes: dict[str, list[Cause]] = {header.uid: [] for header in headers}
     for cause in store.causes(list(causes), settings.active().alert_after) if headers else ():
         causes[cause.uid].append(cause)
@@ -41,7 +41,7 @@ def _records(store: Store, headers: list[Header]) -> list[Record]:
         batch = headers[start : start + LOADED_TOGETHER]
         load = cache(partial(store.load_many, batch))
         records += [
-            Record(store, header, causes[header.uid], partial(_nth, load, n))
+            Record(store, header, causes[header.uid], partial(_nth, load, n), _cursor(query, header))
             for n, header in enumerate(batch)
         ]
     return records
@@ -58,16 +58,16 @@ def get(id: str, *, store: Location | None = None) -> Record:
     if stored is None:
         raise UnknownTransaction(f"There is no transaction {id!r} in {opened.name}. It may have been pruned.")
     causes = opened.causes([stored.header.uid], settings.active().alert_after)
-    return Record(opened, stored.header, causes, lambda: stored)
+    return Record(opened, stored.header, causes, lambda: stored, stored.header.uid)
 
 
 def parse_statuses(given: str | Iterable[str] | None) -> set[Status]:
-    found = set()
+    found: set[Status] = set()
     for text in [given] if isinstance(given, str) else given or ():
         for word in str(text).split(","):
             name = re.sub(r"[\s-]+", "_", word.strip().lower())
             if name == "failed":
-                found |= {Status.COMPENSATION_FAILED, Status.COMPLETION_FAILED}
+                found |= FAILED
             elif name in list(Status):
                 found.add(Status(name))
             else:
@@ -178,7 +178,10 @@ def _query(
 
 
 def _cursor(query: Query, header: Header) -> str:
-    """By change, it holds the time too, so that it marks the same place after its record has changed."""
+    """Where a record is in the query's order.
+
+    In the order of change it holds the time too, so that it marks the same place after the record changes.
+    """
     return f"{header.updated!r}_{header.uid}" if query.by_change else header.uid
 
 
@@ -195,13 +198,11 @@ def _pages(store: Store, query: Query, limit: int | None) -> Iterator[Record]:
     while size := largest if limit is None else min(largest, limit):
         page = store.find(replace(query, limit=size), settings.active().alert_after)
         for start in range(0, len(page), PAGE):
-            headers = page[start : start + PAGE]
-            for header, record in zip(headers, _records(store, headers), strict=True):
-                record.cursor = _cursor(query, header)
-                yield record
+            yield from _records(store, query, page[start : start + PAGE])
         if len(page) < size:
             return
-        query, limit = _after_cursor(query, _cursor(query, page[-1])), None if limit is None else limit - size
+        query = _after_cursor(query, _cursor(query, page[-1]))
+        limit = None if limit is None else limit - size
         largest = min(2 * largest, LARGEST_PAGE) if query.by_change else PAGE
 
 

@@ -10,12 +10,12 @@ from sagadsl.core.attention import DOUBTS, OVERDUE, UNLOADABLE, UNRECEIVED
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import Direction, Event
 from sagadsl.core.history import History
-from sagadsl.core.standing import mark, to_compensate
+from sagadsl.core.standing import count_decisive, to_compensate
 from sagadsl.core.status import ACTIVE, UNDECIDED, Status
+from sagadsl.ops.audit import Entry, details_of, entries, moment
 from sagadsl.ops.flows import MessageRecord, MessageState, Wait, message_records
 from sagadsl.ops.locks import Blocker, LockState, lock_state
 from sagadsl.ops.steps import StepRecord, step_records
-from sagadsl.ops.trail import Entry, details_of, entries, moment
 from sagadsl.store.base import Store
 from sagadsl.store.records import Cause, Header, Stored
 from sagadsl.values.plain import attributes, plain
@@ -26,7 +26,9 @@ MOST_WAITERS = 20
 class Record:
     """The header is at hand. Steps and history are read from the store when they are first used."""
 
-    def __init__(self, store: Store, header: Header, causes: list[Cause], load: Callable[[], Stored]) -> None:
+    def __init__(
+        self, store: Store, header: Header, causes: list[Cause], load: Callable[[], Stored], cursor: str
+    ) -> None:
         self.id = header.id
         self.saga = header.saga
         self.status = header.status
@@ -35,7 +37,7 @@ class Record:
         self.updated_at = moment(header.updated)
         self.due_at = None if header.due is None else moment(header.due)
         self.held = header.held  # why recovery leaves it alone, until it is released
-        self.cursor = header.uid  # for find(before=)
+        self.cursor = cursor  # for find(before=)
         self.doubts = {cause.step: cause.detail for cause in causes if cause.cause in DOUBTS}  # by step index
         self.in_doubt = list(self.doubts.values())
         self.attention = sorted({cause.cause for cause in causes})  # why a person is needed
@@ -61,6 +63,11 @@ class Record:
             return self._stored.outline(), None
         except Unloadable as error:
             return History(), str(error)
+
+    @property
+    def _history(self) -> History:
+        """What its events add up to. The public `history` is the audit trail."""
+        return self._replayed[0]
 
     @property
     def damage(self) -> str | None:
@@ -89,7 +96,7 @@ class Record:
         earlier = re.fullmatch(rf"{self._header.uid}\.([0-9]{{1,18}})\.{len(self._stored.notes)}", revision)
         if earlier is None or int(earlier[1]) > self._header.version or self.damage:
             return False
-        past, struggle = self._replayed[0].events, self._situation.struggle
+        past, struggle = self._history.events, self._situation.struggle
         seen = sum(event.seq <= int(earlier[1]) for event in self._stored.events)
         if verb == actions.UNDO:
             return progress.stayed_undecided(past, seen)
@@ -97,16 +104,16 @@ class Record:
 
     @property
     def labels(self) -> dict[str, str]:
-        return dict(self._replayed[0].opening.get("labels", {}))
+        return dict(self._history.opening.get("labels", {}))
 
     @property
     def lock(self) -> list[str]:
         """The keys of its `lock=`."""
-        return list(self._replayed[0].opening.get("lock", ()))
+        return list(self._history.opening.get("lock", ()))
 
     @property
     def lock_state(self) -> LockState | None:
-        return lock_state(self._replayed[0], has_doubts=bool(self.doubts))
+        return lock_state(self._history, has_doubts=bool(self.doubts))
 
     @cached_property
     def blocked_by(self) -> Blocker | None:
@@ -133,7 +140,7 @@ class Record:
     @property
     def pause(self) -> str | None:
         """The name of the pause that it waits at, until `due_at`."""
-        return self._replayed[0].pause
+        return self._history.pause
 
     @property
     def can_receive(self) -> bool:
@@ -143,25 +150,30 @@ class Record:
     @property
     def undo_pending(self) -> bool:
         """Whether an operator has asked for its undo, and its owner has yet to stop."""
-        return self.status is Status.RUNNING and self._replayed[0].undo_request is not None
+        return self.status is Status.RUNNING and self._history.undo_request is not None
 
     @property
     def trigger(self) -> str | None:
         """Why it stopped going forward."""
-        return self._replayed[0].trigger
+        return self._history.trigger
 
     @property
     def actor(self) -> str | None:
-        return self._replayed[0].opening.get("actor")
+        return self._history.opening.get("actor")
 
     @property
     def trace_id(self) -> str | None:
-        return str(self._replayed[0].opening.get("trace", ""))[3:35] or None
+        return str(self._history.opening.get("trace", ""))[3:35] or None
 
     @property
     def failed_step(self) -> StepRecord | None:
-        stuck = self._replayed[0].stuck
+        stuck = self._history.stuck
         return self.steps[stuck[0].index] if stuck else None
+
+    @property
+    def failed_direction(self) -> Direction | None:
+        stuck = self._history.stuck
+        return stuck[1] if stuck else None
 
     @property
     def retried_step(self) -> StepRecord | None:
@@ -175,12 +187,12 @@ class Record:
 
     @property
     def not_undone(self) -> list[str]:
-        return self._replayed[0].names(events.NOT_UNDONE)
+        return self._history.names(events.NOT_UNDONE)
 
     @property
     def to_compensate(self) -> list[StepRecord]:
         """The steps that a rollback would compensate, in that order."""
-        return [self.steps[call.index] for call in to_compensate(self._replayed[0])]
+        return [self.steps[call.index] for call in to_compensate(self._history)]
 
     @property
     def state(self) -> list[tuple[str, str]]:
@@ -193,7 +205,7 @@ class Record:
     @property
     def wait(self) -> Wait | None:
         """What its flow is waiting for."""
-        facts = self._replayed[0].wait if self.is_flow and self.status in UNDECIDED else None
+        facts = self._history.wait if self.is_flow and self.status in UNDECIDED else None
         return None if facts is None else Wait.of(facts)
 
     @cached_property
@@ -217,7 +229,7 @@ class Record:
     @property
     def result(self) -> str | None:
         """What its flow returned, as tagged JSON."""
-        history = self._replayed[0]
+        history = self._history
         return None if history.has_failed else history.outcome
 
     @property
@@ -260,7 +272,9 @@ class Record:
         for note in self._stored.notes:
             facts = details_of(note)
             if note.kind == events.DOUBT_CLOSED and not isinstance(facts.get("seen"), int):
-                facts["seen"] = mark(event.kind for event in self._stored.events if event.at <= note.at)
+                facts["seen"] = count_decisive(
+                    event.kind for event in self._stored.events if event.at <= note.at
+                )
             found.append((note.kind, note.step, None, facts, None))
         return found
 
@@ -270,7 +284,7 @@ class Record:
         return actions.Situation(
             self.id,
             self.status,
-            self._replayed[0],
+            self._history,
             self.doubts,
             closed_doubts=[entry.step_index for entry in closings if entry.step_index is not None],
             is_damaged=self.damage is not None,
@@ -288,7 +302,7 @@ class Record:
     @cached_property
     def steps(self) -> list[StepRecord]:
         has_owner = self.owner is not None
-        return step_records(self._stored, self._replayed[0], self._situation.account, has_owner=has_owner)
+        return step_records(self._stored, self._history, self._situation.account, has_owner=has_owner)
 
     @cached_property
     def history(self) -> list[Entry]:
@@ -304,9 +318,4 @@ class Record:
 
     def name_for(self, index: int, name: str) -> str:
         """How to name a call in an action."""
-        return spelling.name_for(index, name, self._replayed[0])
-
-    @property
-    def failed_direction(self) -> Direction | None:
-        stuck = self._replayed[0].stuck
-        return stuck[1] if stuck else None
+        return spelling.name_for(index, name, self._history)

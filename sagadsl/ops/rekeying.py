@@ -58,7 +58,7 @@ def rekey(*, progress: Callable[[int], object] | None = None, store: Location | 
 
 
 def _go_through(store: Store, keys: Keys, progress: Callable[[int], object] | None) -> Rekeyed:
-    """This goes from the newest to the oldest, so that it ends however fast transactions begin."""
+    """Rekey every transaction, from the newest to the oldest, so that new ones cannot keep this going."""
     rewritten, before = 0, None
     unreadable: dict[str, str] = {}
     while page := store.patiently(store.find, Query(before=before, limit=PAGE), 0.0):

@@ -51,18 +51,17 @@ class StepRecord:
 
 
 def _keys(call: Call, uid: str) -> list[Key]:
-    names = {FORWARD: "name", COMPENSATE: "compensation", CONFIRM: "confirm"}
-    return [
-        Key(call.intent.get(role) or call.name, events.idempotency_key(uid, index, direction, generation))
-        for direction, role in names.items()
-        if direction is FORWARD or call.attempts[direction]
-        for index in [call.first_index if direction is FORWARD else call.index]
-        for generation in range(call.key_generation[direction] + 1)
-    ]
+    keys = []
+    for direction, role in ((FORWARD, "name"), (COMPENSATE, "compensation"), (CONFIRM, "confirm")):
+        if direction is FORWARD or call.attempts[direction]:
+            function = call.intent.get(role) or call.name
+            generations = range(call.key_generation[direction] + 1)
+            keys += [Key(function, call.key(uid, direction, generation)) for generation in generations]
+    return keys
 
 
 def _branch(path: object) -> str:
-    """`core.trail` counts from 0, and people from 1. A damaged record may hold anything here."""
+    """A branch's name for people, who count from 1. A damaged record may hold anything here."""
     levels = [level.split(".") for level in str(path).split("/")[1:]]
     return " / ".join(".".join(str(int(n) + 1) if n.isdecimal() else n for n in level) for level in levels)
 

@@ -12,10 +12,10 @@ from sagadsl.core import events
 from sagadsl.core.status import Status
 from sagadsl.core.trail import MAIN
 from sagadsl.ops import wording
+from sagadsl.ops.audit import Entry
 from sagadsl.ops.flows import Wait
 from sagadsl.ops.records import Record
 from sagadsl.ops.steps import StepRecord
-from sagadsl.ops.trail import Entry
 
 
 class Ending(StrEnum):
@@ -43,7 +43,7 @@ _RETURNS: dict[str | None, Ending] = {
     events.COMPENSATE: Ending.UNDONE,
     events.CONFIRM: Ending.CONFIRMED,
 }
-_TURNS = {
+_TURNING_POINTS = {
     Status.COMPENSATING: "Rollback began",
     Status.COMPLETING: "Decided to complete",
     Status.PAUSED: "Paused",
@@ -133,7 +133,7 @@ def _turning_point(record: Record, entry: Entry, previous: Entry | None) -> str 
         if to == Status.RUNNING and not record.is_flow:  # A flow's waits have rows of their own.
             was_queued = any(earlier.details.get("to") == Status.QUEUED for earlier in record.history)
             return "Taken by a worker" if was_queued else "Resumed"
-        return next((text for status, text in _TURNS.items() if status == to), None)
+        return next((text for status, text in _TURNING_POINTS.items() if status == to), None)
     return None
 
 
@@ -144,7 +144,7 @@ def rows(record: Record) -> list[Row]:
     latest: dict[tuple[int, str | None], Row] = {}
     branches: dict[int, str] = {}
     unanswered: list[Attempt] = []  # since the present owner took over
-    last_turn, awaits_message = -1, False
+    last_turning_point, awaits_message = -1, False
     for position, entry in enumerate(record.history):
         name = _turning_point(record, entry, record.history[position - 1] if position else None)
         if entry.kind == events.WAITING:
@@ -153,7 +153,7 @@ def rows(record: Record) -> list[Row]:
             name = name or "No message came in time"
         if name:
             found.append(Row(name, position, by_operator=is_deed(entry)))
-            last_turn = position
+            last_turning_point = position
         if entry.kind in (events.CLAIMED, events.RELEASED):
             for attempt in unanswered:
                 attempt.cut_off_after = position - 1
@@ -164,7 +164,7 @@ def rows(record: Record) -> list[Row]:
         branch = branches.setdefault(step.index, entry.details.get("branch", MAIN))
         if entry.kind == events.STARTED:
             # Attempts after a turning point start a new row, so that the rows read in order.
-            if series not in latest or latest[series].first < last_turn:
+            if series not in latest or latest[series].first < last_turning_point:
                 where = branch if entry.direction == events.FORWARD else MAIN
                 function = wording.function(step, entry.direction)
                 latest[series] = Row(function, position, step, entry.direction, where)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from sagadsl.core import attention, events
 from sagadsl.core.standing import Outcome, Standing
 from sagadsl.core.status import FAILED, SUBMITTED, Status
+from sagadsl.ops.audit import time_in_words, wait_in_words
 from sagadsl.ops.records import Record
 from sagadsl.ops.steps import StepRecord
-from sagadsl.ops.trail import time_in_words, wait_in_words
 
 MOST_NAMED = 10
 STANDING = {
@@ -65,12 +65,12 @@ def titles(steps: Sequence[StepRecord]) -> str:
 
 
 def title(record: Record, index: int, name: str) -> str:
-    """A damaged record has no steps to look it up in."""
+    """What a call is called. A damaged record has no steps to look it up in, so then it is `name`."""
     return record.steps[index].title if index < len(record.steps) else name
 
 
 def state(record: Record, step: StepRecord) -> str:
-    """A step's `state` goes by the store, which names an owner until recovery has noticed its death."""
+    """A step's state. Unlike `step.state`, this allows for an owner whose death recovery has not seen."""
     if step.state == "running" and record.is_abandoned:
         return "unknown" if step.effect else "interrupted"
     return step.state

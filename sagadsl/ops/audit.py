@@ -14,7 +14,7 @@ _LAST_SECOND = datetime.max.replace(microsecond=0, tzinfo=UTC).timestamp()
 
 
 def moment(seconds: float) -> datetime:
-    """A flow may wait for longer than a datetime can say."""
+    """A Unix time as a datetime, cut to the range that one can hold. A flow may wait for longer."""
     return _EPOCH + timedelta(seconds=min(max(seconds, 0), _LAST_SECOND))
 
 
@@ -23,7 +23,7 @@ def time_in_words(at: datetime) -> str:
 
 
 def wait_in_words(names: object, until: object) -> str:
-    """This goes after "waits". A damaged record may hold anything in a wait's facts."""
+    """The words that follow "waits". A damaged record may hold anything in a wait's facts."""
     end = f"until {time_in_words(until)}" if isinstance(until, datetime) else "with no time limit"
     return f"for {' or '.join(map(repr, names))} {end}" if names and isinstance(names, list) else end
 
@@ -115,7 +115,7 @@ EXPLAINED = (
 
 
 def _length(seconds: object) -> str:
-    """A damaged record may hold anything here."""
+    """A length of time in words, or "" if a damaged record holds something else."""
     if not isinstance(seconds, int | float) or not 0 < seconds < timedelta.max.total_seconds():
         return ""
     return f"{seconds:.3g} s" if seconds < 60 else str(timedelta(seconds=round(seconds)))
@@ -130,6 +130,7 @@ def details_of(event: StoredEvent) -> dict[str, Any]:
 
 
 def _lets_go(kind: str, details: dict[str, Any]) -> bool:
+    """Whether the owner leaves the transaction of its own accord with this event."""
     if kind == events.STATUS:
         return details.get("to") in [status for status in Status if status not in ACTIVE]
     return kind == events.RELEASED and "dead" not in details

@@ -2,7 +2,8 @@
 
 from sagadsl.core import actions
 from sagadsl.core.actions import Action
-from sagadsl.ops.actions import act, refuse_here, signed
+from sagadsl.ops.acting import act, refuse_here
+from sagadsl.ops.actions import signed
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record
 from sagadsl.ops.scrubbing import scrub

@@ -310,7 +310,7 @@ class Runner(Owner, Rules):
     def set_flow_result(self, value: Any) -> None:
         if self.journal is not None:
             value = codec.encode(
-                value, f"The result of the flow of {self.name}", Role.RESULT, self.instances.holder
+                value, f"The result of the flow of {self.name}", Role.ANSWER, self.instances.holder
             )
         self.flow_result = value
 

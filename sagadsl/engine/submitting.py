@@ -106,7 +106,7 @@ async def send(
     signals.refuse_handler_above_the_library("saga.send()")
     id, name = label(id, "A transaction's id"), label(name, "A message's name")
     checked_key = None if key is None else label(key, "A message's key")
-    text = codec.encode(value, f"The message {name!r}", Role.ARGUMENT)
+    text = codec.encode(value, f"The message {name!r}", Role.ANSWER)
     store = settings.active().open_store(location)
     envelope = Envelope(id, name, checked_key, text, new_token())
     delivery, status = await runtime.offload(store.patiently, store.send, envelope)

@@ -125,7 +125,7 @@ def send(
     signals.refuse_handler_above_the_library("ops.send()")
     facts = signed(reason, actor) | {"name": label(name, "A message's name")}
     key = None if key is None else label(key, "A message's key")
-    codec.encode(value, f"The message {name!r}", Role.ARGUMENT)  # A bad value must leave no note.
+    codec.encode(value, f"The message {name!r}", Role.ANSWER)  # A bad value must leave no note.
     opened = open_store(store)
     record = get(id, store=opened)
     if key is not None and any(message.key == key for message in record.messages):

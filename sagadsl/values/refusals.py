@@ -20,6 +20,7 @@ class Role(Enum):
 
     ARGUMENT = "argument"
     RESULT = "result"
+    ANSWER = "answer"  # what a flow returns, or is sent
     STATE = "state"
 
 
@@ -65,6 +66,8 @@ def refusal(value: object, role: Role) -> Refused:
             "Keep the part that the undo needs with @step(record=...), or teach the store the class with "
             "sagadsl.register_type().",
         )
+    if role is Role.ANSWER:
+        return Refused(what, "Use plain data, or teach the store the class with sagadsl.register_type().")
     if _CONTEXT_CLASSES.search(cls.__name__):
         return Refused(
             what, "It ends with its request, before an undo may run. Pass the values that the step needs."

@@ -340,3 +340,9 @@ def test_a_failed_flow_holds_no_resource_even_before_the_garbage_collector_comes
     assert work().status == "compensated"
     replacement = threading.Event()
     assert sagadsl.resource("mailer", replacement) is replacement
+
+
+def test_a_result_that_cannot_be_stored_gets_advice_that_fits_a_flow():
+    deploy(lambda job: threading.Lock())
+    with pytest.raises(sagadsl.UnstorableValue, match="Use plain data"):
+        Job().run()

@@ -76,6 +76,8 @@ class Sweep:
     """
 
     stopping = False
+    _due_by = 0.0  # the time of the latest look, by the store's clock
+    _has_freed_keys = False  # whether a transaction with a lock has ended since then
 
     def __init__(self, store: Location | None, quarantine: Quarantine | None = None) -> None:
         self.settings = settings.active()
@@ -115,12 +117,13 @@ class Sweep:
     def _look_again(self, *piles: Pile) -> None:
         until = self.patiently(self.store.now)
         with self._lock:
+            self._due_by = until
             for pile in piles:
                 pile.look_again(until)
 
     def wants(self, header: Header) -> bool:
         """Whether a lane should take this transaction."""
-        return header.id not in self._in_hand
+        return header.id not in self._in_hand and header.id not in self.report.skipped
 
     def has_room_for(self, pile: Pile) -> bool:
         return True
@@ -131,6 +134,9 @@ class Sweep:
             self.last_look = now = time.monotonic()
             while self._postponed:
                 heapq.heappush(self._later, self._postponed.popleft())
+            if self._has_freed_keys:  # Those that were in line for them have been passed over.
+                self._has_freed_keys = False
+                self._submitted.look_again(self._due_by)
             while (found := self._candidate(now)) is not None:
                 header = found.header
                 pile = self._submitted if header.status in SUBMITTED else self._owed
@@ -209,6 +215,8 @@ class Sweep:
             return
         finally:
             self._quarantine.leave(header.id)
+        if status in FINISHED and takeover.has_keys:
+            self._has_freed_keys = True
         if status in FINISHED or status in FAILED:
             self.ended(header.id, status in FINISHED)
         elif status is Status.SUSPENDED:

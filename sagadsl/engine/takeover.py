@@ -91,6 +91,10 @@ class Takeover:
         return math.inf if due_in is None else due_in
 
     @property
+    def has_keys(self) -> bool:
+        return "lock" in self._runner.history.opening
+
+    @property
     def waits_for_a_message(self) -> bool:
         return "names" in (self._runner.history.wait or ())
 

@@ -65,8 +65,14 @@ def test_submitted_ones_wait_in_order_and_callers_do_not_overtake_them(store):
         if released:
             saga.send(released, "go")
         recover()
-        recover()
         assert world.ledger == started
+
+
+async def test_one_recovery_works_off_a_whole_line(store, mode):
+    deploy(lambda job: job.do(f"n{job.size}"))
+    ids = [Job(size).submit(lock="a").id for size in range(5)]
+    assert (await mode.recover()).recovered == ids
+    assert world.ledger == ["n0", "n1", "n2", "n3", "n4"]
 
 
 def test_one_that_is_undone_or_runs_out_of_time_leaves_the_line(store):

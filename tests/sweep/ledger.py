@@ -189,6 +189,8 @@ class Ledger:
             dropped = when("drop", one)
             self.require(dropped is None or dropped > began, f"{other} started before {one} was undone")
             at_the_end = (when("end") or len(self.lines)) < undo
+            if dropped is not None and when("cancel"):  # Its own undo may have begun before the request.
+                at_the_end = False
             if (at_the_end or self.lanes.get(one) == self.lanes.get(other)) and when("try undo", other):
                 self.require(
                     (when("undo", other) or len(self.lines)) < undo, f"{one} is undone before {other}"

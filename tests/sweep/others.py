@@ -1,16 +1,30 @@
 """What others do to a transaction from outside: cancel it, ask for its key, and repeat its request."""
 
 import contextvars
+from dataclasses import dataclass, fields
 
 from sagadsl import ActionRefused, ops
+from sagadsl.testing.faults import _Confined
 from tests.sweep.ledger import FAILED, GOOD
 
 UNDECIDED = ("queued", "running", "suspended")
 
 
-def outside(function):
-    """A fault point can lie inside the transaction's own context."""
-    return lambda *arguments: contextvars.Context().run(function, *arguments)
+_is_an_operator = contextvars.ContextVar("is_an_operator", default=False)
+
+
+@dataclass(frozen=True)
+class BesideAnOperator(_Confined):
+    """A simulated process's settings are in force everywhere. The operator keeps a connection of its own."""
+
+    @classmethod
+    def like(cls, settings):
+        return cls(
+            **{option.name: getattr(settings, option.name) for option in fields(settings) if option.init}
+        )
+
+    def open_store(self, location=None):
+        return location if _is_an_operator.get() else super().open_store(location)
 
 
 class Others:
@@ -19,8 +33,11 @@ class Others:
     def __init__(self, store, program, ledger, id):
         self._store, self._program, self._ledger, self._id = store, program, ledger, id
 
-    @outside
     def cancel(self):
+        contextvars.Context().run(self._cancel)  # A fault point can lie inside the transaction's context.
+
+    def _cancel(self):
+        _is_an_operator.set(True)
         header = self._store.header(self._id)
         if header is None or header.status not in UNDECIDED:
             return
@@ -31,6 +48,7 @@ class Others:
         # Another thread may have completed it since the header was read. Its caller was then told so.
         if any(event.facts().get("to") == "completed" for event in self._store.load(self._id).events):
             self._ledger.note("operator")
+        self._ledger.note("cancel")
         self.has_cancelled = True
 
     def _can_take_the_key(self):

@@ -16,7 +16,7 @@ from sagadsl.store.records import from_lines
 from sagadsl.testing.faults import Died, Fault, Process
 from tests.sweep.flows import FAILURES, FlowCaller, Surroundings
 from tests.sweep.ledger import Ending, Ledger
-from tests.sweep.others import Others
+from tests.sweep.others import BesideAnOperator, Others
 from tests.sweep.programs import FLOWS, LEDGERS, Caller, Together
 
 EXPECTED = (Died, SagaError, *FAILURES)
@@ -73,6 +73,7 @@ class SimulatedProcess(Process):
     def __init__(self, simulation):
         settings = Settings(lease=600, on_alert=simulation.alerts.append, waiting=simulation.surroundings)
         super().__init__(simulation.place.location, settings)
+        self.settings = BesideAnOperator.like(self.settings)
         simulation.surroundings.join(self.store)
         self.simulation = simulation
         self.loses_unflushed = simulation.cuts_power

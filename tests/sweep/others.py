@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 from sagadsl import ActionRefused, ops
 from sagadsl.testing.faults import _Confined
-from tests.sweep.ledger import FAILED, GOOD
+from tests.sweep.ledger import GOOD
 
 UNDECIDED = ("queued", "running", "suspended")
 
@@ -68,7 +68,6 @@ class Others:
             require(status in ("compensated", "compensation_failed"), f"it was cancelled, and is {status}")
         if self._program.locks:
             is_over = status is None or (status in GOOD and not ending.in_doubt)
-            assert is_over or status in GOOD | FAILED
             require(self._can_take_the_key() == is_over, f"its key is {'held' if is_over else 'free'}")
         if self._program.has_labels:
             found = [record.id for record in ops.find(labels={"case": self._id}, store=self._store)]

@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from enum import Enum
 from pathlib import Path
+from unittest.mock import patch
 
 import sagadsl
 from sagadsl import ActionRefused, SagaError, StoreUnavailable, ops
-from sagadsl.engine.hand_off import release_waiting
+from sagadsl.engine import hand_off
 from sagadsl.engine.settings import Settings, using
 from sagadsl.store.location import new_store
 from sagadsl.store.records import from_lines
@@ -100,6 +101,8 @@ class SimulatedProcess(Process):
     def _fault(self, *point):
         # What a woken owner lands and then dies with, only a barrier on the other side can stop.
         blow = None if self.woke else self.simulation.blow_at(point)
+        if blow is Blow.OUTAGE_AFTER and self.loses_unflushed and not point[-1]:
+            blow = Blow.OUTAGE_BEFORE  # Its sender would look for the row, which is held back here.
         self._doomed |= blow is not None and blow.fault in (Fault.DIE_BEFORE, Fault.DIE_AFTER)
         if blow is Blow.FREEZE and not self._doomed:
             self.woke = True
@@ -130,7 +133,9 @@ class Simulation:
         self._processes = []
         self._lock = threading.Lock()
         try:
-            self._play()
+            # `_play` does that thread's work, so that no fault strikes between two processes' turns.
+            with patch.object(hand_off._Backlog, "keep_trying", lambda backlog: None):
+                self._play()
             self.ending = self._read_the_ending()
             self.others.judge(self.ending)
             if program.joins and self.ending.status:
@@ -162,7 +167,8 @@ class Simulation:
         with ThreadPoolExecutor(1) as thread:
             thread.submit(self._in, self._start(), self.mode.drive, self.mode.recover()).result()
         self.ledger.note("wake")
-        return True
+        # An operator's request may have taken the place of the row that would have replaced it.
+        return self.place.onlooker.header(self.id).owner != header.owner
 
     def _start(self):
         self._processes.append(SimulatedProcess(self))
@@ -186,8 +192,8 @@ class Simulation:
         caller, process = self.caller, self._start()
         self._in(process, mode.drive, caller.next_block())
         for _ in range(20 + len(program.nodes)):
-            for _ in self.blows:  # each could fail one try of the thread that does this in the background
-                release_waiting(process.store)
+            for _ in self.blows:  # each could fail one try
+                hand_off.release_waiting(process.store)
             header = self.place.onlooker.header(self.id)
             if process.dead or process.woke:
                 self._note_the_wreck(process)
@@ -224,7 +230,7 @@ class Simulation:
     def _repeat_the_request(self):
         """This comes after the last fault point."""
         attempts, answers, points, blows = self.ledger.attempts, [], self.points, self.blows
-        self.points, self.blows = [], {}
+        self.points, self.blows, self.cuts_power = [], {}, False
         self._in(self._start(), lambda: answers.append(self.mode.drive(self.caller.run()).status))
         self.points, self.blows = points, blows
         expected = ["completed"] if self.ending.status == "completed" else []

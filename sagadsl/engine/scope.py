@@ -147,6 +147,10 @@ class Scope(Place):
         """Whether a savepoint's end may undo its failed parts. In a flow, that may have to wait."""
         return True
 
+    def may_pass_failed_parts(self, runtime: Runtime) -> bool:
+        """Whether a step may start although parts wait to be undone. Call this under the lock."""
+        return False
+
     def join_parent(self, terms: Terms | None) -> None:
         assert self.parent is not None
         self.is_around_a_scripted_step = terms is not None
@@ -350,7 +354,7 @@ class Scope(Place):
         with runner.lock:
             if (obstacle := active.bounds.obstacle()) is not None:
                 raise obstacle
-            if self.partial_rollback.waiting:
+            if self.partial_rollback.waiting and not self.may_pass_failed_parts(runtime):
                 return None
             slot = 0 if instance is None else runner.instances.save(instance)
             call = None if terms is None else terms.unfinished

@@ -182,7 +182,13 @@ class Simulation:
                 if group.split(EXPECTED)[1]:
                     raise
             except EXPECTED as error:
-                self.ledger.require(not isinstance(error, sagadsl.UsageError), f"the caller got {error!r}")
+                self.ledger.require(not self._is_refused_unfairly(error), f"the caller got {error!r}")
+
+    def _is_refused_unfairly(self, error):
+        """A sync step on the loop cannot wait while another task undoes a failure of its own branch."""
+        if self.mode.is_async and self.program.sync_steps and "cannot start before" in str(error):
+            return False
+        return isinstance(error, sagadsl.UsageError)
 
     def _stored(self):
         return self.place.onlooker.load(self.id)

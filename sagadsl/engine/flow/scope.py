@@ -158,6 +158,15 @@ class FlowScope(Scope):
         await replay.go_live(runtime, "a rollback")
         return True
 
+    def may_pass_failed_parts(self, runtime: Runtime) -> bool:
+        """A sync step on the event loop cannot wait for an undo. It need not wait for another branch's, since
+        it might as well have been in flight when that branch failed.
+        """
+        if not runtime.blocks or not self.partial_rollback.needs_loop(self.on_loop()):
+            return False
+        calls = (call for part in self.partial_rollback.waiting for call in part.calls)
+        return all(trail.run_side_by_side(self.branch.name, trail.branch_of(call)) for call in calls)
+
     async def undo_failed_parts(self, runtime: Runtime) -> None:
         """Call this before a wait, once the flow is live."""
         if self.partial_rollback.waiting:

@@ -346,3 +346,56 @@ def test_a_result_that_cannot_be_stored_gets_advice_that_fits_a_flow():
     deploy(lambda job: threading.Lock())
     with pytest.raises(sagadsl.UnstorableValue, match="Use plain data"):
         Job().run()
+
+
+@saga
+class SlowToUndo(Saga):
+    @step
+    async def book(self):
+        world.act("book")
+
+    @book.compensate
+    async def cancel(self):
+        world.undo_has_begun.set()
+        await world.undo_may_end.wait()
+        world.act("-book")
+
+    @step(rejects=LookupError)
+    def note(self, name):
+        world.act(name)
+
+    @note.compensate(tolerant=True)
+    def erase(self, name, result=None):
+        world.act(f"-{name}")
+
+    async def change_our_mind(self):
+        with suppress(Rejected):
+            async with saga.transaction():
+                await self.book()
+                refuse()
+
+    async def note_during_the_undo(self):
+        await world.undo_has_begun.wait()
+        try:
+            with suppress(TimeoutError):
+                self.note("first")
+            self.note("second")
+        finally:
+            world.undo_may_end.set()
+
+    @flow
+    async def main(self):
+        world.undo_has_begun, world.undo_may_end = asyncio.Event(), asyncio.Event()
+        await flow.parallel_async(self.change_our_mind, self.note_during_the_undo)
+
+
+async def test_a_sync_step_starts_while_another_branch_is_being_undone():
+    assert (await SlowToUndo().run_async()).status == "completed"
+    assert world.ledger == ["book", "first", "second", "-book"]
+
+
+async def test_a_sync_step_never_starts_before_a_failure_of_its_own_branch_is_undone():
+    world.faults["first"] = [TimeoutError()]
+    with pytest.raises(UsageError, match="Make the step async"):
+        await SlowToUndo().run_async()
+    assert sorted(world.ledger) == ["-book", "-first", "book"]

@@ -8,6 +8,7 @@ import math
 import re
 import time
 from datetime import date, datetime, timedelta, tzinfo
+from functools import lru_cache
 
 from sagadsl.core.errors import UsageError
 
@@ -62,6 +63,7 @@ def optional_seconds(value: Duration | None, option: str) -> float | None:
     return None if value is None else seconds(value, option)
 
 
+@lru_cache(256)  # A flow that polls reads the same text once for each round, in every replay.
 def _length(text: str, option: str) -> float:
     """Return the seconds that the text stands for, or NaN if it is no length of time."""
     if re.fullmatch(_NUMBER, text):

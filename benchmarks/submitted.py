@@ -110,7 +110,7 @@ def behind_a_backlog(location, count, lock=None):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.submitted", description=__doc__)
-    parser.add_argument("--sagas", type=int, default=1_000)
+    parser.add_argument("--sagas", type=int, default=3_000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--backlog", type=int, default=100_000)
     options = parser.parse_args()

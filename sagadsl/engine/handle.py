@@ -56,13 +56,14 @@ class Handle(Generic[R_co]):
 
     async def _wait(self, runtime: Runtime, timeout: Duration | None) -> Outcome:
         refuse_in_flow("Handle.result()")
-        [stored] = await runtime.offload(
-            self._store.load_many, [await self._wait_until_over(runtime, timeout)]
-        )
+        patience = None if timeout is None else seconds(timeout, "timeout", zero=True)
+        if (stored := await runtime.offload(self._store.load_if_over, self.id)) is None:
+            header = await self._wait_until_over(runtime, patience)
+            [stored] = await runtime.offload(self._store.load_many, [header])
         return outcome_of(self.id, stored.replay())
 
-    async def _wait_until_over(self, runtime: Runtime, timeout: Duration | None) -> Header:
-        deadline = math.inf if timeout is None else time.monotonic() + seconds(timeout, "timeout", zero=True)
+    async def _wait_until_over(self, runtime: Runtime, timeout: float | None) -> Header:
+        deadline = math.inf if timeout is None else time.monotonic() + timeout
         pause, has_given_up = FIRST_LOOK, False
         while (header := await runtime.offload(require_header, self._store, self.id)).status not in OVER:
             if has_given_up:

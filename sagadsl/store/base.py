@@ -231,6 +231,10 @@ class Store(ABC):
         return None
 
     @abstractmethod
+    def load_if_over(self, id: str) -> Stored | None:
+        """Like `load`, in one round trip, but None unless it has ended or waits for an operator."""
+
+    @abstractmethod
     def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
         """Accept a message and wake its flow, or say why not. Also return the transaction's status.
 

@@ -13,7 +13,7 @@ from typing import Any
 from sagadsl.core import attention, events
 from sagadsl.core.errors import OldFormat, StoreUnavailable
 from sagadsl.core.events import Event
-from sagadsl.core.status import ACTIVE, COMPLETED, UNFINISHED, Status
+from sagadsl.core.status import ACTIVE, COMPLETED, OVER, UNFINISHED, Status
 from sagadsl.core.text import printable, to_json
 from sagadsl.store import sealing
 from sagadsl.store.base import Store
@@ -23,6 +23,7 @@ from sagadsl.values import encryption
 
 ORPHAN_PAGE = 500
 COPIED = "The store is a copy, so this may have finished in the original."
+_OF_A_HEADER = "uid, id, saga, status, owner, due, held, created, since, messages"
 
 
 class Life(Enum):
@@ -59,6 +60,11 @@ def obstacle_query(in_the_way: str) -> str:
                FROM (SELECT CAST(? AS text) AS key, CAST(? AS text) AS uid,
                             CAST(? AS double precision) AS now) asked
                LEFT JOIN saga_keys mine ON mine.uid = asked.uid AND mine.key = asked.key"""
+
+
+def _header(row: Sequence[Any]) -> Header:
+    """The row has the columns of `_OF_A_HEADER`, and then the three that describe the end of the log."""
+    return Header._make((*row[:3], Status(row[3]), *row[4:9], row[9] is not None, *row[10:]))
 
 
 class SqlStore(Store):
@@ -129,8 +135,7 @@ class SqlStore(Store):
     ) -> list[Header]:
         """`choose` is an order that only decides which come within the limit."""
         rows = self._read(
-            f"""SELECT uid, id, saga, status, owner, due, held, created, since, messages,
-                       coalesce(seq, 0), coalesce(writer, ''),
+            f"""SELECT {_OF_A_HEADER}, coalesce(seq, 0), coalesce(writer, ''),
                        CASE WHEN owner IS NULL THEN updated ELSE coalesce(at, updated) END
                 FROM (SELECT * FROM saga_transactions t WHERE {condition} {choose or order} LIMIT ?) page
                 LEFT JOIN (SELECT uid AS log, seq, writer, at FROM saga_log) l ON log = uid
@@ -139,9 +144,7 @@ class SqlStore(Store):
             *parameters,
             limit,
         )
-        return [
-            Header._make((*row[:3], Status(row[3]), *row[4:9], row[9] is not None, *row[10:])) for row in rows
-        ]
+        return [_header(row) for row in rows]
 
     def header(self, id: str) -> Header | None:
         return next(iter(self._headers("id = ?", id)), None)
@@ -163,6 +166,18 @@ class SqlStore(Store):
             sealing.read_log(self.keys, header, [row for row in rows[header.uid] if row[0] <= header.version])
             for header in headers
         ]
+
+    def load_if_over(self, id: str) -> Stored | None:
+        rows = self._read(
+            f"""SELECT {_OF_A_HEADER}, seq, writer, updated, events, at
+                FROM saga_transactions JOIN saga_log USING (uid)
+                WHERE id = ? AND {has_status(OVER)} ORDER BY seq""",
+            id,
+        )
+        if not rows:
+            return None
+        log = [(seq, str(text), at) for *_, seq, _, _, text, at in rows]
+        return sealing.read_log(self.keys, _header(rows[-1][:-2]), log)
 
     def rows_after(self, header: Header) -> tuple[Header, list[StoredEvent]]:
         sql = "SELECT seq, writer, events, at FROM saga_log WHERE uid = ? AND seq > ? ORDER BY seq"

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sagadsl.core.errors import UsageError
+from sagadsl.core.imports import preload
 from sagadsl.core.signals import pass_on
 from sagadsl.core.times import Duration, seconds
 
@@ -65,7 +66,8 @@ def _wait_in(answer: Any) -> float | None:
     if isinstance(answer, str) and re.fullmatch(r"\s*\d+(\.\d+)?\s*", answer):
         return float(answer)
     if isinstance(answer, str) and answer.rstrip().endswith("GMT"):
-        from email.utils import parsedate_to_datetime  # It is slow to import, and rarely needed.
+        preload("email.utils")  # It is slow to import, and rarely needed.
+        from email.utils import parsedate_to_datetime
 
         return max(0.0, parsedate_to_datetime(answer).timestamp() - time.time())
     return None if answer is None else seconds(answer, "backoff's answer", zero=True)

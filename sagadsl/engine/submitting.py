@@ -5,6 +5,7 @@ from typing import Any
 from sagadsl.core import events, signals
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import DuplicateTransaction, NotReceiving, UnknownTransaction, UsageError
+from sagadsl.core.imports import preload
 from sagadsl.core.options import label
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
@@ -74,6 +75,7 @@ async def _write_through(runtime: Runtime, runner: Runner, joins: bool, connecti
             f"SQLite file {store.name}. Name one with configure(store=), or submit after the commit."
         )
     # These need psycopg, which is there if the store is PostgreSQL's.
+    preload("sagadsl.store.postgres.borrowed")
     from sagadsl.store.postgres.borrowed import Borrowed
     from sagadsl.store.postgres.store import PostgresStore
 

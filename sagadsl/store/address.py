@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from sagadsl.core.errors import UsageError
+from sagadsl.core.imports import preload
 from sagadsl.core.text import QUOTES
 
 # A SQLite file, or the parameters of a PostgreSQL store.
@@ -106,6 +107,7 @@ def _file(text: str, *, certain: bool) -> Path:
 
 
 def _postgres(text: str) -> dict[str, str]:
+    preload("sagadsl.store.postgres.url", "sagadsl.store.postgres.store")
     try:
         from sagadsl.store.postgres.url import connection_parameters
     except ImportError as error:

@@ -16,6 +16,7 @@ from functools import lru_cache
 from typing import Any, Final
 
 from sagadsl.core.errors import Unloadable, UsageError
+from sagadsl.core.imports import preload
 from sagadsl.core.text import QUOTES, printable, type_name
 
 VARIABLE: Final = "SAGADSL_KEYS"
@@ -39,6 +40,12 @@ class Keys:
     """The first key seals, and all of them open. Nothing shows more of a key than its id."""
 
     def __init__(self, secrets: Sequence[bytes]) -> None:
+        preload(
+            "cryptography.exceptions",
+            "cryptography.hazmat.primitives.ciphers.aead",
+            "cryptography.hazmat.primitives.hashes",
+            "cryptography.hazmat.primitives.kdf.hkdf",
+        )
         from cryptography.exceptions import InvalidTag
         from cryptography.hazmat.primitives.ciphers.aead import AESSIV
         from cryptography.hazmat.primitives.hashes import SHA256

@@ -14,7 +14,7 @@ from sagadsl.store.base import DEFAULT_LEASE
 from sagadsl.store.migration.scripts import STILL_AT_WORK, sqlite_statements
 from sagadsl.store.records import FORMAT
 from sagadsl.store.sql import Life, has_status
-from sagadsl.store.sqlite.connection import Connection, schema
+from sagadsl.store.sqlite.connection import SCHEMA, Connection
 
 PATIENCE = 600.0  # seconds to wait for the turn to write, which a rival holds for its whole migration
 
@@ -80,7 +80,7 @@ def _convert(file: _File, connection: sqlite3.Connection) -> int | None:
     owners = f"SELECT DISTINCT owner FROM saga_transactions WHERE {has_status(ACTIVE)} AND owner <> ''"
     if any(file.locks.life(str(owner)) is Life.ALIVE for (owner,) in connection.execute(owners).fetchall()):
         raise _refusal(file.path, "migrated", STILL_AT_WORK)
-    for statement in sqlite_statements(schema()):
+    for statement in sqlite_statements(SCHEMA):
         connection.execute(statement)
     connection.execute("INSERT INTO saga_identity (inode) VALUES (?)", (str(file.path.stat().st_ino),))
     connection.execute(f"PRAGMA user_version = {FORMAT}")

@@ -9,6 +9,7 @@ from importlib import resources
 
 USUAL = "sagadsl"
 LONGEST_NAME = 63 - len(f"{USUAL}_")  # in bytes; PostgreSQL would cut a longer one short without an error
+_SCRIPT = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
 
 # This tells a store from every other, even from a clone on a twin of its server.
 FINGERPRINT = """SELECT concat_ws(' ', {schema}.saga_identity(tableoid, CAST(xmin AS text)),
@@ -29,5 +30,4 @@ def identifier(name: str) -> str:
 
 
 def postgres_schema(name: str = USUAL) -> str:
-    script = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
-    return identifier(name).join(re.split(rf"\b{USUAL}\b", script))
+    return identifier(name).join(re.split(rf"\b{USUAL}\b", _SCRIPT))

@@ -30,6 +30,7 @@ Work = Callable[[sqlite3.Connection], T]
 APPLICATION_ID = 0x53414741  # "SAGA"
 OLDEST_SQLITE = (3, 24)  # the first with ON CONFLICT
 WAL_LIMIT = 8 * 1024 * 1024  # bytes to which the WAL shrinks after a long reader or a large write
+SCHEMA = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
 
 _NOT_A_STORE = "the file is not a sagadsl store. Choose another path; the file was not changed"
 _FULL = "the disk is full. Free some space"
@@ -53,10 +54,6 @@ def _inode(path: str) -> int:
         return os.stat(path).st_ino
     except FileNotFoundError:
         return 0
-
-
-def schema() -> str:
-    return resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
 
 
 class Connection:
@@ -284,7 +281,7 @@ class Connection:
             raise self._unavailable("its file system does not support SQLite's WAL mode. Use a local disk")
         if empty:
             connection.executescript(
-                f"""BEGIN IMMEDIATE; {schema()}
+                f"""BEGIN IMMEDIATE; {SCHEMA}
                     INSERT INTO saga_identity (inode) VALUES ('{self._inode}');
                     PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;"""
             )

@@ -21,7 +21,7 @@ from sagadsl.store.journal import new_token
 from sagadsl.store.records import FORMAT, Beginning, Delivery, Envelope, Header, Position, Write
 from sagadsl.store.sql import Life, SqlStore, marks
 from sagadsl.store.sqlite import messages, writes
-from sagadsl.store.sqlite.connection import schema
+from sagadsl.store.sqlite.connection import SCHEMA
 from sagadsl.store.sqlite.store import SqliteStore
 
 Command = dict[str, Any]  # with its verb, and a token by which a repeat of it is known
@@ -82,7 +82,7 @@ class Replica(SqliteStore):
         SqlStore.__init__(self)  # It has no file.
         self._lock = threading.RLock()
         self._connection = _connect()
-        self._connection.executescript(schema())
+        self._connection.executescript(SCHEMA)
         # An operator's record reads its steps when they are first used, so this outlasts `close`.
         weakref.finalize(self, self._connection.close)
 

@@ -264,6 +264,7 @@ class Chaos:
         if self.faults.total() < self.options.faults or len(self.begun) < self.options.transactions:
             self.failures.append("The time was up before the run had reached its size.")
         self.roles.remove("producer")
+        self.deadline = time.monotonic() + 180  # A producer that takes longer to stop is hung.
         self.until(lambda: all(p.role != "producer" for p in self.processes), "the producers to stop")
         settled_by = time.monotonic() + 30
         self.deadline = settled_by + 60

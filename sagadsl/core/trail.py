@@ -49,14 +49,6 @@ def ancestors(branch: str) -> Iterator[str]:
         yield branch
 
 
-def run_side_by_side(branch: str, other: str) -> bool:
-    """Whether they are, or lie inside, two branches of one flow.parallel."""
-    for ours, theirs in zip(branch.split("/"), other.split("/"), strict=False):
-        if ours != theirs:
-            return ours.partition(".")[0] == theirs.partition(".")[0]
-    return False
-
-
 def describe(entry: Entry) -> str:
     if isinstance(entry, Call):
         return f"the step {entry.name}"

@@ -165,7 +165,7 @@ class FlowScope(Scope):
         if not runtime.blocks or not self.partial_rollback.needs_loop(self.on_loop()):
             return False
         calls = (call for part in self.partial_rollback.waiting for call in part.calls)
-        return all(trail.run_side_by_side(self.branch.name, trail.branch_of(call)) for call in calls)
+        return not any(trail.are_in_sequence(self.branch.name, trail.branch_of(call)) for call in calls)
 
     async def undo_failed_parts(self, runtime: Runtime) -> None:
         """Call this before a wait, once the flow is live."""

@@ -8,6 +8,7 @@ import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 
 import sagadsl
 from benchmarks.bulk import connection, copy
@@ -49,9 +50,9 @@ def rate(submit, wait, count):
     return count / (time.perf_counter() - began)
 
 
-def our_rate(location, count):
+def our_rate(location, count, **options):
     sagadsl.configure(store=location)
-    with Worker():
+    with Worker(**options):
         return rate(lambda _: Order().submit(), sagadsl.Handle.result, count)
 
 
@@ -111,7 +112,7 @@ def behind_a_backlog(location, count, lock=None):
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.submitted", description=__doc__)
     parser.add_argument("--sagas", type=int, default=3_000)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--backlog", type=int, default=100_000)
     options = parser.parse_args()
     logging.disable()
@@ -122,12 +123,15 @@ def main():
         def new():
             return postgres.url(postgres.new_database())
 
+        contenders = our_rate, partial(our_rate, concurrency=32), dbos_rate
         rounds = [
-            [in_new_process(contender, new(), options.sagas) for contender in (our_rate, dbos_rate)]
+            [in_new_process(contender, new(), options.sagas) for contender in contenders]
             for _ in range(options.rounds)
         ]
-        ours, dbos = map(statistics.median, zip(*rounds, strict=True))
-        print(f"Submitted and finished a second: {ours:,.0f}, against {dbos:,.0f} ({ours / dbos:.1f}x)")
+        usual, wide, dbos = map(statistics.median, zip(*rounds, strict=True))
+        print(f"Submitted and finished a second, by a DBOS queue with no limit on concurrency: {dbos:,.0f}")
+        print(f"  by a default worker: {usual:,.0f} ({usual / dbos:.1f}x)")
+        print(f"  with concurrency=32: {wide:,.0f} ({wide / dbos:.1f}x)")
         print(f"From submit() to the first step, with an idle worker: {start_delay(new()):.1f} ms")
         for count, lock in (options.backlog, None), (options.backlog // 10, "one key"):
             undone, other = behind_a_backlog(new(), count, lock)

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from sagadsl.core import events
@@ -134,6 +134,10 @@ def to_lines(new: Iterable[Event]) -> str:
     return "\n".join(lines)
 
 
+# This takes half the time of the named tuple's own constructor, and a long flow has thousands of events.
+_make_event = partial(tuple.__new__, StoredEvent)
+
+
 def from_lines(seq: int, text: str, at: float) -> Iterator[StoredEvent]:
     for line in text.split("\n"):
         try:
@@ -142,7 +146,7 @@ def from_lines(seq: int, text: str, at: float) -> Iterator[StoredEvent]:
         except ValueError:
             yield StoredEvent(seq, "damaged", None, None, None, None, at)
         else:
-            yield StoredEvent(seq, kind, index, direction or None, data or None, value or None, at)
+            yield _make_event((seq, kind, index, direction or None, data or None, value or None, at))
 
 
 class StoredState(NamedTuple):

@@ -1,4 +1,4 @@
-"""Measure sagadsl beside its peers and a bare log, and print the tables of docs/reference/performance.md.
+"""Measure sagadsl beside its peers and a bare log, and print the figures of docs/reference/performance.md.
 
 Every measurement has a new process and an empty store. A round takes each case once, so that a slow
 minute falls on all contenders alike, and each figure is the median of the rounds.

@@ -1,6 +1,7 @@
 """A server that is frozen for longer than the lease, callers that give up waiting, and a reset."""
 
 import asyncio
+import os
 import signal
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from datetime import timedelta
@@ -24,6 +25,7 @@ LEASE = 3
 @contextmanager
 def frozen(server):
     server.process.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, server.process.pid, os.WSTOPPED)  # Its threads stop one by one.
     try:
         yield
     finally:

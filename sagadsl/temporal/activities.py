@@ -95,7 +95,8 @@ class Activities:
             self._live.pop(key, None)
         had_effect = forward and attempt.step.effect and reply["ending"] in (events.RETURNED, events.FAILED)
         if await heart.deliver(reply) is False and had_effect:
-            await self._report_late(attempt, id)
+            # The SDK is about to cancel this activity, and nobody else knows of its effect.
+            await settings.active().awaiting.shield(self._report_late(attempt, id))
         return reply
 
     async def _attend(self, attempt: ActivityAttempt, heart: Heart, time_left: float | None) -> Reply:

@@ -17,6 +17,7 @@ import sagadsl
 from examples.trip_booking.providers import running
 from examples.trip_booking.trip import Trip
 from sagadsl import Rejected, current, register_type, resource, saga, step, temporal
+from sagadsl.temporal.heartbeats import Heart
 from sagadsl.values import codec
 from tests.support.servers import ROOT
 from tests.temporal import doomed
@@ -144,7 +145,18 @@ async def test_a_sync_step_that_outlasts_the_lease_does_not_look_dead(on_tempora
 
 
 @pytest.mark.slow
-async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put_in_doubt(on_temporal):
+async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put_in_doubt(
+    on_temporal, monkeypatch
+):
+    deliver = Heart.deliver
+
+    async def deliver_and_be_cancelled(heart, reply):
+        """The SDK cancels an activity that has timed out, and may do that while it is being reported."""
+        if (is_delivered := await deliver(heart, reply)) is False:
+            asyncio.current_task().cancel()
+        return is_delivered
+
+    monkeypatch.setattr(Heart, "deliver", deliver_and_be_cancelled)
     alerts, calls, undone = [], [], threading.Event()
     sagadsl.configure(on_alert=alerts.append)
 

@@ -166,7 +166,7 @@ async def announce_missed(runtime: Runtime, settings: Settings, store: Store) ->
 
 def _detail(cause: Cause) -> str:
     if cause.cause == attention.UNRECEIVED:
-        return f"It is #{cause.step}, {cause.detail!r}. `sagadsl show` lists any others."
+        return f"It is #{cause.step}, {cause.detail!r}. In a store, `sagadsl show` lists any others."
     return cause.detail
 
 

@@ -32,6 +32,13 @@ def load(case, saga, seconds):
     return (perf_counter() - began) / count, (process_time() - cpu) / count
 
 
+def summary(costs):
+    """The median, and the range that holds the true median with a confidence of about 95%."""
+    costs = sorted(costs)
+    outside = max(0, round(len(costs) / 2 - len(costs) ** 0.5) - 1)
+    return f"{median(costs):+.1%} ({costs[outside]:+.1%} to {costs[-1 - outside]:+.1%})"
+
+
 def compare(case, postgres, turns):
     with empty_store(case.store, postgres) as one, empty_store(case.store, postgres) as other:
         ways = [(new_store(one), None), (new_store(other), new_key())]
@@ -40,13 +47,18 @@ def compare(case, postgres, turns):
             sagadsl.configure(keys=keys)
             return load(case, prepare(case, store), TURN)
 
-        pairs = [[turn(*way) for way in ways] for _ in range(turns + 1)][1:]  # The first is a warm-up.
+        def pair(number):
+            """Each way goes first half of the time, since a turn may pay for the writes of the one before."""
+            direction = 1 if number % 2 else -1
+            return [turn(*way) for way in ways[::direction]][::direction]
+
+        pairs = [pair(number) for number in range(turns + 1)][1:]  # The first is a warm-up.
         for store, _ in ways:
             store.close()
     rates = (1 / median(pair[way][0] for pair in pairs) for way in (0, 1))
-    costs = (median(sealed[kind] / clear[kind] for clear, sealed in pairs) - 1 for kind in (0, 1))
+    costs = (summary([sealed[kind] / clear[kind] - 1 for clear, sealed in pairs]) for kind in (0, 1))
     name = f"{title(case.store, case.callers)}, {'asyncio' if case.asyncio else 'threads'}"
-    return name, *(f"{rate:,.0f}" for rate in rates), *(f"{cost:+.1%}" for cost in costs)
+    return name, *(f"{rate:,.0f}" for rate in rates), *costs
 
 
 def timed(work):
@@ -74,7 +86,7 @@ def rewrite(kind, postgres, size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--turns", type=int, default=20, help="for each load, with keys and without")
+    parser.add_argument("--turns", type=int, default=100, help="for each load, with keys and without")
     parser.add_argument("--size", type=int, default=100_000, help="transactions in the large store")
     options = parser.parse_args()
     postgres = Postgres()

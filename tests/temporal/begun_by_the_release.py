@@ -65,7 +65,7 @@ CASES = {
 
 async def begin(address, queue, folder):
     """Bring each case to where its name says, and die."""
-    configure(lease=2)
+    configure(lease=4)  # 0.1.0 gives up on an attempt as soon as its heartbeats are this late.
     client = await Client.connect(address)
 
     def start(name, cls):

@@ -299,17 +299,29 @@ async def test_secrets_stay_inside_payloads(engine):
 
 async def test_a_long_flow_goes_on_in_new_runs_and_loses_no_message(engine, monkeypatch):
     monkeypatch.setattr(limits, "LONG", Size(30, 1000, MIB))
-    shop = Shop(lambda order: [order.take(flow.receive("item", timeout=None)) for _ in range(12)])
+    shop = Shop(lambda order: [order.take(flow.receive("item", timeout=None)) for _ in range(25)])
 
     async def send(number):
         return [await engine.send("item", number, key=number) for _ in range(2)]
 
+    async def fill_a_run(start):
+        """Twelve messages and their steps make any run long, but it may go on for as long as they come."""
+        runs = len(await engine.histories())
+        for first in range(start, start + 12, 4):
+            assert await asyncio.gather(*map(send, range(first, first + 4))) == [[True, False]] * 4
+
+        async def has_a_new_run():
+            return len(await engine.histories()) > runs
+
+        await soon(has_a_new_run)
+
     async with engine.serving(shop.Order):
         await engine.submit(shop.Order())
-        for first in range(0, 12, 4):
-            assert await asyncio.gather(*map(send, range(first, first + 4))) == [[True, False]] * 4
+        await fill_a_run(0)
+        await fill_a_run(12)
+        assert await send(24) == [True, False]
         assert await engine.result() == shop.calls
-    assert sorted(shop.calls) == list(range(12))
+    assert sorted(shop.calls) == list(range(25))
     assert len(await engine.histories()) > 2
 
 

@@ -19,7 +19,7 @@ from tests.temporal.test_same_endings import World, order
 from tests.temporal.test_workflows import held_order
 
 pytestmark = pytest.mark.slow
-LEASE = 3
+LEASE = 4  # A live worker must be heard within this, and it tries only five times in each.
 
 
 @contextmanager

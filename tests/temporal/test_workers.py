@@ -27,7 +27,7 @@ LEASE = 2
 UNSTICKY = {"max_cached_workflows": 0}  # every task replays the history, and any worker may take the next
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def short_lease(sqlite_store):
     """It is also the wait for an activity that a worker took just as it shut down."""
     sagadsl.configure(lease=LEASE)
@@ -61,6 +61,7 @@ def bookings(providers):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_lease")
 async def test_after_a_sigkill_another_worker_applies_the_rules_for_an_unknown_outcome(
     on_temporal, providers, tmp_path
 ):
@@ -131,6 +132,7 @@ async def test_the_trip_runs_unchanged_with_each_function_as_an_activity_of_its_
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_lease")
 async def test_a_sync_step_that_outlasts_the_lease_does_not_look_dead(on_temporal):
     @saga
     class Export:
@@ -145,6 +147,7 @@ async def test_a_sync_step_that_outlasts_the_lease_does_not_look_dead(on_tempora
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_lease")
 async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put_in_doubt(
     on_temporal, monkeypatch
 ):
@@ -178,13 +181,11 @@ async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put
         """The SDK's threads go on polling, so this worker also swallows the compensation's activity."""
         client = await OnTemporal(on_temporal.address).connect()
         async with activities_only(client, on_temporal.queue, Order, max_concurrent_activities=2):
-            await soon(lambda: "charged" in calls)
+            await soon(lambda: alerts)  # A worker that is shutting down does not wait for a slow server.
 
     async def swallowed():
-        pending = (await on_temporal.handle.describe()).raw_description.pending_activities
-        return any(
-            each.activity_type.name == "refund" and each.HasField("last_started_time") for each in pending
-        )
+        """The compensation is scheduled again only once its first activity has started and timed out."""
+        return [each.activity_type.name for each in await on_temporal.activities()].count("refund") > 1
 
     caller = await on_temporal.start(Order())
     stalled = asyncio.create_task(asyncio.to_thread(asyncio.run, stalling()))
@@ -204,6 +205,7 @@ async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_lease")
 async def test_a_worker_that_shuts_down_keeps_a_sync_result_and_cuts_an_async_step_off(on_temporal):
     started, undone = [], []
 
@@ -238,6 +240,7 @@ async def test_a_worker_that_shuts_down_keeps_a_sync_result_and_cuts_an_async_st
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_lease")
 async def test_a_worker_that_lacks_the_saga_spends_no_attempt_and_leaves_it_to_another(on_temporal):
     alerts = []
     sagadsl.configure(on_alert=alerts.append)
@@ -350,6 +353,7 @@ async def test_a_step_is_judged_by_the_workers_code_when_the_callers_is_older(on
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("short_lease")
 async def test_a_result_that_only_a_departed_worker_held_leaves_the_step_in_doubt(on_temporal, monkeypatch):
     monkeypatch.setattr("sagadsl.temporal.procedure.ASKS_FOR_LIVE_RESULT", 2)
     calls = []

@@ -19,7 +19,7 @@ from sagadsl.core.events import WOKE, Direction
 from sagadsl.core.history import Call, History
 from sagadsl.core.quoting import without_quotations
 from sagadsl.core.runtime import Outcome, Runtime, Signal, capture, is_awaitable
-from sagadsl.core.status import FAILED, UNDECIDED, Status
+from sagadsl.core.status import UNDECIDED, Status
 from sagadsl.engine import frameworks
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
@@ -180,8 +180,6 @@ def _claim(store: Store, header: Header, cause: Cause) -> Alert | None:
     """Return the alert for this cause, if this process has won the right to send it."""
     step, detail = (cause.detail, "") if cause.cause in DOUBTS else (None, _detail(cause))
     if cause.cause in (attention.FAILED, *DOUBTS) and (stored := store.load(header.id)):
-        if cause.cause == attention.FAILED and stored.header.status not in FAILED:
-            return None  # A claim now would silence its next failure.
         with suppress(Unloadable, IndexError):
             history = stored.outline()
             stuck = history.stuck[0] if history.stuck else None

@@ -310,7 +310,10 @@ class Store(ABC):
 
     @abstractmethod
     def claim_alert(self, uid: str, cause: str, hold: float | None = None) -> bool:
-        """True for one caller only. With `hold`, the claim lapses after those seconds unless `alert_sent`."""
+        """True for one caller only, and for a failure only while it lasts.
+
+        With `hold`, the claim lapses after those seconds unless `alert_sent` is called.
+        """
 
     @abstractmethod
     def alert_sent(self, uid: str, cause: str) -> None:

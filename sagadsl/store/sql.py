@@ -70,6 +70,7 @@ def _header(row: Sequence[Any]) -> Header:
 class SqlStore(Store):
     # Where the dialects differ.
     _uid_among = "uid IN ({})"  # must look each one up, rather than scan the table
+    _unchanged_meanwhile = ""  # ends a SELECT whose rows nobody may change until its statement commits
     _in_the_way: str  # the id of whoever keeps {uid}, in line since {due}, from {key}, or else NULL
 
     def __init__(self) -> None:

@@ -152,10 +152,16 @@ class SurveyingStore(SqlStore):
         return [(headers[cause.uid], cause) for cause in found if cause.uid in headers]
 
     def claim_alert(self, uid: str, cause: str, hold: float | None = None) -> bool:
-        sql = """INSERT INTO saga_alerts AS s (uid, cause, expires) VALUES (?, ?, ?)
-                 ON CONFLICT (uid, cause) DO UPDATE SET expires = excluded.expires WHERE s.expires <= ?"""
+        still_holds = Where()
+        if cause == attention.FAILED:  # A claim after an operator's retry would silence the next failure.
+            failed = f"SELECT 1 FROM saga_transactions WHERE uid = ? AND {has_status(FAILED)}"
+            still_holds = still_holds.also(f"EXISTS ({failed} {self._unchanged_meanwhile})", uid)
+        condition, values = still_holds
+        sql = f"""INSERT INTO saga_alerts AS s (uid, cause, expires)
+                  SELECT ?, ?, CAST(? AS double precision) WHERE {condition}
+                  ON CONFLICT (uid, cause) DO UPDATE SET expires = excluded.expires WHERE s.expires <= ?"""
         now = self.now()
-        return self._change(sql, uid, cause, None if hold is None else now + hold, now) > 0
+        return self._change(sql, uid, cause, None if hold is None else now + hold, *values, now) > 0
 
     def alert_sent(self, uid: str, cause: str) -> None:
         self._change("UPDATE saga_alerts SET expires = NULL WHERE uid = ? AND cause = ?", uid, cause)

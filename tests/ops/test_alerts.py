@@ -14,6 +14,7 @@ from contextlib import closing, suppress
 import pytest
 
 from sagadsl import CompensationExhausted, OwnershipLost, Worker, configure, current, ops, recover, saga, step
+from sagadsl.engine import settings
 from sagadsl.store.location import close_stores, new_store
 from tests.ops import shop
 from tests.ops.shop import AT_ONCE, Order, SoldOut, Ticket, effects
@@ -101,6 +102,21 @@ def test_failing_again_after_a_retry_is_news(store, alerts):
     recover()
     recover()
     assert told(alerts) == [("a", "failed", "charge")] * 2
+
+
+def test_an_alert_that_comes_after_the_retry_does_not_silence_the_next_failure(store, alerts, monkeypatch):
+    def claim_too_late(*args):
+        monkeypatch.setattr(opened, "claim_alert", claim)
+        ops.retry("a", reason="try again")
+        return claim(*args)
+
+    claim = (opened := settings.active().open_store()).claim_alert
+    monkeypatch.setattr(opened, "claim_alert", claim_too_late)
+    shop.park("a")
+    assert alerts == []
+    shop.set_fault("refund")
+    recover()
+    assert told(alerts) == [("a", "failed", "charge")]
 
 
 @pytest.mark.parametrize(("failures", "expected"), [(8, []), (9, ["retrying"]), (20, ["retrying"])])

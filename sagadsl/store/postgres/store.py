@@ -54,6 +54,7 @@ def _column(result: PGresult, number: int) -> list[Any]:
 class PostgresStore(RewritingStore):
     replaces_live_owners = True
     _uid_among = "uid = ANY (ARRAY({}))"
+    _unchanged_meanwhile = "FOR SHARE"
     _in_the_way = "saga_in_the_way({key}, {uid}, {due})"
     _matches = staticmethod(in_postgres)
 

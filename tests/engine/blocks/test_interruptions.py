@@ -332,8 +332,9 @@ def test_blocking_code_that_is_interrupted_waits_for_the_async_undo_in_progress(
     interrupted = threading.Event()
 
     def on_signal(number, frame):
-        interrupted.set()
-        raise KeyboardInterrupt
+        if not interrupted.is_set():
+            interrupted.set()
+            raise KeyboardInterrupt
 
     def is_waiting():
         caller = sys._current_frames()[waiting.ident].f_back
@@ -342,8 +343,8 @@ def test_blocking_code_that_is_interrupted_waits_for_the_async_undo_in_progress(
     async def undo(attempt):
         await until(is_waiting)
         await asyncio.sleep(0.01)
-        signal.pthread_kill(waiting.ident, signal.SIGINT)
-        await until(interrupted.is_set)
+        # A signal that comes just before a thread blocks on a lock does not wake it, so this sends more.
+        await until(lambda: interrupted.is_set() or signal.pthread_kill(waiting.ident, signal.SIGINT))
         await asyncio.sleep(0.02)
         ended.append(attempt)
 

@@ -35,7 +35,7 @@ class Order:
         if current().attempt == 1:
             wait_for("a reply that never comes")
 
-@app.task(soft_time_limit=2)
+@app.task(soft_time_limit=5)  # In this time it must create its store and reach the second step.
 def place_order():
     Order().run(id="order")
 """
@@ -64,6 +64,10 @@ def test_rqs_time_limit_lets_an_async_compensation_end_before_it_is_tried_again(
         """
         from kit import *
 
+        def recovery_waits():
+            caller = sys._current_frames()[threading.main_thread().ident].f_back
+            return caller.f_code.co_name == "result"
+
         @step
         async def charge(): ...
 
@@ -71,6 +75,8 @@ def test_rqs_time_limit_lets_an_async_compensation_end_before_it_is_tried_again(
         async def refund():
             note("begin")
             if current().attempt == 1:
+                while not recovery_waits():
+                    await asyncio.sleep(0.001)
                 await asyncio.sleep(0.1)
                 signal.pthread_kill(threading.main_thread().ident, signal.SIGALRM)
                 await asyncio.sleep(0.3)  # A second attempt would begin meanwhile.

@@ -15,6 +15,13 @@ from sagadsl.store.location import new_store
 from tests.support.servers import eventually
 
 WORLD = SimpleNamespace(calls=[], on={})
+# A process with a short lease waits only a second for a renewal, and then fails the commit that needed it.
+# After this code, it waits for a slow server. Its lease still runs out as soon.
+PATIENT = """
+from sagadsl.store.postgres.line import Line
+execute = Line.execute
+Line.execute = lambda line, sql, values, binary, patience: execute(line, sql, values, binary, 30)
+"""
 
 
 @pytest.fixture
@@ -37,9 +44,11 @@ def status(id):
     return ops.get(id).status
 
 
-async def until(mode, condition):
+async def until(mode, condition, timeout=30):
     """`eventually`, without blocking the loop that an async worker runs on."""
-    return await asyncio.to_thread(eventually, condition) if mode.is_async else eventually(condition)
+    if mode.is_async:
+        return await asyncio.to_thread(eventually, condition, timeout)
+    return eventually(condition, timeout)
 
 
 @saga(backoff=Backoff(base=0))

@@ -9,6 +9,7 @@ import pytest
 
 import sagadsl
 from sagadsl import Worker, ops
+from tests.engine.workers.shop import PATIENT
 from tests.support.servers import eventually
 
 pytestmark = pytest.mark.parametrize("every_store", ["postgres", "pgbouncer"], indirect=True)
@@ -58,7 +59,7 @@ def shop(scripts, every_store, monkeypatch):
 
 
 def start_owner(shop, lease, code="Order().run(id='a')"):
-    owner = shop.start(f"from app import *\nconfigure(lease={lease})", code)
+    owner = shop.start(PATIENT, f"from app import *\nconfigure(lease={lease})", code)
     eventually(lambda: "charging a" in shop.ledger)
     return owner
 

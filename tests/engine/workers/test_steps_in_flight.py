@@ -4,6 +4,7 @@ import pytest
 
 import sagadsl
 from sagadsl import ops
+from tests.engine.workers.shop import PATIENT
 from tests.support.servers import eventually
 
 APP = """
@@ -105,6 +106,7 @@ def test_a_step_that_lands_after_its_undo_is_named_though_the_store_stays_away(
     scripts.write("app", APP)
     sagadsl.configure(store=postgres.url(database))
     owner = scripts.start(
+        PATIENT,
         f"""
         from app import *
         configure(store={proxy.url(database)!r}, lease=0.4)
@@ -113,7 +115,7 @@ def test_a_step_that_lands_after_its_undo_is_named_though_the_store_stays_away(
             {work}
         except StoreUnavailable as error:
             print(error)
-        """
+        """,
     )
     [sending] = eventually(lambda: scripts.ledger)
     proxy.refusing = True

@@ -14,6 +14,7 @@ import sagadsl
 from sagadsl import Backoff, UsageError, Worker, current, ops, saga
 from tests.engine.workers.shop import Order, fail, orphans, status, until
 from tests.support.modes import Mode
+from tests.support.servers import eventually
 
 
 @saga(backoff=Backoff(base=0.3, factor=1, jitter=False), max_compensation_attempts=3)
@@ -97,17 +98,23 @@ async def test_it_carries_out_what_an_operator_asks(mode, world):
 
 async def test_leaving_waits_for_the_attempt_in_progress_and_releases_the_rest(mode, store, world):
     first, second = orphans(2)
-    leaving = threading.Event()
-    world.on["release"] = lambda: (leaving.wait(), time.sleep(0.2), fail())
-    async with worker(mode, concurrency=1):
+    sweeps, earlier_threads = [], set(threading.enumerate())
+
+    def fail_once_it_is_leaving():
+        eventually(lambda: sweeps and sweeps[0].stopping)
+        time.sleep(0.2)  # A worker that did not wait would be gone by then.
+        fail()
+
+    world.on["release"] = fail_once_it_is_leaving
+    async with worker(mode, concurrency=1) as running:
+        sweeps.append(running._sweep)
         await until(mode, lambda: world.calls)
-        leaving.set()
 
     assert [ops.get(id).owner for id in (first, second)] == [None, None]
-    assert not [thread for thread in threading.enumerate() if thread.name == "sagadsl-worker"]
+    assert "sagadsl-worker" not in [thread.name for thread in set(threading.enumerate()) - earlier_threads]
     world.on.clear()
     assert sorted((await mode.recover()).recovered) == [first, second]
-    assert sorted(ops.get(id).steps[0].compensation_attempts for id in (first, second)) in ([1, 2], [1, 3])
+    assert sorted(ops.get(id).steps[0].compensation_attempts for id in (first, second)) == [1, 2]
 
 
 async def test_an_attempt_that_outlasts_the_grace_keeps_its_transaction_until_it_ends(mode, world):
@@ -190,7 +197,8 @@ async def test_it_publishes_three_gauges_while_it_runs(mode, store, world, reade
         await until(mode, lambda: len(world.calls) == 6 and not ops.find(status="running"))
         await until(mode, lambda: [r.owner for r in ops.find()] == [None] * 4)
     async with worker(mode):
-        found = await until(mode, lambda: gauges(reader))
+        await until(mode, lambda: gauges(reader))  # This reading may have begun before they were published.
+        found = gauges(reader)
     assert found.pop("saga.compensating.age") > 0
     assert (found, gauges(reader)) == ({"saga.unfinished": 2, "saga.attention": 1}, {})
 
@@ -200,18 +208,22 @@ async def test_it_outlives_an_outage_says_so_once_and_shows_no_stale_gauges(
     mode, proxy, world, reader, caplog
 ):
     def cut_off():
-        proxy.refusing = len(world.calls) == 1
+        if len(world.calls) == 1:
+            # The first outage is over for the worker only once each of its duties has succeeded again.
+            eventually(lambda: gauges(reader) and not running._sweep._troubled)
+            proxy.refusing = True
 
     sagadsl.configure(lease=0.2)
     caplog.set_level(logging.ERROR)
     ids, world.on["release"] = orphans(3), cut_off
     proxy.refusing = True
-    async with worker(mode, concurrency=1):
+    async with worker(mode, concurrency=1) as running:
         await until(mode, lambda: "saga.worker.trouble" in caplog.text)
         assert caplog.text.count("saga.worker.trouble") == 1
         proxy.refusing = False
-        await until(mode, lambda: world.calls and caplog.text.count("saga.worker.trouble") > 1)
-        await until(mode, lambda: not gauges(reader))
+        await until(mode, lambda: proxy.refusing and caplog.text.count("saga.worker.trouble") > 1)
+        # A slow survey puts the next one off by twenty times as long.
+        await until(mode, lambda: not gauges(reader), timeout=60)
         proxy.refusing = False
         await until(mode, lambda: len(world.calls) == 3 and gauges(reader))
         await until(mode, lambda: {status(id) for id in ids} == {"compensated"})

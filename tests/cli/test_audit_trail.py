@@ -1,12 +1,15 @@
 """What the command line and the dashboard say about owners, pauses and waits."""
 
+import re
+
 import pytest
 
-from sagadsl import Backoff, CompensationPending, ops, recover, saga, step
+from sagadsl import Backoff, ops, recover, saga
 from sagadsl.dashboard import create_app
+from sagadsl.engine import settings
 from tests.dashboard.visitor import Visitor
 from tests.ops import shop
-from tests.support.servers import eventually
+from tests.ops.struggling import run_until_it_rests
 
 TOOK_OVER = "another process took over"
 
@@ -37,20 +40,13 @@ def test_neither_a_resume_nor_the_work_after_an_action_is_a_takeover(shown):
     assert TOOK_OVER not in shown("a")
 
 
-@saga(hand_off_after=0.01, backoff=Backoff(base=0.2, cap=0.2, jitter=False), max_compensation_attempts=3)
-class Impatient:
-    @step
-    def reserve(self): ...
-
-    @reserve.compensate
-    def release(self):
-        raise OSError
+@saga(hand_off_after=0.01, backoff=Backoff(base=50, cap=50, jitter=False), max_compensation_attempts=None)
+class Impatient(shop.Order): ...
 
 
 def test_a_process_that_comes_back_after_a_wait_has_not_taken_over(shown):
-    with pytest.raises(CompensationPending), Impatient().transaction(id="a") as tx:
-        tx.saga.reserve()
-        raise LookupError
-    assert eventually(lambda: recover().failed) == ["a"]
-    assert "to be tried again in 0." in shown("a")
+    run_until_it_rests(Impatient(), "a", ship="refuses", refund="down")
+    settings.active().open_store().skip(50)
+    assert recover().recovered == ["a"]
+    assert re.search(r"to be tried again in [\d.]+ s", shown("a"))
     assert TOOK_OVER not in shown("a")

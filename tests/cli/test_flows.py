@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -41,7 +42,8 @@ def test_recover_list_and_show_say_what_a_flow_waits_for(cli):
     assert re.search(f"^waits +{waits}$", shown, re.M) and "sagadsl undo job" in shown
     assert "tried again" not in shown and "sagadsl recover" not in shown
     record = cli.json("show", "job")
-    assert record["wait"]["names"] == ["yes", "no"] and record["wait"]["until"][:13] == record["due_at"][:13]
+    until, due = map(datetime.fromisoformat, (record["wait"]["until"], record["due_at"]))
+    assert record["wait"]["names"] == ["yes", "no"] and abs(until - due) < timedelta(minutes=1)
     counts = cli.json("stats")["counts"]
     assert (counts["queued"], counts["suspended"]) == (1, 1)
     saga.send("job", "other")

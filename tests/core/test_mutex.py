@@ -1,3 +1,4 @@
+import gc
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +19,9 @@ def alarm():
         raise TimeLimit
 
     earlier, timer = signal.signal(signal.SIGALRM, on_alarm), signal.setitimer(signal.ITIMER_REAL, 0)
+    gc.disable()  # A finalizer or a collector's callback would swallow the one exception that ends a loop.
     yield lambda: signal.setitimer(signal.ITIMER_REAL, 0.0001)
+    gc.enable()
     signal.signal(signal.SIGALRM, earlier)
     signal.setitimer(signal.ITIMER_REAL, *timer)
 

@@ -132,12 +132,24 @@ def park(*ids):
         run(Order(), id, ship="refuses", refund="down")
 
 
+def run_until_killed(name, id):
+    """Run a saga in a process that a fault kills. On PostgreSQL, its lease runs out within a second."""
+    program = f"import tests.ops.shop as shop; shop.{name}().run({id!r})"
+    process = subprocess.Popen([sys.executable, "-c", program], cwd=Path(__file__).parents[2])
+    assert process.wait() == -signal.SIGKILL
+    # With so short a lease while it lived, the process would give up on a server that stalls for a second.
+    if (store := os.environ["SAGADSL_STORE"]).startswith("postgresql:"):
+        import psycopg
+
+        with psycopg.connect(store) as database:
+            shorten = "UPDATE sagadsl.saga_leases SET seconds = 1 WHERE owner LIKE %s"
+            assert database.execute(shorten, [f"%-{process.pid}-%"]).rowcount == 1
+
+
 def crash(id):
     """An order whose process is killed while it ships."""
     set_fault("ship", "kills")
-    program = f"import sagadsl, tests.ops.shop as shop; sagadsl.configure(lease=1); shop.Order().run({id!r})"
-    ended = subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2])
-    assert ended.returncode == -signal.SIGKILL
+    run_until_killed("Order", id)
 
 
 def pause(id):

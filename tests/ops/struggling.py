@@ -55,9 +55,9 @@ def running(id, order=None, **options):
         with order.transaction(id, **options):
             order.reserve()
             reserved.set()
-            charge.wait(20)
+            charge.wait()
             order.charge()
-            end.wait(20)
+            end.wait()
 
     def take_a_step():
         charge.set()

@@ -1,8 +1,5 @@
 """`skip` and `resolve` on a transaction that has not given up."""
 
-import signal
-import subprocess
-import sys
 import threading
 
 import pytest
@@ -17,7 +14,6 @@ from tests.ops.struggling import (
     run_until_it_rests,
     until,
 )
-from tests.support.servers import ROOT
 
 WHY = {"reason": "done by hand"}
 
@@ -133,8 +129,7 @@ def test_both_are_refused_during_a_live_owners_attempt(store):
 def test_an_attempt_that_was_cut_off_stays_in_doubt(store, verb, name, service, step_name, ending):
     shop.set_fault("ship", "refuses")
     shop.set_fault(service, "kills")
-    program = f"import sagadsl, tests.ops.shop as shop; sagadsl.configure(lease=1); shop.{name}().run('x')"
-    assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == -signal.SIGKILL
+    shop.run_until_killed(name, "x")
 
     def act():
         try:

@@ -38,6 +38,12 @@ def run_in_parts(backend):
     return [span for span in backend.spans if span.name == "saga Job"]
 
 
+def gauges(backend, *names):
+    """A worker creates its gauges one by one after its first look, and till then there may be no metrics."""
+    eventually(lambda: backend.reader.get_metrics_data() and set(names) <= backend.metrics.keys())
+    return [backend.metrics[name].data.data_points[0].value for name in names]
+
+
 def test_each_part_links_to_the_submitter_and_to_the_part_before(store):
     backend = Backend()
     submitted, *parts = run_in_parts(backend)
@@ -91,10 +97,7 @@ def test_the_gauges_count_a_waiting_flow_as_unfinished_and_no_more(store):
     work()
     configure(alert_after=0.001)
     with Worker():
-        eventually(lambda: "saga.attention" in backend.metrics)
-        gauges = {name: metric.data.data_points[0] for name, metric in backend.metrics.items()}
-    names = ("saga.unfinished", "saga.attention", "saga.compensating.age")
-    assert [gauges[name].value for name in names] == [1, 0, 0]
+        assert gauges(backend, "saga.unfinished", "saga.attention", "saga.compensating.age") == [1, 0, 0]
 
 
 def test_the_gauges_show_work_that_is_due_and_not_taken_and_a_message_that_was_never_received(store):
@@ -112,7 +115,6 @@ def test_the_gauges_show_work_that_is_due_and_not_taken_and_a_message_that_was_n
     assert ops.stats().queue_age == 0
     Job().submit("in line", lock="account")
     with Worker():
-        eventually(lambda: "saga.unreceived" in backend.metrics)
-        gauges = {name: metric.data.data_points[0] for name, metric in backend.metrics.items()}
-    assert gauges["saga.unreceived"].value == 1
-    assert 0 < gauges["saga.queue.age"].value <= ops.stats().queue_age
+        unreceived, queue_age = gauges(backend, "saga.unreceived", "saga.queue.age")
+    assert unreceived == 1
+    assert 0 < queue_age <= ops.stats().queue_age

@@ -3,6 +3,7 @@
 import re
 import subprocess
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -32,8 +33,13 @@ def test_the_runbook_names_every_rule():
 @pytest.mark.slow
 def test_the_counters_can_be_queried_and_the_rules_name_series_that_exist(tmp_path):
     def value(expression):
-        answer = backends.fetch(f"{api}/query", query=expression)
-        return float(answer["result"][0]["value"][1]) if answer and answer["result"] else None
+        """After a scrape that has timed out, no series has a value until the next."""
+        query = partial(backends.fetch, f"{api}/query", query=expression)
+        return float(eventually(lambda: (query() or {}).get("result"), timeout=60)[0]["value"][1])
+
+    def known_words():
+        series = backends.fetch(f"{api}/series", **{"match[]": '{__name__=~"saga_.*"}'})
+        return {word for labels in series or () for word in (*labels, labels["__name__"])}
 
     with ExitStack() as stack:
         meters = MeterProvider([PrometheusMetricReader()])
@@ -48,7 +54,7 @@ def test_the_counters_can_be_queried_and_the_rules_name_series_that_exist(tmp_pa
         shop.park("a", "b", "c")
         stack.enter_context(Worker(concurrency=1))
 
-        assert eventually(lambda: value("saga_attention"), timeout=60) == 3
+        assert value("saga_attention") == 3
         for outcome, expected in {"completed": 1, "compensated": 1, "compensation_failed": 3}.items():
             assert (
                 value(f'saga_transactions_total{{saga_name="Order", saga_outcome="{outcome}"}}') == expected
@@ -57,8 +63,8 @@ def test_the_counters_can_be_queried_and_the_rules_name_series_that_exist(tmp_pa
         assert value('saga_compensation_attempts_total{saga_step_name="charge", saga_outcome="failed"}') == 6
         assert value("sum(saga_duration_seconds_count)") == 5
 
-        series = backends.fetch(f"{api}/series", **{"match[]": '{__name__=~"saga_.*"}'})
-        known = {word for labels in series for word in (*labels, labels["__name__"])}
+        assert value("saga_unreceived") == 0  # The gauges are created one by one, and this is the last.
+        known = eventually(known_words)
         for page in (RULES, ROOT / "docs/operations/monitoring.md"):
             assert set(re.findall(r"\bsaga_\w+", page.read_text())) - known == set(), page.name
-        eventually(lambda: value('ALERTS{alertname="SagaNeedsAttention", job="shop"}'))
+        assert value('ALERTS{alertname="SagaNeedsAttention", job="shop"}') == 1

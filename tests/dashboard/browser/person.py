@@ -19,6 +19,7 @@ def visit(page, path="", **query):
 
 
 def search(page, text):
+    page.wait_for_load_state()  # A page shows its text before the script that hears this key has run.
     page.keyboard.press("/")
     page.keyboard.insert_text(text)
     with page.expect_navigation():

@@ -16,8 +16,19 @@ KIT = """
 import asyncio, json, multiprocessing, os, signal, sys, threading, time
 from sagadsl import *
 
+def _lock_until_closed(file):
+    import msvcrt
+    os.lseek(file.fileno(), 2**30, os.SEEK_SET)  # No reader comes as far as this byte.
+    while True:
+        try:
+            return msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        except OSError:  # Wine gives it no number.
+            time.sleep(0.001)
+
 def note(*words):
     with open("ledger", "a") as ledger:
+        if sys.platform == "win32":  # There an append is a seek and a write, and can overwrite another.
+            _lock_until_closed(ledger)
         ledger.write(" ".join(map(str, words)) + "\\n")
 
 def die():

@@ -5,6 +5,7 @@ A profiler and a tracer see all three, and like a handler they are given the fra
 """
 
 import dis
+import gc
 import os
 import sys
 from contextlib import contextmanager
@@ -32,6 +33,16 @@ def _is_in_the_library(frame):
     if frame is None or frame.f_code.co_qualname in LOOP_CALLBACKS:
         return False
     return frame.f_code.co_filename.startswith(LIBRARY)
+
+
+@contextmanager
+def no_collections():
+    """A collection runs the finalizers of anybody's garbage, and Python swallows what is raised in those."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 class Alarm:
@@ -67,10 +78,11 @@ class Alarm:
     @contextmanager
     def armed(self):
         earlier = sys.gettrace()
-        sys.settrace(self._trace)
-        sys.setprofile(self._profile)
-        try:
-            yield
-        finally:
-            sys.setprofile(None)
-            sys.settrace(earlier)
+        with no_collections():
+            sys.settrace(self._trace)
+            sys.setprofile(self._profile)
+            try:
+                yield
+            finally:
+                sys.setprofile(None)
+                sys.settrace(earlier)

@@ -17,7 +17,7 @@ from sagadsl.core.context import inside
 from tests.sweep.ledger import Ending, Ledger, Refused
 from tests.sweep.programs import LEDGERS, saga_class
 from tests.sweep.scenarios import ALSO_HELD, BARE, HELD, PIVOT, REFUSED, A, B, C
-from tests.sweep.signals import Alarm, TimeLimit
+from tests.sweep.signals import Alarm, TimeLimit, no_collections
 from tests.sweep.sweep import SCOPE
 
 pytestmark = [
@@ -228,8 +228,9 @@ def test_real_signals_at_random_moments_fail_only_their_own_jobs(store):
             jobs.append(job := Job(chance.choice(["block", "rollback", "savepoints", "run"])))
             raised, caught = [], []
             try:
-                signal.setitimer(signal.ITIMER_REAL, chance.uniform(1e-6, 2e-3))
-                job()
+                with no_collections():
+                    signal.setitimer(signal.ITIMER_REAL, chance.uniform(1e-6, 2e-3))
+                    job()
             except TimeLimit as error:
                 caught.append(error)
             signal.setitimer(signal.ITIMER_REAL, 0)

@@ -11,7 +11,7 @@ import pytest
 from sagadsl import configure, ops, recover
 from tests.formats.test_version_1 import RECOVERED, STORED, assert_requests
 from tests.formats.v1 import app
-from tests.support.servers import ROOT, eventually
+from tests.support.servers import ROOT, end_leases, eventually
 
 pytestmark = pytest.mark.slow
 
@@ -63,7 +63,8 @@ def cli(cli, spawn):
 
 
 def test_every_record_comes_out_the_same_and_unfinished_work_keeps_its_keys(place, release, cli):
-    release.run("configure(lease=1); write.fill(os.environ['SAGADSL_STORE'])")
+    release.run("write.fill(os.environ['SAGADSL_STORE'])")
+    end_leases(place.location)
     before = json.loads(release.run(DESCRIBE))
     migrated(cli)
     assert list(before) == list(STORED)[::-1]
@@ -191,6 +192,7 @@ def test_a_process_of_the_release_that_keeps_starting_work_either_finishes_it_or
     process = release.start(
         """
         import itertools, time
+        began = time.monotonic()
         for number in itertools.count():
             app.requests.clear()
             try:
@@ -200,7 +202,8 @@ def test_a_process_of_the_release_that_keeps_starting_work_either_finishes_it_or
                 break
             if not number:
                 print("going")
-            time.sleep(0.01)  # This leaves moments in which it owns nothing.
+            # This leaves moments in which it owns nothing. They grow until a migration meets one.
+            time.sleep(max(0.01, (time.monotonic() - began - 2) / 5))
         """
     )
     assert process.stdout.readline() == "going\n"

@@ -24,7 +24,7 @@ from sagadsl import (
 from sagadsl.testing import verify
 from tests.privacy import app
 from tests.privacy.app import NEW, OLD, SECRET, Approval, Declined, Order, Purchase
-from tests.support.servers import eventually
+from tests.support.servers import end_leases, eventually
 
 RECEIPT = f"receipt of {SECRET}"
 
@@ -91,14 +91,14 @@ def test_a_killed_process_is_recovered_with_the_variable_alone(store, scripts, m
     scripts.crash(
         """
         from tests.privacy.app import *
-        configure(lease=1)
         with (order := Order()).transaction(id="killed"):
             order.charge(SECRET)
             die()
         """
     )
     assert SECRET not in app.everything_in(store)
-    assert eventually(lambda: recover().recovered) == ["killed"]
+    end_leases(store)
+    assert recover().recovered == ["killed"]
     assert app.undone == [(SECRET, RECEIPT)]
 
 

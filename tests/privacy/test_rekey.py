@@ -188,7 +188,7 @@ def test_it_can_be_killed_after_any_commit(store, scripts):
     program = f"""
         from sagadsl import ops
         from sagadsl.engine import settings
-        configure(keys={NEW!r}, lease=1)
+        configure(keys={NEW!r})
         ops.rekeying.PAGE, store = 4, settings.active().open_store()
         replace = store._replace
         store._replace = lambda *change: (replace(*change), die())

@@ -53,4 +53,5 @@ def replicated():
         primary.execute("ALTER SYSTEM SET synchronous_standby_names = '*'")
         primary.control("reload")
         eventually(lambda: primary.execute("SELECT 1 FROM pg_stat_replication WHERE sync_state = 'sync'"))
+        primary.execute("CHECKPOINT")  # Commits wait only once the checkpointer has read the setting too.
         yield primary, standby

@@ -111,7 +111,6 @@ def test_a_sqlite_that_is_too_old_is_refused_by_its_version(folder, monkeypatch)
 )
 def test_every_server_in_a_query_is_tried(postgres, database, query):
     query = query.format(port=postgres.port, unused=free_port())
-    configure(lease=0.2)
     id = transact(f"postgresql+psycopg://saga:{PASSWORD}@/{database}?{query}")
     assert ops.get(id).status == "completed"
 

@@ -13,6 +13,7 @@ from sagadsl.core.spelling import sagas_meant
 from sagadsl.core.text import to_json
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.records import Query
+from tests.support.servers import eventually
 
 NEVER = 1e6  # as overdue_after
 
@@ -66,6 +67,14 @@ def lose_the_reply(journal):
 def lose_the_row(journal):
     """The journal hears that its next row has landed, and the store does not have it."""
     journal.landed(journal.next_write())
+
+
+def a_time_between(store):
+    """Later than every write so far and earlier than the next, even by a clock as coarse as Windows's."""
+    start = store.now()
+    middle = eventually(lambda: (now := store.now()) > start and now)
+    eventually(lambda: store.now() > middle)
+    return middle
 
 
 def ids(headers):
@@ -311,6 +320,7 @@ def test_attention_is_for_the_failed_the_doubtful_the_unloadable_and_the_overdue
         ("doubtful", "in_doubt", 0, "charge"),
         ("strange", "unloadable", -1, "unknown saga"),
     }
+    a_time_between(other)
     assert causes(NEVER) == timeless
     assert causes(0) == timeless | {("ownerless", "overdue", -1, ""), ("slow", "overdue", -1, "")}
     assert ids(other.find(Query(attention=True), NEVER)) == ["strange", "doubtful", "failed"]
@@ -344,7 +354,7 @@ def test_an_alert_that_was_claimed_and_never_sent_comes_up_again(one, other):
 
 def test_filters_combine_and_pages_run_newest_first(one):
     begin(one, "a", Status.COMPLETED), begin(one, "b", saga="shop.BackOrder")
-    middle = one.now()
+    middle = a_time_between(one)
     begin(one, "c", saga="Order"), begin(one, "d", Status.COMPLETED, saga="shop.Or_er")
 
     def find(**filters):
@@ -372,7 +382,7 @@ def test_pruning_takes_only_what_is_finished_old_and_unflagged_and_frees_the_id(
     begin(one, "running"), begin(one, "doubtful", Status.COMPLETED, doubt=True)
     begin(one, "failed", Status.COMPLETION_FAILED), begin(one, "paused", Status.PAUSED, due_in=0)
     begin(one, "b", Status.COMPENSATING, Status.COMPENSATED), begin(one, "c", Status.COMPLETED)
-    before = one.now()
+    before = a_time_between(one)
     begin(one, "young", Status.COMPLETED)
 
     deleted, after = one.prune(before, "", 2)

@@ -9,7 +9,7 @@ import pytest
 
 from sagadsl import ops
 from sagadsl.store.location import close_stores
-from tests.support.servers import eventually, program
+from tests.support.servers import end_leases, eventually, program
 from tests.support.systems import KILLED, kill, posix_only
 
 APP = """
@@ -40,9 +40,7 @@ class Shop:
 
     def start(self, store, afterwards=""):
         """Start a process, and wait until its order is charged."""
-        code = (
-            f"configure(store={str(store)!r}, lease=1)\norder('t', lambda: wait_for('go on'))\n{afterwards}"
-        )
+        code = f"configure(store={str(store)!r})\norder('t', lambda: wait_for('go on'))\n{afterwards}"
         self.owner = self.scripts.start("from app import *", code)
         eventually((self.scripts.folder / "open").exists)
 
@@ -56,6 +54,7 @@ class Shop:
         self.scripts.finish(self.owner, KILLED)
 
     def recover(self, store):
+        end_leases(store)
         self.scripts.run(f"import app; recover(store={str(store)!r})")
         return "refund t" in self.scripts.ledger
 
@@ -69,7 +68,7 @@ class Shop:
         self.assert_recovered(store)
 
     def assert_recovered(self, store):
-        eventually(lambda: self.recover(store), 10)
+        eventually(lambda: self.recover(store))
         assert (ops.get("t", store=store).status, ops.find(attention=True, store=store)) == (
             "compensated",
             [],

@@ -159,7 +159,7 @@ def test_a_child_does_not_delete_what_a_killed_sibling_committed_after_their_par
     scripts.signal("parent is gone")
     scripts.finish(parent)
     assert statuses() == dict.fromkeys(["parent", *late], "completed") | {"fatal": "running"}, scripts.stderr
-    assert ops.stats().waiting == 1
+    eventually(lambda: ops.stats().waiting == 1)  # A dying process may close its pipes before its lock file.
 
 
 def test_a_child_forked_in_the_middle_of_a_write_refuses_the_file_and_harms_nothing(scripts):

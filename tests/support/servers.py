@@ -52,6 +52,15 @@ def eventually(condition, timeout=30):
     return value
 
 
+def end_leases(location):
+    """Do what the passing of time does to the leases of dead processes, which can then be of any length."""
+    if "://" in str(location):
+        import psycopg
+
+        with psycopg.connect(location, autocommit=True) as connection:
+            connection.execute("UPDATE sagadsl.saga_leases SET seconds = 0")
+
+
 def listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -64,7 +64,7 @@ def test_a_worker_recovers_a_crash_and_carries_a_flow_on(every_store, shop, comm
     """
     shop.write("approval", approval)
     command("worker", "--app", "approval")
-    shop.crash("from approval import *; configure(lease=1); Approval().submit('f'); order('t', die)")
+    shop.crash("from approval import *; configure(lease=4); Approval().submit('f'); order('t', die)")
     eventually(lambda: ops.get("f").status == "suspended", 60)
     saga.send("f", "answer", "yes")
     assert saga.handle("f").result(60) == "yes"

@@ -8,10 +8,17 @@ import pytest
 
 import sagadsl
 from sagadsl import OwnershipLost, StoreUnavailable, ops, saga, step
+from sagadsl.engine import settings
 from sagadsl.store.location import close_stores
 from tests.engine.workers.shop import Order, orphans
 from tests.store.test_conformance import begin
 from tests.support.servers import eventually
+
+
+def shorten_the_lease():
+    """Call this as an outage begins. Any earlier, a server that is only slow would pass for one."""
+    sagadsl.configure(lease=0.3)
+    settings.active().open_store()
 
 
 @pytest.mark.parametrize("commit", [b"began", b"reserve", b"ship", b"completed"])
@@ -29,8 +36,8 @@ async def test_a_completion_that_is_never_acknowledged_stands(mode, proxy, world
     def cut_off_at_the_last_commit():
         for _ in range(1000):
             proxy.drop_reply(b"completed")
+        shorten_the_lease()
 
-    sagadsl.configure(lease=0.3)
     world.on["ship"] = cut_off_at_the_last_commit
     with pytest.raises(StoreUnavailable, match="unknown"):
         await mode.run(Order(), id="a")
@@ -43,13 +50,14 @@ async def test_a_completion_that_is_never_acknowledged_stands(mode, proxy, world
 async def test_no_step_starts_during_an_outage_and_a_living_caller_lets_go_afterwards(mode, proxy, world):
     def cut_off():
         proxy.refusing = True
+        shorten_the_lease()
 
-    sagadsl.configure(lease=0.3)
     world.on["reserve"] = cut_off
     with pytest.raises(StoreUnavailable):
         await mode.run(Order(), id="a")
     assert world.calls == ["reserve a"]
 
+    sagadsl.configure(lease=15)
     proxy.refusing = False
     eventually(lambda: ops.get("a").owner is None)
     assert (await mode.recover()).recovered == ["a"]
@@ -61,8 +69,8 @@ def test_a_server_that_never_answers_does_not_hold_a_caller_for_ever(proxy, worl
     def go_silent():
         proxy.silent = True
         monkeypatch.setattr("sagadsl.store.postgres.store.LEAST_PATIENCE", 0.3)
+        shorten_the_lease()
 
-    sagadsl.configure(lease=0.3)
     world.on["reserve"] = go_silent
     with pytest.raises(StoreUnavailable, match="did not answer"):
         Order().run()
@@ -82,6 +90,7 @@ def test_a_restart_that_loses_an_unflushed_result_is_mended_by_the_next_write(po
 
 @pytest.mark.slow
 async def test_recovery_rides_out_a_restart_and_reports_a_damaged_record(mode, postgres, database, world):
+    sagadsl.configure(lease=100)  # The more databases the server has by now, the longer its restart takes.
     ids = orphans(50)
     uid = ops.get(ids[7]).cursor
     postgres.execute(f"DELETE FROM sagadsl.saga_log WHERE uid = '{uid}' AND seq = 1", database)
@@ -98,8 +107,8 @@ async def test_recovery_rides_out_a_restart_and_reports_a_damaged_record(mode, p
 
 @pytest.mark.slow
 def test_a_write_does_not_wait_behind_a_lock_to_land_after_its_sender_gave_up(postgres, database, world):
-    sagadsl.configure(lease=0.3)
     Order().run()
+    shorten_the_lease()
     with psycopg.connect(postgres.url(database)) as maintenance:
         maintenance.execute("LOCK sagadsl.saga_transactions IN EXCLUSIVE MODE")
         with pytest.raises(StoreUnavailable, match="lock timeout"):
@@ -113,11 +122,10 @@ def test_an_outage_is_not_held_against_owners_that_could_not_renew(postgres, dat
     owner.lease, observer.lease = 1000, 4
     begin(owner, "a")
     proxy.refusing = True
-    began = time.monotonic()
-    while time.monotonic() - began < 1.2:
+    for pause in (0, 1.2):  # An outage lasts from the first failure to the last.
+        time.sleep(pause)
         with pytest.raises(StoreUnavailable):
             observer.now()
-        time.sleep(0.05)
     lapsed = "UPDATE sagadsl.saga_leases SET seconds = 0.1, renewed = date_part('epoch', now()) - 0.6"
     postgres.execute(lapsed, database)  # in the middle of the outage
     proxy.refusing = False

@@ -33,14 +33,15 @@ def use(primary, lease, options=""):
 @pytest.mark.parametrize("stall", ["stopped", "frozen"])
 def test_commits_that_are_given_up_leave_no_backends_behind(replicated, monkeypatch, stall):
     primary, standby = replicated
+    use(primary, lease=15)
     monkeypatch.setattr("sagadsl.store.postgres.store.LEAST_PATIENCE", 0.3)
-    use(primary, lease=0.3)
+    sagadsl.configure(lease=0.3)
     backends = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'sagadsl'"
     with getattr(standby, stall)():
         for number in range(10):
             with pytest.raises(StoreUnavailable):
                 Payment().run(id=f"stalled-{number}")
-        eventually(lambda: primary.execute(backends)[0][0] <= 6, 5)
+        eventually(lambda: primary.execute(backends)[0][0] <= 6)
         assert calls == []
 
     sagadsl.configure(lease=15)
@@ -71,4 +72,7 @@ def test_a_wait_for_the_standby_that_is_cut_short_starts_no_step(replicated, end
                 cut_short.extend(found)
                 primary.execute(f"SELECT {ending}({cut_short[-1][0]})")
         assert (run.result().status, calls) == ("completed", ["charge a"])
+    # A commit waits until the standby has it on disk, and not until it can be read there.
+    [(position,)] = primary.execute("SELECT flush_lsn FROM pg_stat_replication")
+    eventually(lambda: standby.execute(f"SELECT 1 WHERE pg_last_wal_replay_lsn() >= '{position}'"))
     assert standby.execute("SELECT count(*) FROM sagadsl.saga_transactions") == [(2,)]

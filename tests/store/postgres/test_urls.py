@@ -40,22 +40,22 @@ def transact():
         "host=127.0.0.1 port={port} dbname={database} user=saga password={password}",
     ],
 )
-def test_a_pasted_url_reaches_the_same_store(postgres, shared_database, spelling):
+def test_a_pasted_url_reaches_the_same_store(postgres, database, spelling):
     place = {"place": f"127.0.0.1:{postgres.port}", "port": postgres.port, "unused": free_port()}
-    sagadsl.configure(store=spelling.format(password=PASSWORD, database=shared_database, **place))
-    assert ops.get(transact().id, store=postgres.url(shared_database)).status == "completed"
+    sagadsl.configure(store=spelling.format(password=PASSWORD, database=database, **place))
+    assert ops.get(transact().id, store=postgres.url(database)).status == "completed"
 
 
 @pytest.mark.parametrize("form", ["raw", "encoded", "parameter", "keyword"])
-def test_a_password_may_hold_special_characters(postgres, shared_database, connect, form):
-    password, place = "p@ss://w#rd?%z+é", f"127.0.0.1:{postgres.port}/{shared_database}"
+def test_a_password_may_hold_special_characters(postgres, database, connect, form):
+    password, place = "p@ss://w#rd?%z+é", f"127.0.0.1:{postgres.port}/{database}"
     postgres.execute(f"CREATE ROLE odd_{form} LOGIN SUPERUSER PASSWORD '{password}'")
     store = connect(
         {
             "raw": f"postgresql://odd_raw:{password}@{place}",
             "encoded": f"postgresql://odd_encoded:{quote(password, safe='')}@{place}",
             "parameter": f"postgresql://odd_parameter@{place}?password={password}",
-            "keyword": f"host=127.0.0.1 port={postgres.port} dbname={shared_database} user=odd_keyword "
+            "keyword": f"host=127.0.0.1 port={postgres.port} dbname={database} user=odd_keyword "
             f"password={password}",
         }[form]
     )

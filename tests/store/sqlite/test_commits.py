@@ -172,9 +172,10 @@ def test_concurrent_threads_share_flushes(watched):
     watched.flushes.clear()
     with ThreadPoolExecutor(32) as pool:
         watched.gate.clear()
-        line = threading.Barrier(32, action=watched.gate.set)
-        ends = list(pool.map(lambda _: (line.wait(), Three().run().status)[1], range(32)))
-    assert ends == ["completed"] * 32
+        ends = pool.map(lambda _: Three().run().status, range(32))
+        eventually(lambda: watched.committer._queue.qsize() >= 30)  # One is at the gate, and one is next.
+        watched.gate.set()
+    assert list(ends) == ["completed"] * 32
     assert sum(map(len, watched.flushes)) == 32 * 4
     assert len(watched.flushes) < 32 * 4
     assert max(map(len, watched.flushes)) > 1
@@ -185,8 +186,12 @@ def test_a_thread_that_is_interrupted_while_it_waits_for_a_commit_holds_up_no_ot
     with ThreadPoolExecutor(5) as pool:
         runs = [pool.submit(Three().run, "first")]
         assert watched.at_gate.wait(60)
+        heard = []
 
         def interrupt(*_):
+            if heard:
+                return
+            heard.append(True)
             runs.extend(pool.submit(Three().run, f"later-{number}") for number in range(4))
             eventually(lambda: watched.committer._queue.qsize() >= 4)
             watched.gate.set()
@@ -194,14 +199,16 @@ def test_a_thread_that_is_interrupted_while_it_waits_for_a_commit_holds_up_no_ot
 
         def ring_once_it_waits():
             eventually(lambda: watched.committer._writer)
-            signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+            # A signal that comes just before a thread blocks on a lock does not wake it.
+            eventually(lambda: heard or signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1))
 
         earlier = signal.signal(signal.SIGUSR1, interrupt)
+        (ringing := threading.Thread(target=ring_once_it_waits)).start()
         try:
-            threading.Thread(target=ring_once_it_waits).start()
             with pytest.raises(KeyboardInterrupt):
                 Three().run("interrupted")
         finally:
+            ringing.join()
             signal.signal(signal.SIGUSR1, earlier)
         assert [run.result(60).status for run in runs] == ["completed"] * 5
     assert ops.get("interrupted").status == "compensated"

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from sagadsl import ops, saga
+from tests.support.servers import end_leases
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(180)]
 
@@ -38,8 +39,7 @@ class Order(Saga):
             note("interrupted")
             raise
 """
-# The lease is short so that a server soon takes a killed process for dead.
-SETUP = "import app; configure(lease=2)"
+SETUP = "import app"
 FINISH = """
 with Worker(poll=0.05):
     try:
@@ -66,6 +66,7 @@ def test_an_interrupted_step_is_tried_again_only_where_that_is_safe(
 ):
     scripts.write("app", KILLED.format(saga_options=saga_options, step_options=step_options, before=before))
     scripts.crash(SETUP, "app.Order().run('order')")
+    end_leases(store)
     scripts.run(SETUP, FINISH)
     record, ledger = ops.get("order"), [line for line in scripts.ledger if line != "ship"]
     if is_tried_again:
@@ -96,6 +97,7 @@ def test_a_worker_carries_on_a_flow_whose_caller_was_killed(store, scripts, befo
         app.Order().run("order")
         """,
     )
+    end_leases(store)
     scripts.signal("again")
     saga.send("order", "go")
     scripts.run(SETUP, FINISH)

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from sagadsl import ops
-from tests.support.servers import eventually
+from tests.support.servers import end_leases, eventually
 
 RECOVERED = {"recovered": ["t"], "failed": [], "skipped": {}}
 
@@ -24,8 +24,9 @@ def write_app(scripts, mode, source):
     scripts.write("app", "from kit import *", source)
 
 
-def owners_are_seen_dead(count=1):
+def owners_are_seen_dead(store, count=1):
     """At once on SQLite; on PostgreSQL, when their leases have run out."""
+    end_leases(store)
     eventually(lambda: ops.stats().waiting == count)
 
 
@@ -75,7 +76,6 @@ async def test_killed_between_attempts_two_and_three_it_goes_on_at_three(mode, s
     scripts.crash(
         """
         from app import *
-        configure(lease=1)
         Backoff.delay = lambda self, n: 0 if n == 0 else 100
 
         def watch():
@@ -88,7 +88,7 @@ async def test_killed_between_attempts_two_and_three_it_goes_on_at_three(mode, s
         run(Trip("reject in car", "fail in cancel_hotel 1", "fail in cancel_hotel 2"), "t")
         """
     )
-    owners_are_seen_dead()
+    owners_are_seen_dead(store)
     assert recovery(on_loop=mode.is_async) == RECOVERED
     assert scripts.ledger[3:] == ["cancel_hotel 1", "cancel_hotel 2", "cancel_hotel 3", "cancel_flight 1"]
     assert ops.get("t").status == "compensated"
@@ -178,7 +178,6 @@ def test_undo_data_has_the_same_values_and_types_live_and_recovered(store, scrip
     scripts.crash(
         """
         from app import *
-        configure(lease=1)
         with saga.transaction() as tx:
             charge(DATA)
             tx.abort()
@@ -187,7 +186,7 @@ def test_undo_data_has_the_same_values_and_types_live_and_recovered(store, scrip
             die()
         """
     )
-    owners_are_seen_dead()
+    owners_are_seen_dead(store)
     assert recovery() == RECOVERED
     assert scripts.ledger == scripts.ledger[:1] * 4
 
@@ -288,7 +287,6 @@ def test_of_eight_recoverers_exactly_one_takes_each_transaction(store, scripts):
     owner = scripts.start(
         f"""
         from app import *
-        configure(lease=1)
 
         def transact(id):
             with saga.transaction(id=id):
@@ -301,7 +299,7 @@ def test_of_eight_recoverers_exactly_one_takes_each_transaction(store, scripts):
     eventually(lambda: len(scripts.ledger) == 20)
     owner.kill()
     scripts.finish(owner, -9)
-    owners_are_seen_dead(20)
+    owners_are_seen_dead(store, 20)
     scripts.run("import app; app.recover_in_eight_processes()")
     lines = [line.split() for line in scripts.ledger]
     for word in ("cancel", "recovered"):

@@ -7,6 +7,7 @@ import pytest
 
 from sagadsl import ActionRefused, Backoff, Cancelled, Saga, Worker, flow, ops, saga, step
 from tests.engine.flows.kit import Job, deploy, world
+from tests.support.servers import end_leases
 
 
 def undo(id="job"):
@@ -151,7 +152,8 @@ def test_a_request_outlives_its_owner(store, scripts):
         """,
     )
     scripts.signal("first")
-    scripts.crash("from shop import *; configure(lease=1); Order().run('job')")
+    scripts.crash("from shop import *; Order().run('job')")
+    end_leases(store)
     scripts.run("""
         import shop
         with Worker(poll=0.05):

@@ -133,11 +133,15 @@ def worker(target: Target, concurrency: int, poll: str, grace: str) -> None:
     target.load()
     start_logging(logging.INFO)
     export_telemetry()
-    # The first signal leaves the block, which waits for attempts in progress. A second cuts that short.
+    # A signal that comes while the worker starts waits until it has, since attempts may have begun.
+    early: list[int] = []
     for number in system.STOP_SIGNALS:
-        signal.signal(number, signal.default_int_handler)
+        signal.signal(number, lambda received, _: early.append(received))
     with suppress(KeyboardInterrupt), running:
-        while True:
+        # The first signal leaves the block, which waits for attempts in progress. A second cuts that short.
+        for number in system.STOP_SIGNALS:
+            signal.signal(number, signal.default_int_handler)
+        while not early:
             time.sleep(1)
 
 

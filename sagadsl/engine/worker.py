@@ -220,8 +220,12 @@ class Worker:
             threading.Thread(target=drive, args=(loop,), name="sagadsl-worker", daemon=True)
             for loop in sweep.loops(sweep.settings.blocking)
         ]
-        for thread in self._threads:
-            thread.start()
+        try:
+            for thread in self._threads:
+                thread.start()
+        except BaseException:  # Nobody else would stop the threads that have started.
+            self.__exit__()
+            raise
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -17,7 +17,7 @@ from sagadsl import configure, ops
 from tests.cli.conftest import APP
 from tests.ops import shop
 from tests.ops.shop import Order, effects
-from tests.support.servers import eventually, free_port, listens
+from tests.support.servers import ROOT, eventually, free_port, listens
 
 SCRIPT = """
 import sagadsl
@@ -151,6 +151,37 @@ def test_on_sigterm_a_worker_lets_the_attempt_end_and_exits_with_0(store, spawn,
     assert (out, "saga.worker.stopped" in err) == ("", True)
     cli("recover", *APP)  # at once: the worker has let go
     assert effects("a") == ["reserve", "charge", "refund", "release"]
+
+
+SIGNALLED_WHILE_STARTING = """
+import os, signal, threading
+from sagadsl.cli import main
+from tests.ops import shop
+from tests.support.servers import eventually
+
+start, started = threading.Thread.start, []
+
+def start_slowly(thread):
+    start(thread)
+    started.append(thread.name)
+    if thread.name == "sagadsl-worker" and started.count(thread.name) == 4:
+        eventually(lambda: len(shop.keys("a", "refund")) == 3)
+        threading.Timer(0.3, shop.mend, ["refund"]).start()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+threading.Thread.start = start_slowly
+main()
+"""
+
+
+def test_a_signal_while_a_worker_starts_lets_the_attempt_end_too():
+    shop.park("a")
+    ops.retry("a", reason="try again")
+    shop.set_fault("refund", "hangs")
+    command = [sys.executable, "-c", SIGNALLED_WHILE_STARTING, "worker", *APP]
+    ended = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
+    assert "saga.worker.stopped" in ended.stderr.splitlines()[-1]
+    assert "refund" in effects("a")
 
 
 def test_a_worker_creates_its_store_and_stops_on_ctrl_c(spawn, sqlite_store):

@@ -27,7 +27,10 @@ def serving(routes: Mapping[str, Callable[..., object]]) -> Iterator[str]:
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
-            arguments = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            try:
+                arguments = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            except (ConnectionError, ValueError):  # The caller was killed before it had sent everything.
+                return
             try:
                 status, answer = HTTPStatus.OK, routes[self.path](**arguments)
             except TryLater:

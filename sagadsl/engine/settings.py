@@ -75,7 +75,10 @@ class Settings:
         # A store object has been through here already, or is the test kit's own.
         if store is not location and (folder := testruns.stand_in_folder()):
             store = testruns.stand_in(store, folder)
-        store.lease, store.keys = self.lease, self.keyring()
+        store.lease = self.lease
+        # These settings may be older than the keys, and another thread may be configuring newer ones now.
+        while store.keys is not (keys := active().keyring()):
+            store.keys = keys
         return store
 
     def _remembered(self, location: Location) -> Store:

@@ -54,8 +54,12 @@ class RewritingStore(MessagingStore):
 
     def announce_key(self) -> None:
         keys = self.keys
-        if keys is self._announced:
-            return
+        if keys is not self._announced:
+            self._announce(keys)
+        while self.keys is not keys:  # They have changed meanwhile, and the older ones may have landed last.
+            self._announce(keys := self.keys)
+
+    def _announce(self, keys: Keys | None) -> None:
         if keys is None:
             self._change("DELETE FROM saga_writers WHERE owner = ?", self.owner)
         else:

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 import sagadsl
-from sagadsl import Worker, ops, recover, saga
+from sagadsl import Worker, ops, recover, saga, step
 from sagadsl.cli.records import as_dict
 from sagadsl.core.errors import StoreUnavailable
 from sagadsl.engine import settings
@@ -17,6 +17,11 @@ from tests.privacy import app
 from tests.privacy.app import NEW, OLD, SECRET, Order
 from tests.support.servers import eventually
 from tests.support.systems import posix_only
+
+
+@step(effect=False)
+def reserve():
+    return "reserved"
 
 
 def records():
@@ -36,6 +41,29 @@ def test_all_reads_the_same_under_the_new_key_alone(store, earlier, cli, monkeyp
     assert records() == before
     ops.undo("paused", reason="returned")
     assert sorted(recover().recovered) == ["paused", "stranded"]
+
+
+def test_a_block_that_was_made_before_a_rotation_does_not_bring_the_old_key_back(store):
+    sagadsl.configure(keys=[OLD])
+    block = saga.transaction(id="order")
+    sagadsl.configure(keys=[NEW, OLD])
+    with block:
+        reserve()
+    sagadsl.configure(keys=[NEW])
+    assert ops.get("order").steps[0].result == '"reserved"'
+
+
+def test_a_rotation_while_the_old_key_is_being_announced_is_announced_too(store, monkeypatch):
+    def rotate_first(keys):
+        monkeypatch.setattr(opened, "_announce", announce)
+        sagadsl.configure(keys=[NEW, OLD])
+        announce(keys)
+
+    sagadsl.configure(keys=[OLD])
+    announce = (opened := settings.active().open_store())._announce
+    monkeypatch.setattr(opened, "_announce", rotate_first)
+    opened.announce_key()
+    assert opened.other_writers(opened.keys) == ({}, {})
 
 
 def test_a_store_from_format_1(frozen, cli):  # noqa: F811

@@ -11,6 +11,7 @@ from sagadsl.core.errors import StoreUnavailable
 from sagadsl.store.postgres.line import Line
 
 NOW = "date_part('epoch', clock_timestamp())"
+MOST_GRACES = 256  # Every statement that an outage has held up adds one.
 # A standby that stalls must not make every living process look dead, so a renewal does not wait for it.
 _LOCALLY = "set_config('synchronous_commit', 'local', true) <> ''"
 
@@ -34,7 +35,7 @@ class Lease:
         self._renew_by = self._pause = 0.0
         self._ended: threading.Event | None = None  # stops the thread, while there is one
         self._failing: tuple[float, float] | None = None  # since when, and when last seen
-        self._grace = (0.0, 0.0)  # when the latest outage began, and until when it excuses other owners
+        self._graces: list[tuple[float, float]] = []  # when an outage began, and when its grace ends
 
     def needs_renewal(self) -> bool:
         return self._ended is None or time.monotonic() > self._renew_by
@@ -102,7 +103,8 @@ class Lease:
         for outage in ((began, time.monotonic()), failing):
             # A shorter one cannot have cost anyone a lease.
             if outage is not None and outage[1] - outage[0] > length / 4:
-                self._grace = outage[0], outage[1] + length
+                self._graces.append((outage[0], outage[1] + length))
+                del self._graces[:-MOST_GRACES]
 
     def holders(self, read: Callable[[str], list[Any]]) -> set[str]:
         """The owners whose leases have not run out."""
@@ -113,6 +115,6 @@ class Lease:
                               + seconds - {NOW}
                 FROM saga_leases"""
         )
-        now, (outage, until) = time.monotonic(), self._grace
-        excused = now - outage if now < until else 0.0
+        now = time.monotonic()
+        excused = max((now - began for began, until in self._graces.copy() if now < until), default=0.0)
         return {owner for owner, left in rows if left + excused > 0}

@@ -117,6 +117,20 @@ async def _captured(work: Awaitable[Any], timeout: float | None = None) -> Outco
         return None, expired
 
 
+async def _unless_withdrawn(
+    progress: futures.Future[None], work: Awaitable[Any], timeout: float | None
+) -> Outcome:
+    """Another thread can cancel `progress` until the work begins, and after that wait for it."""
+    if not progress.set_running_or_notify_cancel():
+        if asyncio.iscoroutine(work):
+            work.close()
+        return None, None
+    try:
+        return await _captured(work, timeout)
+    finally:
+        progress.set_result(None)
+
+
 def require_asyncio() -> None:
     """Refuse to be awaited under another event loop, such as trio's."""
     if asyncio._get_running_loop() is None:
@@ -140,12 +154,14 @@ class Blocking(Runtime):
         if not is_awaitable(value):
             return value, None
         loop = threads.background_loop()
-        running = asyncio.run_coroutine_threadsafe(_captured(value, timeout), loop)
+        progress: futures.Future[None] = futures.Future()  # This outlasts an interrupted scheduling.
         try:
+            running = asyncio.run_coroutine_threadsafe(_unless_withdrawn(progress, value, timeout), loop)
             return running.result()
         except BaseException as interrupt:
             # A signal handler raised this. It did not reach the call, which no other attempt may overlap.
-            running.result()
+            if not progress.cancel():
+                progress.result()
             return None, interrupt
 
     async def sleep(self, seconds: float) -> None:

@@ -327,6 +327,26 @@ def test_an_interrupt_while_an_intent_is_recorded_leaves_the_step_untaken(ledger
     assert ledger.calls == ["flight", "undo flight"]
 
 
+def test_an_interrupt_just_as_an_async_undo_is_handed_to_its_loop_waits_for_it_too(monkeypatch):
+    hand_over, begun, ended = asyncio.run_coroutine_threadsafe, threading.Event(), []
+
+    def interrupted(*args):
+        monkeypatch.setattr(asyncio, "run_coroutine_threadsafe", hand_over)
+        hand_over(*args)
+        begun.wait()
+        raise KeyboardInterrupt
+
+    async def undo(attempt):
+        begun.set()
+        await asyncio.sleep(0.05)
+        ended.append(attempt)
+
+    monkeypatch.setattr(asyncio, "run_coroutine_threadsafe", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        run_compensation([CompensableStep(0, "flight", undo)])
+    assert ended == [1]
+
+
 def test_blocking_code_that_is_interrupted_waits_for_the_async_undo_in_progress():
     waiting, ended = threading.main_thread(), []
     interrupted = threading.Event()

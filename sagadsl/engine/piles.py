@@ -37,7 +37,7 @@ class Pile:
 
     def look_again(self, until: float) -> None:
         """Ask for another pass, over all that is due by this time of the store's."""
-        self._next_until = until
+        self._next_until = max(until, self._next_until or until)  # An earlier time may be the last to arrive.
 
     @property
     def is_empty(self) -> bool:

@@ -90,6 +90,7 @@ class Sweep:
         self._later: list[tuple[float, str]] = []
         self._postponed: deque[tuple[float, str]] = deque()  # waiting to be moved to `_later`, under the lock
         self._in_hand: dict[str, Pile] = {}
+        self._wanted_again: dict[str, list[float]] = {}  # when, for transactions that are still in hand
         self._quarantine = quarantine or Quarantine()
         alerts.first_use(self.store)
         self.store.add_user(self)
@@ -184,7 +185,13 @@ class Sweep:
                 is_stranded = isinstance(error, Unloadable) and header.status is not Status.QUEUED
                 await self.skipped(runtime, header, cause, is_stranded)
             finally:
-                self._in_hand.pop(header.id, None)
+                self._put_down(header.id)
+
+    def _put_down(self, id: str) -> None:
+        times = self._wanted_again.pop(id, ())
+        del self._in_hand[id]
+        # This may run on an event loop, which must not wait for a lock that is held through an outage.
+        self._postponed.extend([(when, id) for when in times])
 
     async def rest(self, runtime: Runtime, seconds: float) -> None:
         await runtime.sleep(seconds)
@@ -246,9 +253,7 @@ class Sweep:
         self._come_back(takeover.id, takeover.due_in)
 
     def _come_back(self, id: str, seconds: float) -> None:
-        self._in_hand.pop(id, None)
-        # This may run on an event loop, which must not wait for a lock that is held through an outage.
-        self._postponed.append((time.monotonic() + seconds, id))
+        self._wanted_again.setdefault(id, []).append(time.monotonic() + seconds)
 
     async def skipped(self, runtime: Runtime, header: Header, cause: str, unloadable: bool) -> None:
         self.report.skipped[header.id] = cause

@@ -149,11 +149,12 @@ class _EndlessSweep(Sweep):
             except BaseException as error:  # A worker outlives outages, and whatever user code raises.
                 if not runtime.blocks and isinstance(error, _FROM_THE_LOOP):
                     raise
-                if not self._troubled and not self.stopping:
+                is_news = not self._troubled
+                self._troubled.add(duty.__name__)
+                if is_news and not self.stopping:
                     why = {"summary": str(error)} if isinstance(error, SagaError) else {}
                     fields = self.settings.telemetry.error_fields(error) | why
                     log(logging.ERROR, "saga.worker.trouble", fields)
-                self._troubled.add(duty.__name__)
             resume = time.monotonic() + pause
             while not self.stopping and (left := resume - time.monotonic()) > 0:
                 await runtime.sleep(min(NAP, left))

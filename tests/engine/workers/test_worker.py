@@ -12,6 +12,8 @@ from opentelemetry.sdk.metrics.export import InMemoryMetricReader
 
 import sagadsl
 from sagadsl import Backoff, UsageError, Worker, current, ops, saga
+from sagadsl.engine import settings
+from sagadsl.engine.piles import Pile
 from tests.engine.workers.shop import Order, fail, orphans, status, until
 from tests.support.modes import Mode
 from tests.support.servers import eventually
@@ -245,3 +247,12 @@ async def test_a_worker_runs_once_at_a_time_and_can_be_started_again(mode, world
     [id] = orphans(1)
     async with mode.block(one):
         await until(mode, lambda: status(id) == "compensated")
+
+
+def test_a_look_with_an_earlier_time_does_not_hide_what_has_just_been_submitted():
+    store = settings.active().open_store()
+    pile, earlier = Pile(store, submitted=True), store.now() - 1
+    Order().submit("a")
+    pile.look_again(store.now())
+    pile.look_again(earlier)
+    assert pile.take().header.id == "a"

@@ -187,10 +187,9 @@ class Chaos:
             return True
 
     def drop_replies(self):
-        goal = self.proxy.dropped + 5
         for _ in range(5):
             self.proxy.drop_reply()
-        self.until(lambda: self.proxy.dropped >= goal, "commits to drop the replies of")
+        self.until(lambda: not self.proxy.has_replies_to_drop, "commits to drop the replies of")
 
     def restart(self):
         if self.random.random() < 0.5:

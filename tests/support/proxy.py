@@ -34,6 +34,10 @@ class Proxy:
         with self._lock:
             self._doomed.append(containing)
 
+    @property
+    def has_replies_to_drop(self):
+        return bool(self._doomed)
+
     def close(self):
         self._closed = True
         with suppress(OSError):

@@ -168,14 +168,16 @@ class SqlStore(Store):
             for header in headers
         ]
 
-    def load_if_over(self, id: str) -> Stored | None:
-        rows = self._read(
+    def _log_if_over(self, id: str) -> list[Any]:
+        return self._read(
             f"""SELECT {_OF_A_HEADER}, seq, writer, updated, events, at
                 FROM saga_transactions JOIN saga_log USING (uid)
                 WHERE id = ? AND {has_status(OVER)} ORDER BY seq""",
             id,
         )
-        if not rows:
+
+    def load_if_over(self, id: str) -> Stored | None:
+        if not (rows := self._log_if_over(id)):
             return None
         log = [(seq, str(text), at) for *_, seq, _, _, text, at in rows]
         return sealing.read_log(self.keys, _header(rows[-1][:-2]), log)

@@ -380,6 +380,24 @@ BEGIN
     END IF;
 END $$;
 
+-- A transaction's log, with its header in each row, if it has one of these statuses. Every caller that asks
+-- for a result runs this. Planning it takes longer than running it, and a function keeps its plan.
+CREATE FUNCTION sagadsl.saga_log_if(wanted text, statuses text[]) RETURNS TABLE (
+    uid text, id text, saga text, status text, owner text, due double precision, held text,
+    created double precision, since double precision, messages integer,
+    seq integer, writer text, updated double precision, events text, at double precision
+) LANGUAGE plpgsql STABLE SET enable_seqscan = off SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    t sagadsl.saga_transactions;
+BEGIN
+    SELECT * INTO t FROM sagadsl.saga_transactions one WHERE one.id = wanted;
+    IF t.status = ANY (statuses) THEN
+        RETURN QUERY SELECT t.uid, t.id, t.saga, t.status::text, t.owner, t.due, t.held, t.created, t.since,
+                            t.messages, l.seq, l.writer, t.updated, l.events, l.at
+        FROM sagadsl.saga_log l WHERE l.uid = t.uid ORDER BY l.seq;
+    END IF;
+END $$;
+
 -- If the application has a role of its own, it needs these rights and no others:
 --   GRANT USAGE ON SCHEMA sagadsl TO app;
 --   GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA sagadsl TO app;

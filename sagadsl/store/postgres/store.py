@@ -16,7 +16,7 @@ from psycopg.pq.abc import PGresult
 
 from sagadsl.core.attention import KEPT, UNRECEIVED
 from sagadsl.core.errors import StoreUnavailable
-from sagadsl.core.status import UNDECIDED, UNFINISHED, Status
+from sagadsl.core.status import OVER, UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import to_json
 from sagadsl.store.postgres.arguments import arguments, locking_argument, to_argument
 from sagadsl.store.postgres.lease import NOW, Lease
@@ -44,6 +44,10 @@ def _translate(sql: str, schema: str) -> bytes:
     numbers = itertools.count(1)
     sql = re.sub(r"\?", lambda _: f"${next(numbers)}", sql)
     return re.sub(r"(?<![.\w])saga_", lambda _: f"{identifier(schema)}.saga_", sql).encode()
+
+
+def _array(statuses: Collection[Status]) -> str:
+    return "{" + ",".join(statuses) + "}"
 
 
 def _column(result: PGresult, number: int) -> list[Any]:
@@ -224,12 +228,15 @@ class PostgresStore(RewritingStore):
     def fingerprint(self) -> str:
         return str(self._read(FINGERPRINT.format(schema=identifier(self.schema)))[0][0])
 
+    def _log_if_over(self, id: str) -> list[Any]:
+        return self._read("SELECT * FROM saga_log_if(?, ?)", id, _array(OVER))
+
     def _accept(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
         # The function's lock on the header is a write, so a repeat too waits for a standby.
         [(delivery, status)] = self._read(
             "SELECT * FROM saga_send(?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *envelope,
-            "{" + ",".join(UNDECIDED) + "}",
+            _array(UNDECIDED),
             UNRECEIVED,
             to_json(envelope.name),
         )

@@ -46,6 +46,23 @@ BEGIN
     RETURN other;
 END $$;
 
+CREATE FUNCTION sagadsl.saga_log_if(wanted text, statuses text[]) RETURNS TABLE(uid text, id text, saga text, status text, owner text, due double precision, held text, created double precision, since double precision, messages integer, seq integer, writer text, updated double precision, events text, at double precision)
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    t sagadsl.saga_transactions;
+BEGIN
+    SELECT * INTO t FROM sagadsl.saga_transactions one WHERE one.id = wanted;
+    IF t.status = ANY (statuses) THEN
+        RETURN QUERY SELECT t.uid, t.id, t.saga, t.status::text, t.owner, t.due, t.held, t.created, t.since,
+                            t.messages, l.seq, l.writer, t.updated, l.events, l.at
+        FROM sagadsl.saga_log l WHERE l.uid = t.uid ORDER BY l.seq;
+    END IF;
+END $$;
+
 CREATE FUNCTION sagadsl.saga_send(to_id text, new_name text, new_key text, new_value text, new_token text, sealed_for text, receiving text[], flag text, flag_detail text, OUT delivery text, OUT found_status text) RETURNS record
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'

@@ -32,14 +32,8 @@ def load(case, saga, seconds):
     return (perf_counter() - began) / count, (process_time() - cpu) / count
 
 
-def summary(costs):
-    """The median, and the range that holds the true median with a confidence of about 95%."""
-    costs = sorted(costs)
-    outside = max(0, round(len(costs) / 2 - len(costs) ** 0.5) - 1)
-    return f"{median(costs):+.1%} ({costs[outside]:+.1%} to {costs[-1 - outside]:+.1%})"
-
-
-def compare(case, postgres, turns):
+def one_round(case, postgres, turns):
+    """Return the medians of the rates without a key and with one, and of its cost in time and in CPU."""
     with empty_store(case.store, postgres) as one, empty_store(case.store, postgres) as other:
         ways = [(new_store(one), None), (new_store(other), new_key())]
 
@@ -56,9 +50,16 @@ def compare(case, postgres, turns):
         for store, _ in ways:
             store.close()
     rates = (1 / median(pair[way][0] for pair in pairs) for way in (0, 1))
-    costs = (summary([sealed[kind] / clear[kind] - 1 for clear, sealed in pairs]) for kind in (0, 1))
+    costs = (median(sealed[kind] / clear[kind] for clear, sealed in pairs) - 1 for kind in (0, 1))
+    return *rates, *costs
+
+
+def compare(case, postgres, turns, rounds):
+    """One pair of stores differs from the next by more than its turns do, so each round has new ones."""
+    clear, sealed, *costs = zip(*(one_round(case, postgres, turns) for _ in range(rounds)), strict=True)
     name = f"{title(case.store, case.callers)}, {'asyncio' if case.asyncio else 'threads'}"
-    return name, *(f"{rate:,.0f}" for rate in rates), *costs
+    spreads = (f"{median(cost):+.1%} ({min(cost):+.1%} to {max(cost):+.1%})" for cost in costs)
+    return name, f"{median(clear):,.0f}", f"{median(sealed):,.0f}", *spreads
 
 
 def timed(work):
@@ -86,13 +87,14 @@ def rewrite(kind, postgres, size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--turns", type=int, default=100, help="for each load, with keys and without")
+    parser.add_argument("--turns", type=int, default=16, help="in each round, with keys and without")
+    parser.add_argument("--rounds", type=int, default=7, help="for each load")
     parser.add_argument("--size", type=int, default=100_000, help="transactions in the large store")
     options = parser.parse_args()
     postgres = Postgres()
     try:
         cases = [Case("with", *each, asyncio=is_async) for each in LOADS for is_async in (False, True)]
-        rows = (compare(case, postgres, options.turns) for case in cases)
+        rows = (compare(case, postgres, options.turns, options.rounds) for case in cases)
         table("A `with` block, sagas a second", ["No key", "A key", "Time", "CPU"], rows)
         rows = (rewrite(kind, postgres, options.size) for kind in STORES)
         table(f"Seconds, among {options.size:,} transactions", ["`rekey`", "`forget`", "MB"], rows)

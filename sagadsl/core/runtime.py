@@ -117,14 +117,11 @@ async def _captured(work: Awaitable[Any], timeout: float | None = None) -> Outco
         return None, expired
 
 
-async def _unless_withdrawn(
-    progress: futures.Future[None], work: Awaitable[Any], timeout: float | None
-) -> Outcome:
-    """Another thread can cancel `progress` until the work begins, and after that wait for it."""
-    if not progress.set_running_or_notify_cancel():
-        if asyncio.iscoroutine(work):
-            work.close()
+async def _await_once(work: Awaitable[Any], timeout: float | None, progress: futures.Future[None]) -> Outcome:
+    """Of several calls on one loop, only the first awaits the work. `progress` ends when that has."""
+    if progress.running() or progress.done():
         return None, None
+    progress.set_running_or_notify_cancel()
     try:
         return await _captured(work, timeout)
     finally:
@@ -154,14 +151,15 @@ class Blocking(Runtime):
         if not is_awaitable(value):
             return value, None
         loop = threads.background_loop()
-        progress: futures.Future[None] = futures.Future()  # This outlasts an interrupted scheduling.
+        progress: futures.Future[None] = futures.Future()
         try:
-            running = asyncio.run_coroutine_threadsafe(_unless_withdrawn(progress, value, timeout), loop)
+            running = asyncio.run_coroutine_threadsafe(_await_once(value, timeout, progress), loop)
             return running.result()
         except BaseException as interrupt:
             # A signal handler raised this. It did not reach the call, which no other attempt may overlap.
-            if not progress.cancel():
-                progress.result()
+            # It may have come before the loop had the call, so the call is handed over again.
+            asyncio.run_coroutine_threadsafe(_await_once(value, timeout, progress), loop).result()
+            progress.result()
             return None, interrupt
 
     async def sleep(self, seconds: float) -> None:

@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from functools import partial
 from inspect import CO_GENERATOR
 
@@ -15,7 +16,8 @@ import anyio
 import pytest
 
 import sagadsl
-from sagadsl import CompensableStep, Status, ops, run_compensation, saga
+from sagadsl import CompensableStep, Status, ops, run_compensation, saga, step
+from sagadsl.core import threads
 from sagadsl.core.history import Call, History
 from sagadsl.core.runtime import capture
 from sagadsl.engine import settings
@@ -345,6 +347,30 @@ def test_an_interrupt_just_as_an_async_undo_is_handed_to_its_loop_waits_for_it_t
     with pytest.raises(KeyboardInterrupt):
         run_compensation([CompensableStep(0, "flight", undo)])
     assert ended == [1]
+
+
+@pytest.mark.parametrize("is_handed_over", [False, True])
+def test_an_interrupt_before_the_loop_awaits_a_running_call_still_waits_for_it(monkeypatch, is_handed_over):
+    hand_over, calls, loop = asyncio.run_coroutine_threadsafe, [], threads.background_loop()
+
+    def interrupted(work, loop):
+        monkeypatch.setattr(asyncio, "run_coroutine_threadsafe", hand_over)
+        loop.call_soon_threadsafe(time.sleep, 0.05)  # The loop is busy when the interrupt comes.
+        hand_over(work, loop) if is_handed_over else work.close()
+        raise KeyboardInterrupt
+
+    @step
+    def charge():
+        return loop.run_in_executor(None, lambda: time.sleep(0.1) or calls.append("charge"))
+
+    @charge.compensate(tolerant=True)
+    def refund():
+        calls.append("refund")
+
+    monkeypatch.setattr(asyncio, "run_coroutine_threadsafe", interrupted)
+    with pytest.raises(KeyboardInterrupt), saga.transaction(durable=False):
+        charge()
+    assert calls == ["charge", "refund"]
 
 
 def test_blocking_code_that_is_interrupted_waits_for_the_async_undo_in_progress():

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from sagadsl import StoreUnavailable, ops, recover
+from sagadsl import StoreUnavailable, ops, recover, saga
 from sagadsl.store.location import close_stores
 from tests.engine.machine import MAIN, SAGAS
 from tests.formats.conftest import V1, Database, Sqlite
@@ -172,7 +172,8 @@ def test_a_role_that_may_not_alter_tables_gets_the_sql_and_keeps_its_grants(froz
     with pytest.raises(StoreUnavailable, match="permission denied"):
         ops.retry("parked", reason="not mine to do", store=readers_url)
     assert sorted(recover(store=url).recovered) == sorted(RECOVERED)
-    app.Order().run("new", store=url)
+    done = app.Order().run("new", store=url)
+    assert saga.handle("new", store=readers_url).result() == done.results
     assert ops.prune(0, store=url) > 0
     assert cli("schema", "--store", url).stdout == cli("schema", "--create").stdout != script
 

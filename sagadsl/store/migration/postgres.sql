@@ -96,8 +96,8 @@ FOR item IN
     SELECT 'DOMAIN', 'saga_status', typowner, NULL FROM pg_type WHERE oid = 'old_status'::regtype
 LOOP
     EXECUTE format('ALTER %s %s OWNER TO %s', item.kind, item.name, item.owner::regrole);
-    -- A new function is open to all, which the old one may not have been. Two of them only read.
-    IF item.kind = 'FUNCTION' AND item.name !~ '^saga_(identity|in_the_way)[(]' THEN
+    -- A new function is open to all, which the old one may not have been. Three of them only read.
+    IF item.kind = 'FUNCTION' AND item.name !~ '^saga_(identity|in_the_way|log_if)[(]' THEN
         EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', item.name);
     END IF;
     FOR privilege IN SELECT * FROM aclexplode(item.grants) WHERE grantee <> item.owner LOOP

@@ -133,15 +133,20 @@ def worker(target: Target, concurrency: int, poll: str, grace: str) -> None:
     target.load()
     start_logging(logging.INFO)
     export_telemetry()
-    # A signal that comes while the worker starts waits until it has, since attempts may have begun.
-    early: list[int] = []
+    has_started = is_asked_to_stop = False
+
+    def on_signal(*_: object) -> None:
+        """The first signal lets the worker start, and then waits for its attempts. A second does neither."""
+        nonlocal is_asked_to_stop
+        if has_started or is_asked_to_stop:
+            raise KeyboardInterrupt
+        is_asked_to_stop = True
+
     for number in system.STOP_SIGNALS:
-        signal.signal(number, lambda received, _: early.append(received))
+        signal.signal(number, on_signal)
     with suppress(KeyboardInterrupt), running:
-        # The first signal leaves the block, which waits for attempts in progress. A second cuts that short.
-        for number in system.STOP_SIGNALS:
-            signal.signal(number, signal.default_int_handler)
-        while not early:
+        has_started = True
+        while not is_asked_to_stop:
             time.sleep(1)
 
 

@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 from sagadsl.core import threads
@@ -107,7 +108,7 @@ class _EndlessSweep(Sweep):
         if known is not None or len(self._skips) < MOST_REMEMBERED:
             self._skips[header.uid] = _Skip(time.monotonic() + interval, interval, cause, header.version)
 
-    def loops(self, runtime: Runtime) -> list[Coroutine[Any, Any, None]]:
+    def loops(self, runtime: Runtime) -> list[Callable[[], Coroutine[Any, Any, None]]]:
         """The worker's threads or tasks: one polls, one surveys gauges and alerts, and the rest are lanes."""
 
         async def poll() -> float:
@@ -134,7 +135,8 @@ class _EndlessSweep(Sweep):
                     self._skips.pop(uid, None)
             return max(SURVEY, 20 * took)
 
-        return [self._repeat(runtime, duty) for duty in (poll, survey, *[work] * (self._concurrency + 1))]
+        duties = poll, survey, *[work] * (self._concurrency + 1)
+        return [partial(self._repeat, runtime, duty) for duty in duties]
 
     def _gauges(self) -> Gauges:
         unfinished = sum(self.store.counts(UNFINISHED).values())
@@ -218,7 +220,7 @@ class Worker:
     def __enter__(self) -> Self:
         sweep = self._start()
         self._threads = [
-            threading.Thread(target=drive, args=(loop,), name="sagadsl-worker", daemon=True)
+            threading.Thread(target=lambda loop=loop: drive(loop()), name="sagadsl-worker", daemon=True)
             for loop in sweep.loops(sweep.settings.blocking)
         ]
         try:
@@ -238,7 +240,7 @@ class Worker:
     async def __aenter__(self) -> Self:
         sweep = await settings.active().awaiting.offload(self._start)
         loops = sweep.loops(sweep.settings.awaiting)
-        self._tasks = [asyncio.create_task(loop, name="sagadsl-worker") for loop in loops]
+        self._tasks = [asyncio.create_task(loop(), name="sagadsl-worker") for loop in loops]
         return self
 
     async def __aexit__(self, *exception: object) -> None:

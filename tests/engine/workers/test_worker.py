@@ -256,3 +256,19 @@ def test_a_look_with_an_earlier_time_does_not_hide_what_has_just_been_submitted(
     pile.look_again(store.now())
     pile.look_again(earlier)
     assert pile.take().header.id == "a"
+
+
+def test_a_worker_that_cannot_start_all_its_threads_leaves_none_running(monkeypatch):
+    start, started = threading.Thread.start, []
+
+    def start_only_three(thread):
+        if thread.name == "sagadsl-worker":
+            if len(started) == 3:
+                raise RuntimeError("can't start new thread")
+            started.append(thread)
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", start_only_three)
+    with pytest.raises(RuntimeError, match="can't start"), Worker():
+        pass
+    assert [thread.is_alive() for thread in started] == [False] * 3

@@ -1,4 +1,3 @@
-import gc
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 from sagadsl.core.mutex import guarded
+from tests.sweep.signals import no_collections
 
 
 class TimeLimit(Exception):
@@ -19,9 +19,8 @@ def alarm():
         raise TimeLimit
 
     earlier, timer = signal.signal(signal.SIGALRM, on_alarm), signal.setitimer(signal.ITIMER_REAL, 0)
-    gc.disable()  # A finalizer or a collector's callback would swallow the one exception that ends a loop.
-    yield lambda: signal.setitimer(signal.ITIMER_REAL, 0.0001)
-    gc.enable()
+    with no_collections():
+        yield lambda: signal.setitimer(signal.ITIMER_REAL, 0.0001)
     signal.signal(signal.SIGALRM, earlier)
     signal.setitimer(signal.ITIMER_REAL, *timer)
 

@@ -133,17 +133,14 @@ def park(*ids):
 
 
 def run_until_killed(name, id):
-    """Run a saga in a process that a fault kills. On PostgreSQL, its lease runs out within a second."""
-    program = f"import tests.ops.shop as shop; shop.{name}().run({id!r})"
-    process = subprocess.Popen([sys.executable, "-c", program], cwd=Path(__file__).parents[2])
-    assert process.wait() == -signal.SIGKILL
-    # With so short a lease while it lived, the process would give up on a server that stalls for a second.
-    if (store := os.environ["SAGADSL_STORE"]).startswith("postgresql:"):
-        import psycopg
+    """Run a saga in a process that a fault kills. On PostgreSQL, its lease ends with it."""
+    # The processes that load this module as their application must not import pytest with it.
+    from tests.support.servers import ROOT, end_leases
 
-        with psycopg.connect(store) as database:
-            shorten = "UPDATE sagadsl.saga_leases SET seconds = 1 WHERE owner LIKE %s"
-            assert database.execute(shorten, [f"%-{process.pid}-%"]).rowcount == 1
+    program = f"import tests.ops.shop as shop; shop.{name}().run({id!r})"
+    process = subprocess.Popen([sys.executable, "-c", program], cwd=ROOT)
+    assert process.wait() == -signal.SIGKILL
+    end_leases(os.environ["SAGADSL_STORE"], process.pid)
 
 
 def crash(id):

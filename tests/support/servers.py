@@ -52,13 +52,18 @@ def eventually(condition, timeout=30):
     return value
 
 
-def end_leases(location):
-    """Do what the passing of time does to the leases of dead processes, which can then be of any length."""
+def end_leases(location, pid=None):
+    """Let every lease on PostgreSQL run out now, or only that of one process.
+
+    So a process that is going to be killed can have a long lease, and need not give up on a slow server.
+    """
     if "://" in str(location):
         import psycopg
 
         with psycopg.connect(location, autocommit=True) as connection:
-            connection.execute("UPDATE sagadsl.saga_leases SET seconds = 0")
+            end = "UPDATE sagadsl.saga_leases SET seconds = 0 WHERE owner LIKE %s"
+            ended = connection.execute(end, ["%" if pid is None else f"%-{pid}-%"]).rowcount
+        assert pid is None or ended == 1
 
 
 def listens(port):

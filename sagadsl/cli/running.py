@@ -136,7 +136,10 @@ def worker(target: Target, concurrency: int, poll: str, grace: str) -> None:
     has_started = is_asked_to_stop = False
 
     def on_signal(*_: object) -> None:
-        """The first signal lets the worker start, and then waits for its attempts. A second does neither."""
+        """The first signal leaves the block, which waits for attempts in progress. A second cuts that short.
+
+        If the first comes while the worker is starting, it takes effect once the start is complete.
+        """
         nonlocal is_asked_to_stop
         if has_started or is_asked_to_stop:
             raise KeyboardInterrupt

@@ -118,7 +118,10 @@ async def _captured(work: Awaitable[Any], timeout: float | None = None) -> Outco
 
 
 async def _await_once(work: Awaitable[Any], timeout: float | None, progress: futures.Future[None]) -> Outcome:
-    """Of several calls on one loop, only the first awaits the work. `progress` ends when that has."""
+    """Await the work, unless an earlier call with this `progress` has begun to.
+
+    Another thread can wait on `progress`, which is done once the work has ended.
+    """
     if progress.running() or progress.done():
         return None, None
     progress.set_running_or_notify_cancel()

@@ -90,7 +90,8 @@ class Sweep:
         self._later: list[tuple[float, str]] = []
         self._postponed: deque[tuple[float, str]] = deque()  # waiting to be moved to `_later`, under the lock
         self._in_hand: dict[str, Pile] = {}
-        self._wanted_again: dict[str, list[float]] = {}  # when, for transactions that are still in hand
+        # The times at which to come back to a transaction wait here until its lane has put it down.
+        self._wanted_again: dict[str, list[float]] = {}
         self._quarantine = quarantine or Quarantine()
         alerts.first_use(self.store)
         self.store.add_user(self)

@@ -11,7 +11,8 @@ from sagadsl.core.errors import StoreUnavailable
 from sagadsl.store.postgres.line import Line
 
 NOW = "date_part('epoch', clock_timestamp())"
-MOST_GRACES = 256  # Every statement that an outage has held up adds one.
+# A grace is the time after an outage in which others may still renew. Each late answer begins one.
+MOST_GRACES = 256
 # A standby that stalls must not make every living process look dead, so a renewal does not wait for it.
 _LOCALLY = "set_config('synchronous_commit', 'local', true) <> ''"
 

@@ -209,6 +209,9 @@ class Scope(Place):
                 self.failure = error
                 self.runner.notify()
 
+    def abort(self, abort: Abort) -> None:
+        self.fail(abort)
+
     def ask_to_pause(self, pause: Pause) -> None:
         if self._is_pausing():
             raise UsageError(

@@ -113,7 +113,7 @@ class Transaction(Generic[S]):
     def abort(self, reason: str = "aborted") -> NoReturn:
         """Leave the block and undo it, without an exception outside."""
         scope = self._unended_scope("abort")
-        scope.fail(abort := Abort(str(reason), scope))
+        scope.abort(abort := Abort(str(reason), scope))
         raise abort
 
     def pause(self, timeout: Duration, *, name: str | None = None) -> None:

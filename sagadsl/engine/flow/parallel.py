@@ -1,4 +1,12 @@
-"""`flow.parallel`: a savepoint whose body is several branches, in threads or in tasks."""
+"""`flow.parallel`: a savepoint whose body is several branches, in threads or in tasks.
+
+When a branch fails, the others are refused their next steps. Where that stops them is a matter of timing, and
+a replay can only repeat it if the history says that a branch failed. So that is *marked* at once, before
+anything is undone because of it.
+
+What looks like a bug is not marked, since mended code would not fail there. The failed parts of all the
+branches are then *held* back from being undone, until the code around shows that it has caught the error.
+"""
 
 import asyncio
 import contextvars
@@ -104,6 +112,7 @@ class _Branches:
         scope = FlowScope(outer.runner, outer, None)
         scope.set_limits(outer.policy, None, awaited=not self._runtime.blocks)
         scope.begin_branch(Branch(f"{self._name}.{number}", outer.branch.is_async, self._is_doomed))
+        scope.fail_branch = partial(self._fail, number)
         inside.set(scope)
         value, error = await self._runtime.call(self._functions[number])
         with outer.runner.lock:
@@ -111,14 +120,18 @@ class _Branches:
             outer.adopt(scope)
         self._end(number, value, error)
 
+    def _fail(self, number: int, error: BaseException) -> None:
+        """Call this under the lock."""
+        outer, is_first = self._scope, not self._errors
+        self._errors[number] = error
+        if is_first and self._recorded is None:
+            outer.fail_parallel({"parallel": self._name, "failed": number, **outer.branch_facts}, error)
+
     def _end(self, number: int, value: Any, error: BaseException | None) -> None:
-        outer = self._scope
-        with outer.runner.lock:
+        with self._scope.runner.lock:
             self.results[number] = value
             if error is not None:
-                self._errors[number] = error
-                if self._recorded is None:
-                    outer.fail(error)
+                self._fail(number, error)
             self._unfinished -= 1
             self._start_more()
             self._replay.count_running(-1 if self._unfinished else 0)
@@ -136,10 +149,5 @@ class _Branches:
             return error
         if replay.is_a_rehearsal:
             return Rehearsed()
-        for number, error in self._errors.items():
-            if not outer.branch.is_doomed:
-                outer.mark_failed_branch(
-                    {"parallel": self._name, "failed": number, **outer.branch_facts}, error
-                )
-            return error
-        return None
+        outer.end_parallel()
+        return next(iter(self._errors.values()), None)

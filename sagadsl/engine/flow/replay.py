@@ -29,7 +29,7 @@ from sagadsl.core.history import Call
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.trail import MOST_CALLS, Entry, Trail
 from sagadsl.engine.flow.inbox import Inbox
-from sagadsl.engine.owner import GOING
+from sagadsl.engine.owner import GOING, Phase
 from sagadsl.engine.partial_rollback import PartialRollback
 from sagadsl.engine.runner import Abort, Runner
 from sagadsl.store.records import Stored
@@ -176,10 +176,7 @@ class Replay:
                 self.is_live = True
                 runner.notify()
         runner.raise_if_halted()
-        with runner.lock:
-            while self._unwritten_marks:
-                kind, facts = self._unwritten_marks.pop(0)
-                runner.history.record(kind, facts=facts)
+        self.record_marks()
 
     async def _wait_for_other_branches(self, runtime: Runtime) -> None:
         """A branch that is still running may yet turn out not to fit."""
@@ -220,6 +217,14 @@ class Replay:
     def mark(self, kind: str, facts: Mapping[str, Any]) -> None:
         """The mark is recorded when the flow next acts. A bug's failure gets no further than that."""
         self._unwritten_marks.append((kind, facts))
+
+    def record_marks(self) -> None:
+        """Record the marks now, if the flow may act."""
+        runner = self.runner
+        with runner.lock:
+            while self._unwritten_marks and self.is_live and runner.phase is not Phase.HALTED:
+                kind, facts = self._unwritten_marks.pop(0)
+                runner.history.record(kind, facts=facts)
 
     # Errors.
 

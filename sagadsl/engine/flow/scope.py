@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import takewhile
 from typing import Any
 
 from sagadsl.core import events, retries, trail
@@ -17,7 +18,7 @@ from sagadsl.engine.flow.replay import Leave, Replay, Unfit
 from sagadsl.engine.owner import GOING
 from sagadsl.engine.partial_rollback import FailedPart
 from sagadsl.engine.runner import Abort, Runner
-from sagadsl.engine.scope import Scope, Terms
+from sagadsl.engine.scope import Scope, Terms, open_scope
 from sagadsl.values import codec, errors
 from sagadsl.values.comparing import are_alike
 from sagadsl.values.refusals import Role
@@ -54,6 +55,8 @@ class FlowScope(Scope):
     in_flow = True
     replay: Replay
     branch: Branch
+    fail_branch: Callable[[BaseException], None] | None = None  # if this is a branch's outermost scope
+    _unmarked_failure: Mapping[str, Any] | None = None  # if this is a flow.parallel that a bug has failed
 
     def __init__(self, runner: Runner, parent: Scope | None, instance: Any) -> None:
         super().__init__(runner, parent, instance)
@@ -98,35 +101,67 @@ class FlowScope(Scope):
         """A branch must get through its trail, even if another has been quicker to fail again."""
         return None if self.replay.trail.left else self.obstacle()
 
-    def _may_be_a_bug(self, error: BaseException) -> bool:
-        """NoTransaction passes on the failure of another branch, which may be one too."""
-        is_on_purpose = self.replay.is_on_purpose(error) and not isinstance(error, NoTransaction)
-        return self.branch.name != trail.MAIN and not is_on_purpose
+    def _blocks_around(self) -> Iterator[FlowScope]:
+        scope = self.parent
+        while isinstance(scope, FlowScope):
+            yield scope
+            scope = scope.parent
+
+    def abort(self, abort: Abort) -> None:
+        """A branch that aborts a block around its flow.parallel fails first, since it is the cause."""
+        with self.runner.lock:
+            if isinstance(here := open_scope(), FlowScope) and here.runner is self.runner:
+                for scope in takewhile(lambda scope: scope is not self, [here, *here._blocks_around()]):
+                    if scope.fail_branch is not None:
+                        scope.fail_branch(abort)
+            super().abort(abort)
+
+    # Failures in branches. The docstring of `parallel` says why they are marked, and some are held.
+
+    def fail_parallel(self, facts: Mapping[str, Any], error: BaseException) -> None:
+        """The first of this flow.parallel's branches has failed. Call this under the lock."""
+        self.fail(error)
+        is_moot = self.branch.is_doomed or any(scope.failure is not None for scope in self._blocks_around())
+        if is_moot or self.runner.reason is not None:
+            return
+        if self.replay.is_on_purpose(error):
+            self.replay.mark(events.BRANCH_FAILED, facts)
+            self.replay.record_marks()
+        else:
+            self._unmarked_failure = facts
+
+    def end_parallel(self) -> None:
+        """The mark of a bug is left with the branch around, which may catch it."""
+        if self._unmarked_failure is not None:
+            self.branch.held_marks.append(self._unmarked_failure)
+
+    def _is_beside_a_bug(self) -> bool:
+        return any(scope._unmarked_failure is not None for scope in self._blocks_around())
 
     def leave_to_be_undone(self, part: FailedPart) -> None:
-        if self._may_be_a_bug(part.error):
-            self.branch.held_parts.append(part)
-        else:
-            self.release_held()
-            super().leave_to_be_undone(part)
-
-    def mark_failed_branch(self, facts: Mapping[str, Any], error: BaseException) -> None:
-        self.branch.held_marks.append(facts)
-        if not self._may_be_a_bug(error):
+        """NoTransaction passes on the failure of another branch, so that part is undone with all the rest."""
+        self.branch.held_parts.append(part)
+        is_on_purpose = self.replay.is_on_purpose(part.error) and not isinstance(part.error, NoTransaction)
+        if is_on_purpose or self.branch.name == trail.MAIN:
             self.release_held()
 
     def release_held(self) -> None:
         """Call this when the branch goes on, or ends well."""
         branch = self.branch
-        if branch.held_parts or branch.held_marks:
-            with self.runner.lock:
-                while branch.held_marks:
-                    self.replay.mark(events.BRANCH_FAILED, branch.held_marks.pop(0))
-                while branch.held_parts:
-                    self.partial_rollback.add(branch.held_parts.pop(0))
+        if not (branch.held_parts or branch.held_marks):
+            return
+        with self.runner.lock:
+            if self._is_beside_a_bug():
+                return
+            while branch.held_marks:
+                self.replay.mark(events.BRANCH_FAILED, branch.held_marks.pop(0))
+            if branch.name != trail.MAIN:  # Another branch's step may undo the parts at any moment.
+                self.replay.record_marks()
+            while branch.held_parts:
+                self.partial_rollback.add(branch.held_parts.pop(0))
 
     def end_branch(self, error: BaseException | None) -> None:
-        """If it ends in an error, its failed parts share the fate of the whole flow.parallel."""
+        """The failed parts that it still holds share the fate of the whole flow.parallel."""
         if error is None:
             self.release_held()
         for part in self.branch.held_parts:

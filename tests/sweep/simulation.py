@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import sagadsl
 from sagadsl import ActionRefused, SagaError, StoreUnavailable, ops
+from sagadsl.core.status import OVER
 from sagadsl.engine import hand_off
 from sagadsl.engine.settings import Settings, using
 from sagadsl.store.location import new_store
@@ -138,7 +139,8 @@ class Simulation:
                 self._play()
             self.ending = self._read_the_ending()
             self.others.judge(self.ending)
-            if program.joins and self.ending.status:
+            # The ledger objects to a transaction that is not over. Its repeat would wait for ever.
+            if program.joins and self.ending.status in OVER:
                 self._repeat_the_request()
         finally:
             for process in self._processes:

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from hypothesis import settings as hypothesis_settings
+from hypothesis.internal.conjecture import providers
 
 import sagadsl
 from sagadsl.engine import settings
@@ -17,6 +18,9 @@ from tests.support.temporal import DevServer
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# Hypothesis also draws the literals of whichever of our modules are imported. Its examples would then depend
+# on the tests that had run before, whatever the seed. It has no setting for this.
+providers._get_local_constants = providers.Constants
 
 
 def pytest_configure(config):

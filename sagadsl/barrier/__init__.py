@@ -13,7 +13,7 @@ from sagadsl.barrier.connections import connection_of
 from sagadsl.barrier.table import SCHEMA, UPGRADE, Table
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
-from sagadsl.core.options import label
+from sagadsl.core.options import checked_name
 from sagadsl.core.runtime import drive
 from sagadsl.core.times import Duration, seconds
 
@@ -22,7 +22,7 @@ __all__ = ["SCHEMA", "UPGRADE", "enter", "enter_async", "prune", "prune_async"]
 
 async def _enter(given: object, step_key: str, direction: str, awaited: bool) -> bool:
     connection = await connection_of(given, awaited)
-    table, key = Table(connection), label(step_key, "step_key")
+    table, key = Table(connection), checked_name(step_key, "step_key")
     try:
         way = Direction(str(direction).strip().lower())
     except ValueError:

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 
 from sagadsl.barrier.connections import Connection, done
 from sagadsl.barrier.table import Row, Table
-from sagadsl.core.atomic import MARK, Mark, Receipt
+from sagadsl.core.atomic import MARK, AtomicMark, Receipt
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import atomic_mark
 from sagadsl.core.errors import DefinitionError, NoTransaction, Rejected, SagaError, UsageError
@@ -60,7 +60,7 @@ class Transaction(ABC):
 class _Open(NamedTuple):
     """The transaction that an attempt's function is running in."""
 
-    mark: Mark
+    mark: AtomicMark
     transaction: Transaction
     connection: Connection
     answer: bool  # what `barrier.enter` would have said
@@ -100,7 +100,7 @@ class AtomicFunction:
                 f"{self.name} has atomic twice, and two transactions cannot commit as one. Keep one, and "
                 "give each database a step of its own."
             )
-        self.mark, self.new_transaction = Mark(database), new_transaction
+        self.mark, self.new_transaction = AtomicMark(database), new_transaction
         self._function, self._signature = function, signature_of(function)
         parameters = self._signature.parameters
         if lacking := [name for name in provided if name not in parameters]:

@@ -16,7 +16,7 @@ from sagadsl.cli.target import Target, with_target
 from sagadsl.core import events
 from sagadsl.core.errors import UsageError
 from sagadsl.core.spelling import sagas_meant
-from sagadsl.core.standing import Outcome, Standing
+from sagadsl.core.standing import Answer, Standing
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.core.times import seconds
 from sagadsl.ops.forgetting import forget_without_scrubbing
@@ -194,7 +194,7 @@ def skip(target: Target, id: str, named: str | None, step: str | None, as_json: 
 @click.option("--step", help=f"The step in doubt. {_step_help}")
 @click.option(
     "--outcome",
-    metavar="|".join(Outcome),
+    metavar="|".join(Answer),
     help="What became of the step (by default it is undone, by hand), or with --force of all that is left.",
 )
 @click.option("--message", help="The unreceived message. Its number, name or key.")

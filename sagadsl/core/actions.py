@@ -15,7 +15,7 @@ from sagadsl.core.errors import ActionRefused
 from sagadsl.core.events import CONFIRM, FORWARD, NO_FACTS, Event
 from sagadsl.core.history import History
 from sagadsl.core.spelling import MOST_NAMED
-from sagadsl.core.standing import Account, Outcome, Standing, count_decisive, is_counted_on
+from sagadsl.core.standing import Account, Answer, Standing, count_decisive, is_counted_on
 from sagadsl.core.status import FAILED, FINISHED, UNDECIDED, Status
 
 RETRY: Final = "retry"
@@ -52,7 +52,7 @@ class Action:
     new_key: bool = False
     force: bool = False
     message: str | int | None = None  # as the operator typed it
-    outcome: Outcome | None = None  # of the step in doubt, or with `force` of all that is left
+    outcome: Answer | None = None  # of the step in doubt, or with `force` of all that is left
     is_pinned: bool = False  # whether it names the revision that it is meant for, and so cannot be a repeat
 
 
@@ -119,7 +119,7 @@ class Situation:
         return [call.name for call in self.account.left()]
 
     @property
-    def failed_step_outcome(self) -> Outcome | None:
+    def failed_step_outcome(self) -> Answer | None:
         """What an operator has said of the step that gave up going forward."""
         stuck = self.history.stuck
         return self.account.stated_outcome(stuck[0]) if stuck and stuck[1] is FORWARD else None
@@ -127,7 +127,7 @@ class Situation:
     @property
     def needs_new_key(self) -> bool:
         """Whether the failed step was undone by hand. Under its old key it would return without acting."""
-        return self.failed_step_outcome is Outcome.UNDONE
+        return self.failed_step_outcome is Answer.UNDONE
 
     @property
     def needs_force(self) -> bool:
@@ -284,7 +284,7 @@ def _retry(action: Action, situation: Situation) -> Plan:
     if stuck and situation.needs_new_key and not action.new_key:
         why = f"{stuck[0].name} was undone by hand, and would not act again under its old key. Use a new key"
         raise situation.refusal(RETRY, why)
-    if stuck and action.new_key and situation.failed_step_outcome is Outcome.STANDS:
+    if stuck and action.new_key and situation.failed_step_outcome is Answer.STANDS:
         why = f"{stuck[0].name} was found to stand, and would act again under a new key. Skip it instead"
         raise situation.refusal(RETRY, why)
     facts = {**action.signature, "new_key": True} if action.new_key else action.signature
@@ -376,7 +376,7 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
         return facts
     call = history.calls[index]
     if is_counted_on(call) and (
-        outcome is Outcome.UNDONE or (outcome is Outcome.NO_EFFECT and call.has_succeeded)
+        outcome is Answer.UNDONE or (outcome is Answer.NO_EFFECT and call.has_succeeded)
     ):
         raise situation.refusal(
             RESOLVE,
@@ -386,7 +386,7 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
     if is_counted_on(call):  # This says that nothing was undone by hand, as is otherwise the default.
         facts["counted_on"] = True
     may_roll_back = situation.status in _UNDOABLE and not history.past_pivot
-    is_kept = outcome is Outcome.STANDS and may_roll_back and not call.stands
+    is_kept = outcome is Answer.STANDS and may_roll_back and not call.stands
     return facts | {attention.KEPT: call.name} if is_kept else facts
 
 
@@ -403,7 +403,7 @@ def _close_transaction(action: Action, situation: Situation) -> Plan:
     if situation.needs_force and not action.force:
         advice = "Look up what may stand, deal by hand with what is in effect, then resolve it with force"
         raise situation.refusal(RESOLVE, f"{_what_is_left(situation)}. {advice}")
-    if action.outcome is Outcome.NO_EFFECT:
+    if action.outcome is Answer.NO_EFFECT:
         why = "no_effect is the outcome of one step in doubt. Name that step, or say undone or stands"
         raise situation.refusal(RESOLVE, why)
     facts = {**action.signature, "standing": situation.standing[:MOST_RECORDED]}

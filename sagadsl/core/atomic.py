@@ -1,7 +1,7 @@
 """What the engine knows about `atomic`, which runs a function in one transaction of the user's database.
 
-The decorator itself is in `sagadsl.barrier.atomic`. It leaves a `Mark` on the function, from which the
-step's intent and the rules of undo follow, and a `Receipt` on each attempt, which says how that one went.
+The decorator itself is in `sagadsl.barrier.atomic`. It leaves an `AtomicMark` on the function, from which
+the step's intent and the rules of undo follow, and a `Receipt` on each attempt, which says how that one went.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ MARK: Final = "__saga_atomic__"
 
 
 @dataclass(frozen=True, eq=False)
-class Mark:
+class AtomicMark:
     database: object  # a session factory, or the alias of one of Django's databases
 
 

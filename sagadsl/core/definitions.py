@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from inspect import Parameter, Signature
 from typing import Any
 
-from sagadsl.core.atomic import MARK, Mark
+from sagadsl.core.atomic import MARK, AtomicMark
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.errors import DeadlineExceeded, DefinitionError, Rejected, Unloadable, UnstorableValue
 from sagadsl.core.events import COMPENSATE, Direction, FixedFacts
@@ -32,9 +32,9 @@ def layers(function: Any) -> Iterator[Any]:
         function = getattr(function, "__wrapped__", None)
 
 
-def atomic_mark(function: Any) -> Mark | None:
+def atomic_mark(function: Any) -> AtomicMark | None:
     marks = (getattr(layer, MARK, None) for layer in layers(function))
-    return next((mark for mark in marks if isinstance(mark, Mark)), None)
+    return next((mark for mark in marks if isinstance(mark, AtomicMark)), None)
 
 
 def scope_of(function: Any) -> tuple[str, str]:
@@ -108,7 +108,7 @@ class Handler:
     policy: Policy
     timeout: float | None
     attribute: str | None = None  # where an instance has it, with overrides and outer decorators
-    atomic: Mark | None = None
+    atomic: AtomicMark | None = None
 
     @property
     def name(self) -> str:
@@ -209,7 +209,7 @@ class StepDefinition:
         return self.is_async or any(handler.is_async for handler in self.handlers)
 
     @cached_property
-    def atomic(self) -> Mark | None:
+    def atomic(self) -> AtomicMark | None:
         return atomic_mark(self.function)
 
     @property

@@ -37,7 +37,7 @@ def checked_attempts(value: int | None, option: str) -> int | None:
     return value
 
 
-def label(value: object, option: str) -> str:
+def checked_name(value: object, option: str) -> str:
     """Return an id, a name or a key as the text that every store can hold."""
     if isinstance(value, UUID) or type(value) is int:
         value = str(value)
@@ -54,7 +54,7 @@ def lock_keys(value: object) -> list[str]:
     """Return the keys of `lock=`, which is one key or several, sorted and each once."""
     is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
     given = islice(value, MOST_KEYS + 1) if isinstance(value, Iterable) and is_several else [value]
-    keys = [label(key, "A key of lock=") for key in given]
+    keys = [checked_name(key, "A key of lock=") for key in given]
     if len(keys) > MOST_KEYS:
         raise UsageError(f"lock= takes at most {MOST_KEYS} keys. Use one key that stands for them all.")
     return sorted(set(keys))
@@ -68,7 +68,8 @@ def label_pairs(value: object) -> dict[str, str]:
     if len(value) > MOST_LABELS:
         raise UsageError(f"labels takes at most {MOST_LABELS} pairs, not {len(value)}.")
     pairs = {
-        label(name, "A label's name"): label(text, f"The label {name!r}") for name, text in value.items()
+        checked_name(name, "A label's name"): checked_name(text, f"The label {name!r}")
+        for name, text in value.items()
     }
     if any("=" in name for name in pairs):
         raise UsageError("A label's name cannot hold '=', which ends the name in `--label name=value`.")

@@ -32,7 +32,7 @@ class Standing(StrEnum):
         return self in (Standing.STANDS, Standing.MAY_STAND)
 
 
-class Outcome(StrEnum):
+class Answer(StrEnum):
     """An operator's answer to a doubt."""
 
     NO_EFFECT = "no_effect"
@@ -40,13 +40,13 @@ class Outcome(StrEnum):
     STANDS = "stands"
 
 
-def parse_outcome(given: object) -> Outcome | None:
+def parse_outcome(given: object) -> Answer | None:
     if given is None:
         return None
     word = re.sub(r"[\s-]+", "_", str(given).strip().lower())
-    if word not in list(Outcome):
-        raise UsageError(f"There is no outcome {given!r}. Choose from: {', '.join(Outcome)}.")
-    return Outcome(word)
+    if word not in list(Answer):
+        raise UsageError(f"There is no outcome {given!r}. Choose from: {', '.join(Answer)}.")
+    return Answer(word)
 
 
 class Verdict(NamedTuple):
@@ -54,7 +54,7 @@ class Verdict(NamedTuple):
     why: str = ""  # a sentence, unless the standing says it all
 
 
-class _Answer(NamedTuple):
+class _GivenAnswer(NamedTuple):
     """The closing of a doubt."""
 
     facts: Mapping[str, Any]  # without an actor, if it was closed along with the whole transaction
@@ -62,9 +62,9 @@ class _Answer(NamedTuple):
 
 
 _ANSWERED = {
-    Outcome.NO_EFFECT: Verdict(Standing.NO_EFFECT, "An operator found that it never took effect."),
-    Outcome.UNDONE: Verdict(Standing.BY_HAND, "An operator has dealt with it by hand."),
-    Outcome.STANDS: Verdict(Standing.STANDS, "An operator found that it took effect, and left it."),
+    Answer.NO_EFFECT: Verdict(Standing.NO_EFFECT, "An operator found that it never took effect."),
+    Answer.UNDONE: Verdict(Standing.BY_HAND, "An operator has dealt with it by hand."),
+    Answer.STANDS: Verdict(Standing.STANDS, "An operator found that it took effect, and left it."),
 }
 _LATE = Verdict(Standing.MAY_STAND, "It ended after another process had taken over, perhaps after its undo.")
 _UNKNOWN = Verdict(Standing.MAY_STAND, "No attempt has shown whether it took effect.")
@@ -104,7 +104,7 @@ class Account:
     ) -> None:
         self._history = history
         self._doubts = doubts
-        self._answers: dict[int, _Answer] = {}
+        self._answers: dict[int, _GivenAnswer] = {}
         self._late: set[int] = set()
         self._last_tried: dict[tuple[int, Direction], int] = {}  # the place of its last attempt or skip
         self._skipped_confirms: set[int] = set()
@@ -118,14 +118,14 @@ class Account:
                 if kind == events.SKIPPED and direction is CONFIRM:
                     self._skipped_confirms.add(index)
             elif index is not None and kind == events.DOUBT_CLOSED and "actor" in facts:
-                self._answers[index] = _Answer(facts, place)
+                self._answers[index] = _GivenAnswer(facts, place)
             place += kind in _DECISIVE
         for kind, index, _, facts, _ in notes:
             if index is not None and kind == events.LATE_OUTCOME:
                 self._late.add(index)
                 self._answers.pop(index, None)
             elif index is not None and kind == events.DOUBT_CLOSED:
-                self._answers[index] = _Answer(facts, facts.get("seen", place))
+                self._answers[index] = _GivenAnswer(facts, facts.get("seen", place))
         self._is_held = is_held or "held" in self._closing
         may_have_acted = (call for call in history.calls if call.effect is not NO_EFFECT)
         self._last_under_key = {call.first_index: call.index for call in may_have_acted}
@@ -140,38 +140,38 @@ class Account:
         is_newer = call.index in self._doubts or (answer is not None and self._is_after_closing(answer))
         if self._closed_at < 0 or is_newer or not verdict.standing.may_be_there:
             return verdict
-        if self._closing.get("outcome") == Outcome.UNDONE:
-            return _ANSWERED[Outcome.UNDONE]
+        if self._closing.get("outcome") == Answer.UNDONE:
+            return _ANSWERED[Answer.UNDONE]
         return _CLOSED if has_returned_only and "outcome" not in self._closing else verdict
 
-    def _is_after_closing(self, answer: _Answer) -> bool:
+    def _is_after_closing(self, answer: _GivenAnswer) -> bool:
         return answer.seen > self._closed_at and "actor" in answer.facts
 
-    def _answer(self, call: Call) -> _Answer | None:
+    def _answer(self, call: Call) -> _GivenAnswer | None:
         """The latest answer to its doubt, unless something has been tried since that could overturn it."""
         if (answer := self._answers.get(call.index)) is None:
             return None
-        stands = answer.facts.get("outcome") == Outcome.STANDS
+        stands = answer.facts.get("outcome") == Answer.STANDS
         directions = [COMPENSATE] if stands else [FORWARD, COMPENSATE]
         is_stale = any(self._last_tried.get((call.index, way), -1) >= answer.seen for way in directions)
         return None if is_stale else answer
 
-    def stated_outcome(self, call: Call) -> Outcome | None:
+    def stated_outcome(self, call: Call) -> Answer | None:
         """What an operator has said of it in so many words, if that still holds."""
         answer = self._answer(call)
-        return next((one for one in Outcome if answer and answer.facts.get("outcome") == one), None)
+        return next((one for one in Answer if answer and answer.facts.get("outcome") == one), None)
 
     def _as_recorded(self, call: Call) -> Verdict:
         """Its verdict, leaving aside a hold and the closing of the whole transaction."""
         answer, stated = self._answer(call), self.stated_outcome(call)
         if self._was_repeated(call):
             return Verdict(Standing.REPEATED, "A later call repeated it under its key, and answers for it.")
-        if call.index in self._doubts and stated is not Outcome.STANDS:
+        if call.index in self._doubts and stated is not Answer.STANDS:
             return _LATE if call.index in self._late else _uncertain(call)
         if stated is not None:
             return _ANSWERED[stated]
         if answer is not None and not (is_counted_on(call) or "counted_on" in answer.facts):
-            return _ANSWERED[Outcome.UNDONE] if "actor" in answer.facts else _LATE
+            return _ANSWERED[Answer.UNDONE] if "actor" in answer.facts else _LATE
         if call.ending == events.SKIPPED:
             return Verdict(Standing.STANDS, "An operator has done it by hand.")
         if call.effect is NO_EFFECT:
@@ -179,7 +179,7 @@ class Account:
         if call.settled == events.RETURNED:
             return Verdict(Standing.UNDONE)
         if call.settled in (events.SKIPPED, events.DOUBT_CLOSED):
-            return _ANSWERED[Outcome.UNDONE]
+            return _ANSWERED[Answer.UNDONE]
         if call.effect is DONE and not call.attempts[COMPENSATE]:
             return Verdict(Standing.STANDS, "It has no compensation." * (call.settled == events.NOT_UNDONE))
         return _uncertain(call)

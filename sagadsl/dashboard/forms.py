@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from sagadsl.core.errors import UsageError
-from sagadsl.core.options import label
+from sagadsl.core.options import checked_name
 from sagadsl.dashboard.context import RequestContext
 from sagadsl.store.location import Location
 
@@ -21,5 +21,5 @@ def signature(context: RequestContext) -> Signature:
         raise UsageError("Sign in to the application first: the audit trail needs your name.")
     if not (actor and reason):
         raise UsageError(f"Give {'your name' if reason else 'a reason'}: it goes into the audit trail.")
-    context.remember("actor", label(actor, "Your name"))
+    context.remember("actor", checked_name(actor, "Your name"))
     return Signature(reason=reason, actor=actor, store=context.store)

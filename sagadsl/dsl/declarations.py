@@ -14,7 +14,7 @@ from sagadsl.core.backoff import Backoff, WaitFor, checked_backoff
 from sagadsl.core.definitions import NO_POLICY, ErrorTest, Handler, Policy, StepDefinition, layers, scope_of
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.events import Direction
-from sagadsl.core.options import UNSET, Unset, checked_attempts, label
+from sagadsl.core.options import UNSET, Unset, checked_attempts, checked_name
 from sagadsl.core.times import Duration, optional_seconds
 
 F = TypeVar("F")
@@ -171,7 +171,9 @@ def keywords(function: Callable[..., Any]) -> list[str]:
 
 
 def names(aliases: str | Iterable[str]) -> tuple[str, ...]:
-    return tuple(label(alias, "An alias") for alias in ([aliases] if isinstance(aliases, str) else aliases))
+    return tuple(
+        checked_name(alias, "An alias") for alias in ([aliases] if isinstance(aliases, str) else aliases)
+    )
 
 
 def policy(max_attempts: int | Unset | None, backoff: Backoff | WaitFor | None, option: str) -> Policy:

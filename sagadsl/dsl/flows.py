@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from sagadsl.core.errors import DefinitionError, UsageError
-from sagadsl.core.options import UNSET, label
+from sagadsl.core.options import UNSET, checked_name
 from sagadsl.core.runtime import Outcome, Runtime, drive, unwrap
 from sagadsl.core.times import Duration, seconds
 from sagadsl.dsl import declarations
@@ -63,7 +63,7 @@ async def _receive(
 ) -> Any:
     if not names:
         raise UsageError("flow.receive_any() needs the name of at least one message.")
-    checked = [label(name, "A message's name") for name in names]
+    checked = [checked_name(name, "A message's name") for name in names]
     message = await waits.receive(_runtime(scope), scope, checked, _end(timeout, "timeout"), default is UNSET)
     if message is None:
         return default
@@ -146,7 +146,7 @@ class _Flow:
 
     def patched(self, name: str) -> bool:
         """False when replaying past a point that was recorded without this patch, and True otherwise."""
-        return waits.patched(_scope("patched", None), label(name, "A patch's name"))
+        return waits.patched(_scope("patched", None), checked_name(name, "A patch's name"))
 
     @overload
     def parallel(self, a: Callable[[], A], b: Callable[[], B], /, *, limit: int = ...) -> tuple[A, B]: ...

@@ -11,7 +11,7 @@ from uuid import UUID
 from sagadsl.core.backoff import Backoff, WaitFor
 from sagadsl.core.definitions import SAGAS, SagaDefinition, StepDefinition
 from sagadsl.core.errors import DefinitionError, UsageError
-from sagadsl.core.options import UNSET, Unset, label, require_bool
+from sagadsl.core.options import UNSET, Unset, checked_name, require_bool
 from sagadsl.core.runtime import drive
 from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl import declarations
@@ -213,7 +213,7 @@ def _declare(
                 if value is not None and definition.durable is False:
                     raise UsageError(f"{option} needs a store, so it does not go with durable=False.")
         if name is not None:
-            definition.name = name = label(name, "name")
+            definition.name = name = checked_name(name, "name")
         former = declarations.names(aliases)
     if name is not None or former:
         SAGAS.remove(definition)
@@ -284,7 +284,7 @@ class _SagaDecorator:
         """The handle of a transaction that is in the store, or raise UnknownTransaction."""
         active = settings.active()
         opened = active.open_store(store)
-        return Handle(active, opened, require_header(opened, label(id, "A transaction's id")).id)
+        return Handle(active, opened, require_header(opened, checked_name(id, "A transaction's id")).id)
 
     def send(
         self, id: Id, name: str, value: Any = None, *, key: Id | None = None, store: Location | None = None

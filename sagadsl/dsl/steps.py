@@ -14,7 +14,7 @@ from sagadsl.core.context import Attempt, Place, inside
 from sagadsl.core.definitions import FUNCTION_STEPS, Handler, StepDefinition, atomic_mark, layers
 from sagadsl.core.errors import DefinitionError, NoTransaction, UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
-from sagadsl.core.options import UNSET, Unset, checked_attempts, label, require_bool
+from sagadsl.core.options import UNSET, Unset, checked_attempts, checked_name, require_bool
 from sagadsl.core.runtime import drive, unwrap
 from sagadsl.core.times import Duration
 from sagadsl.dsl import declarations
@@ -321,7 +321,7 @@ def _declare(
         if record is not None and not callable(record):
             raise UsageError(f"record takes a function of the result, not {record!r}.")
         declared = StepDefinition(
-            name=function.__name__ if name is None else label(name, "name"),
+            name=function.__name__ if name is None else checked_name(name, "name"),
             function=function,
             signature=signature,
             is_async=is_async,

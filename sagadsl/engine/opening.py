@@ -8,7 +8,7 @@ from sagadsl.core.context import inside, refuse_in_flow
 from sagadsl.core.definitions import NO_POLICY, Policy, SagaDefinition
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import FixedFacts
-from sagadsl.core.options import label, label_pairs, lock_keys, require_bool
+from sagadsl.core.options import checked_name, label_pairs, lock_keys, require_bool
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
@@ -76,17 +76,17 @@ class Opening:
         self.saga = saga
         self._instance = instance
         self._scripted = scripted
-        self._id = None if id is None else label(id, "A transaction's id")
+        self._id = None if id is None else checked_name(id, "A transaction's id")
         self.store = store
         self._durable = None if durable is None else require_bool(durable, "durable")
         self.timeout = None if timeout is None else seconds(timeout, "timeout")
-        self.actor = None if actor is None else label(actor, "actor")
+        self.actor = None if actor is None else checked_name(actor, "actor")
         self.independent = independent is not False and require_bool(independent, "independent")
         self._keys = None if lock is None else lock_keys(lock)
         self._lock_wait = LOCK_WAIT if lock_wait is LOCK_WAIT else seconds(lock_wait, "lock_wait", zero=True)
         self._labels = None if labels is None else label_pairs(labels)
         self.joins = on_duplicate is not RAISE and _is_join(on_duplicate)
-        self._name = saga.name if saga else UNNAMED if name is None else label(name, "name")
+        self._name = saga.name if saga else UNNAMED if name is None else checked_name(name, "name")
         self._policy = saga.policy if saga else policy
         self._hand_off_after = saga.hand_off_after if saga else hand_off_after
         if store is not None and durable is False:

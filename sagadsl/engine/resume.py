@@ -7,7 +7,7 @@ from sagadsl.core import events, signals
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.definitions import Policy
 from sagadsl.core.errors import NotPaused, OwnershipLost, UsageError
-from sagadsl.core.options import label
+from sagadsl.core.options import checked_name
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import ACTIVE, Status
 from sagadsl.core.times import Duration, seconds
@@ -32,8 +32,8 @@ class Resuming(Opening):
 
     def __init__(self, id: object, pause: str | None, wait: Duration, **options: Any) -> None:
         super().__init__(None, independent=True, **options)
-        self._pause = None if pause is None else label(pause, "A pause's name")
-        self._resumed_id = label(id, "A transaction's id")
+        self._pause = None if pause is None else checked_name(pause, "A pause's name")
+        self._resumed_id = checked_name(id, "A transaction's id")
         self._wait = seconds(wait, "wait", zero=True)
 
     async def make_scope(self, runtime: Runtime) -> Scope:

@@ -6,7 +6,7 @@ from sagadsl.core import events, signals
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import DuplicateTransaction, NotReceiving, UnknownTransaction, UsageError
 from sagadsl.core.imports import preload
-from sagadsl.core.options import label
+from sagadsl.core.options import checked_name
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
@@ -106,8 +106,8 @@ async def send(
     refuse_in_flow("saga.send()")
     frameworks.refuse_open_database_transaction("saga.send()")
     signals.refuse_handler_above_the_library("saga.send()")
-    id, name = label(id, "A transaction's id"), label(name, "A message's name")
-    checked_key = None if key is None else label(key, "A message's key")
+    id, name = checked_name(id, "A transaction's id"), checked_name(name, "A message's name")
+    checked_key = None if key is None else checked_name(key, "A message's key")
     text = codec.encode(value, f"The message {name!r}", Role.ANSWER)
     store = settings.active().open_store(location)
     envelope = Envelope(id, name, checked_key, text, new_token())

@@ -16,7 +16,7 @@ from sagadsl.core import events
 from sagadsl.core.context import inside
 from sagadsl.core.errors import DuplicateTransaction, SagaError, Unloadable, UsageError
 from sagadsl.core.loop import CompensationResult
-from sagadsl.core.options import label
+from sagadsl.core.options import checked_name
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
@@ -127,7 +127,7 @@ class Transaction(Generic[S]):
             raise UsageError("A flow cannot pause. Wait with flow.receive() or flow.sleep().")
         if scope.runner.journal is None or scope.runner.script is not None:
             raise UsageError("Only a durable `with` block can pause: it waits in the store.")
-        name = None if name is None else label(name, "A pause's name")
+        name = None if name is None else checked_name(name, "A pause's name")
         scope.ask_to_pause(Pause(seconds(timeout, "A pause's timeout"), name))
 
     def bind(self, function: F) -> F:

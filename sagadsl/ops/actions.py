@@ -10,7 +10,7 @@ from sagadsl.core.actions import Action
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import NotReceiving, UsageError
 from sagadsl.core.events import Event
-from sagadsl.core.options import label, require_bool
+from sagadsl.core.options import checked_name, require_bool
 from sagadsl.core.runtime import drive
 from sagadsl.core.standing import parse_outcome
 from sagadsl.core.text import bounded, printable
@@ -42,7 +42,7 @@ def signed(reason: str | None, actor: str | None) -> dict[str, Any]:
         raise UsageError("Give a reason: it goes into the audit trail.")
     if actor is None:
         actor = os_user() or unnamed_user()
-    return {"actor": printable(label(actor, "actor")), "reason": bounded(reason.strip())}
+    return {"actor": printable(checked_name(actor, "actor")), "reason": bounded(reason.strip())}
 
 
 def retry(
@@ -123,8 +123,8 @@ def send(
     """`saga.send`, with who sent it and why in the audit trail. Return False if `key` is a repeat."""
     refuse_in_flow("ops.send()")
     signals.refuse_handler_above_the_library("ops.send()")
-    facts = signed(reason, actor) | {"name": label(name, "A message's name")}
-    key = None if key is None else label(key, "A message's key")
+    facts = signed(reason, actor) | {"name": checked_name(name, "A message's name")}
+    key = None if key is None else checked_name(key, "A message's key")
     codec.encode(value, f"The message {name!r}", Role.ANSWER)  # A bad value must leave no note.
     opened = open_store(store)
     record = get(id, store=opened)

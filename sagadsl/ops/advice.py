@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from sagadsl.core import actions, attention
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
-from sagadsl.core.standing import Outcome, Standing
+from sagadsl.core.standing import Answer, Standing
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.ops import wording
 from sagadsl.ops.flows import MessageRecord, MessageState
@@ -35,7 +35,7 @@ class Advice:
     verb: str  # an action, or "send", "recover" or "show", which is of the transaction in its way
     when: str  # a sentence without its full stop
     step: StepRecord | None = None
-    outcome: Outcome | None = None
+    outcome: Answer | None = None
     message: MessageRecord | None = None
     force: bool = False
     new_key: bool = False
@@ -138,14 +138,14 @@ def _doubts(record: Record) -> Iterator[Advice]:
             yield Advice(actions.RESOLVE, when, step)
             continue
         choices = {
-            Outcome.NO_EFFECT: f"If {name} never took effect",
-            Outcome.UNDONE: f"If {name} is no longer in effect, or once you have undone it by hand",
-            Outcome.STANDS: f"If {name} is in effect, and is to stay",
+            Answer.NO_EFFECT: f"If {name} never took effect",
+            Answer.UNDONE: f"If {name} is no longer in effect, or once you have undone it by hand",
+            Answer.STANDS: f"If {name} is in effect, and is to stay",
         }
         if step.standing is Standing.STANDS:
             choices = {
-                Outcome.UNDONE: f"Once you have undone {name} by hand",
-                Outcome.STANDS: f"If {name} is to stay",
+                Answer.UNDONE: f"Once you have undone {name} by hand",
+                Answer.STANDS: f"If {name} is to stay",
             }
         for outcome, when in choices.items():
             yield Advice(actions.RESOLVE, when, step, outcome)
@@ -177,13 +177,13 @@ def _endings(record: Record) -> Iterator[Advice]:
         yield Advice(actions.UNDO, "If it must be taken back")
 
 
-def _closings(record: Record) -> Iterator[tuple[Outcome | None, str]]:
+def _closings(record: Record) -> Iterator[tuple[Answer | None, str]]:
     left = wording.titles([step for step in record.steps if step.stands])
     if record.damage:
         yield None, "Once you have looked up all of its steps, and settled them by hand"
     elif record.held:
         yield None, "If it has finished in the original store"
-        yield Outcome.UNDONE, "Once you have undone by hand all that is in effect, later steps included"
+        yield Answer.UNDONE, "Once you have undone by hand all that is in effect, later steps included"
     elif not left:
         yield None, "To close it for good"
     elif record.status not in FAILED:
@@ -192,5 +192,5 @@ def _closings(record: Record) -> Iterator[tuple[Outcome | None, str]]:
             f"To stop it for good. Only afterwards look up {left}, and settle by hand what is in effect",
         )
     else:
-        yield Outcome.UNDONE, f"Once you have undone by hand what is in effect of {left}"
-        yield Outcome.STANDS, "To close it for good, and leave what is in effect"
+        yield Answer.UNDONE, f"Once you have undone by hand what is in effect of {left}"
+        yield Answer.STANDS, "To close it for good, and leave what is in effect"

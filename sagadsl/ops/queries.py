@@ -10,7 +10,7 @@ from typing import Any
 
 from sagadsl.core import spelling
 from sagadsl.core.errors import UnknownTransaction, UsageError
-from sagadsl.core.options import label, label_pairs, require_bool
+from sagadsl.core.options import checked_name, label_pairs, require_bool
 from sagadsl.core.status import FAILED, Status
 from sagadsl.core.times import Duration, moment
 from sagadsl.engine import settings
@@ -53,7 +53,7 @@ def _nth(load: Callable[[], list[Stored]], position: int) -> Stored:
 
 def get(id: str, *, store: Location | None = None) -> Record:
     """Return one transaction, or raise UnknownTransaction."""
-    id, opened = label(id, "A transaction's id"), open_store(store)
+    id, opened = checked_name(id, "A transaction's id"), open_store(store)
     stored = opened.load(id)
     if stored is None:
         raise UnknownTransaction(f"There is no transaction {id!r} in {opened.name}. It may have been pruned.")
@@ -150,13 +150,15 @@ def scan(
     statuses, opened = parse_statuses(status), open_store(store)
     query = replace(
         _query(opened, saga, labels, since),
-        search=None if search is None else label(label(search, "search").strip(), "search"),
+        search=None if search is None else checked_name(checked_name(search, "search").strip(), "search"),
         statuses=statuses,
         attention=attention,
         held=require_bool(held, "held"),
         by_change=order == "changed",
     )
-    return _pages(opened, query if before is None else _after_cursor(query, label(before, "before")), limit)
+    return _pages(
+        opened, query if before is None else _after_cursor(query, checked_name(before, "before")), limit
+    )
 
 
 def _query(
@@ -169,7 +171,7 @@ def _query(
     if hasattr(saga, "__saga__"):
         names = saga.__saga__.reference[:1]  # type: ignore[union-attr]
     elif saga is not None:
-        names = spelling.sagas_meant(label(saga, "saga").strip(), store.sagas())
+        names = spelling.sagas_meant(checked_name(saga, "saga").strip(), store.sagas())
     return Query(
         sagas=names,
         labels=() if labels is None else label_pairs(labels).items(),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sagadsl.core import attention, events
-from sagadsl.core.standing import Outcome, Standing
+from sagadsl.core.standing import Answer, Standing
 from sagadsl.core.status import FAILED, SUBMITTED, Status
 from sagadsl.ops.audit import time_in_words, wait_in_words
 from sagadsl.ops.records import Record
@@ -20,9 +20,9 @@ STANDING = {
     Standing.NO_EFFECT: "Had no effect",
 }
 OUTCOMES = {
-    Outcome.NO_EFFECT: "It never took effect",
-    Outcome.UNDONE: "It is undone by hand",
-    Outcome.STANDS: "It stands",
+    Answer.NO_EFFECT: "It never took effect",
+    Answer.UNDONE: "It is undone by hand",
+    Answer.STANDS: "It stands",
 }
 _HEADLINES = {
     Status.QUEUED: "It is queued for a worker.",

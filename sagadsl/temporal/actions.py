@@ -16,7 +16,7 @@ from sagadsl.core import actions, events
 from sagadsl.core.actions import Action
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import ActionRefused, StoreUnavailable, UnknownTransaction
-from sagadsl.core.options import label, require_bool
+from sagadsl.core.options import checked_name, require_bool
 from sagadsl.core.runtime import AWAITING
 from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.core.standing import parse_outcome
@@ -33,7 +33,7 @@ from sagadsl.temporal.server import DEAD_WORKER_WAIT, reaching, update
 async def _act(client: Client, id: str, action: Action, on_store: Callable[..., object]) -> Record:
     """`on_store` is the same action as a call of `ops`, for a workflow whose history is its store."""
     refuse_in_flow(f"temporal.{action.verb}")
-    id = label(id, "A transaction's id")
+    id = checked_name(id, "A transaction's id")
     is_on_store = False
     with suppress(UnknownTransaction):  # Its doubts may have outlived its workflow.
         is_on_store = await has_turns(client, id)

@@ -14,7 +14,7 @@ from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import DuplicateTransaction, NotReceiving
 from sagadsl.core.history import History
-from sagadsl.core.options import label
+from sagadsl.core.options import checked_name
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl import declarations
@@ -74,7 +74,7 @@ async def submit(
     """Start its workflow, and leave it to a worker."""
     _refuse_unknown(unsupported, submit)
     saga, config = refusals.definition(instance, "submit"), settings.active()
-    task_queue = label(task_queue, "task_queue")
+    task_queue = checked_name(task_queue, "task_queue")
     with closing(Replica()) as draft:
         opening = Opening(instance, id, True, store=draft, timeout=timeout, actor=actor)
         id = (await submitting.submit(config.awaiting, opening, delay, None)).id
@@ -93,7 +93,7 @@ async def send(
     """Give a flow a message. Return True once Temporal has it, or False if this `key` is a repeat."""
     refuse_in_flow("temporal.send")
     refusals.refuse_keys()
-    id = label(id, "A transaction's id")
+    id = checked_name(id, "A transaction's id")
     if not await has_turns(client, id):
         raise NotReceiving(
             f"Transaction {id!r} has no flow that could receive {name!r}.",
@@ -114,8 +114,8 @@ async def _run_steps(
     actor: str | None,
 ) -> Outcome[S]:
     config, uid = settings.active(), new_uid()
-    id = uid if id is None else label(id, "A transaction's id")
-    task_queue = label(task_queue, "task_queue")
+    id = uid if id is None else checked_name(id, "A transaction's id")
+    task_queue = checked_name(task_queue, "task_queue")
     state = codec.encode_fields(objects.attributes(instance), f"{saga.name}.")
     order = Order(
         saga=saga.reference,
@@ -128,7 +128,7 @@ async def _run_steps(
         timeout=optional_seconds(timeout, "timeout"),
         hand_off_after=saga.hand_off_after,
         resume_within=saga.resume_within,
-        actor=None if actor is None else label(actor, "actor"),
+        actor=None if actor is None else checked_name(actor, "actor"),
         trace=None,
     )
     observer = Observer(config.telemetry, saga.name, id)

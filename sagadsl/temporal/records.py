@@ -14,7 +14,7 @@ from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import UnknownTransaction
 from sagadsl.core.events import Event
 from sagadsl.core.history import History
-from sagadsl.core.options import label
+from sagadsl.core.options import checked_name
 from sagadsl.core.runtime import AWAITING
 from sagadsl.core.standing import Account
 from sagadsl.core.status import FAILED, FINISHED, Status
@@ -208,7 +208,7 @@ async def _latest(client: Client, id: str) -> Record | None:
 
 async def get(client: Client, id: str) -> Record:
     """Return one transaction, or raise UnknownTransaction."""
-    id = label(id, "A transaction's id")
+    id = checked_name(id, "A transaction's id")
     record = await _latest(client, id)
     if record is None:
         raise unknown(client, id)

@@ -8,7 +8,7 @@ from temporalio.client import Client
 from temporalio.worker import Worker
 
 from sagadsl.core.errors import UsageError
-from sagadsl.core.options import label
+from sagadsl.core.options import checked_name
 from sagadsl.temporal.activities import Activities
 from sagadsl.temporal.flows.turns import Turns
 from sagadsl.temporal.flows.workflow import FlowWorkflow
@@ -39,7 +39,7 @@ def worker(client: Client, *, task_queue: str, sagas: Iterable[type], **options:
     }
     return Worker(
         client,
-        task_queue=label(task_queue, "task_queue"),
+        task_queue=checked_name(task_queue, "task_queue"),
         workflows=WORKFLOWS,
         activities=[activities.attempt, activities.report, Turns(client, definitions).turn],
         interceptors=[OwnHeartbeatsOnly(), *options.pop("interceptors", ())],

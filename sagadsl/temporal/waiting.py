@@ -13,7 +13,7 @@ from temporalio.client import Client
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import RecordedError, Unloadable
 from sagadsl.core.loop import CompensationResult, StepResult
-from sagadsl.core.options import label
+from sagadsl.core.options import checked_name
 from sagadsl.core.rules import completion_failure
 from sagadsl.core.runtime import AWAITING, unwrap
 from sagadsl.core.status import ACTIVE, FAILED, OVER, UNDECIDED, Status
@@ -38,7 +38,7 @@ class Handle:
     """A submitted transaction. `temporal.Handle(client, id)` makes one in any process."""
 
     def __init__(self, client: Client, id: str) -> None:
-        self.id = label(id, "A transaction's id")
+        self.id = checked_name(id, "A transaction's id")
         self._client = client
 
     def __repr__(self) -> str:
@@ -91,7 +91,7 @@ async def _at_most(limit: float | None, work: Awaitable[T]) -> T | None:
 async def wait(client: Client, id: str) -> Outcome[Any]:
     """Wait for a transaction that has been started, and return or raise as `run` would."""
     refuse_in_flow("temporal.wait")
-    id = label(id, "A transaction's id")
+    id = checked_name(id, "A transaction's id")
     if await has_turns(client, id):
         return await wait_for_flow(client, id, None)
     return await outcome_of_steps(client, await wait_for_steps(client, id, None))

@@ -14,7 +14,7 @@ from temporalio.exceptions import ApplicationError
 
 from sagadsl.core.actions import CHANGED
 from sagadsl.core.errors import ActionRefused
-from sagadsl.core.standing import Outcome
+from sagadsl.core.standing import Answer
 from sagadsl.core.status import FAILED, FINISHED, Status
 from sagadsl.engine.handle import recorded_results
 from sagadsl.temporal.failures import CANCELLED
@@ -174,7 +174,7 @@ class InDoubtWorkflow:
     def act(self, action: Any) -> None:
         self._steps.remove(action["step"])
         memo = {"saga.in_doubt": list(self._steps)}
-        if action.get("outcome") == Outcome.STANDS:
+        if action.get("outcome") == Answer.STANDS:
             memo["saga.standing"] = [*workflow.memo().get("saga.standing", []), action["step"]]
         workflow.upsert_memo(memo)
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from sagadsl.core.errors import Unloadable, UsageError
 from sagadsl.core.mutex import guarded
-from sagadsl.core.options import label
+from sagadsl.core.options import checked_name
 from sagadsl.core.text import type_name
 from sagadsl.values.refusals import Refused
 
@@ -67,7 +67,7 @@ def resource(name: str, value: T) -> T:
     Text, bytes and tuples come back as an equal copy, which is the one to use. The process that recovers
     registers its own object under the same name.
     """
-    name = label(name, "A resource's name")
+    name = checked_name(name, "A resource's name")
     if value is None or isinstance(value, int | float):
         raise UsageError(
             f"The resource {name!r} is {type_name(value)}, which cannot be told from other values."

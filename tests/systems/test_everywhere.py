@@ -101,7 +101,7 @@ def test_the_turn_is_exclusive_and_a_lock_file_shows_life_until_it_is_retired(tm
     other.end_turn()  # This is no error, and frees nothing.
     with pytest.raises(TimeoutError):
         other.take_turn(0)
-    assert one.own("one") == one.own("one") == other.mark()
+    assert one.own("one") == one.own("one") == other.folder_id()
     one.witness("uid", 7)
     one.end_turn()
     other.take_turn(0)

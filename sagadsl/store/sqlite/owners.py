@@ -118,7 +118,7 @@ def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> No
         connection.execute(HOLD, (_RESTORED,))
         connection.execute("DELETE FROM saga_owners WHERE owner = ?", (owner,))
     for row in _missing(connection, locks):
-        if row.folder == locks.mark():
+        if row.folder == locks.folder_id():
             connection.execute(HOLD, (_RESTORED,))
         elif locks.life_without_file(row.process) is Life.UNSURE:
             connection.execute(f"{HOLD} AND owner = ?", (_UNSEEN, row.owner))

@@ -1,6 +1,3 @@
-from sagadsl import Backoff, CompensableStep, run_compensation
-
-
 def release(attempt): ...
 
 

@@ -3,7 +3,6 @@ import os
 os.environ["SAGADSL_DASHBOARD_TOKEN"] = "a-token-for-this-page"
 
 from fastapi import FastAPI
-from sagadsl.dashboard import create_app
 
 app = FastAPI()
 

@@ -2,7 +2,6 @@ import contextlib
 import os
 import types
 
-import sagadsl
 from sagadsl.testing import inject
 from trips import Trip
 

@@ -1,4 +1,4 @@
-from sagadsl import Rejected, saga, step
+from sagadsl import Rejected, step
 
 calls = []
 

@@ -1,5 +1,5 @@
 import pytest
-from sagadsl import NoMessage, flow, resource
+from sagadsl import flow
 
 # page: class Checkout
 

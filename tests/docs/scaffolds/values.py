@@ -1,9 +1,5 @@
 import os
-from dataclasses import dataclass
-from functools import cached_property
 from types import SimpleNamespace
-
-from sagadsl import Saga, resource, saga, step
 
 os.environ["PAYMENTS_KEY"] = "sk_test_1234"
 
@@ -23,8 +19,5 @@ with (checkout := Checkout(990, API_KEY)).transaction() as tx:
     assert checkout.pay().status == "succeeded"
     tx.abort()
 
-from fractions import Fraction
-
-from sagadsl import register_type
 
 # page: register_type

@@ -1,7 +1,5 @@
 import sagadsl
-from agency import SoldOut
-from sagadsl import ActionRefused, Cancelled, StillRunning, ops, saga
-from trips import Trip
+from sagadsl import ops
 
 # page: def post_trip
 

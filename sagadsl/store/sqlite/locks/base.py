@@ -17,7 +17,8 @@ from sagadsl.core.signals import pass_on
 from sagadsl.store.sql import Life
 
 COMMON = "common-"  # Files with this prefix belong to no owner.
-_MARK = "mark-"  # The file with this prefix tells the folder from one that was cleared and made again.
+# The name of the file with this prefix tells the folder from one that was cleared and made again.
+_FOLDER_ID = "mark-"
 _LAST = "last-owner"  # The lock file of the latest owner to leave stays under this name.
 _LONG_TURN = f"{COMMON}long-turn"  # This file is dated when the latest long turn ended, or must have ended.
 
@@ -83,18 +84,18 @@ class Locks(ABC):
         finally:
             os.utime(notice)
 
-    def mark(self) -> str | None:
-        return min((name for name in os.listdir(self._folder) if name.startswith(_MARK)), default=None)
+    def folder_id(self) -> str | None:
+        return min((name for name in os.listdir(self._folder) if name.startswith(_FOLDER_ID)), default=None)
 
     def owners(self) -> list[str]:
-        return [name for name in os.listdir(self._folder) if not name.startswith((_MARK, COMMON))]
+        return [name for name in os.listdir(self._folder) if not name.startswith((_FOLDER_ID, COMMON))]
 
     def own(self, owner: str) -> str:
-        """Show this process as alive, and return the folder's mark. Call this during a turn."""
-        if (mark := self.mark()) is None:
-            (self._folder / (mark := _MARK + os.urandom(8).hex())).touch()
+        """Show this process as alive, and return the folder's id. Call this during a turn."""
+        if (folder_id := self.folder_id()) is None:
+            (self._folder / (folder_id := _FOLDER_ID + os.urandom(8).hex())).touch()
         self._hold(owner)
-        return mark
+        return folder_id
 
     @abstractmethod
     def _hold(self, owner: str) -> None:

@@ -1,38 +1,25 @@
-"""What an operator may do to a transaction, and the events that do it.
+"""The events that carry out an operator's action.
 
 `plan` takes an action and a situation, and returns events or raises `ActionRefused`. It changes nothing.
 Its caller writes the events, on condition that the situation still holds.
 """
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Final
+from typing import Any
 
 from sagadsl.core import attention, events, progress, spelling
-from sagadsl.core.errors import ActionRefused
-from sagadsl.core.events import CONFIRM, FORWARD, NO_FACTS, Event
+from sagadsl.core.events import FORWARD, NO_FACTS, Event
 from sagadsl.core.history import History
+from sagadsl.core.situation import Situation
 from sagadsl.core.spelling import MOST_NAMED
-from sagadsl.core.standing import Account, Answer, Standing, count_decisive, is_counted_on
-from sagadsl.core.status import FAILED, FINISHED, UNDECIDED, Status
+from sagadsl.core.standing import Answer, Standing, count_decisive, is_counted_on
+from sagadsl.core.status import FAILED, Status
+from sagadsl.core.verbs import FORGET, RELEASE, RESOLVE, RETRY, SKIP, UNDO, UNDOABLE, obstacle
 
-RETRY: Final = "retry"
-SKIP: Final = "skip"
-RESOLVE: Final = "resolve"
-UNDO: Final = "undo"
-RELEASE: Final = "release"
-VERBS: Final = (RETRY, SKIP, RESOLVE, UNDO, RELEASE)  # These move a transaction on.
-FORGET: Final = "forget"
-
-CHANGED: Final = "it has changed since it was read. Look at it again"
-MID_ATTEMPT: Final = (
-    "an attempt is in progress. Try again once that has failed, or if it hangs, end its owner's process"
-)
 MOST_RECORDED = 1000  # names of steps that a resolve leaves standing
 
-_UNDOABLE = (Status.COMPLETED, Status.PAUSED, *UNDECIDED)
 # One that has not failed is closed by way of its failed status, and so is never called compensated.
 _WAY_TO_FAILED = {
     Status.RUNNING: [Status.COMPENSATING, Status.COMPENSATION_FAILED],
@@ -57,154 +44,12 @@ class Action:
 
 
 @dataclass(frozen=True)
-class Situation:
-    """A transaction's history, and what is flagged beside it."""
-
-    id: str
-    status: Status
-    history: History  # empty if it is damaged
-    doubts: Mapping[int, str]  # the name of each call that is flagged, by its index
-    closed_doubts: Collection[int] = ()  # the calls whose doubt an operator has closed
-    is_damaged: bool = False
-    is_forgotten: bool = False
-    is_held: bool = False
-    has_owner: bool = True
-    can_fence: bool = False  # whether an action's write stops an owner, which it does not on Temporal
-    is_stranded: bool = False  # whether it has no owner, and recovery cannot load it
-    unreceived: Mapping[int, str] = field(default_factory=dict)  # the name of each such message, by number
-    message_keys: Mapping[int, str | None] = field(default_factory=dict)  # of all, if any is unreceived
-    notes: Sequence[Event] = ()
-    why_held: str = ""
-
-    @cached_property
-    def account(self) -> Account:
-        return Account(self.history, self.doubts, self.notes, is_held=self.is_held)
-
-    @cached_property
-    def struggle(self) -> progress.Struggle | None:
-        return progress.struggle(self.history) if self.can_fence else None
-
-    @property
-    def is_mid_attempt(self) -> bool:
-        return self.struggle is not None and self.has_owner and bool(self.history.in_progress)
-
-    @property
-    def is_between_attempts(self) -> bool:
-        """Whether an operator may give up in its stead, rather than wait for a budget that may be endless."""
-        return self.struggle is not None and not self.is_mid_attempt
-
-    @property
-    def is_at_rest(self) -> bool:
-        """Whether no recovery would move it on."""
-        return self.status in FAILED or self.is_held or self.is_stranded
-
-    @property
-    def is_closable(self) -> bool:
-        """Whether `resolve` with no step closes the whole transaction, rather than a doubt."""
-        return self.is_at_rest or (self.is_between_attempts and not self.doubts)
-
-    @property
-    def may_still_receive(self) -> bool:
-        """Whether its flow's code can run again. It would receive a message that an operator had closed."""
-        if self.status is Status.COMPLETION_FAILED:
-            return _goes_back_into_flow(self.history)
-        return self.status in UNDECIDED
-
-    @property
-    def closable_messages(self) -> Mapping[int, str]:
-        return {} if self.may_still_receive else self.unreceived
-
-    @property
-    def standing(self) -> list[str]:
-        return [call.name for call in self.account.left()]
-
-    @property
-    def failed_step_outcome(self) -> Answer | None:
-        """What an operator has said of the step that gave up going forward."""
-        stuck = self.history.stuck
-        return self.account.stated_outcome(stuck[0]) if stuck and stuck[1] is FORWARD else None
-
-    @property
-    def needs_new_key(self) -> bool:
-        """Whether the failed step was undone by hand. Under its old key it would return without acting."""
-        return self.failed_step_outcome is Answer.UNDONE
-
-    @property
-    def needs_force(self) -> bool:
-        """Whether closing it takes the operator's word that its steps are dealt with."""
-        return self.is_damaged or self.status not in FAILED or bool(self.standing)
-
-    def refusal(self, verb: str, why: str) -> ActionRefused:
-        return ActionRefused(f"Cannot {verb} {self.id!r}: {why}.")
-
-
-@dataclass(frozen=True)
 class Plan:
     """Either `events`, which only the transaction's next writer may add, or a `note`, which anyone may."""
 
     events: list[Event] = field(default_factory=list)
     note: Event | None = None
     closes: Collection[int] = ()  # the calls whose doubts end with it, late outcomes included
-
-
-# Which actions fit.
-
-
-def obstacle(verb: str, situation: Situation) -> str | None:
-    """Why no action with this verb fits, or None if one does."""
-    history, status = situation.history, situation.status
-    if verb == RESOLVE:
-        fits = situation.is_closable or situation.doubts or situation.closable_messages
-        if not fits and situation.is_mid_attempt:
-            return MID_ATTEMPT
-        return None if fits else f"it is {status}, and no step is in doubt"
-    if verb == RELEASE:
-        return None if situation.is_held else "it is not held"
-    if situation.is_forgotten:
-        return "it is forgotten, so its values are gone"
-    if verb == FORGET:
-        return _obstacle_to_forgetting(situation)
-    if situation.is_held:
-        return "it is held. Check it, and release it first"
-    if situation.is_damaged:
-        return "its record is damaged, so it can only be resolved"
-    if verb == UNDO:
-        return _obstacle_to_undo(situation)
-    if verb == SKIP and situation.struggle:
-        return MID_ATTEMPT if situation.is_mid_attempt else None
-    if status not in FAILED:
-        return f"it is {status}, not failed"
-    if verb == RETRY and history.stuck is None and not history.opening.get("run"):
-        return (
-            "its `with` block failed past the pivot, and a block cannot be run again. Finish the block's "
-            "work by hand and skip, which runs any confirms, or resolve it"
-        )
-    if verb == SKIP and history.stuck is None and history.opening.get("run"):
-        return "no step has given up, so retry it"
-    return None
-
-
-def _obstacle_to_forgetting(situation: Situation) -> str | None:
-    if situation.status not in FINISHED:
-        return f"it is {situation.status}, not finished, and needs its values to go on or to be undone"
-    if situation.doubts:
-        return "a step is in doubt, and its values are needed to look it up. Resolve that first"
-    if situation.unreceived:
-        return "it has a message that was never received. Resolve that first"
-    return None
-
-
-def _obstacle_to_undo(situation: Situation) -> str | None:
-    history, status = situation.history, situation.status
-    if status not in _UNDOABLE:
-        return f"it is {status}, so there is nothing to decide"
-    if history.undo_request is not None:
-        return "its undo has been asked for already"
-    if history.past_pivot:
-        return "it is past its pivot"
-    if any(call.confirmed or call.attempts[CONFIRM] for call in history.calls):
-        return "it has confirmed steps"
-    return None
 
 
 # Naming a step.
@@ -266,16 +111,11 @@ def _give_up_first(action: Action, situation: Situation, struggle: progress.Stru
     return replace(then, events=[*giving_up, *then.events, *doubt])  # A resolve ends the doubts before it.
 
 
-def _goes_back_into_flow(history: History) -> bool:
-    is_confirming = history.stuck is not None and history.stuck[1] is CONFIRM
-    return bool(history.opening.get("flow")) and not is_confirming
-
-
 def _carry_on(situation: Situation) -> Event:
     """The change of status that sets a failed transaction going again."""
     if situation.status is Status.COMPENSATION_FAILED:
         return _move(Status.COMPENSATING)
-    return _move(Status.RUNNING if _goes_back_into_flow(situation.history) else Status.COMPLETING)
+    return _move(Status.RUNNING if situation.goes_back_into_flow else Status.COMPLETING)
 
 
 def _retry(action: Action, situation: Situation) -> Plan:
@@ -385,7 +225,7 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
         )
     if is_counted_on(call):  # This says that nothing was undone by hand, as is otherwise the default.
         facts["counted_on"] = True
-    may_roll_back = situation.status in _UNDOABLE and not history.past_pivot
+    may_roll_back = situation.status in UNDOABLE and not history.past_pivot
     is_kept = outcome is Answer.STANDS and may_roll_back and not call.stands
     return facts | {attention.KEPT: call.name} if is_kept else facts
 

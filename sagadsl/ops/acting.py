@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sagadsl.core import actions, events, progress, signals
+from sagadsl.core import actions, events, progress, signals, verbs
 from sagadsl.core.actions import Action, Plan
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import Busy, OwnershipLost
@@ -42,19 +42,19 @@ def act(action: Action, id: str, revision: str | None, location: Location | None
     refuse_here(action)
     store = open_store(location)
     record, deadline = get(id, store=store), time.monotonic() + UNDO_PATIENCE
-    if revision is None and record.obstacle(action.verb) == actions.MID_ATTEMPT:
+    if revision is None and record.obstacle(action.verb) == verbs.MID_ATTEMPT:
         store.release_orphans()  # If its owner has died, the attempt is no longer in progress.
         record = get(id, store=store)
     while not _try(store, record, action, revision, deadline):
         # An unfinished transaction changes with every step, and that does not change what its undo means.
-        may_repeat = action.verb == actions.UNDO and record.status in UNDECIDED
+        may_repeat = action.verb == verbs.UNDO and record.status in UNDECIDED
         if not may_repeat or (revision is not None and not record._still_means(action.verb, revision)):
-            raise record._situation.refusal(action.verb, actions.CHANGED)
+            raise record._situation.refusal(action.verb, verbs.CHANGED)
         if time.monotonic() > deadline:
             why = "its owner takes steps too quickly for the request to get in between. Try again"
             raise record._situation.refusal(action.verb, why)
         record = get(id, store=store)
-    if action.verb == actions.RELEASE:  # The note comes first, so that no hold is lifted without one.
+    if action.verb == verbs.RELEASE:  # The note comes first, so that no hold is lifted without one.
         store.lift_hold(record._header.uid)
     log(logging.INFO, f"saga.operator.{action.verb}", log_fields(record, action.signature))
     return get(record.id, store=store)
@@ -69,7 +69,7 @@ def _try(store: Store, record: Record, action: Action, revision: str | None, dea
     plan = actions.plan(action, record._situation)
     if plan.note is not None:
         return add_note(store, record, plan.note, action.is_pinned)
-    if action.verb == actions.UNDO and record.status is Status.RUNNING and record.owner:
+    if action.verb == verbs.UNDO and record.status is Status.RUNNING and record.owner:
         return _append_between_steps(store, record, plan, deadline)
     try:
         return _append(store, record, plan, record._header)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from sagadsl.core import actions, events, signals
+from sagadsl.core import events, signals, verbs
 from sagadsl.core.actions import Action
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import NotReceiving, UsageError
@@ -55,7 +55,7 @@ def retry(
     store: Location | None = None,
 ) -> Record:
     """Give what gave up a fresh budget. A new key gets past a provider that replays its error."""
-    action = Action(actions.RETRY, signed(reason, actor), new_key=require_bool(new_key, "new_key"))
+    action = Action(verbs.RETRY, signed(reason, actor), new_key=require_bool(new_key, "new_key"))
     return act(action, id, revision, store)
 
 
@@ -69,7 +69,7 @@ def skip(
     store: Location | None = None,
 ) -> Record:
     """Say that the step which failed, or keeps failing, was dealt with by hand. Recovery goes on past it."""
-    return act(Action(actions.SKIP, signed(reason, actor), step), id, revision, store)
+    return act(Action(verbs.SKIP, signed(reason, actor), step), id, revision, store)
 
 
 def resolve(
@@ -93,7 +93,7 @@ def resolve(
     if message is not None and (step is not None or force or outcome is not None):
         raise UsageError("A message is closed by itself, with no step, no outcome and no force.")
     signature, found = signed(reason, actor), parse_outcome(outcome)
-    action = Action(actions.RESOLVE, signature, step, force=force, message=message, outcome=found)
+    action = Action(verbs.RESOLVE, signature, step, force=force, message=message, outcome=found)
     return act(action, id, revision, store)
 
 
@@ -106,7 +106,7 @@ def undo(
     store: Location | None = None,
 ) -> Record:
     """Have a transaction compensated: by its owner if it is running, and otherwise by the next recovery."""
-    return act(Action(actions.UNDO, signed(reason, actor)), id, revision, store)
+    return act(Action(verbs.UNDO, signed(reason, actor)), id, revision, store)
 
 
 def send(
@@ -141,7 +141,7 @@ def send(
     if revision is None:
         add_note_at_end(opened, record, note)
     elif revision != record.revision or not add_note(opened, record, note, is_pinned=True):
-        raise record._situation.refusal("send to", actions.CHANGED)
+        raise record._situation.refusal("send to", verbs.CHANGED)
     try:
         is_new = drive(submitting.send(settings.active().blocking, record.id, name, value, key, opened))
     except NotReceiving as late:
@@ -173,7 +173,7 @@ def release(
     store: Location | None = None,
 ) -> Record:
     """Lift the hold on a transaction, so that the next recovery treats it like any other."""
-    return act(Action(actions.RELEASE, signed(reason, actor)), id, revision, store)
+    return act(Action(verbs.RELEASE, signed(reason, actor)), id, revision, store)
 
 
 def prune(

@@ -7,7 +7,7 @@ process may still do that same work, the action that stops the process comes fir
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sagadsl.core import actions, attention
+from sagadsl.core import attention, verbs
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
 from sagadsl.core.standing import Answer, Standing
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
@@ -78,28 +78,26 @@ def _moving_on(record: Record) -> Iterator[Advice]:
     fitting = record.actions
     if record.blocked_by:
         yield Advice("show", "To see what is in its way")
-    if actions.RELEASE in fitting:
-        yield Advice(actions.RELEASE, "If you have found that no later step ran. Recovery may then undo it")
+    if verbs.RELEASE in fitting:
+        yield Advice(verbs.RELEASE, "If you have found that no later step ran. Recovery may then undo it")
     elif record.unloadable:
         yield Advice("recover", "Once the code can be loaded")
     elif _lacks_a_worker(record):
         yield Advice("recover", "Unless a worker is running")
-    if actions.RETRY in fitting:
+    if verbs.RETRY in fitting:
         yield from _retries(record)
-    if actions.SKIP in fitting:
-        yield Advice(actions.SKIP, _when_to_skip(record), record.failed_step or record.retried_step)
+    if verbs.SKIP in fitting:
+        yield Advice(verbs.SKIP, _when_to_skip(record), record.failed_step or record.retried_step)
 
 
 def _retries(record: Record) -> Iterator[Advice]:
     step = record.failed_step if record.failed_direction is FORWARD else None
     if step and step.standing is Standing.BY_HAND and not record.needs_new_key:
         # Its doubt was closed with no outcome. The old key would not redo what was undone by hand.
-        yield Advice(actions.RETRY, f"Once the cause is fixed, unless you undid {step.title} by hand")
-        yield Advice(
-            actions.RETRY, f"Once the cause is fixed, if you undid {step.title} by hand", new_key=True
-        )
+        yield Advice(verbs.RETRY, f"Once the cause is fixed, unless you undid {step.title} by hand")
+        yield Advice(verbs.RETRY, f"Once the cause is fixed, if you undid {step.title} by hand", new_key=True)
     else:
-        yield Advice(actions.RETRY, "Once the cause is fixed", new_key=record.needs_new_key)
+        yield Advice(verbs.RETRY, "Once the cause is fixed", new_key=record.needs_new_key)
 
 
 def _when_to_skip(record: Record) -> str:
@@ -130,12 +128,12 @@ def _doubts(record: Record) -> Iterator[Advice]:
         name = step.title
         if step.standing is Standing.REPEATED:
             yield Advice(
-                actions.RESOLVE, f"To close {name}, for which a later call under its key answers", step
+                verbs.RESOLVE, f"To close {name}, for which a later call under its key answers", step
             )
             continue
         if step.counted_on:
             when = f"Once you have checked that {name} did not act twice. Do not undo it yourself"
-            yield Advice(actions.RESOLVE, when, step)
+            yield Advice(verbs.RESOLVE, when, step)
             continue
         choices = {
             Answer.NO_EFFECT: f"If {name} never took effect",
@@ -148,7 +146,7 @@ def _doubts(record: Record) -> Iterator[Advice]:
                 Answer.STANDS: f"If {name} is to stay",
             }
         for outcome, when in choices.items():
-            yield Advice(actions.RESOLVE, when, step, outcome)
+            yield Advice(verbs.RESOLVE, when, step, outcome)
 
 
 def _messages(record: Record) -> Iterator[Advice]:
@@ -162,7 +160,7 @@ def _messages(record: Record) -> Iterator[Advice]:
             how = f". Refund nothing if it only repeats {name}#{original.number}"
             how += ", which was received" if original.state is MessageState.RECEIVED else ""
         when = f"Once you have dealt with the message {name}#{message.number}{how}"
-        yield Advice(actions.RESOLVE, when, message=message)
+        yield Advice(verbs.RESOLVE, when, message=message)
     if record.can_receive and record.wait and record.wait.names and not record.awaited_message:
         when = "If the message that it waits for will not come by itself. Give the key that its sender would"
         yield Advice("send", when)
@@ -171,10 +169,10 @@ def _messages(record: Record) -> Iterator[Advice]:
 def _endings(record: Record) -> Iterator[Advice]:
     if record.closable:
         yield from (
-            Advice(actions.RESOLVE, when, None, outcome, force=True) for outcome, when in _closings(record)
+            Advice(verbs.RESOLVE, when, None, outcome, force=True) for outcome, when in _closings(record)
         )
-    if actions.UNDO in record.actions:
-        yield Advice(actions.UNDO, "If it must be taken back")
+    if verbs.UNDO in record.actions:
+        yield Advice(verbs.UNDO, "If it must be taken back")
 
 
 def _closings(record: Record) -> Iterator[tuple[Answer | None, str]]:

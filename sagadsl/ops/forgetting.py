@@ -1,6 +1,6 @@
 """Erasing what a finished transaction knows about people, and keeping the record of what it did."""
 
-from sagadsl.core import actions
+from sagadsl.core import verbs
 from sagadsl.core.actions import Action
 from sagadsl.ops.acting import act, refuse_here
 from sagadsl.ops.actions import signed
@@ -31,7 +31,7 @@ def forget_without_scrubbing(
     id: str, *, reason: str, actor: str | None = None, revision: str | None, store: Location | None
 ) -> Record:
     """For a caller that forgets many, and scrubs the store once."""
-    action = Action(actions.FORGET, signed(reason, actor))
+    action = Action(verbs.FORGET, signed(reason, actor))
     refuse_here(action)
     opened = open_store(store)
     record = get(id, store=opened)

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from sagadsl.core import actions, events, progress, spelling
+from sagadsl.core import events, progress, spelling, verbs
 from sagadsl.core.attention import DOUBTS, OVERDUE, UNLOADABLE, UNRECEIVED
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import Direction, Event
 from sagadsl.core.history import History
+from sagadsl.core.situation import Situation
 from sagadsl.core.standing import count_decisive, to_compensate
 from sagadsl.core.status import ACTIVE, UNDECIDED, Status
 from sagadsl.ops.audit import Entry, details_of, entries, moment
@@ -98,7 +99,7 @@ class Record:
             return False
         past, struggle = self._history.events, self._situation.struggle
         seen = sum(event.seq <= int(earlier[1]) for event in self._stored.events)
-        if verb == actions.UNDO:
+        if verb == verbs.UNDO:
             return progress.stayed_undecided(past, seen)
         return struggle is not None and progress.only_struggled(struggle, past[seen:])
 
@@ -279,9 +280,9 @@ class Record:
         return found
 
     @cached_property
-    def _situation(self) -> actions.Situation:
+    def _situation(self) -> Situation:
         closings = [entry for entry in self.history if entry.kind == events.DOUBT_CLOSED and entry.actor]
-        return actions.Situation(
+        return Situation(
             self.id,
             self.status,
             self._history,
@@ -310,11 +311,11 @@ class Record:
 
     def obstacle(self, action: str) -> str | None:
         """Why "retry", "skip", "resolve", "undo", "release" or "forget" does not fit, or None."""
-        return actions.obstacle(action, self._situation)
+        return verbs.obstacle(action, self._situation)
 
     @property
     def actions(self) -> list[str]:
-        return [verb for verb in actions.VERBS if self.obstacle(verb) is None]
+        return [verb for verb in verbs.VERBS if self.obstacle(verb) is None]
 
     def name_for(self, index: int, name: str) -> str:
         """How to name a call in an action."""

@@ -12,7 +12,7 @@ from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
 from sagadsl import ops
-from sagadsl.core import actions, events
+from sagadsl.core import actions, events, verbs
 from sagadsl.core.actions import Action
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import ActionRefused, StoreUnavailable, UnknownTransaction
@@ -50,14 +50,14 @@ async def _act_by_update(client: Client, id: str, action: Action) -> Record:
     record = await get(client, id)
     if action.message is not None:
         raise situation(record).refusal(action.verb, "it has no flow, and so no messages")
-    if action.verb == actions.UNDO and record.status is Status.COMPLETED:
+    if action.verb == verbs.UNDO and record.status is Status.COMPLETED:
         why = "its workflow has closed. Only a flow, or what temporal.submit began, can be undone after that"
         raise situation(record).refusal(action.verb, why)
     kept = await read(client, DOUBTS_PREFIX + record.id)
     kept_doubts = kept.in_doubt if kept and kept.open else []
     now = situation(record)
     # A terminated workflow takes no action, but the doubts that another workflow keeps can still be closed.
-    is_about_a_doubt = action.verb == actions.RESOLVE and (action.step is not None or not now.is_closable)
+    is_about_a_doubt = action.verb == verbs.RESOLVE and (action.step is not None or not now.is_closable)
     if record.terminated and not (is_about_a_doubt and kept_doubts):
         raise _terminated(record, action)
     if now.is_closable and not record.open and action.step is None and len(kept_doubts) == 1:
@@ -97,7 +97,7 @@ async def _send(
         reason=action.signature["reason"],
         outcome=action.outcome,
     )
-    changed = situation(record).refusal(action.verb, actions.CHANGED)
+    changed = situation(record).refusal(action.verb, verbs.CHANGED)
     with reaching(record.id):
         try:
             async with asyncio.timeout(DEAD_WORKER_WAIT + settings.active().lease):
@@ -112,7 +112,7 @@ async def _send(
             if not (isinstance(error.cause, ApplicationError) and error.cause.type == "ActionRefused"):
                 raise
             why = error.cause.message
-            raise changed if why == actions.CHANGED else ActionRefused(why) from None
+            raise changed if why == verbs.CHANGED else ActionRefused(why) from None
         except RPCError as error:
             raise changed if error.status is RPCStatusCode.NOT_FOUND else error from None
 
@@ -121,7 +121,7 @@ async def retry(
     client: Client, id: str, new_key: bool = False, *, reason: str, actor: str | None = None
 ) -> Record:
     """Give what gave up a fresh budget. A new key gets past a provider that replays its error."""
-    action = Action(actions.RETRY, signed(reason, actor), new_key=require_bool(new_key, "new_key"))
+    action = Action(verbs.RETRY, signed(reason, actor), new_key=require_bool(new_key, "new_key"))
     return await _act(client, id, action, partial(ops.retry, id, new_key))
 
 
@@ -130,7 +130,7 @@ async def skip(
 ) -> Record:
     """Say that the failed step was dealt with by hand, so that the workflow goes on past it."""
     return await _act(
-        client, id, Action(actions.SKIP, signed(reason, actor), step), partial(ops.skip, id, step)
+        client, id, Action(verbs.SKIP, signed(reason, actor), step), partial(ops.skip, id, step)
     )
 
 
@@ -148,7 +148,7 @@ async def resolve(
     """Close a step's doubt or an unreceived message, or close a failed transaction for good."""
     signature, force = signed(reason, actor), require_bool(force, "force")
     action = Action(
-        actions.RESOLVE, signature, step, force=force, message=message, outcome=parse_outcome(outcome)
+        verbs.RESOLVE, signature, step, force=force, message=message, outcome=parse_outcome(outcome)
     )
     return await _act(
         client, id, action, partial(ops.resolve, id, step, force, outcome=outcome, message=message)
@@ -157,4 +157,4 @@ async def resolve(
 
 async def undo(client: Client, id: str, *, reason: str, actor: str | None = None) -> Record:
     """Have it compensated. A flow or a submitted saga can be undone even once it has completed."""
-    return await _act(client, id, Action(actions.UNDO, signed(reason, actor)), partial(ops.undo, id))
+    return await _act(client, id, Action(verbs.UNDO, signed(reason, actor)), partial(ops.undo, id))

@@ -7,7 +7,7 @@ text, so the workflow needs none of the user's code, and editing a saga never br
 from inspect import Signature
 from typing import Any, NoReturn, NotRequired, TypedDict
 
-from sagadsl.core import actions, events
+from sagadsl.core import events, verbs
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import Handler, Policy, SagaDefinition, StepDefinition
 from sagadsl.core.errors import UnstorableValue
@@ -103,11 +103,11 @@ class Action(TypedDict):
 
 
 VERBS = {  # for each kind of action
-    events.RETRIED: actions.RETRY,
-    events.SKIPPED: actions.SKIP,
-    events.RESOLVED: actions.RESOLVE,
-    events.DOUBT_CLOSED: actions.RESOLVE,
-    events.UNDO_REQUESTED: actions.UNDO,
+    events.RETRIED: verbs.RETRY,
+    events.SKIPPED: verbs.SKIP,
+    events.RESOLVED: verbs.RESOLVE,
+    events.DOUBT_CLOSED: verbs.RESOLVE,
+    events.UNDO_REQUESTED: verbs.UNDO,
 }
 
 

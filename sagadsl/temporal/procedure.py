@@ -19,6 +19,7 @@ from sagadsl.core.history import NO_EFFECT, Call, History
 from sagadsl.core.retries import MOST_DEATHS
 from sagadsl.core.rules import Rules
 from sagadsl.core.runtime import Awaiting, Outcome, Runtime
+from sagadsl.core.situation import Situation
 from sagadsl.core.standing import Account, Standing, parse_outcome
 from sagadsl.core.status import Status
 from sagadsl.core.text import describe
@@ -173,9 +174,7 @@ class WorkflowProcedure(Rules):
             verb, signature, action["step"], action["new_key"], force=True, outcome=outcome, is_pinned=True
         )
         history, answers = self.history, self.notes.answers
-        return actions.plan(
-            pinned, actions.Situation(self.id, history.status, history, self.doubts, notes=answers)
-        )
+        return actions.plan(pinned, Situation(self.id, history.status, history, self.doubts, notes=answers))
 
     def act(self, action: Action) -> None:
         history, notes, plan, doubts = self.history, self.notes, self.plan(action), self.doubts

@@ -12,10 +12,10 @@ from temporalio import workflow
 from temporalio.common import RawValue
 from temporalio.exceptions import ApplicationError
 
-from sagadsl.core.actions import CHANGED
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.standing import Answer
 from sagadsl.core.status import FAILED, FINISHED, Status
+from sagadsl.core.verbs import CHANGED
 from sagadsl.engine.handle import recorded_results
 from sagadsl.temporal.failures import CANCELLED
 from sagadsl.temporal.heartbeats import ALIVE

@@ -10,12 +10,12 @@ from temporalio import activity
 from temporalio.client import Client
 
 from sagadsl import ops
-from sagadsl.core.actions import UNDO
 from sagadsl.core.attention import UNLOADABLE
 from sagadsl.core.definitions import SAGAS, SagaDefinition
 from sagadsl.core.errors import ActionRefused, StoreUnavailable, Unloadable
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import FINISHED, OVER, UNDECIDED, Status
+from sagadsl.core.verbs import UNDO
 from sagadsl.engine import settings
 from sagadsl.engine.frameworks.temporal import TURN
 from sagadsl.engine.hand_off import release_waiting

@@ -1,0 +1,101 @@
+"""A transaction as an operator finds it, and the questions that the rules of actions ask about it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sagadsl.core import progress
+from sagadsl.core.errors import ActionRefused
+from sagadsl.core.events import CONFIRM, FORWARD, Event
+from sagadsl.core.history import History
+from sagadsl.core.standing import Account, Answer
+from sagadsl.core.status import FAILED, UNDECIDED, Status
+
+
+@dataclass(frozen=True)
+class Situation:
+    """A transaction's history, and what is flagged beside it."""
+
+    id: str
+    status: Status
+    history: History  # empty if it is damaged
+    doubts: Mapping[int, str]  # the name of each call that is flagged, by its index
+    closed_doubts: Collection[int] = ()  # the calls whose doubt an operator has closed
+    is_damaged: bool = False
+    is_forgotten: bool = False
+    is_held: bool = False
+    has_owner: bool = True
+    can_fence: bool = False  # whether an action's write stops an owner, which it does not on Temporal
+    is_stranded: bool = False  # whether it has no owner, and recovery cannot load it
+    unreceived: Mapping[int, str] = field(default_factory=dict)  # the name of each such message, by number
+    message_keys: Mapping[int, str | None] = field(default_factory=dict)  # of all, if any is unreceived
+    notes: Sequence[Event] = ()
+    why_held: str = ""
+
+    @cached_property
+    def account(self) -> Account:
+        return Account(self.history, self.doubts, self.notes, is_held=self.is_held)
+
+    @cached_property
+    def struggle(self) -> progress.Struggle | None:
+        return progress.struggle(self.history) if self.can_fence else None
+
+    @property
+    def is_mid_attempt(self) -> bool:
+        return self.struggle is not None and self.has_owner and bool(self.history.in_progress)
+
+    @property
+    def is_between_attempts(self) -> bool:
+        """Whether an operator may give up in its stead, rather than wait for a budget that may be endless."""
+        return self.struggle is not None and not self.is_mid_attempt
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether no recovery would move it on."""
+        return self.status in FAILED or self.is_held or self.is_stranded
+
+    @property
+    def is_closable(self) -> bool:
+        """Whether `resolve` with no step closes the whole transaction, rather than a doubt."""
+        return self.is_at_rest or (self.is_between_attempts and not self.doubts)
+
+    @property
+    def goes_back_into_flow(self) -> bool:
+        """Whether its flow's code runs again if an operator sets it going after a failed completion."""
+        stuck = self.history.stuck
+        is_confirming = stuck is not None and stuck[1] is CONFIRM
+        return bool(self.history.opening.get("flow")) and not is_confirming
+
+    @property
+    def may_still_receive(self) -> bool:
+        """Whether its flow's code can run again. It would receive a message that an operator had closed."""
+        if self.status is Status.COMPLETION_FAILED:
+            return self.goes_back_into_flow
+        return self.status in UNDECIDED
+
+    @property
+    def closable_messages(self) -> Mapping[int, str]:
+        return {} if self.may_still_receive else self.unreceived
+
+    @property
+    def standing(self) -> list[str]:
+        return [call.name for call in self.account.left()]
+
+    @property
+    def failed_step_outcome(self) -> Answer | None:
+        """What an operator has said of the step that gave up going forward."""
+        stuck = self.history.stuck
+        return self.account.stated_outcome(stuck[0]) if stuck and stuck[1] is FORWARD else None
+
+    @property
+    def needs_new_key(self) -> bool:
+        """Whether the failed step was undone by hand. Under its old key it would return without acting."""
+        return self.failed_step_outcome is Answer.UNDONE
+
+    @property
+    def needs_force(self) -> bool:
+        """Whether closing it takes the operator's word that its steps are dealt with."""
+        return self.is_damaged or self.status not in FAILED or bool(self.standing)
+
+    def refusal(self, verb: str, why: str) -> ActionRefused:
+        return ActionRefused(f"Cannot {verb} {self.id!r}: {why}.")

@@ -75,10 +75,8 @@ class Settings:
         # A store object has been through here already, or is the test kit's own.
         if store is not location and (folder := testruns.stand_in_folder()):
             store = testruns.stand_in(store, folder)
-        store.lease = self.lease
-        # These settings may be older than the keys, and another thread may be configuring newer ones now.
-        while store.keys is not (keys := active().keyring()):
-            store.keys = keys
+        # The keys are not taken from these settings, which may be older than they are.
+        store.take_settings(self.lease, _active_keys)
         return store
 
     def _remembered(self, location: Location) -> Store:
@@ -90,6 +88,10 @@ class Settings:
 
 
 _active = Settings()
+
+
+def _active_keys() -> Keys | None:
+    return _active.keyring()
 
 
 def active() -> Settings:

@@ -112,6 +112,12 @@ class Store(ABC):
                     raise
                 time.sleep(RETRY_PAUSE)
 
+    def take_settings(self, lease: float, current_keys: Callable[[], Keys | None]) -> None:
+        """The keys are asked for until they stay the same, since another thread may be setting newer ones."""
+        self.lease = lease
+        while self.keys is not (keys := current_keys()):
+            self.keys = keys
+
     def change_keys(self, keys: Keys | None) -> None:
         """Even an idle process must not be thought to write under its earlier key."""
         self.keys = keys

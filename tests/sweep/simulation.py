@@ -205,7 +205,7 @@ class Simulation:
             header = self.place.onlooker.header(self.id)
             if process.dead or process.woke:
                 self._note_the_wreck(process)
-                if header is not None and header.status in ("running", "compensating", "completing"):
+                if header is not None and self._must_have_its_key(header.status):
                     self.others.try_the_key("after a death")
                 self.after_a_death()
                 process = self._start()
@@ -227,6 +227,12 @@ class Simulation:
                 self._in(process, mode.drive, mode.recover())
             else:
                 return
+
+    def _must_have_its_key(self, status):
+        """One that was cancelled while it was queued has never had it."""
+        if status == "compensating" and self.program.submitted:
+            return any(event.facts().get("to") == "running" for event in self._stored().events)
+        return status in ("running", "compensating", "completing")
 
     def _wait_out_the_delay(self, process):
         if self.surroundings.can_skip and not self._has_waited:

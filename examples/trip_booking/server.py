@@ -75,7 +75,10 @@ class Handler(BaseHTTPRequestHandler):
         action = self.path.removeprefix("/")
         if action not in ("book", "cancel", "reset", "release", "report"):
             return self.send_error(HTTPStatus.NOT_FOUND)
-        arguments = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        try:
+            arguments = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        except (ConnectionError, ValueError):  # The caller was killed before it had sent everything.
+            return
         log = self.service.log
         try:
             status, answer = HTTPStatus.OK, getattr(self.service, action)(**arguments)
@@ -83,7 +86,7 @@ class Handler(BaseHTTPRequestHandler):
             status, answer = REFUSALS[type(refusal)], None
         if action in ("book", "cancel"):
             log.append(f"{action} {status.value}")
-        with suppress(ConnectionError):  # the caller may have been killed
+        with suppress(ConnectionError):  # The caller may have been killed.
             self.send_response(status)
             self.end_headers()
             self.wfile.write(json.dumps(answer).encode())

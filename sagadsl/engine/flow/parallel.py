@@ -10,7 +10,7 @@ branches are then *held* back from being undone, until the code around shows tha
 
 import asyncio
 import contextvars
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from sagadsl.engine import frameworks
 from sagadsl.engine.ending import end_block
 from sagadsl.engine.flow.replay import Rehearsed
 from sagadsl.engine.flow.scope import Branch, FlowScope
+from sagadsl.engine.owner import GOING
 
 
 async def parallel(
@@ -112,26 +113,43 @@ class _Branches:
         scope = FlowScope(outer.runner, outer, None)
         scope.set_limits(outer.policy, None, awaited=not self._runtime.blocks)
         scope.begin_branch(Branch(f"{self._name}.{number}", outer.branch.is_async, self._is_doomed))
-        scope.fail_branch = partial(self._fail, number)
         inside.set(scope)
         value, error = await self._runtime.call(self._functions[number])
         with outer.runner.lock:
             scope.end_branch(error)
             outer.adopt(scope)
-        self._end(number, value, error)
+        self._end(number, value, error, scope.branch.held_marks)
 
-    def _fail(self, number: int, error: BaseException) -> None:
-        """Call this under the lock."""
+    def _fail(self, number: int, error: BaseException, held_marks: Sequence[Mapping[str, Any]]) -> None:
+        """The marks that the branch still holds led to its error, so they go with its own.
+
+        Call this under the lock.
+        """
         outer, is_first = self._scope, not self._errors
         self._errors[number] = error
-        if is_first and self._recorded is None:
-            outer.fail_parallel({"parallel": self._name, "failed": number, **outer.branch_facts}, error)
+        if outer.runner.phase is GOING and self._is_interruption(error):
+            # No replay could raise this again, so the flow must not go on from it.
+            outer.runner.stop_for_interruption(error)
+        if is_first and self._recorded is None and not isinstance(error, Rehearsed):
+            mark = {"parallel": self._name, "failed": number, **outer.branch_facts}
+            outer.fail_parallel([*held_marks, mark], error)
 
-    def _end(self, number: int, value: Any, error: BaseException | None) -> None:
+    def _is_interruption(self, error: BaseException) -> bool:
+        if isinstance(error, Exception):
+            return self._scope.runner.interrupts(self._runtime, error)
+        return isinstance(error, asyncio.CancelledError | KeyboardInterrupt | SystemExit)
+
+    def _end(
+        self,
+        number: int,
+        value: Any,
+        error: BaseException | None,
+        held_marks: Sequence[Mapping[str, Any]] = (),
+    ) -> None:
         with self._scope.runner.lock:
             self.results[number] = value
             if error is not None:
-                self._fail(number, error)
+                self._fail(number, error, held_marks)
             self._unfinished -= 1
             self._start_more()
             self._replay.count_running(-1 if self._unfinished else 0)

@@ -30,7 +30,7 @@ from sagadsl.core.runtime import Runtime
 from sagadsl.core.trail import MOST_CALLS, Entry, Trail
 from sagadsl.engine.flow.inbox import Inbox
 from sagadsl.engine.owner import GOING, Phase
-from sagadsl.engine.partial_rollback import PartialRollback
+from sagadsl.engine.partial_rollback import FailedPart, PartialRollback
 from sagadsl.engine.runner import Abort, Runner
 from sagadsl.store.records import Stored
 
@@ -134,7 +134,6 @@ class Replay:
     def _check_failed_parts(self, branch: str) -> None:
         """When a flow went on after a failure, that was undone first."""
         for part in self._rollback.waiting:
-            self._failed_calls.update(part.calls)
             for call in part.calls:
                 if call.stands and trail.are_in_sequence(trail.branch_of(call), branch):
                     self.diverge(f"its code now fails after the step {call.name}, where its history goes on")
@@ -210,9 +209,12 @@ class Replay:
             for call in self.runner.history.calls
             if call.attempts[COMPENSATE] or call.settled == events.NOT_UNDONE
         ]
-        parts = (part for part in self._rollback.waiting if not isinstance(part.error, Rehearsed))
-        failed = self._failed_calls.union(*(part.calls for part in parts))
-        return next((call for call in undone if call not in failed), None)
+        return next((call for call in undone if call not in self._failed_calls), None)
+
+    def note_failed_part(self, part: FailedPart) -> None:
+        """A part that was only turned back in a rehearsal has not failed."""
+        if not isinstance(part.error, Rehearsed):
+            self._failed_calls.update(part.calls)
 
     def mark(self, kind: str, facts: Mapping[str, Any]) -> None:
         """The mark is recorded when the flow next acts. A bug's failure gets no further than that."""

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from itertools import takewhile
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sagadsl.core import events, retries, trail
@@ -18,7 +17,7 @@ from sagadsl.engine.flow.replay import Leave, Replay, Unfit
 from sagadsl.engine.owner import GOING
 from sagadsl.engine.partial_rollback import FailedPart
 from sagadsl.engine.runner import Abort, Runner
-from sagadsl.engine.scope import Scope, Terms, open_scope
+from sagadsl.engine.scope import Scope, Terms
 from sagadsl.values import codec, errors
 from sagadsl.values.comparing import are_alike
 from sagadsl.values.refusals import Role
@@ -55,8 +54,7 @@ class FlowScope(Scope):
     in_flow = True
     replay: Replay
     branch: Branch
-    fail_branch: Callable[[BaseException], None] | None = None  # if this is a branch's outermost scope
-    _unmarked_failure: Mapping[str, Any] | None = None  # if this is a flow.parallel that a bug has failed
+    _marks_of_a_bug: Sequence[Mapping[str, Any]] = ()  # if this is a flow.parallel that a bug has failed
 
     def __init__(self, runner: Runner, parent: Scope | None, instance: Any) -> None:
         super().__init__(runner, parent, instance)
@@ -108,38 +106,39 @@ class FlowScope(Scope):
             scope = scope.parent
 
     def abort(self, abort: Abort) -> None:
-        """A branch that aborts a block around its flow.parallel fails first, since it is the cause."""
-        with self.runner.lock:
-            if isinstance(here := open_scope(), FlowScope) and here.runner is self.runner:
-                for scope in takewhile(lambda scope: scope is not self, [here, *here._blocks_around()]):
-                    if scope.fail_branch is not None:
-                        scope.fail_branch(abort)
-            super().abort(abort)
+        if not self.branch.is_running_here():
+            raise UsageError(
+                "tx.abort() was called from a branch or a thread inside its block, where it would race with "
+                "the others and could not be replayed. Raise Rejected there, and catch it around the block."
+            )
+        super().abort(abort)
 
     # Failures in branches. The docstring of `parallel` says why they are marked, and some are held.
 
-    def fail_parallel(self, facts: Mapping[str, Any], error: BaseException) -> None:
+    def fail_parallel(self, marks: list[Mapping[str, Any]], error: BaseException) -> None:
         """The first of this flow.parallel's branches has failed. Call this under the lock."""
         self.fail(error)
+        # Inside a flow.parallel that has failed already, nothing depends on this failure any more.
         is_moot = self.branch.is_doomed or any(scope.failure is not None for scope in self._blocks_around())
         if is_moot or self.runner.reason is not None:
             return
         if self.replay.is_on_purpose(error):
-            self.replay.mark(events.BRANCH_FAILED, facts)
+            for facts in marks:
+                self.replay.mark(events.BRANCH_FAILED, facts)
             self.replay.record_marks()
         else:
-            self._unmarked_failure = facts
+            self._marks_of_a_bug = marks
 
     def end_parallel(self) -> None:
-        """The mark of a bug is left with the branch around, which may catch it."""
-        if self._unmarked_failure is not None:
-            self.branch.held_marks.append(self._unmarked_failure)
+        """The marks of a bug are left with the branch around, which may catch it."""
+        self.branch.held_marks += self._marks_of_a_bug
 
     def _is_beside_a_bug(self) -> bool:
-        return any(scope._unmarked_failure is not None for scope in self._blocks_around())
+        return any(scope._marks_of_a_bug for scope in self._blocks_around())
 
     def leave_to_be_undone(self, part: FailedPart) -> None:
         """NoTransaction passes on the failure of another branch, so that part is undone with all the rest."""
+        self.replay.note_failed_part(part)
         self.branch.held_parts.append(part)
         is_on_purpose = self.replay.is_on_purpose(part.error) and not isinstance(part.error, NoTransaction)
         if is_on_purpose or self.branch.name == trail.MAIN:

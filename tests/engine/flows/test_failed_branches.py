@@ -1,15 +1,16 @@
 """A branch fails, the others are refused their steps, and the process dies while something is undone."""
 
+import asyncio
 import threading
 from contextlib import suppress
 
 import pytest
 
-from sagadsl import NoTransaction, Rejected, flow, saga
+from sagadsl import NoTransaction, Rejected, UsageError, flow, saga
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.settings import Settings, using
 from sagadsl.testing.faults import Died, Fault, Process
-from tests.engine.flows.kit import Job, deploy, refuse, work, world
+from tests.engine.flows.kit import AsyncJob, Job, deploy, refuse, work, world
 
 
 class DiesAfterAnUndo(Process):
@@ -31,9 +32,8 @@ def deploy_live(body):
 def crash(sqlite_store):
     """Submit the job, and have a worker take it as far as its first undo."""
 
-    def crash(body):
-        deploy_live(body)
-        Job().submit("job")
+    def crash(job):
+        job.submit("job")
         process = DiesAfterAnUndo(sqlite_store, Settings())
         with using(process.settings), suppress(Died):
             work()
@@ -83,7 +83,8 @@ def test_a_savepoint_that_was_given_up_for_a_refused_step_is_given_up_in_replay(
             flow.parallel(lambda: meeting.fail(fail), lambda: meeting.give_up_when_refused(job))
         job.do("z")
 
-    crash(body)
+    deploy_live(body)
+    crash(Job())
     assert (work().status, world.ledger) == ("completed", ["first", "a", "-a", "-a", "z"])
 
 
@@ -99,30 +100,22 @@ def test_nothing_is_undone_for_a_step_that_a_bug_had_refused(meeting):
     assert (work().status, world.ledger) == ("completed", ["first", "a", "b"])
 
 
-def test_a_branch_that_aborts_a_block_around_is_the_cause_in_replay_too(crash, meeting):
-    other_has_ended = threading.Event()
-
-    def abort(tx):
-        try:
+def test_a_branch_may_abort_its_own_savepoint_but_not_a_block_around():
+    def abort_own(job):
+        with job.transaction() as tx:
+            job.do("b")
             tx.abort()
-        finally:
-            assert other_has_ended.wait(30)
 
-    def other(job):
-        try:
-            with job.transaction():
-                meeting.step(job)
-                job.do("b")
-        finally:
-            other_has_ended.set()
-
+    @deploy
     def body(job):
         with job.transaction() as tx:
-            flow.parallel(lambda: other(job), lambda: meeting.fail(lambda: abort(tx)))
-        job.do("z")
+            job.do("a")
+            flow.parallel(lambda: abort_own(job))
+            flow.parallel(tx.abort)
 
-    crash(body)
-    assert (work().status, world.ledger) == ("completed", ["first", "a", "-a", "-a", "z"])
+    with pytest.raises(UsageError, match="Raise Rejected there"):
+        Job().run()
+    assert world.ledger == ["a", "b", "-b", "-a"]
 
 
 def test_branches_that_failed_only_because_the_outer_ones_had_need_not_fail_again(meeting):
@@ -145,3 +138,110 @@ def test_branches_that_failed_only_because_the_outer_ones_had_need_not_fail_agai
     assert work().status == "suspended"
     saga.send("job", "go")
     assert (work().status, world.ledger) == ("completed", ["first", "a", "-a"])
+
+
+@pytest.mark.parametrize("is_converted", [False, True])
+def test_an_error_from_inner_branches_is_the_same_in_replay(is_converted):
+    @deploy
+    async def body(job):
+        job.look("first")
+        has_failed, is_first_run = asyncio.Event(), world.ledger == ["first"]
+
+        async def be_refused():
+            if is_first_run:
+                await has_failed.wait()
+            await job.do_async("b")
+
+        async def fail():
+            await job.do_async("a")
+            has_failed.set()
+            raise ValueError("its own")
+
+        async def branch_again():
+            try:
+                await flow.parallel_async(be_refused, fail)
+            except ValueError:
+                if is_converted:
+                    refuse()
+                raise
+
+        with suppress(ValueError, Rejected):
+            await flow.parallel_async(branch_again)
+        await flow.receive_async("go", timeout=None)
+
+    AsyncJob().submit("job")
+    assert work().status == "suspended"
+    saga.send("job", "go")
+    assert (work().status, world.ledger) == ("completed", ["first", "a", "-a"])
+
+
+@pytest.mark.parametrize("ending", ["a sync step", "an error"])
+def test_an_undone_savepoint_fits_though_another_branch_now_ends_before_it_fails(crash, ending):
+    """A sync step makes the replay a rehearsal, and an error looks like a bug until it is caught."""
+
+    async def body(job):
+        job.look("first")
+        has_ended, is_first_run = asyncio.Event(), world.ledger == ["first"]
+
+        async def end():
+            if is_first_run:
+                await has_ended.wait()
+            if ending == "an error":
+                raise ValueError("its own")
+            job.look("x")
+
+        async def give_up():
+            try:
+                with suppress(Rejected):
+                    async with job.transaction():
+                        await job.do_async("a")
+                        refuse()
+                await job.do_async("b")
+            finally:
+                has_ended.set()
+
+        with suppress(ValueError):
+            await flow.parallel_async(end, give_up)
+
+    deploy(body)
+    crash(AsyncJob())
+    assert work().status == "completed"
+    assert [name for name in world.ledger if name not in ("x", "b")] == ["first", "a", "-a", "-a"]
+
+
+def test_an_exit_in_a_branch_past_the_pivot_leaves_the_flow_to_a_worker():
+    exits = [SystemExit()]
+
+    def branch(job):
+        if exits:
+            raise exits.pop()
+        job.tell("t")
+
+    deploy(lambda job: (job.ship(), flow.parallel(lambda: branch(job))))
+    with pytest.raises(SystemExit):
+        Job().run("job")
+    assert (work().status, world.ledger) == ("completed", ["ship", "t"])
+
+
+def test_a_shutdown_that_cancels_a_branch_first_leaves_the_flow_to_a_worker():
+    async def shut_down():
+        branches = asyncio.Queue()
+
+        async def wait_for_ever():
+            branches.put_nowait(asyncio.current_task())
+            await asyncio.Event().wait()
+
+        deploy(lambda job: ship_and_branch(job, wait_for_ever))
+        caller = asyncio.create_task(AsyncJob().run_async("job"))
+        (await branches.get()).cancel()
+        caller.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await caller
+
+    async def ship_and_branch(job, branch):
+        job.ship()
+        await flow.parallel_async(branch)
+
+    asyncio.run(shut_down())
+    deploy(lambda job: ship_and_branch(job, lambda: job.do_async("b")))
+    assert (work().status, world.ledger) == ("completed", ["ship", "b"])

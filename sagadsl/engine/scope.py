@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping
 from contextvars import Token
 from enum import Enum
 from threading import get_ident
-from typing import Any, Final, NamedTuple
+from typing import Any, Final, NamedTuple, NoReturn
 
 from sagadsl.core import events
 from sagadsl.core.context import Place, inside
@@ -150,6 +150,9 @@ class Scope(Place):
     def may_pass_failed_parts(self, runtime: Runtime) -> bool:
         """Whether a step may start although parts wait to be undone. Call this under the lock."""
         return False
+
+    def refuse_sync_step(self, refusal: UsageError) -> NoReturn:
+        raise refusal
 
     def join_parent(self, terms: Terms | None) -> None:
         assert self.parent is not None
@@ -389,11 +392,12 @@ class Scope(Place):
 
     async def _undo_failed_parts(self, runtime: Runtime, step: StepDefinition) -> None:
         if runtime.blocks and self.partial_rollback.needs_loop(self.on_loop()):
-            raise UsageError(
+            refusal = UsageError(
                 f"{step.title} is sync, and cannot start before an earlier failure has been undone by async "
                 "code. Make the step async, or put the part that may fail in a nested `async with "
                 "saga.transaction()`."
             )
+            self.refuse_sync_step(refusal)
         await runtime.shield(self.partial_rollback.run(runtime))
 
     async def _commit_outcome(self, runtime: Runtime, error: BaseException | None) -> None:

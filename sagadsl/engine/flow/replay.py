@@ -234,7 +234,9 @@ class Replay:
         self, error: BaseException, call: Call | None = None, original: BaseException | None = None
     ) -> BaseException:
         """Note an error that a step or a wait is about to raise in the flow."""
-        self._failures[id(error)] = Failure(error, call, original)
+        self._failures[id(error)] = failure = Failure(error, call, original)
+        if original is not None:  # The step's own failed part waits with this one.
+            self._failures[id(original)] = failure
         if call is not None:
             self._failed_calls.add(call)
         return error

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from sagadsl.core import events, retries, trail
 from sagadsl.core.definitions import StepDefinition
@@ -187,7 +187,9 @@ class FlowScope(Scope):
             )
         if is_behind or replay.is_a_rehearsal or self.runner.phase is not GOING:
             return False
-        if not all(replay.is_on_purpose(part.error) for part in self.partial_rollback.waiting):
+        # A branch holds back what a bug has failed. The flow itself has nobody to hold it back from.
+        errors_waiting = (part.error for part in self.partial_rollback.waiting)
+        if self.branch.name == trail.MAIN and not all(map(replay.is_on_purpose, errors_waiting)):
             return False
         await replay.go_live(runtime, "a rollback")
         return True
@@ -200,6 +202,13 @@ class FlowScope(Scope):
             return False
         calls = (call for part in self.partial_rollback.waiting for call in part.calls)
         return not any(trail.are_in_sequence(self.branch.name, trail.branch_of(call)) for call in calls)
+
+    def refuse_sync_step(self, refusal: UsageError) -> NoReturn:
+        """The refusal leaves no record, so no replay could follow a flow that caught it and went on."""
+        if self.replay.past is not None:
+            self.replay.leave(Unfit(str(refusal)))
+        self.runner.stop(refusal)
+        raise refusal
 
     async def undo_failed_parts(self, runtime: Runtime) -> None:
         """Call this before a wait, once the flow is live."""

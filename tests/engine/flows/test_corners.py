@@ -399,3 +399,41 @@ async def test_a_sync_step_never_starts_before_a_failure_of_its_own_branch_is_un
     with pytest.raises(UsageError, match="Make the step async"):
         await SlowToUndo().run_async()
     assert sorted(world.ledger) == ["-book", "-first", "book"]
+
+
+def test_a_worker_undoes_a_savepoint_whose_step_failed_before_the_flow_goes_on():
+    world.faults["a"] = [ConnectionError()]
+
+    @deploy
+    async def body(job):
+        with suppress(ConnectionError):
+            async with job.transaction():
+                await job.do_async("a")
+        job.do("b")
+
+    AsyncJob().submit("job")
+    assert (work().status, world.ledger) == ("completed", ["-a", "b"])
+
+
+async def catch_the_refusal_of_a_sync_step(job):
+    with suppress(ConnectionError):
+        await job.do_async("a")
+    with suppress(UsageError):
+        job.do("b")
+    await job.do_async("c")
+
+
+async def test_a_flow_cannot_go_on_from_the_refusal_of_a_sync_step():
+    world.faults["a"] = [ConnectionError()]
+    deploy(catch_the_refusal_of_a_sync_step)
+    with pytest.raises(UsageError, match="Make the step async"):
+        await AsyncJob().run_async()
+    assert world.ledger == ["-a"]
+
+
+def test_a_worker_leaves_a_flow_whose_sync_step_is_refused():
+    world.faults["a"] = [ConnectionError()]
+    deploy(catch_the_refusal_of_a_sync_step)
+    AsyncJob().submit("job")
+    assert "Make the step async" in work().unloadable
+    assert world.ledger == []

@@ -11,7 +11,18 @@ from sagadsl.engine.waiting import Waiting
 from sagadsl.testing.faults import InjectedFailure
 from sagadsl.values import codec
 from tests.sweep.ledger import Do, Refused, Timeout
-from tests.sweep.programs import FLOWS, Abort, Caller, Catch, Group, Raise, Savepoint, Sequence, Together
+from tests.sweep.programs import (
+    FLOWS,
+    Abort,
+    Caller,
+    Catch,
+    Group,
+    Program,
+    Raise,
+    Savepoint,
+    Sequence,
+    Together,
+)
 
 FAILURES = (Refused, Timeout, InjectedFailure, Interrupted, Rejected, NoMessage)
 
@@ -30,6 +41,14 @@ class Patched(Group):
 
 class Look(Group):
     """A step without an effect."""
+
+
+class Slip(Group):
+    """The flow's own code raises what a worker takes for a bug, unless it is caught."""
+
+
+class Slipping(Catch):
+    """It catches a Slip in its branches. Until then, what fails beside that is held back from its undo."""
 
 
 class Sleep(Group):
@@ -58,6 +77,10 @@ class FlowCaller(Caller):
     def __init__(self, program, mode, ledger, id, surroundings):
         super().__init__(program, mode, ledger, id, surroundings)
         FLOWS[id] = self
+        for node in program.nodes:
+            # A sync step on the event loop cannot wait for the undo of another branch's failure.
+            if isinstance(node, Slipping) or (mode.is_async and program.sync_steps):
+                ledger.may_be_held |= {do.name for do in Program((node,)).steps}
 
     def instance(self):
         instance = super().instance()
@@ -89,6 +112,8 @@ class FlowCaller(Caller):
             await self.mode.result(instance.look())
         elif isinstance(node, Raise):
             raise Rejected("the flow")
+        elif isinstance(node, Slip):
+            raise ZeroDivisionError
         elif isinstance(node, Abort) and tx is not None:
             tx.abort()
         elif isinstance(node, Sleep):
@@ -146,7 +171,7 @@ class FlowCaller(Caller):
                 async with self.mode.block(saga.transaction()) as tx:
                     await self._follow(Sequence(*node.body), instance, tx, inner, lane)
                     reached_its_end = True
-        except FAILURES:
+        except (*FAILURES, ZeroDivisionError):
             for name in inner:
                 self.ledger.note("drop", name)
             raise

@@ -53,6 +53,7 @@ class Ledger:
         self.kept = None  # the steps that the caller relies on, once it has reached its end
         self.heard = []  # the statuses that the caller was told
         self.lanes = {}  # steps in different lanes may run at the same time
+        self.may_be_held = set()  # The steps of other lanes need not wait until these are undone.
         self.budgets = 1
         self._keys = {}
         self._calls = Counter()
@@ -187,7 +188,9 @@ class Ledger:
             if undo is None or undo < when("do", other):
                 continue
             dropped = when("drop", one)
-            self.require(dropped is None or dropped > began, f"{other} started before {one} was undone")
+            is_held = one in self.may_be_held and self._are_side_by_side(one, other)
+            is_in_time = dropped is None or dropped > began or is_held
+            self.require(is_in_time, f"{other} started before {one} was undone")
             at_the_end = (when("end") or len(self.lines)) < undo
             if dropped is not None and when("cancel"):  # Its own undo may have begun before the request.
                 at_the_end = False
@@ -195,3 +198,10 @@ class Ledger:
                 self.require(
                     (when("undo", other) or len(self.lines)) < undo, f"{one} is undone before {other}"
                 )
+
+    def _are_side_by_side(self, one, other):
+        """A lane lists each group of branches that it is in, followed by the number of its branch there."""
+        for place, (own, others) in enumerate(zip(self.lanes[one], self.lanes[other], strict=False)):
+            if own != others:
+                return place % 2 == 1
+        return False

@@ -22,6 +22,8 @@ from tests.sweep.flows import (
     ReceiveEarly,
     ReceiveNothing,
     Sleep,
+    Slip,
+    Slipping,
 )
 from tests.sweep.ledger import Do
 from tests.sweep.programs import Abort, Catch, Raise, Savepoint, Sequence
@@ -51,6 +53,8 @@ FORMS = [
     lambda *body: Parallel(*body, limit=2),
     lambda *body: Catch(Parallel(*body)),
     lambda *body: Catch(Parallel(*body, Raise())),
+    lambda *body: Slipping(Parallel(*body, Slip())),
+    lambda *body: Slipping(Parallel(Parallel(Sequence(*body[:1], Slip()), *body[1:]))),
     lambda *body: Catch(Savepoint(*body)),
     lambda *body: Catch(Savepoint(*body, Raise())),
     lambda *body: Savepoint(*body, Abort()),

@@ -165,7 +165,7 @@ class _Branches:
             if error is None:
                 replay.diverge(f"branch {self._recorded.facts['failed']} of a flow.parallel no longer fails")
             return error
-        if replay.is_a_rehearsal:
+        if any(isinstance(error, Rehearsed) for error in self._errors.values()):
             return Rehearsed()
         outer.end_parallel()
         return next(iter(self._errors.values()), None)

@@ -245,3 +245,30 @@ def test_a_shutdown_that_cancels_a_branch_first_leaves_the_flow_to_a_worker():
     asyncio.run(shut_down())
     deploy(lambda job: ship_and_branch(job, lambda: job.do_async("b")))
     assert (work().status, world.ledger) == ("completed", ["ship", "b"])
+
+
+def test_a_rehearsal_goes_past_inner_branches_that_had_ended(crash):
+    @deploy
+    async def body(job):
+        job.look("first")
+        has_ended, is_first_run = asyncio.Event(), world.ledger == ["first"]
+
+        async def take_a_sync_step():
+            if is_first_run:
+                await has_ended.wait()
+            job.look("x")
+
+        async def give_up():
+            try:
+                with suppress(Rejected):
+                    async with job.transaction():
+                        await flow.parallel_async(lambda: job.do_async("a"))
+                        refuse()
+            finally:
+                has_ended.set()
+
+        await flow.parallel_async(take_a_sync_step, give_up)
+
+    crash(AsyncJob())
+    assert work().status == "completed"
+    assert [name for name in world.ledger if name != "x"] == ["first", "a", "-a", "-a"]

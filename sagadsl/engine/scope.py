@@ -151,8 +151,8 @@ class Scope(Place):
         """Whether a step may start although parts wait to be undone. Call this under the lock."""
         return False
 
-    def refuse_sync_step(self, refusal: UsageError) -> NoReturn:
-        raise refusal
+    def refuse_sync_step(self, why: str) -> NoReturn:
+        raise UsageError(f"{why}, or put the part that may fail in a nested `async with saga.transaction()`.")
 
     def join_parent(self, terms: Terms | None) -> None:
         assert self.parent is not None
@@ -175,6 +175,9 @@ class Scope(Place):
             return self.failed_part is None
 
     def leave_to_be_undone(self, part: FailedPart) -> None:
+        self.partial_rollback.add(part)
+
+    def leave_failed_step(self, part: FailedPart) -> None:
         self.partial_rollback.add(part)
 
     def abandon(self, error: BaseException) -> None:
@@ -392,12 +395,10 @@ class Scope(Place):
 
     async def _undo_failed_parts(self, runtime: Runtime, step: StepDefinition) -> None:
         if runtime.blocks and self.partial_rollback.needs_loop(self.on_loop()):
-            refusal = UsageError(
+            self.refuse_sync_step(
                 f"{step.title} is sync, and cannot start before an earlier failure has been undone by async "
-                "code. Make the step async, or put the part that may fail in a nested `async with "
-                "saga.transaction()`."
+                "code. Make the step async"
             )
-            self.refuse_sync_step(refusal)
         await runtime.shield(self.partial_rollback.run(runtime))
 
     async def _commit_outcome(self, runtime: Runtime, error: BaseException | None) -> None:
@@ -417,7 +418,7 @@ class Scope(Place):
             if (call := active.call) is not None:
                 # Even a step that returned is undone if its caller is told otherwise.
                 if error is not None and call.stands:
-                    self.partial_rollback.add(FailedPart([call], error))
+                    self.leave_failed_step(FailedPart([call], error))
                 self.runner.active.pop(call, None)
             self.dismiss(active, error, is_awaited=terms is not None)
 

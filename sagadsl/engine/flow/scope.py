@@ -41,6 +41,8 @@ class Branch:
         # undo them, until this one shows that it has caught the error.
         self.held_parts: list[FailedPart] = []
         self.held_marks: list[Mapping[str, Any]] = []
+        # The flow itself has no other branches to keep such parts from. They wait for its next step or wait.
+        self.parts_of_bugs: list[FailedPart] = []
 
     def is_running_here(self) -> bool:
         return self._runs_in == _thread_and_task()
@@ -141,8 +143,18 @@ class FlowScope(Scope):
         self.replay.note_failed_part(part)
         self.branch.held_parts.append(part)
         is_on_purpose = self.replay.is_on_purpose(part.error) and not isinstance(part.error, NoTransaction)
-        if is_on_purpose or self.branch.name == trail.MAIN:
+        if is_on_purpose:
             self.release_held()
+        elif self.branch.name == trail.MAIN:
+            self.branch.parts_of_bugs.append(part)
+            self.release_held()
+
+    def leave_failed_step(self, part: FailedPart) -> None:
+        """Beside a bug, it may have failed only because it was refused its next attempt."""
+        if self._is_beside_a_bug():
+            self.leave_to_be_undone(part)
+        else:
+            super().leave_failed_step(part)
 
     def release_held(self) -> None:
         """Call this when the branch goes on, or ends well."""
@@ -187,9 +199,7 @@ class FlowScope(Scope):
             )
         if is_behind or replay.is_a_rehearsal or self.runner.phase is not GOING:
             return False
-        # A branch holds back what a bug has failed. The flow itself has nobody to hold it back from.
-        errors_waiting = (part.error for part in self.partial_rollback.waiting)
-        if self.branch.name == trail.MAIN and not all(map(replay.is_on_purpose, errors_waiting)):
+        if any(part in self.branch.parts_of_bugs for part in self.partial_rollback.waiting):
             return False
         await replay.go_live(runtime, "a rollback")
         return True
@@ -203,11 +213,11 @@ class FlowScope(Scope):
         calls = (call for part in self.partial_rollback.waiting for call in part.calls)
         return not any(trail.are_in_sequence(self.branch.name, trail.branch_of(call)) for call in calls)
 
-    def refuse_sync_step(self, refusal: UsageError) -> NoReturn:
+    def refuse_sync_step(self, why: str) -> NoReturn:
         """The refusal leaves no record, so no replay could follow a flow that caught it and went on."""
         if self.replay.past is not None:
-            self.replay.leave(Unfit(str(refusal)))
-        self.runner.stop(refusal)
+            self.replay.leave(Unfit(f"{why}."))
+        self.runner.stop(refusal := UsageError(f"{why}."))
         raise refusal
 
     async def undo_failed_parts(self, runtime: Runtime) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from sagadsl import NoTransaction, Rejected, UsageError, flow, saga
+from sagadsl import NoTransaction, Rejected, UsageError, flow, saga, step
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.settings import Settings, using
 from sagadsl.testing.faults import Died, Fault, Process
@@ -272,3 +272,69 @@ def test_a_rehearsal_goes_past_inner_branches_that_had_ended(crash):
     crash(AsyncJob())
     assert work().status == "completed"
     assert [name for name in world.ledger if name != "x"] == ["first", "a", "-a", "-a"]
+
+
+# A step whose next attempt is refused.
+
+
+def pace(error):
+    world.has_failed.set()
+    return world.backoff
+
+
+@saga
+class Retrying(AsyncJob):
+    @step(max_attempts=2, backoff=pace)
+    async def try_twice(self):
+        return world.act("a")
+
+    @try_twice.compensate(tolerant=True)
+    async def undo_the_tries(self):
+        world.act("-a")
+
+
+def fail_once_and_wait_long():
+    world.faults["a"], world.backoff, world.has_failed = [ConnectionError()], 20, asyncio.Event()
+
+
+async def in_a_savepoint(job):
+    async with job.transaction():
+        await job.try_twice()
+
+
+def in_a_branch(job):
+    return flow.parallel_async(job.try_twice)
+
+
+@pytest.mark.parametrize("branch", [Retrying.try_twice, in_a_savepoint, in_a_branch])
+def test_a_step_is_not_undone_because_a_bug_kept_it_from_its_next_attempt(branch):
+    async def slip():
+        await world.has_failed.wait()
+        return 1 / 0
+
+    async def body(job, other):
+        job.do("paid")
+        await flow.parallel_async(other, lambda: branch(job))
+
+    fail_once_and_wait_long()
+    deploy(lambda job: body(job, slip))
+    Retrying().submit("job")
+    assert "ZeroDivisionError" in work().unloadable
+    assert world.ledger == ["paid"]
+
+
+def test_a_sync_step_follows_branches_whose_failure_kept_a_step_from_its_next_attempt():
+    async def reject():
+        await world.has_failed.wait()
+        refuse()
+
+    @deploy
+    async def body(job):
+        job.look("first")
+        with suppress(Rejected):
+            await flow.parallel_async(reject, job.try_twice)
+        job.do("z")
+
+    fail_once_and_wait_long()
+    Retrying().submit("job")
+    assert (work().status, world.ledger) == ("completed", ["first", "-a", "z"])

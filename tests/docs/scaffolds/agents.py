@@ -15,13 +15,15 @@ model = FunctionModel(lambda messages, info: ModelResponse([replies.pop(0)]))
 
 import agency
 from pydantic_ai import Agent
-from sagadsl import ops
+from sagadsl import current, ops, saga, step
 
 agent = Agent(model)
 
 # page: def book_hotel
 
 assert [call.standing for call in ops.get(tx.id).steps] == ["no_effect", "undone"]
+
+from typing import Annotated
 
 
 # page: def book_flight

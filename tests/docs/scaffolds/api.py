@@ -1,3 +1,6 @@
+from sagadsl import Backoff, CompensableStep, run_compensation
+
+
 def release(attempt): ...
 
 

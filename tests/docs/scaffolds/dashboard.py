@@ -3,6 +3,7 @@ import os
 os.environ["SAGADSL_DASHBOARD_TOKEN"] = "a-token-for-this-page"
 
 from fastapi import FastAPI
+from sagadsl.dashboard import create_app
 
 app = FastAPI()
 

@@ -5,6 +5,7 @@ cloud.create.side_effect = lambda kind, key: kind
 
 # page: class Onboard
 
+from sagadsl import NotReceiving, UnknownTransaction
 
 payments = Mock()
 

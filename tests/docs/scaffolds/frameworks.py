@@ -26,9 +26,12 @@ Product.objects.create(pk=1, free=5)
 
 import pytest
 from agency import SoldOut
+from django.db import transaction
+from django.db.models import F
+from django.http import HttpResponse
 from django.test import Client
 from django.urls import path
-from sagadsl import saga
+from sagadsl import saga, step
 from trips import Trip
 
 # page: def take_one
@@ -39,7 +42,7 @@ with pytest.raises(SoldOut):
     Client().post("/buy/1", {"city": "Venice"})
 assert Product.objects.get().free == 4
 
-from sqlalchemy import column, create_engine, table, text
+from sqlalchemy import column, create_engine, table, text, update
 from sqlalchemy.orm import sessionmaker
 
 accounts = table("accounts", column("id"), column("points"))
@@ -70,9 +73,14 @@ with (site := create_engine(url, poolclass=NullPool)).begin() as db:
 trips = table("trips", column("id"), column("city"))
 sessions = async_sessionmaker(create_async_engine(url, poolclass=NullPool))
 
-from uuid import uuid4
+from contextlib import asynccontextmanager
+from typing import Annotated
+from uuid import UUID, uuid4
 
+from fastapi import FastAPI, Header, Response
 from fastapi.testclient import TestClient
+from sagadsl import DuplicateTransaction, Worker
+from sqlalchemy.dialects.postgresql import insert
 
 # page: def lifespan
 

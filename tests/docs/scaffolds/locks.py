@@ -1,5 +1,5 @@
 import pytest
-from sagadsl import Busy, saga, step
+from sagadsl import Busy, Rejected, saga, step
 
 balances = {"a": 100, "b": 0}
 

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from unittest.mock import Mock
 
-from sagadsl import Saga, current, ops, saga, step
+from sagadsl import NotPaused, Saga, Status, current, ops, saga, step
 
 payments, carrier = Mock(), Mock()
 

@@ -2,6 +2,7 @@ import contextlib
 import os
 import types
 
+import sagadsl
 from sagadsl.testing import inject
 from trips import Trip
 

@@ -1,5 +1,4 @@
 from contextlib import suppress
-
 from sagadsl.testing import inject
 from trips import Trip
 

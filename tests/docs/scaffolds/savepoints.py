@@ -1,4 +1,4 @@
-from sagadsl import Rejected, step
+from sagadsl import Rejected, saga, step
 
 calls = []
 

@@ -1,5 +1,5 @@
 import pytest
-from sagadsl import flow
+from sagadsl import NoMessage, flow, resource
 
 # page: class Checkout
 

@@ -1,5 +1,7 @@
 import sagadsl
-from sagadsl import ops
+from agency import SoldOut
+from sagadsl import ActionRefused, Cancelled, StillRunning, ops, saga
+from trips import Trip
 
 # page: def post_trip
 

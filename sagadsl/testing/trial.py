@@ -55,6 +55,11 @@ class Trial(Tracker):
             self._loop = self._exits.enter_context(closing(SharedLoop()))
             self._play()
 
+    @property
+    def branches(self) -> set[str]:
+        """Those in which a step was called."""
+        return set(map(trail.branch_of, self.calls.values()))
+
     def _call(self, context: Context, function: Callable[..., Any], *args: Any) -> Any:
         """Call the user's function. If it is async, wait for it."""
         value = context.run(function, *args)

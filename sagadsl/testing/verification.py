@@ -13,6 +13,7 @@ from typing import Any, Self
 
 import structlog
 
+from sagadsl.core import trail
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
 from sagadsl.core.status import Status
@@ -162,14 +163,26 @@ class _Verification:
             )
         self._repeatable = True
 
+    def _play(self, case: Case, experiment: Experiment | None = None, on: str = "") -> Trial:
+        """A branch whose thread starts late is refused its step once another has failed.
+
+        Such a trial shows less than those that it is compared with, so it is played once more.
+        """
+        trial = Trial(self._subject, case, experiment, on)
+        begun = trial.branches
+        missed = self.clean.branches - begun
+        if any(not trail.are_in_sequence(one, other) for one in missed for other in begun):
+            return Trial(self._subject, case, experiment, on)
+        return trial
+
     def _rerun(self, case: Case, experiment: Experiment, on: str) -> Result:
-        return self._judge(Trial(self._subject, case, experiment, on))
+        return self._judge(self._play(case, experiment, on))
 
     def result(self, case: Case) -> Result:
         """Try a case. If it fails, its parents are tried too, to tell a new cause from theirs."""
         if case.name in self.results:
             return self.results[case.name]
-        trial = self.clean if case == Case() else Trial(self._subject, case)
+        trial = self.clean if case == Case() else self._play(case)
         parents = self.catalogue.parents(case)
         if case.again and trial.calls:
             parents += self.catalogue.without_the_earlier_run(next(reversed(trial.calls)))

@@ -121,8 +121,9 @@ def _read_facts(text: str) -> Mapping[str, Any]:
     return facts
 
 
-# A flow's log repeats a few facts many times, and is read again each time that it wakes.
-_read_short_facts = lru_cache(4096)(_read_facts)
+# A flow's log repeats a few facts many times, and is read again each time that it wakes. Facts that
+# never come again, such as owners and times, fill the cache too, so it is kept small.
+_read_short_facts = lru_cache(256)(_read_facts)
 
 
 def to_lines(new: Iterable[Event]) -> str:

@@ -178,6 +178,7 @@ class Scope(Place):
         self.partial_rollback.add(part)
 
     def leave_failed_step(self, part: FailedPart) -> None:
+        """For a step that has failed in this process. A flow treats that apart from its savepoints."""
         self.partial_rollback.add(part)
 
     def abandon(self, error: BaseException) -> None:

@@ -75,7 +75,7 @@ class Settings:
         # A store object has been through here already, or is the test kit's own.
         if store is not location and (folder := testruns.stand_in_folder()):
             store = testruns.stand_in(store, folder)
-        # The keys are not taken from these settings, which may be older than they are.
+        # The keys may have changed since these settings were made, so the store gets the newest.
         store.take_settings(self.lease, _active_keys)
         return store
 

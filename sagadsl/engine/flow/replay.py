@@ -217,7 +217,7 @@ class Replay:
             self._failed_calls.update(part.calls)
 
     def mark(self, kind: str, facts: Mapping[str, Any]) -> None:
-        """The mark is recorded when the flow next acts. A bug's failure gets no further than that."""
+        """The mark waits for `record_marks`, which runs at the latest when the flow next acts."""
         self._unwritten_marks.append((kind, facts))
 
     def record_marks(self) -> None:
@@ -234,9 +234,7 @@ class Replay:
         self, error: BaseException, call: Call | None = None, original: BaseException | None = None
     ) -> BaseException:
         """Note an error that a step or a wait is about to raise in the flow."""
-        self._failures[id(error)] = failure = Failure(error, call, original)
-        if original is not None:  # The step's own failed part waits with this one.
-            self._failures[id(original)] = failure
+        self._failures[id(error)] = Failure(error, call, original)
         if call is not None:
             self._failed_calls.add(call)
         return error

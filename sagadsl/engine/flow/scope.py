@@ -41,7 +41,8 @@ class Branch:
         # undo them, until this one shows that it has caught the error.
         self.held_parts: list[FailedPart] = []
         self.held_marks: list[Mapping[str, Any]] = []
-        # The flow itself has no other branches to keep such parts from. They wait for its next step or wait.
+        # The flow itself holds nothing back, as no branch runs beside it. It lists such parts here, so that
+        # a savepoint's end leaves them to the flow's next step or wait.
         self.parts_of_bugs: list[FailedPart] = []
 
     def is_running_here(self) -> bool:
@@ -115,7 +116,7 @@ class FlowScope(Scope):
             )
         super().abort(abort)
 
-    # Failures in branches. The docstring of `parallel` says why they are marked, and some are held.
+    # Failures in branches. The top of parallel.py says why they are marked, and why some are held.
 
     def fail_parallel(self, marks: list[Mapping[str, Any]], error: BaseException) -> None:
         """The first of this flow.parallel's branches has failed. Call this under the lock."""
@@ -139,7 +140,10 @@ class FlowScope(Scope):
         return any(scope._marks_of_a_bug for scope in self._blocks_around())
 
     def leave_to_be_undone(self, part: FailedPart) -> None:
-        """NoTransaction passes on the failure of another branch, so that part is undone with all the rest."""
+        """A branch holds the part back unless it has failed on purpose.
+
+        NoTransaction only passes on the failure of another branch, so that part is undone with all the rest.
+        """
         self.replay.note_failed_part(part)
         self.branch.held_parts.append(part)
         is_on_purpose = self.replay.is_on_purpose(part.error) and not isinstance(part.error, NoTransaction)

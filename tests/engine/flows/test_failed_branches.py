@@ -279,7 +279,7 @@ def test_a_rehearsal_goes_past_inner_branches_that_had_ended(crash):
 
 def pace(error):
     world.has_failed.set()
-    return world.backoff
+    return 20
 
 
 @saga
@@ -294,7 +294,7 @@ class Retrying(AsyncJob):
 
 
 def fail_once_and_wait_long():
-    world.faults["a"], world.backoff, world.has_failed = [ConnectionError()], 20, asyncio.Event()
+    world.faults["a"], world.has_failed = [ConnectionError()], asyncio.Event()
 
 
 async def in_a_savepoint(job):

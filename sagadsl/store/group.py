@@ -4,8 +4,9 @@ Whoever holds `turn` writes. A lone blocking caller takes it and writes its own 
 switches. Everyone else queues a ticket for the writer thread. So no commit ever waits for somebody's event
 loop, and a signal handler, which runs only on the main thread, cannot interrupt another thread's write.
 
-The writer thread wakes only the first of the threads that it has served, and each wakes the next. All woken
-at once, they would only fight over the GIL.
+Threads that run at the same time only fight over the GIL. So the writer thread wakes only the first of those
+that it has served, and each wakes the next. On SQLite, where every statement gives the GIL away, even the
+first sleeps on until the next batch has been written and only its flush is left.
 """
 
 from __future__ import annotations
@@ -27,13 +28,14 @@ from sagadsl.store.records import Write
 MAX_BATCH = 512
 MAX_BATCH_BYTES = 8 * 1024 * 1024  # A batch is closed once it has this much text.
 RETRY_PAUSE = 0.1
-NUDGE = 0.05
+LONGEST_SLEEP = 0.05  # seconds after which a thread that nobody has woken looks for its answer
 
 
 class Log(Protocol):
     """What this module needs of a store."""
 
     lease: float
+    wakes_callers: bool  # whether it calls `GroupCommit.wake_callers` before it flushes a batch
 
     def apply(self, writes: Sequence[Write], flush: bool) -> Collection[str]: ...
 
@@ -42,9 +44,7 @@ class Writer(Protocol):
     """What this module needs of a journal, which is the writer of one transaction's log."""
 
     id: str
-
-    @property
-    def written(self) -> int: ...
+    written: int  # how many of its events the store has
 
     def next_write(self) -> Write: ...
 
@@ -56,7 +56,7 @@ class Writer(Protocol):
 class _Ticket:
     """A request to write a journal's events up to `target`."""
 
-    __slots__ = ("error", "future", "journal", "lock", "since", "target")
+    __slots__ = ("error", "future", "is_answered", "journal", "lock", "since", "target")
 
     def __init__(
         self,
@@ -71,6 +71,7 @@ class _Ticket:
         self.lock = lock
         self.future = future
         self.since = time.monotonic()
+        self.is_answered = False
         self.error: BaseException | None = None
 
 
@@ -86,7 +87,9 @@ class GroupCommit:
         self._writer: threading.Thread | None = None
         self._crowded = False  # whether the last batch had several tickets, as the next probably has too
         self._is_down = False  # whether the last write met an outage
-        self._served: deque[_Ticket] = deque()  # threads that have their answer, and are still asleep
+        # Both of these hold threads that have their answer and are still asleep.
+        self._to_wake_later: deque[list[_Ticket]] = deque()
+        self._to_wake: deque[_Ticket] = deque()
 
     def commit(self, journal: Writer, target: int) -> None:
         ticket = _Ticket(journal, target)
@@ -95,7 +98,8 @@ class GroupCommit:
             lock.acquire()
             try:
                 self._enqueue(ticket)
-                lock.acquire()
+                while not ticket.is_answered:
+                    lock.acquire(timeout=LONGEST_SLEEP)
             finally:
                 ticket.lock = None
                 self._wake_next()
@@ -149,7 +153,7 @@ class GroupCommit:
         unfinished: list[_Ticket] = []
         serving = True
         while serving or unfinished:
-            arrivals = [] if unfinished else [self._next_arrival()]
+            arrivals = [] if unfinished else [self._queue.get()]
             with self.turn:
                 with suppress(queue.Empty):  # A writer that is about to stop may have taken some.
                     for _ in range(min(self._queue.qsize(), MAX_BATCH - len(unfinished)) if serving else 0):
@@ -163,36 +167,38 @@ class GroupCommit:
                     unfinished = []
                     for ticket in batch:
                         ticket.error = error
-            self._wake([ticket for ticket in batch if ticket not in unfinished] if unfinished else batch)
+            self._answer([ticket for ticket in batch if ticket not in unfinished] if unfinished else batch)
             del batch, arrivals  # They would keep finished transactions alive while this thread sleeps.
+            if not (self._log.wakes_callers and self._queue.qsize() > 1):
+                self.wake_callers()
             if unfinished:
                 self._pause_if_down()
-        while self._served:
-            self._wake_next()
 
-    def _next_arrival(self) -> _Ticket | None:
-        while self._served:
-            try:
-                return self._queue.get(timeout=NUDGE)
-            except queue.Empty:  # A thread may have been interrupted before it could wake the next.
-                self._wake_next()
-        return self._queue.get()
-
-    def _wake(self, tickets: list[_Ticket]) -> None:
+    def _answer(self, tickets: list[_Ticket]) -> None:
+        of_threads = []
         by_loop: dict[asyncio.AbstractEventLoop, list[_Ticket]] = {}
         for ticket in tickets:
+            ticket.is_answered = True
             if ticket.future is None:
-                self._served.append(ticket)
+                of_threads.append(ticket)
             else:
                 by_loop.setdefault(ticket.future.get_loop(), []).append(ticket)
-        self._wake_next()
+        self._to_wake_later.append(of_threads)
         for loop, waiting in by_loop.items():
             with suppress(RuntimeError):  # The loop is closed, so nobody waits.
                 loop.call_soon_threadsafe(_resolve, waiting)
 
+    def wake_callers(self) -> None:
+        """Begin to wake the threads that have their answer."""
+        if self._to_wake_later:
+            with suppress(IndexError):  # Another thread may be taking them too.
+                while self._to_wake_later:
+                    self._to_wake.extend(self._to_wake_later.popleft())
+            self._wake_next()
+
     def _wake_next(self) -> None:
         try:
-            while (lock := self._served.popleft().lock) is None:
+            while (lock := self._to_wake.popleft().lock) is None:
                 pass  # That thread has stopped waiting.
         except IndexError:
             return

@@ -23,6 +23,7 @@ from sagadsl.store.sqlite.locks import Locks
 
 
 class SqliteStore(RewritingStore):
+    wakes_callers = True
     _in_the_way = keys.IN_THE_WAY
     _matches = staticmethod(in_sqlite)
 
@@ -83,7 +84,7 @@ class SqliteStore(RewritingStore):
             if self._registered_with is not None:  # The store may be a new one too.
                 self._announced = self._prepared = None
             self._registered_with = locks
-        refused = writes.commit(connection, batch, self.now())
+        refused = writes.commit(connection, batch, self.now(), self.committer.wake_callers)
         if flush:
             for write in batch:
                 if write.moves and write.writer not in refused:

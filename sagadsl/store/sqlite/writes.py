@@ -5,7 +5,7 @@ fence lets all of it through. If not, the batch is rolled back and its writes ar
 """
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -58,11 +58,15 @@ def _move_headers(count: int) -> str:
                WHERE uid IN {marks(range(count))}"""
 
 
-def commit(connection: sqlite3.Connection, writes: Sequence[Write], now: float) -> list[str]:
+def commit(
+    connection: sqlite3.Connection,
+    writes: Sequence[Write],
+    now: float,
+    before_flush: Callable[[], None] = lambda: None,
+) -> list[str]:
     """Commit the writes that pass the fence, and return the writers of the others."""
     if len(writes) == 1 and (write := writes[0]).only_appends:  # One statement commits itself.
-        row = write.uid, write.seq, write.writer, write.follows, write.text, now
-        return [] if connection.execute(_APPEND_ROW, row).rowcount else [write.writer]
+        return [] if _append_row(connection, write, now) else [write.writer]
     refused = []
     connection.execute("BEGIN IMMEDIATE")
     plain = [write for write in writes if write.locking is None]
@@ -75,6 +79,7 @@ def commit(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
     for write in writes if len(plain) < len(writes) else ():
         if write.locking is not None and not _write_locking(connection, write, write.locking, now):
             refused.append(write.writer)
+    before_flush()
     connection.execute("COMMIT")
     return refused
 
@@ -123,7 +128,14 @@ def _due(due_in: float | None, now: float) -> float | None:
     return None if due_in is None else now + due_in
 
 
+def _append_row(connection: sqlite3.Connection, write: Write, now: float) -> bool:
+    row = write.uid, write.seq, write.writer, write.follows, write.text, now
+    return connection.execute(_APPEND_ROW, row).rowcount == 1
+
+
 def _add_rows(connection: sqlite3.Connection, writes: Sequence[Write], now: float) -> bool:
+    if len(writes) == 1 and writes[0].seq > 1:
+        return _append_row(connection, writes[0], now)
     values: list[Any] = []
     for write in writes:
         values += (write.uid, write.seq, write.writer, write.follows, now, write.text)

@@ -76,6 +76,7 @@ class Replica(SqliteStore):
 
     name = "Temporal"
     replaces_live_owners = True
+    wakes_callers = False
     last_command: Command | None = None
 
     def __init__(self) -> None:

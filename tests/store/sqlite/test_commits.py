@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from sagadsl import DuplicateTransaction, Saga, StoreUnavailable, configure, current, ops, saga, step
+from sagadsl.store import group
 from sagadsl.store.location import new_store
 from sagadsl.store.sqlite.store import SqliteStore
 from tests.support.servers import eventually
@@ -265,3 +266,37 @@ def test_the_work_of_a_transaction_and_its_rollback_grows_in_step_with_its_lengt
     work(1)
     for short, long in zip(work(40), work(400), strict=True):
         assert long <= 10.5 * short
+
+
+def test_every_thread_of_a_crowd_is_woken_and_need_not_look_for_its_answer(watched, monkeypatch):
+    monkeypatch.setattr(group, "LONGEST_SLEEP", 3600)
+    with ThreadPoolExecutor(16) as pool:
+        assert list(pool.map(lambda _: Three().run().status, range(100))) == ["completed"] * 100
+
+
+def test_a_thread_whose_row_has_landed_does_not_wait_for_a_later_commit_that_is_stuck(watched, monkeypatch):
+    Three().run()
+    committer, apply = watched.committer, watched.apply
+    has_begun, may_go_on = threading.Event(), threading.Event()
+
+    def apply_with_a_crowd_behind(writes, flush):
+        if has_begun.is_set():
+            assert may_go_on.wait(60)
+        else:
+            has_begun.set()
+            eventually(lambda: committer._queue.qsize() == 2)
+        return apply(writes, flush)
+
+    monkeypatch.setattr(watched, "apply", apply_with_a_crowd_behind)
+    with ThreadPoolExecutor(3) as pool:
+        with committer.turn:  # so that the writer thread serves it
+            first = pool.submit(Three().submit, "first")
+            eventually(lambda: committer._writer is not None)
+        assert has_begun.wait(60)
+        others = [pool.submit(Three().submit, id) for id in ("second", "third")]
+        try:
+            assert first.result(30).id == "first"
+            assert not any(other.done() for other in others)
+        finally:
+            may_go_on.set()
+    assert [other.result().status for other in others] == ["queued", "queued"]

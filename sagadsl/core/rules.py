@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any
 
 from sagadsl.core import events, script
+from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import CompletionFailed, RecordedError, SagaError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, NO_FACTS, Direction, FixedFacts
@@ -174,10 +175,10 @@ class Rules(ABC):
         result = await retry(runtime, job)
         return value, result.error
 
-    def _limit(self, call: Call, direction: Direction) -> int | None:
-        """How many attempts a call may have after the decision. One that kills its processes has no more."""
-        is_deadly = self.history.deaths >= MOST_DEATHS
-        return call.spent(direction) if is_deadly else budget(call, direction)[0]
+    def _budget(self, call: Call, direction: Direction) -> tuple[int | None, Backoff]:
+        """A call's budget after the decision. One that kills its processes has no more attempts."""
+        limit, backoff = budget(call, direction)
+        return call.spent(direction) if self.history.deaths >= MOST_DEATHS else limit, backoff
 
     async def _walk(
         self, runtime: Runtime, calls: list[Call], direction: Direction, reasons: Mapping[Call, str]
@@ -190,7 +191,7 @@ class Rules(ABC):
                 return error
 
             wait = partial(self.wait, runtime, call, direction)
-            limit, backoff = self._limit(call, direction), budget(call, direction)[1]
+            limit, backoff = self._budget(call, direction)
             return Job(call.index, call.name, attempt, wait, limit, backoff, call.spent(direction))
 
         result = await walk(runtime, [job(call) for call in calls])
@@ -284,7 +285,7 @@ class Rules(ABC):
         if self.history.stuck is not None:  # An interruption came between giving up and saying so.
             return self.last_error
         if call := self.remaining()[1]:
-            limit = self._limit(call, FORWARD)
+            limit, _ = self._budget(call, FORWARD)
             if limit is not None and call.spent(FORWARD) >= limit:
                 self._give_up(call, FORWARD, None)
                 return self.last_error

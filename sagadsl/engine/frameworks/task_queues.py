@@ -10,10 +10,13 @@ _TIME_LIMITS = {
     ("huey", "TaskTimeout"),
     ("rq", "BaseTimeoutException"),
 }
+_PACKAGES = {package for package, _ in _TIME_LIMITS}
 
 
 def is_time_limit(error: BaseException) -> bool:
     """Look behind the error too, since a client library wraps whatever interrupts it in one of its own."""
+    if sys.modules.keys().isdisjoint(_PACKAGES):
+        return False
     # A saga may clean up after a time limit, in the `except` clause. Python then makes the limit the
     # context of each of the saga's errors, although it caused none of them.
     seen = {id(error), id(sys.exception())}

@@ -6,10 +6,12 @@ import os
 import signal
 import sys
 import threading
+import time
 
 import sagadsl
 from chaos.orders import AT_ONCE, Purchase
 from chaos.sagas import KINDS, MODES, ledger
+from sagadsl.engine.hand_off import release_waiting
 from sagadsl.store.location import close_stores, shared_store
 
 stopping = threading.Event()
@@ -92,7 +94,6 @@ def main(name, role, style):
     mode = MODES[style == "async"]
     ledger.add("ready", name)
     mode.drive((produce if role == "producer" else work)(mode, name))
-    for thread in threading.enumerate():
-        if thread.name == "sagadsl-release":  # it may hold a late outcome that waits for the store
-            thread.join()
+    while not release_waiting(store):  # A late outcome may be waiting for the store.
+        time.sleep(0.1)
     close_stores()  # A child of `multiprocessing` runs no exit handlers.

@@ -28,6 +28,9 @@ from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, UndoRequested
 
 RETRY_PAUSE = 0.25
+# After a partition, a network can deliver a write whose sender has long given up. This many seconds are
+# well past the time for which a system resends the data of a closed connection.
+LATEST_DELIVERY = 600.0
 
 
 def left_to_recovery(runner: Runner) -> NoTransaction:
@@ -64,6 +67,9 @@ def hand_off_later(runner: Runner) -> None:
 class _Release:
     """The write of `released`, after all that the store still lacks. It is tried until it is done."""
 
+    watching_since: float | None = None  # when the store was first found to have no row of this owner's
+    _next_look = 0.0
+
     def __init__(self, runner: Runner, journal: Journal) -> None:
         self.journal = journal
         self.done = False
@@ -76,15 +82,27 @@ class _Release:
             if self.journal.store.closed:  # It has given up all ownership.
                 self.done = True
             # While an attempt is in progress, recovery could undo a step that has yet to take effect.
-            elif not self.done and not self.journal.has_attempt_in_progress():
+            elif self.done or self.journal.has_attempt_in_progress() or time.monotonic() < self._next_look:
+                return
+            # If the outage came before the first write, the id stays free, and a pause stays open.
+            elif isinstance(self._runner.reason, StoreUnavailable) and not self.journal.is_known_to_store():
+                self._watch_for_first_write(self._runner.reason)
+            else:
+                self.watching_since = None
                 self._write()
                 self.done = True
 
+    def _watch_for_first_write(self, outage: StoreUnavailable) -> None:
+        """If it lands after all, the transaction and its keys are this process's until it lets them go."""
+        now = time.monotonic()
+        self.watching_since = self.watching_since or now
+        watched_for = now - self.watching_since
+        may_be_on_its_way = outage.transient and self.journal.store.replaces_live_owners
+        self.done = not may_be_on_its_way or watched_for > LATEST_DELIVERY
+        self._next_look = now + watched_for / 4
+
     def _write(self) -> None:
         runner, journal, history = self._runner, self.journal, self._runner.history
-        # If the outage came before the first write, the id stays free, and a pause stays open.
-        if isinstance(runner.reason, StoreUnavailable) and not journal.is_known_to_store():
-            return
         with runner.lock:
             if history.status in ACTIVE and history.events[-1][0] != events.RELEASED:
                 # The backoff of a step that will not be tried again must not put off its undo.
@@ -114,10 +132,12 @@ def _release_later(release: _Release) -> None:
         backlog.releases.append(release)
 
 
-def release_waiting(store: Store) -> None:
-    """Try again now the releases that an outage has held up."""
-    if backlog := _backlogs.get(store):
-        backlog.attempt()
+def release_waiting(store: Store) -> bool:
+    """Try again now the releases that an outage has held up. Return whether none is left to write."""
+    if (backlog := _backlogs.get(store)) is None:
+        return True
+    backlog.attempt()
+    return all(release.done or release.watching_since for release in backlog.releases)
 
 
 class _Backlog:

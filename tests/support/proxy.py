@@ -4,9 +4,18 @@ import select
 import socket
 import threading
 from contextlib import suppress
+from functools import partial
 
 COMMITS = b"saga_write", b"saga_send"  # Every statement that commits events or a message has one of these.
 READY = b"Z\x00\x00\x00\x05I"  # the server's last word on a statement, sent once it is committed
+
+
+def _deliver(server, request):
+    with server:
+        server.sendall(request)
+        reply = b""
+        while not reply.endswith(READY):
+            reply += server.recv(1 << 16)
 
 
 class Proxy:
@@ -17,6 +26,8 @@ class Proxy:
         self.dropped = 0
         self.refusing = False  # hang up on everyone, as if the server were down
         self.silent = False  # accept bytes and pass none on, as a broken network does
+        self.deliver_late = None  # see `delay_commit`
+        self._delays = False
         self._doomed = []
         self._lock = threading.Lock()
         self._closed = False
@@ -33,6 +44,10 @@ class Proxy:
         """Let the next commit that holds these bytes land, then hang up without passing on the reply."""
         with self._lock:
             self._doomed.append(containing)
+
+    def delay_commit(self):
+        """Start refusing at the next commit, which reaches the server only with `deliver_late()`."""
+        self._delays = True
 
     @property
     def has_replies_to_drop(self):
@@ -75,6 +90,10 @@ class Proxy:
                         return
                     if self.silent:
                         continue
+                    if end is client and self._delays and any(name in data for name in COMMITS):
+                        self.deliver_late = partial(_deliver, server.dup(), data)
+                        self._delays, self.refusing = False, True
+                        return
                     if end is client:
                         if withheld is None and self._is_doomed(data):
                             withheld = b""

@@ -117,6 +117,25 @@ def test_a_write_does_not_wait_behind_a_lock_to_land_after_its_sender_gave_up(po
 
 
 @pytest.mark.slow
+@pytest.mark.slow
+def test_a_first_write_that_the_network_delivers_late_is_let_go_and_frees_its_key(proxy, world):
+    Order().run(id="earlier")
+    shorten_the_lease()
+    proxy.delay_commit()
+    with pytest.raises(StoreUnavailable):
+        Order().run(id="a", lock="key")
+    sagadsl.configure(lease=15)
+    proxy.refusing = False
+    assert sagadsl.recover().recovered == []  # By now this process has looked for the write, in vain.
+
+    proxy.deliver_late()
+    eventually(lambda: ops.get("a").owner is None)
+    assert sagadsl.recover().recovered == ["a"]
+    assert (ops.get("a").status, ops.get("a").attention) == ("compensated", [])
+    assert Order().run(id="b", lock="key", lock_wait=0).status == "completed"
+    assert not [call for call in world.calls if call.endswith(" a")]
+
+
 def test_an_outage_is_not_held_against_owners_that_could_not_renew(postgres, database, proxy, connect):
     owner, observer = connect(postgres.url(database)), connect(proxy.url(database))
     owner.lease, observer.lease = 1000, 4

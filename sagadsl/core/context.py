@@ -9,7 +9,7 @@ from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import NoTransaction, UsageError
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction, idempotency_key
 from sagadsl.core.history import DONE, Call
-from sagadsl.core.runtime import Outcome, Runtime
+from sagadsl.core.runtime import Runtime, ValueOrError
 
 # A block and an attempt share this variable, so that an attempt hides its block from the code inside it.
 inside: ContextVar[object] = ContextVar("sagadsl", default=None)
@@ -36,7 +36,7 @@ class Place:
         function: Callable[..., Any],
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
-    ) -> Coroutine[Any, Any, Outcome]:
+    ) -> Coroutine[Any, Any, ValueOrError]:
         raise NotImplementedError
 
 

@@ -217,6 +217,11 @@ class StepDefinition:
         """Whether no compensation would run for it, whatever its outcome."""
         return self.pivot or self.compensation is None
 
+    @property
+    def retries_interruptions(self) -> bool:
+        """Whether `max_attempts` covers an attempt whose process died. It left no error for `retry_on`."""
+        return self.retry_on is None
+
     @cached_property
     def intent(self) -> dict[str, Any]:
         """What a call of this step records about it, for readers that lack the code."""
@@ -232,6 +237,12 @@ class StepDefinition:
 
     def handler(self, direction: Direction) -> Handler | None:
         return self.compensation if direction is COMPENSATE else self.confirm
+
+    def lost_handler(self, what: str) -> Unloadable:
+        return Unloadable(
+            f"{self.title} had {what} when it ran, and has none now. "
+            "Put it back until this transaction has finished."
+        )
 
     def attach(self, direction: Direction, handler: Handler) -> None:
         if not self.effect:

@@ -51,26 +51,32 @@ class CompensationResult:
         return self.failure.step_name if self.failure else None
 
     def raise_if_failed(self, *, saga_id: str, saga_name: str, trigger: BaseException | None = None) -> None:
-        if exhausted := self.exhaustion(saga_id=saga_id, saga_name=saga_name, trigger=trigger):
-            raise exhausted
+        if error := self.exhaustion(saga_id=saga_id, saga_name=saga_name, trigger=trigger):
+            raise error
 
     def exhaustion(
         self, *, saga_id: str, saga_name: str, trigger: BaseException | None
     ) -> CompensationExhausted | None:
         if (failure := self.failure) is None:
             return None
-        exhausted = CompensationExhausted(
-            f"{saga_name} {saga_id!r} is not fully undone: the compensation of {failure.step_name} "
-            f"gave up after {failure.attempts} attempt(s), and earlier steps still stand. "
-            "Mend the cause, then have an operator retry or skip it.",
-            saga_id=saga_id,
-            saga_name=saga_name,
-            step_name=failure.step_name,
-            attempts=failure.attempts,
-            trigger=trigger,
-        )
-        exhausted.__cause__ = failure.error
-        return exhausted
+        return exhausted(saga_id, saga_name, failure.step_name, failure.attempts, failure.error, trigger)
+
+
+def exhausted(
+    id: str, saga: str, step: str, attempts: int, cause: BaseException | None, trigger: BaseException | None
+) -> CompensationExhausted:
+    """`cause` is the compensation's last error, and `trigger` is what started the rollback."""
+    error = CompensationExhausted(
+        f"{saga} {id!r} is not fully undone: the compensation of {step} gave up after {attempts} "
+        "attempt(s), and earlier steps still stand. Mend the cause, then have an operator retry or skip it.",
+        saga_id=id,
+        saga_name=saga,
+        step_name=step,
+        attempts=attempts,
+        trigger=trigger,
+    )
+    error.__cause__ = cause
+    return error
 
 
 @dataclass(slots=True)

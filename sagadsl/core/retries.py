@@ -54,7 +54,7 @@ def may_try_again(call: Call, history: History, age: float, resume_within: float
         return True
     if resume_within is not None:
         return age <= resume_within
-    return age <= USUAL_KEY_LIFE and has_attempts_left and step.retry_on is None
+    return age <= USUAL_KEY_LIFE and has_attempts_left and step.retries_interruptions
 
 
 def interrupted(call: Call) -> Interrupted:

@@ -16,12 +16,12 @@ from typing import Any
 from sagadsl.core import events, script
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
-from sagadsl.core.errors import CompletionFailed, RecordedError, SagaError
+from sagadsl.core.errors import CompletionFailed, DeadlineExceeded, RecordedError, SagaError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, NO_FACTS, Direction, FixedFacts
 from sagadsl.core.history import UNKNOWN, Call, History
 from sagadsl.core.loop import CompensationResult, Job, retry, walk
 from sagadsl.core.retries import MOST_DEATHS, budget
-from sagadsl.core.runtime import Outcome, Runtime
+from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.core.status import COMPLETED, RUNNING, Status
 from sagadsl.core.text import describe
 from sagadsl.core.undo import Fate, awaits_confirm, fate_of
@@ -56,7 +56,7 @@ class Rules(ABC):
     # The world.
 
     @abstractmethod
-    async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> Outcome:
+    async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> ValueOrError:
         """Make the attempt whose start has just been recorded, once that record is safe, and record its end.
 
         It may raise without recording an end only if the user's code was not called.
@@ -84,11 +84,14 @@ class Rules(ABC):
         """Whether the attempt was ended from outside, so that another would be in vain."""
         return False
 
+    def timeout_error(self) -> DeadlineExceeded:
+        return DeadlineExceeded(f"{self.name} {self.id!r} ran past its timeout.")
+
     # Attempts.
 
     async def attempt(
         self, runtime: Runtime, call: Call, direction: Direction, reason: str | None = None
-    ) -> Outcome:
+    ) -> ValueOrError:
         """Record the start of an attempt and make it. If it could not be made, take the start back."""
         self.checkpoint(call, direction)
         facts = {"reason": reason} if reason and not call.reason else NO_FACTS
@@ -140,7 +143,7 @@ class Rules(ABC):
 
     async def retry_forward(
         self, runtime: Runtime, call: Call, error: BaseException, insist: bool
-    ) -> Outcome:
+    ) -> ValueOrError:
         """Try a step again whose attempt has just failed.
 
         Past a pivot, `run()` and flows *insist*: any error but a rejection is retried, on the compensation

@@ -22,7 +22,7 @@ from sagadsl.core.backoff import Backoff
 from sagadsl.core.errors import DeadlineExceeded, UsageError
 
 T = TypeVar("T")
-Outcome = tuple[Any, BaseException | None]  # what was returned, or what was raised
+ValueOrError = tuple[Any, BaseException | None]  # what was returned, or what was raised
 Signal = futures.Future[None]
 
 
@@ -38,7 +38,7 @@ class Runtime(ABC):
     @abstractmethod
     async def call(
         self, function: Callable[[], Any], timeout: float | None = None, threaded: bool = False
-    ) -> Outcome:
+    ) -> ValueOrError:
         """Call user code and await what it returns. `threaded` keeps the call off the event loop."""
 
     @abstractmethod
@@ -80,14 +80,14 @@ def drive(work: Coroutine[Any, Any, T]) -> T:
     raise AssertionError("a coroutine suspended under the blocking runtime")
 
 
-def unwrap(outcome: Outcome) -> Any:
+def unwrap(outcome: ValueOrError) -> Any:
     value, error = outcome
     if error is not None:
         raise error
     return value
 
 
-def capture(function: Callable[[], Any]) -> Outcome:
+def capture(function: Callable[[], Any]) -> ValueOrError:
     try:
         return function(), None
     except BaseException as error:
@@ -98,7 +98,7 @@ def is_awaitable(value: object) -> bool:
     return hasattr(type(value), "__await__")
 
 
-async def _captured(work: Awaitable[Any], timeout: float | None = None) -> Outcome:
+async def _captured(work: Awaitable[Any], timeout: float | None = None) -> ValueOrError:
     """Await user code, and return what it returned or raised."""
     timer = None if timeout is None else asyncio.timeout(timeout)
     try:
@@ -117,7 +117,9 @@ async def _captured(work: Awaitable[Any], timeout: float | None = None) -> Outco
         return None, expired
 
 
-async def _await_once(work: Awaitable[Any], timeout: float | None, progress: futures.Future[None]) -> Outcome:
+async def _await_once(
+    work: Awaitable[Any], timeout: float | None, progress: futures.Future[None]
+) -> ValueOrError:
     """Await the work, unless an earlier call with this `progress` has begun to.
 
     Another thread can wait on `progress`, which is done once the work has ended.
@@ -146,7 +148,7 @@ class Blocking(Runtime):
 
     async def call(
         self, function: Callable[[], Any], timeout: float | None = None, threaded: bool = False
-    ) -> Outcome:
+    ) -> ValueOrError:
         try:
             value = function()
         except BaseException as error:
@@ -188,7 +190,7 @@ class Awaiting(Runtime):
 
     async def call(
         self, function: Callable[[], Any], timeout: float | None = None, threaded: bool = False
-    ) -> Outcome:
+    ) -> ValueOrError:
         if threaded:
             value, error = await self._in_thread(function)
         else:
@@ -197,7 +199,7 @@ class Awaiting(Runtime):
             return await _captured(value, timeout)
         return value, error
 
-    async def _in_thread(self, function: Callable[[], Any]) -> Outcome:
+    async def _in_thread(self, function: Callable[[], Any]) -> ValueOrError:
         context = contextvars.copy_context()
         running = _on_this_loop(threads.submit(partial(context.run, capture, function)))
         cancellation = await _outwait(running, None)  # A thread cannot be stopped.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.options import UNSET, checked_name
-from sagadsl.core.runtime import Outcome, Runtime, drive, unwrap
+from sagadsl.core.runtime import Runtime, ValueOrError, drive, unwrap
 from sagadsl.core.times import Duration, seconds
 from sagadsl.dsl import declarations
 from sagadsl.dsl.collect import check_flow
@@ -70,7 +70,7 @@ async def _receive(
     return message[1] if value_only else message
 
 
-async def _parallel(scope: FlowScope, functions: tuple[Any, ...], limit: int) -> Outcome:
+async def _parallel(scope: FlowScope, functions: tuple[Any, ...], limit: int) -> ValueOrError:
     if type(limit) is not int or limit < 1:
         raise UsageError(f"limit must be a whole number of 1 or more, not {limit!r}.")
     for function in functions:

@@ -18,7 +18,7 @@ from sagadsl.core.errors import StoreUnavailable, Unloadable
 from sagadsl.core.events import WOKE, Direction
 from sagadsl.core.history import Call, History
 from sagadsl.core.quoting import without_quotations
-from sagadsl.core.runtime import Outcome, Runtime, Signal, capture, is_awaitable
+from sagadsl.core.runtime import Runtime, Signal, ValueOrError, capture, is_awaitable
 from sagadsl.core.status import UNDECIDED, Status
 from sagadsl.engine import frameworks
 from sagadsl.engine.settings import Settings
@@ -133,7 +133,7 @@ async def _send(runtime: Runtime, settings: Settings, alert: Alert) -> None:
 
 async def _call_hook(runtime: Runtime, hook: Callable[[], object]) -> BaseException | None:
     """In a thread of its own, a hook can neither hang a rollback nor pass its sys.exit() off as a signal."""
-    outcome: Outcome = None, TimeoutError(f"on_alert took more than {HOOK_PATIENCE:g} s.")
+    outcome: ValueOrError = None, TimeoutError(f"on_alert took more than {HOOK_PATIENCE:g} s.")
     ended = Signal()
     ended.set_running_or_notify_cancel()
 

@@ -9,9 +9,9 @@ from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import Cancelled, RecordedError, StillRunning, UnknownTransaction
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import DONE, History
-from sagadsl.core.loop import CompensationResult, StepResult
+from sagadsl.core.loop import exhausted
 from sagadsl.core.rules import completion_failure
-from sagadsl.core.runtime import Outcome, Runtime, drive, unwrap
+from sagadsl.core.runtime import Runtime, ValueOrError, drive, unwrap
 from sagadsl.core.status import COMPLETED, OVER, Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine.settings import Settings
@@ -54,7 +54,7 @@ class Handle(Generic[R_co]):
     async def result_async(self, timeout: Duration | None = None) -> R_co:
         return unwrap(await self._wait(self._settings.awaiting, timeout))  # type: ignore[no-any-return]
 
-    async def _wait(self, runtime: Runtime, timeout: Duration | None) -> Outcome:
+    async def _wait(self, runtime: Runtime, timeout: Duration | None) -> ValueOrError:
         refuse_in_flow("Handle.result()")
         patience = None if timeout is None else seconds(timeout, "timeout", zero=True)
         if (stored := await runtime.offload(self._store.load_if_over, self.id)) is None:
@@ -105,7 +105,7 @@ def results_of(history: History) -> dict[str, Any]:
     return {name: codec.decode(text) for name, text in recorded_results(history)}
 
 
-def outcome_of(id: str, history: History) -> Outcome:
+def outcome_of(id: str, history: History) -> ValueOrError:
     """The result of a transaction that is over, or the error that `run()` would have raised."""
     if history.status is COMPLETED:
         if history.opening.get("flow"):
@@ -119,10 +119,8 @@ def outcome_of(id: str, history: History) -> Outcome:
             return None, Cancelled(f"An operator has closed transaction {id!r}.", saga_id=id)
         return None, completion_failure(history, id, name, trigger)
     call = history.stuck[0]
-    gave_up = StepResult(
-        call.index, call.name, "failed", call.spent(COMPENSATE), RecordedError(call.error or "")
-    )
-    return None, CompensationResult([gave_up]).exhaustion(saga_id=id, saga_name=name, trigger=trigger)
+    cause = RecordedError(call.error or "")
+    return None, exhausted(id, name, call.name, call.spent(COMPENSATE), cause, trigger)
 
 
 def _trigger(id: str, history: History) -> Exception:

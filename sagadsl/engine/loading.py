@@ -135,7 +135,4 @@ def _check_handlers(runner: Runner, call: Call, directions: list[Direction]) -> 
             runner.prepare_handler(call, direction, call.instance)
             budget(call, direction)
         elif role in call.intent:
-            raise Unloadable(
-                f"{call.definition.title} had the {role} {call.intent[role]!r} when it ran, "
-                "and has none now. Put it back until this transaction has finished."
-            )
+            raise call.definition.lost_handler(f"the {role} {call.intent[role]!r}")

@@ -21,7 +21,7 @@ from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import DONE, NO_EFFECT, Call
-from sagadsl.core.runtime import Outcome, Runtime
+from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.core.undo import is_tolerant
 from sagadsl.engine.calls import ActiveCall
 from sagadsl.engine.flow.scope import FlowScope
@@ -38,7 +38,7 @@ async def run_step(
     function: Callable[..., Any],
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
-) -> Outcome:
+) -> ValueOrError:
     if not isinstance(place, Scope):  # `run()` takes each step once as it is.
         return await place.run_step(runtime, step, instance, function, args, kwargs)
     runner, repeats = place.runner, place.runner.repeats
@@ -168,7 +168,7 @@ def _require_alike_instance(repeats: Repeats, call: Call, instance: object) -> N
             )
 
 
-def _answer_from(scope: Scope, call: Call) -> Outcome:
+def _answer_from(scope: Scope, call: Call) -> ValueOrError:
     if (obstacle := scope.obstacle()) is not None:
         raise obstacle
     return scope.runner.recorded_result(call), None

@@ -19,15 +19,15 @@ from typing import Any
 from sagadsl.core import events
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
-from sagadsl.core.errors import DeadlineExceeded, RecordedError, UnstorableValue
+from sagadsl.core.errors import RecordedError, UnstorableValue
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call, History
 from sagadsl.core.retries import budget
 from sagadsl.core.rules import Rules
-from sagadsl.core.runtime import Outcome, Runtime
+from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.core.status import RUNNING
 from sagadsl.core.text import bounded, describe
-from sagadsl.engine import frameworks
+from sagadsl.engine import attempts, frameworks
 from sagadsl.engine.alerts import Reporter
 from sagadsl.engine.calls import ActiveCall, Bounds
 from sagadsl.engine.handle import outcome_of, results_of
@@ -44,7 +44,7 @@ from sagadsl.values import codec, errors
 from sagadsl.values.refusals import Role
 
 Take = Callable[[Runtime, StepDefinition, Call | None], Awaitable[BaseException | None]]
-_CUT_OFF: Outcome = None, RecordedError("The attempt was interrupted before its outcome was known.")
+_CUT_OFF: ValueOrError = None, RecordedError("The attempt was interrupted before its outcome was known.")
 
 
 class Abort(BaseException):
@@ -150,12 +150,9 @@ class Runner(Owner, Rules):
             self._reporter = Reporter(self.settings, self.journal, self.id, self.name, self.history, 0)
         return self._reporter
 
-    def timeout_error(self) -> DeadlineExceeded:
-        return DeadlineExceeded(f"{self.name} {self.id!r} ran past its timeout.")
-
     # One attempt.
 
-    async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> Outcome:
+    async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> ValueOrError:
         if self.journal is not None:
             await self.commit(runtime)
             if self.history.undo_request is not None and direction is not COMPENSATE:
@@ -227,11 +224,11 @@ class Runner(Owner, Rules):
     def keep_off_loop(self, call: Call) -> None:
         self._off_loop.add(call)
 
-    def _end_attempt(self, attempt: Attempt, watch: Any, outcome: Outcome) -> None:
+    def _end_attempt(self, attempt: Attempt, watch: Any, outcome: ValueOrError) -> None:
         """This may be called again if it is interrupted."""
         call, direction = attempt.call, attempt.direction
         value, error = outcome
-        rejected = error is not None and direction is FORWARD and self._is_rejection(attempt, error)
+        rejected = error is not None and attempts.is_rejection(attempt, error)
         if watch is not None or error is not None:
             self.observer.end_attempt(
                 attempt, watch, error, rejected, error is not None and self.history.past_pivot
@@ -259,42 +256,28 @@ class Runner(Owner, Rules):
         is_whole = self.keeps_errors or "joinable" in self.history.opening
         return errors.encode(error, is_whole) if isinstance(error, Exception) else None
 
-    def _is_rejection(self, attempt: Attempt, error: BaseException) -> bool:
-        if attempt.receipt is not None and not attempt.receipt.was_rolled_back:
-            return False  # Whatever `rejects` says of the error, the step may have committed.
-        return attempt.call.definition.is_rejection(error) and not self.was_cut_short(error)
-
     def _record_return(self, attempt: Attempt, value: Any) -> None:
-        """A result that cannot be recorded fails the transaction, since recovery could not undo its step."""
         call = attempt.call
-        step = call.definition
         self.results[call.name] = value
-        if step.record is not None:
-            receipt = attempt.receipt  # An atomic step has applied `record` already, for the barrier.
-            try:
-                value = receipt.recorded if receipt and receipt.returned is value else step.projected(value)
-            except UnstorableValue as failure:
-                # The compensation expects what `record` returns, so it is told that there is no result.
-                self._fail_unstored(call, failure, in_memory=False)
-                return
-        if self.journal is None:
-            self.record_result(call, value)
-            return
         try:
-            text = codec.encode(value, step.result_name, Role.RESULT, self.instances.holder)
-            if call.instance is not None:
-                with self.lock:
-                    self.instances.save(call.instance)
-        except UnstorableValue as failure:
-            self._unstored_results[call] = value
-            self._fail_unstored(call, failure, in_memory=True)
+            recorded = attempts.result_to_record(attempt, value, self._encode_result)
+        except attempts.Unstored as unstored:
+            self._unstored_results[call] = unstored.result
+            self.stop(unstored.failure)
+            self._save_state_if_possible(call)  # It may be only the result that cannot be stored.
+            self.record_unstored_result(call, unstored.is_in_memory)
         else:
-            self.record_result(call, text)
+            self.record_result(call, recorded)
 
-    def _fail_unstored(self, call: Call, failure: UnstorableValue, in_memory: bool) -> None:
-        self.stop(failure)
-        self._save_state_if_possible(call)  # It may be only the result that cannot be stored.
-        self.record_unstored_result(call, in_memory)
+    def _encode_result(self, call: Call, value: Any) -> Any:
+        """The instance's state is saved with it, since a compensation may need both."""
+        if self.journal is None:
+            return value
+        text = codec.encode(value, call.definition.result_name, Role.RESULT, self.instances.holder)
+        if call.instance is not None:
+            with self.lock:
+                self.instances.save(call.instance)
+        return text
 
     def _save_state_if_possible(self, call: Call) -> None:
         """Where failing would stop an undo, state that cannot be stored leaves the last copy in place."""

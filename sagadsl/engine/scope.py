@@ -22,7 +22,7 @@ from sagadsl.core.definitions import NO_POLICY, Policy, StepDefinition
 from sagadsl.core.errors import DeadlineExceeded, NoTransaction, SagaError, UsageError
 from sagadsl.core.events import FORWARD, NO_FACTS
 from sagadsl.core.history import Call
-from sagadsl.core.runtime import Outcome, Runtime
+from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.engine import frameworks
 from sagadsl.engine.calls import ActiveCall
 from sagadsl.engine.owner import GOING
@@ -323,7 +323,7 @@ class Scope(Place):
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
         terms: Terms | None = None,
-    ) -> Outcome:
+    ) -> ValueOrError:
         """Record a step's intent, make its attempts, and commit how it ended before its caller hears."""
         runner = self.runner
         insists = terms is not None and terms.insists

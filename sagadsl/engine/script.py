@@ -12,7 +12,7 @@ from sagadsl.core import script
 from sagadsl.core.context import Place, inside
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.history import Call
-from sagadsl.core.runtime import Outcome, Runtime
+from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.engine import frameworks
 from sagadsl.engine.patience import Postponed
 from sagadsl.engine.scope import Scope, Terms
@@ -60,7 +60,7 @@ class ScriptedCall(Place):
         function: Callable[..., Any],
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
-    ) -> Coroutine[Any, Any, Outcome]:
+    ) -> Coroutine[Any, Any, ValueOrError]:
         return self.scope.run_step(runtime, step, instance, function, args, kwargs, self.terms(step))
 
 

@@ -5,6 +5,7 @@ transaction a write. So the pattern lists the cases of each letter. A cheaper te
 that pattern is tried: whether the column has anything beyond ASCII if the text does, and otherwise a LIKE.
 """
 
+import re
 import unicodedata
 from collections.abc import Callable
 
@@ -56,6 +57,15 @@ def _condition(
             values.append(_like(spelling))
         values.append(pattern(spelling))
     return [f"({' OR '.join(alternatives)})", *values]
+
+
+def is_in(whole: str, text: str) -> bool:
+    """The same test for what is in no database, such as the id of a workflow on Temporal."""
+
+    def pattern(spelling: str) -> str:
+        return "".join(f"[{re.escape(''.join(_cases(character)))}]" for character in spelling)
+
+    return any(re.search(pattern(spelling), whole) for spelling in _spellings(text))
 
 
 def in_sqlite(column: str, text: str) -> list[str]:

@@ -23,7 +23,7 @@ from sagadsl.engine.alerts import announce
 from sagadsl.telemetry import log
 from sagadsl.temporal import messages
 from sagadsl.temporal.attempts import ActivityAttempt, Live
-from sagadsl.temporal.failures import WORKER_LOST
+from sagadsl.temporal.failures import worker_lost
 from sagadsl.temporal.heartbeats import Heart
 from sagadsl.temporal.messages import Reply, Report, Request
 from sagadsl.temporal.procedure import REPORT
@@ -110,7 +110,7 @@ class Activities:
         if reply["ending"] == events.WITHDRAWN and cut_off:
             return Reply(ending=events.WITHDRAWN, unclaimed=True)
         if reply["ending"] == events.FAILED and (cut_off or "error" not in reply):
-            reply.update({"error": WORKER_LOST, "lost": True, "retryable": attempt.step.retry_on is None})
+            reply.update(worker_lost(attempt.request))
         if reply["ending"] != events.RETURNED:
             config = settings.active()
             reply["patience"] = [config.alert_after_attempts, config.alert_after]

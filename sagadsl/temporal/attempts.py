@@ -12,10 +12,11 @@ from sagadsl.core.definitions import SAGAS, Handler, SagaDefinition, StepDefinit
 from sagadsl.core.errors import NoTransaction, Unloadable, UnstorableValue
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
-from sagadsl.core.runtime import Outcome, Runtime, Signal, drive, unwrap
+from sagadsl.core.runtime import Runtime, Signal, ValueOrError, drive, unwrap
 from sagadsl.core.text import MAX_TEXT, describe
+from sagadsl.core.undo import Fate, fate
 from sagadsl.dsl.steps import Host
-from sagadsl.engine import frameworks
+from sagadsl.engine import attempts, frameworks
 from sagadsl.engine.settings import Settings
 from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages
@@ -48,7 +49,7 @@ class ActivityAttempt(Host):
         live: Live | None,
     ) -> None:
         self._settings = settings
-        self._request = request
+        self.request = request
         self._room = request["room"]
         self.saga = saga = SAGAS.find(request["saga"])
         if saga not in served:
@@ -74,21 +75,16 @@ class ActivityAttempt(Host):
         self.is_async, self._timeout = self._target.is_async, self._target.timeout
 
     def _handler(self) -> Handler:
-        handler = self.step.handler(self.direction)
-        if handler is not None and (handler.tolerant or self._call.effect is DONE):
-            return handler
-        role = (
-            "a confirm"
-            if self.direction is not COMPENSATE
-            else f"a {'tolerant ' * bool(handler)}compensation"
-        )
-        raise Unloadable(
-            f"{self.step.title} had {role} when it ran, and has none now. "
-            "Put it back until this transaction has finished."
-        )
+        """The workflow has chosen it by the code that ran the step, and this worker's may differ."""
+        handler, undoes = self.step.handler(self.direction), self.direction is COMPENSATE
+        if handler is None:
+            raise self.step.lost_handler("a compensation" if undoes else "a confirm")
+        if undoes and fate(self.step, self._call.effect) is not Fate.COMPENSATE:
+            raise self.step.lost_handler("a tolerant compensation")
+        return handler
 
     def _earlier_results(self, left_out: Collection[str] = ()) -> dict[str, Any]:
-        recorded = self._request["results"]
+        recorded = self.request["results"]
         names = {
             source: name
             for source in self.saga.script[self.step].values()
@@ -133,7 +129,7 @@ class ActivityAttempt(Host):
             )
         arguments = codec.encode_fields(step.bind(args, kwargs), step.argument_prefix, Role.ARGUMENT)
         if arguments != codec.encode_fields(self._earlier_results(), ""):
-            room = self._room - messages.size(self._request["state"])
+            room = self._room - messages.size(self.request["state"])
             self.reply["arguments"] = messages.within(room, arguments, f"An argument of {step.title}")
         self._room -= messages.size(self.reply.get("arguments", self._call.arguments))
         self._entered, invoke = True, partial(function, *args, **kwargs)
@@ -141,7 +137,7 @@ class ActivityAttempt(Host):
             return self._call_async(invoke)
         return unwrap(drive(self._take(self._settings.blocking, invoke)))
 
-    async def _take(self, runtime: Runtime, invoke: Callable[[], Any]) -> Outcome:
+    async def _take(self, runtime: Runtime, invoke: Callable[[], Any]) -> ValueOrError:
         if not self._step_call.set_running_or_notify_cancel():
             raise NoTransaction(
                 f"{self.step.title} was called after the decorator above it had returned, so it would not "
@@ -155,9 +151,11 @@ class ActivityAttempt(Host):
     async def _call_async(self, invoke: Callable[[], Any]) -> Any:
         return unwrap(await self._take(self._settings.awaiting, invoke))
 
-    async def _perform(self, runtime: Runtime, invoke: Callable[[], Any], threaded: bool = False) -> Outcome:
+    async def _perform(
+        self, runtime: Runtime, invoke: Callable[[], Any], threaded: bool = False
+    ) -> ValueOrError:
         reply, attempt, forward = self.reply, self._attempt, self.direction is FORWARD
-        reply["ending"] = events.FAILED  # from here on it may have an effect, whatever else goes wrong
+        reply["ending"] = events.FAILED  # From here on it may have an effect, whatever else goes wrong.
         invoke = frameworks.around_attempt(invoke, attempt, self.is_async)
         if threaded:
             invoke = frameworks.on_our_thread(invoke)
@@ -165,43 +163,42 @@ class ActivityAttempt(Host):
         begun = self.observer.begin_attempt(attempt)
         value, error = await runtime.call(invoke, self._timeout, threaded)
         inside.reset(token)
-        cut_short = error is not None and frameworks.was_cut_short(error)
-        rejected = error is not None and forward and not cut_short and self.step.is_rejection(error)
-        self.observer.end_attempt(attempt, begun, error, rejected, self._request.get("past_pivot", False))
+        rejected = error is not None and attempts.is_rejection(attempt, error)
+        self.observer.end_attempt(attempt, begun, error, rejected, self.request.get("past_pivot", False))
         if error is None and forward:
             self._record_result(value)
         else:
-            with suppress(UnstorableValue):  # the last copy stays in place, and nothing stops the undo
-                self._save_state(self._room)
+            self._save_state_if_possible()
         if error is None:
             reply["ending"] = events.RETURNED
         else:
             reply["ending"] = events.REJECTED if rejected else events.FAILED
             reply["error"] = describe(error)
-            reply["retryable"] = not cut_short and self.step.is_retryable(error)
+            reply["retryable"] = self.step.is_retryable(error) and not frameworks.was_cut_short(error)
             reply["traceback"] = "".join(format_tb(error.__traceback__, -TRACEBACK_FRAMES))[-MAX_TEXT:]
         return value, error
 
-    def _save_state(self, room: int) -> None:
+    def _save_state(self) -> None:
         text = codec.encode_fields(objects.attributes(self._call.instance), f"{self.saga.name}.")
-        if text != self._request["state"]:
-            self.reply["state"] = messages.within(room, text, f"The state of {self.saga.name}")
+        if text != self.request["state"]:
+            self.reply["state"] = messages.within(self._room, text, f"The state of {self.saga.name}")
+
+    def _save_state_if_possible(self) -> None:
+        with suppress(UnstorableValue):  # The last copy stays in place, and nothing stops the undo.
+            self._save_state()
 
     def _record_result(self, value: Any) -> None:
-        step, reply = self.step, self.reply
         try:
-            kept = step.projected(value)
-        except UnstorableValue as error:  # the compensation expects a projection, so it is told of no result
-            reply["error"] = describe(error)
-            with suppress(UnstorableValue):
-                self._save_state(self._room)
-            return
-        try:
-            self._save_state(self._room)
-            room = self._room - messages.size(reply.get("state", self._request["state"]))
-            text = codec.encode(kept, step.result_name, Role.RESULT)
-            reply["result"] = messages.within(room, text, step.result_name)
-        except UnstorableValue as error:
-            reply["error"], reply["live"] = describe(error), True
-            if step.compensation is not None:
-                self.live = self._call.instance, kept
+            self.reply["result"] = attempts.result_to_record(self._attempt, value, self._encode_result)
+        except attempts.Unstored as unstored:
+            self.reply["error"] = describe(unstored.failure)
+            self._save_state_if_possible()
+            if unstored.is_in_memory:
+                self.reply["live"] = True
+                self.live = (self._call.instance, unstored.result) if self.step.compensation else None
+
+    def _encode_result(self, call: Call, value: Any) -> str:
+        self._save_state()
+        room = self._room - messages.size(self.reply.get("state", self.request["state"]))
+        name = call.definition.result_name
+        return messages.within(room, codec.encode(value, name, Role.RESULT), name)

@@ -9,7 +9,6 @@ from temporalio.client import Client
 from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
-from sagadsl.core import events
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import DuplicateTransaction, NotReceiving
@@ -28,7 +27,7 @@ from sagadsl.temporal.flows.store import following
 from sagadsl.temporal.flows.workflow import FLOW_WORKFLOW, Start
 from sagadsl.temporal.messages import Order
 from sagadsl.temporal.outcomes import Outcome
-from sagadsl.temporal.records import STEPS, Record, get, has_turns, memo_of, read, steps_of
+from sagadsl.temporal.records import STEPS, get, has_turns, memo_of, read, situation, steps_of
 from sagadsl.temporal.server import reaching
 from sagadsl.temporal.waiting import Handle
 from sagadsl.values import codec, objects
@@ -143,15 +142,8 @@ async def _run_steps(
         error = raised
         raise
     finally:
-        observer.end(record.status if record else Status.RUNNING, _doubts(record), error)
-
-
-def _doubts(record: Record | None) -> History:
-    history = History()
-    for index, name in enumerate(record.in_doubt if record else ()):
-        history.record(events.STARTED, index, events.FORWARD, {"name": name})
-        history.record(events.IN_DOUBT, index, None, {"name": name})
-    return history
+        history = situation(record).history if record else History()
+        observer.end(record.status if record else Status.RUNNING, history, error)
 
 
 async def _start(

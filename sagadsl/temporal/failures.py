@@ -35,4 +35,8 @@ def reply_in(cause: BaseException | None, request: Request) -> Reply:
         if cause.message == "Failed decoding arguments":
             why = "A worker's data converter cannot read the activity's input."
             return Reply(ending=events.WITHDRAWN, unloadable=why)
+    return worker_lost(request)
+
+
+def worker_lost(request: Request) -> Reply:
     return Reply(ending=events.FAILED, error=WORKER_LOST, lost=True, retryable=request["rules"]["retry_any"])

@@ -137,7 +137,7 @@ def rules_of(step: StepDefinition) -> Rules:
     assert step.saga is not None
     rules: Rules = {
         "pivot": step.pivot,
-        "retry_any": step.retry_on is None,
+        "retry_any": step.retries_interruptions,
         "own": Policy(step.max_attempts, step.backoff).stored,
         "saga": step.saga.policy.stored,
     }

@@ -13,12 +13,12 @@ from temporalio.exceptions import ActivityError
 from sagadsl.core import actions, attention, events
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
-from sagadsl.core.errors import Cancelled, DeadlineExceeded, RecordedError
+from sagadsl.core.errors import Cancelled, RecordedError
 from sagadsl.core.events import FORWARD, Direction, Event
 from sagadsl.core.history import NO_EFFECT, Call, History
 from sagadsl.core.retries import MOST_DEATHS
 from sagadsl.core.rules import Rules
-from sagadsl.core.runtime import Awaiting, Outcome, Runtime
+from sagadsl.core.runtime import Awaiting, Runtime, ValueOrError
 from sagadsl.core.situation import Situation
 from sagadsl.core.standing import Account, Standing, parse_outcome
 from sagadsl.core.status import Status
@@ -211,7 +211,7 @@ class WorkflowProcedure(Rules):
         if (request := self.history.undo_request) is not None:
             return Failure(describe(Cancelled.on_request(self.id, request["reason"])))
         if self.notes.deadline is not None and workflow.time() >= self.notes.deadline:
-            return Failure(describe(DeadlineExceeded(f"{self.name} {self.id!r} ran past its timeout.")))
+            return Failure(describe(self.timeout_error()))
         return None
 
     def checkpoint(self, call: Call, direction: Direction) -> None:
@@ -257,7 +257,7 @@ class WorkflowProcedure(Rules):
 
     async def attempt(
         self, runtime: Runtime, call: Call, direction: Direction, reason: str | None = None
-    ) -> Outcome:
+    ) -> ValueOrError:
         """A worker that cannot make the attempt spends none of the budget: another is asked."""
         notes = self.notes
         while True:
@@ -273,7 +273,7 @@ class WorkflowProcedure(Rules):
             notes.misses = 0
             return outcome
 
-    def _withdrawn(self, call: Call, reply: Reply) -> Outcome | None:
+    def _withdrawn(self, call: Call, reply: Reply) -> ValueOrError | None:
         """Return how the attempt ends, or None to ask again."""
         self.notes.unloadable = reply.get("unloadable")
         if "rules" in reply:
@@ -329,7 +329,7 @@ class WorkflowProcedure(Rules):
             ticket=self.lifeline.new_ticket(),
         )
 
-    async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> Outcome:
+    async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> ValueOrError:
         self.show()  # The history itself is written together with the activity's scheduling.
         request = self._request(call, direction)
         reply: Reply

@@ -18,6 +18,7 @@ from sagadsl.core.runtime import AWAITING
 from sagadsl.core.situation import Situation
 from sagadsl.core.standing import Account
 from sagadsl.core.status import FAILED, FINISHED, Status
+from sagadsl.store.searching import is_in
 from sagadsl.temporal.flows.store import WorkflowStore, following
 from sagadsl.temporal.flows.workflow import FLOW_WORKFLOW
 from sagadsl.temporal.server import describe, reaching, unknown
@@ -216,17 +217,18 @@ async def get(client: Client, id: str) -> Record:
 
 
 async def find(
-    client: Client, *, attention: bool | None = None, task_queue: str | None = None, search: str = ""
+    client: Client, *, attention: bool | None = None, task_queue: str | None = None, search: str | None = None
 ) -> list[Record]:
     """Return the transactions that are unfinished or need a person. Temporal's list lags a little.
 
     `search` is any part of an id, in any letter case.
     """
     found: dict[str, Record] = {}
+    part = checked_name(search, "search").strip() if search else ""
     with reaching(None):
         async for execution in client.list_workflows("ExecutionStatus IN ('Running', 'Terminated')"):
             id = execution.id.removeprefix(DOUBTS_PREFIX)
-            if task_queue not in (None, execution.task_queue) or search.strip().lower() not in id.lower():
+            if task_queue not in (None, execution.task_queue) or not is_in(id, part):
                 continue
             record = await _listed(client, execution)
             is_unsettled = record is not None and (record.status not in FINISHED or record.attention)

@@ -12,7 +12,7 @@ from temporalio.client import Client
 
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import RecordedError, Unloadable
-from sagadsl.core.loop import CompensationResult, StepResult
+from sagadsl.core.loop import exhausted
 from sagadsl.core.options import checked_name
 from sagadsl.core.rules import completion_failure
 from sagadsl.core.runtime import AWAITING, unwrap
@@ -122,10 +122,8 @@ async def outcome_of_steps(client: Client, record: Record) -> Outcome[Any]:
         if record.status is Status.COMPLETING and record.open:
             return Outcome(record, await handle.query("values"))
     if record.status is Status.COMPENSATION_FAILED and record.open:
-        step, cause = str(record.failed_step), RecordedError(str(record.error))
-        CompensationResult([StepResult(0, step, "failed", record.attempts or 0, cause)]).raise_if_failed(
-            saga_id=record.id, saga_name=record.saga, trigger=RecordedError(str(record.trigger))
-        )
+        cause, trigger = RecordedError(str(record.error)), RecordedError(str(record.trigger))
+        raise exhausted(record.id, record.saga, str(record.failed_step), record.attempts or 0, cause, trigger)
     if record.status is Status.COMPLETION_FAILED and record.open:
         error = RecordedError(record.error or record.trigger or "")
         raise completion_failure(situation(record).history, record.id, record.saga, error)

@@ -15,14 +15,14 @@ from typing import Any
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.errors import Rejected, StoreUnavailable
-from sagadsl.core.runtime import Awaiting, Blocking, Committable, Outcome, Runtime
+from sagadsl.core.runtime import Awaiting, Blocking, Committable, Runtime, ValueOrError
 from sagadsl.engine.alerts import first_use
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
 from sagadsl.store.location import Location, new_store
 from sagadsl.store.records import Write
 
-Proceed = Callable[[], Awaitable[Outcome]]
+Proceed = Callable[[], Awaitable[ValueOrError]]
 
 
 class Fault(Enum):
@@ -50,7 +50,7 @@ class Interceptor:
 
     waits = False  # whether backoff takes any time
 
-    async def attempt(self, attempt: Attempt, proceed: Proceed) -> Outcome:
+    async def attempt(self, attempt: Attempt, proceed: Proceed) -> ValueOrError:
         return await proceed()
 
     def around_commit(self) -> None:
@@ -67,7 +67,7 @@ class Intercepted(Runtime):
 
     async def call(
         self, function: Callable[[], Any], timeout: float | None = None, threaded: bool = False
-    ) -> Outcome:
+    ) -> ValueOrError:
         proceed = partial(super().call, function, timeout, threaded)  # type: ignore[safe-super]
         attempt = inside.get()
         return await (
@@ -132,7 +132,7 @@ class Process(Interceptor):
     def fault_at_attempt(self, attempt: Attempt) -> Fault | None:
         return None
 
-    async def perform(self, attempt: Attempt, proceed: Proceed) -> Outcome:
+    async def perform(self, attempt: Attempt, proceed: Proceed) -> ValueOrError:
         """Really run the user's code."""
         return await proceed()
 
@@ -144,11 +144,11 @@ class Process(Interceptor):
         if self.dead:
             raise Died
 
-    async def attempt(self, attempt: Attempt, proceed: Proceed) -> Outcome:
+    async def attempt(self, attempt: Attempt, proceed: Proceed) -> ValueOrError:
         if self.dead:
             return None, Died()
         fault = self.fault_at_attempt(attempt)
-        outcome: Outcome = None, None
+        outcome: ValueOrError = None, None
         if fault in (None, Fault.FAIL_AFTER, Fault.DIE_AFTER):
             outcome = await self.perform(attempt, proceed)
         if fault in (Fault.DIE_BEFORE, Fault.DIE_AFTER):

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from sagadsl.core.context import Attempt
 from sagadsl.core.errors import UsageError
 from sagadsl.core.options import checked_attempts
-from sagadsl.core.runtime import Outcome
+from sagadsl.core.runtime import ValueOrError
 from sagadsl.engine import settings
 from sagadsl.engine.scope import open_scope
 from sagadsl.testing.faults import InjectedFailure, Interceptor, Proceed
@@ -21,7 +21,7 @@ class Injector(Interceptor):
         self.waits = waits
         self.injections: list[Injection] = []
 
-    async def attempt(self, attempt: Attempt, proceed: Proceed) -> Outcome:
+    async def attempt(self, attempt: Attempt, proceed: Proceed) -> ValueOrError:
         injection = next((one for one in reversed(self.injections) if one.applies_to(attempt)), None)
         if injection is None:
             return await proceed()
@@ -61,7 +61,7 @@ class Injection:
             and (target.instance is None or target.instance is call.instance)
         )
 
-    async def fail(self, proceed: Proceed) -> Outcome:
+    async def fail(self, proceed: Proceed) -> ValueOrError:
         self.count += 1
         if self.when == "after" and (outcome := await proceed())[1] is not None:
             self.count -= 1

@@ -16,7 +16,7 @@ from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import CompletionFailed
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import DONE
-from sagadsl.core.runtime import Outcome, Runtime, drive, is_awaitable
+from sagadsl.core.runtime import Runtime, ValueOrError, drive, is_awaitable
 from sagadsl.core.status import ACTIVE, SUBMITTED, Status
 from sagadsl.engine import settings
 from sagadsl.engine.recovery import recover, recover_async
@@ -66,7 +66,7 @@ class Trial(Tracker):
         if not is_awaitable(value):
             return value
 
-        async def outcome() -> Outcome:
+        async def outcome() -> ValueOrError:
             try:
                 return await value, None
             except (Exception, BaseExceptionGroup, asyncio.CancelledError) as error:

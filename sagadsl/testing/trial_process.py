@@ -13,7 +13,7 @@ from opentelemetry.trace import NoOpTracerProvider
 from sagadsl.core import events
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.events import COMPENSATE, FORWARD
-from sagadsl.core.runtime import Awaiting, Committable, Outcome
+from sagadsl.core.runtime import Awaiting, Committable, ValueOrError
 from sagadsl.core.status import Status
 from sagadsl.engine import settings
 from sagadsl.engine.flow.scope import FlowScope
@@ -115,7 +115,7 @@ class TrialProcess(Process):
         # Refusing a step's retries leaves its outcome unknown, whatever its budget.
         return Fault.REJECT if spot[1] is FORWARD and mishap.lasts else None
 
-    async def attempt(self, attempt: Attempt, proceed: Proceed) -> Outcome:
+    async def attempt(self, attempt: Attempt, proceed: Proceed) -> ValueOrError:
         trial = self._trial
         spot = trial.spot(attempt)
         mishap = None if trial.attempts[spot] else trial.case.mishaps.get(spot)
@@ -143,7 +143,7 @@ class TrialProcess(Process):
             await self.perform(*late)
         return outcome
 
-    async def perform(self, attempt: Attempt, proceed: Proceed) -> Outcome:
+    async def perform(self, attempt: Attempt, proceed: Proceed) -> ValueOrError:
         trial, shown = self._trial, attempt
         spot = trial.spot(attempt)
         if spot[0] and spot[0] == trial.experiment_on and spot[1] is not FORWARD:

@@ -10,6 +10,7 @@ from sagadsl import UsageError, configure, ops, saga
 from sagadsl.core.times import moment
 from sagadsl.ops import queries
 from sagadsl.store import finding
+from sagadsl.store.searching import is_in
 from tests.ops import shop
 from tests.ops.shop import Order
 from tests.ops.struggling import running
@@ -55,6 +56,10 @@ def test_any_part_of_an_id_is_found_in_any_letter_case_and_no_character_is_a_wil
         begin(id)
     assert {text: ids(search=text) for text in FOUND} == FOUND
     assert ids(search=10452) == ["order-10452"]
+
+
+def test_the_search_that_needs_no_database_finds_the_same():
+    assert {text: [id for id in reversed(IDS) if is_in(id, text.strip())] for text in FOUND} == FOUND
 
 
 @pytest.mark.slow

@@ -6,11 +6,11 @@ from sagadsl.core.context import inside
 from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import SagaError, UnstorableValue, UsageError
 from sagadsl.core.quoting import quote
-from sagadsl.core.runtime import Outcome, Runtime, is_awaitable
+from sagadsl.core.runtime import Runtime, ValueOrError, is_awaitable
 from sagadsl.core.text import describe
 from sagadsl.core.trail import MAIN
 from sagadsl.engine import frameworks
-from sagadsl.engine.flow.replay import Past, Rehearsed, Replay, Stopped, Unfit
+from sagadsl.engine.flow.replay import Past, Replay, Stopped, Unfit
 from sagadsl.engine.flow.scope import Branch, FlowScope
 from sagadsl.engine.owner import GOING, Phase
 
@@ -28,16 +28,16 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
     runner = root.runner
     root.begin_replay(replay := Replay(runner, root.partial_rollback, past))
     value, error = await _call(runtime, root)
-    if replay.is_a_rehearsal and runner.phase is GOING and not _is_from_outside(runtime, root, error):
+    if replay.is_a_rehearsal and runner.phase is GOING and not replay.is_from_outside(runtime, error):
         replay.check_fit("another step")
         root.begin_replay(replay := Replay(runner, root.partial_rollback, past, was_rehearsed=True))
         value, error = await _call(runtime, root)
-    if _is_from_outside(runtime, root, error) and runner.phase is not Phase.HALTED:
+    if replay.is_from_outside(runtime, error) and runner.phase is not Phase.HALTED:
         assert error is not None
         runner.stop_for_interruption(error)
     if isinstance(runner.reason, CancelledError) and not runner.interrupts(runtime, runner.reason):
         error = _cancelled_itself(root)
-    elif isinstance(error, Stopped):
+    elif Stopped.is_in(error):
         error = runner.reason
     runner.raise_if_halted()
     if not runner.history.past_pivot and (overdue := root.overdue()):
@@ -66,13 +66,6 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
     return failure.original if failure and failure.original and failure.error is error else error
 
 
-def _is_from_outside(runtime: Runtime, root: FlowScope, error: BaseException | None) -> bool:
-    """Whether the flow was left because its thread or task was told to stop, as by Ctrl-C."""
-    if error is None or isinstance(error, Stopped | Rehearsed):
-        return False
-    return root.runner.interrupts(runtime, error)
-
-
 def _cancelled_itself(root: FlowScope) -> BaseException:
     """Nobody is cancelling the task that runs the flow, so a CancelledError must not reach it."""
     why = (
@@ -88,7 +81,7 @@ def _named(error: BaseException) -> str:
     return describe(error).rstrip(".") if type(error) in (UsageError, UnstorableValue) else quote(error)
 
 
-async def _call(runtime: Runtime, root: FlowScope) -> Outcome:
+async def _call(runtime: Runtime, root: FlowScope) -> ValueOrError:
     """Run the flow's method once, from its start."""
     flow = root.instance.__saga__.flow
     method = getattr(root.instance, flow.attribute)

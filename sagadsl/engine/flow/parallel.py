@@ -16,7 +16,7 @@ from typing import Any
 
 from sagadsl.core import threads
 from sagadsl.core.context import inside
-from sagadsl.core.runtime import Outcome, Runtime, drive
+from sagadsl.core.runtime import Runtime, ValueOrError, drive
 from sagadsl.core.trail import Mark
 from sagadsl.engine import frameworks
 from sagadsl.engine.ending import end_block
@@ -27,7 +27,7 @@ from sagadsl.engine.owner import GOING
 
 async def parallel(
     runtime: Runtime, outer: FlowScope, functions: Sequence[Callable[[], Any]], limit: int
-) -> Outcome:
+) -> ValueOrError:
     name, scope = outer.branch.name_next_parallel(), outer.new_savepoint(None)
     scope.set_limits(outer.policy, None, awaited=not runtime.blocks)
     scope.join_parent(None)
@@ -127,17 +127,11 @@ class _Branches:
         """
         outer, is_first = self._scope, not self._errors
         self._errors[number] = error
-        if outer.runner.phase is GOING and self._is_interruption(error):
-            # No replay could raise this again, so the flow must not go on from it.
-            outer.runner.stop_for_interruption(error)
-        if is_first and self._recorded is None and not isinstance(error, Rehearsed):
+        if outer.runner.phase is GOING:
+            self._replay.stop_if_unrepeatable(self._runtime, error)
+        if is_first and self._recorded is None and not Rehearsed.is_in(error):
             mark = {"parallel": self._name, "failed": number, **outer.branch_facts}
             outer.fail_parallel([*held_marks, mark], error)
-
-    def _is_interruption(self, error: BaseException) -> bool:
-        if isinstance(error, Exception):
-            return self._scope.runner.interrupts(self._runtime, error)
-        return isinstance(error, asyncio.CancelledError | KeyboardInterrupt | SystemExit)
 
     def _end(
         self,
@@ -165,7 +159,7 @@ class _Branches:
             if error is None:
                 replay.diverge(f"branch {self._recorded.facts['failed']} of a flow.parallel no longer fails")
             return error
-        if any(isinstance(error, Rehearsed) for error in self._errors.values()):
+        if any(map(Rehearsed.is_in, self._errors.values())):
             return Rehearsed()
         outer.end_parallel()
         return next(iter(self._errors.values()), None)

@@ -40,6 +40,11 @@ MOST_REFUSALS = 100  # that a stopped flow may catch
 class Leave(BaseException):
     """Takes this process out of a flow's code, past any `except Exception`."""
 
+    @classmethod
+    def is_in(cls, error: BaseException | None) -> bool:
+        """Whether the error is one of these. A task group in the flow's code may have wrapped it."""
+        return isinstance(error, cls) or (isinstance(error, BaseExceptionGroup) and bool(error.subgroup(cls)))
+
 
 class Suspended(Leave):
     """The flow waits in the store."""
@@ -213,7 +218,7 @@ class Replay:
 
     def note_failed_part(self, part: FailedPart) -> None:
         """A part that was only turned back in a rehearsal has not failed."""
-        if not isinstance(part.error, Rehearsed):
+        if not Rehearsed.is_in(part.error):
             self._failed_calls.update(part.calls)
 
     def mark(self, kind: str, facts: Mapping[str, Any]) -> None:
@@ -246,6 +251,22 @@ class Replay:
                 break
             error = error.__cause__
         return self._failures.get(id(error))
+
+    def is_from_outside(self, runtime: Runtime, error: BaseException | None) -> bool:
+        """Whether the error tells the flow's thread or task to stop, as Ctrl-C does."""
+        if isinstance(error, BaseExceptionGroup) and not isinstance(error, Exception):
+            return any(self.is_from_outside(runtime, member) for member in error.exceptions)
+        if error is None or isinstance(error, Abort | Leave):
+            return False
+        return self.runner.interrupts(runtime, error)
+
+    def stop_if_unrepeatable(self, runtime: Runtime, error: BaseException) -> bool:
+        """The flow must not go on from a step's or a branch's error that no replay could raise again."""
+        is_expected = isinstance(error, Exception) or Leave.is_in(error)
+        if is_expected and not self.is_from_outside(runtime, error):
+            return False
+        self.runner.stop_for_interruption(error)
+        return True
 
     def is_on_purpose(self, error: BaseException) -> bool:
         """Whether an error may undo anything. Under a worker, one of the flow's own code counts as a bug."""

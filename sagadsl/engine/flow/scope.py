@@ -12,8 +12,8 @@ from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import DeadlineExceeded, NoTransaction, Unloadable, UnstorableValue, UsageError
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import DONE, Call
-from sagadsl.core.runtime import Outcome, Runtime
-from sagadsl.engine.flow.replay import Leave, Replay, Unfit
+from sagadsl.core.runtime import Runtime, ValueOrError
+from sagadsl.engine.flow.replay import Replay, Unfit
 from sagadsl.engine.owner import GOING
 from sagadsl.engine.partial_rollback import FailedPart
 from sagadsl.engine.runner import Abort, Runner
@@ -249,7 +249,7 @@ class FlowScope(Scope):
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
         terms: Terms | None = None,
-    ) -> Outcome:
+    ) -> ValueOrError:
         """Answer from the trail, or take the step as any block does. Either way the answer is as recorded."""
         if terms is None:  # A run() inside the flow may send its steps to a thread, one at a time.
             self.require_own_task(step.title)
@@ -276,11 +276,7 @@ class FlowScope(Scope):
                 self._leave_failed_call(call, error)
             if isinstance(error, DeadlineExceeded):
                 runner.stop(error)
-            elif (
-                runner.phase is GOING
-                and not isinstance(error, Abort | Leave)
-                and runner.interrupts(runtime, error)
-            ):
+            elif runner.phase is GOING and replay.is_from_outside(runtime, error):
                 runner.stop_for_interruption(error)
             raise
 
@@ -291,7 +287,7 @@ class FlowScope(Scope):
 
     def _as_recorded(
         self, runtime: Runtime, call: Call, error: BaseException | None, instance: object, state: object
-    ) -> Outcome:
+    ) -> ValueOrError:
         runner = self.runner
         try:
             with runner.lock:
@@ -302,9 +298,7 @@ class FlowScope(Scope):
             return None, changed
         if error is None:
             return runner.load_result(call), None
-        if not isinstance(error, Exception) or runner.interrupts(runtime, error):
-            # No replay could raise this again, so the flow must not go on from it.
-            runner.stop_for_interruption(error)
+        if self.replay.stop_if_unrepeatable(runtime, error):
             return None, error
         if error is runner.reason or call.failure is None:
             return None, self.replay.deliver(error, call)
@@ -343,7 +337,7 @@ class FlowScope(Scope):
         resume_within = self.root.instance.__saga__.resume_within
         return retries.may_try_again(call, self.runner.history, age, resume_within)
 
-    async def _answer_from_trail(self, runtime: Runtime, call: Call) -> Outcome:
+    async def _answer_from_trail(self, runtime: Runtime, call: Call) -> ValueOrError:
         runner = self.runner
         self.calls.append(call)
         if call.has_succeeded:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from sagadsl.core import threads
 from sagadsl.core.context import Place, inside
-from sagadsl.core.runtime import AWAITING, Awaiting, Outcome, Runtime, is_awaitable, unwrap
+from sagadsl.core.runtime import AWAITING, Awaiting, Runtime, ValueOrError, is_awaitable, unwrap
 
 T = TypeVar("T")
 
@@ -35,14 +35,14 @@ def new_loop() -> Iterator[asyncio.AbstractEventLoop]:
 
 async def on_loop(loop: asyncio.AbstractEventLoop, work: Awaitable[T]) -> T:
     """Await something on another loop. A cancellation is passed on, and the work's end is waited for."""
-    ended: futures.Future[Outcome] = futures.Future()
-    tasks: list[asyncio.Task[Outcome]] = []
+    ended: futures.Future[ValueOrError] = futures.Future()
+    tasks: list[asyncio.Task[ValueOrError]] = []
 
     def start() -> None:
         tasks.append(task := asyncio.create_task(AWAITING.call(lambda: work)))
         task.add_done_callback(end)
 
-    def end(task: asyncio.Task[Outcome]) -> None:
+    def end(task: asyncio.Task[ValueOrError]) -> None:
         ended.set_result((None, asyncio.CancelledError()) if task.cancelled() else task.result())
 
     loop.call_soon_threadsafe(start)
@@ -64,7 +64,7 @@ class AwaitingAtHome(Awaiting):
 
     async def call(
         self, function: Callable[[], Any], timeout: float | None = None, threaded: bool = False
-    ) -> Outcome:
+    ) -> ValueOrError:
         def call_and_send_home() -> Any:
             value = function()
             return on_loop(self._home, value) if is_awaitable(value) else value

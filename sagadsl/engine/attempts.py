@@ -1,4 +1,4 @@
-"""What is made of one attempt of the user's code, whether a runner makes it or an activity on Temporal."""
+"""How the end of an attempt is judged. A runner and an activity on Temporal both go by these rules."""
 
 from collections.abc import Callable
 from typing import Any

@@ -340,6 +340,8 @@ async def _end_savepoint(runtime: Runtime, scope: Scope, error: BaseException | 
             ending_error = raised
     if isinstance(error, _EXITS) and isinstance(ending_error, _EXITS):
         runner.halt(left_to_recovery(runner))
+    if ending_error is not None and not isinstance(ending_error, Postponed):
+        scope.note_interruption(runtime, ending_error)
     result = _savepoint_result(scope, error, ending_error)
     with runner.lock:
         parent.dismiss(scope, result, scope.is_around_a_scripted_step)

@@ -31,6 +31,8 @@ RETRY_PAUSE = 0.25
 # After a partition, a network can deliver a write whose sender has long given up. This many seconds are
 # well past the time for which a system resends the data of a closed connection.
 LATEST_DELIVERY = 600.0
+LONGEST_LOOK = 30.0  # seconds between looks for such a write
+BEGAN_LATE = "its first write reached the store after its caller had given up"
 
 
 def left_to_recovery(runner: Runner) -> NoTransaction:
@@ -84,26 +86,32 @@ class _Release:
             # While an attempt is in progress, recovery could undo a step that has yet to take effect.
             elif self.done or self.journal.has_attempt_in_progress() or time.monotonic() < self._next_look:
                 return
-            # If the outage came before the first write, the id stays free, and a pause stays open.
             elif isinstance(self._runner.reason, StoreUnavailable) and not self.journal.is_known_to_store():
                 self._watch_for_first_write(self._runner.reason)
             else:
-                self.watching_since = None
                 self._write()
                 self.done = True
 
     def _watch_for_first_write(self, outage: StoreUnavailable) -> None:
-        """If it lands after all, the transaction and its keys are this process's until it lets them go."""
+        """The outage came before this owner's first write, so nothing is sent and the id stays free.
+
+        But the network may still deliver that write, and then the transaction and its keys would be this
+        process's for as long as it lives. So the store is asked again, ever more rarely.
+        """
         now = time.monotonic()
         self.watching_since = self.watching_since or now
         watched_for = now - self.watching_since
         may_be_on_its_way = outage.transient and self.journal.store.replaces_live_owners
         self.done = not may_be_on_its_way or watched_for > LATEST_DELIVERY
-        self._next_look = now + watched_for / 4
+        self._next_look = now + min(watched_for / 4, LONGEST_LOOK)
 
     def _write(self) -> None:
         runner, journal, history = self._runner, self.journal, self._runner.history
         with runner.lock:
+            # Its caller may have been told that there is no such transaction, and have begun another.
+            if self.watching_since and journal.version == 0 and history.status is RUNNING:
+                runner.decide(BEGAN_LATE)
+            self.watching_since = None
             if history.status in ACTIVE and history.events[-1][0] != events.RELEASED:
                 # The backoff of a step that will not be tried again must not put off its undo.
                 is_cancelled = history.status is RUNNING and history.undo_request is not None
@@ -133,7 +141,10 @@ def _release_later(release: _Release) -> None:
 
 
 def release_waiting(store: Store) -> bool:
-    """Try again now the releases that an outage has held up. Return whether none is left to write."""
+    """Try again the releases that an outage has held up.
+
+    Return whether all are done, apart from those that only watch for a late first write.
+    """
     if (backlog := _backlogs.get(store)) is None:
         return True
     backlog.attempt()

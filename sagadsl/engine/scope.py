@@ -151,6 +151,9 @@ class Scope(Place):
         """Whether a step may start although parts wait to be undone. Call this under the lock."""
         return False
 
+    def note_interruption(self, runtime: Runtime, error: BaseException) -> None:
+        """The error may have cut the library's work short. A block can go on from that, and a flow cannot."""
+
     def refuse_sync_step(self, why: str) -> NoReturn:
         raise UsageError(f"{why}, or put the part that may fail in a nested `async with saga.transaction()`.")
 

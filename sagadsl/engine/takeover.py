@@ -34,6 +34,7 @@ class _Claim:
     reference cycle.
     """
 
+    is_sent = False  # The commit goes on even if the flow cancels its wait for it.
     is_made = False
 
     def __init__(self, runner: Runner) -> None:
@@ -41,6 +42,7 @@ class _Claim:
 
     async def make(self, runtime: Runtime) -> None:
         try:
+            self.is_sent = True
             await self._runner.commit(runtime)
         except Busy as busy:  # It stays in line.
             self._runner.halt(busy)
@@ -198,7 +200,7 @@ class Takeover:
             suspended.__traceback__ = None
             return False
         except Unfit as unfit:
-            if self._claim.is_made:
+            if self._claim.is_sent:
                 await hand_off(runtime, runner, unfit)
             if runner.history.undo_request is not None:  # The next recovery undoes it, without a replay.
                 return False

@@ -61,7 +61,7 @@ class Store(ABC):
     owner: str  # this process, as the owner of transactions
     lease = DEFAULT_LEASE  # also the longest wait for a store that is down
     replaces_live_owners = False  # whether an owner that cannot reach the store is taken for dead
-    wakes_callers = False  # see `group`
+    wakes_callers = False  # whether `apply` calls `committer.wake_callers` before it flushes a batch
     retired = False  # whether it should rest whenever it has no users
     keys: Keys | None = None  # this process's, with which it seals what it writes and opens what it reads
     lacks_key = False  # whether `look_for_encryption` last found encrypted values, and this process no key

@@ -5,8 +5,8 @@ switches. Everyone else queues a ticket for the writer thread. So no commit ever
 loop, and a signal handler, which runs only on the main thread, cannot interrupt another thread's write.
 
 Threads that run at the same time only fight over the GIL. So the writer thread wakes only the first of those
-that it has served, and each wakes the next. On SQLite, where every statement gives the GIL away, even the
-first sleeps on until the next batch has been written and only its flush is left.
+that it has served, and each wakes the next. On SQLite every statement gives the GIL away. So if another batch
+is waiting there, the waking begins only when that batch is written and about to be flushed.
 """
 
 from __future__ import annotations
@@ -44,7 +44,9 @@ class Writer(Protocol):
     """What this module needs of a journal, which is the writer of one transaction's log."""
 
     id: str
-    written: int  # how many of its events the store has
+
+    @property
+    def written(self) -> int: ...
 
     def next_write(self) -> Write: ...
 
@@ -87,9 +89,8 @@ class GroupCommit:
         self._writer: threading.Thread | None = None
         self._crowded = False  # whether the last batch had several tickets, as the next probably has too
         self._is_down = False  # whether the last write met an outage
-        # Both of these hold threads that have their answer and are still asleep.
-        self._to_wake_later: deque[list[_Ticket]] = deque()
-        self._to_wake: deque[_Ticket] = deque()
+        self._to_wake_later: deque[list[_Ticket]] = deque()  # answered threads, until `wake_callers`
+        self._to_wake: deque[_Ticket] = deque()  # those that are waking one another now
 
     def commit(self, journal: Writer, target: int) -> None:
         ticket = _Ticket(journal, target)
@@ -169,7 +170,8 @@ class GroupCommit:
                         ticket.error = error
             self._answer([ticket for ticket in batch if ticket not in unfinished] if unfinished else batch)
             del batch, arrivals  # They would keep finished transactions alive while this thread sleeps.
-            if not (self._log.wakes_callers and self._queue.qsize() > 1):
+            is_a_batch_waiting = self._queue.qsize() > 1
+            if not (is_a_batch_waiting and self._log.wakes_callers):
                 self.wake_callers()
             if unfinished:
                 self._pause_if_down()

@@ -19,7 +19,7 @@ from sagadsl.system import time_ns
 
 _KIND = itemgetter(0)
 _MOVES = frozenset({events.STATUS, events.CLAIMED, events.RELEASED})
-_NOT_FOR_THE_LOG_ALONE = _MOVES | attention.KINDS_WITH_CHANGES
+_CHANGE_HEADER_OR_FLAGS = _MOVES | attention.KINDS_WITH_CHANGES
 _WHAT_AN_OPERATOR_DID = {
     events.SKIPPED: "skipped the step that it was retrying, and recovery does the rest",
     events.RESOLVED: "resolved it, so nothing more runs",
@@ -70,7 +70,6 @@ class Journal:
         # The first item stands for the rows of earlier writers.
         self._rows = [(len(self.events), start)]
         self._landed = 0  # how many of our rows the store has
-        self.written, self.position = self._rows[0]  # how many events the store has, and where they lead
         self._has_flushed = taking is not None
         self._keys = store.keys  # If the process gives up its keys, a transaction still stays encrypted.
         # Each sealed row says up to which row the transaction has no clear value: see `sealing`. With None,
@@ -105,6 +104,16 @@ class Journal:
         self.events.append((kind, step, direction, facts, value))
 
     @property
+    def position(self) -> Position:
+        """As the store has it."""
+        return self._rows[self._landed][1]
+
+    @property
+    def written(self) -> int:
+        """How many events the store has."""
+        return self._rows[self._landed][0]
+
+    @property
     def version(self) -> int:
         """How many rows the store has."""
         return self._rows_before + self._landed
@@ -126,7 +135,7 @@ class Journal:
 
     def next_write(self) -> Write:
         rows, number = self._rows, self._landed + 1
-        start, before = self.written, self.position
+        start, before = rows[number - 1]
         is_cut = number < len(rows)
         new = self.events[start : rows[number][0]] if is_cut else self.events[start:]
         kinds = set(map(_KIND, new))
@@ -135,7 +144,7 @@ class Journal:
         seq, text, flush = self._rows_before + number, to_lines(new), not kinds <= MAY_BE_LOST
         if (keys := self.store.keys or self._keys) and self.sealed_up_to is not None:
             text = sealing.seal_row(keys, self.uid, seq, text, self.sealed_up_to)
-        if number > 1 and self._request_row is None and kinds.isdisjoint(_NOT_FOR_THE_LOG_ALONE):
+        if number > 1 and self._request_row is None and kinds.isdisjoint(_CHANGE_HEADER_OR_FLAGS):
             # Like most rows, it follows one of ours and changes nothing but the log.
             return Write(self.uid, seq, self._writer, self._writer, text, flush, before)
         position = rows[number][1]
@@ -194,8 +203,7 @@ class Journal:
 
     def _move_on_to(self, landed: int) -> None:
         self._landed = landed
-        self.written, self.position = self._rows[landed]
-        if self.position.owner is None and landed:
+        if landed and self._rows[landed][1].owner is None:
             self.store.remove_user(self)
             if "lock" in self._history.opening:  # The next in line may now be able to start.
                 self.store.tell_workers()
@@ -245,7 +253,7 @@ class Journal:
             raise self.store.no_key(f"transaction {self.id!r} did not begin", saga_id=self.id)
         if namesake is not None:
             raise self.duplicate(namesake.status)
-        self._move_on_to(0)  # The store has forgotten an unflushed beginning, before any step ran.
+        self._landed = 0  # The store has forgotten an unflushed beginning, before any step ran.
         self._raise_if_busy()
 
     def duplicate(self, status: Status) -> DuplicateTransaction:
@@ -292,4 +300,4 @@ class Journal:
         number = self._landed + 1
         self._rows[number:] = [(events_up_to_it, self.position)]
         self._request_row = number, request.writer
-        self._landed, self.written = number, events_up_to_it
+        self._landed = number

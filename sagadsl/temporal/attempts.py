@@ -75,7 +75,7 @@ class ActivityAttempt(Host):
         self.is_async, self._timeout = self._target.is_async, self._target.timeout
 
     def _handler(self) -> Handler:
-        """The workflow has chosen it by the code that ran the step, and this worker's may differ."""
+        """The workflow asks for the handler that the step had when it ran. A deploy may have changed it."""
         handler, undoes = self.step.handler(self.direction), self.direction is COMPENSATE
         if handler is None:
             raise self.step.lost_handler("a compensation" if undoes else "a confirm")

@@ -1,7 +1,8 @@
 """An exception as a stored value, so that another process can raise it again.
 
 It comes back without `__init__`, as its class or the nearest base that can be found by name, with its `args`
-and those of its attributes that can be stored. Its traceback and its cause are not kept.
+and those of its attributes that can be stored. A group keeps its members, unless they are too many to store.
+Tracebacks and causes are not kept.
 """
 
 import json
@@ -46,6 +47,9 @@ def encode(error: Exception, is_whole: bool = True) -> str:
         or codec.encode((error_text(error),), "An error"),
         "attributes": codec.join({name: text for name, text in texts.items() if text is not None}),
     }
+    if is_whole and isinstance(error, ExceptionGroup):
+        group = _text_if_storable([error.message, [encode(member) for member in error.exceptions]])
+        parts |= {"group": group} if group else {}
     return codec.join(parts)
 
 
@@ -53,10 +57,11 @@ def decode(text: str, also: type[Exception] | None = None) -> Exception:
     """With `also`, the error is an instance of that class too, so that either `except` clause catches it."""
     try:
         stored = json.loads(text)
-        blanks = (_blank(name, also) for name in stored["classes"])
+        contents = _group_contents(stored["group"]) if "group" in stored else ()
+        blanks = (_blank(name, also, contents) for name in stored["classes"])
         error = next(filter(None, blanks), None) or (also or RecordedError)()
         args, attributes = (codec.decode(to_json(stored[part])) for part in ("args", "attributes"))
-        BaseException.args.__set__(error, args)  # type: ignore[attr-defined]
+        BaseException.args.__set__(error, contents or args)  # type: ignore[attr-defined]
     except (ValueError, LookupError, TypeError) as damage:
         raise Unloadable(f"A stored error is damaged ({type(damage).__name__} while reading it).") from None
     for name, value in attributes.items():
@@ -64,14 +69,19 @@ def decode(text: str, also: type[Exception] | None = None) -> Exception:
     return error
 
 
-def _blank(class_name: str, also: type[Exception] | None) -> Exception | None:
-    """An instance that nothing has initialised. Some classes, such as ExceptionGroup, cannot make one."""
+def _group_contents(stored: Any) -> tuple[str, list[Exception]]:
+    message, members = codec.decode(to_json(stored))
+    return message, [decode(member) for member in members]
+
+
+def _blank(class_name: str, also: type[Exception] | None, contents: tuple[Any, ...]) -> Exception | None:
+    """An instance that nothing has initialised. A group cannot be made without its `contents`."""
     try:
         cls = objects.find_class(class_name)
         built_in = next(base for base in cls.__mro__ if base.__module__ == "builtins")
         if also is not None:
             cls = _both(cls, also)
-        return built_in.__new__(cls) if issubclass(cls, Exception) else None  # type: ignore[call-overload]
+        return built_in.__new__(cls, *contents) if issubclass(cls, Exception) else None
     except Exception as error:
         pass_on(error)
         return None

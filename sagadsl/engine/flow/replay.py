@@ -240,17 +240,29 @@ class Replay:
     ) -> BaseException:
         """Note an error that a step or a wait is about to raise in the flow."""
         self._failures[id(error)] = Failure(error, call, original)
+        for member in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
+            self.deliver(member, call)  # `except*` makes new groups of these.
         if call is not None:
             self._failed_calls.add(call)
         return error
 
-    def failure_behind(self, error: BaseException | None) -> Failure | None:
-        """The failure that this error is, or that it was raised from."""
-        for _ in range(100):  # A chain of causes can be a circle.
+    def _origins(self, error: BaseException | None) -> list[Failure | None]:
+        """Follow an error's causes and a group's members to the failures that they come from, or to None."""
+        found, unread, seen = [], [error], set()
+        while unread:
+            error = unread.pop()
             if error is None or id(error) in self._failures:
-                break
-            error = error.__cause__
-        return self._failures.get(id(error))
+                found.append(self._failures.get(id(error)))
+            elif id(error) not in seen:  # A chain of causes can be a circle.
+                seen.add(id(error))
+                unread += (
+                    error.exceptions[::-1] if isinstance(error, BaseExceptionGroup) else [error.__cause__]
+                )
+        return found
+
+    def failure_behind(self, error: BaseException | None) -> Failure | None:
+        """The first failure that this error is, holds, or was raised from."""
+        return next(filter(None, self._origins(error)), None)
 
     def is_from_outside(self, runtime: Runtime, error: BaseException | None) -> bool:
         """Whether the error tells the flow's thread or task to stop, as Ctrl-C does."""
@@ -260,18 +272,11 @@ class Replay:
             return False
         return self.runner.interrupts(runtime, error)
 
-    def stop_if_unrepeatable(self, runtime: Runtime, error: BaseException) -> bool:
-        """The flow must not go on from a step's or a branch's error that no replay could raise again."""
-        is_expected = isinstance(error, Exception) or Leave.is_in(error)
-        if is_expected and not self.is_from_outside(runtime, error):
-            return False
-        self.runner.stop_for_interruption(error)
-        return True
-
     def is_on_purpose(self, error: BaseException) -> bool:
         """Whether an error may undo anything. Under a worker, one of the flow's own code counts as a bug."""
         if self.past is None or isinstance(error, Rejected | Abort) or error is self.runner.reason:
             return True
         if isinstance(error, BaseExceptionGroup):
             return all(map(self.is_on_purpose, error.exceptions))
-        return self.failure_behind(error) is not None
+        origins = self._origins(error)
+        return bool(origins) and all(origins)

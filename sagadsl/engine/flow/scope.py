@@ -102,6 +102,11 @@ class FlowScope(Scope):
         """A branch must get through its trail, even if another has been quicker to fail again."""
         return None if self.replay.trail.left else self.obstacle()
 
+    def note_interruption(self, runtime: Runtime, error: BaseException) -> None:
+        """No replay would be interrupted at the same point, so the flow stops even if it catches this."""
+        if self.runner.phase is GOING and self.replay.is_from_outside(runtime, error):
+            self.runner.stop_for_interruption(error)
+
     def _blocks_around(self) -> Iterator[FlowScope]:
         scope = self.parent
         while isinstance(scope, FlowScope):
@@ -276,8 +281,7 @@ class FlowScope(Scope):
                 self._leave_failed_call(call, error)
             if isinstance(error, DeadlineExceeded):
                 runner.stop(error)
-            elif runner.phase is GOING and replay.is_from_outside(runtime, error):
-                runner.stop_for_interruption(error)
+            self.note_interruption(runtime, error)
             raise
 
     def _leave_failed_call(self, call: Call, error: BaseException) -> None:
@@ -298,7 +302,9 @@ class FlowScope(Scope):
             return None, changed
         if error is None:
             return runner.load_result(call), None
-        if self.replay.stop_if_unrepeatable(runtime, error):
+        if not isinstance(error, Exception) or self.replay.is_from_outside(runtime, error):
+            # Such an error is not stored. No replay could raise it again, so the flow must not go on from it.
+            runner.stop_for_interruption(error)
             return None, error
         if error is runner.reason or call.failure is None:
             return None, self.replay.deliver(error, call)

@@ -18,7 +18,6 @@ from sagadsl.core.status import Status
 from sagadsl.core.trail import Mark
 from sagadsl.engine.flow.replay import Suspended, Unfit
 from sagadsl.engine.flow.scope import FlowScope
-from sagadsl.engine.owner import GOING
 from sagadsl.store.records import Message
 from sagadsl.values import codec
 
@@ -75,6 +74,13 @@ class _Wait:
             raise UsageError("A branch of flow.parallel cannot wait. Wait before or after it.")
 
     async def run(self, end: End) -> Message | None:
+        try:
+            return await self._replay_or_wait(end)
+        except BaseException as error:
+            self._scope.note_interruption(self._runtime, error)
+            raise
+
+    async def _replay_or_wait(self, end: End) -> Message | None:
         recorded = self._recorded()
         if recorded is not None and recorded.ending is not None:
             number = recorded.ending.get("message")
@@ -82,12 +88,7 @@ class _Wait:
         await self._scope.go_live(self._runtime, trail.describe_wait(self._names))
         await self._scope.undo_failed_parts(self._runtime)
         until = recorded.facts.get("until") if recorded else await self._begin(end)
-        try:
-            message = await self._wait(math.inf if until is None else until)
-        except BaseException as error:
-            if self._runner.phase is GOING and self._runner.interrupts(self._runtime, error):
-                self._runner.stop_for_interruption(error)
-            raise
+        message = await self._wait(math.inf if until is None else until)
         facts = {"message": message.number, "name": message.name} if message else {}
         self._runner.history.record(events.WOKE, facts=facts)
         return message

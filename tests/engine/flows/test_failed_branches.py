@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 
 import pytest
 
@@ -274,25 +274,7 @@ def test_a_rehearsal_goes_past_inner_branches_that_had_ended(crash):
     assert [name for name in world.ledger if name != "x"] == ["first", "a", "-a", "-a"]
 
 
-@pytest.mark.parametrize("around", ["the step", "the branches"])
-def test_a_rehearsal_is_no_failure_when_a_task_group_wraps_it(around):
-    def group_if(place):
-        return asyncio.TaskGroup() if place == around else nullcontext()
-
-    @deploy
-    async def body(job):
-        async def take_a_sync_step():
-            async with job.transaction(), group_if("the step"):
-                job.do("a")
-
-        async with group_if("the branches"):
-            await flow.parallel_async(take_a_sync_step, lambda: job.do_async("b"))
-
-    AsyncJob().submit("job")
-    assert (work().status, sorted(world.ledger)) == ("completed", ["a", "b"])
-
-
-def test_an_error_of_a_branch_that_no_replay_could_raise_ends_the_flow_although_it_is_caught():
+def test_a_base_exception_of_a_branchs_own_can_be_caught_like_any_other():
     class Alarm(BaseException):
         pass
 
@@ -306,9 +288,8 @@ def test_an_error_of_a_branch_that_no_replay_could_raise_ends_the_flow_although_
             flow.parallel(branch)
         job.do("b")
 
-    with pytest.raises(Alarm):
-        Job().run("job")
-    assert (work().status, world.ledger) == ("compensated", ["a", "-a"])
+    Job().submit("job")
+    assert (work().status, world.ledger) == ("completed", ["a", "b"])
 
 
 # A step whose next attempt is refused.

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 import sagadsl
-from sagadsl import OwnershipLost, StoreUnavailable, ops, saga, step
+from sagadsl import OwnershipLost, StoreUnavailable, flow, ops, saga, step
 from sagadsl.engine import settings
 from sagadsl.store.location import close_stores
 from tests.engine.workers.shop import Order, orphans
@@ -116,14 +116,21 @@ def test_a_write_does_not_wait_behind_a_lock_to_land_after_its_sender_gave_up(po
     assert len(ops.find()) == 1
 
 
+@saga
+class OrderWithFlow(Order):
+    @flow
+    def main(self):
+        self.reserve()
+
+
 @pytest.mark.slow
-@pytest.mark.slow
-def test_a_first_write_that_the_network_delivers_late_is_let_go_and_frees_its_key(proxy, world):
-    Order().run(id="earlier")
+@pytest.mark.parametrize("order", [Order, OrderWithFlow])
+def test_a_first_write_that_the_network_delivers_late_runs_nothing_and_frees_its_key(proxy, world, order):
+    order().run(id="earlier")
     shorten_the_lease()
     proxy.delay_commit()
     with pytest.raises(StoreUnavailable):
-        Order().run(id="a", lock="key")
+        order().run(id="a", lock="key")
     sagadsl.configure(lease=15)
     proxy.refusing = False
     assert sagadsl.recover().recovered == []  # By now this process has looked for the write, in vain.
@@ -136,6 +143,7 @@ def test_a_first_write_that_the_network_delivers_late_is_let_go_and_frees_its_ke
     assert not [call for call in world.calls if call.endswith(" a")]
 
 
+@pytest.mark.slow
 def test_an_outage_is_not_held_against_owners_that_could_not_renew(postgres, database, proxy, connect):
     owner, observer = connect(postgres.url(database)), connect(proxy.url(database))
     owner.lease, observer.lease = 1000, 4

@@ -1,0 +1,132 @@
+"""Async flows whose own code wraps errors in groups, or cancels what the library is doing for it."""
+
+import asyncio
+from contextlib import nullcontext, suppress
+from functools import partial
+
+import pytest
+
+from sagadsl import Rejected, UsageError, flow, ops, saga
+from tests.engine.flows.kit import AsyncJob, deploy, work, world
+
+
+@pytest.mark.parametrize("around", ["the step", "the branches"])
+def test_a_rehearsal_is_no_failure_when_a_task_group_wraps_it(around):
+    def group_if(place):
+        return asyncio.TaskGroup() if place == around else nullcontext()
+
+    @deploy
+    async def body(job):
+        async def take_a_sync_step():
+            async with job.transaction(), group_if("the step"):
+                job.do("a")
+
+        async with group_if("the branches"):
+            await flow.parallel_async(take_a_sync_step, lambda: job.do_async("b"))
+
+    AsyncJob().submit("job")
+    assert (work().status, sorted(world.ledger)) == ("completed", ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("action", "ledger"),
+    [(ops.retry, ["ship", "b", "c"]), (partial(ops.skip, step="do_async"), ["ship", "c"])],
+    ids=["retry", "skip"],
+)
+def test_an_operator_goes_on_from_a_step_whose_error_left_the_flow_in_a_group(action, ledger):
+    @deploy
+    async def body(job):
+        job.ship()
+        async with asyncio.TaskGroup():
+            await job.do_async("b")
+        await job.do_async("c")
+
+    world.faults["b"] = [LookupError()]
+    AsyncJob().submit("job")
+    assert work().status == "completion_failed"
+    action("job", reason="mended")
+    assert (work().status, world.ledger) == ("completed", ledger)
+
+
+@pytest.mark.parametrize("has_a_bug", [False, True])
+def test_an_error_raised_from_a_group_is_on_purpose_if_all_its_members_are_a_steps(has_a_bug):
+    @deploy
+    async def body(job):
+        await job.do_async("a")
+        try:
+            await job.do_async("b")
+        except LookupError as error:
+            raise RuntimeError from ExceptionGroup("all", [error, *[NameError()] * has_a_bug])
+
+    world.faults["b"] = [LookupError()]
+    AsyncJob().submit("job")
+    record = work()
+    assert (record.attention, world.ledger) == ((["unloadable"], ["a"]) if has_a_bug else ([], ["a", "-a"]))
+
+
+@pytest.mark.parametrize("members", [[ValueError("v")], [ValueError("v"), OSError("o")]])
+def test_a_group_that_a_step_raises_can_be_taken_apart_live_and_in_replay(members):
+    caught = []
+
+    @deploy
+    async def body(job):
+        await job.do_async("a")
+        try:
+            await job.do_async("b")
+        except* ValueError as group:
+            caught.append((group.message, [error.args for error in group.exceptions]))
+        await flow.receive_async("go", timeout=None)
+
+    world.faults["b"] = [ExceptionGroup("tasks", members)]
+    AsyncJob().submit("job")
+    if work().status == "suspended":
+        saga.send("job", "go")
+    if len(members) == 1:
+        assert (work().status, caught) == ("completed", [("tasks", [("v",)])] * 2)
+    else:  # The member that is not caught is still the step's error, and no bug.
+        assert (work().status, world.ledger) == ("compensated", ["a", "-b", "-a"])
+
+
+def test_a_timeout_that_strikes_as_a_flow_goes_on_cannot_pass_for_a_message_that_never_came():
+    patience = [60]
+
+    @deploy
+    async def body(job):
+        await job.do_async("reserve")
+        try:
+            async with asyncio.timeout(patience[0]):
+                await flow.receive_async("paid", timeout=None)
+        except TimeoutError:
+            raise Rejected("unpaid") from None
+        await job.do_async("deliver")
+
+    AsyncJob().submit("job")
+    assert work().status == "suspended"
+    saga.send("job", "paid")
+    patience[0] = 0
+    record = work()
+    assert (record.owner, world.ledger) == (None, ["reserve"])
+    assert "cancelled a step or a wait of its own" in record.unloadable
+
+    patience[0] = 60
+    assert (work().status, world.ledger) == ("completed", ["reserve", "deliver"])
+
+
+@pytest.mark.parametrize("before", ["a wait", "the end of a savepoint"])
+async def test_a_flow_that_cancels_an_undo_of_its_own_does_not_go_on(before):
+    @deploy
+    async def body(job):
+        await job.do_async("a")
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as timer:
+                world.gates["-b"] = lambda: world.gates.pop("-b") and timer.reschedule(0)
+                async with job.transaction() if before == "the end of a savepoint" else nullcontext():
+                    with suppress(OSError):
+                        await job.do_async("b")
+                await flow.sleep_async(0)
+        await job.do_async("c")
+
+    world.faults["b"] = [OSError()]
+    with pytest.raises(UsageError, match="cancelled a step or a wait of its own"):
+        await AsyncJob().run_async("job")
+    assert world.ledger == ["a", "-b", "-a"]

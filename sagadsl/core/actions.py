@@ -11,7 +11,7 @@ from typing import Any
 
 from sagadsl.core import attention, events, progress, spelling
 from sagadsl.core.events import FORWARD, NO_FACTS, Event
-from sagadsl.core.history import History
+from sagadsl.core.history import Call, History
 from sagadsl.core.situation import Situation
 from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.core.standing import Answer, Standing, count_decisive, is_counted_on
@@ -94,6 +94,10 @@ def _move(status: Status, **facts: Any) -> Event:
     return events.STATUS, None, None, {"to": status, **facts}, None
 
 
+def _doubt(call: Call) -> Event:
+    return events.IN_DOUBT, call.index, None, {"name": call.name}, None
+
+
 def _give_up_first(action: Action, situation: Situation, struggle: progress.Struggle) -> Plan:
     """Record what the end of its budget would have, and then act as on any failed transaction."""
     call, [failed] = struggle.call, _WAY_TO_FAILED[situation.status]
@@ -102,7 +106,7 @@ def _give_up_first(action: Action, situation: Situation, struggle: progress.Stru
     if struggle.is_unanswered and not call.reads_only:
         # The attempt may yet land, on top of what was done by hand, so this action cannot vouch for it.
         doubts.pop(call.index, None)
-        doubt = [(events.IN_DOUBT, call.index, None, {"name": call.name}, None)]
+        doubt = [_doubt(call)]
     if action.verb == SKIP:  # Its work by hand comes after it, so the record must go on showing the keys.
         action = replace(action, signature={**action.signature, "stopped_attempts": True})
     then = plan(action, replace(situation, status=failed, history=history, doubts=doubts))
@@ -128,7 +132,17 @@ def _retry(action: Action, situation: Situation) -> Plan:
         why = f"{stuck[0].name} was found to stand, and would act again under a new key. Skip it instead"
         raise situation.refusal(RETRY, why)
     facts = {**action.signature, "new_key": True} if action.new_key else action.signature
-    return Plan([(events.RETRIED, index, direction, facts, None), _carry_on(situation)])
+    retried: Event = events.RETRIED, index, direction, facts, None
+    if stuck and direction is FORWARD and _was_cleared(stuck[0], situation):
+        # The answer was about the attempts so far, and the next may end in the same way.
+        return Plan([retried, _doubt(stuck[0]), _carry_on(situation)])
+    return Plan([retried, _carry_on(situation)])
+
+
+def _was_cleared(failed: Call, situation: Situation) -> bool:
+    """Whether the failed step was in doubt, and an operator has closed that without finding it to stand."""
+    is_closed = failed.settled == events.IN_DOUBT and failed.index not in situation.doubts
+    return is_closed and situation.failed_step_outcome is not Answer.STANDS
 
 
 def _skip(action: Action, situation: Situation) -> Plan:

@@ -347,6 +347,7 @@ class History:
     def _revise(self, call: Call, facts: Mapping[str, Any], arguments: Any) -> None:
         if arguments is not None:
             call.arguments = arguments
+        call.intent = facts.get("intent", call.intent)
         if "pivot" in facts:
             others = [pivot for pivot in self.pivots if pivot is not call]
             # A pivot that may have taken effect stays one, whatever newer code says.

@@ -50,7 +50,11 @@ def _is_over(call: Call, direction: Direction) -> bool:
 
 
 def _is_unanswered(history: History, call: Call, direction: Direction) -> bool:
-    kinds = [kind for kind, index, way, _, _ in history.events if index == call.index and way is direction]
+    kinds = [
+        kind
+        for kind, index, way, facts, _ in history.events
+        if index == call.index and way is direction and "lost" not in facts  # That is no answer.
+    ]
     while kinds[-2:] == [events.STARTED, events.WITHDRAWN]:  # Such an attempt was never made.
         del kinds[-2:]
     return kinds[-1:] == [events.STARTED]

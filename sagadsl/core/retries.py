@@ -52,9 +52,13 @@ def may_try_again(call: Call, history: History, age: float, resume_within: float
         return has_attempts_left and (insists or call.is_retryable)
     if insists or not step.effect or only_a_retry_can_tell(call):
         return True
-    if resume_within is not None:
-        return age <= resume_within
-    return age <= USUAL_KEY_LIFE and has_attempts_left and step.retries_interruptions
+    is_granted = resume_within is not None or (has_attempts_left and step.retries_interruptions)
+    return is_granted and is_key_fresh(age, resume_within)
+
+
+def is_key_fresh(age: float, resume_within: float | None) -> bool:
+    """Whether a provider still knows the key of a step whose first attempt is this old."""
+    return age <= (USUAL_KEY_LIFE if resume_within is None else resume_within)
 
 
 def interrupted(call: Call) -> Interrupted:

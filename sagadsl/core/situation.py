@@ -25,7 +25,7 @@ class Situation:
     is_forgotten: bool = False
     is_held: bool = False
     has_owner: bool = True
-    can_fence: bool = False  # whether an action's write stops an owner, which it does not on Temporal
+    can_fence: bool = False  # whether an action can stop whoever is making its attempts
     is_stranded: bool = False  # whether it has no owner, and recovery cannot load it
     unreceived: Mapping[int, str] = field(default_factory=dict)  # the name of each such message, by number
     message_keys: Mapping[int, str | None] = field(default_factory=dict)  # of all, if any is unreceived

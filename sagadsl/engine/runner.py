@@ -27,6 +27,7 @@ from sagadsl.core.rules import Rules
 from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.core.status import RUNNING
 from sagadsl.core.text import bounded, describe
+from sagadsl.core.undo import Fate, fate_of
 from sagadsl.engine import attempts, frameworks
 from sagadsl.engine.alerts import Reporter
 from sagadsl.engine.calls import ActiveCall, Bounds
@@ -274,6 +275,7 @@ class Runner(Owner, Rules):
         if self.journal is None:
             return value
         text = codec.encode(value, call.definition.result_name, Role.RESULT, self.instances.holder)
+        self.journal.store.take_room(text, call.definition.result_name)
         if call.instance is not None:
             with self.lock:
                 self.instances.save(call.instance)
@@ -340,13 +342,19 @@ class Runner(Owner, Rules):
 
     def checkpoint(self, call: Call, direction: Direction) -> None:
         bounds = self._bounds(call, direction)
-        if self.patience.has_run_out(bounds is not None):
+        if self.patience.has_run_out(bounds is not None) and not self._has_the_only_copy_of_a_result():
             raise self._postpone(0)
         if bounds is not None:
             if obstacle := bounds.obstacle():
                 raise obstacle
         elif not call.attempts[direction]:
             self._save_state_if_possible(call)
+
+    def _has_the_only_copy_of_a_result(self) -> bool:
+        """Then even a worker that is stopping goes on, since no other process could undo that step."""
+        return any(
+            call.result_in_memory and fate_of(call) is Fate.COMPENSATE for call in self._unstored_results
+        )
 
     # Waiting.
 

@@ -28,8 +28,9 @@ FEW_EVENTS = 20
 UNDO_PATIENCE = 30.0  # seconds for which an undo contends with an owner for the next row of the log
 
 
-def log_fields(record: Record, signature: Mapping[str, Any]) -> dict[str, Any]:
-    return {"saga.name": record.saga, "saga.id": record.id, "actor": signature["actor"]}
+def log_action(verb: str, saga: str, id: str, signature: Mapping[str, Any]) -> None:
+    fields = {"saga.name": saga, "saga.id": id, "actor": signature["actor"]}
+    log(logging.INFO, f"saga.operator.{verb}", fields)
 
 
 def refuse_here(action: Action) -> None:
@@ -56,7 +57,7 @@ def act(action: Action, id: str, revision: str | None, location: Location | None
         record = get(id, store=store)
     if action.verb == verbs.RELEASE:  # The note comes first, so that no hold is lifted without one.
         store.lift_hold(record._header.uid)
-    log(logging.INFO, f"saga.operator.{action.verb}", log_fields(record, action.signature))
+    log_action(action.verb, record.saga, record.id, action.signature)
     return get(record.id, store=store)
 
 

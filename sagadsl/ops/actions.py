@@ -16,7 +16,7 @@ from sagadsl.core.standing import parse_outcome
 from sagadsl.core.text import bounded, printable
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import settings, submitting
-from sagadsl.ops.acting import act, add_note, add_note_at_end, log_fields
+from sagadsl.ops.acting import act, add_note, add_note_at_end, log_action
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record
 from sagadsl.ops.scrubbing import scrub
@@ -147,7 +147,7 @@ def send(
     except NotReceiving as late:
         add_note_at_end(opened, record, (events.SEND_REQUESTED, None, None, facts | {"refused": True}, None))
         raise record._situation.refusal("send to", f"it is {late.status}, so it receives no more") from None
-    log(logging.INFO, "saga.operator.send", log_fields(record, facts))
+    log_action("send", record.saga, record.id, facts)
     return is_new
 
 

@@ -126,6 +126,9 @@ class Store(ABC):
             with suppress(StoreUnavailable):  # Its next write announces the key.
                 self.announce_key()
 
+    def take_room(self, text: str, what: str) -> None:  # noqa: B027
+        """Raise UnstorableValue if this result would not fit. Only Temporal has such a limit."""
+
     def no_key(self, what: str, **facts: Any) -> NoKey:
         return NoKey(
             f"The store {printable(self.name)} holds encrypted values, and this process has no key, so "

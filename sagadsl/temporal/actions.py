@@ -1,18 +1,18 @@
 """Operator actions. Each applies only to the state that it was checked against, so of two rivals one wins."""
 
 import asyncio
-import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from temporalio.client import Client, WorkflowUpdateFailedError
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
 from sagadsl import ops
-from sagadsl.core import actions, events, verbs
+from sagadsl.core import actions, verbs
 from sagadsl.core.actions import Action
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import ActionRefused, StoreUnavailable, UnknownTransaction
@@ -22,8 +22,8 @@ from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.core.standing import parse_outcome
 from sagadsl.core.status import Status
 from sagadsl.engine import settings
+from sagadsl.ops.acting import log_action
 from sagadsl.ops.actions import signed
-from sagadsl.telemetry import log
 from sagadsl.temporal import messages
 from sagadsl.temporal.flows.store import following
 from sagadsl.temporal.records import DOUBTS_PREFIX, Record, flow_record, get, has_turns, read, situation
@@ -55,26 +55,30 @@ async def _act_by_update(client: Client, id: str, action: Action) -> Record:
         raise situation(record).refusal(action.verb, why)
     kept = await read(client, DOUBTS_PREFIX + record.id)
     kept_doubts = kept.in_doubt if kept and kept.open else []
+    if record.open:
+        closed = await _send(client, record.id, record, action, kept_doubts)
+    else:
+        closed = _doubts_closed_after_the_end(record, action, kept_doubts)
+    for name in closed:
+        if name in kept_doubts:
+            await _send(client, DOUBTS_PREFIX + record.id, record, replace(action, step=name))
+    log_action(action.verb, record.saga, record.id, action.signature)
+    return await get(client, record.id)
+
+
+def _doubts_closed_after_the_end(record: Record, action: Action, kept_doubts: list[str]) -> list[str]:
+    """A closed workflow takes no action, but the doubts that another workflow keeps can still be closed."""
     now = situation(record)
-    # A terminated workflow takes no action, but the doubts that another workflow keeps can still be closed.
     is_about_a_doubt = action.verb == verbs.RESOLVE and (action.step is not None or not now.is_closable)
     if record.terminated and not (is_about_a_doubt and kept_doubts):
         raise _terminated(record, action)
-    if now.is_closable and not record.open and action.step is None and len(kept_doubts) == 1:
+    if now.is_closable and action.step is None and len(kept_doubts) == 1:
         action = replace(action, step=kept_doubts[0])  # Its workflow was deleted, so only the doubt is left.
     plan = actions.plan(action, now)
-    kind, index, *_ = plan.note or plan.events[0]
-    step = None if index is None else now.history.calls[index].name
-    if plan.note is None or step not in kept_doubts:
-        if record.terminated:
-            raise _terminated(record, action)
-        await _send(client, record.id, record, action, kind, step)
-    for name in (now.doubts[index] for index in plan.closes):
-        if name in kept_doubts:
-            await _send(client, DOUBTS_PREFIX + record.id, record, action, events.DOUBT_CLOSED, name)
-    fields = {"saga.name": record.saga, "saga.id": record.id, "actor": action.signature["actor"]}
-    log(logging.INFO, f"saga.operator.{action.verb}", fields)
-    return await get(client, record.id)
+    closed = [now.doubts[index] for index in plan.closes]
+    if plan.note is None or closed[0] not in kept_doubts:
+        raise _terminated(record, action) if record.terminated else now.refusal(action.verb, verbs.CHANGED)
+    return closed
 
 
 def _terminated(record: Record, action: Action) -> ActionRefused:
@@ -85,23 +89,26 @@ def _terminated(record: Record, action: Action) -> ActionRefused:
 
 
 async def _send(
-    client: Client, workflow_id: str, record: Record, action: Action, kind: str, step: str | None
-) -> None:
+    client: Client, workflow_id: str, record: Record, action: Action, kept_doubts: Sequence[str] = ()
+) -> Any:
+    """The workflow checks the action against its history, and answers with the doubts that it closes."""
     message = messages.Action(
-        kind=kind,
+        kind=messages.KINDS[action.verb],
         status=str(record.status),
         revision=record.revision,
-        step=step,
+        step=None if action.step is None else str(action.step),
         new_key=action.new_key,
         actor=action.signature["actor"],
         reason=action.signature["reason"],
         outcome=action.outcome,
+        force=action.force,
+        kept=list(kept_doubts),
     )
     changed = situation(record).refusal(action.verb, verbs.CHANGED)
     with reaching(record.id):
         try:
             async with asyncio.timeout(DEAD_WORKER_WAIT + settings.active().lease):
-                await update(client.get_workflow_handle(workflow_id), "act", message)
+                return await update(client.get_workflow_handle(workflow_id), "act", message)
         except TimeoutError:
             raise StoreUnavailable(
                 f"No worker answered for {record.id!r}. Start one, then look with temporal.get(): "

@@ -26,8 +26,8 @@ from sagadsl.temporal.attempts import ActivityAttempt, Live
 from sagadsl.temporal.failures import worker_lost
 from sagadsl.temporal.heartbeats import Heart
 from sagadsl.temporal.messages import Reply, Report, Request
-from sagadsl.temporal.procedure import REPORT
 from sagadsl.temporal.records import DOUBTS_PREFIX, IN_DOUBT_WORKFLOW, read
+from sagadsl.temporal.supervision import REPORT
 
 MAX_LIVE_RESULTS = 1000
 DOUBT_ADVICE = "Check whether it took effect, then call temporal.resolve()."
@@ -81,7 +81,7 @@ class Activities:
                 {"saga.name": request["name"], "saga.id": id, "summary": why},
             )
             return Reply(ending=events.WITHDRAWN, unloadable=bounded(why))
-        if forward and (rules := messages.rules_of(attempt.step)) != request["rules"]:
+        if (rules := messages.rules_for(attempt.step, request)) != request["rules"]:
             return Reply(ending=events.WITHDRAWN, rules=rules)
         heart = Heart(self._client, request.get("ticket"))
         reply = await self._attend(
@@ -111,9 +111,8 @@ class Activities:
             return Reply(ending=events.WITHDRAWN, unclaimed=True)
         if reply["ending"] == events.FAILED and (cut_off or "error" not in reply):
             reply.update(worker_lost(attempt.request))
-        if reply["ending"] != events.RETURNED:
-            config = settings.active()
-            reply["patience"] = [config.alert_after_attempts, config.alert_after]
+        config = settings.active()
+        reply["patience"] = [config.alert_after_attempts, config.alert_after]
         return reply
 
     async def _report_late(self, attempt: ActivityAttempt, id: str) -> None:

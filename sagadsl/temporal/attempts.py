@@ -66,7 +66,7 @@ class ActivityAttempt(Host):
         self._step_call = Signal()  # the step itself, below its decorators
         self._target: StepDefinition | Handler = self.step
         if self.direction is FORWARD:
-            self._function = self.step.prepare(instance, self._earlier_results(request.get("left_out", ())))
+            self._function = self.step.prepare(instance, self._earlier_results())
         else:
             self._target = self._handler()
             self._function = self._target.prepare(
@@ -83,8 +83,8 @@ class ActivityAttempt(Host):
             raise self.step.lost_handler("a tolerant compensation")
         return handler
 
-    def _earlier_results(self, left_out: Collection[str] = ()) -> dict[str, Any]:
-        recorded = self.request["results"]
+    def _earlier_results(self) -> dict[str, Any]:
+        recorded, left_out = self.request["results"], self.request.get("left_out", ())
         names = {
             source: name
             for source in self.saga.script[self.step].values()
@@ -174,7 +174,8 @@ class ActivityAttempt(Host):
         else:
             reply["ending"] = events.REJECTED if rejected else events.FAILED
             reply["error"] = describe(error)
-            reply["retryable"] = self.step.is_retryable(error) and not frameworks.was_cut_short(error)
+            may_be_retried = forward and not rejected and not frameworks.was_cut_short(error)
+            reply["retryable"] = may_be_retried and self.step.is_retryable(error)
             reply["traceback"] = "".join(format_tb(error.__traceback__, -TRACEBACK_FRAMES))[-MAX_TEXT:]
         return value, error
 

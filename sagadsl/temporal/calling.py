@@ -129,6 +129,7 @@ async def _run_steps(
         resume_within=saga.resume_within,
         actor=None if actor is None else checked_name(actor, "actor"),
         trace=None,
+        alert_after=config.alert_after,
     )
     observer = Observer(config.telemetry, saga.name, id)
     order["trace"] = observer.traceparent

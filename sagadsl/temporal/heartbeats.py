@@ -10,7 +10,9 @@ that way. `Heart` is the worker's end of this, and `Lifeline` is the workflow's.
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any, TypedDict
 from uuid import uuid4
 
@@ -28,6 +30,7 @@ from sagadsl.temporal.server import update
 ALIVE = "sagadsl.alive"  # the update's name
 BEGUN = "begun"
 BEATS_PER_LEASE = 5
+FOR_EVER = timedelta(days=3650)  # for which an activity may last, as long as it shows life
 
 
 class Sign(TypedDict):
@@ -163,6 +166,12 @@ def last_heartbeat(cause: BaseException | None) -> list[Any] | None:
     return None
 
 
+async def until(condition: Callable[[], bool], seconds: float | None) -> None:
+    """In workflow code, wait until the condition holds or the time is up."""
+    with suppress(TimeoutError):
+        await workflow.wait_condition(condition, timeout=seconds)
+
+
 class Lifeline:
     """This is workflow code. A ticket stands for the one activity that the workflow waits for."""
 
@@ -186,8 +195,7 @@ class Lifeline:
     async def late_reply(self, patience: float) -> Any:
         """Wait for as long as the worker of an activity that has timed out shows life. None if it stops."""
         while True:
-            with suppress(TimeoutError):
-                await workflow.wait_condition(lambda: self._sign is not None, timeout=patience)
+            await until(lambda: self._sign is not None, patience)
             sign, self._sign = self._sign, None
             if sign is None or sign["reply"] is not None:
                 self._awaited = None

@@ -7,11 +7,12 @@ text, so the workflow needs none of the user's code, and editing a saga never br
 from inspect import Signature
 from typing import Any, NoReturn, NotRequired, TypedDict
 
-from sagadsl.core import events, verbs
+from sagadsl.core import actions, events, verbs
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import Handler, Policy, SagaDefinition, StepDefinition
 from sagadsl.core.errors import UnstorableValue
-from sagadsl.core.events import COMPENSATE, CONFIRM, Direction
+from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
+from sagadsl.core.standing import parse_outcome
 from sagadsl.core.text import to_json
 
 # One payload may have to carry everything recorded. Temporal takes 2 MB, and encryption needs its share.
@@ -33,8 +34,9 @@ class Order(TypedDict):
     timeout: float | None
     hand_off_after: float | None
     resume_within: float | None
-    actor: str | None
+    actor: str | None  # for whoever reads the history
     trace: str | None
+    alert_after: NotRequired[float]  # the caller's, which holds until a worker has told its own
     progress: NotRequired[dict[str, Any]]  # from the run that this one continues
 
 
@@ -92,14 +94,16 @@ class Values(TypedDict):
 class Action(TypedDict):
     """An operator's decision about the transaction as it was at `status` and `revision`."""
 
-    kind: str  # of the event that records it
+    kind: str  # of an event that records its verb
     status: str
     revision: int
-    step: str | None
+    step: str | None  # as the operator typed it
     new_key: bool
     actor: str
     reason: str
     outcome: NotRequired[str | None]
+    force: NotRequired[bool]
+    kept: NotRequired[list[str]]  # the steps that the workflow of doubts has for this transaction
 
 
 VERBS = {  # for each kind of action
@@ -109,6 +113,19 @@ VERBS = {  # for each kind of action
     events.DOUBT_CLOSED: verbs.RESOLVE,
     events.UNDO_REQUESTED: verbs.UNDO,
 }
+KINDS = {verb: kind for kind, verb in VERBS.items()}
+
+
+def action_in(message: Action) -> actions.Action:
+    """Under 0.1.0 the operator's own process asked for force, so its messages do not mention that."""
+    return actions.Action(
+        VERBS[message["kind"]],
+        {"actor": message["actor"], "reason": message["reason"]},
+        message["step"],
+        message["new_key"],
+        force=message.get("force", True),
+        outcome=parse_outcome(message.get("outcome")),
+    )
 
 
 class Report(TypedDict):
@@ -147,6 +164,14 @@ def rules_of(step: StepDefinition) -> Rules:
         if handler := step.handler(direction):
             rules[str(direction)] = [handler.name, handler.tolerant, handler.policy.stored]
     return rules
+
+
+def rules_for(step: StepDefinition, request: Request) -> Rules:
+    """The rules as this worker has them. Once a step has run, only its handlers' budgets can change."""
+    own, direction = rules_of(step), request["direction"]
+    if direction == FORWARD:
+        return own
+    return request["rules"] | {direction: own[direction], "saga": own["saga"]}
 
 
 def _remote() -> NoReturn:

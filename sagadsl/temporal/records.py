@@ -27,6 +27,7 @@ IN_DOUBT_WORKFLOW = "sagadsl.in_doubt"
 DOUBTS_PREFIX = f"{IN_DOUBT_WORKFLOW}/"  # before a transaction's id, the id of that workflow
 # The memo's key for the names of the steps and their handlers. The caller writes it, and it never changes.
 STEPS = "sagadsl.steps"
+ANSWERED = "saga.answered"
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Record:
     overdue: bool = False
     details: ops.Record | None = field(default=None, repr=False, compare=False)  # if it ran in turns
     revision: int = field(default=0, repr=False)  # the number of operator actions
+    answered: list[str] = field(default_factory=list, repr=False)  # the steps whose doubts were closed
     _steps: list[dict[str, str]] = field(default_factory=list, repr=False, compare=False)  # see STEPS
 
     @property
@@ -68,8 +70,8 @@ class Record:
 
 
 def situation(record: Record) -> Situation:
-    """As much of the history as the memo tells, which is enough to name a step and to refuse an action."""
-    named = [*record.standing, *record.in_doubt, *filter(None, [record.failed_step])]
+    """As much of the history as the memo tells. Once a workflow has closed, there is no other to act on."""
+    named = [*record.standing, *record.in_doubt, *record.answered, *filter(None, [record.failed_step])]
     intents = {step["name"]: step for step in record._steps}
     intents |= {name: {"name": name} for name in named if name not in intents}
     history = History()
@@ -82,7 +84,8 @@ def situation(record: Record) -> Situation:
         if name == record.failed_step:
             history.record(events.GAVE_UP, index, events.Direction(str(record.failed_direction)))
     doubts = {call.index: call.name for call in history.calls if call.name in record.in_doubt}
-    return Situation(record.id, record.status, history, doubts)
+    answered = [call.index for call in history.calls if call.name in record.answered]
+    return Situation(record.id, record.status, history, doubts, answered)
 
 
 def steps_of(saga: SagaDefinition) -> list[dict[str, str]]:
@@ -200,6 +203,7 @@ def _joined(id: str, own: Record | None, kept: Record | None) -> Record | None:
         own,
         in_doubt=list(dict.fromkeys([name for name in own.in_doubt if name not in closed] + doubts)),
         standing=list(dict.fromkeys([name for name in own.standing if name not in closed] + left)),
+        answered=own.answered + (kept.answered if kept else []),
     )
 
 

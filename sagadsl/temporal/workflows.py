@@ -21,7 +21,7 @@ from sagadsl.temporal.failures import CANCELLED
 from sagadsl.temporal.heartbeats import ALIVE
 from sagadsl.temporal.messages import Order, Values
 from sagadsl.temporal.procedure import Deterministic, Reconsider, Renew, WorkflowProcedure
-from sagadsl.temporal.records import IN_DOUBT_WORKFLOW
+from sagadsl.temporal.records import ANSWERED, IN_DOUBT_WORKFLOW
 
 RUNTIME = Deterministic()
 
@@ -47,11 +47,16 @@ class SagaWorkflow:
     async def run(self, args: Sequence[RawValue]) -> Any:
         # The work has a task of its own, so a cancellation interrupts nothing, and is seen between attempts.
         self._main = asyncio.current_task()
-        work = asyncio.create_task(self._work())
-        while not (work.done() and workflow.all_handlers_finished()):
-            with suppress(asyncio.CancelledError):
-                await workflow.wait_condition(lambda: work.done() and workflow.all_handlers_finished())
         procedure = self._procedure
+        work = asyncio.create_task(self._work())
+        watch = asyncio.create_task(procedure.watch_for_overdue(work.done))
+
+        def is_done() -> bool:
+            return work.done() and watch.done() and workflow.all_handlers_finished()
+
+        while not is_done():
+            with suppress(asyncio.CancelledError):
+                await workflow.wait_condition(is_done)
         try:
             work.result()
         except Renew:
@@ -71,12 +76,12 @@ class SagaWorkflow:
         procedure = self._procedure
         history, notes = procedure.history, procedure.notes
         try:
-            if history.status is Status.RUNNING:
-                error = await procedure.play(RUNTIME) or procedure.obstacle()
-                procedure.decide(None if error is None else procedure.describe(error), error)
-                notes.decided_at, notes.unloadable, notes.misses = workflow.time(), None, 0
             while history.status not in FINISHED:
                 with suppress(Reconsider):
+                    if history.status is Status.RUNNING:
+                        error = await procedure.play(RUNTIME) or procedure.obstacle()
+                        procedure.decide(None if error is None else procedure.describe(error), error)
+                        notes.decided_at, notes.unloadable, notes.misses = workflow.time(), None, 0
                     await procedure.conclude(RUNTIME)
                 if history.status in FAILED:
                     await self._park()
@@ -133,21 +138,22 @@ class SagaWorkflow:
         return None
 
     @workflow.update
-    def act(self, action: Any) -> None:
+    def act(self, action: Any) -> list[str]:
         procedure = self._procedure
-        procedure.act(action)
+        closed = procedure.act(action)
         self._parked = self._parked and procedure.history.status in FAILED
         procedure.show()
+        return closed
 
     @act.validator
     def _fits(self, action: Any) -> None:
-        """The operator's process has checked the action against the memo, so the memo must still hold."""
+        """An action is meant for the memo that its process has read, so of two rivals one wins."""
         procedure = self._procedure
         now = procedure.history.status, procedure.notes.revision
         if (action["status"], action["revision"]) != now or (now[0] in FAILED and not self._parked):
             raise ApplicationError(CHANGED, type="ActionRefused")
         try:
-            procedure.plan(action)
+            procedure.check(action)
         except ActionRefused as refusal:
             raise ApplicationError(str(refusal), type="ActionRefused") from None
 
@@ -173,7 +179,8 @@ class InDoubtWorkflow:
     @workflow.update
     def act(self, action: Any) -> None:
         self._steps.remove(action["step"])
-        memo = {"saga.in_doubt": list(self._steps)}
+        answered = [*workflow.memo().get(ANSWERED, []), action["step"]]
+        memo = {"saga.in_doubt": list(self._steps), ANSWERED: answered}
         if action.get("outcome") == Answer.STANDS:
             memo["saga.standing"] = [*workflow.memo().get("saga.standing", []), action["step"]]
         workflow.upsert_memo(memo)

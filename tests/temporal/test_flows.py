@@ -356,6 +356,32 @@ async def test_a_flow_that_outgrows_its_record_takes_no_further_step_and_is_undo
     assert (calls, len((await engine.details()).steps), (await engine.get()).attention) == ([], steps, [])
 
 
+async def test_parallel_results_that_no_history_could_hold_are_undone_by_the_worker_that_has_them(engine):
+    sizes, all_in_flight = [], threading.Barrier(32, timeout=60)
+
+    @saga
+    class Export:
+        @flow
+        def main(self):
+            flow.parallel(*[self.dump] * 32)
+
+        @step
+        def dump(self):
+            result = noise(1_500_000)
+            all_in_flight.wait()
+            return result
+
+        @dump.compensate
+        def delete(self, result):
+            sizes.append(len(result))
+
+    async with engine.serving(Export):
+        await engine.submit(Export())
+        with pytest.raises(UnstorableValue, match="does not fit"):
+            await engine.result(100)
+    assert (sizes, (await engine.get()).attention) == ([1_500_000] * 32, [])
+
+
 async def test_past_its_pivot_it_goes_on_until_the_history_is_full_and_is_then_listed(engine, monkeypatch):
     monkeypatch.setattr(limits, "FULL", limits.FULL._replace(bytes=2 * MIB))
     sagadsl.configure(on_alert=(alerts := []).append)

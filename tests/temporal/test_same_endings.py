@@ -1,5 +1,6 @@
 """Pivots, confirms and operators. Every test runs on SQLite, PostgreSQL and Temporal."""
 
+import asyncio
 import functools
 
 import pytest
@@ -21,7 +22,10 @@ from sagadsl import (
     step,
     temporal,
 )
-from tests.temporal.engines import NO_WAIT, InTurns
+from sagadsl.core.definitions import Policy
+from tests.temporal.engines import NO_WAIT, InTurns, OwnEngine, soon
+
+LONG_WAIT = Backoff(base=600, cap=600, jitter=False)
 
 
 class World:
@@ -297,6 +301,140 @@ async def test_the_doubt_of_a_finished_transaction_is_named_by_its_compensation(
     async with engine.serving(Order):
         await engine.rolled_back(Order())
         assert (await engine.act("resolve", step="refund")).in_doubt == []
+
+
+async def test_a_step_whose_doubt_was_closed_is_in_doubt_again_after_a_retry_that_ends_the_same_way(engine):
+    Order = order(World(charge=OSError()), pivot=True)
+    async with engine.serving(Order):
+        with pytest.raises(CompletionFailed):
+            await engine.run(Order())
+        await engine.act("resolve", step="charge", outcome="no_effect")
+        await engine.act("retry")
+        assert (await engine.settled(), (await engine.get()).in_doubt) == ("completion_failed", ["charge"])
+        await engine.act("resolve", step="charge", outcome="undone")
+        with pytest.raises(ActionRefused, match="new key"):
+            await engine.act("retry")
+
+
+async def test_an_answer_that_is_sent_twice_closes_no_other_steps_doubt(engine):
+    Order = order(World(charge=OSError(), ship=OSError()), pivot=True)
+    async with engine.serving(Order):
+        with pytest.raises(CompletionFailed):
+            await engine.run(Order())
+        await engine.act("resolve", outcome="stands")
+        await engine.act("skip", step="charge")
+        await engine.settled()
+        with pytest.raises(ActionRefused, match="name this one as ship#2"):
+            await engine.act("resolve", outcome="stands")
+        assert (await engine.get()).in_doubt == ["ship"]
+
+
+async def test_a_refusal_keeps_what_stands_apart_from_what_may(engine):
+    Order = order(World(ship=Rejected(), refund=OSError()))
+    async with engine.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await engine.run(Order())
+        with pytest.raises(ActionRefused, match="still stand: reserve; these steps may stand: charge"):
+            await engine.act("resolve")
+
+
+async def accepted(engine, verb, **options):
+    """An action is refused for as long as an attempt is in progress."""
+
+    async def attempt():
+        try:
+            return await engine.act(verb, **options)
+        except ActionRefused as refusal:
+            assert "in progress" in str(refusal) or "has changed" in str(refusal)
+
+    return await soon(attempt)
+
+
+@pytest.mark.parametrize(
+    ("verb", "options", "status", "then"),
+    [("skip", {"step": "refund"}, "compensated", ["release"]), ("resolve", {"force": True}, "resolved", [])],
+)
+async def test_an_operator_ends_an_endless_struggle_between_two_attempts(engine, verb, options, status, then):
+    world = World(ship=Rejected(), refund=OSError())
+    Order = order(world, max_compensation_attempts=None, backoff=LONG_WAIT, hand_off_after=1)
+    async with engine.serving(Order):
+        caller = asyncio.create_task(engine.run(Order()))
+        await soon(lambda: "refund" in world.calls)
+        await accepted(engine, verb, **options)
+        assert (await engine.settled(), (await engine.get()).attention) == (status, [])
+        await asyncio.gather(caller, return_exceptions=True)
+    assert world.calls == ["reserve", "charge", "ship", "refund", *then]
+
+
+@pytest.mark.parametrize("hangs", [False, True], ids=["a long backoff", "a compensation that hangs"])
+async def test_a_rollback_is_overdue_on_time(engine, hangs):
+    alerts, calls, go_on = [], [], asyncio.Event()
+    sagadsl.configure(on_alert=alerts.append, alert_after=0.2)
+
+    @saga(backoff=LONG_WAIT, hand_off_after=1)
+    class Order:
+        @step
+        def charge(self): ...
+
+        @charge.compensate
+        async def refund(self):
+            calls.append("refund")
+            if not hangs:
+                raise OSError
+            await go_on.wait()
+
+        @step
+        def ship(self):
+            raise Rejected
+
+    async def is_listed():
+        if isinstance(engine, OwnEngine):
+            await sagadsl.recover_async()
+        return alerts and (await engine.get()).attention == ["overdue"]
+
+    async with engine.serving(Order):
+        caller = asyncio.create_task(engine.run(Order()))
+        await soon(lambda: calls)
+        await soon(is_listed)
+        assert [alert.cause for alert in alerts] == ["overdue"]
+        go_on.set()
+        if not hangs:
+            await accepted(engine, "skip", step="charge")
+        assert await engine.settled() == "compensated"
+        await asyncio.gather(caller, return_exceptions=True)
+
+
+async def test_a_retry_has_the_budget_that_the_code_has_now(engine):
+    Order = order(world := World(ship=Rejected(), refund=OSError()))
+    async with engine.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await engine.run(Order())
+        Order.steps["charge"].compensation.policy = Policy(max_attempts=5)
+        await engine.act("retry")
+        assert await engine.settled() == "compensation_failed"
+    assert world.calls.count("refund") == 2 + 5
+
+
+async def test_retry_on_is_asked_only_about_its_steps_own_errors(engine):
+    asked = []
+
+    @saga(backoff=NO_WAIT, max_compensation_attempts=1)
+    class Order:
+        @step(max_attempts=2, retry_on=lambda error: asked.append(error))
+        def charge(self): ...
+
+        @charge.compensate
+        def refund(self):
+            raise OSError
+
+        @step
+        def ship(self):
+            raise Rejected
+
+    async with engine.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await engine.run(Order())
+    assert asked == []
 
 
 async def test_a_parameter_keeps_its_default_if_a_decorator_leaves_its_step_out(engine):

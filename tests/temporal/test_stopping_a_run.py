@@ -1,6 +1,8 @@
 """What stops a `run` without a flow before its end: an operator's undo, and a step that kills workers."""
 
 import asyncio
+import functools
+from contextlib import suppress
 
 import pytest
 from temporalio import activity
@@ -10,6 +12,7 @@ from sagadsl.core.retries import MOST_DEATHS
 from sagadsl.temporal.activities import Activities
 from sagadsl.temporal.failures import WORKER_LOST
 from tests.temporal.engines import NO_WAIT, soon
+from tests.temporal.test_same_endings import LONG_WAIT, World, accepted, order
 from tests.temporal.test_workflows import held_order
 
 pytestmark = pytest.mark.slow
@@ -94,3 +97,79 @@ async def test_so_is_one_without_a_limit_until_an_operator_retries(on_temporal, 
         await on_temporal.act("retry")
         await on_temporal.settled()
     assert (len(deaths), "WorkerLost" in (await on_temporal.get()).error) == (2 * MOST_DEATHS, True)
+
+
+@pytest.mark.parametrize(("resume_within", "attempts"), [(0.000001, 1), ("1h", MOST_DEATHS), (None, 3)])
+async def test_a_lost_attempt_is_not_repeated_once_its_key_is_old(
+    on_temporal, deaths, resume_within, attempts
+):
+    @saga(resume_within=resume_within)
+    class Order:
+        @step(max_attempts=3, backoff=NO_WAIT)
+        def deadly(self): ...
+
+    async with on_temporal.serving(Order):
+        ending = await on_temporal.rolled_back(Order())
+    assert (len(deaths), ending.in_doubt) == (attempts, ["deadly"])
+
+
+async def test_the_undo_of_a_lost_attempt_gets_the_default_that_its_step_got(on_temporal, deaths):
+    seen = []
+
+    @saga
+    class Order:
+        @(lambda function: functools.wraps(function)(lambda self: None))
+        @step
+        def coupon(self): ...
+
+        @step
+        def deadly(self, coupon="no coupon"): ...
+
+        @deadly.compensate(tolerant=True)
+        def refund(self, result, coupon):
+            seen.append(coupon)
+
+    async with on_temporal.serving(Order):
+        await on_temporal.rolled_back(Order())
+    assert seen == ["no coupon"]
+
+
+async def test_a_lost_attempt_that_an_operator_skips_stays_in_doubt(on_temporal, deaths):
+    @saga(backoff=LONG_WAIT)
+    class Order:
+        @step
+        def charge(self): ...
+
+        @charge.compensate
+        def deadly_refund(self): ...
+
+        @step
+        def ship(self):
+            raise Rejected
+
+    async with on_temporal.serving(Order):
+        caller = await on_temporal.start(Order())
+        await soon(lambda: deaths)
+        await accepted(on_temporal, "skip", step="charge")
+        with pytest.raises(temporal.RolledBack) as caught:
+            await caller
+        assert caught.value.in_doubt == ["charge"]
+        assert (await on_temporal.act("resolve", outcome="undone")).attention == []
+
+
+async def test_a_transaction_that_no_worker_can_load_is_closed_with_force(on_temporal):
+    @saga
+    class Other:
+        @step
+        def other(self): ...
+
+    async def force():
+        with suppress(ActionRefused):  # It is not listed yet, or a worker is just being asked again.
+            return await on_temporal.act("resolve", force=True)
+
+    async with on_temporal.serving(Other):
+        caller = await on_temporal.start(order(World())())
+        await soon(force)
+        with pytest.raises(temporal.Stopped):
+            await caller
+    assert (await on_temporal.get()).attention == []

@@ -12,6 +12,9 @@ PART = MIB // 2  # A longer command is sent in parts, whose escaping may double 
 # Past the first of these a flow is undone. The difference is room for the rollback.
 MOST_RECORD, MOST_CARRIED = MIB, 1_500_000
 LIMIT = "On Temporal a transaction's record may take 1 MiB, compressed"
+# Parallel steps can return together what no history would hold. This many bytes of results in one turn leave
+# room for a rollback.
+MOST_RESULTS = 24 * MIB
 ADVICE = "Keep large values elsewhere, and pass a reference to them."
 
 

@@ -10,6 +10,7 @@ from temporalio.client import Client
 
 from sagadsl.core.errors import NotReceiving, StoreUnavailable, UnstorableValue
 from sagadsl.core.status import Status
+from sagadsl.core.text import to_json
 from sagadsl.store.records import Delivery, Envelope
 from sagadsl.store.sql import Life
 from sagadsl.temporal.flows import limits
@@ -26,6 +27,7 @@ class WorkflowStore(Replica):
         self.follower = Follower(client, id, self, is_patient)
         self.owner = f"{self.owner}-{turn}"
         self._turn = turn
+        self._room_for_results = limits.MOST_RESULTS
         self._loop = asyncio.get_running_loop()
 
     def now(self) -> float:
@@ -50,6 +52,13 @@ class WorkflowStore(Replica):
         run, room = self.follower.run, limits.MOST_RECORD - length
         at_most = len(run.start["record"] or "") + 2 * (run.size.bytes + len(str(run.start["command"])))
         return at_most <= room or len(self.record()) <= room
+
+    def take_room(self, text: str, what: str) -> None:
+        size = len(to_json(to_json(text)))  # It is escaped in its command, and again in that command's parts.
+        with self._lock:
+            if size > self._room_for_results:
+                raise UnstorableValue(f"{what} does not fit. {limits.LIMIT}. {limits.ADVICE}")
+            self._room_for_results -= size
 
     def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
         delivery, status = self.try_out(envelope)

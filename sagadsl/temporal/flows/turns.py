@@ -22,6 +22,7 @@ from sagadsl.engine.hand_off import release_waiting
 from sagadsl.engine.recovery import Quarantine, Sweep
 from sagadsl.engine.settings import Settings
 from sagadsl.engine.takeover import Takeover
+from sagadsl.engine.worker import SURVEY
 from sagadsl.store.records import Header
 from sagadsl.temporal.flows import limits, loops
 from sagadsl.temporal.flows.follower import turn_name
@@ -95,7 +96,8 @@ class _Turn(Sweep):
             await self._runtime.offload(self.begin_pass)
             if self._follower.run.is_cancelled:
                 await self._undo_on_cancellation()
-            watchers = [asyncio.create_task(self._undo_on_cancellation()), asyncio.create_task(self._leave())]
+            duties = self._undo_on_cancellation(), self._leave(), self._keep_announcing()
+            watchers = [asyncio.create_task(duty) for duty in duties]
             try:
                 await self._work()
             finally:
@@ -106,6 +108,12 @@ class _Turn(Sweep):
             await self.announce(self._runtime)
         self._follower.close()  # The reply must be about one moment of the history.
         return await self._runtime.offload(self._reply)
+
+    async def _keep_announcing(self) -> None:
+        """As under any worker, a handler that hangs must not put off the alert that it is overdue."""
+        while True:
+            await asyncio.sleep(SURVEY)
+            await self._runtime.shield(self.announce(self._runtime))
 
     # Reasons to hand on between two steps, or to undo.
 

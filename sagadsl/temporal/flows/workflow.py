@@ -12,10 +12,9 @@ from temporalio.exceptions import ActivityError, ApplicationError
 
 from sagadsl.core.status import Status
 from sagadsl.engine.frameworks.temporal import TURN
-from sagadsl.temporal.heartbeats import ALIVE, Lifeline, last_heartbeat
+from sagadsl.temporal.heartbeats import ALIVE, FOR_EVER, Lifeline, last_heartbeat, until
 
 FLOW_WORKFLOW = "sagadsl.flow"
-LONGEST_TURN = timedelta(days=3650)
 # These are in seconds.
 LONGEST_TIMER = 365 * 86400.0
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 60.0  # after a turn that got nowhere
@@ -101,8 +100,7 @@ class FlowWorkflow:
     async def _rest(self, reply: TurnReply, seconds: float | None) -> None:
         if not self._has_news_since(reply) and (seconds is None or seconds > 0):
             timer = None if seconds is None else seconds + 0.001  # The server rounds to milliseconds.
-            with suppress(TimeoutError):
-                await workflow.wait_condition(lambda: self._has_news_since(reply), timeout=timer)
+            await until(lambda: self._has_news_since(reply), timer)
 
     async def _turn(self, lease: float) -> TurnReply | None:
         """None means that its worker is gone."""
@@ -111,7 +109,7 @@ class FlowWorkflow:
             reply = await workflow.execute_activity(
                 TURN,
                 activity_id=self._lifeline.new_ticket(),
-                start_to_close_timeout=LONGEST_TURN,
+                start_to_close_timeout=FOR_EVER,
                 heartbeat_timeout=timedelta(seconds=lease),
                 retry_policy=RETRIES,
             )

@@ -237,6 +237,9 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
             f"the transaction still counts on {call.name}, and a rollback would undo it once more. Leave "
             "its effect in place, and close the doubt with no outcome",
         )
+    if outcome is Answer.UNDONE and situation.is_being_retried(call):
+        why = f"{call.name} is being tried again, and would not act again under its old key"
+        raise situation.refusal(RESOLVE, f"{why}. Wait until it has succeeded or given up")
     if is_counted_on(call):  # This says that nothing was undone by hand, as is otherwise the default.
         facts["counted_on"] = True
     may_roll_back = situation.status in UNDOABLE and not history.past_pivot

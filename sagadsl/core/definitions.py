@@ -195,7 +195,7 @@ class StepDefinition:
     def result_name(self) -> str:
         return f"The result of {self.title}"
 
-    @cached_property
+    @property
     def usual_policy(self) -> Policy:
         """The policy that a call need not record, because its code has it."""
         return self.saga.policy if self.saga else NO_POLICY

@@ -53,12 +53,12 @@ def may_try_again(call: Call, history: History, age: float, resume_within: float
     if insists or not step.effect or only_a_retry_can_tell(call):
         return True
     is_granted = resume_within is not None or (has_attempts_left and step.retries_interruptions)
-    return is_granted and is_key_fresh(age, resume_within)
+    return is_granted and age <= key_life(resume_within)
 
 
-def is_key_fresh(age: float, resume_within: float | None) -> bool:
-    """Whether a provider still knows the key of a step whose first attempt is this old."""
-    return age <= (USUAL_KEY_LIFE if resume_within is None else resume_within)
+def key_life(resume_within: float | None) -> float:
+    """For how long after a step's first attempt its provider is taken to know its key."""
+    return USUAL_KEY_LIFE if resume_within is None else resume_within
 
 
 def interrupted(call: Call) -> Interrupted:

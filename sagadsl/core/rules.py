@@ -191,11 +191,14 @@ class Rules(ABC):
         def job(call: Call) -> Job:
             async def attempt(number: int) -> BaseException | None:
                 _, error = await self.attempt(runtime, call, direction, reasons.get(call))
+                if error is not None:  # On Temporal, the worker that made it may have had another budget.
+                    own.max_attempts, own.backoff = self._budget(call, direction)
                 return error
 
             wait = partial(self.wait, runtime, call, direction)
             limit, backoff = self._budget(call, direction)
-            return Job(call.index, call.name, attempt, wait, limit, backoff, call.spent(direction))
+            own = Job(call.index, call.name, attempt, wait, limit, backoff, call.spent(direction))
+            return own
 
         result = await walk(runtime, [job(call) for call in calls])
         if failure := result.failure:

@@ -8,7 +8,7 @@ from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import COMPENSATE, FORWARD
 from sagadsl.core.history import DONE, Call, History
-from sagadsl.core.retries import MOST_DEATHS, is_key_fresh
+from sagadsl.core.retries import MOST_DEATHS
 from sagadsl.core.status import RUNNING
 from sagadsl.core.undo import only_a_retry_can_tell, predates_its_barrier
 
@@ -100,4 +100,4 @@ def why_not_resume(saga: SagaDefinition, history: History, age: float) -> str | 
     goes_on = last.effect is DONE or last.ending in (None, events.WITHDRAWN) or retries_left
     if not goes_on:
         return "a step had failed"
-    return None if is_key_fresh(age, saga.resume_within) else "resume_within has passed"
+    return "resume_within has passed" if age > saga.resume_within else None

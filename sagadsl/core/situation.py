@@ -7,7 +7,7 @@ from functools import cached_property
 from sagadsl.core import progress
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.events import CONFIRM, FORWARD, Event
-from sagadsl.core.history import History
+from sagadsl.core.history import Call, History
 from sagadsl.core.standing import Account, Answer
 from sagadsl.core.status import FAILED, UNDECIDED, Status
 
@@ -48,6 +48,11 @@ class Situation:
     def is_between_attempts(self) -> bool:
         """Whether an operator may give up in its stead, rather than wait for a budget that may be endless."""
         return self.struggle is not None and not self.is_mid_attempt
+
+    def is_being_retried(self, call: Call) -> bool:
+        """Whether an operator's retry has set this step going, and it has neither returned nor given up."""
+        is_going_on = self.status in (Status.RUNNING, Status.COMPLETING)
+        return is_going_on and call.budget_start[FORWARD] > 0 and not call.has_succeeded
 
     @property
     def is_at_rest(self) -> bool:

@@ -352,9 +352,8 @@ class Runner(Owner, Rules):
 
     def _has_the_only_copy_of_a_result(self) -> bool:
         """Then even a worker that is stopping goes on, since no other process could undo that step."""
-        return any(
-            call.result_in_memory and fate_of(call) is Fate.COMPENSATE for call in self._unstored_results
-        )
+        calls = list(self._unstored_results)  # Another branch may be adding one.
+        return any(call.result_in_memory and fate_of(call) is Fate.COMPENSATE for call in calls)
 
     # Waiting.
 

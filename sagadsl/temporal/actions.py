@@ -56,12 +56,12 @@ async def _act_by_update(client: Client, id: str, action: Action) -> Record:
     kept = await read(client, DOUBTS_PREFIX + record.id)
     kept_doubts = kept.in_doubt if kept and kept.open else []
     if record.open:
-        closed = await _send(client, record.id, record, action, kept_doubts)
+        closed = await _send(client, record.id, messages.CHECK_AND_ACT, record, action, kept_doubts)
     else:
         closed = _doubts_closed_after_the_end(record, action, kept_doubts)
     for name in closed:
         if name in kept_doubts:
-            await _send(client, DOUBTS_PREFIX + record.id, record, replace(action, step=name))
+            await _send(client, DOUBTS_PREFIX + record.id, "act", record, replace(action, step=name))
     log_action(action.verb, record.saga, record.id, action.signature)
     return await get(client, record.id)
 
@@ -89,7 +89,12 @@ def _terminated(record: Record, action: Action) -> ActionRefused:
 
 
 async def _send(
-    client: Client, workflow_id: str, record: Record, action: Action, kept_doubts: Sequence[str] = ()
+    client: Client,
+    workflow_id: str,
+    name: str,
+    record: Record,
+    action: Action,
+    kept_doubts: Sequence[str] = (),
 ) -> Any:
     """The workflow checks the action against its history, and answers with the doubts that it closes."""
     message = messages.Action(
@@ -108,7 +113,7 @@ async def _send(
     with reaching(record.id):
         try:
             async with asyncio.timeout(DEAD_WORKER_WAIT + settings.active().lease):
-                return await update(client.get_workflow_handle(workflow_id), "act", message)
+                return await update(client.get_workflow_handle(workflow_id), name, message)
         except TimeoutError:
             raise StoreUnavailable(
                 f"No worker answered for {record.id!r}. Start one, then look with temporal.get(): "
@@ -116,6 +121,9 @@ async def _send(
                 saga_id=record.id,
             ) from None
         except WorkflowUpdateFailedError as error:
+            if "expected but not found" in str(error.cause):  # These are the SDK's words.
+                why = "a worker of its task queue runs sagadsl 0.1.0. Replace all of them first"
+                raise situation(record).refusal(action.verb, why) from None
             if not (isinstance(error.cause, ApplicationError) and error.cause.type == "ActionRefused"):
                 raise
             why = error.cause.message

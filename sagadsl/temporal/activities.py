@@ -81,12 +81,15 @@ class Activities:
                 {"saga.name": request["name"], "saga.id": id, "summary": why},
             )
             return Reply(ending=events.WITHDRAWN, unloadable=bounded(why))
-        if (rules := messages.rules_for(attempt.step, request)) != request["rules"]:
+        rules = messages.rules_for(attempt.step, request)
+        if forward and rules != request["rules"]:
             return Reply(ending=events.WITHDRAWN, rules=rules)
         heart = Heart(self._client, request.get("ticket"))
         reply = await self._attend(
             attempt, heart, None if request["deadline"] is None else request["deadline"] - now
         )
+        if reply["ending"] == events.FAILED and rules != request["rules"]:
+            reply["rules"] = rules
         if attempt.live is not None:
             self._live[key] = attempt.live
             if len(self._live) > MAX_LIVE_RESULTS:  # their workflows never came back for them

@@ -74,9 +74,9 @@ class Reply(TypedDict, total=False):
     arguments: str  # if they are not simply the earlier results
     state: str  # if it changed
     patience: list[float]  # the worker's alert_after_attempts and alert_after
-    # Why it was withdrawn, if not for an error:
+    rules: Rules  # the worker's, if they differ. A step is withdrawn for that, and a handler is not.
+    # Why else it was withdrawn, if not for an error:
     unloadable: str
-    rules: Rules  # the worker's, which differ from the workflow's
     elsewhere: bool  # another worker held the live result
     late: bool  # it came after `start_by`
     unclaimed: bool  # the worker that got it died, stalled or shut down first
@@ -113,6 +113,8 @@ VERBS = {  # for each kind of action
     events.DOUBT_CLOSED: verbs.RESOLVE,
     events.UNDO_REQUESTED: verbs.UNDO,
 }
+# The update that takes an action as it was typed. A worker of 0.1.0 lacks it, and would not check the action.
+CHECK_AND_ACT = "sagadsl.check_and_act"
 KINDS = {verb: kind for kind, verb in VERBS.items()}
 
 

@@ -15,7 +15,7 @@ from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import Cancelled, RecordedError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.history import NO_EFFECT, Call
-from sagadsl.core.retries import MOST_DEATHS, is_key_fresh
+from sagadsl.core.retries import MOST_DEATHS, key_life
 from sagadsl.core.rules import Rules
 from sagadsl.core.runtime import Awaiting, Runtime, ValueOrError
 from sagadsl.core.status import Status
@@ -42,7 +42,7 @@ class Renew(Exception):
 
 
 class Reconsider(Exception):
-    """The history or a step's rules have changed in the middle of its retries, so the rules start afresh."""
+    """The history has changed in the middle of a call's retries, so the rules must look at it afresh."""
 
 
 class WorkflowProcedure(Supervised, Rules):
@@ -125,12 +125,15 @@ class WorkflowProcedure(Supervised, Rules):
     def is_retryable(self, call: Call, error: BaseException) -> bool:
         if not (isinstance(error, Failure) and error.retryable and self.history.deaths < MOST_DEATHS):
             return False
-        if not error.lost or call.reads_only or self._is_key_fresh():
+        if not error.lost or call.reads_only:
             return True
-        return not workflow.patched("key-life")  # 0.1.0 tried it again however old its key was.
+        # 0.1.0 tried it again however old its key was.
+        return self._resume_while_key_is_fresh() or not workflow.patched("key-life")
 
-    def _is_key_fresh(self) -> bool:
-        return is_key_fresh(workflow.time() - self.notes.call_began, self.order["resume_within"])
+    def _resume_while_key_is_fresh(self) -> bool:
+        """Return whether it is now. A worker withdraws an attempt that reaches it too late."""
+        self.notes.resume_by = self.notes.call_began + key_life(self.order["resume_within"])
+        return workflow.time() <= self.notes.resume_by
 
     async def take(self, runtime: Runtime, step: StepDefinition, call: Call | None) -> BaseException | None:
         history, notes = self.history, self.notes
@@ -154,12 +157,10 @@ class WorkflowProcedure(Supervised, Rules):
 
     def _resumes(self, error: BaseException | None) -> bool:
         """Whether `resume_within` grants the step another attempt, beyond its own budget."""
-        window = self.order["resume_within"]
         lost = isinstance(error, Failure) and error.lost and self.history.deaths < MOST_DEATHS
-        if window is None or not lost or self.history.status is not Status.RUNNING:
+        if self.order["resume_within"] is None or not lost or self.history.status is not Status.RUNNING:
             return False
-        self.notes.resume_by = self.notes.call_began + window
-        return workflow.time() <= self.notes.resume_by
+        return self._resume_while_key_is_fresh()
 
     # Attempts.
 
@@ -172,7 +173,7 @@ class WorkflowProcedure(Supervised, Rules):
             try:
                 outcome = await super().attempt(runtime, call, direction, reason)
             except Withdrawn as withdrawn:
-                if (ending := self._withdrawn(call, direction, withdrawn.reply)) is None:
+                if (ending := self._withdrawn(call, withdrawn.reply)) is None:
                     notes.misses += 1
                     patience = notes.misses if notes.unloadable else 0
                     await self.wait(runtime, call, direction, runtime.delay(ANOTHER_WORKER, patience))
@@ -181,11 +182,9 @@ class WorkflowProcedure(Supervised, Rules):
             notes.misses = 0
             return outcome
 
-    def _withdrawn(self, call: Call, direction: Direction, reply: Reply) -> ValueOrError | None:
+    def _withdrawn(self, call: Call, reply: Reply) -> ValueOrError | None:
         """Return how the attempt ends, or None to ask again."""
         self.notes.unloadable = reply.get("unloadable")
-        if "rules" in reply:
-            self._adopt(call, direction, reply["rules"])
         if "elsewhere" in reply and self.notes.misses >= ASKS_FOR_LIVE_RESULT:
             self.history.record(events.RESULT_LOST, call.index)
             self.notes.misses = 0
@@ -208,13 +207,13 @@ class WorkflowProcedure(Supervised, Rules):
     def _adopt(self, call: Call, direction: Direction, rules: messages.Rules) -> None:
         """A step is judged by the code that runs it, which may be newer or older than the caller's."""
         self.order["rules"][call.index] = rules
+        for each in self.order["rules"]:  # The saga has one policy, also in the next run.
+            each["saga"] = rules["saga"]
         messages.follow(call.definition, rules)
-        if direction is not FORWARD:
-            self._revise_intent(call, call.reads_only)
-            raise Reconsider
         # What an earlier attempt may have done still stands, whatever newer code says.
         self._revise_intent(call, reads_only=not (call.definition.effect or call.stands))
-        self.history.record(events.REVISED, call.index, None, {"pivot": call.definition.pivot})
+        if direction is FORWARD:
+            self.history.record(events.REVISED, call.index, None, {"pivot": call.definition.pivot})
 
     def _request(self, call: Call, direction: Direction) -> Request:
         order, notes, calls = self.order, self.notes, self.history.calls
@@ -262,7 +261,11 @@ class WorkflowProcedure(Supervised, Rules):
         if reply["ending"] == events.WITHDRAWN:
             why = {"error": reply["error"]} if "error" in reply else {}
             self.history.record(events.WITHDRAWN, call.index, direction, why)
+        if "rules" in reply:
+            self._adopt(call, direction, reply["rules"])
+        if reply["ending"] == events.WITHDRAWN:
             raise Withdrawn(reply)
+        notes.resume_by = None
         notes.deaths = notes.deaths + 1 if reply.get("lost") else 0
         if "arguments" in reply:
             self.history.record(events.REVISED, call.index, value=reply["arguments"])

@@ -78,6 +78,9 @@ def situation(record: Record) -> Situation:
     history.record(events.BEGAN, facts={"run": True})
     for index, (name, intent) in enumerate(intents.items()):
         history.record(events.STARTED, index, events.FORWARD, intent)
+        if record.status is Status.COMPLETED and name in record.standing:  # The transaction counts on it.
+            history.record(events.RETURNED, index, events.FORWARD)
+            continue
         history.record(events.FAILED if name in record.standing else events.WITHDRAWN, index, events.FORWARD)
         if name in record.in_doubt:
             history.record(events.IN_DOUBT, index, None, {"name": name})
@@ -199,10 +202,11 @@ def _joined(id: str, own: Record | None, kept: Record | None) -> Record | None:
     if own.details is not None:
         return own
     closed = own.in_doubt if own.status in FINISHED and not own.open else []
+    gone = [] if own.status is Status.COMPLETED else closed  # A completed one counts on all its steps.
     return replace(
         own,
         in_doubt=list(dict.fromkeys([name for name in own.in_doubt if name not in closed] + doubts)),
-        standing=list(dict.fromkeys([name for name in own.standing if name not in closed] + left)),
+        standing=list(dict.fromkeys([name for name in own.standing if name not in gone] + left)),
         answered=own.answered + (kept.answered if kept else []),
     )
 

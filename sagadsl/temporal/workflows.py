@@ -19,7 +19,7 @@ from sagadsl.core.verbs import CHANGED
 from sagadsl.engine.handle import recorded_results
 from sagadsl.temporal.failures import CANCELLED
 from sagadsl.temporal.heartbeats import ALIVE
-from sagadsl.temporal.messages import Order, Values
+from sagadsl.temporal.messages import CHECK_AND_ACT, Order, Values
 from sagadsl.temporal.procedure import Deterministic, Reconsider, Renew, WorkflowProcedure
 from sagadsl.temporal.records import ANSWERED, IN_DOUBT_WORKFLOW
 
@@ -137,15 +137,13 @@ class SagaWorkflow:
             return self._values()
         return None
 
-    @workflow.update
-    def act(self, action: Any) -> list[str]:
+    def _act(self, action: Any) -> list[str]:
         procedure = self._procedure
         closed = procedure.act(action)
         self._parked = self._parked and procedure.history.status in FAILED
         procedure.show()
         return closed
 
-    @act.validator
     def _fits(self, action: Any) -> None:
         """An action is meant for the memo that its process has read, so of two rivals one wins."""
         procedure = self._procedure
@@ -156,6 +154,18 @@ class SagaWorkflow:
             procedure.check(action)
         except ActionRefused as refusal:
             raise ApplicationError(str(refusal), type="ActionRefused") from None
+
+    @workflow.update(name=CHECK_AND_ACT)
+    def check_and_act(self, action: Any) -> list[str]:
+        return self._act(action)
+
+    @workflow.update
+    def act(self, action: Any) -> None:
+        """The histories of 0.1.0 have their actions under this name."""
+        self._act(action)
+
+    check_and_act.validator(_fits)
+    act.validator(_fits)
 
 
 @workflow.defn(name=IN_DOUBT_WORKFLOW, sandboxed=False)

@@ -64,7 +64,7 @@ CASES = {
 
 
 async def begin(address, queue, folder):
-    """Bring each case to where its name says, and die."""
+    """Bring each case to where its name says, and die when told to."""
     configure(lease=4)  # 0.1.0 gives up on an attempt as soon as its heartbeats are this late.
     client = await Client.connect(address)
 
@@ -82,5 +82,8 @@ async def begin(address, queue, folder):
         faults.update({name: planned for name, (_, planned) in CASES.items()})
         callers = {name: start(name, cls) for name, (cls, _) in CASES.items()}
         while not all(caller.done() or hangs(name) for name, caller in callers.items()):
+            await asyncio.sleep(0.02)
+        Path(folder, "ready").touch()
+        while not Path(folder, "die").exists():
             await asyncio.sleep(0.02)
         os._exit(0)

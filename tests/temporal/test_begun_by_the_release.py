@@ -5,25 +5,32 @@ from pathlib import Path
 
 import pytest
 
+from sagadsl import ActionRefused
 from tests.formats.conftest import release, release_folder  # noqa: F401
 from tests.temporal.begun_by_the_release import CASES, SAGAS
-from tests.temporal.engines import OnTemporal
+from tests.temporal.engines import OnTemporal, soon
 
 pytestmark = pytest.mark.slow
 
 
 async def test_they_finish_with_their_keys_and_replay(on_temporal, release, tmp_path):  # noqa: F811
-    release.run(
-        f"""
+    script = f"""
         import asyncio, tests.temporal
         tests.temporal.__path__.append({str(Path(__file__).parent)!r})
         from tests.temporal.begun_by_the_release import begin
         asyncio.run(begin({on_temporal.address!r}, {on_temporal.queue!r}, {str(tmp_path)!r}))
         """
-    )
+    old_worker = asyncio.create_task(asyncio.to_thread(release.run, script))
     cases = {name: OnTemporal(on_temporal.address) for name in CASES}
     for name, case in cases.items():
         case.id, case.client = f"{on_temporal.queue}-{name}", await on_temporal.connect()
+    try:
+        await soon(lambda: (tmp_path / "ready").exists() or old_worker.done())
+        with pytest.raises(ActionRefused, match="Replace all of them first"):
+            await cases["parked"].act("skip", step="no such step")
+    finally:
+        (tmp_path / "die").touch()
+        await old_worker
     on_temporal.id = cases["parked"].id
     async with on_temporal.serving(*SAGAS):
         assert (await cases["parked"].get()).attention == ["failed"]

@@ -404,15 +404,41 @@ async def test_a_rollback_is_overdue_on_time(engine, hangs):
         await asyncio.gather(caller, return_exceptions=True)
 
 
-async def test_a_retry_has_the_budget_that_the_code_has_now(engine):
+@pytest.mark.parametrize("whose", ["the compensation's", "the saga's"])
+async def test_a_retry_has_the_budget_that_the_code_has_now(engine, whose):
     Order = order(world := World(ship=Rejected(), refund=OSError()))
     async with engine.serving(Order):
         with pytest.raises(CompensationExhausted):
             await engine.run(Order())
-        Order.steps["charge"].compensation.policy = Policy(max_attempts=5)
+        changed = Order.__saga__ if whose == "the saga's" else Order.steps["charge"].compensation
+        changed.policy = Policy(5, NO_WAIT)
         await engine.act("retry")
         assert await engine.settled() == "compensation_failed"
     assert world.calls.count("refund") == 2 + 5
+
+
+async def test_a_step_cannot_be_called_undone_while_it_is_tried_again_under_its_key(engine):
+    calls, go_on = [], asyncio.Event()
+
+    @saga
+    class Order:
+        @step(pivot=True)
+        async def charge(self):
+            calls.append("charge")
+            if len(calls) == 1:
+                raise OSError
+            await go_on.wait()
+
+    async with engine.serving(Order):
+        with pytest.raises(CompletionFailed):
+            await engine.run(Order())
+        await engine.act("retry")
+        settled = asyncio.create_task(engine.settled())
+        await soon(lambda: len(calls) == 2)
+        with pytest.raises(ActionRefused, match="being tried again"):
+            await engine.act("resolve", step="charge", outcome="undone")
+        go_on.set()
+        assert await settled == "completed"
 
 
 async def test_retry_on_is_asked_only_about_its_steps_own_errors(engine):

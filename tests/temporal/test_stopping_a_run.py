@@ -7,7 +7,16 @@ from contextlib import suppress
 import pytest
 from temporalio import activity
 
-from sagadsl import ActionRefused, CompensationExhausted, CompletionFailed, Rejected, saga, step, temporal
+from sagadsl import (
+    ActionRefused,
+    Backoff,
+    CompensationExhausted,
+    CompletionFailed,
+    Rejected,
+    saga,
+    step,
+    temporal,
+)
 from sagadsl.core.retries import MOST_DEATHS
 from sagadsl.temporal.activities import Activities
 from sagadsl.temporal.failures import WORKER_LOST
@@ -173,3 +182,34 @@ async def test_a_transaction_that_no_worker_can_load_is_closed_with_force(on_tem
         with pytest.raises(temporal.Stopped):
             await caller
     assert (await on_temporal.get()).attention == []
+
+
+async def test_a_completed_workflow_counts_on_a_step_that_was_skipped_in_doubt(on_temporal, deaths):
+    @saga(backoff=LONG_WAIT)
+    class Order:
+        @step(pivot=True)
+        def charge(self): ...
+
+        @step
+        def deadly(self): ...
+
+    async with on_temporal.serving(Order):
+        caller = await on_temporal.start(Order())
+        await soon(lambda: deaths)
+        await accepted(on_temporal, "skip", step="deadly")
+        assert (await caller).in_doubt == ["deadly"]
+        with pytest.raises(ActionRefused, match="still counts on deadly"):
+            await on_temporal.act("resolve", outcome="undone")
+        record = await on_temporal.act("resolve")
+    assert (record.in_doubt, record.standing) == ([], ["charge", "deadly"])
+
+
+async def test_a_key_that_grows_old_during_the_backoff_is_not_used_either(on_temporal, deaths):
+    @saga(resume_within=1)
+    class Order:
+        @step(max_attempts=2, backoff=Backoff(base=1.5, jitter=False))
+        def deadly(self): ...
+
+    async with on_temporal.serving(Order):
+        await on_temporal.rolled_back(Order())
+    assert len(deaths) == 1

@@ -137,6 +137,8 @@ class _Branches:
         """A replay runs the branch's code again, so a BaseException of the user's own is only a failure."""
         if isinstance(error, Exception):
             return self._replay.is_from_outside(self._runtime, error)
+        if isinstance(error, BaseExceptionGroup):
+            return any(map(self._is_interruption, error.exceptions))
         return isinstance(error, asyncio.CancelledError | KeyboardInterrupt | SystemExit)
 
     def _end(

@@ -15,6 +15,7 @@ LIMIT = "On Temporal a transaction's record may take 1 MiB, compressed"
 # Parallel steps can return together what no history would hold. This many bytes of results in one turn leave
 # room for a rollback.
 MOST_RESULTS = 24 * MIB
+LIMIT_OF_RESULTS = "On Temporal the results of steps that run side by side may take 24 MiB together"
 ADVICE = "Keep large values elsewhere, and pass a reference to them."
 
 

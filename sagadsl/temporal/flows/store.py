@@ -57,7 +57,7 @@ class WorkflowStore(Replica):
         size = len(to_json(to_json(text)))  # It is escaped in its command, and again in that command's parts.
         with self._lock:
             if size > self._room_for_results:
-                raise UnstorableValue(f"{what} does not fit. {limits.LIMIT}. {limits.ADVICE}")
+                raise UnstorableValue(f"{what} does not fit. {limits.LIMIT_OF_RESULTS}. {limits.ADVICE}")
             self._room_for_results -= size
 
     def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:

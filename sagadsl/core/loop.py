@@ -14,6 +14,7 @@ from sagadsl.core.options import checked_attempts
 from sagadsl.core.runtime import AWAITING, BLOCKING, Runtime, drive
 
 DEFAULT_MAX_COMPENSATION_ATTEMPTS = 5
+Budget = tuple[int | None, Backoff]  # the most attempts, if there is a limit, and the waits between them
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,8 @@ class Job:
     name: str
     attempt: Callable[[int], Awaitable[BaseException | None]]
     wait: Callable[[float], Awaitable[None]]
-    max_attempts: int | None
-    backoff: Backoff
+    # This is asked before each attempt. On Temporal, the worker that made the last may have changed it.
+    budget: Callable[[], Budget]
     spent: int = 0  # attempts already made, perhaps by a process that has died
     error: BaseException | None = None  # of the last of those, if its backoff is still to be waited
     worth_retrying: Callable[[BaseException], bool] = lambda error: True
@@ -96,11 +97,14 @@ class Job:
 
 async def retry(runtime: Runtime, job: Job) -> StepResult:
     attempts, error = job.spent, job.error
-    while job.max_attempts is None or attempts < job.max_attempts:
+    while True:
+        limit, backoff = job.budget()
+        if limit is not None and attempts >= limit:
+            break
         if error is not None:
             if not job.worth_retrying(error):
                 break
-            await job.wait(runtime.delay(job.backoff.after(error), attempts - 1))
+            await job.wait(runtime.delay(backoff.after(error), attempts - 1))
         attempts += 1
         error = await job.attempt(attempts)
         if error is None:
@@ -131,7 +135,7 @@ async def _walk_steps(
             _, error = await runtime.call(lambda: step.run(number))
             return error
 
-        return Job(step.step_index, step.step_name, attempt, runtime.sleep, limit, waits)
+        return Job(step.step_index, step.step_name, attempt, runtime.sleep, lambda: (limit, waits))
 
     return await walk(runtime, [job(step) for step in steps])
 

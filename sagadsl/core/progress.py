@@ -50,10 +50,11 @@ def _is_over(call: Call, direction: Direction) -> bool:
 
 
 def _is_unanswered(history: History, call: Call, direction: Direction) -> bool:
+    """On Temporal an attempt whose worker has died is recorded as failed, with the fact `lost`."""
     kinds = [
         kind
         for kind, index, way, facts, _ in history.events
-        if index == call.index and way is direction and "lost" not in facts  # That is no answer.
+        if index == call.index and way is direction and "lost" not in facts
     ]
     while kinds[-2:] == [events.STARTED, events.WITHDRAWN]:  # Such an attempt was never made.
         del kinds[-2:]

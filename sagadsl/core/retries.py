@@ -1,12 +1,12 @@
 """How many attempts a call may have, and whether a step whose process has gone is tried again."""
 
 from sagadsl.core import events
-from sagadsl.core.backoff import DEFAULT_BACKOFF, Backoff
+from sagadsl.core.backoff import DEFAULT_BACKOFF
 from sagadsl.core.definitions import Policy
 from sagadsl.core.errors import Interrupted
 from sagadsl.core.events import FORWARD, Direction
 from sagadsl.core.history import Call, History
-from sagadsl.core.loop import DEFAULT_MAX_COMPENSATION_ATTEMPTS
+from sagadsl.core.loop import DEFAULT_MAX_COMPENSATION_ATTEMPTS, Budget
 from sagadsl.core.options import UNSET
 from sagadsl.core.undo import only_a_retry_can_tell, predates_its_barrier
 
@@ -16,7 +16,7 @@ MOST_DEATHS = 5
 USUAL_KEY_LIFE = 3600.0
 
 
-def budget(call: Call, direction: Direction) -> tuple[int | None, Backoff]:
+def budget(call: Call, direction: Direction) -> Budget:
     """The most attempts that a call may have after the decision, and the backoff between them.
 
     The narrowest setting wins: the function's, the transaction's, the saga's, and then the default.

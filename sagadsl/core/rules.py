@@ -14,12 +14,11 @@ from functools import partial
 from typing import Any
 
 from sagadsl.core import events, script
-from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import CompletionFailed, DeadlineExceeded, RecordedError, SagaError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, NO_FACTS, Direction, FixedFacts
 from sagadsl.core.history import UNKNOWN, Call, History
-from sagadsl.core.loop import CompensationResult, Job, retry, walk
+from sagadsl.core.loop import Budget, CompensationResult, Job, retry, walk
 from sagadsl.core.retries import MOST_DEATHS, budget
 from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.core.status import COMPLETED, RUNNING, Status
@@ -169,8 +168,7 @@ class Rules(ABC):
             call.name,
             attempt,
             partial(self.wait, runtime, call, FORWARD),
-            limit if insist else call.definition.max_attempts,
-            backoff,
+            lambda: (limit if insist else call.definition.max_attempts, backoff),
             call.spent(FORWARD),
             error,
             worth_retrying,
@@ -178,7 +176,7 @@ class Rules(ABC):
         result = await retry(runtime, job)
         return value, result.error
 
-    def _budget(self, call: Call, direction: Direction) -> tuple[int | None, Backoff]:
+    def _budget(self, call: Call, direction: Direction) -> Budget:
         """A call's budget after the decision. One that kills its processes has no more attempts."""
         limit, backoff = budget(call, direction)
         return call.spent(direction) if self.history.deaths >= MOST_DEATHS else limit, backoff
@@ -191,14 +189,11 @@ class Rules(ABC):
         def job(call: Call) -> Job:
             async def attempt(number: int) -> BaseException | None:
                 _, error = await self.attempt(runtime, call, direction, reasons.get(call))
-                if error is not None:  # On Temporal, the worker that made it may have had another budget.
-                    own.max_attempts, own.backoff = self._budget(call, direction)
                 return error
 
             wait = partial(self.wait, runtime, call, direction)
-            limit, backoff = self._budget(call, direction)
-            own = Job(call.index, call.name, attempt, wait, limit, backoff, call.spent(direction))
-            return own
+            own_budget = partial(self._budget, call, direction)
+            return Job(call.index, call.name, attempt, wait, own_budget, call.spent(direction))
 
         result = await walk(runtime, [job(call) for call in calls])
         if failure := result.failure:

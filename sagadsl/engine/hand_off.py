@@ -108,7 +108,8 @@ class _Release:
     def _write(self) -> None:
         runner, journal, history = self._runner, self.journal, self._runner.history
         with runner.lock:
-            # Its caller may have been told that there is no such transaction, and have begun another.
+            # A new transaction whose first write came late must not go forward. Its caller may have been told
+            # that there is no such transaction, and have begun another.
             if self.watching_since and journal.version == 0 and history.status is RUNNING:
                 runner.decide(BEGAN_LATE)
             self.watching_since = None

@@ -351,7 +351,7 @@ class Runner(Owner, Rules):
             self._save_state_if_possible(call)
 
     def _has_the_only_copy_of_a_result(self) -> bool:
-        """Then even a worker that is stopping goes on, since no other process could undo that step."""
+        """Whether a step is left to undo that no other process could. Even a stopping worker does that."""
         calls = list(self._unstored_results)  # Another branch may be adding one.
         return any(call.result_in_memory and fate_of(call) is Fate.COMPENSATE for call in calls)
 

@@ -19,7 +19,6 @@ from sagadsl.system import time_ns
 
 _KIND = itemgetter(0)
 _MOVES = frozenset({events.STATUS, events.CLAIMED, events.RELEASED})
-_CHANGE_HEADER_OR_FLAGS = _MOVES | attention.KINDS_WITH_CHANGES
 _WHAT_AN_OPERATOR_DID = {
     events.SKIPPED: "skipped the step that it was retrying, and recovery does the rest",
     events.RESOLVED: "resolved it, so nothing more runs",
@@ -141,23 +140,21 @@ class Journal:
         kinds = set(map(_KIND, new))
         if not is_cut:
             rows.append((start + len(new), before if _MOVES.isdisjoint(kinds) else self._move(before, new)))
-        seq, text, flush = self._rows_before + number, to_lines(new), not kinds <= MAY_BE_LOST
-        if (keys := self.store.keys or self._keys) and self.sealed_up_to is not None:
-            text = sealing.seal_row(keys, self.uid, seq, text, self.sealed_up_to)
-        if number > 1 and self._request_row is None and kinds.isdisjoint(_CHANGE_HEADER_OR_FLAGS):
-            # Like most rows, it follows one of ours and changes nothing but the log.
-            return Write(self.uid, seq, self._writer, self._writer, text, flush, before)
         position = rows[number][1]
-        follows, beginning = self._predecessor(number)
+        is_usual = number > 1 and self._request_row is None
+        follows, beginning = (self._writer, None) if is_usual else self._predecessor(number)
         has_keys = "lock" in self._history.opening
         locking = self._locking(None if beginning else before.status, position) if has_keys else None
+        seq, text = self._rows_before + number, to_lines(new)
+        if (keys := self.store.keys or self._keys) and self.sealed_up_to is not None:
+            text = sealing.seal_row(keys, self.uid, seq, text, self.sealed_up_to)
         return Write(
             self.uid,
             seq,
             self._writer,
             follows,
             text,
-            flush or locking is not None,
+            locking is not None or not MAY_BE_LOST.issuperset(kinds),
             position,
             position is not before,
             beginning,

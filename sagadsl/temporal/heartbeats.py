@@ -30,7 +30,7 @@ from sagadsl.temporal.server import update
 ALIVE = "sagadsl.alive"  # the update's name
 BEGUN = "begun"
 BEATS_PER_LEASE = 5
-FOR_EVER = timedelta(days=3650)  # for which an activity may last, as long as it shows life
+FOR_EVER = timedelta(days=3650)  # the time limit of an activity, which only its heartbeats really bound
 
 
 class Sign(TypedDict):

@@ -113,9 +113,9 @@ VERBS = {  # for each kind of action
     events.DOUBT_CLOSED: verbs.RESOLVE,
     events.UNDO_REQUESTED: verbs.UNDO,
 }
+KINDS = {verb: kind for kind, verb in VERBS.items()}
 # The update that takes an action as it was typed. A worker of 0.1.0 lacks it, and would not check the action.
 CHECK_AND_ACT = "sagadsl.check_and_act"
-KINDS = {verb: kind for kind, verb in VERBS.items()}
 
 
 def action_in(message: Action) -> actions.Action:

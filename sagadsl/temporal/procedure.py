@@ -131,7 +131,7 @@ class WorkflowProcedure(Supervised, Rules):
         return self._resume_while_key_is_fresh() or not workflow.patched("key-life")
 
     def _resume_while_key_is_fresh(self) -> bool:
-        """Return whether it is now. A worker withdraws an attempt that reaches it too late."""
+        """Set the time by which the next attempt must start, and return whether that is still ahead."""
         self.notes.resume_by = self.notes.call_began + key_life(self.order["resume_within"])
         return workflow.time() <= self.notes.resume_by
 

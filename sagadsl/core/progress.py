@@ -26,8 +26,11 @@ class Struggle(NamedTuple):
     is_unanswered: bool  # whether its latest attempt has no ending: it is in progress, or was cut off
 
 
-def struggle(history: History) -> Struggle | None:
-    """The call that a decided transaction is still trying, if there is one."""
+def struggle(history: History, was_cut_off: bool = False) -> Struggle | None:
+    """The call that a decided transaction is still trying, if there is one.
+
+    With `was_cut_off`, its latest attempt is unanswered whatever ending the history gives it.
+    """
     if history.status not in (Status.COMPENSATING, Status.COMPLETING) or history.stuck:
         return None
     is_since_decision = True
@@ -38,7 +41,7 @@ def struggle(history: History) -> Struggle | None:
             # A savepoint's rollback goes on across the decision, but a step that failed before it is over.
             is_current = is_since_decision or direction is COMPENSATE
             if is_current and call.spent(direction) and not _is_over(call, direction):
-                return Struggle(call, direction, _is_unanswered(history, call, direction))
+                return Struggle(call, direction, was_cut_off or _is_unanswered(history, call, direction))
             break
     return None
 
@@ -50,12 +53,7 @@ def _is_over(call: Call, direction: Direction) -> bool:
 
 
 def _is_unanswered(history: History, call: Call, direction: Direction) -> bool:
-    """On Temporal an attempt whose worker has died is recorded as failed, with the fact `lost`."""
-    kinds = [
-        kind
-        for kind, index, way, facts, _ in history.events
-        if index == call.index and way is direction and "lost" not in facts
-    ]
+    kinds = [kind for kind, index, way, _, _ in history.events if index == call.index and way is direction]
     while kinds[-2:] == [events.STARTED, events.WITHDRAWN]:  # Such an attempt was never made.
         del kinds[-2:]
     return kinds[-1:] == [events.STARTED]

@@ -52,8 +52,12 @@ def may_try_again(call: Call, history: History, age: float, resume_within: float
         return has_attempts_left and (insists or call.is_retryable)
     if insists or not step.effect or only_a_retry_can_tell(call):
         return True
-    is_granted = resume_within is not None or (has_attempts_left and step.retries_interruptions)
-    return is_granted and age <= key_life(resume_within)
+    return may_repeat_interrupted(has_attempts_left and step.retries_interruptions, age, resume_within)
+
+
+def may_repeat_interrupted(has_own_retry: bool, age: float, resume_within: float | None) -> bool:
+    """The step's own options or `resume_within` must grant the attempt, and its key must still be known."""
+    return (has_own_retry or resume_within is not None) and age <= key_life(resume_within)
 
 
 def key_life(resume_within: float | None) -> float:

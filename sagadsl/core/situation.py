@@ -26,6 +26,7 @@ class Situation:
     is_held: bool = False
     has_owner: bool = True
     can_fence: bool = False  # whether an action can stop whoever is making its attempts
+    was_cut_off: bool = False  # whether its latest attempt lost its worker, which Temporal records as failed
     is_stranded: bool = False  # whether it has no owner, and recovery cannot load it
     unreceived: Mapping[int, str] = field(default_factory=dict)  # the name of each such message, by number
     message_keys: Mapping[int, str | None] = field(default_factory=dict)  # of all, if any is unreceived
@@ -38,7 +39,7 @@ class Situation:
 
     @cached_property
     def struggle(self) -> progress.Struggle | None:
-        return progress.struggle(self.history) if self.can_fence else None
+        return progress.struggle(self.history, self.was_cut_off) if self.can_fence else None
 
     @property
     def is_mid_attempt(self) -> bool:

@@ -33,15 +33,23 @@ def _unwritten(journal: Journal, history: History) -> list[Event]:
     ]
 
 
-def _names_and_keys(journal: Journal, history: History, ended: list[Event]) -> str:
-    calls = [history.calls[index] for _, index, _, _, _ in ended[:MOST_NAMED] if index is not None]
-    return ", ".join(f"{call.name} (key {call.key(journal.uid, FORWARD)})" for call in dict.fromkeys(calls))
+def _calls_of(history: History, ended: list[Event]) -> list[Call]:
+    return [history.calls[index] for _, index, _, _, _ in ended[:MOST_NAMED] if index is not None]
+
+
+def _names_and_keys(uid: str, calls: list[Call]) -> str:
+    return ", ".join(f"{call.name} (key {call.key(uid, FORWARD)})" for call in dict.fromkeys(calls))
+
+
+def what_to_look_up(uid: str, calls: list[Call]) -> str:
+    """The detail of an alert about these calls."""
+    return f"Look up: {_names_and_keys(uid, calls)}."
 
 
 def name_in(error: SagaError, journal: Journal, history: History) -> None:
     """Have the error of a failed commit say which steps that commit was to record."""
     if ended := _unwritten(journal, history):
-        steps = _names_and_keys(journal, history, ended)
+        steps = _names_and_keys(journal.uid, _calls_of(history, ended))
         error.args = (f"{error} These steps ran, and how they ended is not recorded: {steps}.",)
 
 
@@ -50,8 +58,8 @@ async def alert_without_store(
 ) -> None:
     """The process may well end before the store is back, so this cannot wait for it."""
     if journal.store.replaces_live_owners and (ended := _unwritten(journal, history)):
-        name = history.calls[ended[0][1] or 0].name
-        detail = f"Look up: {_names_and_keys(journal, history, ended)}."
+        calls = _calls_of(history, ended)
+        name, detail = calls[0].name, what_to_look_up(journal.uid, calls)
         alert = Alert(journal.id, journal.saga, journal.position.status, attention.UNRECORDED, name, detail)
         await announce(runtime, settings, None, journal.uid, alert)
 
@@ -63,7 +71,7 @@ def list_for_a_person(settings: Settings, journal: Journal, history: History) ->
         assert index is not None
         name, store = history.calls[index].name, journal.store
         facts = {"name": name, "ending": kind}
-        status, detail = journal.position.status, f"Look up: {_names_and_keys(journal, history, [event])}."
+        status, detail = journal.position.status, what_to_look_up(journal.uid, [history.calls[index]])
         while (stored := store.load(journal.id)) and stored.header.uid == journal.uid:
             status = stored.header.status
             is_noted = any(

@@ -9,7 +9,6 @@ An attempt always goes the same way, in `carry_out`, whether it is of a step, a 
 
 from __future__ import annotations
 
-import logging
 import math
 import time
 from collections.abc import Awaitable, Callable
@@ -19,7 +18,7 @@ from typing import Any
 from sagadsl.core import events
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
-from sagadsl.core.errors import RecordedError, UnstorableValue
+from sagadsl.core.errors import RecordedError
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call, History
 from sagadsl.core.retries import budget
@@ -40,7 +39,7 @@ from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.records import Stored
-from sagadsl.telemetry import Observer, log
+from sagadsl.telemetry import Observer
 from sagadsl.values import codec, errors
 from sagadsl.values.refusals import Role
 
@@ -277,18 +276,16 @@ class Runner(Owner, Rules):
         text = codec.encode(value, call.definition.result_name, Role.RESULT, self.instances.holder)
         self.journal.store.take_room(text, call.definition.result_name)
         if call.instance is not None:
-            with self.lock:
-                self.instances.save(call.instance)
+            self._save_state(call)
         return text
 
     def _save_state_if_possible(self, call: Call) -> None:
-        """Where failing would stop an undo, state that cannot be stored leaves the last copy in place."""
         if call.instance is not None:
-            try:
-                with self.lock:
-                    self.instances.save(call.instance)
-            except UnstorableValue as error:
-                log(logging.WARNING, "saga.state.unstored", self.observer.fields | {"summary": str(error)})
+            attempts.save_state_if_possible(partial(self._save_state, call), self.observer)
+
+    def _save_state(self, call: Call) -> None:
+        with self.lock:
+            self.instances.save(call.instance)
 
     # The outcome of a flow or of a submitted run().
 

@@ -11,15 +11,16 @@ from temporalio.common import RawValue
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from sagadsl.core import events
-from sagadsl.core.attention import Alert
+from sagadsl.core.attention import LATE_OUTCOME, UNRECORDED, Alert
 from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import FORWARD
-from sagadsl.core.history import DONE
+from sagadsl.core.history import DONE, Call
 from sagadsl.core.status import Status
 from sagadsl.core.text import bounded, type_name
 from sagadsl.engine import settings
 from sagadsl.engine.alerts import announce
+from sagadsl.engine.late_outcomes import what_to_look_up
 from sagadsl.telemetry import log
 from sagadsl.temporal import messages
 from sagadsl.temporal.attempts import ActivityAttempt, Live
@@ -97,9 +98,11 @@ class Activities:
         elif reply["ending"] == events.RETURNED:
             self._live.pop(key, None)
         had_effect = forward and attempt.step.effect and reply["ending"] in (events.RETURNED, events.FAILED)
-        if await heart.deliver(reply) is False and had_effect:
+        is_delivered = await heart.deliver(reply)
+        if had_effect and not is_delivered:
             # The SDK is about to cancel this activity, and nobody else knows of its effect.
-            await settings.active().awaiting.shield(self._report_late(attempt, id))
+            cause = UNRECORDED if is_delivered is None else LATE_OUTCOME
+            await settings.active().awaiting.shield(self._report_late(request, id, cause))
         return reply
 
     async def _attend(self, attempt: ActivityAttempt, heart: Heart, time_left: float | None) -> Reply:
@@ -118,12 +121,21 @@ class Activities:
         reply["patience"] = [config.alert_after_attempts, config.alert_after]
         return reply
 
-    async def _report_late(self, attempt: ActivityAttempt, id: str) -> None:
-        """The step's undo may have come first, and found nothing to undo."""
-        record, step = await read(self._client, id), attempt.step.name
-        status = record.status if record else Status.RUNNING
-        alerts = [[events.LATE_OUTCOME, step, DOUBT_ADVICE]]
-        await self.report(Report(saga=attempt.saga.name, status=str(status), alerts=alerts, doubts=[step]))
+    async def _report_late(self, request: Request, id: str, cause: str) -> None:
+        """The step's undo may have come first, and found nothing to undo.
+
+        If the server is out of reach, an alert is all that this worker can leave behind.
+        """
+        call, can_ask = Call.restored(request["call"]), cause == LATE_OUTCOME
+        record = await read(self._client, id) if can_ask else None
+        report = Report(
+            saga=request["saga"][0],
+            name=request["name"],
+            status=str(record.status if record else Status.RUNNING),
+            alerts=[[cause, call.name, what_to_look_up(request["uid"], [call])]],
+            doubts=[call.name] if can_ask else [],
+        )
+        await self.report(report)
 
     @activity.defn(name=REPORT)
     async def report(self, report: Any) -> None:
@@ -139,7 +151,7 @@ class Activities:
                 id=DOUBTS_PREFIX + id,
                 task_queue=info.task_queue,
                 memo={
-                    "saga.name": report["saga"],
+                    "saga.name": report["name"],
                     "saga.status": str(status),
                     "saga.in_doubt": report["doubts"],
                 },

@@ -1,7 +1,6 @@
 """One attempt of the user's code, on a worker. Whatever that code does comes back as a reply."""
 
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from functools import partial
 from traceback import format_tb
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from sagadsl.core import events, script
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SAGAS, Handler, SagaDefinition, StepDefinition
-from sagadsl.core.errors import NoTransaction, Unloadable, UnstorableValue
+from sagadsl.core.errors import NoTransaction, Unloadable
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Runtime, Signal, ValueOrError, drive, unwrap
@@ -168,7 +167,7 @@ class ActivityAttempt(Host):
         if error is None and forward:
             self._record_result(value)
         else:
-            self._save_state_if_possible()
+            attempts.save_state_if_possible(self._save_state, self.observer)
         if error is None:
             reply["ending"] = events.RETURNED
         else:
@@ -184,16 +183,12 @@ class ActivityAttempt(Host):
         if text != self.request["state"]:
             self.reply["state"] = messages.within(self._room, text, f"The state of {self.saga.name}")
 
-    def _save_state_if_possible(self) -> None:
-        with suppress(UnstorableValue):  # The last copy stays in place, and nothing stops the undo.
-            self._save_state()
-
     def _record_result(self, value: Any) -> None:
         try:
             self.reply["result"] = attempts.result_to_record(self._attempt, value, self._encode_result)
         except attempts.Unstored as unstored:
             self.reply["error"] = describe(unstored.failure)
-            self._save_state_if_possible()
+            attempts.save_state_if_possible(self._save_state, self.observer)
             if unstored.is_in_memory:
                 self.reply["live"] = True
                 self.live = (self._call.instance, unstored.result) if self.step.compensation else None

@@ -133,7 +133,8 @@ def action_in(message: Action) -> actions.Action:
 class Report(TypedDict):
     """Something to tell people."""
 
-    saga: str
+    saga: str  # with its module
+    name: str
     status: str
     alerts: list[list[Any]]  # cause, step, detail
     doubts: list[str]  # to keep on a list after the workflow has closed

@@ -15,7 +15,7 @@ from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import Cancelled, RecordedError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.history import NO_EFFECT, Call
-from sagadsl.core.retries import MOST_DEATHS, key_life
+from sagadsl.core.retries import MOST_DEATHS, key_life, may_repeat_interrupted
 from sagadsl.core.rules import Rules
 from sagadsl.core.runtime import Awaiting, Runtime, ValueOrError
 from sagadsl.core.status import Status
@@ -48,12 +48,12 @@ class Reconsider(Exception):
 class WorkflowProcedure(Supervised, Rules):
     script: SagaDefinition
 
-    def __init__(self, order: Order, cancel_requested: Callable[[], bool]) -> None:
+    def __init__(self, order: Order, lifeline: Lifeline, cancel_requested: Callable[[], bool]) -> None:
         Supervised.__init__(self, order)
         self.script = saga = SagaDefinition(object, self.name)
         for name, rules in zip(order["steps"], order["rules"], strict=True):
             saga.steps[name] = messages.stand_in(saga, name, rules)
-        self.lifeline = Lifeline()
+        self.lifeline = lifeline
         self._cancel_requested = cancel_requested
         self._attempted = False
         self._objection: Failure | None = None  # to going on, from an attempt that returned
@@ -128,12 +128,13 @@ class WorkflowProcedure(Supervised, Rules):
         if not error.lost or call.reads_only:
             return True
         # 0.1.0 tried it again however old its key was.
-        return self._resume_while_key_is_fresh() or not workflow.patched("key-life")
+        return self._repeats_lost_attempt(has_own_retry=True) or not workflow.patched("key-life")
 
-    def _resume_while_key_is_fresh(self) -> bool:
-        """Set the time by which the next attempt must start, and return whether that is still ahead."""
-        self.notes.resume_by = self.notes.call_began + key_life(self.order["resume_within"])
-        return workflow.time() <= self.notes.resume_by
+    def _repeats_lost_attempt(self, has_own_retry: bool) -> bool:
+        """An activity may wait long for a worker, so this also sets the time by which it must start."""
+        notes, resume_within = self.notes, self.order["resume_within"]
+        notes.resume_by = notes.call_began + key_life(resume_within)
+        return may_repeat_interrupted(has_own_retry, workflow.time() - notes.call_began, resume_within)
 
     async def take(self, runtime: Runtime, step: StepDefinition, call: Call | None) -> BaseException | None:
         history, notes = self.history, self.notes
@@ -158,9 +159,8 @@ class WorkflowProcedure(Supervised, Rules):
     def _resumes(self, error: BaseException | None) -> bool:
         """Whether `resume_within` grants the step another attempt, beyond its own budget."""
         lost = isinstance(error, Failure) and error.lost and self.history.deaths < MOST_DEATHS
-        if self.order["resume_within"] is None or not lost or self.history.status is not Status.RUNNING:
-            return False
-        return self._resume_while_key_is_fresh()
+        is_running = self.history.status is Status.RUNNING
+        return lost and is_running and self._repeats_lost_attempt(has_own_retry=False)
 
     # Attempts.
 
@@ -273,10 +273,7 @@ class WorkflowProcedure(Supervised, Rules):
             self._record_return(call, direction, reply)
             return reply, None
         failure = Failure(reply["error"], retryable=reply.get("retryable"), lost=reply.get("lost"))
-        if failure.lost:
-            self.history.record(events.FAILED, call.index, direction, {"error": reply["error"], "lost": True})
-        else:
-            self.record_failure(call, direction, failure, rejected=reply["ending"] == events.REJECTED)
+        self.record_failure(call, direction, failure, rejected=reply["ending"] == events.REJECTED)
         if notes.deaths >= MOST_DEATHS and workflow.patched("most-deaths"):  # 0.1.0 had no such limit.
             self._record_deaths()
         return None, failure

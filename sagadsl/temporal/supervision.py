@@ -128,6 +128,7 @@ class Supervised:
             self.doubts | kept,
             closed_doubts=[call.index for call in self._answered],
             can_fence=self._is_resting or bool(history.in_progress),
+            was_cut_off=notes.deaths > 0,
             is_stranded=self._is_resting and notes.unloadable is not None,
             notes=notes.answers,
         )
@@ -174,7 +175,8 @@ class Supervised:
         history, notes, doubts = self.history, self.notes, self.doubts
         causes = [*causes, *attention.alerts_for(history, [history.calls[index] for index in doubts])]
         report = Report(
-            saga=self.name,
+            saga=self.order["saga"][0],
+            name=self.name,
             status=str(history.status),
             alerts=[
                 [cause, call and call.name, notes.unloadable if cause == attention.UNLOADABLE else ""]

@@ -1,4 +1,4 @@
-"""The two workflows: one for every transaction, and one that remembers steps in doubt.
+"""The workflow of a transaction whose attempts are activities, and the one that remembers its doubts.
 
 Neither runs any of the user's code, so there is nothing for the SDK's sandbox to guard.
 """
@@ -17,8 +17,8 @@ from sagadsl.core.standing import Answer
 from sagadsl.core.status import FAILED, FINISHED, Status
 from sagadsl.core.verbs import CHANGED
 from sagadsl.engine.handle import recorded_results
+from sagadsl.temporal.base import TransactionWorkflow, raise_unless_completed
 from sagadsl.temporal.failures import CANCELLED
-from sagadsl.temporal.heartbeats import ALIVE
 from sagadsl.temporal.messages import CHECK_AND_ACT, Order, Values
 from sagadsl.temporal.procedure import Deterministic, Reconsider, Renew, WorkflowProcedure
 from sagadsl.temporal.records import ANSWERED, IN_DOUBT_WORKFLOW
@@ -27,7 +27,7 @@ RUNTIME = Deterministic()
 
 
 @workflow.defn(dynamic=True, sandboxed=False)
-class SagaWorkflow:
+class SagaWorkflow(TransactionWorkflow):
     """Dynamic, so that a workflow's type is its saga's name, whichever sagas the worker has."""
 
     @workflow.init
@@ -36,17 +36,12 @@ class SagaWorkflow:
         if not (isinstance(order, dict) and "rules" in order):
             # Like any unknown workflow, this fails only the task, and another worker may know better.
             raise LookupError(f"This worker has no workflow {workflow.info().workflow_type!r}.")
-        self._main: asyncio.Task[Any] | None = None
-        self._procedure = WorkflowProcedure(order, self._cancel_requested)
+        super().__init__()
+        self._procedure = WorkflowProcedure(order, self.lifeline, self.is_cancelled)
         self._parked = self._closing = False
-
-    def _cancel_requested(self) -> bool:
-        return self._main is not None and self._main.cancelling() > 0
 
     @workflow.run
     async def run(self, args: Sequence[RawValue]) -> Any:
-        # The work has a task of its own, so a cancellation interrupts nothing, and is seen between attempts.
-        self._main = asyncio.current_task()
         procedure = self._procedure
         work = asyncio.create_task(self._work())
         watch = asyncio.create_task(procedure.watch_for_overdue(work.done))
@@ -54,23 +49,15 @@ class SagaWorkflow:
         def is_done() -> bool:
             return work.done() and watch.done() and workflow.all_handlers_finished()
 
-        while not is_done():
-            with suppress(asyncio.CancelledError):
-                await workflow.wait_condition(is_done)
+        await self.wait_despite_cancellation(is_done)
         try:
             work.result()
         except Renew:
             workflow.continue_as_new(procedure.continued(), memo=dict(workflow.memo()))
         status, trigger = procedure.history.status, procedure.history.trigger or ""
-        if status is Status.COMPLETED:
-            return self._values()
-        if status is Status.RESOLVED:
-            raise ApplicationError("An operator resolved it.", type="Resolved", non_retryable=True)
-        if trigger == CANCELLED and self._cancel_requested():
-            raise asyncio.CancelledError
-        # No payload codec covers a failure's message, so it holds the error's type and not its text.
-        message = f"Rolled back after {trigger.partition(': ')[0]}."
-        raise ApplicationError(message, type="RolledBack", non_retryable=True)
+        was_cancelled, error_type = trigger == CANCELLED and self.is_cancelled(), trigger.partition(": ")[0]
+        raise_unless_completed(status, was_cancelled, f"Rolled back after {error_type}.")
+        return self._values()
 
     async def _work(self) -> None:
         procedure = self._procedure
@@ -109,14 +96,6 @@ class SagaWorkflow:
     @workflow.query
     def values(self) -> Any:
         return self._values()
-
-    @workflow.update(name=ALIVE)
-    def alive(self, sign: Any) -> None:
-        self._procedure.lifeline.hear(sign)
-
-    @alive.validator
-    def _is_awaited(self, sign: Any) -> None:
-        self._procedure.lifeline.require_awaited(sign)
 
     @workflow.update
     async def settled(self, hand_off: bool) -> Any:

@@ -10,7 +10,8 @@ import pytest
 from temporalio import activity
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
-from temporalio.client import Client, Interceptor, OutboundInterceptor
+from temporalio.client import AsyncActivityHandle, Client, Interceptor, OutboundInterceptor
+from temporalio.service import RPCError, RPCStatusCode
 
 import sagadsl
 from sagadsl import CompensationExhausted, Rejected, StoreUnavailable, step, temporal
@@ -77,6 +78,25 @@ async def test_an_outage_undoes_no_step_whose_worker_is_alive(dev_server):
             await asyncio.sleep(LEASE + 0.5)
         await asyncio.sleep(LEASE * 1.5)
     assert alerts == []
+
+
+async def test_a_worker_that_shuts_down_before_it_could_tell_of_its_step_alerts(on_temporal, monkeypatch):
+    sagadsl.configure(on_alert=(alerts := []).append)
+    Order, refused = held_order(calls := [], go_on := asyncio.Event()), asyncio.Event()
+
+    async def unreachable(self, *details):
+        refused.set()
+        raise RPCError("connection refused", RPCStatusCode.UNAVAILABLE, b"")
+
+    async with on_temporal.serving(Order):
+        caller = await on_temporal.start(Order())
+        await soon(lambda: calls)
+        monkeypatch.setattr(AsyncActivityHandle, "heartbeat", unreachable)
+        go_on.set()
+        await refused.wait()
+        caller.cancel()
+    assert [(alert.cause, alert.step) for alert in alerts] == [("unrecorded", "charge")]
+    assert alerts[0].detail.startswith("Look up: charge (key ")
 
 
 async def test_a_worker_that_is_heard_from_just_after_its_timeout_keeps_its_step(

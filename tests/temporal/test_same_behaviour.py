@@ -211,7 +211,7 @@ async def test_state_and_resources_reach_later_steps_and_compensations(engine, k
 
 
 @pytest.mark.parametrize("what", ["result", "state"])
-async def test_what_cannot_be_stored_fails_the_transaction_and_is_undone_live(engine, what):
+async def test_what_cannot_be_stored_fails_the_transaction_and_is_undone_live(engine, what, caplog):
     seen, live = [], threading.Lock()
 
     @saga
@@ -235,6 +235,7 @@ async def test_what_cannot_be_stored_fails_the_transaction_and_is_undone_live(en
         ending = await engine.rolled_back(Order())
     assert (seen, ending.in_doubt) == ([live], [])
     assert ending.trigger_type.endswith("UnstorableValue") and "lock" in ending.trigger_text
+    assert ("saga.state.unstored" in caplog.text) == (what == "state")
 
 
 async def test_record_gives_the_compensation_a_projection_or_if_it_raises_nothing(engine):

@@ -270,6 +270,7 @@ async def test_each_failure_after_an_action_alerts_again(engine):
         ("failed", "charge"),
         ("failed", "reserve"),
     ]
+    assert {alert.saga for alert in alerts} == {f"{__name__}.{Order.__qualname__}"}
 
 
 async def test_a_forced_resolve_closes_the_doubts_too(engine):

@@ -5,7 +5,7 @@ import functools
 from contextlib import suppress
 
 import pytest
-from temporalio import activity
+from temporalio import activity, workflow
 
 from sagadsl import (
     ActionRefused,
@@ -164,6 +164,41 @@ async def test_a_lost_attempt_that_an_operator_skips_stays_in_doubt(on_temporal,
             await caller
         assert caught.value.in_doubt == ["charge"]
         assert (await on_temporal.act("resolve", outcome="undone")).attention == []
+
+
+async def test_so_it_does_in_a_later_run_of_the_workflow(on_temporal, deaths, monkeypatch):
+    """After the loss no worker can load the saga, so the later runs make no attempt of their own."""
+    answer = Activities._answer
+
+    async def unloadable_after_a_death(self, request):
+        return {"ending": "withdrawn", "unloadable": "It is gone."} if deaths else await answer(self, request)
+
+    async def is_unloadable():
+        return (await on_temporal.get()).unloadable
+
+    monkeypatch.setattr(Activities, "_answer", unloadable_after_a_death)
+    monkeypatch.setattr(workflow.Info, "is_continue_as_new_suggested", lambda self: True)
+    monkeypatch.setattr("sagadsl.temporal.procedure.ANOTHER_WORKER", LONG_WAIT)
+
+    @saga(backoff=NO_WAIT)
+    class Order:
+        @step
+        def charge(self): ...
+
+        @charge.compensate
+        def deadly_refund(self): ...
+
+        @step
+        def ship(self):
+            raise Rejected
+
+    async with on_temporal.serving(Order):
+        caller = await on_temporal.start(Order())
+        await soon(is_unloadable)
+        await accepted(on_temporal, "skip", step="charge")
+        with pytest.raises(temporal.RolledBack) as caught:
+            await caller
+    assert caught.value.in_doubt == ["charge"]
 
 
 async def test_a_transaction_that_no_worker_can_load_is_closed_with_force(on_temporal):

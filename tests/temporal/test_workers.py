@@ -160,7 +160,7 @@ async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put
         return is_delivered
 
     monkeypatch.setattr(Heart, "deliver", deliver_and_be_cancelled)
-    alerts, calls, undone = [], [], threading.Event()
+    alerts, calls, keys, undone = [], [], [], threading.Event()
     sagadsl.configure(on_alert=alerts.append)
 
     @saga(max_compensation_attempts=1)
@@ -170,6 +170,7 @@ async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put
             activity.heartbeat()
             await asyncio.sleep(0.2)
             calls.append("started")
+            keys.append(current().key)
             assert undone.wait(100)  # this blocks the worker's loop, and with it the heartbeats
             calls.append("charged")
 
@@ -202,6 +203,7 @@ async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put
         undone.set()
     assert calls == ["started", "refunded", "charged"]
     assert [(alert.cause, alert.step) for alert in alerts] == [("late_outcome", "charge")]
+    assert alerts[0].detail == f"Look up: charge (key {keys[0]})."
 
 
 @pytest.mark.slow

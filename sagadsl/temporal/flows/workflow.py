@@ -2,17 +2,16 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any, NotRequired, TypedDict
 
 from temporalio import workflow
 from temporalio.common import RawValue, RetryPolicy
-from temporalio.exceptions import ActivityError, ApplicationError
+from temporalio.exceptions import ActivityError
 
-from sagadsl.core.status import Status
 from sagadsl.engine.frameworks.temporal import TURN
-from sagadsl.temporal.heartbeats import ALIVE, FOR_EVER, Lifeline, last_heartbeat, until
+from sagadsl.temporal.base import TransactionWorkflow, raise_unless_completed
+from sagadsl.temporal.heartbeats import FOR_EVER, last_heartbeat, until
 
 FLOW_WORKFLOW = "sagadsl.flow"
 # These are in seconds.
@@ -44,40 +43,24 @@ class TurnReply(TypedDict):
 
 
 @workflow.defn(name=FLOW_WORKFLOW, sandboxed=False)
-class FlowWorkflow:
-    def __init__(self) -> None:
-        self._signals = 0
-        self._lifeline = Lifeline()
-        self._main: asyncio.Task[Any] | None = None
-
-    @property
-    def _is_cancelled(self) -> bool:
-        return self._main is not None and self._main.cancelling() > 0
+class FlowWorkflow(TransactionWorkflow):
+    _signals = 0
 
     def _has_news_since(self, reply: TurnReply) -> bool:
-        return self._signals + self._is_cancelled > reply["heard"]
+        return self._signals + self.is_cancelled() > reply["heard"]
 
     @workflow.run
     async def run(self, start: Any) -> None:
-        self._main = asyncio.current_task()
         while True:
-            # The turns have a task of their own, so a cancellation interrupts nothing. A turn acts on it.
             turns = asyncio.create_task(self._take_turns(start["lease"]))
-            while not turns.done():
-                with suppress(asyncio.CancelledError):
-                    await workflow.wait_condition(turns.done)
+            await self.wait_despite_cancellation(turns.done)
             # Temporal lets no run end with a signal that it has not been shown, so none is ever lost.
             if not self._has_news_since(reply := turns.result()):
                 break
         if "record" in reply:
             following = start | {"record": reply["record"], "command": None}
             workflow.continue_as_new(following, memo=dict(workflow.memo()))
-        if reply["ending"] == Status.RESOLVED:
-            raise ApplicationError("An operator resolved it.", type="Resolved", non_retryable=True)
-        if reply["ending"] == Status.COMPENSATED and self._is_cancelled:
-            raise asyncio.CancelledError
-        if reply["ending"] == Status.COMPENSATED:
-            raise ApplicationError("It was rolled back.", type="RolledBack", non_retryable=True)
+        raise_unless_completed(reply["ending"], self.is_cancelled(), "It was rolled back.")
 
     async def _take_turns(self, lease: float) -> TurnReply:
         """Return the reply of the turn that would have this run end."""
@@ -108,24 +91,16 @@ class FlowWorkflow:
         try:
             reply = await workflow.execute_activity(
                 TURN,
-                activity_id=self._lifeline.new_ticket(),
+                activity_id=self.lifeline.new_ticket(),
                 start_to_close_timeout=FOR_EVER,
                 heartbeat_timeout=timedelta(seconds=lease),
                 retry_policy=RETRIES,
             )
         except ActivityError as error:
-            reply = None if last_heartbeat(error.cause) is None else await self._lifeline.late_reply(lease)
-        self._lifeline.give_up()
+            reply = None if last_heartbeat(error.cause) is None else await self.lifeline.late_reply(lease)
+        self.lifeline.give_up()
         return reply
 
     @workflow.signal(dynamic=True)
     def count(self, name: str, args: Sequence[RawValue]) -> None:
         self._signals += 1
-
-    @workflow.update(name=ALIVE)
-    def alive(self, sign: Any) -> None:
-        self._lifeline.hear(sign)
-
-    @alive.validator
-    def _is_awaited(self, sign: Any) -> None:
-        self._lifeline.require_awaited(sign)

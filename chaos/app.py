@@ -11,7 +11,7 @@ import time
 import sagadsl
 from chaos.orders import AT_ONCE, Purchase
 from chaos.sagas import KINDS, MODES, ledger
-from sagadsl.engine.hand_off import release_waiting
+from sagadsl.engine.hand_off import retry_releases
 from sagadsl.store.location import close_stores, shared_store
 
 stopping = threading.Event()
@@ -94,6 +94,6 @@ def main(name, role, style):
     mode = MODES[style == "async"]
     ledger.add("ready", name)
     mode.drive((produce if role == "producer" else work)(mode, name))
-    while not release_waiting(store):  # A late outcome may be waiting for the store.
+    while not retry_releases(store):  # A late outcome may be waiting for the store.
         time.sleep(0.1)
     close_stores()  # A child of `multiprocessing` runs no exit handlers.

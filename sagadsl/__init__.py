@@ -29,14 +29,8 @@ from sagadsl.core.errors import (
     UnstorableValue,
     UsageError,
 )
-from sagadsl.core.loop import (
-    DEFAULT_MAX_COMPENSATION_ATTEMPTS,
-    CompensableStep,
-    CompensationResult,
-    StepResult,
-    run_compensation,
-    run_compensation_async,
-)
+from sagadsl.core.loop import DEFAULT_MAX_COMPENSATION_ATTEMPTS, CompensationResult, StepResult
+from sagadsl.core.standalone import CompensableStep, run_compensation, run_compensation_async
 from sagadsl.core.status import Status
 from sagadsl.dsl.flows import flow
 from sagadsl.dsl.sagas import Saga, saga

@@ -5,10 +5,9 @@ import click
 from sagadsl import ops
 from sagadsl.cli.output import json_option, progress, say, say_json
 from sagadsl.cli.target import Target, with_target
+from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.ops.wording import count
 from sagadsl.values.encryption import new_key
-
-MOST_NAMED = 20
 
 
 @click.command()
@@ -46,7 +45,7 @@ def rekey(target: Target, as_json: bool) -> None:
         say(f"The process {owner} still writes {how}.", err=True)
     if report.writers:
         advice = "Restart each with the new key first, and run this again. Until then, keep every key."
-        if store.replaces_live_owners:
+        if store.is_remote:
             advice += " A process that was killed counts until its lease has run out."
         say(advice, err=True)
     if not report.is_complete:

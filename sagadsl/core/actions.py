@@ -41,6 +41,7 @@ class Action:
     message: str | int | None = None  # as the operator typed it
     outcome: Answer | None = None  # of the step in doubt, or with `force` of all that is left
     is_pinned: bool = False  # whether it names the revision that it is meant for, and so cannot be a repeat
+    was_accepted: bool = False  # by a workflow on Temporal, which must replay it whatever this release says
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,8 @@ def _choose(action: Action, situation: Situation, candidates: Mapping[int, str],
 
 def _refuse_repeat(action: Action, situation: Situation, index: int, name: str, before: str) -> None:
     """Refuse unless the call is named by its index. A command that is run twice must not hit another."""
-    if not (action.is_pinned or re.fullmatch(rf"(.*#)?{index}", str(action.step).strip())):
+    is_named_by_index = re.fullmatch(rf"(.*#)?{index}", str(action.step).strip())
+    if not (action.is_pinned or action.was_accepted or is_named_by_index):
         raise situation.refusal(action.verb, f"{before} before, so name this one as {name}#{index}")
 
 
@@ -133,13 +135,13 @@ def _retry(action: Action, situation: Situation) -> Plan:
         raise situation.refusal(RETRY, why)
     facts = {**action.signature, "new_key": True} if action.new_key else action.signature
     retried: Event = events.RETRIED, index, direction, facts, None
-    if stuck and direction is FORWARD and _was_cleared(stuck[0], situation):
-        # The answer was about the attempts so far, and the next may end in the same way.
+    if stuck and direction is FORWARD and _doubt_was_closed(stuck[0], situation):
+        # The answer covers only the attempts so far, so the doubt is opened again for the new ones.
         return Plan([retried, _doubt(stuck[0]), _carry_on(situation)])
     return Plan([retried, _carry_on(situation)])
 
 
-def _was_cleared(failed: Call, situation: Situation) -> bool:
+def _doubt_was_closed(failed: Call, situation: Situation) -> bool:
     """Whether the failed step was in doubt, and an operator has closed that without finding it to stand."""
     is_closed = failed.settled == events.IN_DOUBT and failed.index not in situation.doubts
     return is_closed and situation.failed_step_outcome is not Answer.STANDS
@@ -237,8 +239,9 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
             f"the transaction still counts on {call.name}, and a rollback would undo it once more. Leave "
             "its effect in place, and close the doubt with no outcome",
         )
-    if outcome is Answer.UNDONE and situation.is_being_retried(call):
-        why = f"{call.name} is being tried again, and would not act again under its old key"
+    if outcome is not Answer.STANDS and situation.is_being_retried(call) and not action.was_accepted:
+        # Its next attempt may act and fail unseen, or find its key used and return without acting.
+        why = f"{call.name} is being tried again, so this answer might not hold"
         raise situation.refusal(RESOLVE, f"{why}. Wait until it has succeeded or given up")
     if is_counted_on(call):  # This says that nothing was undone by hand, as is otherwise the default.
         facts["counted_on"] = True

@@ -106,6 +106,10 @@ class Call:
         return self.effect is DONE or self.ending == events.SKIPPED
 
     @property
+    def was_retried_by_operator(self) -> bool:
+        return self.is_retry_requested or self.budget_start[FORWARD] > 0
+
+    @property
     def first_index(self) -> int:
         """Its own index, or that of the call in doubt which it repeats under `once_per`."""
         return int(self.intent.get("repeats", self.index))

@@ -1,29 +1,19 @@
-"""The reverse retry loop: one job at a time, each on its own budget, stopping at the first that fails.
+"""The retry loop, and the walk through jobs from last to first, which stops at the first that fails.
 
 It keeps no state and knows nothing of stores or telemetry. Live rollback, recovery, operator retries,
 confirms and forward retries all come through here.
 """
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from sagadsl.core.backoff import DEFAULT_BACKOFF, Backoff, checked_backoff
+from sagadsl.core.backoff import Backoff
 from sagadsl.core.errors import CompensationExhausted
-from sagadsl.core.options import checked_attempts
-from sagadsl.core.runtime import AWAITING, BLOCKING, Runtime, drive
+from sagadsl.core.runtime import Runtime
 
 DEFAULT_MAX_COMPENSATION_ATTEMPTS = 5
 Budget = tuple[int | None, Backoff]  # the most attempts, if there is a limit, and the waits between them
-
-
-@dataclass(frozen=True)
-class CompensableStep:
-    """One undo. `run` gets the number of the attempt, from 1, and fails by raising."""
-
-    step_index: int
-    step_name: str
-    run: Callable[[int], Any]
 
 
 @dataclass(frozen=True)
@@ -52,18 +42,20 @@ class CompensationResult:
         return self.failure.step_name if self.failure else None
 
     def raise_if_failed(self, *, saga_id: str, saga_name: str, trigger: BaseException | None = None) -> None:
-        if error := self.exhaustion(saga_id=saga_id, saga_name=saga_name, trigger=trigger):
+        if error := self.error_if_failed(saga_id=saga_id, saga_name=saga_name, trigger=trigger):
             raise error
 
-    def exhaustion(
+    def error_if_failed(
         self, *, saga_id: str, saga_name: str, trigger: BaseException | None
     ) -> CompensationExhausted | None:
         if (failure := self.failure) is None:
             return None
-        return exhausted(saga_id, saga_name, failure.step_name, failure.attempts, failure.error, trigger)
+        return exhausted_error(
+            saga_id, saga_name, failure.step_name, failure.attempts, failure.error, trigger
+        )
 
 
-def exhausted(
+def exhausted_error(
     id: str, saga: str, step: str, attempts: int, cause: BaseException | None, trigger: BaseException | None
 ) -> CompensationExhausted:
     """`cause` is the compensation's last error, and `trigger` is what started the rollback."""
@@ -122,39 +114,3 @@ async def walk(runtime: Runtime, jobs: list[Job]) -> CompensationResult:
         if result.failure:
             break
     return result
-
-
-async def _walk_steps(
-    runtime: Runtime, steps: Iterable[CompensableStep], max_attempts: int | None, backoff: Backoff | None
-) -> CompensationResult:
-    limit = checked_attempts(max_attempts, "max_attempts")
-    waits = checked_backoff(backoff) or DEFAULT_BACKOFF
-
-    def job(step: CompensableStep) -> Job:
-        async def attempt(number: int) -> BaseException | None:
-            _, error = await runtime.call(lambda: step.run(number))
-            return error
-
-        return Job(step.step_index, step.step_name, attempt, runtime.sleep, lambda: (limit, waits))
-
-    return await walk(runtime, [job(step) for step in steps])
-
-
-def run_compensation(
-    steps: Iterable[CompensableStep],
-    *,
-    max_attempts: int | None = DEFAULT_MAX_COMPENSATION_ATTEMPTS,
-    backoff: Backoff | None = None,
-) -> CompensationResult:
-    """Undo `steps`, which are listed in the order they started, from last to first."""
-    return drive(_walk_steps(BLOCKING, steps, max_attempts, backoff))
-
-
-async def run_compensation_async(
-    steps: Iterable[CompensableStep],
-    *,
-    max_attempts: int | None = DEFAULT_MAX_COMPENSATION_ATTEMPTS,
-    backoff: Backoff | None = None,
-) -> CompensationResult:
-    """Like `run_compensation`, awaiting what `run` returns. A cancellation waits for the walk's end."""
-    return await AWAITING.shield(_walk_steps(AWAITING, steps, max_attempts, backoff))

@@ -53,6 +53,7 @@ def _is_over(call: Call, direction: Direction) -> bool:
 
 
 def _is_unanswered(history: History, call: Call, direction: Direction) -> bool:
+    """Whether the call's last attempt in this direction has no recorded end."""
     kinds = [kind for kind, index, way, _, _ in history.events if index == call.index and way is direction]
     while kinds[-2:] == [events.STARTED, events.WITHDRAWN]:  # Such an attempt was never made.
         del kinds[-2:]

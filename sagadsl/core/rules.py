@@ -179,7 +179,9 @@ class Rules(ABC):
     def _budget(self, call: Call, direction: Direction) -> Budget:
         """A call's budget after the decision. One that kills its processes has no more attempts."""
         limit, backoff = budget(call, direction)
-        return call.spent(direction) if self.history.deaths >= MOST_DEATHS else limit, backoff
+        if self.history.deaths >= MOST_DEATHS:
+            limit = call.spent(direction)
+        return limit, backoff
 
     async def _walk(
         self, runtime: Runtime, calls: list[Call], direction: Direction, reasons: Mapping[Call, str]
@@ -325,4 +327,4 @@ class Rules(ABC):
             return completion_failure(self.history, self.id, self.name, self.last_error)
         if self.compensation is None:
             return None
-        return self.compensation.exhaustion(saga_id=self.id, saga_name=self.name, trigger=trigger)
+        return self.compensation.error_if_failed(saga_id=self.id, saga_name=self.name, trigger=trigger)

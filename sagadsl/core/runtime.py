@@ -19,7 +19,7 @@ from typing import Any, Protocol, TypeVar
 
 from sagadsl.core import signals, threads
 from sagadsl.core.backoff import Backoff
-from sagadsl.core.errors import DeadlineExceeded, UsageError
+from sagadsl.core.errors import DeadlineExceeded, SagaError, UsageError
 
 T = TypeVar("T")
 ValueOrError = tuple[Any, BaseException | None]  # what was returned, or what was raised
@@ -240,6 +240,22 @@ class Awaiting(Runtime):
             task = asyncio.current_task()
             return task is not None and task.cancelling() > 0
         return super().interrupts(error)
+
+
+async def in_own_task(work: Coroutine[Any, Any, T]) -> T:
+    """Await work that calls the user's code, so that this code cannot end the calling task.
+
+    It might cancel its task. And before Python 3.13, a task group whose task has failed leaves the task that
+    opened it marked as cancelled for good. A cancellation of the caller does reach the work.
+    """
+    try:
+        value, error = await asyncio.create_task(_captured(work))
+    except asyncio.CancelledError as cancellation:
+        work.close()  # It may never have begun.
+        value, error = None, cancellation
+    if isinstance(error, asyncio.CancelledError) and not AWAITING.interrupts(error):
+        raise SagaError("The application's code has cancelled the task that was working on it.") from error
+    return unwrap((value, error))  # type: ignore[no-any-return]
 
 
 def _on_this_loop(future: futures.Future[T]) -> asyncio.Future[T]:

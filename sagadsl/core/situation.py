@@ -53,7 +53,7 @@ class Situation:
     def is_being_retried(self, call: Call) -> bool:
         """Whether an operator's retry has set this step going, and it has neither returned nor given up."""
         is_going_on = self.status in (Status.RUNNING, Status.COMPLETING)
-        return is_going_on and call.budget_start[FORWARD] > 0 and not call.has_succeeded
+        return is_going_on and call.was_retried_by_operator and not call.has_succeeded
 
     @property
     def is_at_rest(self) -> bool:

@@ -7,7 +7,7 @@ from sagadsl.core import events
 from sagadsl.core.events import NO_FACTS
 from sagadsl.core.history import History
 
-MOST_NAMED = 20  # in a refusal
+MOST_NAMED = 20  # in one message
 
 
 def name_for(index: int, name: str, history: History) -> str:

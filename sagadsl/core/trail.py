@@ -20,6 +20,8 @@ from sagadsl.core.history import Call, History
 
 MAIN: Final = ""
 MOST_CALLS = 10_000  # of steps and waits together
+# A release has this fact if the flow's own code has cancelled its work. It holds an error's type, or "".
+CANCELLED_ITSELF: Final = "cancelled_itself"
 
 
 @dataclass(eq=False, slots=True)
@@ -86,6 +88,17 @@ def _back_to(call: Call, entries: list[Entry]) -> list[Entry]:
     position, branch = entries.index(call) + 1, branch_of(call)
     beside = [entry for entry in entries[position:] if not are_in_sequence(branch, branch_of(entry))]
     return entries[:position] + beside
+
+
+def cancelled_with(call: Call, history: History) -> str | None:
+    """The fact CANCELLED_ITSELF of the release that followed this call's last attempt, if it has that."""
+    found = None
+    for kind, index, direction, facts, _ in reversed(history.events):
+        if index == call.index and direction is FORWARD:
+            break
+        if kind == events.RELEASED:
+            found = facts.get(CANCELLED_ITSELF)
+    return found
 
 
 def are_in_sequence(branch: str, other: str) -> bool:

@@ -21,6 +21,7 @@ from sagadsl.core.errors import (
     SagaError,
 )
 from sagadsl.core.runtime import Runtime, drive
+from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, RUNNING, Status
 from sagadsl.engine import frameworks
 from sagadsl.engine.hand_off import hand_off, hand_off_later, left_to_recovery
@@ -305,11 +306,11 @@ def _add_note(runner: Runner, error: BaseException) -> None:
         return
     note = f"sagadsl: {runner.name} {runner.id!r} is {runner.status}"
     if doubts := runner.history.names(events.IN_DOUBT):
-        note += f"; in doubt: {', '.join(doubts[:10])}"
+        note += f"; in doubt: {', '.join(doubts[:MOST_NAMED])}"
     if failed and runner.journal is not None:
         note += f". To see what to do next: sagadsl show {shell_word(runner.id)}"
     elif failed:
-        standing = ", ".join([call.name for call in runner.history.calls if call.stands][:10])
+        standing = ", ".join([call.name for call in runner.history.calls if call.stands][:MOST_NAMED])
         note += f". With durable=False no operator can retry it, so look up and settle by hand: {standing}"
     try:
         error.add_note(note)

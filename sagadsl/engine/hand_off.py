@@ -6,7 +6,9 @@ A process that lives on keeps its lock or lease, so nobody else would ever take 
 import threading
 import time
 import weakref
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from sagadsl.core import events
 from sagadsl.core.errors import (
@@ -18,6 +20,7 @@ from sagadsl.core.errors import (
     SagaError,
     StoreUnavailable,
 )
+from sagadsl.core.events import NO_FACTS
 from sagadsl.core.mutex import guarded
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import ACTIVE, RUNNING
@@ -31,7 +34,7 @@ RETRY_PAUSE = 0.25
 # After a partition, a network can deliver a write whose sender has long given up. This many seconds are
 # well past the time for which a system resends the data of a closed connection.
 LATEST_DELIVERY = 600.0
-LONGEST_LOOK = 30.0  # seconds between looks for such a write
+LONGEST_PAUSE = 30.0  # seconds between looks for such a write
 BEGAN_LATE = "its first write reached the store after its caller had given up"
 
 
@@ -39,14 +42,19 @@ def left_to_recovery(runner: Runner) -> NoTransaction:
     return NoTransaction(f"Transaction {runner.id!r} was left to recovery.")
 
 
-async def hand_off(runtime: Runtime, runner: Runner, cause: BaseException) -> None:
-    """Do no more on the transaction, and give the store all that is known about it."""
+async def hand_off(
+    runtime: Runtime, runner: Runner, cause: BaseException, facts: Mapping[str, Any] = NO_FACTS
+) -> None:
+    """Do no more on the transaction, and give the store all that is known, with `facts` for the release."""
     runner.halt(cause if isinstance(cause, SagaError) else runner.reason or left_to_recovery(runner))
-    if runner.journal is None or isinstance(cause, DuplicateTransaction | Busy | NoKey):
+    if runner.journal is None or isinstance(cause, DuplicateTransaction | NoKey):
         return
-    release = _Release(runner, runner.journal)
+    if isinstance(cause, Busy) and not runner.journal.may_land_late:
+        return
+    release = _Release(runner, runner.journal, facts)
     try:
-        if not isinstance(cause, StoreUnavailable | GeneratorExit):  # That caller has waited long enough.
+        # A caller who has waited out an outage is not kept again, and a closing generator cannot wait.
+        if not isinstance(cause, StoreUnavailable | GeneratorExit):
             await runtime.offload(release.attempt)
     finally:
         if not release.done:
@@ -66,58 +74,69 @@ def hand_off_later(runner: Runner) -> None:
         _release_later(_Release(runner, runner.journal))
 
 
+class _LateWriteWatch:
+    """Times the looks for an owner's first write, which the network may still deliver.
+
+    If it did, the transaction and its keys would be this process's for as long as it lives.
+    """
+
+    def __init__(self) -> None:
+        self._began = self._next_look = time.monotonic()
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._next_look
+
+    def found_nothing(self) -> bool:
+        """Put the next look off, ever further. Return whether to give up."""
+        watched_for = time.monotonic() - self._began
+        self._next_look = time.monotonic() + min(watched_for / 4, LONGEST_PAUSE)
+        return watched_for > LATEST_DELIVERY
+
+
 class _Release:
     """The write of `released`, after all that the store still lacks. It is tried until it is done."""
 
-    watching_since: float | None = None  # when the store was first found to have no row of this owner's
-    _next_look = 0.0
+    watch: _LateWriteWatch | None = None  # while the store has no row of this owner's
 
-    def __init__(self, runner: Runner, journal: Journal) -> None:
+    def __init__(self, runner: Runner, journal: Journal, facts: Mapping[str, Any] = NO_FACTS) -> None:
         self.journal = journal
         self.done = False
         self._runner = runner
+        self._facts = facts
         self._due_in = runner.patience.due_in
         self._lock = guarded(threading.Lock())
 
     def attempt(self) -> None:
+        journal = self.journal
         with self._lock, suppress(StoreUnavailable):
-            if self.journal.store.closed:  # It has given up all ownership.
+            if journal.store.closed:  # It has given up all ownership.
                 self.done = True
             # While an attempt is in progress, recovery could undo a step that has yet to take effect.
-            elif self.done or self.journal.has_attempt_in_progress() or time.monotonic() < self._next_look:
+            elif self.done or journal.has_attempt_in_progress() or (self.watch and not self.watch.is_due):
                 return
-            elif isinstance(self._runner.reason, StoreUnavailable) and not self.journal.is_known_to_store():
-                self._watch_for_first_write(self._runner.reason)
+            elif isinstance(self._runner.reason, StoreUnavailable | Busy) and not journal.is_known_to_store():
+                # Its first write has not landed, so nothing is sent and the id stays free.
+                self.watch = self.watch or _LateWriteWatch()
+                self.done = not journal.may_land_late or self.watch.found_nothing()
             else:
                 self._write()
                 self.done = True
-
-    def _watch_for_first_write(self, outage: StoreUnavailable) -> None:
-        """The outage came before this owner's first write, so nothing is sent and the id stays free.
-
-        But the network may still deliver that write, and then the transaction and its keys would be this
-        process's for as long as it lives. So the store is asked again, ever more rarely.
-        """
-        now = time.monotonic()
-        self.watching_since = self.watching_since or now
-        watched_for = now - self.watching_since
-        may_be_on_its_way = outage.transient and self.journal.store.replaces_live_owners
-        self.done = not may_be_on_its_way or watched_for > LATEST_DELIVERY
-        self._next_look = now + min(watched_for / 4, LONGEST_LOOK)
 
     def _write(self) -> None:
         runner, journal, history = self._runner, self.journal, self._runner.history
         with runner.lock:
             # A new transaction whose first write came late must not go forward. Its caller may have been told
             # that there is no such transaction, and have begun another.
-            if self.watching_since and journal.version == 0 and history.status is RUNNING:
+            came_late = self.watch is not None or isinstance(runner.reason, Busy)
+            if came_late and journal.version == 0 and history.status is RUNNING:
                 runner.decide(BEGAN_LATE)
-            self.watching_since = None
+            self.watch = None
             if history.status in ACTIVE and history.events[-1][0] != events.RELEASED:
                 # The backoff of a step that will not be tried again must not put off its undo.
                 is_cancelled = history.status is RUNNING and history.undo_request is not None
-                waits = self._due_in and not is_cancelled
-                history.record(events.RELEASED, facts={"due_in": round(self._due_in, 3)} if waits else {})
+                waits = {"due_in": round(self._due_in, 3)} if self._due_in and not is_cancelled else {}
+                history.record(events.RELEASED, facts={**self._facts, **waits})
         try:
             journal.commit()
         except OwnershipLost:
@@ -141,15 +160,16 @@ def _release_later(release: _Release) -> None:
         backlog.releases.append(release)
 
 
-def release_waiting(store: Store) -> bool:
+def retry_releases(store: Store) -> bool:
     """Try again the releases that an outage has held up.
 
     Return whether all are done, apart from those that only watch for a late first write.
     """
     if (backlog := _backlogs.get(store)) is None:
         return True
-    backlog.attempt()
-    return all(release.done or release.watching_since for release in backlog.releases)
+    for release in list(backlog.releases):
+        release.attempt()
+    return all(release.done or release.watch for release in backlog.releases)
 
 
 class _Backlog:
@@ -160,14 +180,11 @@ class _Backlog:
         self.lock = guarded(threading.Lock())
         self.releases: list[_Release] = []
 
-    def attempt(self) -> None:
-        for release in list(self.releases):
-            release.attempt()
-
     def keep_trying(self) -> None:
         while True:
-            with suppress(Exception):
-                self.attempt()
+            for release in list(self.releases):
+                with suppress(Exception):  # One that fails must not hold up those behind it.
+                    release.attempt()
             with self.lock:
                 self.releases = [release for release in self.releases if not release.done]
                 if not self.releases:

@@ -9,7 +9,7 @@ from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import Cancelled, RecordedError, StillRunning, UnknownTransaction
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import DONE, History
-from sagadsl.core.loop import exhausted
+from sagadsl.core.loop import exhausted_error
 from sagadsl.core.rules import completion_failure
 from sagadsl.core.runtime import Runtime, ValueOrError, drive, unwrap
 from sagadsl.core.status import COMPLETED, OVER, Status
@@ -20,7 +20,7 @@ from sagadsl.store.records import Header
 from sagadsl.values import codec, errors
 
 R_co = TypeVar("R_co", covariant=True)
-FIRST_LOOK, LONGEST_LOOK = 0.002, 0.1  # seconds between looks at the store
+FIRST_PAUSE, LONGEST_PAUSE = 0.002, 0.1  # seconds between looks at the store
 WHY_QUEUED = "Is a worker running that has its code? If it has a lock=, is that free?"
 
 
@@ -64,7 +64,7 @@ class Handle(Generic[R_co]):
 
     async def _wait_until_over(self, runtime: Runtime, timeout: float | None) -> Header:
         deadline = math.inf if timeout is None else time.monotonic() + timeout
-        pause, has_given_up = FIRST_LOOK, False
+        pause, has_given_up = FIRST_PAUSE, False
         while (header := await runtime.offload(require_header, self._store, self.id)).status not in OVER:
             if has_given_up:
                 raise await runtime.offload(self._still_running, header)
@@ -75,7 +75,7 @@ class Handle(Generic[R_co]):
             has_given_up = left <= 0 or skipped == math.inf
             if skipped is None and not has_given_up:
                 await runtime.sleep(min(pause, left))
-                pause = min(pause * 2, LONGEST_LOOK)
+                pause = min(pause * 2, LONGEST_PAUSE)
         return header
 
     def _still_running(self, header: Header) -> StillRunning:
@@ -120,7 +120,7 @@ def outcome_of(id: str, history: History) -> ValueOrError:
         return None, completion_failure(history, id, name, trigger)
     call = history.stuck[0]
     cause = RecordedError(call.error or "")
-    return None, exhausted(id, name, call.name, call.spent(COMPENSATE), cause, trigger)
+    return None, exhausted_error(id, name, call.name, call.spent(COMPENSATE), cause, trigger)
 
 
 def _trigger(id: str, history: History) -> Exception:

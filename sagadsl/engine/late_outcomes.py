@@ -10,11 +10,10 @@ from sagadsl.core.errors import SagaError
 from sagadsl.core.events import FORWARD, Event
 from sagadsl.core.history import Call, History
 from sagadsl.core.runtime import Runtime, drive
+from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.engine.alerts import announce
 from sagadsl.engine.settings import Settings
 from sagadsl.store.journal import Journal
-
-MOST_NAMED = 10
 
 
 def _is_left_to_the_barrier(call: Call, history: History) -> bool:
@@ -57,7 +56,7 @@ async def alert_without_store(
     runtime: Runtime, settings: Settings, journal: Journal, history: History
 ) -> None:
     """The process may well end before the store is back, so this cannot wait for it."""
-    if journal.store.replaces_live_owners and (ended := _unwritten(journal, history)):
+    if journal.store.is_remote and (ended := _unwritten(journal, history)):
         calls = _calls_of(history, ended)
         name, detail = calls[0].name, what_to_look_up(journal.uid, calls)
         alert = Alert(journal.id, journal.saga, journal.position.status, attention.UNRECORDED, name, detail)

@@ -39,10 +39,10 @@ from sagadsl.engine import late_outcomes
 from sagadsl.engine.patience import Patience, Postponed
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
+from sagadsl.store.group import RETRY_PAUSE
 from sagadsl.store.journal import Journal, UndoRequested
 
 T = TypeVar("T")
-READ_PAUSE = 0.1
 REQUEST_POLL = 0.5  # seconds between a resting owner's looks for an operator's request
 
 
@@ -200,7 +200,7 @@ class Owner:
                 if not error.transient or time.monotonic() > give_up_at:
                     self.halt(error)
                     raise
-            await runtime.sleep(READ_PAUSE)
+            await runtime.sleep(RETRY_PAUSE)
 
     # Waiting for another thread or task.
 

@@ -26,7 +26,7 @@ class FailedPart:
         self.error = error
         self.is_savepoint = is_savepoint
 
-    def undone(self, result: CompensationResult | None) -> None:
+    def note_result(self, result: CompensationResult | None) -> None:
         self.result = result
 
 
@@ -116,7 +116,7 @@ class PartialRollback:
             runner.stop(pending(runner, trigger))
             return
         for part in parts:
-            part.undone(result)
+            part.note_result(result)
         if exhausted := runner.error_if_given_up(trigger):
             runner.stop(exhausted)
         else:

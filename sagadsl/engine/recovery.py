@@ -14,11 +14,11 @@ from typing import Any, TypeVar
 from sagadsl.core import signals, threads
 from sagadsl.core.errors import SagaError, StoreUnavailable, Unloadable
 from sagadsl.core.quoting import without_quotations
-from sagadsl.core.runtime import Runtime, drive
+from sagadsl.core.runtime import Runtime, drive, in_own_task
 from sagadsl.core.status import FAILED, FINISHED, SUBMITTED, Status
 from sagadsl.core.text import bounded, type_name
 from sagadsl.engine import alerts, frameworks, settings
-from sagadsl.engine.hand_off import release_waiting
+from sagadsl.engine.hand_off import retry_releases
 from sagadsl.engine.piles import Found, Pile
 from sagadsl.engine.takeover import Takeover
 from sagadsl.store.location import Location
@@ -110,7 +110,7 @@ class Sweep:
         return self.store.patiently(work, *args, unless=lambda: self.stopping)
 
     def begin_pass(self) -> None:
-        release_waiting(self.store)
+        retry_releases(self.store)
         self.patiently(self.store.announce_key)
         self.patiently(self.store.look_for_encryption)
         self.patiently(self.store.release_orphans)
@@ -217,7 +217,8 @@ class Sweep:
             self._come_back(header.id, NAP)
             return
         try:
-            status = await takeover.run(runtime)
+            work = takeover.run(runtime)
+            status = await (work if runtime.blocks else in_own_task(work))
         except Unloadable as error:  # A flow may turn out not to fit only after it was claimed.
             await self.skipped(runtime, takeover.header, str(error), True)
             return

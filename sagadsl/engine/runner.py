@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import math
 import time
+from asyncio import CancelledError
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -173,14 +174,14 @@ class Runner(Owner, Rules):
             outcome = _CUT_OFF
             outcome = await runtime.call(function, timeout, threaded)
             inside.set(around)
-            self._end_attempt(attempt, watch, outcome)
+            self._end_attempt(runtime, attempt, watch, outcome)
             return outcome
         except BaseException:
             # A signal handler has raised in the lines above. What is known of the attempt must not be lost.
             if inside.get() is attempt:
                 inside.set(around)
             if outcome is not None:
-                self._end_attempt(attempt, watch, outcome)
+                self._end_attempt(runtime, attempt, watch, outcome)
             raise
 
     def withdraw(self, call: Call) -> None:
@@ -224,7 +225,7 @@ class Runner(Owner, Rules):
     def keep_off_loop(self, call: Call) -> None:
         self._off_loop.add(call)
 
-    def _end_attempt(self, attempt: Attempt, watch: Any, outcome: ValueOrError) -> None:
+    def _end_attempt(self, runtime: Runtime, attempt: Attempt, watch: Any, outcome: ValueOrError) -> None:
         """This may be called again if it is interrupted."""
         call, direction = attempt.call, attempt.direction
         value, error = outcome
@@ -242,11 +243,18 @@ class Runner(Owner, Rules):
         if error is None:
             self.history.record(events.RETURNED, call.index, direction)
         else:
-            value = self._error_as_value(error) if direction is FORWARD and self.keeps_errors else None
+            value = (
+                self._failure_as_value(runtime, error) if direction is FORWARD and self.keeps_errors else None
+            )
             rolled_back = (
                 direction is FORWARD and attempt.receipt is not None and attempt.receipt.was_rolled_back
             )
             self.record_failure(call, direction, error, rejected, value, rolled_back)
+
+    def _failure_as_value(self, runtime: Runtime, error: BaseException) -> str | None:
+        """A step that has awaited somebody else's cancelled future has only failed, so that is stored too."""
+        is_only_a_failure = isinstance(error, CancelledError) and not runtime.interrupts(error)
+        return self._error_as_value(RecordedError(describe(error)) if is_only_a_failure else error)
 
     def _error_as_value(self, error: BaseException) -> str | None:
         """The error as it is stored. An interruption is not stored, so its step counts as cut off."""
@@ -274,7 +282,7 @@ class Runner(Owner, Rules):
         if self.journal is None:
             return value
         text = codec.encode(value, call.definition.result_name, Role.RESULT, self.instances.holder)
-        self.journal.store.take_room(text, call.definition.result_name)
+        self.journal.store.reserve_room_for_result(text, call.definition.result_name)
         if call.instance is not None:
             self._save_state(call)
         return text

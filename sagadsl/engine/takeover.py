@@ -201,14 +201,16 @@ class Takeover:
             return False
         except Unfit as unfit:
             if self._claim.is_sent:
-                await hand_off(runtime, runner, unfit)
+                await hand_off(runtime, runner, unfit, unfit.facts)
             if runner.history.undo_request is not None:  # The next recovery undoes it, without a replay.
                 return False
             raise Unloadable(str(unfit)) from None
         except BaseException as cause:
-            if isinstance(cause, OwnershipLost | Busy) and not self._claim.is_made:
+            if isinstance(cause, OwnershipLost) and not self._claim.is_made:
                 return False
             await hand_off(runtime, runner, cause)
+            if isinstance(cause, Busy) and not self._claim.is_made:
+                return False
             raise
         root.begin_ending(error)
         return True

@@ -5,11 +5,9 @@ whoever claims the transaction, resumes it or acts on it as an operator. Of two 
 place, and all later writes of the other are refused. All times are the store's.
 """
 
-import os
-import threading
 import time
 import weakref
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -20,6 +18,7 @@ from sagadsl.core.events import Event
 from sagadsl.core.status import Status
 from sagadsl.core.text import printable
 from sagadsl.store.group import RETRY_PAUSE, GroupCommit
+from sagadsl.store.lifetime import Lifetime
 from sagadsl.store.records import (
     Cause,
     Delivery,
@@ -38,14 +37,6 @@ from sagadsl.values.encryption import VARIABLE, Keys
 
 T = TypeVar("T")
 DEFAULT_LEASE = 15.0
-RETIREMENT_POLL = 0.25  # seconds between looks at whether a retired store still has users
-EXIT_PATIENCE = 1.0  # seconds for which an exiting process waits to tidy up after itself
-
-
-class User(Protocol):
-    """What keeps a store from resting: a transaction's journal, a worker or a recovery."""
-
-    def has_attempt_in_progress(self) -> bool: ...
 
 
 class Listener(Protocol):
@@ -54,45 +45,22 @@ class Listener(Protocol):
     def look_soon(self) -> None: ...
 
 
-class Store(ABC):
+class Store(Lifetime):
     """Methods block, may be called from any thread, and raise StoreUnavailable."""
 
     name: str  # for messages; never holds a password
     owner: str  # this process, as the owner of transactions
     lease = DEFAULT_LEASE  # also the longest wait for a store that is down
-    replaces_live_owners = False  # whether an owner that cannot reach the store is taken for dead
-    wakes_callers = False  # whether `apply` calls `committer.wake_callers` before it flushes a batch
-    retired = False  # whether it should rest whenever it has no users
+    is_remote = False  # whether writes cross a network, and an owner that cannot reach it is taken for dead
+    wakes_before_flush = False  # whether `apply` calls `committer.wake_callers` before it flushes a batch
     keys: Keys | None = None  # this process's, with which it seals what it writes and opens what it reads
     lacks_key = False  # whether `look_for_encryption` last found encrypted values, and this process no key
     _announced: Keys | None = None  # what `announce_key` has told others
     _prepared: Keys | None = None  # what `prepare_to_seal` has been done for
-    _closed = False
 
     def __init__(self) -> None:
-        self.committer = GroupCommit(self)
-        self._pid = os.getpid()
-        self._users: weakref.WeakSet[User] = weakref.WeakSet()
+        super().__init__(GroupCommit(self))
         self._listeners: weakref.WeakSet[Listener] = weakref.WeakSet()
-        self._watching = threading.Lock()
-
-    @property
-    def inherited(self) -> bool:
-        """Whether this process is a fork of the store's. Some servers, such as uWSGI, run no fork hooks."""
-        return self._pid != os.getpid()
-
-    @property
-    def closed(self) -> bool:
-        return self._closed or self.inherited
-
-    def add_user(self, user: User) -> None:
-        """Keep the store from resting until the user is removed or garbage collected."""
-        self._users.add(user)
-        if self.retired:
-            self._watch_users()
-
-    def remove_user(self, user: User) -> None:
-        self._users.discard(user)
 
     def add_listener(self, listener: Listener) -> None:
         self._listeners.add(listener)
@@ -126,7 +94,10 @@ class Store(ABC):
             with suppress(StoreUnavailable):  # Its next write announces the key.
                 self.announce_key()
 
-    def take_room(self, text: str, what: str) -> None:  # noqa: B027
+    def _forget_announcements(self) -> None:
+        self._announced = self._prepared = None
+
+    def reserve_room_for_result(self, text: str, what: str) -> None:
         """Raise UnstorableValue if this result would not fit. Only Temporal has such a limit."""
 
     def no_key(self, what: str, **facts: Any) -> NoKey:
@@ -136,70 +107,9 @@ class Store(ABC):
             **facts,
         )
 
-    def close_at_exit(self) -> None:
-        """Close, unless a daemon thread is still in a step. Then only the process's death ends its ownership.
-
-        Otherwise recovery could undo that step before it has taken effect.
-        """
-        if self.inherited:  # Left to the interpreter, an inherited SQLite connection would delete the WAL.
-            self.close()
-            return
-        # While the turn is held no intent can land, so no attempt can start between the look and the closing.
-        if not self.committer.turn.acquire(timeout=EXIT_PATIENCE):
-            return
-        try:
-            if not any(user.has_attempt_in_progress() for user in self._users.copy()):
-                self.close()
-        finally:
-            self.committer.turn.release()
-
-    def retire(self) -> None:
-        """From now on, the store *rests* whenever it has no users: it gives up connections and threads."""
-        self.retired = True
-        if not self._rest_if_unused():
-            self._watch_users()
-
-    def end_retirement(self) -> None:
-        self.retired = False
-
-    def _rest_if_unused(self) -> bool:
-        """Return False if the store has to be looked at again."""
-        if self.closed or not self.retired:
-            return True
-        if self._users:
-            return False
-        # A journal becomes a user before it writes. So with writes held off, a store that has no users
-        # owns no transaction, and the next write shows the process as alive again before it lands.
-        with self.committer.turn:
-            if self._users:
-                return False
-            self.committer.stop()
-            self._rest()
-            self._announced = self._prepared = None  # It now counts as a process that has ended.
-        return True
-
-    def _watch_users(self) -> None:
-        def watch() -> None:
-            while not self._rest_if_unused():
-                time.sleep(RETIREMENT_POLL)
-            self._watching.release()
-            if self._users and self.retired and not self.closed:  # One has come since the last look.
-                self._watch_users()
-
-        if self._watching.acquire(blocking=False):
-            threading.Thread(target=watch, name="sagadsl-retirement", daemon=True).start()
-
-    @abstractmethod
-    def _rest(self) -> None:
-        """Give up the connections and the signs of life. The next use takes them up again."""
-
     @abstractmethod
     def open(self, *, create: bool = True) -> None:
         """Connect now. Every other method does so by itself, and creates a missing store."""
-
-    @abstractmethod
-    def close(self) -> None:
-        """Give up the connections and all ownership, as the end of the process would."""
 
     @abstractmethod
     def now(self) -> float: ...

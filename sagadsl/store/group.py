@@ -5,8 +5,9 @@ switches. Everyone else queues a ticket for the writer thread. So no commit ever
 loop, and a signal handler, which runs only on the main thread, cannot interrupt another thread's write.
 
 Threads that run at the same time only fight over the GIL. So the writer thread wakes only the first of those
-that it has served, and each wakes the next. On SQLite every statement gives the GIL away. So if another batch
-is waiting there, the waking begins only when that batch is written and about to be flushed.
+that it has served, and each wakes the next. SQLite releases the GIL at every statement, so running callers
+would slow the writer down. If another batch is waiting there, they are woken only just before its commit, and
+run during its flush.
 """
 
 from __future__ import annotations
@@ -28,14 +29,14 @@ from sagadsl.store.records import Write
 MAX_BATCH = 512
 MAX_BATCH_BYTES = 8 * 1024 * 1024  # A batch is closed once it has this much text.
 RETRY_PAUSE = 0.1
-LONGEST_SLEEP = 0.05  # seconds after which a thread that nobody has woken looks for its answer
+WAKE_CHECK_INTERVAL = 0.05  # seconds after which a thread that nobody has woken looks for its answer
 
 
 class Log(Protocol):
     """What this module needs of a store."""
 
     lease: float
-    wakes_callers: bool  # whether it calls `GroupCommit.wake_callers` before it flushes a batch
+    wakes_before_flush: bool  # whether it calls `GroupCommit.wake_callers` before it flushes a batch
 
     def apply(self, writes: Sequence[Write], flush: bool) -> Collection[str]: ...
 
@@ -51,6 +52,8 @@ class Writer(Protocol):
     def next_write(self) -> Write: ...
 
     def landed(self, write: Write) -> None: ...
+
+    def went_unanswered(self) -> None: ...
 
     def catch_up(self) -> None: ...
 
@@ -100,7 +103,7 @@ class GroupCommit:
             try:
                 self._enqueue(ticket)
                 while not ticket.is_answered:
-                    lock.acquire(timeout=LONGEST_SLEEP)
+                    lock.acquire(timeout=WAKE_CHECK_INTERVAL)
             finally:
                 ticket.lock = None
                 self._wake_next()
@@ -170,8 +173,8 @@ class GroupCommit:
                         ticket.error = error
             self._answer([ticket for ticket in batch if ticket not in unfinished] if unfinished else batch)
             del batch, arrivals  # They would keep finished transactions alive while this thread sleeps.
-            is_a_batch_waiting = self._queue.qsize() > 1
-            if not (is_a_batch_waiting and self._log.wakes_callers):
+            is_a_batch_waiting = self._queue.qsize() > 1  # A lone row may be written with no call to wake.
+            if not (is_a_batch_waiting and self._log.wakes_before_flush):
                 self.wake_callers()
             if unfinished:
                 self._pause_if_down()
@@ -249,6 +252,9 @@ class GroupCommit:
         if len(batch) > 1 and not _is_transient(error):
             # One bad write must fail its own transaction only.
             return [unfinished for ticket in batch for unfinished in self._write([ticket])]
+        if _is_transient(error):
+            for ticket in batch:
+                ticket.journal.went_unanswered()
         self._give_up_in_time(batch, error)
         return [ticket for ticket in batch if ticket.error is None]
 

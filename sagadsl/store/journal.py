@@ -50,6 +50,7 @@ class Journal:
     """
 
     _request_row: tuple[int, str] | None = None  # the number and the writer of an operator's row among ours
+    may_land_late = False  # whether a row was sent and not answered, so that the network may still deliver it
 
     def __init__(
         self, store: Store, uid: str, id: str, saga: str, history: History, taking: Header | None = None
@@ -193,6 +194,9 @@ class Journal:
                 elif owner is None:  # An operator has set it going, and recovery does the work.
                     due_in = 0.0
         return Position(status, owner, due_in, messages_seen)
+
+    def went_unanswered(self) -> None:
+        self.may_land_late = self.store.is_remote
 
     def landed(self, write: Write) -> None:
         self._has_flushed = self._has_flushed or write.flush

@@ -140,7 +140,7 @@ class Supervised:
     def act(self, action: Action) -> list[str]:
         """Take an action that has been checked, and return the steps whose doubts it closes."""
         notes, doubts, situation = self.notes, self.doubts, self._situation(action)
-        plan = actions.plan(replace(messages.action_in(action), is_pinned=True), situation)
+        plan = actions.plan(replace(messages.action_in(action), was_accepted=True), situation)
         closed = [doubts[index] for index in plan.closes if index in doubts]
         notes.revision += 1
         if plan.note is not None:

@@ -12,7 +12,7 @@ from temporalio.client import Client
 
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import RecordedError, Unloadable
-from sagadsl.core.loop import exhausted
+from sagadsl.core.loop import exhausted_error
 from sagadsl.core.options import checked_name
 from sagadsl.core.rules import completion_failure
 from sagadsl.core.runtime import AWAITING, unwrap
@@ -30,7 +30,7 @@ from sagadsl.temporal.server import reaching, unknown, unreachable
 T = TypeVar("T")
 # These are in seconds.
 STATUS_PATIENCE = 30.0  # for the server to tell a handle its status
-FIRST_LOOK, LONGEST_LOOK = 0.01, 1.0  # between looks at a memo
+FIRST_PAUSE, LONGEST_PAUSE = 0.01, 1.0  # between looks at a memo
 LAST_WORDS = 15.0  # for a worker to send its alerts and close the workflow, once a flow is over
 
 
@@ -111,7 +111,7 @@ async def wait_for_steps(client: Client, id: str, hand_off_after: float | None) 
             return record
         if hand_off_after is not None and record.status is not Status.RUNNING:
             leave_at = min(leave_at, now + hand_off_after)
-        await asyncio.sleep(max(FIRST_LOOK, min((now - began) / 10, LONGEST_LOOK, leave_at - now)))
+        await asyncio.sleep(max(FIRST_PAUSE, min((now - began) / 10, LONGEST_PAUSE, leave_at - now)))
 
 
 async def outcome_of_steps(client: Client, record: Record) -> Outcome[Any]:
@@ -123,7 +123,9 @@ async def outcome_of_steps(client: Client, record: Record) -> Outcome[Any]:
             return Outcome(record, await handle.query("values"))
     if record.status is Status.COMPENSATION_FAILED and record.open:
         cause, trigger = RecordedError(str(record.error)), RecordedError(str(record.trigger))
-        raise exhausted(record.id, record.saga, str(record.failed_step), record.attempts or 0, cause, trigger)
+        raise exhausted_error(
+            record.id, record.saga, str(record.failed_step), record.attempts or 0, cause, trigger
+        )
     if record.status is Status.COMPLETION_FAILED and record.open:
         error = RecordedError(record.error or record.trigger or "")
         raise completion_failure(situation(record).history, record.id, record.saga, error)

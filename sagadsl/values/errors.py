@@ -48,9 +48,15 @@ def encode(error: Exception, is_whole: bool = True) -> str:
         "attributes": codec.join({name: text for name, text in texts.items() if text is not None}),
     }
     if is_whole and isinstance(error, ExceptionGroup):
-        group = _text_if_storable([error.message, [encode(member) for member in error.exceptions]])
+        group = _group_text(error, are_whole=True) or _group_text(error, are_whole=False)
         parts |= {"group": group} if group else {}
     return codec.join(parts)
+
+
+def _group_text(group: ExceptionGroup[Exception], are_whole: bool) -> str | None:
+    """Even members that have lost their attributes are caught by `except*`."""
+    members = [encode(member, are_whole or isinstance(member, ExceptionGroup)) for member in group.exceptions]
+    return _text_if_storable([group.message, members])
 
 
 def decode(text: str, also: type[Exception] | None = None) -> Exception:

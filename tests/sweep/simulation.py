@@ -201,7 +201,7 @@ class Simulation:
         self._in(process, mode.drive, caller.next_block())
         for _ in range(20 + len(program.nodes)):
             for _, each in itertools.product(self.blows, self._processes):  # each blow could fail one try
-                hand_off.release_waiting(each.store)
+                hand_off.retry_releases(each.store)
             header = self.place.onlooker.header(self.id)
             if process.dead or process.woke:
                 self._note_the_wreck(process)

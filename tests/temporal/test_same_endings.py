@@ -418,7 +418,7 @@ async def test_a_retry_has_the_budget_that_the_code_has_now(engine, whose):
     assert world.calls.count("refund") == 2 + 5
 
 
-async def test_a_step_cannot_be_called_undone_while_it_is_tried_again_under_its_key(engine):
+async def test_a_step_cannot_be_called_undone_or_without_effect_while_it_is_tried_again(engine):
     calls, go_on = [], asyncio.Event()
 
     @saga
@@ -436,8 +436,9 @@ async def test_a_step_cannot_be_called_undone_while_it_is_tried_again_under_its_
         await engine.act("retry")
         settled = asyncio.create_task(engine.settled())
         await soon(lambda: len(calls) == 2)
-        with pytest.raises(ActionRefused, match="being tried again"):
-            await engine.act("resolve", step="charge", outcome="undone")
+        for outcome in ("undone", "no_effect", None):
+            with pytest.raises(ActionRefused, match="being tried again"):
+                await engine.act("resolve", step="charge", outcome=outcome)
         go_on.set()
         assert await settled == "completed"
 

@@ -7,11 +7,11 @@ from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import SagaError, UnstorableValue, UsageError
 from sagadsl.core.quoting import quote
 from sagadsl.core.runtime import Runtime, ValueOrError, is_awaitable
-from sagadsl.core.text import describe
-from sagadsl.core.trail import MAIN
+from sagadsl.core.text import describe, type_name
+from sagadsl.core.trail import CANCELLED_ITSELF, MAIN
 from sagadsl.engine import frameworks
 from sagadsl.engine.flow.replay import Past, Replay, Stopped, Unfit
-from sagadsl.engine.flow.scope import Branch, FlowScope
+from sagadsl.engine.flow.scope import Branch, FlowScope, why_not_cancel
 from sagadsl.engine.owner import GOING, Phase
 
 
@@ -36,7 +36,7 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
         assert error is not None
         runner.stop_for_interruption(error)
     if isinstance(runner.reason, CancelledError) and not runner.interrupts(runtime, runner.reason):
-        error = _cancelled_itself(root)
+        error = _cancelled_itself(root, error)
     elif Stopped.is_in(error):
         error = runner.reason
     runner.raise_if_halted()
@@ -51,28 +51,29 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
     if runner.phase is GOING and error is not None and not replay.is_on_purpose(error):
         replay.leave(
             Unfit(
-                f"The flow of {runner.name} raised {_named(error)}. That is taken for a bug, "
-                "so nothing is undone. Deploy a fix or undo the transaction. To fail on purpose, raise "
-                "Rejected, or raise your error `from` a step's."
+                f"The flow of {runner.name} raised {_named(replay.failures.bug_in(error) or error)}. That is "
+                "taken for a bug, so nothing is undone. Deploy a fix or undo the transaction. To fail on "
+                "purpose, raise Rejected, or raise your error `from` a step's."
             )
         )
     await replay.go_live(runtime, "its end" if error is None else f"raise {_named(error)}")
     if runner.history.past_pivot:
         root.lift_deadline()
-    failure = replay.failure_behind(error) or replay.failure_behind(runner.reason)
+    failure = replay.failures.behind(error) or replay.failures.behind(runner.reason)
     if failure is not None and failure.call is not None:
         runner.blame(failure.call)
     # The caller of run() gets a step's own exception, and not the copy that the flow had.
     return failure.original if failure and failure.original and failure.error is error else error
 
 
-def _cancelled_itself(root: FlowScope) -> BaseException:
+def _cancelled_itself(root: FlowScope, raised: BaseException | None) -> BaseException:
     """Nobody is cancelling the task that runs the flow, so a CancelledError must not reach it."""
-    why = (
-        f"The flow of {root.runner.name} cancelled a step or a wait of its own, as asyncio.timeout() does, "
-        "and no replay could repeat that. Give timeout= to the step or the wait instead."
-    )
-    root.runner.restate(error := UsageError(why) if root.replay.past is None else Unfit(why))
+    bug = None if raised is None else root.replay.failures.bug_in(raised)
+    culprit = "" if bug is None or isinstance(bug, CancelledError) else type_name(bug)
+    why = why_not_cancel(root.runner.name, "a step or a wait of its own", culprit)
+    error = UsageError(why) if root.replay.past is None else Unfit(why, {CANCELLED_ITSELF: culprit})
+    error.__cause__ = raised
+    root.runner.restate(error)
     return error
 
 

@@ -127,18 +127,18 @@ class _Branches:
         """
         outer, is_first = self._scope, not self._errors
         self._errors[number] = error
-        if outer.runner.phase is GOING and self._is_interruption(error):
+        if outer.runner.phase is GOING and self._stops_the_flow(error):
             outer.runner.stop_for_interruption(error)
         if is_first and self._recorded is None and not Rehearsed.is_in(error):
             mark = {"parallel": self._name, "failed": number, **outer.branch_facts}
             outer.fail_parallel([*held_marks, mark], error)
 
-    def _is_interruption(self, error: BaseException) -> bool:
+    def _stops_the_flow(self, error: BaseException) -> bool:
         """A replay runs the branch's code again, so a BaseException of the user's own is only a failure."""
         if isinstance(error, Exception):
             return self._replay.is_from_outside(self._runtime, error)
         if isinstance(error, BaseExceptionGroup):
-            return any(map(self._is_interruption, error.exceptions))
+            return any(map(self._stops_the_flow, error.exceptions))
         return isinstance(error, asyncio.CancelledError | KeyboardInterrupt | SystemExit)
 
     def _end(

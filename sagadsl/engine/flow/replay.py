@@ -23,11 +23,12 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from sagadsl.core import events, trail
-from sagadsl.core.errors import Rejected, UsageError
-from sagadsl.core.events import COMPENSATE
+from sagadsl.core.errors import UsageError
+from sagadsl.core.events import COMPENSATE, NO_FACTS
 from sagadsl.core.history import Call
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.trail import MOST_CALLS, Entry, Trail
+from sagadsl.engine.flow.failures import Failures
 from sagadsl.engine.flow.inbox import Inbox
 from sagadsl.engine.owner import GOING, Phase
 from sagadsl.engine.partial_rollback import FailedPart, PartialRollback
@@ -53,6 +54,11 @@ class Suspended(Leave):
 class Unfit(Leave):
     """This process's code cannot carry the flow on."""
 
+    def __init__(self, why: str, facts: Mapping[str, Any] = NO_FACTS) -> None:
+        """If the flow has been claimed, its release records the `facts`."""
+        super().__init__(why)
+        self.facts = facts
+
 
 class Stopped(Leave):
     """The flow keeps catching the error that says why it cannot go on."""
@@ -60,15 +66,6 @@ class Stopped(Leave):
 
 class Rehearsed(Leave):
     """The flow would act here, and this is a rehearsal."""
-
-
-@dataclass
-class Failure:
-    """An error that a step or a wait has raised in the flow."""
-
-    error: BaseException  # as the flow got it; held so that its id() stays its own
-    call: Call | None
-    original: BaseException | None  # as the step raised it, if that was in this process
 
 
 @dataclass(frozen=True)
@@ -95,11 +92,11 @@ class Replay:
         self.past = past
         self.trail = Trail(runner.history)
         self.inbox = Inbox(runner, self.trail.received)
+        self.failures = Failures()
         self.is_live = past is None
         self._rollback = rollback
         self._was_rehearsed = was_rehearsed
         self._calls = self._refusals = 0
-        self._failures: dict[int, Failure] = {}
         self._failed_calls: set[Call] = set()  # those that this run of the code has seen fail
         self._unwritten_marks: list[tuple[str, Mapping[str, Any]]] = []
         self._running = 1  # how many branches are neither over nor waiting for the others
@@ -239,30 +236,10 @@ class Replay:
         self, error: BaseException, call: Call | None = None, original: BaseException | None = None
     ) -> BaseException:
         """Note an error that a step or a wait is about to raise in the flow."""
-        self._failures[id(error)] = Failure(error, call, original)
-        for member in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
-            self.deliver(member, call)  # `except*` makes new groups of these.
+        self.failures.add(error, call, original)
         if call is not None:
             self._failed_calls.add(call)
         return error
-
-    def _origins(self, error: BaseException | None) -> list[Failure | None]:
-        """Follow an error's causes and a group's members to the failures that they come from, or to None."""
-        found, unread, seen = [], [error], set()
-        while unread:
-            error = unread.pop()
-            if error is None or id(error) in self._failures:
-                found.append(self._failures.get(id(error)))
-            elif id(error) not in seen:  # A chain of causes can be a circle.
-                seen.add(id(error))
-                unread += (
-                    error.exceptions[::-1] if isinstance(error, BaseExceptionGroup) else [error.__cause__]
-                )
-        return found
-
-    def failure_behind(self, error: BaseException | None) -> Failure | None:
-        """The first failure that this error is, holds, or was raised from."""
-        return next(filter(None, self._origins(error)), None)
 
     def is_from_outside(self, runtime: Runtime, error: BaseException | None) -> bool:
         """Whether the error tells the flow's thread or task to stop, as Ctrl-C does."""
@@ -274,9 +251,4 @@ class Replay:
 
     def is_on_purpose(self, error: BaseException) -> bool:
         """Whether an error may undo anything. Under a worker, one of the flow's own code counts as a bug."""
-        if self.past is None or isinstance(error, Rejected | Abort) or error is self.runner.reason:
-            return True
-        if isinstance(error, BaseExceptionGroup):
-            return all(map(self.is_on_purpose, error.exceptions))
-        origins = self._origins(error)
-        return bool(origins) and all(origins)
+        return self.past is None or error is self.runner.reason or self.failures.bug_in(error) is None

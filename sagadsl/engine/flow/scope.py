@@ -27,6 +27,15 @@ def _thread_and_task() -> tuple[int, object]:
     return threading.get_ident(), asyncio._get_running_loop() and asyncio.current_task()
 
 
+def why_not_cancel(saga: str, what: str, culprit: str) -> str:
+    """`culprit` is the type of the error that came with the cancellation, if there was one."""
+    return (
+        f"The flow of {saga} cancelled {what}{f', with {culprit}' if culprit else ''}, and no replay could "
+        "repeat that. asyncio.timeout() cancels, and so does a task group whose task fails. Mend that task, "
+        "or give timeout= to the step or the wait instead."
+    )
+
+
 class Branch:
     """A line of the flow's code that runs in order: the flow itself, or one function of a flow.parallel."""
 
@@ -159,7 +168,7 @@ class FlowScope(Scope):
             self.release_held()
 
     def leave_failed_step(self, part: FailedPart) -> None:
-        """Beside a bug, it may have failed only because it was refused its next attempt."""
+        """If another branch has met a bug, this step may only have been refused a retry, so it is held."""
         if self._is_beside_a_bug():
             self.leave_to_be_undone(part)
         else:
@@ -302,7 +311,8 @@ class FlowScope(Scope):
             return None, changed
         if error is None:
             return runner.load_result(call), None
-        if not isinstance(error, Exception) or self.replay.is_from_outside(runtime, error):
+        is_interruption = not isinstance(error, Exception) or self.replay.is_from_outside(runtime, error)
+        if is_interruption and call.failure is None:
             # Such an error is not stored. No replay could raise it again, so the flow must not go on from it.
             runner.stop_for_interruption(error)
             return None, error
@@ -336,7 +346,7 @@ class FlowScope(Scope):
             return False
         if self.branch.is_doomed or self.replay.trail.goes_on(self.branch.name):
             return False
-        if not call.is_retry_requested and (call.settled or call.attempts[COMPENSATE]):
+        if not call.was_retried_by_operator and (call.settled or call.attempts[COMPENSATE]):
             return False
         assert self.replay.past is not None
         age = self.replay.past.age(call)
@@ -352,6 +362,11 @@ class FlowScope(Scope):
             await self.go_live(runtime, "a rollback")
             runner.stop(UnstorableValue(f"The result of {call.definition.title} could not be recorded."))
             return None, runner.reason
+        if call.failure is None and (culprit := trail.cancelled_with(call, runner.history)) is not None:
+            # Unlike a crash, that was a bug of the flow's, for which nothing may be undone.
+            why = why_not_cancel(runner.name, f"its step {call.name}", culprit)
+            advice = "Then set resume_within if that step may be sent again. Otherwise undo the transaction."
+            self.replay.leave(Unfit(f"{why} {advice}"))
         error = errors.decode(call.failure) if call.failure else retries.interrupted(call)
         self._leave_failed_call(call, self.replay.deliver(error, call))
         return None, error

@@ -22,7 +22,7 @@ from sagadsl.store.records import Message
 from sagadsl.values import codec
 
 End = float | datetime | None  # a length in seconds, a moment, or never
-FIRST_LOOK, LONGEST_LOOK = 0.01, 0.25  # seconds between a caller's looks for a message
+FIRST_PAUSE, LONGEST_PAUSE = 0.01, 0.25  # seconds between a caller's looks for a message
 LONGEST_SLEEP = 60.0  # seconds after which a caller asks the store's clock again
 
 
@@ -127,7 +127,7 @@ class _Wait:
             raise obstacle
 
     async def _wait(self, until: float) -> Message | None:
-        runtime, runner, pause = self._runtime, self._runner, FIRST_LOOK
+        runtime, runner, pause = self._runtime, self._runner, FIRST_PAUSE
         while True:
             self._raise_obstacle()
             if self._names is None:
@@ -146,7 +146,7 @@ class _Wait:
                 self._scope.skip_time(skipped)
                 self._skipped += skipped
                 continue
-            longest = LONGEST_SLEEP if self._names is None else (pause := min(pause * 2, LONGEST_LOOK))
+            longest = LONGEST_SLEEP if self._names is None else (pause := min(pause * 2, LONGEST_PAUSE))
             await runner.rest(runtime, self._scope.obstacle, time.monotonic() + min(left, longest))
 
     async def _suspend(self, left: float) -> None:

@@ -56,7 +56,7 @@ def _column(result: PGresult, number: int) -> list[Any]:
 
 
 class PostgresStore(RewritingStore):
-    replaces_live_owners = True
+    is_remote = True
     _uid_among = "uid = ANY (ARRAY({}))"
     _unchanged_meanwhile = "FOR SHARE"
     _in_the_way = "saga_in_the_way({key}, {uid}, {due})"
@@ -280,7 +280,7 @@ class PostgresStore(RewritingStore):
 
     def _announce_again(self) -> None:
         """Whoever took this process for dead has dropped its row in `saga_writers`."""
-        self._announced = self._prepared = None
+        self._forget_announcements()
 
     def _show_life(self) -> None:
         self.open()

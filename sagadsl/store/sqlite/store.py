@@ -11,8 +11,8 @@ from typing import Any
 
 from sagadsl.core.errors import StoreUnavailable
 from sagadsl.core.status import Status
-from sagadsl.store.base import EXIT_PATIENCE
 from sagadsl.store.group import RETRY_PAUSE
+from sagadsl.store.lifetime import EXIT_PATIENCE
 from sagadsl.store.records import Delivery, Envelope, Header, Write
 from sagadsl.store.rewriting import Change, Column, RewritingStore
 from sagadsl.store.searching import in_sqlite
@@ -23,7 +23,7 @@ from sagadsl.store.sqlite.locks import Locks
 
 
 class SqliteStore(RewritingStore):
-    wakes_callers = True
+    wakes_before_flush = True
     _in_the_way = keys.IN_THE_WAY
     _matches = staticmethod(in_sqlite)
 
@@ -82,7 +82,7 @@ class SqliteStore(RewritingStore):
             with self._file.flushing():
                 owners.register(connection, locks, self.owner)
             if self._registered_with is not None:  # The store may be a new one too.
-                self._announced = self._prepared = None
+                self._forget_announcements()
             self._registered_with = locks
         refused = writes.commit(connection, batch, self.now(), self.committer.wake_callers)
         if flush:

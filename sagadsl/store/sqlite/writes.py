@@ -134,7 +134,7 @@ def _append_row(connection: sqlite3.Connection, write: Write, now: float) -> boo
 
 
 def _add_rows(connection: sqlite3.Connection, writes: Sequence[Write], now: float) -> bool:
-    if len(writes) == 1 and writes[0].seq > 1:
+    if len(writes) == 1 and writes[0].seq > 1:  # This statement is the quicker one.
         return _append_row(connection, writes[0], now)
     values: list[Any] = []
     for write in writes:

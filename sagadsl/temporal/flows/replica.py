@@ -75,8 +75,8 @@ class Replica(SqliteStore):
     """By itself it performs each command at once. That makes the first command of a new workflow."""
 
     name = "Temporal"
-    replaces_live_owners = True
-    wakes_callers = False
+    is_remote = True
+    wakes_before_flush = False
     last_command: Command | None = None
 
     def __init__(self) -> None:

@@ -53,7 +53,7 @@ class WorkflowStore(Replica):
         at_most = len(run.start["record"] or "") + 2 * (run.size.bytes + len(str(run.start["command"])))
         return at_most <= room or len(self.record()) <= room
 
-    def take_room(self, text: str, what: str) -> None:
+    def reserve_room_for_result(self, text: str, what: str) -> None:
         size = len(to_json(to_json(text)))  # It is escaped in its command, and again in that command's parts.
         with self._lock:
             if size > self._room_for_results:

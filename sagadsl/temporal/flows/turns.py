@@ -18,7 +18,7 @@ from sagadsl.core.status import FINISHED, OVER, UNDECIDED, Status
 from sagadsl.core.verbs import UNDO
 from sagadsl.engine import settings
 from sagadsl.engine.frameworks.temporal import TURN
-from sagadsl.engine.hand_off import release_waiting
+from sagadsl.engine.hand_off import retry_releases
 from sagadsl.engine.recovery import Quarantine, Sweep
 from sagadsl.engine.settings import Settings
 from sagadsl.engine.takeover import Takeover
@@ -104,7 +104,7 @@ class _Turn(Sweep):
                 for watcher in watchers:
                     watcher.cancel()
                 await asyncio.gather(*watchers, return_exceptions=True)
-                await self._runtime.offload(release_waiting, self.store)
+                await self._runtime.offload(retry_releases, self.store)
             await self.announce(self._runtime)
         self._follower.close()  # The reply must be about one moment of the history.
         return await self._runtime.offload(self._reply)

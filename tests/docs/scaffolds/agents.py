@@ -25,9 +25,7 @@ assert [call.standing for call in ops.get(tx.id).steps] == ["no_effect", "undone
 
 from typing import Annotated
 
-
 # page: def book_flight
-
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import MessagesState, StateGraph

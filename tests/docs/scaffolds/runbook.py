@@ -1,4 +1,5 @@
 from contextlib import suppress
+
 from sagadsl.testing import inject
 from trips import Trip
 

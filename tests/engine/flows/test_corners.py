@@ -437,3 +437,20 @@ def test_a_worker_leaves_a_flow_whose_sync_step_is_refused():
     AsyncJob().submit("job")
     assert "Make the step async" in work().unloadable
     assert world.ledger == []
+
+
+def test_an_operators_retry_has_a_whole_budget_although_its_backoffs_are_left_to_other_passes():
+    @saga(max_compensation_attempts=3, backoff=Backoff(base=0.26, cap=0.26, jitter=False))
+    class Slow(Job):
+        pass
+
+    @deploy
+    def body(job):
+        job.ship()
+        job.tell("mail")
+
+    world.faults["mail"] = [OSError() for _ in range(5)]
+    Slow().submit("job")
+    assert work().status == "completion_failed"
+    ops.retry("job", reason="it is back")
+    assert (work().status, world.ledger) == ("completed", ["ship", "mail"])

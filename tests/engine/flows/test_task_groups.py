@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from sagadsl import Rejected, UsageError, flow, ops, saga
+from sagadsl import Interrupted, Rejected, UsageError, Worker, flow, ops, recover_async, saga, step
 from tests.engine.flows.kit import AsyncJob, deploy, work, world
 
 
@@ -130,3 +130,123 @@ async def test_a_flow_that_cancels_an_undo_of_its_own_does_not_go_on(before):
     with pytest.raises(UsageError, match="cancelled a step or a wait of its own"):
         await AsyncJob().run_async("job")
     assert world.ledger == ["a", "-b", "-a"]
+
+
+@step
+async def hang(started):
+    world.gates[started].set()
+    await asyncio.Event().wait()
+
+
+@hang.compensate(tolerant=True)
+def unhang():
+    world.act("-hang")
+
+
+async def has_a_bug():
+    await world.gates["hanging"].wait()
+    raise NameError
+
+
+async def hang_beside_a_bug(job):
+    world.gates["hanging"] = asyncio.Event()
+    await job.do_async("a")
+    async with asyncio.TaskGroup() as group:
+        group.create_task(has_a_bug())
+        await hang("hanging")
+
+
+def test_a_bug_in_a_task_that_cuts_a_step_off_undoes_nothing_however_often_a_worker_looks():
+    deploy(hang_beside_a_bug)
+    AsyncJob().submit("job")
+    for _ in range(3):
+        record = work()
+        assert (record.status, world.ledger) == ("running", ["a"])
+        assert "with NameError" in record.unloadable
+    ops.undo("job", reason="given up")
+    assert (work().status, world.ledger) == ("compensated", ["a", "-hang", "-a"])
+
+
+async def test_a_caller_gets_that_bug_as_the_cause():
+    deploy(hang_beside_a_bug)
+    with pytest.raises(UsageError, match="with NameError") as caught:
+        await AsyncJob().run_async("job")
+    assert caught.value.__cause__.subgroup(NameError)
+
+
+def test_a_step_in_a_task_of_a_group_is_named_as_the_bug():
+    @deploy
+    async def body(job):
+        async with asyncio.TaskGroup() as group:
+            group.create_task(job.do_async("a"))
+
+    AsyncJob().submit("job")
+    assert "flow.parallel" in work().unloadable
+
+
+def test_a_group_that_is_raised_from_a_steps_error_is_on_purpose():
+    @deploy
+    async def body(job):
+        await job.do_async("a")
+        try:
+            await job.do_async("b")
+        except LookupError as error:
+            raise ExceptionGroup("mine", [ValueError()]) from error
+
+    world.faults["b"] = [LookupError()]
+    AsyncJob().submit("job")
+    assert (work().status, world.ledger) == ("compensated", ["a", "-a"])
+
+
+def test_members_with_large_attributes_can_still_be_caught():
+    @deploy
+    async def body(job):
+        try:
+            await job.do_async("a")
+        except* ValueError:
+            await job.do_async("b")
+
+    members = [ValueError("one"), ValueError("two")]
+    for member in members:
+        member.body = "x" * 40_000
+    world.faults["a"] = [ExceptionGroup("tasks", members)]
+    AsyncJob().submit("job")
+    assert (work().status, world.ledger) == ("completed", ["-a", "b"])
+
+
+@step(effect=False)
+async def await_a_cancelled_future():
+    (future := asyncio.get_running_loop().create_future()).cancel()
+    await future
+
+
+@pytest.mark.parametrize("how", ["run", "recover"])
+async def test_somebody_elses_cancelled_future_only_fails_the_step_that_awaits_it(how):
+    @deploy
+    async def body(job):
+        try:
+            await await_a_cancelled_future()
+        except Exception:
+            await job.do_async("instead")
+
+    if how == "run":
+        await AsyncJob().run_async("job")
+    else:
+        await AsyncJob().submit_async("job")
+        await recover_async()
+    assert (ops.get("job").status, world.ledger) == ("completed", ["instead"])
+
+
+async def test_a_step_that_cancels_its_own_task_costs_the_worker_no_lane():
+    @saga
+    class Careless:
+        @step
+        async def cancel(self):
+            asyncio.current_task().cancel()
+            await asyncio.sleep(0)
+
+    async with Worker(concurrency=1, poll=0.01):
+        for number in range(3):
+            handle = await Careless().submit_async(f"careless-{number}")
+            with pytest.raises(Interrupted):
+                await handle.result_async(timeout=20)

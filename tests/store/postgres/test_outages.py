@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 import sagadsl
-from sagadsl import OwnershipLost, StoreUnavailable, flow, ops, saga, step
+from sagadsl import Busy, OwnershipLost, StoreUnavailable, flow, ops, saga, step
 from sagadsl.engine import settings
 from sagadsl.store.location import close_stores
 from tests.engine.workers.shop import Order, orphans
@@ -141,6 +141,36 @@ def test_a_first_write_that_the_network_delivers_late_runs_nothing_and_frees_its
     assert (ops.get("a").status, ops.get("a").attention) == ("compensated", [])
     assert Order().run(id="b", lock="key", lock_wait=0).status == "completed"
     assert not [call for call in world.calls if call.endswith(" a")]
+
+
+def delay_a_commit_briefly(proxy):
+    """Return a context in which the next commit is held back, and its repeat gets through."""
+
+    def heal():
+        eventually(lambda: proxy.refusing)
+        proxy.refusing = False
+
+    proxy.delay_commit()
+    pool = ThreadPoolExecutor(1)
+    pool.submit(heal)
+    return pool
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("order", [Order, OrderWithFlow])
+def test_so_does_one_whose_repeat_found_the_key_taken(proxy, world, order):
+    with Order().transaction(id="holder", lock="key") as tx:
+        tx.pause(timeout="1h")
+    with delay_a_commit_briefly(proxy), pytest.raises(Busy):
+        order().run(id="a", lock="key", lock_wait=0)
+    with saga.resume("holder"):
+        pass
+
+    proxy.deliver_late()
+    eventually(lambda: ops.get("a").owner is None)
+    assert sagadsl.recover().recovered == ["a"]
+    assert (ops.get("a").status, world.calls) == ("compensated", [])
+    assert Order().run(id="b", lock="key", lock_wait=0).status == "completed"
 
 
 @pytest.mark.slow

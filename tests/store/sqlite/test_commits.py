@@ -269,7 +269,7 @@ def test_the_work_of_a_transaction_and_its_rollback_grows_in_step_with_its_lengt
 
 
 def test_every_thread_of_a_crowd_is_woken_and_need_not_look_for_its_answer(watched, monkeypatch):
-    monkeypatch.setattr(group, "LONGEST_SLEEP", 3600)
+    monkeypatch.setattr(group, "WAKE_CHECK_INTERVAL", 3600)
     with ThreadPoolExecutor(16) as pool:
         assert list(pool.map(lambda _: Three().run().status, range(100))) == ["completed"] * 100
 

@@ -199,10 +199,10 @@ class Rules(ABC):
 
         result = await walk(runtime, [job(call) for call in calls])
         if failure := result.failure:
-            self._give_up(self.history.calls[failure.step_index], direction, failure.error)
+            self.give_up(self.history.calls[failure.step_index], direction, failure.error)
         return result
 
-    def _give_up(self, call: Call, direction: Direction, error: BaseException | None) -> None:
+    def give_up(self, call: Call, direction: Direction, error: BaseException | None) -> None:
         if error is None:
             error = RecordedError(call.error or "The process died during the last attempt.")
         self.last_error = error
@@ -290,7 +290,7 @@ class Rules(ABC):
         if call := self.remaining()[1]:
             limit, _ = self._budget(call, FORWARD)
             if limit is not None and call.spent(FORWARD) >= limit:
-                self._give_up(call, FORWARD, None)
+                self.give_up(call, FORWARD, None)
                 return self.last_error
         error = await self.play(runtime)
         if error is not None:
@@ -307,7 +307,7 @@ class Rules(ABC):
 
     def _fail_completion(self, trigger: str | None, error: BaseException | None) -> None:
         if self.history.stuck is None and (unfinished := self.unfinished_call()):
-            self._give_up(unfinished, FORWARD, error)
+            self.give_up(unfinished, FORWARD, error)
         self.last_error = self.last_error or error
         self._doubt_unknown_outcomes()
         self.move(Status.COMPLETION_FAILED, trigger)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from sagadsl.core import retries, script
 from sagadsl.core.definitions import NO_POLICY, SagaDefinition
 from sagadsl.core.errors import Busy, OwnershipLost, RecordedError, Unloadable
+from sagadsl.core.events import FORWARD
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import UNDECIDED, Status
 from sagadsl.engine.ending import finish
@@ -72,6 +73,8 @@ class Takeover:
             runner.decide(runner.history.undo_request["reason"])
         elif runner.history.status in UNDECIDED:
             self._decide_unless_it_goes_on()
+        elif runner.history.status is Status.COMPLETING and not runner.history.pivot_returned:
+            self._give_up_unless_pivot_goes_on()
 
     @property
     def header(self) -> Header:
@@ -123,6 +126,15 @@ class Takeover:
         self._root.set_up_for_recovery(saga.policy, time_left)
         if history.status is not Status.RUNNING:
             runner.move(Status.RUNNING)
+
+    def _give_up_unless_pivot_goes_on(self) -> None:
+        """An operator's retry of a pivot does not say that an attempt which was cut off may be repeated."""
+        runner, (_, pivot) = self._runner, self._runner.remaining()
+        if runner.script is None or pivot is None or runner.history.stuck is not None:
+            return
+        age = self._past.age(pivot)
+        if not retries.may_go_on_with_pivot(pivot, runner.history, age, runner.script.resume_within):
+            runner.give_up(pivot, FORWARD, None)
 
     def _why_run_stops(self, saga: SagaDefinition) -> Exception | None:
         history = self._runner.history

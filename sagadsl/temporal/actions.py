@@ -57,6 +57,9 @@ async def _act_by_update(client: Client, id: str, action: Action) -> Record:
     kept_doubts = kept.in_doubt if kept and kept.open else []
     if record.open:
         closed = await _send(client, record.id, messages.CHECK_AND_ACT, record, action, kept_doubts)
+        if action.step is not None or not action.force:
+            # The workflow has the answer, and alone knows for how long it holds: it may yet undo the step.
+            action = replace(action, outcome=None)
     else:
         closed = _doubts_closed_after_the_end(record, action, kept_doubts)
     for name in closed:

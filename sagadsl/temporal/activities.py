@@ -27,7 +27,7 @@ from sagadsl.temporal.attempts import ActivityAttempt, Live
 from sagadsl.temporal.failures import worker_lost
 from sagadsl.temporal.heartbeats import Heart
 from sagadsl.temporal.messages import Reply, Report, Request
-from sagadsl.temporal.records import DOUBTS_PREFIX, IN_DOUBT_WORKFLOW, read
+from sagadsl.temporal.records import ANSWERED, DOUBTS_PREFIX, IN_DOUBT_WORKFLOW, STANDING, read
 from sagadsl.temporal.supervision import REPORT
 
 MAX_LIVE_RESULTS = 1000
@@ -146,6 +146,8 @@ class Activities:
             alert = Alert(id, report["saga"], status, cause, step, detail)
             await announce(config.awaiting, config, None, id, alert)
         if report["doubts"]:
+            # If that workflow has closed, a new run takes its place, and must keep its answers.
+            earlier = await read(self._client, DOUBTS_PREFIX + id)
             await self._client.start_workflow(
                 IN_DOUBT_WORKFLOW,
                 id=DOUBTS_PREFIX + id,
@@ -154,6 +156,8 @@ class Activities:
                     "saga.name": report["name"],
                     "saga.status": str(status),
                     "saga.in_doubt": report["doubts"],
+                    STANDING: earlier.standing if earlier else [],
+                    ANSWERED: earlier.answered if earlier else [],
                 },
                 start_signal="doubt",
                 start_signal_args=[report["doubts"]],

@@ -107,7 +107,7 @@ class WorkflowProcedure(Supervised, Rules):
         """Why no further step may start. Once the decision is taken, nothing is in the way."""
         if self.history.status is not Status.RUNNING:
             return None
-        if self.cancelled:
+        if self.cancelled and (self.began_under_0_1 or not self.history.past_pivot):
             return Failure(CANCELLED)
         if (request := self.history.undo_request) is not None:
             return Failure(describe(Cancelled.on_request(self.id, request["reason"])))
@@ -189,6 +189,8 @@ class WorkflowProcedure(Supervised, Rules):
             self.history.record(events.RESULT_LOST, call.index)
             self.notes.misses = 0
             raise Reconsider
+        if "rules" in reply and self.history.status is Status.COMPLETING and not self.began_under_0_1:
+            raise Reconsider  # A deploy may have changed the budget of a step past the pivot.
         if reply.keys() & {"rules", "unloadable", "elsewhere", "unclaimed"}:
             return None
         if "late" in reply:

@@ -16,7 +16,7 @@ from sagadsl.core.history import History
 from sagadsl.core.options import checked_name
 from sagadsl.core.runtime import AWAITING
 from sagadsl.core.situation import Situation
-from sagadsl.core.standing import Account
+from sagadsl.core.standing import Account, is_counted_on
 from sagadsl.core.status import FAILED, FINISHED, Status
 from sagadsl.store.searching import is_in
 from sagadsl.temporal.flows.store import WorkflowStore, following
@@ -27,7 +27,7 @@ IN_DOUBT_WORKFLOW = "sagadsl.in_doubt"
 DOUBTS_PREFIX = f"{IN_DOUBT_WORKFLOW}/"  # before a transaction's id, the id of that workflow
 # The memo's key for the names of the steps and their handlers. The caller writes it, and it never changes.
 STEPS = "sagadsl.steps"
-ANSWERED = "saga.answered"
+ANSWERED, STANDING = "saga.answered", "saga.standing"
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Record:
     details: ops.Record | None = field(default=None, repr=False, compare=False)  # if it ran in turns
     revision: int = field(default=0, repr=False)  # the number of operator actions
     answered: list[str] = field(default_factory=list, repr=False)  # the steps whose doubts were closed
+    kept_in_place: list[str] = field(default_factory=list, repr=False)  # what it counted on when resolved
     _steps: list[dict[str, str]] = field(default_factory=list, repr=False, compare=False)  # see STEPS
 
     @property
@@ -69,6 +70,11 @@ class Record:
         return [cause for cause, holds in causes.items() if holds]
 
 
+def _counted_on(record: Record) -> list[str]:
+    """The steps of a closed workflow whose effects stay, whatever is said of their doubts."""
+    return record.standing if record.status is Status.COMPLETED else record.kept_in_place
+
+
 def situation(record: Record) -> Situation:
     """As much of the history as the memo tells. Once a workflow has closed, there is no other to act on."""
     named = [*record.standing, *record.in_doubt, *record.answered, *filter(None, [record.failed_step])]
@@ -78,7 +84,7 @@ def situation(record: Record) -> Situation:
     history.record(events.BEGAN, facts={"run": True})
     for index, (name, intent) in enumerate(intents.items()):
         history.record(events.STARTED, index, events.FORWARD, intent)
-        if record.status is Status.COMPLETED and name in record.standing:  # The transaction counts on it.
+        if name in _counted_on(record):
             history.record(events.RETURNED, index, events.FORWARD)
             continue
         history.record(events.FAILED if name in record.standing else events.WITHDRAWN, index, events.FORWARD)
@@ -116,6 +122,8 @@ def memo_of(
         "overdue": overdue,
         "revision": revision,
     }
+    if history.status is Status.RESOLVED:
+        facts["kept_in_place"] = [call.name for call in history.calls if is_counted_on(call)]
     if history.stuck is not None:
         call, direction = history.stuck
         facts |= {
@@ -202,7 +210,7 @@ def _joined(id: str, own: Record | None, kept: Record | None) -> Record | None:
     if own.details is not None:
         return own
     closed = own.in_doubt if own.status in FINISHED and not own.open else []
-    gone = [] if own.status is Status.COMPLETED else closed  # A completed one counts on all its steps.
+    gone = [name for name in closed if name not in _counted_on(own)]
     return replace(
         own,
         in_doubt=list(dict.fromkeys([name for name in own.in_doubt if name not in closed] + doubts)),

@@ -48,6 +48,8 @@ class Notes:
 
 
 class Supervised:
+    # Whether release 0.1.0 began this run of the workflow. Its history must replay, so it lacks some rules.
+    began_under_0_1 = False
     _is_resting = False  # between two attempts
     is_overtaken = False  # whether an operator has put an end to the attempts during the latest rest
 
@@ -58,6 +60,14 @@ class Supervised:
         self.history.record(events.BEGAN, facts={"run": True})
         self.notes = Notes()
         self._gist = dict(workflow.memo())
+
+    def note_release(self) -> None:
+        """Call this first in the workflow's own task."""
+        self.began_under_0_1 = not workflow.patched("0.2.0")
+
+    def note_decision(self) -> None:
+        """The status has changed, so what is counted since the last change begins again."""
+        self.notes.decided_at, self.notes.deaths = workflow.time(), 0
 
     # The record.
 
@@ -154,7 +164,7 @@ class Supervised:
         history, notes, changes = self.history, self.notes, attention.changes(new)
         for event in new:
             history.record(*event)
-        notes.decided_at = workflow.time()
+        self.note_decision()
         # Under 0.1.0 an action closed no doubt and renewed no alert, and its histories must still replay.
         # Each action has a patch of its own, so that one under 0.1.0 does not settle it for those after it.
         if workflow.patched(f"action-{notes.revision}"):
@@ -195,7 +205,8 @@ class Supervised:
         is_ending = self.history.status in (Status.COMPENSATING, Status.COMPLETING)
         if not is_ending or notes.overdue or notes.decided_at is None:
             return None
-        return notes.decided_at + (notes.patience[1] if notes.patience else self.order["alert_after"])
+        alert_after = notes.patience[1] if notes.patience else self.order.get("alert_after")
+        return None if alert_after is None else notes.decided_at + alert_after
 
     async def watch_for_overdue(self, is_over: Callable[[], bool]) -> None:
         """This runs beside the work, so that no long backoff or hung handler can put the alert off."""
@@ -204,8 +215,7 @@ class Supervised:
         def has_news() -> bool:
             return is_over() or self._overdue_at() != due
 
-        # The histories of 0.1.0 lack this setting, and have no timer for it.
-        while "alert_after" in self.order and not is_over():
+        while not (self.began_under_0_1 or is_over()):
             due = self._overdue_at()
             if due is not None and workflow.time() > due:
                 self.notes.overdue = True

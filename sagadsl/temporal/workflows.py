@@ -21,7 +21,7 @@ from sagadsl.temporal.base import TransactionWorkflow, raise_unless_completed
 from sagadsl.temporal.failures import CANCELLED
 from sagadsl.temporal.messages import CHECK_AND_ACT, Order, Values
 from sagadsl.temporal.procedure import Deterministic, Reconsider, Renew, WorkflowProcedure
-from sagadsl.temporal.records import ANSWERED, IN_DOUBT_WORKFLOW
+from sagadsl.temporal.records import ANSWERED, IN_DOUBT_WORKFLOW, STANDING
 
 RUNTIME = Deterministic()
 
@@ -43,6 +43,7 @@ class SagaWorkflow(TransactionWorkflow):
     @workflow.run
     async def run(self, args: Sequence[RawValue]) -> Any:
         procedure = self._procedure
+        procedure.note_release()
         work = asyncio.create_task(self._work())
         watch = asyncio.create_task(procedure.watch_for_overdue(work.done))
 
@@ -68,7 +69,8 @@ class SagaWorkflow(TransactionWorkflow):
                     if history.status is Status.RUNNING:
                         error = await procedure.play(RUNTIME) or procedure.obstacle()
                         procedure.decide(None if error is None else procedure.describe(error), error)
-                        notes.decided_at, notes.unloadable, notes.misses = workflow.time(), None, 0
+                        procedure.note_decision()
+                        notes.unloadable, notes.misses = None, 0
                     await procedure.conclude(RUNTIME)
                 if history.status in FAILED:
                     await self._park()
@@ -170,9 +172,10 @@ class InDoubtWorkflow:
         self._steps.remove(action["step"])
         answered = [*workflow.memo().get(ANSWERED, []), action["step"]]
         memo = {"saga.in_doubt": list(self._steps), ANSWERED: answered}
+        standing = [step for step in workflow.memo().get(STANDING, []) if step != action["step"]]
         if action.get("outcome") == Answer.STANDS:
-            memo["saga.standing"] = [*workflow.memo().get("saga.standing", []), action["step"]]
-        workflow.upsert_memo(memo)
+            standing.append(action["step"])
+        workflow.upsert_memo(memo | {STANDING: standing})
 
     @act.validator
     def _fits(self, action: Any) -> None:

@@ -60,6 +60,7 @@ CASES = {
     "undoing": (Order, {"ship": Rejected(), "refund": "hangs"}),
     "parked": (Order, {"ship": Rejected(), "refund": OSError()}),
     "in-doubt": (Order, {"charge": OSError()}),
+    "new-caller": (Order, {"ship": Rejected(), "release(r-1)": "hangs"}),  # The test starts this one.
 }
 
 
@@ -80,7 +81,7 @@ async def begin(address, queue, folder):
     # Without a cache no workflow sticks to this worker, which would delay its successor by ten seconds.
     async with temporal.worker(client, task_queue=queue, sagas=SAGAS, max_cached_workflows=0):
         faults.update({name: planned for name, (_, planned) in CASES.items()})
-        callers = {name: start(name, cls) for name, (cls, _) in CASES.items()}
+        callers = {name: start(name, cls) for name, (cls, _) in CASES.items() if name != "new-caller"}
         while not all(caller.done() or hangs(name) for name, caller in callers.items()):
             await asyncio.sleep(0.02)
         Path(folder, "ready").touch()

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from sagadsl import ActionRefused
+from sagadsl import ActionRefused, configure
 from tests.formats.conftest import release, release_folder  # noqa: F401
-from tests.temporal.begun_by_the_release import CASES, SAGAS
+from tests.temporal.begun_by_the_release import CASES, SAGAS, Order
 from tests.temporal.engines import OnTemporal, soon
 
 pytestmark = pytest.mark.slow
@@ -26,6 +26,10 @@ async def test_they_finish_with_their_keys_and_replay(on_temporal, release, tmp_
         case.id, case.client = f"{on_temporal.queue}-{name}", await on_temporal.connect()
     try:
         await soon(lambda: (tmp_path / "ready").exists() or old_worker.done())
+        configure(lease=4)
+        cases["new-caller"].queue, ledger = on_temporal.queue, tmp_path / "new-caller"
+        (await cases["new-caller"].start(Order(ledger))).cancel()
+        await soon(lambda: ledger.exists() and "release" in ledger.read_text())
         with pytest.raises(ActionRefused, match="Replace all of them first"):
             await cases["parked"].act("skip", step="no such step")
     finally:
@@ -45,6 +49,7 @@ async def test_they_finish_with_their_keys_and_replay(on_temporal, release, tmp_
         "undoing": ("compensated", []),
         "parked": ("compensated", []),
         "in-doubt": ("compensated", []),
+        "new-caller": ("compensated", []),
     }
     lines = {name: [line.split() for line in (tmp_path / name).read_text().splitlines()] for name in CASES}
     assert {name: " ".join(what for what, _, _ in lines[name]) for name in CASES} == {
@@ -53,6 +58,7 @@ async def test_they_finish_with_their_keys_and_replay(on_temporal, release, tmp_
         "undoing": "reserve charge ship refund refund release(r-1)",
         "parked": "reserve charge ship refund refund refund release(r-1)",
         "in-doubt": "reserve charge release(r-1)",
+        "new-caller": "reserve charge ship refund release(r-1) release(r-1)",
     }
     for name, case in cases.items():
         keys = {(what, key) for what, _, key in lines[name]}

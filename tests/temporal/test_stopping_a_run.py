@@ -3,9 +3,11 @@
 import asyncio
 import functools
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from temporalio import activity, workflow
+from temporalio.testing import ActivityEnvironment
 
 from sagadsl import (
     ActionRefused,
@@ -17,9 +19,12 @@ from sagadsl import (
     step,
     temporal,
 )
+from sagadsl.core.definitions import Policy
 from sagadsl.core.retries import MOST_DEATHS
 from sagadsl.temporal.activities import Activities
 from sagadsl.temporal.failures import WORKER_LOST
+from sagadsl.temporal.messages import Report
+from sagadsl.temporal.records import DOUBTS_PREFIX
 from tests.temporal.engines import NO_WAIT, soon
 from tests.temporal.test_same_endings import LONG_WAIT, World, accepted, order
 from tests.temporal.test_workflows import held_order
@@ -106,6 +111,21 @@ async def test_so_is_one_without_a_limit_until_an_operator_retries(on_temporal, 
         await on_temporal.act("retry")
         await on_temporal.settled()
     assert (len(deaths), "WorkerLost" in (await on_temporal.get()).error) == (2 * MOST_DEATHS, True)
+
+
+async def test_the_deaths_in_a_step_do_not_count_against_its_compensation(on_temporal, deaths):
+    @saga(backoff=NO_WAIT, max_compensation_attempts=3)
+    class Order:
+        @step(max_attempts=MOST_DEATHS - 1, backoff=NO_WAIT)
+        def deadly(self): ...
+
+        @deadly.compensate(tolerant=True)
+        def deadly_refund(self): ...
+
+    async with on_temporal.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await on_temporal.run(Order())
+    assert deaths.count("deadly_refund") == 3
 
 
 @pytest.mark.parametrize(("resume_within", "attempts"), [(0.000001, 1), ("1h", MOST_DEATHS), (None, 3)])
@@ -237,6 +257,98 @@ async def test_a_completed_workflow_counts_on_a_step_that_was_skipped_in_doubt(o
             await on_temporal.act("resolve", outcome="undone")
         record = await on_temporal.act("resolve")
     assert (record.in_doubt, record.standing) == ([], ["charge", "deadly"])
+
+
+async def test_a_resolved_one_counts_on_a_step_whose_confirm_was_cut_off(on_temporal, deaths):
+    @saga(backoff=LONG_WAIT)
+    class Order:
+        @step
+        def charge(self): ...
+
+        @charge.confirm
+        def deadly_capture(self): ...
+
+    async with on_temporal.serving(Order):
+        caller = await on_temporal.start(Order())
+        await soon(lambda: deaths)
+        await accepted(on_temporal, "resolve", force=True, outcome="stands")
+        with pytest.raises(temporal.Stopped):
+            await caller
+        with pytest.raises(ActionRefused, match="still counts on charge"):
+            await on_temporal.act("resolve", step="charge", outcome="no_effect")
+        record = await on_temporal.act("resolve", step="charge")
+    assert (record.in_doubt, record.standing) == ([], ["charge"])
+
+
+async def test_a_cancellation_does_not_stop_the_retries_of_a_pivot(on_temporal):
+    calls = []
+
+    @saga
+    class Order:
+        @step(pivot=True, max_attempts=2, backoff=NO_WAIT)
+        async def charge(self):
+            calls.append("charge")
+            if len(calls) == 1:
+                await on_temporal.handle.cancel()
+                raise OSError
+
+    async with on_temporal.serving(Order):
+        assert (await on_temporal.run(Order())).status == "completed"
+    assert len(calls) == 2
+
+
+@pytest.mark.parametrize(("before", "after"), [(3, 5), (None, 2)])
+async def test_a_step_past_the_pivot_gets_the_budget_of_a_deploy(on_temporal, before, after):
+    calls = []
+
+    @saga(backoff=NO_WAIT, max_compensation_attempts=before)
+    class Order:
+        @step(pivot=True)
+        def charge(self): ...
+
+        @step
+        def ship(self):
+            calls.append("ship")
+            if len(calls) == 2:
+                Order.__saga__.policy = Policy(after, NO_WAIT)
+            raise OSError
+
+    async with on_temporal.serving(Order):
+        with pytest.raises(CompletionFailed):
+            await on_temporal.run(Order())
+    assert len(calls) == after
+
+
+async def report_late(engine, step):
+    """Do what a worker does when a step ends that its workflow had given up on."""
+    environment = ActivityEnvironment()
+    environment.info = replace(environment.info, workflow_id=engine.id, task_queue=engine.queue)
+    report = Report(saga="shop.Order", name="Order", status="running", alerts=[], doubts=[step])
+    await environment.run(Activities(engine.client, []).report, report)
+
+
+async def test_a_late_outcome_does_not_erase_the_answer_to_an_earlier_doubt(on_temporal):
+    Order = order(World(ship=OSError()))
+    async with on_temporal.serving(Order):
+        await on_temporal.rolled_back(Order())
+        await on_temporal.act("resolve", step="ship", outcome="stands")
+        await on_temporal.client.get_workflow_handle(DOUBTS_PREFIX + on_temporal.id).result()
+        await report_late(on_temporal, "charge")
+        record = await on_temporal.get()
+        await on_temporal.act("resolve", step="charge#1")
+    assert (record.in_doubt, sorted(record.standing)) == (["charge"], ["charge", "ship"])
+
+
+async def test_a_late_step_that_was_found_to_stand_no_longer_does_once_it_is_undone(on_temporal):
+    Order = order(world := World(ship=Rejected(), refund=OSError()))
+    async with on_temporal.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await on_temporal.run(Order())
+        await report_late(on_temporal, "charge")
+        assert "charge" in (await on_temporal.act("resolve", step="charge", outcome="stands")).standing
+        del world.broken["refund"]
+        await on_temporal.act("retry")
+        assert (await on_temporal.settled(), await on_temporal.standing()) == ("compensated", [])
 
 
 async def test_a_key_that_grows_old_during_the_backoff_is_not_used_either(on_temporal, deaths):

@@ -144,3 +144,14 @@ def test_going_forward_gives_up_after_five_deaths(scripts, place, status, attent
     assert scripts.ledger.count(place) == 5
     assert (ops.get("t").status, ops.get("t").attention) == (status, attention)
     assert ("close" in scripts.ledger) == (status == "compensated")
+
+
+@pytest.mark.slow
+def test_a_retried_pivot_that_is_cut_off_is_not_repeated_unless_its_saga_allows_that(scripts):
+    scripts.write("app", ONBOARDING.replace("PLACE", "'contract'").replace("resume_within=3600, ", ""))
+    scripts.run("from app import *; join(fork(Onboarding().run, 't')); supervise()")
+    ops.retry("t", reason="it had not happened")
+    scripts.run("from app import *; supervise()")
+
+    assert scripts.ledger.count("contract") == 2
+    assert (ops.get("t").status, ops.get("t").in_doubt) == ("completion_failed", ["contract"])

@@ -20,7 +20,7 @@ from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, NO_FACTS, Directio
 from sagadsl.core.history import UNKNOWN, Call, History
 from sagadsl.core.loop import Budget, CompensationResult, Job, retry, walk
 from sagadsl.core.retries import MOST_DEATHS, budget
-from sagadsl.core.runtime import Runtime, ValueOrError
+from sagadsl.core.runtime import Runtime, ValueOrError, first_error
 from sagadsl.core.status import COMPLETED, RUNNING, Status
 from sagadsl.core.text import describe
 from sagadsl.core.undo import Fate, awaits_confirm, fate_of
@@ -308,7 +308,7 @@ class Rules(ABC):
     def _fail_completion(self, trigger: str | None, error: BaseException | None) -> None:
         if self.history.stuck is None and (unfinished := self.unfinished_call()):
             self.give_up(unfinished, FORWARD, error)
-        self.last_error = self.last_error or error
+        self.last_error = first_error(self.last_error, error)
         self._doubt_unknown_outcomes()
         self.move(Status.COMPLETION_FAILED, trigger)
 

@@ -87,6 +87,11 @@ def unwrap(outcome: ValueOrError) -> Any:
     return value
 
 
+def first_error(*errors: BaseException | None) -> BaseException | None:
+    """Use this in place of `or`. An exception can be false, such as a list of problems that is empty."""
+    return next((error for error in errors if error is not None), None)
+
+
 def capture(function: Callable[[], Any]) -> ValueOrError:
     try:
         return function(), None

@@ -20,7 +20,7 @@ from sagadsl.core.errors import (
     NoTransaction,
     SagaError,
 )
-from sagadsl.core.runtime import Runtime, drive
+from sagadsl.core.runtime import Runtime, drive, first_error
 from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, RUNNING, Status
 from sagadsl.engine import frameworks
@@ -54,7 +54,7 @@ def _without_own_abort(scope: Scope, error: BaseException | None) -> BaseExcepti
     def is_own(error: BaseException) -> bool:
         return isinstance(error, Abort) and error.scope is scope
 
-    if isinstance(error, BaseExceptionGroup) and error.subgroup(is_own):
+    if isinstance(error, BaseExceptionGroup) and error.subgroup(is_own) is not None:
         return error.split(is_own)[1]
     return None if error is None or is_own(error) else error
 
@@ -171,7 +171,7 @@ async def _end_transaction(
         root.fail(raised)
     try:
         interrupted = await runtime.shield(
-            finish(runtime, root, isinstance(error or ending_error, _EXITS)), root.fail
+            finish(runtime, root, isinstance(first_error(error, ending_error), _EXITS)), root.fail
         )
     except GeneratorExit:
         raise
@@ -180,9 +180,8 @@ async def _end_transaction(
             raise
         interrupted = raised
     block_error = _without_own_abort(root, root.failure if error is None else error)
-    result = _for_the_caller(
-        root, block_error, _first_interruption(ending_error, interrupted) or interrupted or ending_error
-    )
+    ending_error = first_error(_first_interruption(ending_error, interrupted), interrupted, ending_error)
+    result = _for_the_caller(root, block_error, ending_error)
     if result is not None and not isinstance(result, Abort):
         _add_note(runner, result)
     runner.observer.end(runner.status, runner.history, result)
@@ -194,7 +193,8 @@ def _has_only_to_complete(root: Scope) -> bool:
     runner, history = root.runner, root.runner.history
     if runner.phase is not GOING or history.status is not RUNNING or history.doubts or root.in_flow:
         return False
-    return not (root.failure or root.members or root.pause or root.deadline or root.partial_rollback.waiting)
+    is_anything_left = root.members or root.pause or root.deadline or root.partial_rollback.waiting
+    return root.failure is None and not is_anything_left
 
 
 async def finish(runtime: Runtime, root: Scope, is_exiting: bool = False) -> BaseException | None:
@@ -372,10 +372,10 @@ def _savepoint_result(
     if isinstance(ending_error, KeyboardInterrupt):
         return ending_error
     if ending_error is not None:
-        return _first_interruption(block_error, ending_error) or ending_error
+        return first_error(_first_interruption(block_error, ending_error), ending_error)
     if _is_interruption(block_error):
         return block_error
-    result = scope.runner.reason or block_error
+    result = first_error(scope.runner.reason, block_error)
     # Its caller may take it for a whole transaction, and must not believe that this has succeeded.
     if result is None and scope.parent is not None and scope.parent.was_closed_as_generator:
         return _abandoned(scope.runner)

@@ -258,7 +258,8 @@ class Transaction(Generic[S]):
             if opening.timeout is not None and not (runtime.blocks or opening.is_flow):
                 self._timer = await asyncio.timeout(opening.timeout).__aenter__()
         except BaseException as error:
-            raise await self._exit(runtime, error) or error from error.__cause__
+            result = await self._exit(runtime, error)
+            raise (error if result is None else result) from error.__cause__
 
     async def _exit(self, runtime: Runtime, error: BaseException | None) -> BaseException | None:
         """End the block, and return what its caller gets. If this is interrupted, it may be called again."""

@@ -81,7 +81,7 @@ class Result:
 
 def _complaint(trial: Trial) -> str:
     """Why the engine left the flow, or else why it failed it."""
-    return trial.skipped.get(trial.id) or trial.trigger or str(trial.error or "")
+    return trial.skipped.get(trial.id) or trial.trigger or ("" if trial.error is None else str(trial.error))
 
 
 def diagnose_flow(trial: Trial) -> Finding | None:

@@ -138,7 +138,9 @@ class TrialProcess(Process):
             outcome = await self.perform(again, proceed)
             if outcome[1] is not None:
                 outcome = None, InjectedFailure("The step failed when it was repeated.")
-        elif self._late and self._late[0].call is attempt.call and spot[1] is COMPENSATE and not outcome[1]:
+        elif (
+            self._late and self._late[0].call is attempt.call and spot[1] is COMPENSATE and outcome[1] is None
+        ):
             late, self._late = self._late, None
             await self.perform(*late)
         return outcome

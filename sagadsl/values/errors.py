@@ -65,7 +65,7 @@ def decode(text: str, also: type[Exception] | None = None) -> Exception:
         stored = json.loads(text)
         contents = _group_contents(stored["group"]) if "group" in stored else ()
         blanks = (_blank(name, also, contents) for name in stored["classes"])
-        error = next(filter(None, blanks), None) or (also or RecordedError)()
+        error = next((blank for blank in blanks if blank is not None), (also or RecordedError)())
         args, attributes = (codec.decode(to_json(stored[part])) for part in ("args", "attributes"))
         BaseException.args.__set__(error, contents or args)  # type: ignore[attr-defined]
     except (ValueError, LookupError, TypeError) as damage:

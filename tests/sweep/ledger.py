@@ -10,11 +10,18 @@ GOOD = {"completed", "compensated"}
 FAILED = {"completion_failed", "compensation_failed"}
 
 
-class Refused(Exception):
+class _False(Exception):
+    """An exception can be false, and the library must not take that for the absence of one."""
+
+    def __len__(self):
+        return 0
+
+
+class Refused(_False):
     """Nothing happened."""
 
 
-class Timeout(Exception):
+class Timeout(_False):
     """Something may have happened."""
 
 

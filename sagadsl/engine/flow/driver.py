@@ -6,7 +6,7 @@ from sagadsl.core.context import inside
 from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import SagaError, UnstorableValue, UsageError
 from sagadsl.core.quoting import quote
-from sagadsl.core.runtime import Runtime, ValueOrError, is_awaitable
+from sagadsl.core.runtime import Runtime, ValueOrError, first_error, is_awaitable
 from sagadsl.core.text import describe, type_name
 from sagadsl.core.trail import CANCELLED_ITSELF, MAIN
 from sagadsl.engine import frameworks
@@ -48,12 +48,12 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
             runner.set_flow_result(value)
     except SagaError as refusal:
         error = refusal
-    if runner.phase is GOING and error is not None and not replay.is_on_purpose(error):
+    if runner.phase is GOING and error is not None and (bug := replay.bug_in(error)) is not None:
         replay.leave(
             Unfit(
-                f"The flow of {runner.name} raised {_named(replay.failures.bug_in(error) or error)}. That is "
-                "taken for a bug, so nothing is undone. Deploy a fix or undo the transaction. To fail on "
-                "purpose, raise Rejected, or raise your error `from` a step's."
+                f"The flow of {runner.name} raised {_named(bug)}. That is taken for a bug, "
+                "so nothing is undone. Deploy a fix or undo the transaction. To fail on purpose, raise "
+                "Rejected, or raise your error `from` a step's."
             )
         )
     await replay.go_live(runtime, "its end" if error is None else f"raise {_named(error)}")
@@ -63,7 +63,7 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
     if failure is not None and failure.call is not None:
         runner.blame(failure.call)
     # The caller of run() gets a step's own exception, and not the copy that the flow had.
-    return failure.original if failure and failure.original and failure.error is error else error
+    return first_error(failure.original, error) if failure and failure.error is error else error
 
 
 def _cancelled_itself(root: FlowScope, raised: BaseException | None) -> BaseException:

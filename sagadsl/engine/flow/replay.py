@@ -44,7 +44,9 @@ class Leave(BaseException):
     @classmethod
     def is_in(cls, error: BaseException | None) -> bool:
         """Whether the error is one of these. A task group in the flow's code may have wrapped it."""
-        return isinstance(error, cls) or (isinstance(error, BaseExceptionGroup) and bool(error.subgroup(cls)))
+        if isinstance(error, BaseExceptionGroup):
+            return error.subgroup(cls) is not None
+        return isinstance(error, cls)
 
 
 class Suspended(Leave):
@@ -249,6 +251,10 @@ class Replay:
             return False
         return self.runner.interrupts(runtime, error)
 
+    def bug_in(self, error: BaseException) -> BaseException | None:
+        """Under a worker, an error of the flow's own code counts as a bug."""
+        return None if self.past is None or error is self.runner.reason else self.failures.bug_in(error)
+
     def is_on_purpose(self, error: BaseException) -> bool:
-        """Whether an error may undo anything. Under a worker, one of the flow's own code counts as a bug."""
-        return self.past is None or error is self.runner.reason or self.failures.bug_in(error) is None
+        """Whether an error may undo anything."""
+        return self.bug_in(error) is None

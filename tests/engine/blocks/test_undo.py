@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import pytest
@@ -218,6 +219,25 @@ async def test_an_odd_exception_is_rolled_back_and_recorded(mode, new_trip, ledg
     assert record.status is Status.COMPENSATED
     assert type(error).__name__ in record.trigger
     assert record.trigger.isprintable() and len(record.trigger) < 3000
+
+
+@pytest.mark.parametrize("is_nested", [False, True], ids=["block", "savepoint"])
+def test_a_block_that_raises_a_false_exception_is_undone_and_raises_it(is_nested):
+    undone = []
+
+    @saga
+    class Order:
+        @step
+        def charge(self): ...
+
+        @charge.compensate
+        def refund(self):
+            undone.append("charge")
+
+    with pytest.raises(Falsy), saga.transaction() as tx, saga.transaction() if is_nested else nullcontext():
+        Order().charge()
+        raise Falsy
+    assert (tx.status, undone) == ("compensated", ["charge"])
 
 
 @pytest.mark.parametrize("form", ["block", "savepoint", "run"])

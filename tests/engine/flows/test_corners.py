@@ -454,3 +454,23 @@ def test_an_operators_retry_has_a_whole_budget_although_its_backoffs_are_left_to
     assert work().status == "completion_failed"
     ops.retry("job", reason="it is back")
     assert (work().status, world.ledger) == ("completed", ["ship", "mail"])
+
+
+class Invalid(Rejected):
+    def __init__(self, problems):
+        self.problems = problems
+
+    def __len__(self):
+        return len(self.problems)
+
+
+@pytest.mark.parametrize("problems", [[], ["no seat"]])
+def test_an_error_that_has_a_length_comes_back_as_its_class(problems):
+    def body(job):
+        with suppress(Invalid):
+            job.do("a")
+        job.do("b")
+
+    deploy(body)
+    world.faults["a"] = [Invalid(problems)]
+    assert (Job().run().status, world.ledger) == ("completed", ["b"])

@@ -29,7 +29,13 @@ _UNSHOWN = (
     *("mark", "name", "code", "slot", "policy", "trace", "run", "compensation", "confirm", "pivot"),
     *("flow", "submitted", "reads_only", "messages_seen", "labels", "lock", "seen", "kept", "counted_on"),
 )
-_NAMED_BY_THE_USER = (events.WOKE, events.MESSAGE_CLOSED, events.PATCHED, events.SEND_REQUESTED)
+_NAMED_BY_THE_USER = (
+    events.WOKE,
+    events.MESSAGE_UNUSED,
+    events.MESSAGE_CLOSED,
+    events.PATCHED,
+    events.SEND_REQUESTED,
+)
 _DOING = {events.COMPENSATE: "undo ", events.CONFIRM: "confirm "}
 _STANDING = {standing: words.lower() for standing, words in wording.STANDING.items()} | {
     Standing.STANDS: "stands",

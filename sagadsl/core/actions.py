@@ -15,7 +15,7 @@ from sagadsl.core.history import Call, History
 from sagadsl.core.situation import Situation
 from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.core.standing import Answer, Standing, count_decisive, is_counted_on
-from sagadsl.core.status import FAILED, Status
+from sagadsl.core.status import FAILED, UNDECIDED, Status
 from sagadsl.core.verbs import FORGET, RELEASE, RESOLVE, RETRY, SKIP, UNDO, UNDOABLE, obstacle
 
 MOST_RECORDED = 1000  # names of steps that a resolve leaves standing
@@ -270,7 +270,8 @@ def _close_transaction(action: Action, situation: Situation) -> Plan:
     facts |= {"outcome": action.outcome} if action.outcome else {}
     facts |= {"held": situation.why_held} if situation.is_held else {}
     moves = map(_move, [*_WAY_TO_FAILED.get(situation.status, []), Status.RESOLVED])
-    return Plan([(events.RESOLVED, None, None, facts, None), *moves], closes=list(situation.doubts))
+    resolved: Event = events.RESOLVED, None, None, facts, None
+    return Plan([*_unused_message(situation), resolved, *moves], closes=list(situation.doubts))
 
 
 def _close_message(action: Action, situation: Situation) -> Plan:
@@ -298,7 +299,12 @@ def _undo(action: Action, situation: Situation) -> Plan:
     requested: Event = events.UNDO_REQUESTED, None, None, action.signature, None
     if situation.status is Status.RUNNING and situation.has_owner:
         return Plan([requested])
-    return Plan([requested, _move(Status.COMPENSATING, trigger=action.signature["reason"])])
+    rollback = _move(Status.COMPENSATING, trigger=action.signature["reason"])
+    return Plan([requested, *_unused_message(situation), rollback])
+
+
+def _unused_message(situation: Situation) -> list[Event]:
+    return attention.unused_message(situation.history) if situation.status in UNDECIDED else []
 
 
 def _release(action: Action, situation: Situation) -> Plan:

@@ -98,6 +98,22 @@ REPEATED_AFTER_AN_ACTION: Final = (FAILED, OVERDUE, RETRYING, UNLOADABLE, HELD, 
 ACTIONS: Final = frozenset({events.RETRIED, events.SKIPPED, events.UNDO_REQUESTED, events.HOLD_LIFTED})
 
 
+def unused_message(history: History) -> list[Event]:
+    """The event to record if a flow is stopped from outside just after it has taken a message.
+
+    No step has been given that message, so no compensation will give back what it stands for.
+    """
+    attempts = 0
+    for kind, _, direction, facts, _ in reversed(history.events):
+        if direction is events.FORWARD:
+            attempts += (kind == events.STARTED) - (kind == events.WITHDRAWN)
+        if attempts > 0 or kind in (events.WAITING, events.MESSAGE_UNUSED):
+            break
+        if kind == events.WOKE and "message" in facts:
+            return [(events.MESSAGE_UNUSED, None, None, facts, None)]
+    return []
+
+
 # Which flags the events raise and lower.
 
 
@@ -128,6 +144,7 @@ KINDS_WITH_CHANGES: Final = frozenset(
         events.RESOLVED,
         events.CLAIMED,
         events.WOKE,
+        events.MESSAGE_UNUSED,
         events.MESSAGE_CLOSED,
     }
 )
@@ -157,6 +174,8 @@ def changes(new: Iterable[Event], *, are_notes: bool = False) -> Changes:
             found.lower(UNLOADABLE)
         elif kind in (events.WOKE, events.MESSAGE_CLOSED) and "message" in facts:
             found.lower(UNRECEIVED, facts["message"])
+        elif kind == events.MESSAGE_UNUSED:
+            found.raised.append(Flag(UNRECEIVED, facts["message"], facts["name"]))
         elif kind in ACTIONS:
             found.alerts_to_repeat = REPEATED_AFTER_AN_ACTION
             if kind == events.UNDO_REQUESTED:  # A rollback needs no replay, so it may well be loadable.

@@ -71,6 +71,7 @@ PATCHED: Final = "patched"
 BRANCH_FAILED: Final = "branch_failed"
 MARKS: Final = frozenset({WAITING, PATCHED, BRANCH_FAILED})  # Replay meets these between the steps.
 OUTCOME: Final = "outcome"  # a flow's result, or the error of one or of a submitted run()
+MESSAGE_UNUSED: Final = "message_unused"  # The flow was stopped just after taking it, so it is unreceived.
 MESSAGE_CLOSED: Final = "message_closed"  # An operator has dealt with a message that was never received.
 
 # By an operator.

@@ -32,27 +32,15 @@ def budget(call: Call, direction: Direction) -> Budget:
     return limit, policy.backoff or DEFAULT_BACKOFF
 
 
-def _has_attempts_left(call: Call, history: History) -> bool:
-    limit = budget(call, FORWARD)[0] if history.pivot_returned else call.definition.max_attempts
-    return limit is None or call.spent(FORWARD) < limit
-
-
-def may_go_on_with_pivot(call: Call, history: History, age: float, resume_within: float | None) -> bool:
-    """Whether recovery makes an attempt of the pivot of a `run()`, which an operator has retried.
-
-    A plain `run()` stores no errors, so only the ending shows that the call was left in a backoff.
-    """
-    is_in_backoff = call.ending == events.FAILED and _has_attempts_left(call, history)
-    return is_in_backoff or may_try_again(call, history, age, resume_within)
-
-
 def may_try_again(call: Call, history: History, age: float, resume_within: float | None) -> bool:
-    """Whether a flow or a submitted `run()` makes another attempt of the step that it was left at.
+    """Whether recovery makes another attempt of the step that a transaction was left at.
 
-    `age` counts from its first attempt.
+    This is for a flow, a submitted `run()`, and a pivot that an operator has retried. `age` counts from the
+    step's first attempt.
     """
     step, insists = call.definition, history.pivot_returned
-    has_attempts_left = _has_attempts_left(call, history)
+    limit = budget(call, FORWARD)[0] if insists else step.max_attempts
+    has_attempts_left = limit is None or call.spent(FORWARD) < limit
     if call.is_retry_requested or not call.attempts[FORWARD]:
         return True
     if call.ending == events.REJECTED or history.deaths >= MOST_DEATHS:

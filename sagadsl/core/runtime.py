@@ -16,6 +16,7 @@ from concurrent import futures
 from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any, Protocol, TypeVar
+from weakref import WeakKeyDictionary
 
 from sagadsl.core import signals, threads
 from sagadsl.core.backoff import Backoff
@@ -24,6 +25,7 @@ from sagadsl.core.errors import DeadlineExceeded, SagaError, UsageError
 T = TypeVar("T")
 ValueOrError = tuple[Any, BaseException | None]  # what was returned, or what was raised
 Signal = futures.Future[None]
+_callers: WeakKeyDictionary[asyncio.Task[Any], asyncio.Task[Any] | None] = WeakKeyDictionary()  # by own task
 
 
 class Committable(Protocol):
@@ -253,14 +255,23 @@ async def in_own_task(work: Coroutine[Any, Any, T]) -> T:
     It might cancel its task. And before Python 3.13, a task group whose task has failed leaves the task that
     opened it marked as cancelled for good. A cancellation of the caller does reach the work.
     """
+    task = asyncio.create_task(_captured(work))
+    _callers[task] = asyncio.current_task()
     try:
-        value, error = await asyncio.create_task(_captured(work))
+        value, error = await task
     except asyncio.CancelledError as cancellation:
         work.close()  # It may never have begun.
         value, error = None, cancellation
     if isinstance(error, asyncio.CancelledError) and not AWAITING.interrupts(error):
         raise SagaError("The application's code has cancelled the task that was working on it.") from error
     return unwrap((value, error))  # type: ignore[no-any-return]
+
+
+def is_caller_uncancelled() -> bool:
+    """Whether this is the work of an `in_own_task` whose caller nobody has cancelled."""
+    task = asyncio._get_running_loop() and asyncio.current_task()
+    caller = _callers.get(task) if task else None
+    return caller is not None and not caller.cancelling()
 
 
 def _on_this_loop(future: futures.Future[T]) -> asyncio.Future[T]:

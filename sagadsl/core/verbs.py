@@ -15,6 +15,7 @@ VERBS: Final = (RETRY, SKIP, RESOLVE, UNDO, RELEASE)  # These move a transaction
 FORGET: Final = "forget"
 
 CHANGED: Final = "it has changed since it was read. Look at it again"
+PAST_PIVOT: Final = "it is past its pivot"
 MID_ATTEMPT: Final = (
     "an attempt is in progress. Try again once that has failed, or if it hangs, end its owner's process"
 )
@@ -72,7 +73,7 @@ def _obstacle_to_undo(situation: Situation) -> str | None:
     if history.undo_request is not None:
         return "its undo has been asked for already"
     if history.past_pivot:
-        return "it is past its pivot"
+        return PAST_PIVOT
     if any(call.confirmed or call.attempts[CONFIRM] for call in history.calls):
         return "it has confirmed steps"
     return None

@@ -95,6 +95,7 @@ _EVENTS = {
     events.LATE_OUTCOME: Label("ended after the takeover", "doubt"),
     events.WAITING: Label("Began to wait", "quiet"),
     events.WOKE: Label("The wait ended", "quiet"),
+    events.MESSAGE_UNUSED: Label("No step got the message", "doubt"),
     events.PATCHED: Label("Took a patch", "quiet"),
     events.BRANCH_FAILED: Label("A branch failed", "bad"),
 }

@@ -15,7 +15,7 @@ from sagadsl.core import attention
 from sagadsl.core.attention import DOUBTS, Alert
 from sagadsl.core.context import inside
 from sagadsl.core.errors import StoreUnavailable, Unloadable
-from sagadsl.core.events import WOKE, Direction
+from sagadsl.core.events import MESSAGE_UNUSED, WOKE, Direction
 from sagadsl.core.history import Call, History
 from sagadsl.core.quoting import without_quotations
 from sagadsl.core.runtime import Runtime, Signal, ValueOrError, capture, is_awaitable
@@ -73,8 +73,12 @@ class Reporter:
         if self._journal is None:
             return None
         store, uid = self._journal.store, self._journal.uid
-        received = {facts.get("message") for kind, _, _, facts, _ in self._history.events if kind == WOKE}
-        first_missing = next(number for number in itertools.count(1) if number not in received)
+        last_words = {
+            facts.get("message"): kind
+            for kind, _, _, facts, _ in self._history.events
+            if kind in (WOKE, MESSAGE_UNUSED)
+        }
+        first_missing = next(number for number in itertools.count(1) if last_words.get(number) != WOKE)
         if not store.messages(uid, first_missing - 1):  # This is the usual case, and the cheaper query.
             return None
         causes = store.causes([uid], self._settings.alert_after)

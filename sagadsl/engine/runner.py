@@ -16,7 +16,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from sagadsl.core import events
+from sagadsl.core import attention, events
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import RecordedError
@@ -33,7 +33,7 @@ from sagadsl.engine.alerts import Reporter
 from sagadsl.engine.calls import ActiveCall, Bounds
 from sagadsl.engine.handle import outcome_of, results_of
 from sagadsl.engine.instances import Instances
-from sagadsl.engine.owner import Owner
+from sagadsl.engine.owner import GOING, Owner
 from sagadsl.engine.patience import Patience
 from sagadsl.engine.repeats import Repeats
 from sagadsl.engine.settings import Settings
@@ -61,6 +61,7 @@ class Runner(Owner, Rules):
     observer: Observer
     flow_result: Any = None  # as it is recorded
     _blamed: Call | None = None  # the call whose error has left the flow
+    _has_flow_ended = False  # whether its own code has returned or raised, and nothing had stopped it
     _take: Take | None = None
     _reporter: Reporter | None = None
     _repeats: Repeats | None = None
@@ -243,9 +244,9 @@ class Runner(Owner, Rules):
         if error is None:
             self.history.record(events.RETURNED, call.index, direction)
         else:
-            value = (
-                self._failure_as_value(runtime, error) if direction is FORWARD and self.keeps_errors else None
-            )
+            # A stored error also tells recovery that the attempt has failed, and was not cut off.
+            is_kept = direction is FORWARD and (self.keeps_errors or call.was_retried_by_operator)
+            value = self._failure_as_value(runtime, error) if is_kept else None
             rolled_back = (
                 direction is FORWARD and attempt.receipt is not None and attempt.receipt.was_rolled_back
             )
@@ -304,6 +305,9 @@ class Runner(Owner, Rules):
             )
         self.flow_result = value
 
+    def note_end_of_flow(self) -> None:
+        self._has_flow_ended = self.phase is GOING
+
     def blame(self, call: Call) -> None:
         """This call's error has left the flow, so an operator's retry goes on from it."""
         self._blamed = call
@@ -313,6 +317,9 @@ class Runner(Owner, Rules):
         return blamed if blamed is not None and blamed.effect is not DONE else super().unfinished_call()
 
     def decide(self, trigger: str | None, error: BaseException | None = None) -> None:
+        if trigger is not None and not (self._has_flow_ended or self.history.past_pivot):
+            for event in attention.unused_message(self.history):
+                self.history.record(*event)
         if self.history.opening and (self.keeps_errors or (error is not None and self._may_be_joined)):
             if trigger is None and self.flow_result is not None:
                 self.history.record(events.OUTCOME, value=self.flow_result)

@@ -133,7 +133,7 @@ class Takeover:
         if runner.script is None or pivot is None or runner.history.stuck is not None:
             return
         age = self._past.age(pivot)
-        if not retries.may_go_on_with_pivot(pivot, runner.history, age, runner.script.resume_within):
+        if not retries.may_try_again(pivot, runner.history, age, runner.script.resume_within):
             runner.give_up(pivot, FORWARD, None)
 
     def _why_run_stops(self, saga: SagaDefinition) -> Exception | None:

@@ -104,7 +104,7 @@ class Entry:
         return "the time was up"
 
 
-_OF_A_FLOW = {*events.MARKS, events.WOKE, events.OUTCOME, events.MESSAGE_CLOSED}
+_OF_A_FLOW = {*events.MARKS, events.WOKE, events.OUTCOME, events.MESSAGE_UNUSED, events.MESSAGE_CLOSED}
 _OF_A_DOUBT = {"no_effect": "it never took effect", "undone": "it is undone by hand", "stands": "it stands"}
 _OF_THE_REST = {"undone": "what was left is undone by hand", "stands": "what was in effect is left so"}
 EXPLAINED = (

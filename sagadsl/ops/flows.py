@@ -50,7 +50,11 @@ class MessageRecord:
 def message_records(
     messages: Iterable[Message], history: Iterable[Entry], unreceived: Iterable[int]
 ) -> list[MessageRecord]:
-    outcomes = {events.WOKE: MessageState.RECEIVED, events.MESSAGE_CLOSED: MessageState.CLOSED}
+    outcomes = {
+        events.WOKE: MessageState.RECEIVED,
+        events.MESSAGE_UNUSED: MessageState.UNRECEIVED,
+        events.MESSAGE_CLOSED: MessageState.CLOSED,
+    }
     states: dict[object, MessageState] = dict.fromkeys(unreceived, MessageState.UNRECEIVED)
     states |= {
         entry.details.get("message"): outcomes[entry.kind] for entry in history if entry.kind in outcomes

@@ -19,7 +19,7 @@ from sagadsl.core.errors import ActionRefused, StoreUnavailable, UnknownTransact
 from sagadsl.core.options import checked_name, require_bool
 from sagadsl.core.runtime import AWAITING
 from sagadsl.core.spelling import MOST_NAMED
-from sagadsl.core.standing import parse_outcome
+from sagadsl.core.standing import Answer, parse_outcome
 from sagadsl.core.status import Status
 from sagadsl.engine import settings
 from sagadsl.ops.acting import log_action
@@ -57,9 +57,8 @@ async def _act_by_update(client: Client, id: str, action: Action) -> Record:
     kept_doubts = kept.in_doubt if kept and kept.open else []
     if record.open:
         closed = await _send(client, record.id, messages.CHECK_AND_ACT, record, action, kept_doubts)
-        if action.step is not None or not action.force:
-            # The workflow has the answer, and alone knows for how long it holds: it may yet undo the step.
-            action = replace(action, outcome=None)
+        if set(closed) & set(kept_doubts):
+            action = replace(action, outcome=await _outcome_to_keep(client, record, action))
     else:
         closed = _doubts_closed_after_the_end(record, action, kept_doubts)
     for name in closed:
@@ -67,6 +66,15 @@ async def _act_by_update(client: Client, id: str, action: Action) -> Record:
             await _send(client, DOUBTS_PREFIX + record.id, "act", record, replace(action, step=name))
     log_action(action.verb, record.saga, record.id, action.signature)
     return await get(client, record.id)
+
+
+async def _outcome_to_keep(client: Client, before: Record, action: Action) -> Answer | None:
+    """What the workflow of doubts is told of an action that the transaction's own workflow has taken."""
+    after = await read(client, before.id)
+    if after is None or after.status is not Status.RESOLVED or before.status is Status.RESOLVED:
+        return None  # That workflow has the answer, and alone knows how long it holds: it may undo the step.
+    # It was closed as a whole, and knows nothing of a late effect. Unless that is undone, it stays listed.
+    return None if action.outcome is Answer.UNDONE else Answer.STANDS
 
 
 def _doubts_closed_after_the_end(record: Record, action: Action, kept_doubts: list[str]) -> list[str]:

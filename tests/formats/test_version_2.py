@@ -32,6 +32,7 @@ STORED = {id: tuple(stored) for id, (_, *stored) in v1.STORED.items()} | {
     "flow-asleep": ("suspended", OVERDUE, "done"),
     "flow-crashed-in-branch": ("running", OVERDUE, "done done running"),
     "unreceived": ("completed", ["unreceived"], "done done done done"),
+    "unused": ("compensated", ["unreceived"], ""),
     "forgotten": ("completed", [], "done done done done"),
     "held": ("paused", [], "done"),
     "unloadable": ("paused", ["overdue", "unloadable"], "done"),

@@ -245,5 +245,6 @@ class Surroundings(Waiting):
             ledger.kept = codec.decode(history.outcome)
         received = [facts["name"] for kind, _, _, facts, _ in history.events if kind == "woke" and facts]
         ledger.require(len(received) == len(set(received)), f"a message was received twice: {received}")
-        is_listed = "unreceived" in record.attention
-        ledger.require(is_listed == (set(received) != set(self.accepted)), "a message is not accounted for")
+        unused = {facts["name"] for kind, _, _, facts, _ in history.events if kind == "message_unused"}
+        is_any_left = set(received) - unused != set(self.accepted)
+        ledger.require(("unreceived" in record.attention) == is_any_left, "a message is not accounted for")

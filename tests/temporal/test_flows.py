@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from base64 import b64encode
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
@@ -33,6 +34,7 @@ from sagadsl import (
 )
 from sagadsl.temporal.flows import limits
 from sagadsl.temporal.flows.limits import MIB, Size
+from sagadsl.temporal.flows.turns import _Turn
 from tests.support.servers import ROOT
 from tests.temporal.engines import soon
 from tests.temporal.test_outages import reset
@@ -194,6 +196,36 @@ async def test_cancelling_the_workflow_undoes_the_flow(engine, when):
             await engine.result()
     assert calls == ([] if when == "queued" else ["charge", "refund c-1"])
     assert await engine.workflow_status() == "CANCELED"
+
+
+@pytest.mark.parametrize("waits", [False, True])
+async def test_a_cancellation_takes_effect_once_the_pivot_that_it_met_is_rejected(engine, monkeypatch, waits):
+    look, refused, calls = _Turn._stop_if_pivot_was_rejected, threading.Event(), []
+    monkeypatch.setattr(_Turn, "_stop_if_pivot_was_rejected", lambda turn: (look(turn), refused.set()))
+
+    @saga
+    class Order:
+        @flow
+        def main(self):
+            with suppress(Rejected):
+                self.pay("card")
+            if waits:
+                flow.sleep("1d")
+            self.pay("cash")
+
+        @step(pivot=True)
+        def pay(self, how):
+            calls.append(how)
+            assert refused.wait(60)
+            raise Rejected
+
+    async with engine.serving(Order):
+        await engine.submit(Order())
+        await soon(lambda: calls)
+        await engine.handle.cancel()
+        with pytest.raises(Cancelled, match="workflow was cancelled"):
+            await engine.result()
+    assert calls == ["card"]
 
 
 async def test_terminating_undoes_nothing_and_names_what_is_left(engine):

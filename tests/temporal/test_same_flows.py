@@ -285,6 +285,30 @@ async def test_an_undo_waits_for_the_step_in_flight(engine):
     assert calls == ["charge", "refund, as it was looked into"]
 
 
+async def test_a_message_that_an_undo_keeps_from_reaching_a_step_is_listed(engine, alerts):
+    has_it, go_on = threading.Event(), threading.Event()
+
+    def body(order):
+        flow.receive("paid", timeout=None)
+        has_it.set()
+        assert go_on.wait(60)
+        order.take("payment")
+
+    shop = Shop(body)
+    async with engine.serving(shop.Order):
+        await engine.submit(shop.Order())
+        await engine.send("paid")
+        await soon(has_it.is_set)
+        await engine.act("undo")
+        go_on.set()
+        await soon(lambda: alerts)
+        await until(engine, lambda record: record.status == "compensated")
+        record = await engine.details()
+        assert (shop.calls, record.attention, record.messages[0].state) == ([], ["unreceived"], "unreceived")
+        await engine.act("resolve", message="paid")
+        assert (await engine.details()).attention == []
+
+
 async def test_a_completed_flow_can_be_undone_once(engine):
     shop = Shop(lambda order: order.take("a"))
     async with engine.serving(shop.Order):

@@ -351,6 +351,17 @@ async def test_a_late_step_that_was_found_to_stand_no_longer_does_once_it_is_und
         assert (await on_temporal.settled(), await on_temporal.standing()) == ("compensated", [])
 
 
+@pytest.mark.parametrize(("outcome", "stands"), [(None, True), ("undone", False)])
+async def test_a_forced_resolve_keeps_a_late_effect_on_the_record(on_temporal, outcome, stands):
+    Order = order(World(ship=Rejected(), release=OSError()))
+    async with on_temporal.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await on_temporal.run(Order())
+        await report_late(on_temporal, "charge")
+        record = await on_temporal.act("resolve", force=True, outcome=outcome)
+    assert (record.in_doubt, "charge" in record.standing) == ([], stands)
+
+
 async def test_a_key_that_grows_old_during_the_backoff_is_not_used_either(on_temporal, deaths):
     @saga(resume_within=1)
     class Order:

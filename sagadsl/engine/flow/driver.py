@@ -6,7 +6,7 @@ from sagadsl.core.context import inside
 from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import SagaError, UnstorableValue, UsageError
 from sagadsl.core.quoting import quote
-from sagadsl.core.runtime import Runtime, ValueOrError, first_error, is_awaitable
+from sagadsl.core.runtime import Runtime, ValueOrError, first_error, is_awaitable, is_caller_uncancelled
 from sagadsl.core.text import describe, type_name
 from sagadsl.core.trail import CANCELLED_ITSELF, MAIN
 from sagadsl.engine import frameworks
@@ -35,7 +35,9 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
     if replay.is_from_outside(runtime, error) and runner.phase is not Phase.HALTED:
         assert error is not None
         runner.stop_for_interruption(error)
-    if isinstance(runner.reason, CancelledError) and not runner.interrupts(runtime, runner.reason):
+    if isinstance(runner.reason, CancelledError) and (
+        is_caller_uncancelled() or not runner.interrupts(runtime, runner.reason)
+    ):
         error = _cancelled_itself(root, error)
     elif Stopped.is_in(error):
         error = runner.reason
@@ -57,6 +59,7 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
             )
         )
     await replay.go_live(runtime, "its end" if error is None else f"raise {_named(error)}")
+    runner.note_end_of_flow()
     if runner.history.past_pivot:
         root.lift_deadline()
     failure = replay.failures.behind(error) or replay.failures.behind(runner.reason)

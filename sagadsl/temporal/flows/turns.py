@@ -15,7 +15,7 @@ from sagadsl.core.definitions import SAGAS, SagaDefinition
 from sagadsl.core.errors import ActionRefused, StoreUnavailable, Unloadable
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import FINISHED, OVER, UNDECIDED, Status
-from sagadsl.core.verbs import UNDO
+from sagadsl.core.verbs import PAST_PIVOT, UNDO
 from sagadsl.engine import settings
 from sagadsl.engine.frameworks.temporal import TURN
 from sagadsl.engine.hand_off import retry_releases
@@ -80,6 +80,7 @@ class _Turn(Sweep):
     store: WorkflowStore
     _stuck_at: int | None = None  # the version of the log that this worker could not carry on from
     _has_heard_cancellation = False
+    _cancellation_awaits_pivot = False  # whether it met a pivot that may yet be rejected
 
     def __init__(self, worker: Turns, store: WorkflowStore, name: str) -> None:
         super().__init__(store, worker.quarantine)
@@ -122,6 +123,17 @@ class _Turn(Sweep):
         is_long = run.size.since(self._size_before).reaches(limits.LONG) or run.size.reaches(limits.FULL)
         if is_long or run.turn != self._name:
             self.stop()
+        if self._cancellation_awaits_pivot:
+            self._stop_if_pivot_was_rejected()
+
+    def _stop_if_pivot_was_rejected(self) -> None:
+        """The cancellation then counts as news again, so the next turn comes at once and acts on it."""
+        [stored] = self.store.load_many([self._follower.header])
+        history = stored.outline()
+        self._cancellation_awaits_pivot = history.past_pivot and not history.pivot_returned
+        if not history.past_pivot:
+            self._has_heard_cancellation = False
+            self.stop()
 
     async def _leave(self) -> None:
         await activity.wait_for_worker_shutdown()
@@ -130,16 +142,18 @@ class _Turn(Sweep):
     async def _undo_on_cancellation(self) -> None:
         await self._follower.until(lambda: self._follower.run.is_cancelled)
         if self._follower.run.is_cancelled and not self._has_heard_cancellation:
-            await self._runtime.offload(self._undo, CANCELLED)
-            self._has_heard_cancellation = True
+            obstacle = await self._runtime.offload(self._undo, CANCELLED)
+            self._has_heard_cancellation, self._cancellation_awaits_pivot = True, obstacle == PAST_PIVOT
+            self._stop_if_due()
 
-    def _undo(self, reason: str) -> None:
-        """Nobody would hear of a refusal, so this asks until the undo is recorded or no longer fits."""
+    def _undo(self, reason: str) -> str | None:
+        """Nobody would hear of a refusal, so this asks until an undo no longer fits. Return why not."""
         id, store = self._follower.id, self.store
         while (record := ops.get(id, store=store)).status in UNDECIDED and not record.obstacle(UNDO):
             with suppress(ActionRefused):  # The revision keeps it from landing after the completion.
                 ops.undo(id, reason=reason, actor="Temporal", revision=record.revision, store=store)
             self.begin_pass()
+        return record.obstacle(UNDO)
 
     # The work.
 

@@ -474,3 +474,26 @@ def test_an_error_that_has_a_length_comes_back_as_its_class(problems):
     deploy(body)
     world.faults["a"] = [Invalid(problems)]
     assert (Job().run().status, world.ledger) == ("completed", ["b"])
+
+
+async def test_a_retried_pivot_that_a_shutdown_cuts_off_goes_by_the_rule_for_interrupted_steps():
+    calls, is_hanging = [], asyncio.Event()
+
+    @saga
+    class Order(Saga):
+        @step(pivot=True, max_attempts=3, retry_on=ConnectionError)
+        async def pay(self):
+            calls.append("pay")
+            if len(calls) == 1:
+                raise ValueError
+            is_hanging.set()
+            if len(calls) == 2:
+                await asyncio.Event().wait()
+
+    with pytest.raises(sagadsl.CompletionFailed):
+        await Order().run_async("job")
+    ops.retry("job", reason="it had not happened")
+    async with Worker(grace=0):
+        await is_hanging.wait()
+    await sagadsl.recover_async()
+    assert (ops.get("job").status, ops.get("job").in_doubt, len(calls)) == ("completion_failed", ["pay"], 2)

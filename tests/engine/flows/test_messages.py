@@ -1,9 +1,10 @@
 import threading
+from functools import partial
 
 import pytest
 
 from sagadsl import NotReceiving, UnknownTransaction, UnstorableValue, flow, ops, saga
-from tests.engine.flows.kit import Job, deploy, work
+from tests.engine.flows.kit import Job, deploy, refuse, work
 
 
 def test_messages_are_received_oldest_first_and_may_come_early(every_store):
@@ -51,3 +52,35 @@ def test_a_flow_in_its_caller_gets_a_message_from_another_thread(store):
     deploy(lambda job: (sender.start(), flow.receive("go", timeout="1h"))[1])
     assert Job().run("job").result == 5
     sender.join()
+
+
+@pytest.mark.parametrize(
+    "action", [ops.undo, partial(ops.resolve, force=True)], ids=["undo", "forced resolve"]
+)
+def test_a_message_that_a_stranded_flow_has_only_taken_is_listed_when_an_operator_ends_it(action):
+    deploy(lambda job: [flow.receive("paid", timeout=None), 1 / 0])
+    Job().submit("job")
+    saga.send("job", "paid")
+    assert work().attention == ["unloadable"]
+    action("job", reason="given up")
+    assert work().attention == ["unreceived"]
+
+
+@pytest.mark.parametrize("then", ["refuses", "waits", "takes a step"])
+def test_one_that_the_flow_has_gone_on_from_stays_received(then):
+    @deploy
+    def body(job):
+        flow.receive("answer", timeout=None)
+        if then == "refuses":
+            refuse()
+        elif then == "waits":
+            flow.sleep("1d")
+        else:
+            job.do("a")
+            raise NameError
+
+    Job().submit("job")
+    saga.send("job", "answer")
+    if work().status != "compensated":
+        ops.undo("job", reason="given up")
+    assert (work().status, work().attention) == ("compensated", [])

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from sagadsl import Interrupted, Rejected, UsageError, Worker, flow, ops, recover_async, saga, step
+from sagadsl import Interrupted, Rejected, UsageError, Worker, flow, ops, recover, recover_async, saga, step
 from tests.engine.flows.kit import AsyncJob, deploy, work, world
 
 
@@ -148,19 +148,32 @@ async def has_a_bug():
     raise NameError
 
 
-async def hang_beside_a_bug(job):
+@step(effect=False)
+async def outlast_a_failed_group():
+    """Before Python 3.13 this leaves its task marked as cancelled."""
+    with suppress(ExceptionGroup):
+        async with asyncio.TaskGroup() as group:
+            group.create_task(asyncio.to_thread(int, "no number"))
+
+
+async def hang_beside_a_bug(job, marks_its_task=False):
     world.gates["hanging"] = asyncio.Event()
+    if marks_its_task:
+        await outlast_a_failed_group()
     await job.do_async("a")
     async with asyncio.TaskGroup() as group:
         group.create_task(has_a_bug())
         await hang("hanging")
 
 
-def test_a_bug_in_a_task_that_cuts_a_step_off_undoes_nothing_however_often_a_worker_looks():
-    deploy(hang_beside_a_bug)
+@pytest.mark.parametrize("marks_its_task", [False, True])
+@pytest.mark.parametrize("look", [recover, lambda: asyncio.run(recover_async())], ids=["blocking", "async"])
+def test_a_bug_in_a_task_that_cuts_a_step_off_undoes_nothing_under_a_worker(look, marks_its_task):
+    deploy(partial(hang_beside_a_bug, marks_its_task=marks_its_task))
     AsyncJob().submit("job")
     for _ in range(3):
-        record = work()
+        look()
+        record = ops.get("job")
         assert (record.status, world.ledger) == ("running", ["a"])
         assert "with NameError" in record.unloadable
     ops.undo("job", reason="given up")

@@ -73,3 +73,11 @@ def spend(session, points):
 def give_back(session, points, result):
     session.execute(text("INSERT INTO points VALUES (:key, :n)"), {"key": current().step_key, "n": points})
     call("give_back", points, result)
+
+
+@saga
+class Careless(Saga):
+    @flow
+    def main(self):
+        flow.receive("paid", timeout=None)
+        raise NameError

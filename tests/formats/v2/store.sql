@@ -376,555 +376,572 @@ CREATE TABLE sagadsl.saga_writers (
     key_id text NOT NULL
 );
 
-INSERT INTO sagadsl.saga_alerts VALUES ('0663edfeafb52332d0d9f5e206aa9794', 'unreceived', NULL);
-INSERT INTO sagadsl.saga_alerts VALUES ('0663edfeb8206d086aa760431715890b', 'failed', NULL);
-INSERT INTO sagadsl.saga_alerts VALUES ('0663edfeb92c845cea2770013761e9bd', 'in_doubt', NULL);
-INSERT INTO sagadsl.saga_alerts VALUES ('0663edfeba1afe2d3adc99a59b44d8bc', 'in_doubt', NULL);
-INSERT INTO sagadsl.saga_alerts VALUES ('0663edfebb2269f4269e05c4b27eca18', 'failed', NULL);
-INSERT INTO sagadsl.saga_alerts VALUES ('0663edfee2f8c49ed28f76fd98777186', 'failed', NULL);
-INSERT INTO sagadsl.saga_alerts VALUES ('0663edfee8ce11dc293537819f0add1b', 'in_doubt', NULL);
-INSERT INTO sagadsl.saga_alerts VALUES ('0663edfef05efbd60eb320c3ed1fa2f3', 'failed', NULL);
+INSERT INTO sagadsl.saga_alerts VALUES ('0664199dbb9f6e28cb5b295d60915b97', 'unreceived', NULL);
+INSERT INTO sagadsl.saga_alerts VALUES ('0664199dbdc7915ddb346b5e96a306e9', 'unreceived', NULL);
+INSERT INTO sagadsl.saga_alerts VALUES ('0664199dc1ba2f2ebf7ea24f6cc2b608', 'failed', NULL);
+INSERT INTO sagadsl.saga_alerts VALUES ('0664199dc24aead737241c0f3962ad8a', 'in_doubt', NULL);
+INSERT INTO sagadsl.saga_alerts VALUES ('0664199dc2deace595b8536b383485c3', 'in_doubt', NULL);
+INSERT INTO sagadsl.saga_alerts VALUES ('0664199dc366adee6cc64795bbe2f858', 'failed', NULL);
+INSERT INTO sagadsl.saga_alerts VALUES ('0664199de87a2706bf6c45e940d20505', 'failed', NULL);
+INSERT INTO sagadsl.saga_alerts VALUES ('0664199ded1820b356777d4332933f6a', 'in_doubt', NULL);
+INSERT INTO sagadsl.saga_alerts VALUES ('0664199df0fc58a52d8bef739410273e', 'failed', NULL);
 
 INSERT INTO sagadsl.saga_encryption VALUES ('743d3f78');
 INSERT INTO sagadsl.saga_encryption VALUES ('5e97202b');
 
-INSERT INTO sagadsl.saga_flags VALUES ('0663edfeae95bb0e0404cdc5943c40d0', 'unreceived', 1, '"paid"');
-INSERT INTO sagadsl.saga_flags VALUES ('0663edfeafb52332d0d9f5e206aa9794', 'unreceived', 3, '"tip"');
-INSERT INTO sagadsl.saga_flags VALUES ('0663edfeb37442eadba946d504774047', 'unloadable', -1, '"Unknown step ''tests.formats.v2.write.with_a_lost_step.<locals>.removed_since''. Import the module that defines it; if it was renamed or moved, give it aliases=[''tests.formats.v2.write.with_a_lost_step.<locals>.removed_since'']."');
-INSERT INTO sagadsl.saga_flags VALUES ('0663edfead5e33bcb2421bec16b9d994', 'unreceived', 1, '"approval"');
-INSERT INTO sagadsl.saga_flags VALUES ('0663edfeba1afe2d3adc99a59b44d8bc', 'in_doubt', 1, '"charge"');
-INSERT INTO sagadsl.saga_flags VALUES ('0663edfee8ce11dc293537819f0add1b', 'in_doubt', 1, '"charge"');
-INSERT INTO sagadsl.saga_flags VALUES ('0663edfeee8c7cf7a97b50970a2b9308', 'unreceived', 1, '"approval"');
-INSERT INTO sagadsl.saga_flags VALUES ('0663edfee7dbc2e52f516239ab042f17', 'kept', 1, '"charge"');
-INSERT INTO sagadsl.saga_flags VALUES ('0663edfee8ce11dc293537819f0add1b', 'late_outcome', 1, '"charge"');
+INSERT INTO sagadsl.saga_flags VALUES ('0664199dbae8fcecd5f9d278fb17ab52', 'unreceived', 1, '"paid"');
+INSERT INTO sagadsl.saga_flags VALUES ('0664199dbb9f6e28cb5b295d60915b97', 'unreceived', 3, '"tip"');
+INSERT INTO sagadsl.saga_flags VALUES ('0664199dbdc7915ddb346b5e96a306e9', 'unreceived', 1, '"paid"');
+INSERT INTO sagadsl.saga_flags VALUES ('0664199dbf06fe154c348cea7fbd6477', 'unloadable', -1, '"Unknown step ''tests.formats.v2.write.with_a_lost_step.<locals>.removed_since''. Import the module that defines it; if it was renamed or moved, give it aliases=[''tests.formats.v2.write.with_a_lost_step.<locals>.removed_since'']."');
+INSERT INTO sagadsl.saga_flags VALUES ('0664199dba331e3f277d63f089d762ca', 'unreceived', 1, '"approval"');
+INSERT INTO sagadsl.saga_flags VALUES ('0664199dc2deace595b8536b383485c3', 'in_doubt', 1, '"charge"');
+INSERT INTO sagadsl.saga_flags VALUES ('0664199ded1820b356777d4332933f6a', 'in_doubt', 1, '"charge"');
+INSERT INTO sagadsl.saga_flags VALUES ('0664199df01e087e36f8ec259d5e3ea3', 'unreceived', 1, '"approval"');
+INSERT INTO sagadsl.saga_flags VALUES ('0664199dec714057453345a280036e7e', 'kept', 1, '"charge"');
+INSERT INTO sagadsl.saga_flags VALUES ('0664199ded1820b356777d4332933f6a', 'late_outcome', 1, '"charge"');
 
-INSERT INTO sagadsl.saga_keys VALUES ('0663edfea818adcfe23b7fb768e69b76', 'account-3', NULL, NULL);
-INSERT INTO sagadsl.saga_keys VALUES ('0663edfee57b94f0552996b662fc3c91', 'account-1', NULL, NULL);
-INSERT INTO sagadsl.saga_keys VALUES ('0663edfee57b94f0552996b662fc3c91', 'account-2', NULL, NULL);
-INSERT INTO sagadsl.saga_keys VALUES ('0663edfee60dd023247c67b161cfba48', 'account-1', 1577836803.984334, 17345836803.984337);
+INSERT INTO sagadsl.saga_keys VALUES ('0664199db7a7b1dd7565fad7d24989d6', 'account-3', NULL, NULL);
+INSERT INTO sagadsl.saga_keys VALUES ('0664199deabd27049fa81380c05a7472', 'account-1', NULL, NULL);
+INSERT INTO sagadsl.saga_keys VALUES ('0664199deabd27049fa81380c05a7472', 'account-2', NULL, NULL);
+INSERT INTO sagadsl.saga_keys VALUES ('0664199deb26aed080dd4dac77aa5dce', 'account-1', 1577836803.350464, 17345836803.350464);
 
-INSERT INTO sagadsl.saga_labels VALUES ('0663edfea818adcfe23b7fb768e69b76', 'customer', 'c-17');
-INSERT INTO sagadsl.saga_labels VALUES ('0663edfea818adcfe23b7fb768e69b76', 'région', 'Zoë''s');
-INSERT INTO sagadsl.saga_labels VALUES ('0663edfee4d33ed17a473a70ee1e0339', 'customer', 'c-17');
-INSERT INTO sagadsl.saga_labels VALUES ('0663edfee4d33ed17a473a70ee1e0339', 'région', 'Zoë''s');
+INSERT INTO sagadsl.saga_labels VALUES ('0664199db7a7b1dd7565fad7d24989d6', 'customer', 'c-17');
+INSERT INTO sagadsl.saga_labels VALUES ('0664199db7a7b1dd7565fad7d24989d6', 'région', 'Zoë''s');
+INSERT INTO sagadsl.saga_labels VALUES ('0664199dea43d491e24bae6b6fcb31f2', 'customer', 'c-17');
+INSERT INTO sagadsl.saga_labels VALUES ('0664199dea43d491e24bae6b6fcb31f2', 'région', 'Zoë''s');
 
-INSERT INTO sagadsl.saga_leases VALUES ('host-3289-389449aa', 1577836803.597382, 1);
-INSERT INTO sagadsl.saga_leases VALUES ('host-3294-f9c62564', 1577836803.65237, 1);
-INSERT INTO sagadsl.saga_leases VALUES ('host-3299-41a8fd19', 1577836803.695834, 1);
-INSERT INTO sagadsl.saga_leases VALUES ('host-3304-6451e760', 1577836803.736512, 1);
-INSERT INTO sagadsl.saga_leases VALUES ('host-3320-a2349ed3', 1577836803.868963, 1);
-INSERT INTO sagadsl.saga_leases VALUES ('host-3367-8e03fe7f', 1577836804.218565, 1);
-INSERT INTO sagadsl.saga_leases VALUES ('host-3377-5003b328', 1577836804.371388, 1);
-INSERT INTO sagadsl.saga_leases VALUES ('host-3402-c9b0c325', 1577836804.456755, 1);
-INSERT INTO sagadsl.saga_leases VALUES ('host-3483-aea73bb4', 1577836804.774429, 1);
+INSERT INTO sagadsl.saga_leases VALUES ('host-19125-5b10035c', 1577836803.004674, 1);
+INSERT INTO sagadsl.saga_leases VALUES ('host-19130-97168414', 1577836803.0465422, 1);
+INSERT INTO sagadsl.saga_leases VALUES ('host-19135-ba28f4ff', 1577836803.086811, 1);
+INSERT INTO sagadsl.saga_leases VALUES ('host-19140-381f5d7a', 1577836803.1293921, 1);
+INSERT INTO sagadsl.saga_leases VALUES ('host-19156-ff2a9c12', 1577836803.260123, 1);
+INSERT INTO sagadsl.saga_leases VALUES ('host-19190-c5eb29c0', 1577836803.511426, 1);
+INSERT INTO sagadsl.saga_leases VALUES ('host-19200-a446e905', 1577836803.5875452, 1);
+INSERT INTO sagadsl.saga_leases VALUES ('host-19205-6ebf2c2b', 1577836803.6280491, 1);
+INSERT INTO sagadsl.saga_leases VALUES ('host-19223-1baae1ff', 1577836803.77692, 1);
 
-INSERT INTO sagadsl.saga_log VALUES ('0663edfea818adcfe23b7fb768e69b76', 8, 'f2b4e6fb0ae837b4', 1577836800.0546541, 'returned	2	forward		"receipt-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb2783ff436aab505865a6dce', 3, 'e8b221c4f9b0f56b', 1577836800.611807, 'returned	0	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb8206d086aa760431715890b', 7, 'aae5b6450ce7baea', 1577836800.990211, 'started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 3, '02f34da3675b30aa', 1577836800.542033, 'started	0	forward	{"name":"look","reads_only":true}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfead5e33bcb2421bec16b9d994', 9, 'a042a83aafc9271c', 1577836800.315063, 'patched			{"name":"approval"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199db7a7b1dd7565fad7d24989d6', 11, '6a7833ce5a8d15de', 1577836800.0303462, 'outcome				"receipt-1"
+status			{"to":"completed"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de9d49fcac31dc27924fc41ed', 5, 'fc2262557a5c6dc4', 1577836803.270363, 'returned	1	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dedae6abd1efb90b95279c25c', 3, '398e02721f58e440', 1577836803.518438, 'returned	0	forward		null');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dba331e3f277d63f089d762ca', 9, '5ea2fd64da87e061', 1577836800.167807, 'patched			{"name":"approval"}	
 waiting			{"names":["approval"]}	
 status			{"to":"suspended","messages_seen":0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeae95bb0e0404cdc5943c40d0', 1, '758cfad83792f159', 1577836800.352807, 'began			{"name":"Trial","run":true,"flow":true,"submitted":true,"actor":"shop"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbae8fcecd5f9d278fb17ab52', 1, '8a1487b58683dc8c', 1577836800.1882641, 'began			{"name":"Trial","run":true,"flow":true,"submitted":true,"actor":"shop"}	
 state			{"slot":0,"saga":["tests.formats.v2.app.Trial"]}	{"customer":"c-1"}
 status			{"to":"queued","due_in":0.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeae95bb0e0404cdc5943c40d0', 2, '79b3d0d3a7b213b7', 1577836800.385139, 'claimed			{"by":"host-3166-984ad393"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbae8fcecd5f9d278fb17ab52', 2, '53a3bc79399bcde2', 1577836800.209064, 'claimed			{"by":"host-19010-825203df"}	
 status			{"to":"running"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeae95bb0e0404cdc5943c40d0', 3, '79b3d0d3a7b213b7', 1577836800.38855, 'started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeae95bb0e0404cdc5943c40d0', 4, '79b3d0d3a7b213b7', 1577836800.390132, 'returned	0	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeae95bb0e0404cdc5943c40d0', 5, '79b3d0d3a7b213b7', 1577836800.392195, 'waiting			{"until":1577840400.391768}	
-status			{"to":"suspended","due_in":3599.9998319149017}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', 1, '181fdb6524a8b8b1', 1577836800.424267, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"actor":"shop"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbae8fcecd5f9d278fb17ab52', 3, '53a3bc79399bcde2', 1577836800.211288, 'started	0	forward	{"name":"reserve","compensation":"release"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbae8fcecd5f9d278fb17ab52', 4, '53a3bc79399bcde2', 1577836800.212301, 'returned	0	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbae8fcecd5f9d278fb17ab52', 5, '53a3bc79399bcde2', 1577836800.213684, 'waiting			{"until":1577840400.213331}	
+status			{"to":"suspended","due_in":3599.9998948574066}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', 1, '1c76f2bc2cc30506', 1577836800.2349942, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"actor":"shop"}	
 state			{"slot":0,"saga":["tests.formats.v2.app.OrderWithFlow"]}	{"customer":"c-1"}
 status			{"to":"queued","due_in":0.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', 2, '49ef3ea99f05f2e5', 1577836800.456219, 'claimed			{"by":"host-3172-0dbefea9"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', 2, '88886e7a552cc976', 1577836800.256432, 'claimed			{"by":"host-19016-93cc77a0"}	
 status			{"to":"running"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', 3, '49ef3ea99f05f2e5', 1577836800.4595811, 'started	0	forward	{"name":"look","reads_only":true}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', 4, '49ef3ea99f05f2e5', 1577836800.461113, 'returned	0	forward		"in stock"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', 6, '49ef3ea99f05f2e5', 1577836800.463984, 'returned	1	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfea818adcfe23b7fb768e69b76', 3, 'f2b4e6fb0ae837b4', 1577836800.0474231, 'started	0	forward	{"name":"look","reads_only":true}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfea818adcfe23b7fb768e69b76', 4, 'f2b4e6fb0ae837b4', 1577836800.049159, 'returned	0	forward		"in stock"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfea818adcfe23b7fb768e69b76', 5, 'f2b4e6fb0ae837b4', 1577836800.0516741, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfea818adcfe23b7fb768e69b76', 6, 'f2b4e6fb0ae837b4', 1577836800.052542, 'returned	1	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfea818adcfe23b7fb768e69b76', 1, '246b5283a488bdfb', 1577836800, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"lock":["account-3"],"labels":{"customer":"c-17","r\u00e9gion":"Zo\u00eb''s"},"actor":"shop"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', 3, '88886e7a552cc976', 1577836800.258595, 'started	0	forward	{"name":"look","reads_only":true}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', 4, '88886e7a552cc976', 1577836800.25956, 'returned	0	forward		"in stock"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', 6, '88886e7a552cc976', 1577836800.2612941, 'returned	1	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de7d8ba13e7ff46f3cf877041', 3, '4f6d6b55c77b6041', 1577836803.136936, 'returned	0	forward		"seat-1"
+started	1	forward	{"name":"issue","pivot":true}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db7a7b1dd7565fad7d24989d6', 1, '3b6955cbed61047b', 1577836800, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"lock":["account-3"],"labels":{"customer":"c-17","r\u00e9gion":"Zo\u00eb''s"},"actor":"shop"}	
 state			{"slot":0,"saga":["tests.formats.v2.app.OrderWithFlow"]}	{"customer":"c-1"}
 status			{"to":"queued","due_in":0.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfea818adcfe23b7fb768e69b76', 2, 'f2b4e6fb0ae837b4', 1577836800.0436451, 'claimed			{"by":"host-3109-7e249c75"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199db7a7b1dd7565fad7d24989d6', 2, '6a7833ce5a8d15de', 1577836800.022607, 'claimed			{"by":"host-18978-e57a16b4"}	
 status			{"to":"running"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeeb3d5c0a254ea8ff5abd9d71', 4, 'c4a2d260bd168beb', 1577836804.31886, 'status			{"to":"completed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfea818adcfe23b7fb768e69b76', 7, 'f2b4e6fb0ae837b4', 1577836800.053889, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfea818adcfe23b7fb768e69b76', 9, 'f2b4e6fb0ae837b4', 1577836800.056621, 'patched			{"name":"approval"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199db7a7b1dd7565fad7d24989d6', 3, '6a7833ce5a8d15de', 1577836800.0244021, 'started	0	forward	{"name":"look","reads_only":true}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db7a7b1dd7565fad7d24989d6', 4, '6a7833ce5a8d15de', 1577836800.0253332, 'returned	0	forward		"in stock"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db7a7b1dd7565fad7d24989d6', 5, '6a7833ce5a8d15de', 1577836800.026602, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db7a7b1dd7565fad7d24989d6', 6, '6a7833ce5a8d15de', 1577836800.027028, 'returned	1	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db7a7b1dd7565fad7d24989d6', 7, '6a7833ce5a8d15de', 1577836800.027822, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db7a7b1dd7565fad7d24989d6', 8, '6a7833ce5a8d15de', 1577836800.028162, 'returned	2	forward		"receipt-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db7a7b1dd7565fad7d24989d6', 9, '6a7833ce5a8d15de', 1577836800.029375, 'patched			{"name":"approval"}	
 waiting			{"names":["approval"]}	
 woke			{"message":1,"name":"approval"}	
 started	3	forward	{"name":"ship","compensation":"recall"}	{"charge":"receipt-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfea818adcfe23b7fb768e69b76', 10, 'f2b4e6fb0ae837b4', 1577836800.0577621, 'returned	3	forward		null');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfea818adcfe23b7fb768e69b76', 11, 'f2b4e6fb0ae837b4', 1577836800.058182, 'outcome				"receipt-1"
-status			{"to":"completed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeaadab42a1f532bf30f95911a', 1, '7b98b97354e53e98', 1577836800.108989, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"actor":"shop"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199db7a7b1dd7565fad7d24989d6', 10, '6a7833ce5a8d15de', 1577836800.030049, 'returned	3	forward		null');
+INSERT INTO sagadsl.saga_log VALUES ('0664199df0fc58a52d8bef739410273e', 7, '7f3e7594147196f9', 1577836803.737978, 'started	1	compensate		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db8d230b1e8f27e99fef27c27', 1, '847f5c5a7e6f1a35', 1577836800.051003, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"actor":"shop"}	
 state			{"slot":0,"saga":["tests.formats.v2.app.OrderWithFlow"]}	{"customer":"c-1"}
 status			{"to":"queued","due_in":0.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeaadab42a1f532bf30f95911a', 2, 'b3da9721a6811f91', 1577836800.138456, 'claimed			{"by":"host-3128-47f4ee94"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199db8d230b1e8f27e99fef27c27', 2, '4d8a8f9b74626ecb', 1577836800.068702, 'claimed			{"by":"host-18986-f5a38eb2"}	
 status			{"to":"running"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeaadab42a1f532bf30f95911a', 3, 'b3da9721a6811f91', 1577836800.1425261, 'started	0	forward	{"name":"look","reads_only":true}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeaadab42a1f532bf30f95911a', 4, 'b3da9721a6811f91', 1577836800.144198, 'returned	0	forward		"in stock"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeaadab42a1f532bf30f95911a', 5, 'b3da9721a6811f91', 1577836800.146594, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeaadab42a1f532bf30f95911a', 6, 'b3da9721a6811f91', 1577836800.1476111, 'returned	1	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeaadab42a1f532bf30f95911a', 7, 'b3da9721a6811f91', 1577836800.149159, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeaadab42a1f532bf30f95911a', 8, 'b3da9721a6811f91', 1577836800.150604, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: charge says no"}	{"classes":["sagadsl.core.errors:Rejected","builtins:Exception"],"args":{"$tuple":["charge says no"]},"attributes":{}}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeaadab42a1f532bf30f95911a', 9, 'b3da9721a6811f91', 1577836800.152041, 'branch_failed			{"parallel":"/0","failed":1}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199db8d230b1e8f27e99fef27c27', 3, '4d8a8f9b74626ecb', 1577836800.0708752, 'started	0	forward	{"name":"look","reads_only":true}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db8d230b1e8f27e99fef27c27', 4, '4d8a8f9b74626ecb', 1577836800.0719001, 'returned	0	forward		"in stock"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db8d230b1e8f27e99fef27c27', 5, '4d8a8f9b74626ecb', 1577836800.073362, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db8d230b1e8f27e99fef27c27', 6, '4d8a8f9b74626ecb', 1577836800.07389, 'returned	1	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db8d230b1e8f27e99fef27c27', 7, '4d8a8f9b74626ecb', 1577836800.0747662, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db8d230b1e8f27e99fef27c27', 8, '4d8a8f9b74626ecb', 1577836800.0755591, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: charge says no"}	{"classes":["sagadsl.core.errors:Rejected","builtins:Exception"],"args":{"$tuple":["charge says no"]},"attributes":{}}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db8d230b1e8f27e99fef27c27', 9, '4d8a8f9b74626ecb', 1577836800.076219, 'branch_failed			{"parallel":"/0","failed":1}	
 started	1	compensate	{"reason":"sagadsl.core.errors.Rejected: charge says no"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeaadab42a1f532bf30f95911a', 10, 'b3da9721a6811f91', 1577836800.153059, 'returned	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeba1afe2d3adc99a59b44d8bc', 5, '1b27a3cdcd7c6c66', 1577836801.119827, 'returned	0	compensate		
-status			{"to":"compensated"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeaadab42a1f532bf30f95911a', 11, 'b3da9721a6811f91', 1577836800.1539621, 'outcome			{"failed":true}	{"classes":["sagadsl.core.errors:Rejected","builtins:Exception"],"args":{"$tuple":["charge says no"]},"attributes":{}}
+INSERT INTO sagadsl.saga_log VALUES ('0664199db8d230b1e8f27e99fef27c27', 10, '4d8a8f9b74626ecb', 1577836800.076672, 'returned	1	compensate		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db8d230b1e8f27e99fef27c27', 11, '4d8a8f9b74626ecb', 1577836800.0771232, 'outcome			{"failed":true}	{"classes":["sagadsl.core.errors:Rejected","builtins:Exception"],"args":{"$tuple":["charge says no"]},"attributes":{}}
 status			{"to":"compensating","trigger":"sagadsl.core.errors.Rejected: charge says no"}	
 status			{"to":"compensated"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeac23c107ca7dabca366104d1', 1, '6471aec7228d8699', 1577836800.19335, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"actor":"shop"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199db983c868b577b703176e291c', 1, '103509c27491c9b8', 1577836800.09653, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"actor":"shop"}	
 state			{"slot":0,"saga":["tests.formats.v2.app.OrderWithFlow"]}	{"customer":"c-1"}
 status			{"to":"queued","due_in":0.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeac23c107ca7dabca366104d1', 2, '5b785a8e6382b2df', 1577836800.223666, 'claimed			{"by":"host-3150-d452ec17"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199db983c868b577b703176e291c', 2, 'c95a2badc86172d5', 1577836800.114063, 'claimed			{"by":"host-18994-88d2affb"}	
 status			{"to":"running"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeac23c107ca7dabca366104d1', 3, '5b785a8e6382b2df', 1577836800.227784, 'started	0	forward	{"name":"look","reads_only":true}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeac23c107ca7dabca366104d1', 4, '5b785a8e6382b2df', 1577836800.229576, 'returned	0	forward		"in stock"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeac23c107ca7dabca366104d1', 5, '5b785a8e6382b2df', 1577836800.232022, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeac23c107ca7dabca366104d1', 6, '5b785a8e6382b2df', 1577836800.232984, 'returned	1	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeac23c107ca7dabca366104d1', 7, '5b785a8e6382b2df', 1577836800.234395, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeac23c107ca7dabca366104d1', 8, '5b785a8e6382b2df', 1577836800.2352, 'returned	2	forward		"receipt-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeac23c107ca7dabca366104d1', 9, '5b785a8e6382b2df', 1577836800.237247, 'patched			{"name":"approval"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199db983c868b577b703176e291c', 3, 'c95a2badc86172d5', 1577836800.11608, 'started	0	forward	{"name":"look","reads_only":true}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db983c868b577b703176e291c', 4, 'c95a2badc86172d5', 1577836800.1170192, 'returned	0	forward		"in stock"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db983c868b577b703176e291c', 5, 'c95a2badc86172d5', 1577836800.1184971, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db983c868b577b703176e291c', 6, 'c95a2badc86172d5', 1577836800.118957, 'returned	1	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db983c868b577b703176e291c', 7, 'c95a2badc86172d5', 1577836800.119731, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db983c868b577b703176e291c', 8, 'c95a2badc86172d5', 1577836800.120089, 'returned	2	forward		"receipt-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db983c868b577b703176e291c', 9, 'c95a2badc86172d5', 1577836800.121299, 'patched			{"name":"approval"}	
 waiting			{"names":["approval"]}	
 status			{"to":"suspended","messages_seen":0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfead5e33bcb2421bec16b9d994', 1, '3ae88b269ef09b6e', 1577836800.274264, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"actor":"shop"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dba331e3f277d63f089d762ca', 1, '39238418c8818303', 1577836800.141443, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"actor":"shop"}	
 state			{"slot":0,"saga":["tests.formats.v2.app.OrderWithFlow"]}	{"customer":"c-1"}
 status			{"to":"queued","due_in":0.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfead5e33bcb2421bec16b9d994', 2, 'a042a83aafc9271c', 1577836800.303051, 'claimed			{"by":"host-3158-512ba354"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dba331e3f277d63f089d762ca', 2, '5ea2fd64da87e061', 1577836800.1591082, 'claimed			{"by":"host-19002-d4bb88ed"}	
 status			{"to":"running"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfead5e33bcb2421bec16b9d994', 3, 'a042a83aafc9271c', 1577836800.306279, 'started	0	forward	{"name":"look","reads_only":true}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfead5e33bcb2421bec16b9d994', 4, 'a042a83aafc9271c', 1577836800.307805, 'returned	0	forward		"in stock"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfead5e33bcb2421bec16b9d994', 5, 'a042a83aafc9271c', 1577836800.310013, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfead5e33bcb2421bec16b9d994', 6, 'a042a83aafc9271c', 1577836800.310949, 'returned	1	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfead5e33bcb2421bec16b9d994', 7, 'a042a83aafc9271c', 1577836800.312582, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfead5e33bcb2421bec16b9d994', 8, 'a042a83aafc9271c', 1577836800.313235, 'returned	2	forward		"receipt-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', 5, '49ef3ea99f05f2e5', 1577836800.463064, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', 7, '49ef3ea99f05f2e5', 1577836800.465213, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', 8, '49ef3ea99f05f2e5', 1577836800.465802, 'returned	2	forward		"receipt-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', 9, '49ef3ea99f05f2e5', 1577836800.467531, 'patched			{"name":"approval"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dba331e3f277d63f089d762ca', 3, '5ea2fd64da87e061', 1577836800.161849, 'started	0	forward	{"name":"look","reads_only":true}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dba331e3f277d63f089d762ca', 4, '5ea2fd64da87e061', 1577836800.1630502, 'returned	0	forward		"in stock"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dba331e3f277d63f089d762ca', 5, '5ea2fd64da87e061', 1577836800.164505, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dba331e3f277d63f089d762ca', 6, '5ea2fd64da87e061', 1577836800.1649652, 'returned	1	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dba331e3f277d63f089d762ca', 7, '5ea2fd64da87e061', 1577836800.165864, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dba331e3f277d63f089d762ca', 8, '5ea2fd64da87e061', 1577836800.166492, 'returned	2	forward		"receipt-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', 5, '88886e7a552cc976', 1577836800.2608352, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', 7, '88886e7a552cc976', 1577836800.262146, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', 8, '88886e7a552cc976', 1577836800.262571, 'returned	2	forward		"receipt-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', 9, '88886e7a552cc976', 1577836800.263762, 'patched			{"name":"approval"}	
 waiting			{"names":["approval"]}	
 woke			{"message":1,"name":"approval"}	
 started	3	forward	{"name":"ship","compensation":"recall"}	{"charge":"receipt-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', 10, '49ef3ea99f05f2e5', 1577836800.4684691, 'returned	3	forward		null');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', 11, '49ef3ea99f05f2e5', 1577836800.468877, 'outcome				"receipt-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', 10, '88886e7a552cc976', 1577836800.264302, 'returned	3	forward		null');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', 11, '88886e7a552cc976', 1577836800.2645772, 'outcome				"receipt-1"
 status			{"to":"completed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb2783ff436aab505865a6dce', 1, 'e8b221c4f9b0f56b', 1577836800.6052701, 'began			{"name":"Order","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb2783ff436aab505865a6dce', 2, 'e8b221c4f9b0f56b', 1577836800.609687, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbd675b58203e5877c25c6650', 1, '9bc3733b5ec8145f', 1577836800.350367, 'began			{"name":"Order","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbd675b58203e5877c25c6650', 2, '9bc3733b5ec8145f', 1577836800.353316, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb2783ff436aab505865a6dce', 4, 'e8b221c4f9b0f56b', 1577836800.612588, 'status			{"to":"paused","timeout":15768000000.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb37442eadba946d504774047', 1, '027a4bd80390b117', 1577836800.670406, 'began			{"name":"lost","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb37442eadba946d504774047', 2, '027a4bd80390b117', 1577836800.67376, 'started	0	forward	{"name":"removed_since","code":["tests.formats.v2.write.with_a_lost_step.<locals>.removed_since","first-4ac65b807319"],"compensation":"undo"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb37442eadba946d504774047', 3, '027a4bd80390b117', 1577836800.675229, 'returned	0	forward		null');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb37442eadba946d504774047', 4, '027a4bd80390b117', 1577836800.67597, 'status			{"to":"paused","timeout":0.001}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb37442eadba946d504774047', -1, '6577d42a8a06c4ed', 1577836800.739788, 'hold_lifted			{"actor":"operator","reason":"checked with the bank","held":"Held by operator: checked with the bank"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeae95bb0e0404cdc5943c40d0', -1, '7008d547d5f82d90', 1577836800.752036, 'hold_lifted			{"actor":"operator","reason":"checked with the bank","held":"Held by operator: checked with the bank"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfead5e33bcb2421bec16b9d994', -1, '618a6c8b8d71a79e', 1577836800.7606661, 'hold_lifted			{"actor":"operator","reason":"checked with the bank","held":"Held by operator: checked with the bank"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeac23c107ca7dabca366104d1', -1, '19f70dd526dbb008', 1577836800.769774, 'hold_lifted			{"actor":"operator","reason":"checked with the bank","held":"Held by operator: checked with the bank"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfead5e33bcb2421bec16b9d994', -2, 'efc9fbab5e22d6a2', 1577836800.779019, 'send_requested			{"actor":"operator","reason":"checked with the bank","name":"approval"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 4, '02f34da3675b30aa', 1577836800.5437021, 'returned	0	forward		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeafb52332d0d9f5e206aa9794', -1, 'd47e21202d18c51e', 1577836800.789308, 'message_closed			{"actor":"operator","reason":"checked with the bank","message":2,"name":"tip"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 1, '3039e1ad90aa3427', 1577836800.50788, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"actor":"shop"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbd675b58203e5877c25c6650', 3, '9bc3733b5ec8145f', 1577836800.3545902, 'returned	0	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbd675b58203e5877c25c6650', 4, '9bc3733b5ec8145f', 1577836800.355037, 'status			{"to":"paused","timeout":15768000000.0}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbdc7915ddb346b5e96a306e9', 1, '30f3923894a5b6ee', 1577836800.376272, 'began			{"name":"Careless","run":true,"flow":true,"submitted":true,"actor":"shop"}	
+state			{"slot":0,"saga":["tests.formats.v2.app.Careless"]}	{}
+status			{"to":"queued","due_in":0.0}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbdc7915ddb346b5e96a306e9', 2, '49291a079d660cf9', 1577836800.3978841, 'claimed			{"by":"host-19038-ecbc9abc"}	
+status			{"to":"running"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbdc7915ddb346b5e96a306e9', 3, '49291a079d660cf9', 1577836800.400466, 'waiting			{"names":["paid"]}	
+woke			{"message":1,"name":"paid"}	
+released				');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbdc7915ddb346b5e96a306e9', 4, '129f434800e995a0', 1577836800.426578, 'undo_requested			{"actor":"operator","reason":"checked with the bank"}	
+message_unused			{"message":1,"name":"paid"}	
+status			{"to":"compensating","trigger":"checked with the bank"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbf06fe154c348cea7fbd6477', 1, 'a5dd8b0b4558d35f', 1577836800.458549, 'began			{"name":"lost","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbf06fe154c348cea7fbd6477', 2, 'a5dd8b0b4558d35f', 1577836800.460735, 'started	0	forward	{"name":"removed_since","code":["tests.formats.v2.write.with_a_lost_step.<locals>.removed_since","first-080fc2cc960f"],"compensation":"undo"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbf06fe154c348cea7fbd6477', 3, 'a5dd8b0b4558d35f', 1577836800.461679, 'returned	0	forward		null');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbf06fe154c348cea7fbd6477', 4, 'a5dd8b0b4558d35f', 1577836800.4620821, 'status			{"to":"paused","timeout":0.001}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbdc7915ddb346b5e96a306e9', 5, '4603e37ec048510d', 1577836800.489424, 'claimed			{"by":"host-18869-399c7755"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbdc7915ddb346b5e96a306e9', 6, '4603e37ec048510d', 1577836800.492171, 'status			{"to":"compensated"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbf06fe154c348cea7fbd6477', -1, 'f3fbd784706437a5', 1577836800.506679, 'hold_lifted			{"actor":"operator","reason":"checked with the bank","held":"Held by operator: checked with the bank"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbae8fcecd5f9d278fb17ab52', -1, '6055b7752c4e3537', 1577836800.511001, 'hold_lifted			{"actor":"operator","reason":"checked with the bank","held":"Held by operator: checked with the bank"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dba331e3f277d63f089d762ca', -1, '89ffe28a2786b47a', 1577836800.514986, 'hold_lifted			{"actor":"operator","reason":"checked with the bank","held":"Held by operator: checked with the bank"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199db983c868b577b703176e291c', -1, '6ea5f2f4d099829b', 1577836800.5187042, 'hold_lifted			{"actor":"operator","reason":"checked with the bank","held":"Held by operator: checked with the bank"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dba331e3f277d63f089d762ca', -2, '8f57c3744c8ad0d9', 1577836800.5225391, 'send_requested			{"actor":"operator","reason":"checked with the bank","name":"approval"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbb9f6e28cb5b295d60915b97', -1, '95b73b63e2dd13f1', 1577836800.527113, 'message_closed			{"actor":"operator","reason":"checked with the bank","message":2,"name":"tip"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 1, 'd66f32d1de64b80a', 1577836800.2899501, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"actor":"shop"}	
 state			{"slot":0,"saga":["tests.formats.v2.app.OrderWithFlow"]}	
 status			{"to":"queued","due_in":0.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 2, '02f34da3675b30aa', 1577836800.538223, 'claimed			{"by":"host-3181-134fc546"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 2, '18b96074577a83bf', 1577836800.311496, 'claimed			{"by":"host-19025-0e49b2bf"}	
 status			{"to":"running"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 5, '02f34da3675b30aa', 1577836800.545957, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 6, '02f34da3675b30aa', 1577836800.546933, 'returned	1	forward		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 7, '02f34da3675b30aa', 1577836800.548458, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 8, '02f34da3675b30aa', 1577836800.54935, 'returned	2	forward		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 9, '02f34da3675b30aa', 1577836800.551554, 'patched			{"name":"approval"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 3, '18b96074577a83bf', 1577836800.313636, 'started	0	forward	{"name":"look","reads_only":true}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 4, '18b96074577a83bf', 1577836800.314654, 'returned	0	forward		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 5, '18b96074577a83bf', 1577836800.316018, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 6, '18b96074577a83bf', 1577836800.3164492, 'returned	1	forward		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 7, '18b96074577a83bf', 1577836800.317308, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 8, '18b96074577a83bf', 1577836800.3177462, 'returned	2	forward		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 9, '18b96074577a83bf', 1577836800.3189, 'patched			{"name":"approval"}	
 waiting			{"names":["approval"]}	
 woke			{"message":1,"name":"approval"}	
 started	3	forward	{"name":"ship","compensation":"recall"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 10, '02f34da3675b30aa', 1577836800.552671, 'returned	3	forward		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 11, '02f34da3675b30aa', 1577836800.553108, 'outcome				
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 10, '18b96074577a83bf', 1577836800.3194752, 'returned	3	forward		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 11, '18b96074577a83bf', 1577836800.319734, 'outcome				
 status			{"to":"completed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 12, '9fa872c40b90ae1b', 1577836800.803176, 'forgotten			{"actor":"operator","reason":"checked with the bank"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb654028b45dcee7a1a0b9045', 1, 'e52ca079ff9e4a11', 1577836800.858252, 'began			{"name":"Order","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb654028b45dcee7a1a0b9045', 2, 'e52ca079ff9e4a11', 1577836800.863537, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dbc7241ff9786097d586fd3ba', 12, 'f3838aae2d7bea5d', 1577836800.532097, 'forgotten			{"actor":"operator","reason":"checked with the bank"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc0a7b2ab365cae70298ca643', 1, '18eb4044cfba4040', 1577836800.563039, 'began			{"name":"Order","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc0a7b2ab365cae70298ca643', 2, '18eb4044cfba4040', 1577836800.566091, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb654028b45dcee7a1a0b9045', 3, 'e52ca079ff9e4a11', 1577836800.865665, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc0a7b2ab365cae70298ca643', 3, '18eb4044cfba4040', 1577836800.5674732, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb654028b45dcee7a1a0b9045', 4, 'e52ca079ff9e4a11', 1577836800.866674, 'returned	1	forward		"receipt-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc0a7b2ab365cae70298ca643', 4, '18eb4044cfba4040', 1577836800.56808, 'returned	1	forward		"receipt-1"
 started	2	forward	{"name":"ship","compensation":"recall"}	{"charge":"receipt-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb654028b45dcee7a1a0b9045', 5, 'e52ca079ff9e4a11', 1577836800.8675861, 'returned	2	forward		null
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc0a7b2ab365cae70298ca643', 5, '18eb4044cfba4040', 1577836800.568574, 'returned	2	forward		null
 status			{"to":"completed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb7380e5d60bd9c2ad82c775d', 1, 'cafe6e244e2d5dd8', 1577836800.916191, 'began			{"name":"Order","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb7380e5d60bd9c2ad82c775d', 2, 'cafe6e244e2d5dd8', 1577836800.921052, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc132223d94d9e475d614bb83', 1, '92cafd972f9d7406', 1577836800.5987902, 'began			{"name":"Order","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc132223d94d9e475d614bb83', 2, '92cafd972f9d7406', 1577836800.602019, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb7380e5d60bd9c2ad82c775d', 3, 'cafe6e244e2d5dd8', 1577836800.923485, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc132223d94d9e475d614bb83', 3, '92cafd972f9d7406', 1577836800.603378, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb7380e5d60bd9c2ad82c775d', 4, 'cafe6e244e2d5dd8', 1577836800.9248521, 'returned	1	forward		"receipt-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc132223d94d9e475d614bb83', 4, '92cafd972f9d7406', 1577836800.6038651, 'returned	1	forward		"receipt-1"
 started	2	forward	{"name":"ship","compensation":"recall"}	{"charge":"receipt-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb7380e5d60bd9c2ad82c775d', 5, 'cafe6e244e2d5dd8', 1577836800.926681, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc132223d94d9e475d614bb83', 5, '92cafd972f9d7406', 1577836800.6049201, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
 outcome			{"failed":true}	{"classes":["sagadsl.core.errors:Rejected","builtins:Exception"],"args":{"$tuple":["ship says no"]},"attributes":{}}
 status			{"to":"compensating","trigger":"sagadsl.core.errors.Rejected: ship says no"}	
 started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb7380e5d60bd9c2ad82c775d', 6, 'cafe6e244e2d5dd8', 1577836800.929155, 'returned	1	compensate		
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc132223d94d9e475d614bb83', 6, '92cafd972f9d7406', 1577836800.60625, 'returned	1	compensate		
 started	0	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb7380e5d60bd9c2ad82c775d', 7, 'cafe6e244e2d5dd8', 1577836800.92986, 'returned	0	compensate		
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc132223d94d9e475d614bb83', 7, '92cafd972f9d7406', 1577836800.606574, 'returned	0	compensate		
 status			{"to":"compensated"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb8206d086aa760431715890b', 1, 'aae5b6450ce7baea', 1577836800.97546, 'began			{"name":"Order","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb8206d086aa760431715890b', 2, 'aae5b6450ce7baea', 1577836800.980757, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc1ba2f2ebf7ea24f6cc2b608', 1, '9633384ec03cc958', 1577836800.633137, 'began			{"name":"Order","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc1ba2f2ebf7ea24f6cc2b608', 2, '9633384ec03cc958', 1577836800.636079, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb8206d086aa760431715890b', 3, 'aae5b6450ce7baea', 1577836800.983294, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc1ba2f2ebf7ea24f6cc2b608', 3, '9633384ec03cc958', 1577836800.637419, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb8206d086aa760431715890b', 4, 'aae5b6450ce7baea', 1577836800.984581, 'returned	1	forward		"receipt-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc1ba2f2ebf7ea24f6cc2b608', 4, '9633384ec03cc958', 1577836800.638024, 'returned	1	forward		"receipt-1"
 started	2	forward	{"name":"ship","compensation":"recall"}	{"charge":"receipt-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb8206d086aa760431715890b', 5, 'aae5b6450ce7baea', 1577836800.986597, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc1ba2f2ebf7ea24f6cc2b608', 5, '9633384ec03cc958', 1577836800.639035, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
 outcome			{"failed":true}	{"classes":["sagadsl.core.errors:Rejected","builtins:Exception"],"args":{"$tuple":["ship says no"]},"attributes":{}}
 status			{"to":"compensating","trigger":"sagadsl.core.errors.Rejected: ship says no"}	
 started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb8206d086aa760431715890b', 6, 'aae5b6450ce7baea', 1577836800.989683, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb8206d086aa760431715890b', 8, 'aae5b6450ce7baea', 1577836800.994127, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc1ba2f2ebf7ea24f6cc2b608', 6, '9633384ec03cc958', 1577836800.640569, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc1ba2f2ebf7ea24f6cc2b608', 7, '9633384ec03cc958', 1577836800.640875, 'started	1	compensate		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc1ba2f2ebf7ea24f6cc2b608', 8, '9633384ec03cc958', 1577836800.641498, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	
 gave_up	1	compensate		
 status			{"to":"compensation_failed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb92c845cea2770013761e9bd', 1, 'b65079bd97d78ebb', 1577836801.044378, 'began			{"name":"Order","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb92c845cea2770013761e9bd', 2, 'b65079bd97d78ebb', 1577836801.049567, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc24aead737241c0f3962ad8a', 1, '05542ddc9fe29eb6', 1577836800.671212, 'began			{"name":"Order","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc24aead737241c0f3962ad8a', 2, '05542ddc9fe29eb6', 1577836800.6745632, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb92c845cea2770013761e9bd', 3, 'b65079bd97d78ebb', 1577836801.051664, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc24aead737241c0f3962ad8a', 3, '05542ddc9fe29eb6', 1577836800.675995, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb92c845cea2770013761e9bd', 4, 'b65079bd97d78ebb', 1577836801.053564, 'failed	1	forward	{"error":"ConnectionError: charge says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc24aead737241c0f3962ad8a', 4, '05542ddc9fe29eb6', 1577836800.6771731, 'failed	1	forward	{"error":"ConnectionError: charge says no"}	
 outcome			{"failed":true}	{"classes":["builtins:ConnectionError","builtins:OSError","builtins:Exception"],"args":{"$tuple":["charge says no"]},"attributes":{}}
 status			{"to":"compensating","trigger":"ConnectionError: charge says no"}	
 in_doubt	1		{"name":"charge"}	
 started	0	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb92c845cea2770013761e9bd', 5, 'b65079bd97d78ebb', 1577836801.0574431, 'returned	0	compensate		
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc24aead737241c0f3962ad8a', 5, '05542ddc9fe29eb6', 1577836800.67908, 'returned	0	compensate		
 status			{"to":"compensated"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeba1afe2d3adc99a59b44d8bc', 1, '1b27a3cdcd7c6c66', 1577836801.1054451, 'began			{"name":"Order","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeba1afe2d3adc99a59b44d8bc', 2, '1b27a3cdcd7c6c66', 1577836801.110527, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc2deace595b8536b383485c3', 1, 'c9f4348153d8da80', 1577836800.70787, 'began			{"name":"Order","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc2deace595b8536b383485c3', 2, 'c9f4348153d8da80', 1577836800.710624, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeba1afe2d3adc99a59b44d8bc', 3, '1b27a3cdcd7c6c66', 1577836801.113, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc2deace595b8536b383485c3', 3, 'c9f4348153d8da80', 1577836800.7119, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeba1afe2d3adc99a59b44d8bc', 4, '1b27a3cdcd7c6c66', 1577836801.115523, 'failed	1	forward	{"error":"ConnectionError: charge says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc2deace595b8536b383485c3', 4, 'c9f4348153d8da80', 1577836800.7130141, 'failed	1	forward	{"error":"ConnectionError: charge says no"}	
 outcome			{"failed":true}	{"classes":["builtins:ConnectionError","builtins:OSError","builtins:Exception"],"args":{"$tuple":["charge says no"]},"attributes":{}}
 status			{"to":"compensating","trigger":"ConnectionError: charge says no"}	
 in_doubt	1		{"name":"charge"}	
 started	0	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebb2269f4269e05c4b27eca18', 1, '8c864058dd6e6f0b', 1577836801.1732981, 'began			{"name":"Order","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebb2269f4269e05c4b27eca18', 2, '8c864058dd6e6f0b', 1577836801.178355, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc2deace595b8536b383485c3', 5, 'c9f4348153d8da80', 1577836800.7149332, 'returned	0	compensate		
+status			{"to":"compensated"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc366adee6cc64795bbe2f858', 1, '1e8559ef4b72e230', 1577836800.742631, 'began			{"name":"Order","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc366adee6cc64795bbe2f858', 2, '1e8559ef4b72e230', 1577836800.745423, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebb2269f4269e05c4b27eca18', 3, '8c864058dd6e6f0b', 1577836801.180696, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc366adee6cc64795bbe2f858', 3, '1e8559ef4b72e230', 1577836800.746853, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebb2269f4269e05c4b27eca18', 4, '8c864058dd6e6f0b', 1577836801.181813, 'returned	1	forward		"receipt-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc366adee6cc64795bbe2f858', 4, '1e8559ef4b72e230', 1577836800.747514, 'returned	1	forward		"receipt-1"
 started	2	forward	{"name":"ship","compensation":"recall"}	{"charge":"receipt-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebb2269f4269e05c4b27eca18', 5, '8c864058dd6e6f0b', 1577836801.1836061, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc366adee6cc64795bbe2f858', 5, '1e8559ef4b72e230', 1577836800.7485561, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
 outcome			{"failed":true}	{"classes":["sagadsl.core.errors:Rejected","builtins:Exception"],"args":{"$tuple":["ship says no"]},"attributes":{}}
 status			{"to":"compensating","trigger":"sagadsl.core.errors.Rejected: ship says no"}	
 started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebb2269f4269e05c4b27eca18', 6, '8c864058dd6e6f0b', 1577836801.186475, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebb2269f4269e05c4b27eca18', 7, '8c864058dd6e6f0b', 1577836801.1869981, 'started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebb2269f4269e05c4b27eca18', 8, '8c864058dd6e6f0b', 1577836801.1880631, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc366adee6cc64795bbe2f858', 6, '1e8559ef4b72e230', 1577836800.750076, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc366adee6cc64795bbe2f858', 7, '1e8559ef4b72e230', 1577836800.7503672, 'started	1	compensate		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc366adee6cc64795bbe2f858', 8, '1e8559ef4b72e230', 1577836800.750922, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	
 gave_up	1	compensate		
 status			{"to":"compensation_failed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebc1dab53274527b31ec62fc9', 1, 'efd63a2a42a192e5', 1577836801.235548, 'began			{"name":"Order","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebc1dab53274527b31ec62fc9', 2, 'efd63a2a42a192e5', 1577836801.239791, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc3f303865decc3daa09ed5f1', 1, '9538da59e2f51d86', 1577836800.778435, 'began			{"name":"Order","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc3f303865decc3daa09ed5f1', 2, '9538da59e2f51d86', 1577836800.7814682, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebc1dab53274527b31ec62fc9', 3, 'efd63a2a42a192e5', 1577836801.242139, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc3f303865decc3daa09ed5f1', 3, '9538da59e2f51d86', 1577836800.782927, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebc1dab53274527b31ec62fc9', 4, 'efd63a2a42a192e5', 1577836801.243035, 'returned	1	forward		"receipt-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc3f303865decc3daa09ed5f1', 4, '9538da59e2f51d86', 1577836800.7835371, 'returned	1	forward		"receipt-1"
 started	2	forward	{"name":"ship","compensation":"recall"}	{"charge":"receipt-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebc1dab53274527b31ec62fc9', 5, 'efd63a2a42a192e5', 1577836801.244662, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc3f303865decc3daa09ed5f1', 5, '9538da59e2f51d86', 1577836800.784521, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
 outcome			{"failed":true}	{"classes":["sagadsl.core.errors:Rejected","builtins:Exception"],"args":{"$tuple":["ship says no"]},"attributes":{}}
 status			{"to":"compensating","trigger":"sagadsl.core.errors.Rejected: ship says no"}	
 started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebc1dab53274527b31ec62fc9', 6, 'efd63a2a42a192e5', 1577836801.2468421, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebc1dab53274527b31ec62fc9', 7, 'efd63a2a42a192e5', 1577836801.247231, 'started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebc1dab53274527b31ec62fc9', 8, 'efd63a2a42a192e5', 1577836801.248213, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc3f303865decc3daa09ed5f1', 6, '9538da59e2f51d86', 1577836800.786086, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc3f303865decc3daa09ed5f1', 7, '9538da59e2f51d86', 1577836800.786444, 'started	1	compensate		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc3f303865decc3daa09ed5f1', 8, '9538da59e2f51d86', 1577836800.787036, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	
 gave_up	1	compensate		
 status			{"to":"compensation_failed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebd1305434ef7f11608ac9287', 1, 'e56b2f885c930a6a', 1577836801.300134, 'began			{"name":"Order","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebd1305434ef7f11608ac9287', 2, 'e56b2f885c930a6a', 1577836801.305222, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc487e41a36e8c3bc278c9082', 1, '57c8a466a886e87e', 1577836800.8174171, 'began			{"name":"Order","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc487e41a36e8c3bc278c9082', 2, '57c8a466a886e87e', 1577836800.820288, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebd1305434ef7f11608ac9287', 3, 'e56b2f885c930a6a', 1577836801.307468, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc487e41a36e8c3bc278c9082', 3, '57c8a466a886e87e', 1577836800.821589, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebd1305434ef7f11608ac9287', 4, 'e56b2f885c930a6a', 1577836801.308615, 'returned	1	forward		"receipt-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc487e41a36e8c3bc278c9082', 4, '57c8a466a886e87e', 1577836800.822205, 'returned	1	forward		"receipt-1"
 started	2	forward	{"name":"ship","compensation":"recall"}	{"charge":"receipt-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebd1305434ef7f11608ac9287', 5, 'e56b2f885c930a6a', 1577836801.3101661, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc487e41a36e8c3bc278c9082', 5, '57c8a466a886e87e', 1577836800.8231611, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
 outcome			{"failed":true}	{"classes":["sagadsl.core.errors:Rejected","builtins:Exception"],"args":{"$tuple":["ship says no"]},"attributes":{}}
 status			{"to":"compensating","trigger":"sagadsl.core.errors.Rejected: ship says no"}	
 started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebd1305434ef7f11608ac9287', 6, 'e56b2f885c930a6a', 1577836801.313272, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebd1305434ef7f11608ac9287', 7, 'e56b2f885c930a6a', 1577836801.31377, 'started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebd1305434ef7f11608ac9287', 8, 'e56b2f885c930a6a', 1577836801.314909, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc487e41a36e8c3bc278c9082', 6, '57c8a466a886e87e', 1577836800.824531, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc487e41a36e8c3bc278c9082', 7, '57c8a466a886e87e', 1577836800.824817, 'started	1	compensate		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc487e41a36e8c3bc278c9082', 8, '57c8a466a886e87e', 1577836800.82528, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	
 gave_up	1	compensate		
 status			{"to":"compensation_failed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebe16043060af32ae962f6546', 1, '74c07b9fad036621', 1577836801.3672051, 'began			{"name":"Order","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebe16043060af32ae962f6546', 2, '74c07b9fad036621', 1577836801.372307, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc51785c2feb8160e50ca7320', 1, 'aaee86a313b21fc0', 1577836800.8533962, 'began			{"name":"Order","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc51785c2feb8160e50ca7320', 2, 'aaee86a313b21fc0', 1577836800.856199, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebe16043060af32ae962f6546', 3, '74c07b9fad036621', 1577836801.374754, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc51785c2feb8160e50ca7320', 3, 'aaee86a313b21fc0', 1577836800.857428, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebe16043060af32ae962f6546', 4, '74c07b9fad036621', 1577836801.376053, 'returned	1	forward		"receipt-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc51785c2feb8160e50ca7320', 4, 'aaee86a313b21fc0', 1577836800.8580801, 'returned	1	forward		"receipt-1"
 started	2	forward	{"name":"ship","compensation":"recall"}	{"charge":"receipt-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebe16043060af32ae962f6546', 5, '74c07b9fad036621', 1577836801.377105, 'returned	2	forward		null
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc51785c2feb8160e50ca7320', 5, 'aaee86a313b21fc0', 1577836800.85863, 'returned	2	forward		null
 status			{"to":"completed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebef7792235b8003f34b68350', 1, '34374a9396b4a193', 1577836801.424558, 'began			{"name":"PatientOrder","run":true,"actor":"shop","hand_off_after":2.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebef7792235b8003f34b68350', 2, '34374a9396b4a193', 1577836801.429835, 'state			{"slot":0,"saga":["tests.formats.v1.app.PatientOrder"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc59f13cfeefc00dc630f1c86', 1, '616bb803944ff69e', 1577836800.887984, 'began			{"name":"PatientOrder","run":true,"actor":"shop","hand_off_after":2.0}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc59f13cfeefc00dc630f1c86', 2, '616bb803944ff69e', 1577836800.890649, 'state			{"slot":0,"saga":["tests.formats.v1.app.PatientOrder"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebef7792235b8003f34b68350', 3, '34374a9396b4a193', 1577836801.432416, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc59f13cfeefc00dc630f1c86', 3, '616bb803944ff69e', 1577836800.891866, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebef7792235b8003f34b68350', 4, '34374a9396b4a193', 1577836801.433631, 'returned	1	forward		"receipt-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc59f13cfeefc00dc630f1c86', 4, '616bb803944ff69e', 1577836800.892383, 'returned	1	forward		"receipt-1"
 started	2	forward	{"name":"ship","compensation":"recall"}	{"charge":"receipt-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebef7792235b8003f34b68350', 5, '34374a9396b4a193', 1577836801.435668, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc59f13cfeefc00dc630f1c86', 5, '616bb803944ff69e', 1577836800.893345, 'rejected	2	forward	{"error":"sagadsl.core.errors.Rejected: ship says no"}	
 outcome			{"failed":true}	{"classes":["sagadsl.core.errors:Rejected","builtins:Exception"],"args":{"$tuple":["ship says no"]},"attributes":{}}
 status			{"to":"compensating","trigger":"sagadsl.core.errors.Rejected: ship says no"}	
 started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebef7792235b8003f34b68350', 6, '34374a9396b4a193', 1577836801.438684, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebef7792235b8003f34b68350', 7, '34374a9396b4a193', 1577836803.436801, 'released			{"due_in":3598.003}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfede718761c13f6be14431cace', 1, 'da9607a3ca6142fc', 1577836803.487088, 'began			{"name":"Order","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfede718761c13f6be14431cace', 2, 'da9607a3ca6142fc', 1577836803.491821, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc59f13cfeefc00dc630f1c86', 6, '616bb803944ff69e', 1577836800.894846, 'failed	1	compensate	{"error":"ConnectionError: refund says no"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc59f13cfeefc00dc630f1c86', 7, '616bb803944ff69e', 1577836802.8941371, 'released			{"due_in":3598.001}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de4a95e18cc5cd5501430d4f8', 1, '1b2e6ac725e51038', 1577836802.9251242, 'began			{"name":"Order","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de4a95e18cc5cd5501430d4f8', 2, '1b2e6ac725e51038', 1577836802.928288, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfede718761c13f6be14431cace', 3, 'da9607a3ca6142fc', 1577836803.493774, 'returned	0	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfede718761c13f6be14431cace', 4, 'da9607a3ca6142fc', 1577836803.494554, 'status			{"to":"paused","timeout":15768000000.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfedf4ed521fbe57d911557721f', 1, '4dc60e200f82c33c', 1577836803.543498, 'began			{"name":"Order","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfedf4ed521fbe57d911557721f', 2, '4dc60e200f82c33c', 1577836803.548034, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199de4a95e18cc5cd5501430d4f8', 3, '1b2e6ac725e51038', 1577836802.929729, 'returned	0	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de4a95e18cc5cd5501430d4f8', 4, '1b2e6ac725e51038', 1577836802.930275, 'status			{"to":"paused","timeout":15768000000.0}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de54b8c3dd4f18cc64abb6e7a', 1, '71c96121449c5d02', 1577836802.965521, 'began			{"name":"Order","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de54b8c3dd4f18cc64abb6e7a', 2, '71c96121449c5d02', 1577836802.969289, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfedf4ed521fbe57d911557721f', 3, '4dc60e200f82c33c', 1577836803.550025, 'returned	0	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfedf4ed521fbe57d911557721f', 4, '4dc60e200f82c33c', 1577836803.550851, 'status			{"to":"paused","timeout":60.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee031b02948c47c73a807a1ae', 1, '21d7151494724618', 1577836803.601217, 'began			{"name":"values","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee031b02948c47c73a807a1ae', 2, '21d7151494724618', 1577836803.608538, 'started	0	forward	{"name":"keep","code":["tests.formats.v1.app.keep"],"compensation":"drop"}	{"values":{"json":[null,true,-7,0.1,"Zo\u00eb \u0000 \ud83d\ude00",{"a":[]}],"int":{"$int":"-0x400000000000000000"},"float":[{"$float":"nan"},{"$float":"-inf"}],"str":{"$str":"7aCA"},"bytes":{"$bytes":"AP8="},"bytearray":{"$bytearray":"YWI="},"decimal":{"$decimal":"19.90"},"uuid":{"$uuid":"00000000-0000-0000-0000-00000000002a"},"date":{"$date":"2020-02-29"},"datetime":[{"$datetime":["2020-01-02T03:04:05.000006",0,null]},{"$datetime":["2020-01-02T00:00:00",0,[0]]},{"$datetime":["2020-01-02T00:00:00",0,[-18000000000,"EST"]]},{"$datetime":["2020-10-25T02:30:00",1,"Europe/Berlin"]}],"time":{"$time":["23:59:01",0,null]},"timedelta":{"$timedelta":[-1,0,5]},"path":{"$path":"labels/1.pdf"},"posixpath":{"$posixpath":"labels/2.pdf"},"windowspath":{"$windowspath":"labels\\3.pdf"},"tuple":{"$tuple":[1,{"$tuple":[2]}]},"set":{"$set":[3]},"frozenset":{"$frozenset":[4]},"dict":{"$dict":[[{"$tuple":[1,2]},"pair"],["$set","no tag"]]},"ordereddict":{"$ordereddict":[["b",1],["a",2]]},"enum":[{"$enum":["tests.formats.v1.app:Colour","RED"]},{"$enum":["tests.formats.v1.app:Rights",[3]]}],"namedtuple":{"$namedtuple":["tests.formats.v1.app:Seat",{"row":12,"letter":"C"}]},"object":[{"$object":["tests.formats.v1.app:Address",{"street":"1 High Street"}]},{"$object":["tests.formats.v1.app:Parcel",{"grams":250}]},{"$object":["tests.formats.v1.app:Invoice",{"total":{"$decimal":"5.00"},"__pydantic_extra__":null,"__pydantic_fields_set__":{"$set":["total"]},"__pydantic_private__":null}]}],"registered":{"$registered":["fractions:Fraction",{"$tuple":[1,3]}]},"resource":{"$resource":"formats-bank"}}}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee3c1052b81a326796e75cf58', 2, 'b3d09970a4b76198', 1577836803.834832, 'state			{"slot":0,"saga":["tests.formats.v2.app.Basket"]}	{"items":["item 0","item 1","item 2","item 3","item 4","item 5","item 6","item 7","item 8","item 9","item 10","item 11","item 12","item 13","item 14","item 15","item 16","item 17","item 18","item 19","item 20","item 21","item 22","item 23","item 24","item 25","item 26","item 27","item 28","item 29","item 30","item 31","item 32","item 33","item 34","item 35","item 36","item 37","item 38","item 39","item 40","item 41","item 42","item 43","item 44","item 45","item 46","item 47","item 48","item 49","item 50","item 51","item 52","item 53","item 54","item 55","item 56","item 57","item 58","item 59","item 60","item 61","item 62","item 63","item 64","item 65","item 66","item 67","item 68","item 69","item 70","item 71","item 72","item 73","item 74","item 75","item 76","item 77","item 78","item 79","item 80","item 81","item 82","item 83","item 84","item 85","item 86","item 87","item 88","item 89","item 90","item 91","item 92","item 93","item 94","item 95","item 96","item 97","item 98","item 99","item 100","item 101","item 102","item 103","item 104","item 105","item 106","item 107","item 108","item 109","item 110","item 111","item 112","item 113","item 114","item 115","item 116","item 117","item 118","item 119","item 120","item 121","item 122","item 123","item 124","item 125","item 126","item 127","item 128","item 129","item 130","item 131","item 132","item 133","item 134","item 135","item 136","item 137","item 138","item 139","item 140","item 141","item 142","item 143","item 144","item 145","item 146","item 147","item 148","item 149","item 150","item 151","item 152","item 153","item 154","item 155","item 156","item 157","item 158","item 159","item 160","item 161","item 162","item 163","item 164","item 165","item 166","item 167","item 168","item 169","item 170","item 171","item 172","item 173","item 174","item 175","item 176","item 177","item 178","item 179","item 180","item 181","item 182","item 183","item 184","item 185","item 186","item 187","item 188","item 189","item 190","item 191","item 192","item 193","item 194","item 195","item 196","item 197","item 198","item 199"]}
-started	0	forward	{"name":"greet"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee3c1052b81a326796e75cf58', 3, 'b3d09970a4b76198', 1577836803.836236, 'returned	0	forward		null');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee031b02948c47c73a807a1ae', 3, '21d7151494724618', 1577836803.6109831, 'returned	0	forward		{"json":[null,true,-7,0.1,"Zo\u00eb \u0000 \ud83d\ude00",{"a":[]}],"int":{"$int":"-0x400000000000000000"},"float":[{"$float":"nan"},{"$float":"-inf"}],"str":{"$str":"7aCA"},"bytes":{"$bytes":"AP8="},"bytearray":{"$bytearray":"YWI="},"decimal":{"$decimal":"19.90"},"uuid":{"$uuid":"00000000-0000-0000-0000-00000000002a"},"date":{"$date":"2020-02-29"},"datetime":[{"$datetime":["2020-01-02T03:04:05.000006",0,null]},{"$datetime":["2020-01-02T00:00:00",0,[0]]},{"$datetime":["2020-01-02T00:00:00",0,[-18000000000,"EST"]]},{"$datetime":["2020-10-25T02:30:00",1,"Europe/Berlin"]}],"time":{"$time":["23:59:01",0,null]},"timedelta":{"$timedelta":[-1,0,5]},"path":{"$path":"labels/1.pdf"},"posixpath":{"$posixpath":"labels/2.pdf"},"windowspath":{"$windowspath":"labels\\3.pdf"},"tuple":{"$tuple":[1,{"$tuple":[2]}]},"set":{"$set":[3]},"frozenset":{"$frozenset":[4]},"dict":{"$dict":[[{"$tuple":[1,2]},"pair"],["$set","no tag"]]},"ordereddict":{"$ordereddict":[["b",1],["a",2]]},"enum":[{"$enum":["tests.formats.v1.app:Colour","RED"]},{"$enum":["tests.formats.v1.app:Rights",[3]]}],"namedtuple":{"$namedtuple":["tests.formats.v1.app:Seat",{"row":12,"letter":"C"}]},"object":[{"$object":["tests.formats.v1.app:Address",{"street":"1 High Street"}]},{"$object":["tests.formats.v1.app:Parcel",{"grams":250}]},{"$object":["tests.formats.v1.app:Invoice",{"total":{"$decimal":"5.00"},"__pydantic_extra__":null,"__pydantic_fields_set__":{"$set":["total"]},"__pydantic_private__":null}]}],"registered":{"$registered":["fractions:Fraction",{"$tuple":[1,3]}]},"resource":{"$resource":"formats-bank"}}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee031b02948c47c73a807a1ae', 4, '21d7151494724618', 1577836803.6123981, 'state			{"slot":1,"saga":["tests.formats.v1.app.Order"]}	{"customer":{"json":[null,true,-7,0.1,"Zo\u00eb \u0000 \ud83d\ude00",{"a":[]}],"int":{"$int":"-0x400000000000000000"},"float":[{"$float":"nan"},{"$float":"-inf"}],"str":{"$str":"7aCA"},"bytes":{"$bytes":"AP8="},"bytearray":{"$bytearray":"YWI="},"decimal":{"$decimal":"19.90"},"uuid":{"$uuid":"00000000-0000-0000-0000-00000000002a"},"date":{"$date":"2020-02-29"},"datetime":[{"$datetime":["2020-01-02T03:04:05.000006",0,null]},{"$datetime":["2020-01-02T00:00:00",0,[0]]},{"$datetime":["2020-01-02T00:00:00",0,[-18000000000,"EST"]]},{"$datetime":["2020-10-25T02:30:00",1,"Europe/Berlin"]}],"time":{"$time":["23:59:01",0,null]},"timedelta":{"$timedelta":[-1,0,5]},"path":{"$path":"labels/1.pdf"},"posixpath":{"$posixpath":"labels/2.pdf"},"windowspath":{"$windowspath":"labels\\3.pdf"},"tuple":{"$tuple":[1,{"$tuple":[2]}]},"set":{"$set":[3]},"frozenset":{"$frozenset":[4]},"dict":{"$dict":[[{"$tuple":[1,2]},"pair"],["$set","no tag"]]},"ordereddict":{"$ordereddict":[["b",1],["a",2]]},"enum":[{"$enum":["tests.formats.v1.app:Colour","RED"]},{"$enum":["tests.formats.v1.app:Rights",[3]]}],"namedtuple":{"$namedtuple":["tests.formats.v1.app:Seat",{"row":12,"letter":"C"}]},"object":[{"$object":["tests.formats.v1.app:Address",{"street":"1 High Street"}]},{"$object":["tests.formats.v1.app:Parcel",{"grams":250}]},{"$object":["tests.formats.v1.app:Invoice",{"total":{"$decimal":"5.00"},"__pydantic_extra__":null,"__pydantic_fields_set__":{"$set":["total"]},"__pydantic_private__":null}]}],"registered":{"$registered":["fractions:Fraction",{"$tuple":[1,3]}]},"resource":{"$resource":"formats-bank"}}}
+INSERT INTO sagadsl.saga_log VALUES ('0664199de54b8c3dd4f18cc64abb6e7a', 3, '71c96121449c5d02', 1577836802.970922, 'returned	0	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de54b8c3dd4f18cc64abb6e7a', 4, '71c96121449c5d02', 1577836802.9715621, 'status			{"to":"paused","timeout":60.0}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de5f1136ccd30c032ed7f2561', 1, '2c3012b0a85d7884', 1577836803.00745, 'began			{"name":"values","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de7320d8d8524bd5ab1329ae5', 4, '8d10aba3411c7531', 1577836803.0962, 'returned	1	forward		"ticket-1"
+status			{"to":"completing"}	
+started	2	forward	{"name":"mail"}	{"issue":"ticket-1"}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de7d8ba13e7ff46f3cf877041', 1, '4f6d6b55c77b6041', 1577836803.132201, 'began			{"name":"Ticket","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de7d8ba13e7ff46f3cf877041', 2, '4f6d6b55c77b6041', 1577836803.135438, 'state			{"slot":0,"saga":["tests.formats.v1.app.Ticket"]}	{}
+started	0	forward	{"name":"hold","compensation":"free","confirm":"take"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de5f1136ccd30c032ed7f2561', 2, '2c3012b0a85d7884', 1577836803.0122411, 'started	0	forward	{"name":"keep","code":["tests.formats.v1.app.keep"],"compensation":"drop"}	{"values":{"json":[null,true,-7,0.1,"Zo\u00eb \u0000 \ud83d\ude00",{"a":[]}],"int":{"$int":"-0x400000000000000000"},"float":[{"$float":"nan"},{"$float":"-inf"}],"str":{"$str":"7aCA"},"bytes":{"$bytes":"AP8="},"bytearray":{"$bytearray":"YWI="},"decimal":{"$decimal":"19.90"},"uuid":{"$uuid":"00000000-0000-0000-0000-00000000002a"},"date":{"$date":"2020-02-29"},"datetime":[{"$datetime":["2020-01-02T03:04:05.000006",0,null]},{"$datetime":["2020-01-02T00:00:00",0,[0]]},{"$datetime":["2020-01-02T00:00:00",0,[-18000000000,"EST"]]},{"$datetime":["2020-10-25T02:30:00",1,"Europe/Berlin"]}],"time":{"$time":["23:59:01",0,null]},"timedelta":{"$timedelta":[-1,0,5]},"path":{"$path":"labels/1.pdf"},"posixpath":{"$posixpath":"labels/2.pdf"},"windowspath":{"$windowspath":"labels\\3.pdf"},"tuple":{"$tuple":[1,{"$tuple":[2]}]},"set":{"$set":[3]},"frozenset":{"$frozenset":[4]},"dict":{"$dict":[[{"$tuple":[1,2]},"pair"],["$set","no tag"]]},"ordereddict":{"$ordereddict":[["b",1],["a",2]]},"enum":[{"$enum":["tests.formats.v1.app:Colour","RED"]},{"$enum":["tests.formats.v1.app:Rights",[3]]}],"namedtuple":{"$namedtuple":["tests.formats.v1.app:Seat",{"row":12,"letter":"C"}]},"object":[{"$object":["tests.formats.v1.app:Address",{"street":"1 High Street"}]},{"$object":["tests.formats.v1.app:Parcel",{"grams":250}]},{"$object":["tests.formats.v1.app:Invoice",{"total":{"$decimal":"5.00"},"__pydantic_extra__":null,"__pydantic_fields_set__":{"$set":["total"]},"__pydantic_private__":null}]}],"registered":{"$registered":["fractions:Fraction",{"$tuple":[1,3]}]},"resource":{"$resource":"formats-bank"}}}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dedae6abd1efb90b95279c25c', 5, '398e02721f58e440', 1577836803.519637, 'state_edited			{"slot":0}	[[2099,2099,",\"tea\""]]
+returned	1	forward		null');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dedae6abd1efb90b95279c25c', 6, '398e02721f58e440', 1577836803.520266, 'started	2	forward	{"name":"add","compensation":"remove"}	{"item":"jam"}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de5f1136ccd30c032ed7f2561', 3, '2c3012b0a85d7884', 1577836803.0141912, 'returned	0	forward		{"json":[null,true,-7,0.1,"Zo\u00eb \u0000 \ud83d\ude00",{"a":[]}],"int":{"$int":"-0x400000000000000000"},"float":[{"$float":"nan"},{"$float":"-inf"}],"str":{"$str":"7aCA"},"bytes":{"$bytes":"AP8="},"bytearray":{"$bytearray":"YWI="},"decimal":{"$decimal":"19.90"},"uuid":{"$uuid":"00000000-0000-0000-0000-00000000002a"},"date":{"$date":"2020-02-29"},"datetime":[{"$datetime":["2020-01-02T03:04:05.000006",0,null]},{"$datetime":["2020-01-02T00:00:00",0,[0]]},{"$datetime":["2020-01-02T00:00:00",0,[-18000000000,"EST"]]},{"$datetime":["2020-10-25T02:30:00",1,"Europe/Berlin"]}],"time":{"$time":["23:59:01",0,null]},"timedelta":{"$timedelta":[-1,0,5]},"path":{"$path":"labels/1.pdf"},"posixpath":{"$posixpath":"labels/2.pdf"},"windowspath":{"$windowspath":"labels\\3.pdf"},"tuple":{"$tuple":[1,{"$tuple":[2]}]},"set":{"$set":[3]},"frozenset":{"$frozenset":[4]},"dict":{"$dict":[[{"$tuple":[1,2]},"pair"],["$set","no tag"]]},"ordereddict":{"$ordereddict":[["b",1],["a",2]]},"enum":[{"$enum":["tests.formats.v1.app:Colour","RED"]},{"$enum":["tests.formats.v1.app:Rights",[3]]}],"namedtuple":{"$namedtuple":["tests.formats.v1.app:Seat",{"row":12,"letter":"C"}]},"object":[{"$object":["tests.formats.v1.app:Address",{"street":"1 High Street"}]},{"$object":["tests.formats.v1.app:Parcel",{"grams":250}]},{"$object":["tests.formats.v1.app:Invoice",{"total":{"$decimal":"5.00"},"__pydantic_extra__":null,"__pydantic_fields_set__":{"$set":["total"]},"__pydantic_private__":null}]}],"registered":{"$registered":["fractions:Fraction",{"$tuple":[1,3]}]},"resource":{"$resource":"formats-bank"}}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de9d49fcac31dc27924fc41ed', 4, 'fc2262557a5c6dc4', 1577836803.269674, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de9d49fcac31dc27924fc41ed', 6, 'fc2262557a5c6dc4', 1577836803.271343, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc51785c2feb8160e50ca7320', 6, '4b8a756f526929d8', 1577836803.8267062, 'undo_requested			{"actor":"operator","reason":"checked with the bank"}	
+status			{"to":"compensating","trigger":"checked with the bank"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de5f1136ccd30c032ed7f2561', 4, '2c3012b0a85d7884', 1577836803.0153952, 'state			{"slot":1,"saga":["tests.formats.v1.app.Order"]}	{"customer":{"json":[null,true,-7,0.1,"Zo\u00eb \u0000 \ud83d\ude00",{"a":[]}],"int":{"$int":"-0x400000000000000000"},"float":[{"$float":"nan"},{"$float":"-inf"}],"str":{"$str":"7aCA"},"bytes":{"$bytes":"AP8="},"bytearray":{"$bytearray":"YWI="},"decimal":{"$decimal":"19.90"},"uuid":{"$uuid":"00000000-0000-0000-0000-00000000002a"},"date":{"$date":"2020-02-29"},"datetime":[{"$datetime":["2020-01-02T03:04:05.000006",0,null]},{"$datetime":["2020-01-02T00:00:00",0,[0]]},{"$datetime":["2020-01-02T00:00:00",0,[-18000000000,"EST"]]},{"$datetime":["2020-10-25T02:30:00",1,"Europe/Berlin"]}],"time":{"$time":["23:59:01",0,null]},"timedelta":{"$timedelta":[-1,0,5]},"path":{"$path":"labels/1.pdf"},"posixpath":{"$posixpath":"labels/2.pdf"},"windowspath":{"$windowspath":"labels\\3.pdf"},"tuple":{"$tuple":[1,{"$tuple":[2]}]},"set":{"$set":[3]},"frozenset":{"$frozenset":[4]},"dict":{"$dict":[[{"$tuple":[1,2]},"pair"],["$set","no tag"]]},"ordereddict":{"$ordereddict":[["b",1],["a",2]]},"enum":[{"$enum":["tests.formats.v1.app:Colour","RED"]},{"$enum":["tests.formats.v1.app:Rights",[3]]}],"namedtuple":{"$namedtuple":["tests.formats.v1.app:Seat",{"row":12,"letter":"C"}]},"object":[{"$object":["tests.formats.v1.app:Address",{"street":"1 High Street"}]},{"$object":["tests.formats.v1.app:Parcel",{"grams":250}]},{"$object":["tests.formats.v1.app:Invoice",{"total":{"$decimal":"5.00"},"__pydantic_extra__":null,"__pydantic_fields_set__":{"$set":["total"]},"__pydantic_private__":null}]}],"registered":{"$registered":["fractions:Fraction",{"$tuple":[1,3]}]},"resource":{"$resource":"formats-bank"}}}
 started	1	forward	{"name":"reserve","compensation":"release","slot":1}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee031b02948c47c73a807a1ae', 5, '21d7151494724618', 1577836803.613725, 'returned	1	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee031b02948c47c73a807a1ae', 6, '21d7151494724618', 1577836803.6147, 'started	2	forward	{"name":"ship","compensation":"recall","slot":1}	{"charge":"receipt-0"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee10ed8b2541f6ef1b709b490', 1, 'b3389907fd7b5fc4', 1577836803.655814, 'began			{"name":"ResumableOrder","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee10ed8b2541f6ef1b709b490', 2, 'b3389907fd7b5fc4', 1577836803.659562, 'state			{"slot":0,"saga":["tests.formats.v1.app.ResumableOrder"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199de5f1136ccd30c032ed7f2561', 5, '2c3012b0a85d7884', 1577836803.01651, 'returned	1	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de5f1136ccd30c032ed7f2561', 6, '2c3012b0a85d7884', 1577836803.017273, 'started	2	forward	{"name":"ship","compensation":"recall","slot":1}	{"charge":"receipt-0"}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de6946d51322eb83053969203', 1, '76074d092dfea5fe', 1577836803.049343, 'began			{"name":"ResumableOrder","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de6946d51322eb83053969203', 2, '76074d092dfea5fe', 1577836803.052602, 'state			{"slot":0,"saga":["tests.formats.v1.app.ResumableOrder"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee10ed8b2541f6ef1b709b490', 3, 'b3389907fd7b5fc4', 1577836803.661522, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199de6946d51322eb83053969203', 3, '76074d092dfea5fe', 1577836803.054238, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee10ed8b2541f6ef1b709b490', 4, 'b3389907fd7b5fc4', 1577836803.662463, 'returned	1	forward		"receipt-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199de6946d51322eb83053969203', 4, '76074d092dfea5fe', 1577836803.055018, 'returned	1	forward		"receipt-1"
 started	2	forward	{"name":"ship","compensation":"recall"}	{"charge":"receipt-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee1bc17be7444a06839551071', 1, 'b9e12df5bf637a5d', 1577836803.69903, 'began			{"name":"Ticket","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee1bc17be7444a06839551071', 2, 'b9e12df5bf637a5d', 1577836803.702337, 'state			{"slot":0,"saga":["tests.formats.v1.app.Ticket"]}	{}
+INSERT INTO sagadsl.saga_log VALUES ('0664199de7320d8d8524bd5ab1329ae5', 1, '8d10aba3411c7531', 1577836803.0896862, 'began			{"name":"Ticket","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de7320d8d8524bd5ab1329ae5', 2, '8d10aba3411c7531', 1577836803.093126, 'state			{"slot":0,"saga":["tests.formats.v1.app.Ticket"]}	{}
 started	0	forward	{"name":"hold","compensation":"free","confirm":"take"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee1bc17be7444a06839551071', 3, 'b9e12df5bf637a5d', 1577836803.704021, 'returned	0	forward		"seat-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199de7320d8d8524bd5ab1329ae5', 3, '8d10aba3411c7531', 1577836803.095029, 'returned	0	forward		"seat-1"
 started	1	forward	{"name":"issue","pivot":true}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee1bc17be7444a06839551071', 4, 'b9e12df5bf637a5d', 1577836803.705185, 'returned	1	forward		"ticket-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199de7d8ba13e7ff46f3cf877041', 4, '4f6d6b55c77b6041', 1577836803.1379402, 'returned	1	forward		"ticket-1"
 status			{"to":"completing"}	
 started	2	forward	{"name":"mail"}	{"issue":"ticket-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee25c6d5017c9e8763e0426ea', 1, '56a0b80821f59af1', 1577836803.739353, 'began			{"name":"Ticket","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee25c6d5017c9e8763e0426ea', 2, '56a0b80821f59af1', 1577836803.7424731, 'state			{"slot":0,"saga":["tests.formats.v1.app.Ticket"]}	{}
-started	0	forward	{"name":"hold","compensation":"free","confirm":"take"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee25c6d5017c9e8763e0426ea', 3, '56a0b80821f59af1', 1577836803.743938, 'returned	0	forward		"seat-1"
-started	1	forward	{"name":"issue","pivot":true}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee25c6d5017c9e8763e0426ea', 4, '56a0b80821f59af1', 1577836803.744968, 'returned	1	forward		"ticket-1"
-status			{"to":"completing"}	
-started	2	forward	{"name":"mail"}	{"issue":"ticket-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee25c6d5017c9e8763e0426ea', 5, '56a0b80821f59af1', 1577836803.7464101, 'returned	2	forward		null
+INSERT INTO sagadsl.saga_log VALUES ('0664199de7d8ba13e7ff46f3cf877041', 5, '4f6d6b55c77b6041', 1577836803.139622, 'returned	2	forward		null
 started	0	confirm		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee2f8c49ed28f76fd98777186', 1, 'de1dc0a0561e554b', 1577836803.779804, 'began			{"name":"Ticket","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee2f8c49ed28f76fd98777186', 2, 'de1dc0a0561e554b', 1577836803.783066, 'state			{"slot":0,"saga":["tests.formats.v1.app.Ticket"]}	{}
+INSERT INTO sagadsl.saga_log VALUES ('0664199de87a2706bf6c45e940d20505', 1, 'f8afd2e81e77224e', 1577836803.173662, 'began			{"name":"Ticket","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de87a2706bf6c45e940d20505', 2, 'f8afd2e81e77224e', 1577836803.1769052, 'state			{"slot":0,"saga":["tests.formats.v1.app.Ticket"]}	{}
 started	0	forward	{"name":"hold","compensation":"free","confirm":"take"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee2f8c49ed28f76fd98777186', 3, 'de1dc0a0561e554b', 1577836803.784621, 'returned	0	forward		"seat-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199de87a2706bf6c45e940d20505', 3, 'f8afd2e81e77224e', 1577836803.178491, 'returned	0	forward		"seat-1"
 started	1	forward	{"name":"issue","pivot":true}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee2f8c49ed28f76fd98777186', 4, 'de1dc0a0561e554b', 1577836803.785611, 'returned	1	forward		"ticket-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199de87a2706bf6c45e940d20505', 4, 'f8afd2e81e77224e', 1577836803.1794941, 'returned	1	forward		"ticket-1"
 status			{"to":"completing"}	
 started	2	forward	{"name":"mail"}	{"issue":"ticket-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee2f8c49ed28f76fd98777186', 5, 'de1dc0a0561e554b', 1577836803.787287, 'returned	2	forward		null
+INSERT INTO sagadsl.saga_log VALUES ('0664199de87a2706bf6c45e940d20505', 5, 'f8afd2e81e77224e', 1577836803.181194, 'returned	2	forward		null
 started	0	confirm		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee2f8c49ed28f76fd98777186', 6, 'de1dc0a0561e554b', 1577836803.7883751, 'failed	0	confirm	{"error":"ConnectionError: take says no"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee2f8c49ed28f76fd98777186', 7, 'de1dc0a0561e554b', 1577836803.78874, 'started	0	confirm		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee2f8c49ed28f76fd98777186', 8, 'de1dc0a0561e554b', 1577836803.789757, 'failed	0	confirm	{"error":"ConnectionError: take says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199de87a2706bf6c45e940d20505', 6, 'f8afd2e81e77224e', 1577836803.182215, 'failed	0	confirm	{"error":"ConnectionError: take says no"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de87a2706bf6c45e940d20505', 7, 'f8afd2e81e77224e', 1577836803.182626, 'started	0	confirm		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de87a2706bf6c45e940d20505', 8, 'f8afd2e81e77224e', 1577836803.183398, 'failed	0	confirm	{"error":"ConnectionError: take says no"}	
 gave_up	0	confirm		
 status			{"to":"completion_failed","trigger":"ConnectionError: take says no"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee3c1052b81a326796e75cf58', 1, 'b3d09970a4b76198', 1577836803.831475, 'began			{"name":"Basket","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee3c1052b81a326796e75cf58', 4, 'b3d09970a4b76198', 1577836803.83698, 'status			{"to":"compensating","trigger":"aborted"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199de92f33963978591809fb8b10', 1, '49491c8e88db5d68', 1577836803.22015, 'began			{"name":"Basket","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de92f33963978591809fb8b10', 2, '49491c8e88db5d68', 1577836803.2236462, 'state			{"slot":0,"saga":["tests.formats.v2.app.Basket"]}	{"items":["item 0","item 1","item 2","item 3","item 4","item 5","item 6","item 7","item 8","item 9","item 10","item 11","item 12","item 13","item 14","item 15","item 16","item 17","item 18","item 19","item 20","item 21","item 22","item 23","item 24","item 25","item 26","item 27","item 28","item 29","item 30","item 31","item 32","item 33","item 34","item 35","item 36","item 37","item 38","item 39","item 40","item 41","item 42","item 43","item 44","item 45","item 46","item 47","item 48","item 49","item 50","item 51","item 52","item 53","item 54","item 55","item 56","item 57","item 58","item 59","item 60","item 61","item 62","item 63","item 64","item 65","item 66","item 67","item 68","item 69","item 70","item 71","item 72","item 73","item 74","item 75","item 76","item 77","item 78","item 79","item 80","item 81","item 82","item 83","item 84","item 85","item 86","item 87","item 88","item 89","item 90","item 91","item 92","item 93","item 94","item 95","item 96","item 97","item 98","item 99","item 100","item 101","item 102","item 103","item 104","item 105","item 106","item 107","item 108","item 109","item 110","item 111","item 112","item 113","item 114","item 115","item 116","item 117","item 118","item 119","item 120","item 121","item 122","item 123","item 124","item 125","item 126","item 127","item 128","item 129","item 130","item 131","item 132","item 133","item 134","item 135","item 136","item 137","item 138","item 139","item 140","item 141","item 142","item 143","item 144","item 145","item 146","item 147","item 148","item 149","item 150","item 151","item 152","item 153","item 154","item 155","item 156","item 157","item 158","item 159","item 160","item 161","item 162","item 163","item 164","item 165","item 166","item 167","item 168","item 169","item 170","item 171","item 172","item 173","item 174","item 175","item 176","item 177","item 178","item 179","item 180","item 181","item 182","item 183","item 184","item 185","item 186","item 187","item 188","item 189","item 190","item 191","item 192","item 193","item 194","item 195","item 196","item 197","item 198","item 199"]}
+started	0	forward	{"name":"greet"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de92f33963978591809fb8b10', 3, '49491c8e88db5d68', 1577836803.225392, 'returned	0	forward		null');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de92f33963978591809fb8b10', 4, '49491c8e88db5d68', 1577836803.226352, 'status			{"to":"compensating","trigger":"aborted"}	
 not_undone	0			
 status			{"to":"compensated"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee45abe837100554deff66f7a', 1, '621ac8fb7b543c0d', 1577836803.87198, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"actor":"shop"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199de9d49fcac31dc27924fc41ed', 1, 'fc2262557a5c6dc4', 1577836803.263155, 'began			{"name":"OrderWithFlow","run":true,"flow":true,"actor":"shop"}	
 state			{"slot":0,"saga":["tests.formats.v2.app.OrderWithFlow"]}	{"customer":"c-1"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee45abe837100554deff66f7a', 2, '621ac8fb7b543c0d', 1577836803.875089, 'started	0	forward	{"name":"look","reads_only":true}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee45abe837100554deff66f7a', 3, '621ac8fb7b543c0d', 1577836803.876452, 'returned	0	forward		"in stock"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee45abe837100554deff66f7a', 4, '621ac8fb7b543c0d', 1577836803.878052, 'started	1	forward	{"name":"reserve","compensation":"release","branch":"/0.0","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee45abe837100554deff66f7a', 5, '621ac8fb7b543c0d', 1577836803.878669, 'returned	1	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee45abe837100554deff66f7a', 6, '621ac8fb7b543c0d', 1577836803.879986, 'started	2	forward	{"name":"charge","compensation":"refund","branch":"/0.1","policy":{"max_attempts":2,"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee4d33ed17a473a70ee1e0339', 1, 'fead077674634dd9', 1577836803.904134, 'began			{"name":"Order","run":true,"submitted":true,"labels":{"customer":"c-17","r\u00e9gion":"Zo\u00eb''s"},"actor":"shop"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199de9d49fcac31dc27924fc41ed', 2, 'fc2262557a5c6dc4', 1577836803.266367, 'started	0	forward	{"name":"look","reads_only":true}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199de9d49fcac31dc27924fc41ed', 3, 'fc2262557a5c6dc4', 1577836803.2680311, 'returned	0	forward		"in stock"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dea43d491e24bae6b6fcb31f2', 1, '43968588536da08f', 1577836803.2913141, 'began			{"name":"Order","run":true,"submitted":true,"labels":{"customer":"c-17","r\u00e9gion":"Zo\u00eb''s"},"actor":"shop"}	
 state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 status			{"to":"queued","due_in":3600.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee57b94f0552996b662fc3c91', 1, '46e5bbba14e256de', 1577836803.947987, 'began			{"name":"Order","lock":["account-1","account-2"],"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee57b94f0552996b662fc3c91', 2, '46e5bbba14e256de', 1577836803.952927, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199deabd27049fa81380c05a7472', 1, 'b78c496db592c200', 1577836803.3237891, 'began			{"name":"Order","lock":["account-1","account-2"],"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199deabd27049fa81380c05a7472', 2, 'b78c496db592c200', 1577836803.3269892, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee57b94f0552996b662fc3c91', 3, '46e5bbba14e256de', 1577836803.955805, 'returned	0	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee57b94f0552996b662fc3c91', 4, '46e5bbba14e256de', 1577836803.956435, 'status			{"to":"paused","timeout":15768000000.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee60dd023247c67b161cfba48', 1, '819e953770933503', 1577836803.984334, 'began			{"name":"Order","run":true,"submitted":true,"lock":["account-1"],"actor":"shop","timeout":15768000000.0}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199deabd27049fa81380c05a7472', 3, 'b78c496db592c200', 1577836803.328145, 'returned	0	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199deabd27049fa81380c05a7472', 4, 'b78c496db592c200', 1577836803.328593, 'status			{"to":"paused","timeout":15768000000.0}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199deb26aed080dd4dac77aa5dce', 1, 'e1023b17a3ff1ee9', 1577836803.350464, 'began			{"name":"Order","run":true,"submitted":true,"lock":["account-1"],"actor":"shop","timeout":15768000000.0}	
 state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 status			{"to":"queued","due_in":0.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee6ad33d53b411d149cc5d44a', 1, '3b16e8c1d48c4abc', 1577836804.024435, 'began			{"name":"Order","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee6ad33d53b411d149cc5d44a', 2, '3b16e8c1d48c4abc', 1577836804.027937, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199deba4e3211685131115275ac1', 1, '5df2326c5c9a1d76', 1577836803.3807662, 'began			{"name":"Order","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199deba4e3211685131115275ac1', 2, '5df2326c5c9a1d76', 1577836803.38402, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee6ad33d53b411d149cc5d44a', 4, 'acffca26068cf15e', 1577836804.037287, 'undo_requested			{"actor":"operator","reason":"checked with the bank"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeeae4b310406b0e17298399cf', 3, '2f38e5d9dafc385d', 1577836804.313801, 'returned	0	forward		null');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee6ad33d53b411d149cc5d44a', 3, '3b16e8c1d48c4abc', 1577836804.03157, 'returned	0	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee6ad33d53b411d149cc5d44a', 5, '3b16e8c1d48c4abc', 1577836804.053419, 'started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}
+INSERT INTO sagadsl.saga_log VALUES ('0664199deba4e3211685131115275ac1', 4, '51f3f4d683834831', 1577836803.389807, 'undo_requested			{"actor":"operator","reason":"checked with the bank"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dedae6abd1efb90b95279c25c', 9, '398e02721f58e440', 1577836803.5217671, 'returned	2	compensate		');
+INSERT INTO sagadsl.saga_log VALUES ('0664199deba4e3211685131115275ac1', 3, '5df2326c5c9a1d76', 1577836803.385344, 'returned	0	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199deba4e3211685131115275ac1', 5, '5df2326c5c9a1d76', 1577836803.397507, 'started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}
 withdrawn	1	forward		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeebfbcb604db1642aeb855be7', 1, '0629d2c13c0a9e67', 1577836804.375672, 'began			{"name":"points","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee6ad33d53b411d149cc5d44a', 6, '3b16e8c1d48c4abc', 1577836804.055493, 'status			{"to":"compensating","trigger":"sagadsl.core.errors.Cancelled: Transaction ''cancelled'' was undone on request: checked with the bank"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199deba4e3211685131115275ac1', 6, '5df2326c5c9a1d76', 1577836803.398523, 'status			{"to":"compensating","trigger":"sagadsl.core.errors.Cancelled: Transaction ''cancelled'' was undone on request: checked with the bank"}	
 started	0	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee6ad33d53b411d149cc5d44a', 7, '3b16e8c1d48c4abc', 1577836804.057906, 'returned	0	compensate		
+INSERT INTO sagadsl.saga_log VALUES ('0664199deba4e3211685131115275ac1', 7, '5df2326c5c9a1d76', 1577836803.4000762, 'returned	0	compensate		
 status			{"to":"compensated"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee7dbc2e52f516239ab042f17', 1, 'a81c87e32edb1502', 1577836804.103447, 'began			{"name":"Order","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee7dbc2e52f516239ab042f17', 2, 'a81c87e32edb1502', 1577836804.107098, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dec714057453345a280036e7e', 1, '3d7664bd4b3bf90f', 1577836803.4332402, 'began			{"name":"Order","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dec714057453345a280036e7e', 2, '3d7664bd4b3bf90f', 1577836803.436405, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee7dbc2e52f516239ab042f17', 3, 'a81c87e32edb1502', 1577836804.110044, 'returned	0	forward		"stock-1"');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee7dbc2e52f516239ab042f17', 4, 'a81c87e32edb1502', 1577836804.110937, 'started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee7dbc2e52f516239ab042f17', 5, 'a81c87e32edb1502', 1577836804.11308, 'failed	1	forward	{"error":"ConnectionError: charge says no"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee7dbc2e52f516239ab042f17', 6, 'a81c87e32edb1502', 1577836804.113779, 'in_doubt	1		{"name":"charge"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee7dbc2e52f516239ab042f17', 7, 'a81c87e32edb1502', 1577836804.122027, 'status			{"to":"completed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee8ce11dc293537819f0add1b', 1, 'fb38747f7b3c2a63', 1577836804.164432, 'began			{"name":"Order","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee8ce11dc293537819f0add1b', 2, 'fb38747f7b3c2a63', 1577836804.169306, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dec714057453345a280036e7e', 3, '3d7664bd4b3bf90f', 1577836803.437614, 'returned	0	forward		"stock-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dec714057453345a280036e7e', 4, '3d7664bd4b3bf90f', 1577836803.438282, 'started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dec714057453345a280036e7e', 5, '3d7664bd4b3bf90f', 1577836803.438914, 'failed	1	forward	{"error":"ConnectionError: charge says no"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dec714057453345a280036e7e', 6, '3d7664bd4b3bf90f', 1577836803.439527, 'in_doubt	1		{"name":"charge"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dec714057453345a280036e7e', 7, '3d7664bd4b3bf90f', 1577836803.443607, 'status			{"to":"completed"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199ded1820b356777d4332933f6a', 1, '769bc9dc23c94f69', 1577836803.4763482, 'began			{"name":"Order","run":true,"actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199ded1820b356777d4332933f6a', 2, '769bc9dc23c94f69', 1577836803.4796782, 'state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee8ce11dc293537819f0add1b', 3, 'fb38747f7b3c2a63', 1577836804.1713371, 'returned	0	forward		"stock-1"
+INSERT INTO sagadsl.saga_log VALUES ('0664199ded1820b356777d4332933f6a', 3, '769bc9dc23c94f69', 1577836803.4813972, 'returned	0	forward		"stock-1"
 started	1	forward	{"name":"charge","compensation":"refund"}	{"cents":1999}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee8ce11dc293537819f0add1b', 4, 'fb38747f7b3c2a63', 1577836804.173409, 'failed	1	forward	{"error":"ConnectionError: charge says no"}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199ded1820b356777d4332933f6a', 4, '769bc9dc23c94f69', 1577836803.482566, 'failed	1	forward	{"error":"ConnectionError: charge says no"}	
 outcome			{"failed":true}	{"classes":["builtins:ConnectionError","builtins:OSError","builtins:Exception"],"args":{"$tuple":["charge says no"]},"attributes":{}}
 status			{"to":"compensating","trigger":"ConnectionError: charge says no"}	
 in_doubt	1		{"name":"charge"}	
 started	0	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee8ce11dc293537819f0add1b', 5, 'fb38747f7b3c2a63', 1577836804.176428, 'returned	0	compensate		
+INSERT INTO sagadsl.saga_log VALUES ('0664199ded1820b356777d4332933f6a', 5, '769bc9dc23c94f69', 1577836803.484581, 'returned	0	compensate		
 status			{"to":"compensated"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee9b28c700b82d5784142e594', 1, '87e8844b268fa762', 1577836804.2240381, 'began			{"name":"Basket","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee9b28c700b82d5784142e594', 2, '87e8844b268fa762', 1577836804.229769, 'state			{"slot":0,"saga":["tests.formats.v2.app.Basket"]}	{"items":["item 0","item 1","item 2","item 3","item 4","item 5","item 6","item 7","item 8","item 9","item 10","item 11","item 12","item 13","item 14","item 15","item 16","item 17","item 18","item 19","item 20","item 21","item 22","item 23","item 24","item 25","item 26","item 27","item 28","item 29","item 30","item 31","item 32","item 33","item 34","item 35","item 36","item 37","item 38","item 39","item 40","item 41","item 42","item 43","item 44","item 45","item 46","item 47","item 48","item 49","item 50","item 51","item 52","item 53","item 54","item 55","item 56","item 57","item 58","item 59","item 60","item 61","item 62","item 63","item 64","item 65","item 66","item 67","item 68","item 69","item 70","item 71","item 72","item 73","item 74","item 75","item 76","item 77","item 78","item 79","item 80","item 81","item 82","item 83","item 84","item 85","item 86","item 87","item 88","item 89","item 90","item 91","item 92","item 93","item 94","item 95","item 96","item 97","item 98","item 99","item 100","item 101","item 102","item 103","item 104","item 105","item 106","item 107","item 108","item 109","item 110","item 111","item 112","item 113","item 114","item 115","item 116","item 117","item 118","item 119","item 120","item 121","item 122","item 123","item 124","item 125","item 126","item 127","item 128","item 129","item 130","item 131","item 132","item 133","item 134","item 135","item 136","item 137","item 138","item 139","item 140","item 141","item 142","item 143","item 144","item 145","item 146","item 147","item 148","item 149","item 150","item 151","item 152","item 153","item 154","item 155","item 156","item 157","item 158","item 159","item 160","item 161","item 162","item 163","item 164","item 165","item 166","item 167","item 168","item 169","item 170","item 171","item 172","item 173","item 174","item 175","item 176","item 177","item 178","item 179","item 180","item 181","item 182","item 183","item 184","item 185","item 186","item 187","item 188","item 189","item 190","item 191","item 192","item 193","item 194","item 195","item 196","item 197","item 198","item 199"]}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dedae6abd1efb90b95279c25c', 1, '398e02721f58e440', 1577836803.5139751, 'began			{"name":"Basket","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dedae6abd1efb90b95279c25c', 2, '398e02721f58e440', 1577836803.516995, 'state			{"slot":0,"saga":["tests.formats.v2.app.Basket"]}	{"items":["item 0","item 1","item 2","item 3","item 4","item 5","item 6","item 7","item 8","item 9","item 10","item 11","item 12","item 13","item 14","item 15","item 16","item 17","item 18","item 19","item 20","item 21","item 22","item 23","item 24","item 25","item 26","item 27","item 28","item 29","item 30","item 31","item 32","item 33","item 34","item 35","item 36","item 37","item 38","item 39","item 40","item 41","item 42","item 43","item 44","item 45","item 46","item 47","item 48","item 49","item 50","item 51","item 52","item 53","item 54","item 55","item 56","item 57","item 58","item 59","item 60","item 61","item 62","item 63","item 64","item 65","item 66","item 67","item 68","item 69","item 70","item 71","item 72","item 73","item 74","item 75","item 76","item 77","item 78","item 79","item 80","item 81","item 82","item 83","item 84","item 85","item 86","item 87","item 88","item 89","item 90","item 91","item 92","item 93","item 94","item 95","item 96","item 97","item 98","item 99","item 100","item 101","item 102","item 103","item 104","item 105","item 106","item 107","item 108","item 109","item 110","item 111","item 112","item 113","item 114","item 115","item 116","item 117","item 118","item 119","item 120","item 121","item 122","item 123","item 124","item 125","item 126","item 127","item 128","item 129","item 130","item 131","item 132","item 133","item 134","item 135","item 136","item 137","item 138","item 139","item 140","item 141","item 142","item 143","item 144","item 145","item 146","item 147","item 148","item 149","item 150","item 151","item 152","item 153","item 154","item 155","item 156","item 157","item 158","item 159","item 160","item 161","item 162","item 163","item 164","item 165","item 166","item 167","item 168","item 169","item 170","item 171","item 172","item 173","item 174","item 175","item 176","item 177","item 178","item 179","item 180","item 181","item 182","item 183","item 184","item 185","item 186","item 187","item 188","item 189","item 190","item 191","item 192","item 193","item 194","item 195","item 196","item 197","item 198","item 199"]}
 started	0	forward	{"name":"greet"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee9b28c700b82d5784142e594', 3, '87e8844b268fa762', 1577836804.2319841, 'returned	0	forward		null');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee9b28c700b82d5784142e594', 4, '87e8844b268fa762', 1577836804.233932, 'started	1	forward	{"name":"add","compensation":"remove"}	{"item":"tea"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee9b28c700b82d5784142e594', 5, '87e8844b268fa762', 1577836804.2350311, 'state_edited			{"slot":0}	[[2099,2099,",\"tea\""]]
-returned	1	forward		null');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee9b28c700b82d5784142e594', 6, '87e8844b268fa762', 1577836804.23625, 'started	2	forward	{"name":"add","compensation":"remove"}	{"item":"jam"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee9b28c700b82d5784142e594', 7, '87e8844b268fa762', 1577836804.237708, 'state_edited			{"slot":0}	[[2105,2105,",\"jam\""]]
+INSERT INTO sagadsl.saga_log VALUES ('0664199dedae6abd1efb90b95279c25c', 4, '398e02721f58e440', 1577836803.519058, 'started	1	forward	{"name":"add","compensation":"remove"}	{"item":"tea"}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dedae6abd1efb90b95279c25c', 7, '398e02721f58e440', 1577836803.520697, 'state_edited			{"slot":0}	[[2105,2105,",\"jam\""]]
 returned	2	forward		null');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee9b28c700b82d5784142e594', 8, '87e8844b268fa762', 1577836804.23912, 'started	2	compensate	{"reason":"sagadsl.core.errors.Rejected: no jam after all"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee9b28c700b82d5784142e594', 9, '87e8844b268fa762', 1577836804.240163, 'returned	2	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee9b28c700b82d5784142e594', 10, '87e8844b268fa762', 1577836804.241179, 'state			{"slot":1,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dedae6abd1efb90b95279c25c', 8, '398e02721f58e440', 1577836803.521212, 'started	2	compensate	{"reason":"sagadsl.core.errors.Rejected: no jam after all"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dedae6abd1efb90b95279c25c', 10, '398e02721f58e440', 1577836803.522342, 'state			{"slot":1,"saga":["tests.formats.v1.app.Order"]}	{"customer":"c-1"}
 started	3	forward	{"name":"reserve","compensation":"release","slot":1,"policy":{"backoff":{"base":0.0,"cap":0.0,"factor":2.0,"jitter":false}}}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeeae4b310406b0e17298399cf', 1, '2f38e5d9dafc385d', 1577836804.305452, 'began			{"name":"Basket","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeeae4b310406b0e17298399cf', 2, '2f38e5d9dafc385d', 1577836804.311532, 'state			{"slot":0,"saga":["tests.formats.v2.app.Basket"]}	{"items":["item 0","item 1","item 2","item 3","item 4","item 5","item 6","item 7","item 8","item 9","item 10","item 11","item 12","item 13","item 14","item 15","item 16","item 17","item 18","item 19","item 20","item 21","item 22","item 23","item 24","item 25","item 26","item 27","item 28","item 29","item 30","item 31","item 32","item 33","item 34","item 35","item 36","item 37","item 38","item 39","item 40","item 41","item 42","item 43","item 44","item 45","item 46","item 47","item 48","item 49","item 50","item 51","item 52","item 53","item 54","item 55","item 56","item 57","item 58","item 59","item 60","item 61","item 62","item 63","item 64","item 65","item 66","item 67","item 68","item 69","item 70","item 71","item 72","item 73","item 74","item 75","item 76","item 77","item 78","item 79","item 80","item 81","item 82","item 83","item 84","item 85","item 86","item 87","item 88","item 89","item 90","item 91","item 92","item 93","item 94","item 95","item 96","item 97","item 98","item 99","item 100","item 101","item 102","item 103","item 104","item 105","item 106","item 107","item 108","item 109","item 110","item 111","item 112","item 113","item 114","item 115","item 116","item 117","item 118","item 119","item 120","item 121","item 122","item 123","item 124","item 125","item 126","item 127","item 128","item 129","item 130","item 131","item 132","item 133","item 134","item 135","item 136","item 137","item 138","item 139","item 140","item 141","item 142","item 143","item 144","item 145","item 146","item 147","item 148","item 149","item 150","item 151","item 152","item 153","item 154","item 155","item 156","item 157","item 158","item 159","item 160","item 161","item 162","item 163","item 164","item 165","item 166","item 167","item 168","item 169","item 170","item 171","item 172","item 173","item 174","item 175","item 176","item 177","item 178","item 179","item 180","item 181","item 182","item 183","item 184","item 185","item 186","item 187","item 188","item 189","item 190","item 191","item 192","item 193","item 194","item 195","item 196","item 197","item 198","item 199"]}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dee38b487b45dabc27ab6ffd4', 1, '0e2963bc9002f850', 1577836803.549772, 'began			{"name":"Basket","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc487e41a36e8c3bc278c9082', 9, '7b61b897a91819fa', 1577836803.823574, 'skipped	1	compensate	{"actor":"operator","reason":"checked with the bank"}	
+status			{"to":"compensating"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199ded1820b356777d4332933f6a', -1, 'a697a3e41fb9aa17', 1577836803.829596, 'late_outcome	1		{"name":"charge","ending":"returned"}	"receipt-1"');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dee38b487b45dabc27ab6ffd4', 2, '0e2963bc9002f850', 1577836803.5529032, 'state			{"slot":0,"saga":["tests.formats.v2.app.Basket"]}	{"items":["item 0","item 1","item 2","item 3","item 4","item 5","item 6","item 7","item 8","item 9","item 10","item 11","item 12","item 13","item 14","item 15","item 16","item 17","item 18","item 19","item 20","item 21","item 22","item 23","item 24","item 25","item 26","item 27","item 28","item 29","item 30","item 31","item 32","item 33","item 34","item 35","item 36","item 37","item 38","item 39","item 40","item 41","item 42","item 43","item 44","item 45","item 46","item 47","item 48","item 49","item 50","item 51","item 52","item 53","item 54","item 55","item 56","item 57","item 58","item 59","item 60","item 61","item 62","item 63","item 64","item 65","item 66","item 67","item 68","item 69","item 70","item 71","item 72","item 73","item 74","item 75","item 76","item 77","item 78","item 79","item 80","item 81","item 82","item 83","item 84","item 85","item 86","item 87","item 88","item 89","item 90","item 91","item 92","item 93","item 94","item 95","item 96","item 97","item 98","item 99","item 100","item 101","item 102","item 103","item 104","item 105","item 106","item 107","item 108","item 109","item 110","item 111","item 112","item 113","item 114","item 115","item 116","item 117","item 118","item 119","item 120","item 121","item 122","item 123","item 124","item 125","item 126","item 127","item 128","item 129","item 130","item 131","item 132","item 133","item 134","item 135","item 136","item 137","item 138","item 139","item 140","item 141","item 142","item 143","item 144","item 145","item 146","item 147","item 148","item 149","item 150","item 151","item 152","item 153","item 154","item 155","item 156","item 157","item 158","item 159","item 160","item 161","item 162","item 163","item 164","item 165","item 166","item 167","item 168","item 169","item 170","item 171","item 172","item 173","item 174","item 175","item 176","item 177","item 178","item 179","item 180","item 181","item 182","item 183","item 184","item 185","item 186","item 187","item 188","item 189","item 190","item 191","item 192","item 193","item 194","item 195","item 196","item 197","item 198","item 199"]}
 started	0	forward	{"name":"greet"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeeb3d5c0a254ea8ff5abd9d71', 1, 'c4a2d260bd168beb', 1577836804.314505, 'began			{"name":"Basket","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeeb3d5c0a254ea8ff5abd9d71', 2, 'c4a2d260bd168beb', 1577836804.31653, 'state			{"slot":0,"saga":["tests.formats.v2.app.Basket"]}	{"items":["item 0","item 1","item 2","item 3","item 4","item 5","item 6","item 7","item 8","item 9","item 10","item 11","item 12","item 13","item 14","item 15","item 16","item 17","item 18","item 19","item 20","item 21","item 22","item 23","item 24","item 25","item 26","item 27","item 28","item 29","item 30","item 31","item 32","item 33","item 34","item 35","item 36","item 37","item 38","item 39","item 40","item 41","item 42","item 43","item 44","item 45","item 46","item 47","item 48","item 49","item 50","item 51","item 52","item 53","item 54","item 55","item 56","item 57","item 58","item 59","item 60","item 61","item 62","item 63","item 64","item 65","item 66","item 67","item 68","item 69","item 70","item 71","item 72","item 73","item 74","item 75","item 76","item 77","item 78","item 79","item 80","item 81","item 82","item 83","item 84","item 85","item 86","item 87","item 88","item 89","item 90","item 91","item 92","item 93","item 94","item 95","item 96","item 97","item 98","item 99","item 100","item 101","item 102","item 103","item 104","item 105","item 106","item 107","item 108","item 109","item 110","item 111","item 112","item 113","item 114","item 115","item 116","item 117","item 118","item 119","item 120","item 121","item 122","item 123","item 124","item 125","item 126","item 127","item 128","item 129","item 130","item 131","item 132","item 133","item 134","item 135","item 136","item 137","item 138","item 139","item 140","item 141","item 142","item 143","item 144","item 145","item 146","item 147","item 148","item 149","item 150","item 151","item 152","item 153","item 154","item 155","item 156","item 157","item 158","item 159","item 160","item 161","item 162","item 163","item 164","item 165","item 166","item 167","item 168","item 169","item 170","item 171","item 172","item 173","item 174","item 175","item 176","item 177","item 178","item 179","item 180","item 181","item 182","item 183","item 184","item 185","item 186","item 187","item 188","item 189","item 190","item 191","item 192","item 193","item 194","item 195","item 196","item 197","item 198","item 199"]}
+INSERT INTO sagadsl.saga_log VALUES ('0664199dee38b487b45dabc27ab6ffd4', 3, '0e2963bc9002f850', 1577836803.554709, 'returned	0	forward		null');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dee68ad692a1b0ab31a498205', 1, '7f6911045390939d', 1577836803.555253, 'began			{"name":"Basket","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dee68ad692a1b0ab31a498205', 2, '7f6911045390939d', 1577836803.5561001, 'state			{"slot":0,"saga":["tests.formats.v2.app.Basket"]}	{"items":["item 0","item 1","item 2","item 3","item 4","item 5","item 6","item 7","item 8","item 9","item 10","item 11","item 12","item 13","item 14","item 15","item 16","item 17","item 18","item 19","item 20","item 21","item 22","item 23","item 24","item 25","item 26","item 27","item 28","item 29","item 30","item 31","item 32","item 33","item 34","item 35","item 36","item 37","item 38","item 39","item 40","item 41","item 42","item 43","item 44","item 45","item 46","item 47","item 48","item 49","item 50","item 51","item 52","item 53","item 54","item 55","item 56","item 57","item 58","item 59","item 60","item 61","item 62","item 63","item 64","item 65","item 66","item 67","item 68","item 69","item 70","item 71","item 72","item 73","item 74","item 75","item 76","item 77","item 78","item 79","item 80","item 81","item 82","item 83","item 84","item 85","item 86","item 87","item 88","item 89","item 90","item 91","item 92","item 93","item 94","item 95","item 96","item 97","item 98","item 99","item 100","item 101","item 102","item 103","item 104","item 105","item 106","item 107","item 108","item 109","item 110","item 111","item 112","item 113","item 114","item 115","item 116","item 117","item 118","item 119","item 120","item 121","item 122","item 123","item 124","item 125","item 126","item 127","item 128","item 129","item 130","item 131","item 132","item 133","item 134","item 135","item 136","item 137","item 138","item 139","item 140","item 141","item 142","item 143","item 144","item 145","item 146","item 147","item 148","item 149","item 150","item 151","item 152","item 153","item 154","item 155","item 156","item 157","item 158","item 159","item 160","item 161","item 162","item 163","item 164","item 165","item 166","item 167","item 168","item 169","item 170","item 171","item 172","item 173","item 174","item 175","item 176","item 177","item 178","item 179","item 180","item 181","item 182","item 183","item 184","item 185","item 186","item 187","item 188","item 189","item 190","item 191","item 192","item 193","item 194","item 195","item 196","item 197","item 198","item 199"]}
 started	0	forward	{"name":"add","compensation":"remove"}	{"item":"tea"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeeb3d5c0a254ea8ff5abd9d71', 3, 'c4a2d260bd168beb', 1577836804.317894, 'state_edited			{"slot":0}	[[2099,2099,",\"tea\""]]
+INSERT INTO sagadsl.saga_log VALUES ('0664199dee68ad692a1b0ab31a498205', 3, '7f6911045390939d', 1577836803.5567331, 'state_edited			{"slot":0}	[[2099,2099,",\"tea\""]]
 state_mixed			{"slot":0}	
 returned	0	forward		null');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeeae4b310406b0e17298399cf', 4, '2f38e5d9dafc385d', 1577836804.321302, 'state_edited			{"slot":0}	[[2099,2099,",\"tea\""]]
+INSERT INTO sagadsl.saga_log VALUES ('0664199dee68ad692a1b0ab31a498205', 4, '7f6911045390939d', 1577836803.557148, 'status			{"to":"completed"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dee38b487b45dabc27ab6ffd4', 4, '0e2963bc9002f850', 1577836803.558803, 'state_edited			{"slot":0}	[[2099,2099,",\"tea\""]]
 state_mixed			{"slot":0}	
 started	1	forward	{"name":"add","compensation":"remove"}	{"item":"jam"}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeeae4b310406b0e17298399cf', 5, '2f38e5d9dafc385d', 1577836804.322216, 'state_edited			{"slot":0}	[[2105,2105,",\"jam\""]]
+INSERT INTO sagadsl.saga_log VALUES ('0664199dee38b487b45dabc27ab6ffd4', 5, '0e2963bc9002f850', 1577836803.559242, 'state_edited			{"slot":0}	[[2105,2105,",\"jam\""]]
 returned	1	forward		null');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeeae4b310406b0e17298399cf', 6, '2f38e5d9dafc385d', 1577836804.3226311, 'status			{"to":"paused","timeout":60.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeebfbcb604db1642aeb855be7', 2, '0629d2c13c0a9e67', 1577836804.381066, 'started	0	forward	{"name":"spend","code":["tests.formats.v2.app.spend"],"atomic":true,"compensation":"give_back"}	{"points":30}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeed4d9ae3bbb09d50ece016c3', 1, '6989e6981ada178e', 1577836804.4611661, 'began			{"name":"points","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeed4d9ae3bbb09d50ece016c3', 2, '6989e6981ada178e', 1577836804.464964, 'started	0	forward	{"name":"spend","code":["tests.formats.v2.app.spend"],"atomic":true,"compensation":"give_back"}	{"points":30}');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeee8c7cf7a97b50970a2b9308', 1, '03a5ab1d8e4812d1', 1577836804.563518, '!743d3f78:t/V3TsJtf0BubqeIp1qUPtN8+oxjiVmFK9zvtmUzTbGfqqFCOThTE0ybIaWWAWKI2IDJ
+INSERT INTO sagadsl.saga_log VALUES ('0664199dee38b487b45dabc27ab6ffd4', 6, '0e2963bc9002f850', 1577836803.559533, 'status			{"to":"paused","timeout":60.0}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199deed788653fb510992a8ba933', 1, 'bc3d09e7e1a6da15', 1577836803.590708, 'began			{"name":"points","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199deed788653fb510992a8ba933', 2, 'bc3d09e7e1a6da15', 1577836803.593209, 'started	0	forward	{"name":"spend","code":["tests.formats.v2.app.spend"],"atomic":true,"compensation":"give_back"}	{"points":30}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199def742381c002677cfae039fd', 1, 'ae4a3793df0bfef0', 1577836803.6305451, 'began			{"name":"points","actor":"shop"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199def742381c002677cfae039fd', 2, 'ae4a3793df0bfef0', 1577836803.632844, 'started	0	forward	{"name":"spend","code":["tests.formats.v2.app.spend"],"atomic":true,"compensation":"give_back"}	{"points":30}');
+INSERT INTO sagadsl.saga_log VALUES ('0664199df01e087e36f8ec259d5e3ea3', 1, 'fe1746cb21ab531f', 1577836803.683298, '!743d3f78:XbCnUzjUsTRqwmHzV/DUG2ZF5DlzNo9QJrv09gsy/m0x0vsVRshCr4uuNt692M08NeRx
 began			{"name":"OrderWithFlow","run":true,"flow":true,"submitted":true,"actor":"shop"}	
 state			{"slot":0,"saga":["tests.formats.v2.app.OrderWithFlow"]}	!
 status			{"to":"queued","due_in":0.0}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfef05efbd60eb320c3ed1fa2f3', 1, 'f4c6b2a10403e8f1', 1577836804.6660461, '!743d3f78:9jB0zcmCIFPLL/x7jrv9nSqlemiHaGI13Z0=
+INSERT INTO sagadsl.saga_log VALUES ('0664199df0fc58a52d8bef739410273e', 1, '7f3e7594147196f9', 1577836803.7309651, '!743d3f78:cBgM9caxa7zuta399vf8+7/2wNpos3aVA+k=
 began			{"name":"Order","run":true,"actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfef05efbd60eb320c3ed1fa2f3', 2, 'f4c6b2a10403e8f1', 1577836804.670563, '!743d3f78:dkO1nOvy/9unfCWEduOYSbAJ0KiHuzJ9xHGSlLOAXWrhVg+JDf0RR7eOWknz4RxMIDIb
+INSERT INTO sagadsl.saga_log VALUES ('0664199df0fc58a52d8bef739410273e', 2, '7f3e7594147196f9', 1577836803.733648, '!743d3f78:M1ysIBsr608VDkOzIlksRfFZ6wpMYic0LaCwLnat1nle768RPsh5NtnYdaGB+jIGy0q6
 state			{"slot":0,"saga":["tests.formats.v1.app.Order"]}	!
 started	0	forward	{"name":"reserve","compensation":"release"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfef05efbd60eb320c3ed1fa2f3', 3, 'f4c6b2a10403e8f1', 1577836804.672533, '!743d3f78:sZOaDvOP2ZydHno+Rj+6t/2WtZvsnZgbKYfn3IRaPPo4ylcX2vo+13jJnHd/n58eZVG5
+INSERT INTO sagadsl.saga_log VALUES ('0664199df0fc58a52d8bef739410273e', 3, '7f3e7594147196f9', 1577836803.7347882, '!743d3f78:0Ob6xpZ7a30a66wxKmB5kMFSiZcfOteeSKuhWKWO2fGIwEHCo9myC8uOaeoUILA/emiN
 returned	0	forward		!
 started	1	forward	{"name":"charge","compensation":"refund"}	!');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfef05efbd60eb320c3ed1fa2f3', 4, 'f4c6b2a10403e8f1', 1577836804.673877, '!743d3f78:UzygPeOqJZo9RVFJNH0DOCc4wYsOrMn2FyCKDNOt6FjYIVjshHBYL2RjNwsGYCyWAgYJy2BtOfh5uTeOMg==
+INSERT INTO sagadsl.saga_log VALUES ('0664199df0fc58a52d8bef739410273e', 4, '7f3e7594147196f9', 1577836803.735323, '!743d3f78:gtmPsSNso5lXP1gZ5oZMIoNzIWWEfbfMZ+fEK7bKEzDvhI5FXR7BJCj2Fow6nTKXA965bYq1EKHuGmdUCA==
 returned	1	forward		!
 started	2	forward	{"name":"ship","compensation":"recall"}	!');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfef05efbd60eb320c3ed1fa2f3', 5, 'f4c6b2a10403e8f1', 1577836804.675913, '!743d3f78:p7HHAhzCO0iATGRWwy4IM5QBq0WN7IQhIWyPHL7iecVEOO+RMGxGajwWrHoHcLzuXt2t0dKG7hxPt6GrOQ01YY51iXO6MKK/M4zxHnnkwHXwo6HnQs4FTMUZDYmR9J5ybTr54Ge2ifu37OakM7/1KdXomoOkB27lLAVN0wA7msPcqdfngOm87Xskv2B1IwdX62imHTfLWF+hkqBOqU5iudGy6hJk6f02o0NYYSSnOX0oYVDc8LNYylZk8HCkMA78cTACO0gTqdCXYhWawhZrIc0Mh9AyoObKIIOIb9DmvaBJ6wbwNFCEk02RI31nR9PNpgsi1Mle3aGBEjl668SmrCfe29XMEEGTqRWqHSDdfB64wntgY3qXlZ10lnLE+dPTgEjRJ77rZ5VJhckLw/26/FdFIQ==
+INSERT INTO sagadsl.saga_log VALUES ('0664199df0fc58a52d8bef739410273e', 5, '7f3e7594147196f9', 1577836803.736259, '!743d3f78:0GOdE/IreiTTD0xVrlXQ/kdGJQqakrxZwz6RZtD2EsvDs3gWxBM4gThNbqfEOl2/veAoe44i7FMuqZdJExzl3062/m3PqlYtG0Bh3rmiuO2OCf/Z5Rh7x9IFi1lfsV4r4ZEoLuh7pMeVJR8yoJxpZSs5mREgkpLjchbZQ/nG6ZAHh1FCGgmaifvN6oQo5HFMo7/GQW5qAOCmAgwixhd2Cq+sFAikc9zcCD+ISh0qN2nhwTzjqAOTTOFLRii1sQ5ZqNjgahl9UqiE3x+F7C2s8n7G5+1C8ndAT3KOdG6d31Jm++XduRqcTEkmBW4sfxfiegbNqCU0L47f7NsFYtaHI1z+t+ZTtTlv0w5wUCzhb1wW+gzYr7o2GSrnl0jXh5GDDNjqs2+9QGmGbkiN4bneBN2GaQ==
 rejected	2	forward	{"error":"<encrypted>"}	!!
 outcome			{"failed":true}	!
 status			{"to":"compensating","trigger":"<encrypted>"}	!!
 started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfef05efbd60eb320c3ed1fa2f3', 6, 'f4c6b2a10403e8f1', 1577836804.679816, '!743d3f78:dBWWCs16pCb8hUtCsiZ2nVaDyPDe3uz5is+wT7ZCxFV5i0Y+B68FMRBa34M0XZjwGckdzdDdVsBASEFf8p58Tw3FuOAO7yjjer/O5ZcxTsFXMqRjCIg1nPTdFto=
+INSERT INTO sagadsl.saga_log VALUES ('0664199df0fc58a52d8bef739410273e', 6, '7f3e7594147196f9', 1577836803.7377, '!743d3f78:Pj9WRAN3Lwec/gS/hibV1UNlNYMzOBx2MXIN0zdksab5465eEc9viA26NyQ9dj8fkxYijrUeHYFc5hDUiAqcIXmQ6izlosW1dxfAckOaKk3erPSyNpVd+cWE2Fw=
 failed	1	compensate	{"error":"<encrypted>"}	!!');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfef05efbd60eb320c3ed1fa2f3', 7, 'f4c6b2a10403e8f1', 1577836804.680553, 'started	1	compensate		');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfef05efbd60eb320c3ed1fa2f3', 8, 'f4c6b2a10403e8f1', 1577836804.682735, '!743d3f78:EVJFKu1rFbDxRIls3xNWWhPgxX+Lbr4jwqlHC9vdkD3QEjsp3kKV6hEcE3JTpnUZQYBO7mvpKzrq+cfkA0FsuKwtj3M5tdHBa58cI8QZnn859xCjDfOGtYlV5Q4=
+INSERT INTO sagadsl.saga_log VALUES ('0664199df0fc58a52d8bef739410273e', 8, '7f3e7594147196f9', 1577836803.7384992, '!743d3f78:sp2ScgGMw27dSjGs0IhfGHHFCDXQc+bx/orz3awglnPuxMXxogiSXbQbBgtshnvkq8darq2AC2Y1vHZa4UbiNpw4uy7tOahZ44AcgTsn096dPl6ddPzKHCdrNhs=
 failed	1	compensate	{"error":"<encrypted>"}	!!
 gave_up	1	compensate		
 status			{"to":"compensation_failed"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfef225b57eb84ff5bdc2e48ea0', 1, '22914dd5c593d4f9', 1577836804.784746, '!5e97202b:dIHDM2NfdV3pV59bgRDGjNm7NyjHhImoHpc=
+INSERT INTO sagadsl.saga_log VALUES ('0664199df1bcd385e61a431a006a83ee', 1, '4df6be514cce6024', 1577836803.780535, '!5e97202b:ji4ihmtZYPTo/FX30Ej9yFT8NqQA9HmtSCI=
 began			{"name":"points","actor":"shop"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfef225b57eb84ff5bdc2e48ea0', 2, '22914dd5c593d4f9', 1577836804.7891421, '!5e97202b:4Dpr3+kSHVS2exNip4ZP+AjHl7TApeR2zXQmpAUo0k9o+tIavT6X8A==
+INSERT INTO sagadsl.saga_log VALUES ('0664199df1bcd385e61a431a006a83ee', 2, '4df6be514cce6024', 1577836803.7828572, '!5e97202b:SuPOctO5pQnJUcgxAVsJUnk1F8Nl8zJMBzRUXGyijCSiUm2iziO4ew==
 started	0	forward	{"name":"spend","code":["tests.formats.v2.app.spend"],"atomic":true,"compensation":"give_back"}	!');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb8206d086aa760431715890b', 9, '2fb1dffdc7f9c9f1', 1577836804.8355541, 'resolved			{"actor":"operator","reason":"checked with the bank","standing":["reserve","charge"]}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc1ba2f2ebf7ea24f6cc2b608', 9, '4b84e1f53b735edb', 1577836803.8074532, 'resolved			{"actor":"operator","reason":"checked with the bank","standing":["reserve","charge"]}	
 status			{"to":"resolved"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfeb92c845cea2770013761e9bd', -1, 'be90b02966a178b3', 1577836804.842832, 'doubt_closed	1		{"actor":"operator","reason":"checked with the bank","seen":3}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee7dbc2e52f516239ab042f17', -1, '90600e2cf2f92de8', 1577836804.846996, 'doubt_closed	1		{"actor":"operator","reason":"checked with the bank","seen":2,"outcome":"stands","kept":"charge"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebc1dab53274527b31ec62fc9', 9, '87bb6f1db02e7acd', 1577836804.851891, 'retried	1	compensate	{"actor":"operator","reason":"checked with the bank","new_key":true}	
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc24aead737241c0f3962ad8a', -1, 'b4f7a2eb568adfa7', 1577836803.813267, 'doubt_closed	1		{"actor":"operator","reason":"checked with the bank","seen":3}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dec714057453345a280036e7e', -1, '8f997c88546dd9e0', 1577836803.81657, 'doubt_closed	1		{"actor":"operator","reason":"checked with the bank","seen":2,"outcome":"stands","kept":"charge"}	');
+INSERT INTO sagadsl.saga_log VALUES ('0664199dc3f303865decc3daa09ed5f1', 9, '141a1ef41fd70e64', 1577836803.820183, 'retried	1	compensate	{"actor":"operator","reason":"checked with the bank","new_key":true}	
 status			{"to":"compensating"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebd1305434ef7f11608ac9287', 9, 'd7ab0b82fd09f8cb', 1577836804.856512, 'skipped	1	compensate	{"actor":"operator","reason":"checked with the bank"}	
-status			{"to":"compensating"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfebe16043060af32ae962f6546', 6, 'f93a6f8ced01b3e1', 1577836804.861323, 'undo_requested			{"actor":"operator","reason":"checked with the bank"}	
-status			{"to":"compensating","trigger":"checked with the bank"}	');
-INSERT INTO sagadsl.saga_log VALUES ('0663edfee8ce11dc293537819f0add1b', -1, '4b65ceaca8c62c1e', 1577836804.866611, 'late_outcome	1		{"name":"charge","ending":"returned"}	"receipt-1"');
 
-INSERT INTO sagadsl.saga_messages VALUES ('0663edfea818adcfe23b7fb768e69b76', 1, 'approval', 'event-1', 'e6cf82b78ad39f92', 'true', 1577836800.0142581);
-INSERT INTO sagadsl.saga_messages VALUES ('0663edfeae95bb0e0404cdc5943c40d0', 1, 'paid', 'event-1', 'f9eca8ce4b5ad38a', '{"$decimal":"19.90"}', 1577836800.365218);
-INSERT INTO sagadsl.saga_messages VALUES ('0663edfeafb52332d0d9f5e206aa9794', 1, 'approval', 'event-1', '98e92dd124ee9c69', 'true', 1577836800.435054);
-INSERT INTO sagadsl.saga_messages VALUES ('0663edfeafb52332d0d9f5e206aa9794', 2, 'tip', 'event-2', 'd070030158d473dc', '1', 1577836800.437993);
-INSERT INTO sagadsl.saga_messages VALUES ('0663edfeafb52332d0d9f5e206aa9794', 3, 'tip', 'event-3', '8e5090052932af4a', '2', 1577836800.439255);
-INSERT INTO sagadsl.saga_messages VALUES ('0663edfead5e33bcb2421bec16b9d994', 1, 'approval', 'by-hand', '0d61262e110c7152', 'true', 1577836800.78213);
-INSERT INTO sagadsl.saga_messages VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 1, 'approval', 'forgotten:93cea2c048a35f228af5e6399c1541115f7a038371a7795052e24d21605a042b', '8fbb9fb5fa7e28a9', '', 1577836800.518905);
-INSERT INTO sagadsl.saga_messages VALUES ('0663edfeee8c7cf7a97b50970a2b9308', 1, 'approval', 'event-1', '6bc460b7a9615b05', '!743d3f78:jHrJsTXm05PHHRzUAC7Ju+W2tgUSUiuuWsGo', 1577836804.571662);
+INSERT INTO sagadsl.saga_messages VALUES ('0664199db7a7b1dd7565fad7d24989d6', 1, 'approval', 'event-1', 'c78581033876af7a', 'true', 1577836800.008136);
+INSERT INTO sagadsl.saga_messages VALUES ('0664199dbae8fcecd5f9d278fb17ab52', 1, 'paid', 'event-1', '2a433e9f5066147b', '{"$decimal":"19.90"}', 1577836800.196187);
+INSERT INTO sagadsl.saga_messages VALUES ('0664199dbb9f6e28cb5b295d60915b97', 1, 'approval', 'event-1', '58c062af22973098', 'true', 1577836800.2424262);
+INSERT INTO sagadsl.saga_messages VALUES ('0664199dbb9f6e28cb5b295d60915b97', 2, 'tip', 'event-2', '229db9157009b396', '1', 1577836800.244297);
+INSERT INTO sagadsl.saga_messages VALUES ('0664199dbb9f6e28cb5b295d60915b97', 3, 'tip', 'event-3', '2892047d80797c3e', '2', 1577836800.244955);
+INSERT INTO sagadsl.saga_messages VALUES ('0664199dbdc7915ddb346b5e96a306e9', 1, 'paid', 'event-1', 'a64c6bbc82db0232', '5', 1577836800.384543);
+INSERT INTO sagadsl.saga_messages VALUES ('0664199dba331e3f277d63f089d762ca', 1, 'approval', 'by-hand', '7b20633b1c4760d4', 'true', 1577836800.524173);
+INSERT INTO sagadsl.saga_messages VALUES ('0664199dbc7241ff9786097d586fd3ba', 1, 'approval', 'forgotten:93cea2c048a35f228af5e6399c1541115f7a038371a7795052e24d21605a042b', 'fddc27f4240c3481', '', 1577836800.2978961);
+INSERT INTO sagadsl.saga_messages VALUES ('0664199df01e087e36f8ec259d5e3ea3', 1, 'approval', 'event-1', 'ef9b867f385bc517', '!743d3f78:7oZEwOYtzq4aqqVEfPuUt2DuebmBcdX4stUP', 1577836803.68758);
 
 INSERT INTO sagadsl.saga_schema VALUES (2, '16384:16387:726', NULL);
 
 INSERT INTO sagadsl.saga_sign_outs VALUES ('session-1', 17345836800);
 
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeb7380e5d60bd9c2ad82c775d', 'compensated', 'tests.formats.v1.app.Order', 'compensated', NULL, NULL, NULL, 1577836800.916191, 1577836800.92986, 1577836800.92986, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfea818adcfe23b7fb768e69b76', 'flow-completed', 'tests.formats.v2.app.OrderWithFlow', 'completed', NULL, NULL, NULL, 1577836800, 1577836800.058182, 1577836800.058182, 1);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeaadab42a1f532bf30f95911a', 'flow-branch-failed', 'tests.formats.v2.app.OrderWithFlow', 'compensated', NULL, NULL, NULL, 1577836800.108989, 1577836800.1539621, 1577836800.1539621, 0);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeafb52332d0d9f5e206aa9794', 'unreceived', 'tests.formats.v2.app.OrderWithFlow', 'completed', NULL, NULL, NULL, 1577836800.424267, 1577836800.468877, 1577836800.468877, 3);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeb0fa4a73a1c2f04a56d04a32', 'forgotten', 'tests.formats.v2.app.OrderWithFlow', 'completed', NULL, NULL, NULL, 1577836800.50788, 1577836800.553108, 1577836800.553108, 1);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeb2783ff436aab505865a6dce', 'held', 'tests.formats.v1.app.Order', 'paused', NULL, 17345836800.612587, 'Held by operator: checked with the bank', 1577836800.6052701, 1577836800.612588, 1577836800.612588, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeb37442eadba946d504774047', 'unloadable', 'lost', 'paused', NULL, 1577836800.67697, NULL, 1577836800.670406, 1577836800.67597, 1577836800.67597, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeae95bb0e0404cdc5943c40d0', 'flow-asleep', 'tests.formats.v2.app.Trial', 'suspended', NULL, 1577840400.392027, NULL, 1577836800.352807, 1577836800.392195, 1577836800.392195, 1);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeac23c107ca7dabca366104d1', 'flow-waiting', 'tests.formats.v2.app.OrderWithFlow', 'suspended', NULL, NULL, NULL, 1577836800.19335, 1577836800.237247, 1577836800.237247, 0);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfead5e33bcb2421bec16b9d994', 'flow-answered', 'tests.formats.v2.app.OrderWithFlow', 'suspended', NULL, 1577836800.78213, NULL, 1577836800.274264, 1577836800.315063, 1577836800.315063, 1);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeb654028b45dcee7a1a0b9045', 'completed', 'tests.formats.v1.app.Order', 'completed', NULL, NULL, NULL, 1577836800.858252, 1577836800.8675861, 1577836800.8675861, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeb92c845cea2770013761e9bd', 'doubt-closed', 'tests.formats.v1.app.Order', 'compensated', NULL, NULL, NULL, 1577836801.044378, 1577836801.0574431, 1577836801.0574431, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeba1afe2d3adc99a59b44d8bc', 'in-doubt', 'tests.formats.v1.app.Order', 'compensated', NULL, NULL, NULL, 1577836801.1054451, 1577836801.119827, 1577836801.119827, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfebb2269f4269e05c4b27eca18', 'parked', 'tests.formats.v1.app.Order', 'compensation_failed', NULL, NULL, NULL, 1577836801.1732981, 1577836801.1880631, 1577836801.1880631, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfebef7792235b8003f34b68350', 'in-backoff', 'tests.formats.v1.app.PatientOrder', 'compensating', NULL, 1577840401.439801, NULL, 1577836801.424558, 1577836803.436801, 1577836801.435668, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfede718761c13f6be14431cace', 'paused', 'tests.formats.v1.app.Order', 'paused', NULL, 17345836803.494553, NULL, 1577836803.487088, 1577836803.494554, 1577836803.494554, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfedf4ed521fbe57d911557721f', 'pause-expired', 'tests.formats.v1.app.Order', 'paused', NULL, 1577836863.550851, NULL, 1577836803.543498, 1577836803.550851, 1577836803.550851, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee031b02948c47c73a807a1ae', 'crashed-block', 'values', 'running', 'host-3289-389449aa', NULL, NULL, 1577836803.601217, 1577836803.601217, 1577836803.601217, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee10ed8b2541f6ef1b709b490', 'crashed-resumable', 'tests.formats.v1.app.ResumableOrder', 'running', 'host-3294-f9c62564', NULL, NULL, 1577836803.655814, 1577836803.655814, 1577836803.655814, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee1bc17be7444a06839551071', 'crashed-past-pivot', 'tests.formats.v1.app.Ticket', 'completing', 'host-3299-41a8fd19', NULL, NULL, 1577836803.69903, 1577836803.705185, 1577836803.705185, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee25c6d5017c9e8763e0426ea', 'confirm-owed', 'tests.formats.v1.app.Ticket', 'completing', 'host-3304-6451e760', NULL, NULL, 1577836803.739353, 1577836803.744968, 1577836803.744968, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee2f8c49ed28f76fd98777186', 'confirm-failed', 'tests.formats.v1.app.Ticket', 'completion_failed', NULL, NULL, NULL, 1577836803.779804, 1577836803.789757, 1577836803.789757, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee3c1052b81a326796e75cf58', 'not-undone', 'tests.formats.v2.app.Basket', 'compensated', NULL, NULL, NULL, 1577836803.831475, 1577836803.83698, 1577836803.83698, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee45abe837100554deff66f7a', 'flow-crashed-in-branch', 'tests.formats.v2.app.OrderWithFlow', 'running', 'host-3320-a2349ed3', NULL, NULL, 1577836803.87198, 1577836803.87198, 1577836803.87198, 0);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee4d33ed17a473a70ee1e0339', 'queued', 'tests.formats.v1.app.Order', 'queued', NULL, 1577840403.904134, NULL, 1577836803.904134, 1577836803.904134, 1577836803.904134, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee57b94f0552996b662fc3c91', 'lock-held', 'tests.formats.v1.app.Order', 'paused', NULL, 17345836803.956436, NULL, 1577836803.947987, 1577836803.956435, 1577836803.956435, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee60dd023247c67b161cfba48', 'lock-wanted', 'tests.formats.v1.app.Order', 'queued', NULL, 1577836803.984334, NULL, 1577836803.984334, 1577836803.984334, 1577836803.984334, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee6ad33d53b411d149cc5d44a', 'cancelled', 'tests.formats.v1.app.Order', 'compensated', NULL, NULL, NULL, 1577836804.024435, 1577836804.057906, 1577836804.057906, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee7dbc2e52f516239ab042f17', 'kept', 'tests.formats.v1.app.Order', 'completed', NULL, NULL, NULL, 1577836804.103447, 1577836804.122027, 1577836804.122027, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee8ce11dc293537819f0add1b', 'late', 'tests.formats.v1.app.Order', 'compensated', NULL, NULL, NULL, 1577836804.164432, 1577836804.176428, 1577836804.176428, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfee9b28c700b82d5784142e594', 'edited', 'tests.formats.v2.app.Basket', 'running', 'host-3367-8e03fe7f', NULL, NULL, 1577836804.2240381, 1577836804.2240381, 1577836804.2240381, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeeb3d5c0a254ea8ff5abd9d71', 'mixed-too', 'tests.formats.v2.app.Basket', 'completed', NULL, NULL, NULL, 1577836804.314505, 1577836804.31886, 1577836804.31886, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeeae4b310406b0e17298399cf', 'mixed', 'tests.formats.v2.app.Basket', 'paused', NULL, 1577836864.3226311, NULL, 1577836804.305452, 1577836804.3226311, 1577836804.3226311, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeebfbcb604db1642aeb855be7', 'atomic-uncommitted', 'points', 'running', 'host-3377-5003b328', NULL, NULL, 1577836804.375672, 1577836804.375672, 1577836804.375672, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeed4d9ae3bbb09d50ece016c3', 'atomic-committed', 'points', 'running', 'host-3402-c9b0c325', NULL, NULL, 1577836804.4611661, 1577836804.4611661, 1577836804.4611661, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeee8c7cf7a97b50970a2b9308', 'encrypted-flow', 'tests.formats.v2.app.OrderWithFlow', 'queued', NULL, 1577836804.563518, NULL, 1577836804.563518, 1577836804.563518, 1577836804.563518, 1);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfef05efbd60eb320c3ed1fa2f3', 'encrypted-parked', 'tests.formats.v1.app.Order', 'compensation_failed', NULL, NULL, NULL, 1577836804.6660461, 1577836804.682735, 1577836804.682735, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfef225b57eb84ff5bdc2e48ea0', 'encrypted-atomic', 'points', 'running', 'host-3483-aea73bb4', NULL, NULL, 1577836804.784746, 1577836804.784746, 1577836804.784746, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfeb8206d086aa760431715890b', 'resolved', 'tests.formats.v1.app.Order', 'resolved', NULL, NULL, NULL, 1577836800.97546, 1577836804.8355541, 1577836804.8355541, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfebc1dab53274527b31ec62fc9', 'retried', 'tests.formats.v1.app.Order', 'compensating', NULL, 1577836804.851891, NULL, 1577836801.235548, 1577836804.851891, 1577836804.851891, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfebd1305434ef7f11608ac9287', 'skipped', 'tests.formats.v1.app.Order', 'compensating', NULL, 1577836804.856512, NULL, 1577836801.300134, 1577836804.856512, 1577836804.856512, NULL);
-INSERT INTO sagadsl.saga_transactions VALUES ('0663edfebe16043060af32ae962f6546', 'undone', 'tests.formats.v1.app.Order', 'compensating', NULL, 1577836804.861323, NULL, 1577836801.3672051, 1577836804.861323, 1577836804.861323, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199db7a7b1dd7565fad7d24989d6', 'flow-completed', 'tests.formats.v2.app.OrderWithFlow', 'completed', NULL, NULL, NULL, 1577836800, 1577836800.0303462, 1577836800.0303462, 1);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199db8d230b1e8f27e99fef27c27', 'flow-branch-failed', 'tests.formats.v2.app.OrderWithFlow', 'compensated', NULL, NULL, NULL, 1577836800.051003, 1577836800.0771232, 1577836800.0771232, 0);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199db983c868b577b703176e291c', 'flow-waiting', 'tests.formats.v2.app.OrderWithFlow', 'suspended', NULL, NULL, NULL, 1577836800.09653, 1577836800.121299, 1577836800.121299, 0);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dba331e3f277d63f089d762ca', 'flow-answered', 'tests.formats.v2.app.OrderWithFlow', 'suspended', NULL, 1577836800.524173, NULL, 1577836800.141443, 1577836800.167807, 1577836800.167807, 1);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dc0a7b2ab365cae70298ca643', 'completed', 'tests.formats.v1.app.Order', 'completed', NULL, NULL, NULL, 1577836800.563039, 1577836800.568574, 1577836800.568574, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dbb9f6e28cb5b295d60915b97', 'unreceived', 'tests.formats.v2.app.OrderWithFlow', 'completed', NULL, NULL, NULL, 1577836800.2349942, 1577836800.2645772, 1577836800.2645772, 3);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dbc7241ff9786097d586fd3ba', 'forgotten', 'tests.formats.v2.app.OrderWithFlow', 'completed', NULL, NULL, NULL, 1577836800.2899501, 1577836800.319734, 1577836800.319734, 1);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dbdc7915ddb346b5e96a306e9', 'unused', 'tests.formats.v2.app.Careless', 'compensated', NULL, NULL, NULL, 1577836800.376272, 1577836800.492171, 1577836800.492171, 1);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dbd675b58203e5877c25c6650', 'held', 'tests.formats.v1.app.Order', 'paused', NULL, 17345836800.355038, 'Held by operator: checked with the bank', 1577836800.350367, 1577836800.355037, 1577836800.355037, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dbf06fe154c348cea7fbd6477', 'unloadable', 'lost', 'paused', NULL, 1577836800.463082, NULL, 1577836800.458549, 1577836800.4620821, 1577836800.4620821, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dbae8fcecd5f9d278fb17ab52', 'flow-asleep', 'tests.formats.v2.app.Trial', 'suspended', NULL, 1577840400.213579, NULL, 1577836800.1882641, 1577836800.213684, 1577836800.213684, 1);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dc132223d94d9e475d614bb83', 'compensated', 'tests.formats.v1.app.Order', 'compensated', NULL, NULL, NULL, 1577836800.5987902, 1577836800.606574, 1577836800.606574, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dc24aead737241c0f3962ad8a', 'doubt-closed', 'tests.formats.v1.app.Order', 'compensated', NULL, NULL, NULL, 1577836800.671212, 1577836800.67908, 1577836800.67908, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dc2deace595b8536b383485c3', 'in-doubt', 'tests.formats.v1.app.Order', 'compensated', NULL, NULL, NULL, 1577836800.70787, 1577836800.7149332, 1577836800.7149332, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dc366adee6cc64795bbe2f858', 'parked', 'tests.formats.v1.app.Order', 'compensation_failed', NULL, NULL, NULL, 1577836800.742631, 1577836800.750922, 1577836800.750922, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dc59f13cfeefc00dc630f1c86', 'in-backoff', 'tests.formats.v1.app.PatientOrder', 'compensating', NULL, 1577840400.895137, NULL, 1577836800.887984, 1577836802.8941371, 1577836800.893345, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199de4a95e18cc5cd5501430d4f8', 'paused', 'tests.formats.v1.app.Order', 'paused', NULL, 17345836802.930275, NULL, 1577836802.9251242, 1577836802.930275, 1577836802.930275, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199de54b8c3dd4f18cc64abb6e7a', 'pause-expired', 'tests.formats.v1.app.Order', 'paused', NULL, 1577836862.9715621, NULL, 1577836802.965521, 1577836802.9715621, 1577836802.9715621, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199de5f1136ccd30c032ed7f2561', 'crashed-block', 'values', 'running', 'host-19125-5b10035c', NULL, NULL, 1577836803.00745, 1577836803.00745, 1577836803.00745, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199de6946d51322eb83053969203', 'crashed-resumable', 'tests.formats.v1.app.ResumableOrder', 'running', 'host-19130-97168414', NULL, NULL, 1577836803.049343, 1577836803.049343, 1577836803.049343, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199de7320d8d8524bd5ab1329ae5', 'crashed-past-pivot', 'tests.formats.v1.app.Ticket', 'completing', 'host-19135-ba28f4ff', NULL, NULL, 1577836803.0896862, 1577836803.0962, 1577836803.0962, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199de7d8ba13e7ff46f3cf877041', 'confirm-owed', 'tests.formats.v1.app.Ticket', 'completing', 'host-19140-381f5d7a', NULL, NULL, 1577836803.132201, 1577836803.1379402, 1577836803.1379402, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199de87a2706bf6c45e940d20505', 'confirm-failed', 'tests.formats.v1.app.Ticket', 'completion_failed', NULL, NULL, NULL, 1577836803.173662, 1577836803.183398, 1577836803.183398, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199de92f33963978591809fb8b10', 'not-undone', 'tests.formats.v2.app.Basket', 'compensated', NULL, NULL, NULL, 1577836803.22015, 1577836803.226352, 1577836803.226352, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199de9d49fcac31dc27924fc41ed', 'flow-crashed-in-branch', 'tests.formats.v2.app.OrderWithFlow', 'running', 'host-19156-ff2a9c12', NULL, NULL, 1577836803.263155, 1577836803.263155, 1577836803.263155, 0);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dea43d491e24bae6b6fcb31f2', 'queued', 'tests.formats.v1.app.Order', 'queued', NULL, 1577840403.2913141, NULL, 1577836803.2913141, 1577836803.2913141, 1577836803.2913141, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199deabd27049fa81380c05a7472', 'lock-held', 'tests.formats.v1.app.Order', 'paused', NULL, 17345836803.328594, NULL, 1577836803.3237891, 1577836803.328593, 1577836803.328593, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199deb26aed080dd4dac77aa5dce', 'lock-wanted', 'tests.formats.v1.app.Order', 'queued', NULL, 1577836803.350464, NULL, 1577836803.350464, 1577836803.350464, 1577836803.350464, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199deba4e3211685131115275ac1', 'cancelled', 'tests.formats.v1.app.Order', 'compensated', NULL, NULL, NULL, 1577836803.3807662, 1577836803.4000762, 1577836803.4000762, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dec714057453345a280036e7e', 'kept', 'tests.formats.v1.app.Order', 'completed', NULL, NULL, NULL, 1577836803.4332402, 1577836803.443607, 1577836803.443607, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199ded1820b356777d4332933f6a', 'late', 'tests.formats.v1.app.Order', 'compensated', NULL, NULL, NULL, 1577836803.4763482, 1577836803.484581, 1577836803.484581, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dedae6abd1efb90b95279c25c', 'edited', 'tests.formats.v2.app.Basket', 'running', 'host-19190-c5eb29c0', NULL, NULL, 1577836803.5139751, 1577836803.5139751, 1577836803.5139751, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dee68ad692a1b0ab31a498205', 'mixed-too', 'tests.formats.v2.app.Basket', 'completed', NULL, NULL, NULL, 1577836803.555253, 1577836803.557148, 1577836803.557148, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dee38b487b45dabc27ab6ffd4', 'mixed', 'tests.formats.v2.app.Basket', 'paused', NULL, 1577836863.559533, NULL, 1577836803.549772, 1577836803.559533, 1577836803.559533, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199deed788653fb510992a8ba933', 'atomic-uncommitted', 'points', 'running', 'host-19200-a446e905', NULL, NULL, 1577836803.590708, 1577836803.590708, 1577836803.590708, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199def742381c002677cfae039fd', 'atomic-committed', 'points', 'running', 'host-19205-6ebf2c2b', NULL, NULL, 1577836803.6305451, 1577836803.6305451, 1577836803.6305451, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199df01e087e36f8ec259d5e3ea3', 'encrypted-flow', 'tests.formats.v2.app.OrderWithFlow', 'queued', NULL, 1577836803.683298, NULL, 1577836803.683298, 1577836803.683298, 1577836803.683298, 1);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199df0fc58a52d8bef739410273e', 'encrypted-parked', 'tests.formats.v1.app.Order', 'compensation_failed', NULL, NULL, NULL, 1577836803.7309651, 1577836803.7384992, 1577836803.7384992, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199df1bcd385e61a431a006a83ee', 'encrypted-atomic', 'points', 'running', 'host-19223-1baae1ff', NULL, NULL, 1577836803.780535, 1577836803.780535, 1577836803.780535, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dc1ba2f2ebf7ea24f6cc2b608', 'resolved', 'tests.formats.v1.app.Order', 'resolved', NULL, NULL, NULL, 1577836800.633137, 1577836803.8074532, 1577836803.8074532, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dc3f303865decc3daa09ed5f1', 'retried', 'tests.formats.v1.app.Order', 'compensating', NULL, 1577836803.820183, NULL, 1577836800.778435, 1577836803.820183, 1577836803.820183, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dc487e41a36e8c3bc278c9082', 'skipped', 'tests.formats.v1.app.Order', 'compensating', NULL, 1577836803.823574, NULL, 1577836800.8174171, 1577836803.823574, 1577836803.823574, NULL);
+INSERT INTO sagadsl.saga_transactions VALUES ('0664199dc51785c2feb8160e50ca7320', 'undone', 'tests.formats.v1.app.Order', 'compensating', NULL, 1577836803.8267062, NULL, 1577836800.8533962, 1577836803.8267062, 1577836803.8267062, NULL);
 
-INSERT INTO sagadsl.saga_writers VALUES ('host-3459-60459913', '743d3f78');
-INSERT INTO sagadsl.saga_writers VALUES ('host-3483-aea73bb4', '5e97202b');
+INSERT INTO sagadsl.saga_writers VALUES ('host-19216-34669e6c', '743d3f78');
+INSERT INTO sagadsl.saga_writers VALUES ('host-19223-1baae1ff', '5e97202b');
 
 ALTER TABLE ONLY sagadsl.saga_alerts
     ADD CONSTRAINT saga_alerts_pkey PRIMARY KEY (uid, cause);

@@ -26,7 +26,7 @@ from tests.formats.v1 import write as v1
 from tests.formats.v1.app import FOR_EVER, Order
 from tests.formats.v1.write import BEGINNING, SIGNED, run
 from tests.formats.v2 import app
-from tests.formats.v2.app import NEW_KEY, OLD_KEY, SECRET, Basket, OrderWithFlow, Trial
+from tests.formats.v2.app import NEW_KEY, OLD_KEY, SECRET, Basket, Careless, OrderWithFlow, Trial
 from tests.support.servers import Postgres
 
 HERE = Path(__file__).parent
@@ -175,6 +175,9 @@ def fill(location):
     configure(store=location, lease=1, on_alert=lambda alert: None)
     for transaction in RECOVERED:
         in_a_process(*transaction)
+    in_a_process("unused", submitted(Careless(), ("paid", 5)))
+    ops.undo("unused", **SIGNED)
+    close_stores()
     in_a_process("unloadable", with_a_lost_step)
     recover()
     ops.hold(**SIGNED)

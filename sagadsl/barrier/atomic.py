@@ -68,7 +68,7 @@ class _Open(NamedTuple):
 
 
 def answer_given(connection: Connection, key: str, direction: Direction) -> bool | None:
-    """For a `barrier.enter` that is left in an atomic function, and would take itself for a repeat."""
+    """Answer a `barrier.enter` inside an atomic function. The table has the row, and would say "repeat"."""
     attempt = inside.get()
     if not isinstance(attempt, Attempt) or attempt.receipt is None or attempt.receipt.transaction is None:
         return None
@@ -155,7 +155,8 @@ class AtomicFunction:
 
     def call(self, attempt: Attempt, arguments: dict[str, Any], current: _Open) -> Coroutine[Any, Any, Any]:
         handler = attempt.call.definition.compensation
-        if handler and handler.name == self._function.__name__:  # It is that, or the one that it overrides.
+        # This function may be the step's compensation, or the base method that the compensation overrides.
+        if handler and handler.name == self._function.__name__:
             blank = {name for name, value in arguments.items() if value is None}
             arguments = arguments | {name: current.result[name] for name in blank & current.result.keys()}
         bound = inspect.BoundArguments(self._signature, arguments | dict(current.transaction.arguments))
@@ -201,7 +202,7 @@ class _Passage:
         return value
 
     async def _keep(self, table: Table, result: str) -> None:
-        """PostgreSQL would answer the commit of a failed transaction with a silent rollback. This fails."""
+        """In a failed PostgreSQL transaction this write raises, where a commit would silently roll back."""
         if not await table.keep(self._key, self._attempt.direction, result):
             raise self._broken()
 
@@ -242,7 +243,10 @@ class _Passage:
         return self._receipt.returned
 
     async def _has_committed(self) -> bool | None:
-        """Ask about a commit that raised. Arriving waits for it to end. None means that nobody answers."""
+        """Whether a commit that raised went through, or None if the database cannot be asked.
+
+        The barrier's insert blocks until that transaction has ended.
+        """
         transaction = self._function.new_transaction()
         try:
             try:
@@ -287,7 +291,7 @@ class _Passage:
         await self._keep(table, "")  # Nobody will ask for the result again.
 
     async def _require_own_tolerance(self, table: Table) -> None:
-        """`tolerant=True` may be left over from a `barrier.enter` that the deploy has removed."""
+        """Refuse an undo whose `tolerant=True` may have relied on a `barrier.enter` that is now gone."""
         if not self._receipt.has_asked_the_barrier and await table.is_entered_by_hand(self._key):
             raise SagaError(
                 f"{self._step.title} was not atomic when it ran, and the barrier has no row {self._key}. If "

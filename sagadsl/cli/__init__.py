@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from sagadsl import system
-from sagadsl.cli import changing, checking, diagram, keys, migrating, reading, running
+from sagadsl.cli import changing, checking, diagram, keys, migrating, reading, running, serving
 from sagadsl.cli.target import describe_failure, target_options
 from sagadsl.core.errors import SagaError, UsageError
 from sagadsl.core.text import printable
@@ -51,6 +51,7 @@ class _Commands(click.Group):
         *keys.COMMANDS,
         checking.check,
         diagram.diagram,
+        serving.dashboard,
     ],
     context_settings={
         "help_option_names": ["-h", "--help"],

@@ -20,7 +20,7 @@ from sagadsl.core.standing import Answer, Standing
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.core.times import seconds
 from sagadsl.ops.forgetting import forget_without_scrubbing
-from sagadsl.ops.queries import parse_statuses, parse_value
+from sagadsl.ops.parsing import parse_statuses, parse_value
 from sagadsl.ops.scrubbing import scrub
 from sagadsl.ops.wording import count
 from sagadsl.store.base import Store

@@ -15,7 +15,7 @@ from sagadsl.cli.target import Target, with_target
 from sagadsl.core.errors import UsageError
 from sagadsl.core.status import Status
 from sagadsl.ops.audit import time_in_words
-from sagadsl.ops.queries import parse_labels
+from sagadsl.ops.parsing import parse_labels
 from sagadsl.ops.wording import waiting
 from sagadsl.store.base import Store
 

@@ -7,7 +7,7 @@ from sagadsl.core.errors import UsageError
 from sagadsl.dashboard.context import RequestContext
 from sagadsl.dashboard.forms import signature
 from sagadsl.ops.advice import Advice, advice
-from sagadsl.ops.queries import parse_value
+from sagadsl.ops.parsing import parse_value
 
 MOST_DOUBTS = 20  # Each has a form. The others get theirs as these are closed.
 

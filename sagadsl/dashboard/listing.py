@@ -12,7 +12,8 @@ from sagadsl.core import times
 from sagadsl.core.errors import UnknownTransaction, UsageError
 from sagadsl.core.status import FAILED
 from sagadsl.dashboard.context import RequestContext
-from sagadsl.ops.queries import open_store, parse_labels, parse_statuses
+from sagadsl.ops.parsing import parse_labels, parse_statuses
+from sagadsl.ops.queries import open_store
 
 PAGE = 50
 PAGES_BACK = 30  # The address holds a cursor for each, and proxies limit its length.

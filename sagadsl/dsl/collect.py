@@ -14,14 +14,12 @@ from sagadsl.core.definitions import (
 )
 from sagadsl.core.errors import DefinitionError
 from sagadsl.core.events import Direction
+from sagadsl.dsl.bodies import Body, Pairing, close_body
 from sagadsl.dsl.declarations import (
     FLOW,
     PAIRING,
     WRAPS,
-    Body,
-    Pairing,
     annotations_of,
-    close_body,
     inspect_function,
     is_method,
     passes_through,

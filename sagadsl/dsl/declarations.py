@@ -1,19 +1,16 @@
-"""Reading a decorated function and its options, and keeping track of a class body while it runs."""
+"""Reading a decorated function and its options."""
 
 import inspect
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from types import CellType, UnionType
 from typing import Any, TypeVar
 
 from sagadsl.core.backoff import Backoff, WaitFor, checked_backoff
-from sagadsl.core.definitions import NO_POLICY, ErrorTest, Handler, Policy, StepDefinition, layers, scope_of
+from sagadsl.core.definitions import NO_POLICY, ErrorTest, Policy, layers, scope_of
 from sagadsl.core.errors import DefinitionError, UsageError
-from sagadsl.core.events import Direction
 from sagadsl.core.options import UNSET, Unset, checked_attempts, checked_name
 from sagadsl.core.times import Duration, optional_seconds
 
@@ -35,43 +32,9 @@ else:
     annotations_of = inspect.get_annotations
 
 
-@dataclass(eq=False)
-class Pairing:
-    """A handler, marked on its function until the class that holds it is made."""
-
-    step: StepDefinition
-    direction: Direction
-    handler: Handler
-
-
-@dataclass
-class Body:
-    """The steps, handlers and flows declared in one class body, module or function."""
-
-    steps: list[StepDefinition] = field(default_factory=list)
-    pairings: list[Pairing] = field(default_factory=list)
-    flows: list[str] = field(default_factory=list)  # by name
-
-
-class _Bodies(threading.local):
-    def __init__(self) -> None:
-        self.open: dict[tuple[str, str], Body] = {}
-
-
-_bodies = _Bodies()
-
-
 def is_method(function: Any) -> bool:
     scope = getattr(function, "__qualname__", "").rpartition(".")[0]
     return bool(scope) and not scope.endswith("<locals>") and not inspect.ismethod(function)
-
-
-def body_of(function: Any) -> Body:
-    return _bodies.open.setdefault(scope_of(function), Body())
-
-
-def close_body(cls: type) -> Body:
-    return _bodies.open.pop((cls.__module__, cls.__qualname__), Body())
 
 
 @contextmanager

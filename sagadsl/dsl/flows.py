@@ -10,6 +10,7 @@ from sagadsl.core.options import UNSET, checked_name
 from sagadsl.core.runtime import Runtime, ValueOrError, drive, unwrap
 from sagadsl.core.times import Duration, seconds
 from sagadsl.dsl import declarations
+from sagadsl.dsl.bodies import body_of
 from sagadsl.dsl.collect import check_flow
 from sagadsl.dsl.declarations import FLOW, WRAPS
 from sagadsl.engine.flow import parallel, waits
@@ -98,7 +99,7 @@ def _declare(function: Any = None, /, **options: object) -> Any:
         )
     check_flow(function, function.__qualname__)
     setattr(function, FLOW, True)
-    declarations.body_of(function).flows.append(function.__name__)
+    body_of(function).flows.append(function.__name__)
     return function
 
 

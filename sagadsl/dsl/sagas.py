@@ -16,7 +16,7 @@ from sagadsl.core.runtime import drive
 from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl import declarations
 from sagadsl.dsl.collect import collect
-from sagadsl.engine import settings, submitting
+from sagadsl.engine import sending, settings, submitting
 from sagadsl.engine.handle import Handle, require_header
 from sagadsl.engine.opening import Opening
 from sagadsl.engine.result_types import HasAsyncMain, HasMain
@@ -290,12 +290,12 @@ class _SagaDecorator:
         self, id: Id, name: str, value: Any = None, *, key: Id | None = None, store: Location | None = None
     ) -> bool:
         """Give a flow a message. Return True once it is on disk, or False if this `key` is a repeat."""
-        return drive(submitting.send(settings.active().blocking, id, name, value, key, store))
+        return drive(sending.send(settings.active().blocking, id, name, value, key, store))
 
     async def send_async(
         self, id: Id, name: str, value: Any = None, *, key: Id | None = None, store: Location | None = None
     ) -> bool:
-        return await submitting.send(settings.active().awaiting, id, name, value, key, store)
+        return await sending.send(settings.active().awaiting, id, name, value, key, store)
 
 
 saga = _SagaDecorator()

@@ -18,7 +18,8 @@ from sagadsl.core.options import UNSET, Unset, checked_attempts, checked_name, r
 from sagadsl.core.runtime import drive, unwrap
 from sagadsl.core.times import Duration
 from sagadsl.dsl import declarations
-from sagadsl.dsl.declarations import PAIRING, WRAPS, Errors, Pairing, body_of, defining, is_method
+from sagadsl.dsl.bodies import Pairing, body_of
+from sagadsl.dsl.declarations import PAIRING, WRAPS, Errors, defining, is_method
 from sagadsl.dsl.types import Compensate, Confirm, MakeStep, Method, Step
 from sagadsl.engine import once
 
@@ -219,7 +220,7 @@ def _pair(step: StepDefinition, direction: Direction, handler: Handler) -> None:
             f"instead. Give it a name of its own. {WRAPS}"
         )
     body = body_of(function)
-    # In a class the pair waits for the class, since it may be a subclass's, which must not change the base.
+    # Methods are paired when their class is made. To attach one now could change a base class's step.
     rivals = [p.handler for p in body.pairings if p.step is step and p.direction is direction]
     rival = next(iter(rivals), None) if is_method(function) else step.handler(direction)
     if rival:

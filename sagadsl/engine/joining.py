@@ -8,9 +8,10 @@ from sagadsl.core.errors import DuplicateTransaction
 from sagadsl.core.history import History
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import OVER, Status
-from sagadsl.engine.handle import Handle, outcome_of, require_header
+from sagadsl.engine.handle import Handle, require_header
 from sagadsl.engine.instances import ROOT
 from sagadsl.engine.locking import ids_around
+from sagadsl.engine.outcomes import outcome_of
 from sagadsl.engine.runner import Runner
 from sagadsl.engine.scope import Scope
 from sagadsl.store.records import Stored, StoredEvent

@@ -1,4 +1,4 @@
-"""The way of a step with `once_per`, in front of the way of every step.
+"""What becomes of a repeated call of a step with `once_per`, before it reaches `run_step`.
 
 | The latest call with the same value | The repeat |
 |---|---|
@@ -117,7 +117,7 @@ def _must_wait_for_its_savepoint(runtime: Runtime, scope: Scope, call: Call) -> 
     threads = [thread for savepoint, thread in _savepoints_beside(scope) if call in savepoint.calls]
     if not threads:
         return False
-    # Nobody waits for a savepoint that has no such call, so only the others could wait in a circle.
+    # Waiting can deadlock only if a savepoint around us has a `once_per` call, which another may wait for.
     may_be_waited_for = any(own.definition.once_per for s in _savepoints_around(scope) for own in s.calls)
     if may_be_waited_for or (runtime.blocks and get_ident() in threads):
         raise UsageError(
@@ -130,7 +130,7 @@ def _must_wait_for_its_savepoint(runtime: Runtime, scope: Scope, call: Call) -> 
 def _is_undone(scope: Scope, call: Call, before: float) -> bool:
     """Whether nothing is left of the call, or will be once its compensation has run.
 
-    In a replay the history knows of what lies ahead, so only this run of the code counts.
+    In a replay the history also holds later undos. Only those that this run of the code has reached count.
     """
     compensation, failed = call.definition.compensation, scope.partial_rollback.failed_calls
     if compensation is None:

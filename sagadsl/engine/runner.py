@@ -31,8 +31,8 @@ from sagadsl.core.undo import Fate, fate_of
 from sagadsl.engine import attempts, frameworks
 from sagadsl.engine.alerts import Reporter
 from sagadsl.engine.calls import ActiveCall, Bounds
-from sagadsl.engine.handle import outcome_of, results_of
 from sagadsl.engine.instances import Instances
+from sagadsl.engine.outcomes import outcome_of, results_of
 from sagadsl.engine.owner import GOING, Owner
 from sagadsl.engine.patience import Patience
 from sagadsl.engine.repeats import Repeats

@@ -86,7 +86,7 @@ def _append_between_steps(store: Store, record: Record, plan: Plan, deadline: fl
     header, history, refused = record._header, record._situation.history, None
     while time.monotonic() < deadline:
         header, news = store.rows_after(header)
-        if header == refused:  # No row was in its way, so the transaction is gone.
+        if header == refused:  # It was refused although no row has come since, so it was deleted.
             return False
         if not all(progress.is_ordinary_work(history, new.kind, new.step, new.facts()) for new in news):
             return False
@@ -100,7 +100,7 @@ def _append_between_steps(store: Store, record: Record, plan: Plan, deadline: fl
 
 def _append(store: Store, record: Record, plan: Plan, header: Header) -> bool:
     """Write the next row of the log, unless somebody has since the header was read."""
-    # The journal needs only the history's beginning, which names its keys.
+    # The journal needs only the event `began`, which lists the keys of `lock=`.
     beginning: Event = events.BEGAN, None, None, record._situation.history.opening, None
     journal = Journal.taking(store, header, History.of([beginning]))
     for event in plan.events:

@@ -15,7 +15,7 @@ from sagadsl.core.runtime import drive
 from sagadsl.core.standing import parse_outcome
 from sagadsl.core.text import bounded, printable
 from sagadsl.core.times import Duration, seconds
-from sagadsl.engine import settings, submitting
+from sagadsl.engine import sending, settings
 from sagadsl.ops.acting import act, add_note, add_note_at_end, log_action
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record
@@ -143,7 +143,7 @@ def send(
     elif revision != record.revision or not add_note(opened, record, note, is_pinned=True):
         raise record._situation.refusal("send to", verbs.CHANGED)
     try:
-        is_new = drive(submitting.send(settings.active().blocking, record.id, name, value, key, opened))
+        is_new = drive(sending.send(settings.active().blocking, record.id, name, value, key, opened))
     except NotReceiving as late:
         add_note_at_end(opened, record, (events.SEND_REQUESTED, None, None, facts | {"refused": True}, None))
         raise record._situation.refusal("send to", f"it is {late.status}, so it receives no more") from None

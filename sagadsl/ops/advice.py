@@ -42,7 +42,7 @@ class Advice:
 
 
 def look_ups(record: Record) -> list[LookUp]:
-    """What to ask the other side about. A step that is simply in flight needs no look-up."""
+    """What to ask the other side about."""
     found = _unknown_outcomes(record)
     # Whoever skips between attempts does the work by hand afterwards, and needs the keys then.
     skipped = {entry.step_index for entry in record.history if entry.details.get("stopped_attempts")}

@@ -13,7 +13,7 @@ _EPOCH = datetime.fromtimestamp(0, UTC)  # On Windows, that method stops at the 
 _LAST_SECOND = datetime.max.replace(microsecond=0, tzinfo=UTC).timestamp()
 
 
-def moment(seconds: float) -> datetime:
+def as_datetime(seconds: float) -> datetime:
     """A Unix time as a datetime, cut to the range that one can hold. A flow may wait for longer."""
     return _EPOCH + timedelta(seconds=min(max(seconds, 0), _LAST_SECOND))
 
@@ -124,7 +124,7 @@ def _length(seconds: object) -> str:
 def details_of(event: StoredEvent) -> dict[str, Any]:
     try:
         details = dict(event.facts())
-        return details | {"until": moment(details["until"])} if "until" in details else details
+        return details | {"until": as_datetime(details["until"])} if "until" in details else details
     except (ValueError, TypeError, RecursionError):
         return {"error": "This entry is damaged."}
 
@@ -151,7 +151,8 @@ def entries(stored: Stored) -> list[Entry]:
         was_let_go = kind != events.CLAIMED and (was_let_go or _lets_go(kind, details))
         if kind != events.DOUBT_CLOSED:
             returned = index if kind == events.RETURNED else None
-        elif event.seq > 0 and returned not in (None, index):  # An operator's is a note, or follows a skip.
+        elif event.seq > 0 and returned not in (None, index):
+            # A repeat's return has closed this doubt. An operator's closing is a note, or follows a skip.
             details["answered_by"] = returned
         if index is not None:
             names.setdefault(index, str(details.get("name", "?")))
@@ -159,6 +160,6 @@ def entries(stored: Stored) -> list[Entry]:
         attempts[series] = attempts.get(series, 0) + (kind == events.STARTED)
         attempt = attempts[series] or None
         attempts[series] -= kind == events.WITHDRAWN
-        at = moment(event.at)
+        at = as_datetime(event.at)
         found.append(Entry(at, kind, names.get(index), index, event.direction, attempt, details, event.value))
     return found

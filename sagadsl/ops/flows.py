@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from sagadsl.core import events
-from sagadsl.ops.audit import Entry, moment
+from sagadsl.ops.audit import Entry, as_datetime
 from sagadsl.store.records import Message
 from sagadsl.values.plain import plain
 
@@ -21,7 +21,7 @@ class Wait:
     def of(cls, facts: Mapping[str, Any]) -> "Wait":
         """A damaged record may hold anything here."""
         names, until = facts.get("names"), facts.get("until")
-        end = moment(until) if isinstance(until, int | float) else None
+        end = as_datetime(until) if isinstance(until, int | float) else None
         return cls(names if isinstance(names, list) else [], end)
 
 
@@ -60,6 +60,6 @@ def message_records(
         entry.details.get("message"): outcomes[entry.kind] for entry in history if entry.kind in outcomes
     }
     return [
-        MessageRecord(number, name, key, moment(at), states.get(number, MessageState.PENDING), value)
+        MessageRecord(number, name, key, as_datetime(at), states.get(number, MessageState.PENDING), value)
         for number, name, key, value, at in messages
     ]

@@ -13,7 +13,7 @@ from sagadsl.core.history import History
 from sagadsl.core.situation import Situation
 from sagadsl.core.standing import count_decisive, to_compensate
 from sagadsl.core.status import ACTIVE, UNDECIDED, Status
-from sagadsl.ops.audit import Entry, details_of, entries, moment
+from sagadsl.ops.audit import Entry, as_datetime, details_of, entries
 from sagadsl.ops.flows import MessageRecord, MessageState, Wait, message_records
 from sagadsl.ops.locks import Blocker, LockState, lock_state
 from sagadsl.ops.steps import StepRecord, step_records
@@ -34,9 +34,9 @@ class Record:
         self.saga = header.saga
         self.status = header.status
         self.owner = header.owner
-        self.created_at = moment(header.created)
-        self.updated_at = moment(header.updated)
-        self.due_at = None if header.due is None else moment(header.due)
+        self.created_at = as_datetime(header.created)
+        self.updated_at = as_datetime(header.updated)
+        self.due_at = None if header.due is None else as_datetime(header.due)
         self.held = header.held  # why recovery leaves it alone, until it is released
         self.cursor = cursor  # for find(before=)
         self.doubts = {cause.step: cause.detail for cause in causes if cause.cause in DOUBTS}  # by step index

@@ -17,7 +17,7 @@ from sagadsl.core.options import checked_name
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl import declarations
-from sagadsl.engine import settings, submitting
+from sagadsl.engine import sending, settings, submitting
 from sagadsl.engine.opening import Opening
 from sagadsl.store.journal import new_uid
 from sagadsl.telemetry import Observer
@@ -100,7 +100,7 @@ async def send(
             status=(await get(client, id)).status,
         )
     async with following(client, id) as store:
-        return await submitting.send(settings.active().awaiting, id, name, value, key, store)
+        return await sending.send(settings.active().awaiting, id, name, value, key, store)
 
 
 async def _run_steps(

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from temporalio.client import Client
 
 from sagadsl.core.context import refuse_in_flow
-from sagadsl.core.errors import RecordedError, Unloadable
+from sagadsl.core.errors import RecordedError
 from sagadsl.core.loop import exhausted_error
 from sagadsl.core.options import checked_name
 from sagadsl.core.rules import completion_failure
@@ -19,8 +19,9 @@ from sagadsl.core.runtime import AWAITING, unwrap
 from sagadsl.core.status import ACTIVE, FAILED, OVER, UNDECIDED, Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import settings
-from sagadsl.engine.handle import outcome_of, recorded_results, still_running
+from sagadsl.engine.handle import still_running
 from sagadsl.engine.instances import ROOT
+from sagadsl.engine.outcomes import outcome_of, recorded_results
 from sagadsl.temporal.flows.store import WorkflowStore, following
 from sagadsl.temporal.messages import Values
 from sagadsl.temporal.outcomes import Outcome, RolledBack, as_its_cause, error_for
@@ -168,10 +169,7 @@ def _outcome_of_flow(store: WorkflowStore) -> Outcome[Any]:
     if record.terminated or record.status in (Status.RESOLVED, Status.COMPENSATING):
         raise error_for(record)
     if record.status is Status.COMPENSATED:
-        cause = None
-        with suppress(Unloadable):  # This process need not have the classes of the error's attributes.
-            _, cause = outcome_of(record.id, history)
-        raise error_for(record, cause)
+        raise error_for(record, outcome_of(record.id, history)[1])
     if record.status in FAILED:
         unwrap(outcome_of(record.id, history))
     state = stored.states[ROOT]

@@ -19,7 +19,8 @@ from sagadsl.core.naming import SCRIPT_MODULES, module_name
 
 T = TypeVar("T")
 _CACHED_HASH = "_attrs_cached_hash"
-_UNDECLARED = "__undeclared__"  # the stored attributes that were no fields, and so were not renamed ones
+# This lists the stored attributes that were not fields. That the class lacks them is no sign of a renaming.
+_UNDECLARED = "__undeclared__"
 _NOT_STATE = {"__dict__", "__weakref__", "__orig_class__", _CACHED_HASH}
 _classes: WeakValueDictionary[str, type] = WeakValueDictionary()
 _names: WeakKeyDictionary[type, str] = WeakKeyDictionary()

@@ -61,7 +61,7 @@ def _may_be_due(record: ops.Record) -> bool:
 def _carry_on(target: Target, store: Store, changed: list[ops.Record]) -> tuple[list[ops.Record], bool]:
     """With `--app`, do now what the next recovery would. Return how they stand, and whether all went well."""
     due = {record.id for record in changed if _may_be_due(record)}
-    if not (due and target.apps):
+    if not (due and (target.apps or target.has_code)):
         if due and not any(record.undo_pending for record in changed):
             say(_LATER, err=True)
         return changed, True
@@ -71,7 +71,7 @@ def _carry_on(target: Target, store: Store, changed: list[ops.Record]) -> tuple[
     changed = [ops.get(record.id, store=store) for record in changed]
     failed = [record for record in changed if record.id in due and record.status in FAILED]
     for record in failed:
-        error = record.failed_step.error if record.failed_step else record.trigger
+        error = (record.failed_step and record.failed_step.error) or record.trigger
         say(f"{record.id} {records.trouble(record)}: {error}", err=True)
     return changed, not (failed or report.skipped)
 

@@ -125,6 +125,11 @@ class Registry(Generic[T]):
                 for place in [place for place, other in found.items() if other is item]:
                     del found[place]
 
+    def former_names(self, item: T) -> list[str]:
+        """Its aliases, except those that something else goes by now."""
+        aliases = [alias for alias, found in self._by_alias.items() if item in found.values()]
+        return [alias for alias in aliases if not self._by_name.get(alias)]
+
     def find(self, reference: list[str]) -> T:
         name, detail = reference[0], reference[-1]
         if (item := self._by_mark.get(detail)) is not None:

@@ -27,6 +27,7 @@ from sagadsl.dsl.declarations import (
 from sagadsl.dsl.steps import StepWrapper, declared_step
 
 RESERVED = ("run", "run_async", "transaction")
+MAY_BE_HIDDEN = ("submit", "submit_async")  # by a step, a field or anything else that a saga defines
 _BODY = "__saga_body__"
 
 
@@ -220,7 +221,7 @@ def _flow_of(saga: SagaDefinition) -> FlowDefinition | None:
         raise DefinitionError(
             f"{saga.name} has two flows, {name} and {flows[1]}. Keep one, and call the other from it."
         )
-    if name in (*RESERVED, "submit", "submit_async"):
+    if name in (*RESERVED, *MAY_BE_HIDDEN):
         raise DefinitionError(f"The flow {saga.name}.{name} would hide {name}(). Name it main.")
     return FlowDefinition(name, check_flow(latest[name], f"{saga.name}.{name}"))
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from sagadsl.core.errors import Unloadable
+from sagadsl.core.definitions import SAGAS
+from sagadsl.core.errors import Unloadable, UsageError
 from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.spelling import sagas_meant
 from sagadsl.core.status import UNFINISHED, Status
@@ -23,12 +24,23 @@ def check_unfinished(
 ) -> Iterator[tuple[Header, str | None]]:
     """Each unfinished transaction, and why it would be stranded, if it would. Nothing runs or is written."""
     store.look_for_encryption()
-    before, sagas = None, None if saga is None else sagas_meant(saga, store.sagas())
+    before, sagas = None, None if saga is None else _stored_names(saga, store)
     while page := store.find(Query(UNFINISHED, sagas, before=before, limit=PAGE), settings.alert_after):
         for header in page:
             if (stored := store.load(header.id)) and stored.header.status in UNFINISHED:
                 yield stored.header, _why_stranded(settings, store, stored)
         before = page[-1].uid
+
+
+def _stored_names(typed: str, store: Store) -> list[str]:
+    """A mistyped name must not pass for a saga that has nothing to strand."""
+    imported = {saga.reference[0]: saga for saga in SAGAS}
+    names = sagas_meant(typed, {*store.sagas(), *imported})
+    if not names:
+        raise UsageError(f"There is no saga {typed!r}, in the store or in the application. Check the name.")
+    return names + [
+        former for name in names if name in imported for former in SAGAS.former_names(imported[name])
+    ]
 
 
 def _why_stranded(settings: Settings, store: Store, stored: Stored) -> str | None:

@@ -118,10 +118,10 @@ class Instances:
 
     _input: Frozen | None = None  # if the transaction has a flow
 
-    def __init__(self, history: History, root: object, durable: bool, pid: int) -> None:
+    def __init__(self, history: History, root: Any, durable: bool, pid: int) -> None:
         self.holder = Holder() if durable else None  # of the resources in the transaction's values
         self._history = history
-        self._root = root
+        self.root = root
         self._users = _users_by_process[pid]
         self._members: dict[int, _Member] = {}
         self._last_slot = ROOT
@@ -135,14 +135,14 @@ class Instances:
         return member.slot
 
     def save_all(self) -> None:
-        for instance in [self._root, *(member.instance for member in self._members.values())]:
+        for instance in [self.root, *(member.instance for member in self._members.values())]:
             if instance is not None:
                 self.save(instance)
 
     def _join(self, instance: Any) -> int:
-        if instance is not self._root:
+        if instance is not self.root:
             self._last_slot += 1
-        member = _Member(ROOT if instance is self._root else self._last_slot, instance, self.holder)
+        member = _Member(ROOT if instance is self.root else self._last_slot, instance, self.holder)
         member.save(self._history)
         self._members[id(instance)] = member
         if others := self._users.enter(member):

@@ -1,10 +1,12 @@
 """`on_duplicate="join"`: a repeated request gets the first one's answer."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from sagadsl.core import events
-from sagadsl.core.errors import DuplicateTransaction
+from sagadsl.core.definitions import SAGAS
+from sagadsl.core.errors import DuplicateTransaction, Unloadable
 from sagadsl.core.history import History
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import OVER, Status
@@ -15,12 +17,14 @@ from sagadsl.engine.outcomes import outcome_of
 from sagadsl.engine.runner import Runner
 from sagadsl.engine.scope import Scope
 from sagadsl.store.records import Stored, StoredEvent
-from sagadsl.values import codec
+from sagadsl.values import codec, objects
 from sagadsl.values.comparing import are_alike
 
 
-def _differing_attribute(first: str, repeat: str) -> str | None:
+def _differing_attribute(cls: type, first: str, repeat: str) -> str | None:
     before, now = codec.decode(first), codec.decode(repeat)
+    with suppress(Unloadable):  # As in recovery, a field that a deploy has added gets its default.
+        before = objects.attributes(objects.rebuild(cls, before)) | before
     for name in sorted(before.keys() | now.keys()):
         if name not in before or name not in now or not are_alike(before[name], now[name]):
             return str(name)
@@ -31,7 +35,8 @@ def require_repeat(repeat: Runner, status: Status, saga: str, first: Iterable[St
     """Raise unless the transaction with these events was begun as `repeat` was, by run() or submit()."""
     assert repeat.journal is not None
     own = next(value for kind, _, _, _, value in repeat.history.events if kind == events.STATE)
-    why = None if saga == repeat.journal.saga else "it is of another saga"
+    definition = repeat.instances.root.__saga__
+    why = None if saga in (repeat.journal.saga, *SAGAS.former_names(definition)) else "it is of another saga"
     for event in first if why is None else ():
         if event.kind == events.BEGAN and not event.facts().get("run"):
             why = "it is a `with` block, which has no answer to give"
@@ -40,7 +45,7 @@ def require_repeat(repeat: Runner, status: Status, saga: str, first: Iterable[St
             if event.value is None:
                 why = "an operator has had it forgotten, with its answer"
                 break
-            name = None if event.value == own else _differing_attribute(event.value, own)
+            name = None if event.value == own else _differing_attribute(definition.cls, event.value, own)
             why = name and f"its attribute {name!r} has another value"
             break
     if why:

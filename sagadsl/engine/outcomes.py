@@ -44,5 +44,5 @@ def _trigger(id: str, history: History) -> Exception:
     if history.undo_request is not None:
         return Cancelled.on_request(id, history.undo_request.get("reason"))
     if history.outcome is not None and history.has_failed:
-        return errors.decode(history.outcome)
+        return errors.decode(history.outcome, is_strict=False)
     return RecordedError(history.trigger or "")

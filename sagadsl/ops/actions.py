@@ -157,6 +157,7 @@ def hold(*, reason: str, actor: str | None = None, store: Location | None = None
     Return how many were not held before. Transactions that begin afterwards are not held.
     """
     signature = signed(reason, actor)
+    refuse_in_flow("ops.hold()")
     signals.refuse_handler_above_the_library("ops.hold()")
     opened = open_store(store)
     total = opened.hold(f"Held by {signature['actor']}: {signature['reason']}")
@@ -189,6 +190,7 @@ def prune(
     Return how many. Their audit trail goes with them, so who pruned and why is logged instead.
     """
     age, signature = seconds(older_than, "older_than", zero=True), signed(reason, actor)
+    refuse_in_flow("ops.prune()")
     signals.refuse_handler_above_the_library("ops.prune()")
     opened = open_store(store)
     before, total = opened.now() - age, 0

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from temporalio.client import Client
 
 from sagadsl.core.context import refuse_in_flow
-from sagadsl.core.errors import RecordedError
+from sagadsl.core.errors import RecordedError, Unloadable
 from sagadsl.core.loop import exhausted_error
 from sagadsl.core.options import checked_name
 from sagadsl.core.rules import completion_failure
@@ -169,7 +169,10 @@ def _outcome_of_flow(store: WorkflowStore) -> Outcome[Any]:
     if record.terminated or record.status in (Status.RESOLVED, Status.COMPENSATING):
         raise error_for(record)
     if record.status is Status.COMPENSATED:
-        raise error_for(record, outcome_of(record.id, history)[1])
+        cause = None
+        with suppress(Unloadable):  # This process need not have the classes of the error's arguments.
+            _, cause = outcome_of(record.id, history)
+        raise error_for(record, cause)
     if record.status in FAILED:
         unwrap(outcome_of(record.id, history))
     state = stored.states[ROOT]

@@ -59,20 +59,33 @@ def _group_text(group: ExceptionGroup[Exception], are_whole: bool) -> str | None
     return _text_if_storable([group.message, members])
 
 
-def decode(text: str, also: type[Exception] | None = None) -> Exception:
-    """With `also`, the error is an instance of that class too, so that either `except` clause catches it."""
+def decode(text: str, also: type[Exception] | None = None, *, is_strict: bool = True) -> Exception:
+    """With `also`, the error is an instance of that class too, so that either `except` clause catches it.
+
+    A replay needs the whole error. Others may leave out the attributes whose types they lack.
+    """
     try:
         stored = json.loads(text)
         contents = _group_contents(stored["group"]) if "group" in stored else ()
         blanks = (_blank(name, also, contents) for name in stored["classes"])
         error = next((blank for blank in blanks if blank is not None), (also or RecordedError)())
+        if not is_strict:
+            stored["attributes"] = {name: part for name, part in stored["attributes"].items() if _loads(part)}
         args, attributes = (codec.decode(to_json(stored[part])) for part in ("args", "attributes"))
         BaseException.args.__set__(error, contents or args)  # type: ignore[attr-defined]
-    except (ValueError, LookupError, TypeError) as damage:
+    except (ValueError, LookupError, TypeError, AttributeError) as damage:
         raise Unloadable(f"A stored error is damaged ({type(damage).__name__} while reading it).") from None
     for name, value in attributes.items():
         _set_if_possible(error, name, value)
     return error
+
+
+def _loads(stored: Any) -> bool:
+    try:
+        codec.decode(to_json(stored))
+    except Unloadable:
+        return False
+    return True
 
 
 def _group_contents(stored: Any) -> tuple[str, list[Exception]]:

@@ -35,6 +35,7 @@ def test_code_that_fits_passes_and_nothing_runs_or_is_written(cli, where):
     assert cli("check", *where).stdout == "Checked 3 unfinished transactions: none would be stranded.\n"
     assert cli.json("check", *where) == {"checked": 3, "stranded": []}
     assert cli.json("check", "--saga", "AsyncJob", *where)["checked"] == 0
+    assert "no saga 'Jbo'" in cli("check", "--saga", "Jbo", *where, exit=2).stderr
     assert snapshot() == before
 
 

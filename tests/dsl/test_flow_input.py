@@ -188,3 +188,28 @@ def test_a_step_named_submit_stays_a_step():
             return "sent"
 
     assert Claim().run().results == {"submit": "sent"}
+
+
+def test_so_does_one_of_a_base_that_comes_after_saga():
+    class Filing:
+        @step
+        def submit(self):
+            return "sent"
+
+        @submit.compensate
+        def withdraw(self): ...
+
+    class Claim(Saga, Filing): ...
+
+    assert Claim().run().results == {"submit": "sent"}
+    assert (len(ops.find()), Claim.steps["submit"].compensation.name) == (1, "withdraw")
+
+
+def test_a_field_named_submit_has_no_default():
+    @saga
+    @dataclass
+    class Form(Saga):
+        submit: bool
+        name: str
+
+    assert Form(False, "a").submit is False

@@ -278,6 +278,8 @@ def test_submitted_work_does_not_keep_a_rollback_waiting():
         (lambda job: Job().run(), "step"),
         (lambda job: saga.send("other", "go"), "step"),
         (lambda job: ops.undo("other", reason="no"), "step"),
+        (lambda job: ops.hold(reason="no"), "step"),
+        (lambda job: ops.prune("1d"), "step"),
         (lambda job: saga.transaction(independent=True).__enter__(), "step"),
         (lambda job: (setattr(job, "size", 2), job.do("b")), "local variables"),
         (lambda job: setattr(job, "size", 2), "Job.size has changed"),

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from sagadsl import DuplicateTransaction, Rejected, Saga, StillRunning, UsageError, recover, saga, step
+from sagadsl import DuplicateTransaction, Rejected, Saga, StillRunning, UsageError, ops, recover, saga, step
+from sagadsl.core.definitions import SAGAS
+from sagadsl.values import objects
 from tests.engine.flows.kit import Job, deploy, world
 
 
@@ -29,6 +31,34 @@ async def test_a_repeat_gets_the_first_ones_results(store, mode):
     assert (repeat.id, repeat.status, repeat.results) == ("order", "completed", first.results)
     assert Order(5).submit("order", on_duplicate="join").result() == {"charge": "CHARGE"}
     assert world.ledger == ["charge"]
+
+
+def test_a_repeat_is_still_one_after_a_deploy_that_renames_the_saga_and_adds_a_field():
+    before = saga(name="Purchase")(type("Before", (Order,), {}))
+    before(5).run("order", on_duplicate="join")
+    SAGAS.remove(before.__saga__)
+
+    @saga(name="Sale", aliases="Purchase")
+    @dataclass
+    class After(Order):
+        note: str = ""
+
+    assert After(5).run("order", on_duplicate="join").results == {"charge": "CHARGE"}
+    assert ([record.id for record in ops.find(saga=After)], world.ledger) == (["order"], ["charge"])
+    with pytest.raises(DuplicateTransaction, match="'note' has another value"):
+        After(5, "gift").run("order", on_duplicate="join")
+
+
+def test_a_handle_gives_the_error_without_an_attribute_whose_type_it_lacks(monkeypatch):
+    world.faults["charge"] = [Declined(Order(51))]
+    world.faults["charge"][0].args = ("declined",)
+    handle = Order(5).submit()
+    recover()
+    find_class = objects.find_class
+    monkeypatch.setattr(objects, "find_class", lambda name: find_class(name.replace(":Order", ":Gone")))
+    with pytest.raises(Declined) as caught:
+        handle.result()
+    assert not hasattr(caught.value, "code")
 
 
 def test_a_repeat_gets_the_first_ones_error(store):

@@ -271,7 +271,7 @@ def _close_transaction(action: Action, situation: Situation) -> Plan:
     facts |= {"held": situation.why_held} if situation.is_held else {}
     moves = map(_move, [*_WAY_TO_FAILED.get(situation.status, []), Status.RESOLVED])
     resolved: Event = events.RESOLVED, None, None, facts, None
-    return Plan([*_unused_message(situation), resolved, *moves], closes=list(situation.doubts))
+    return Plan([*_unused_messages(situation), resolved, *moves], closes=list(situation.doubts))
 
 
 def _close_message(action: Action, situation: Situation) -> Plan:
@@ -300,11 +300,11 @@ def _undo(action: Action, situation: Situation) -> Plan:
     if situation.status is Status.RUNNING and situation.has_owner:
         return Plan([requested])
     rollback = _move(Status.COMPENSATING, trigger=action.signature["reason"])
-    return Plan([requested, *_unused_message(situation), rollback])
+    return Plan([requested, *_unused_messages(situation), rollback])
 
 
-def _unused_message(situation: Situation) -> list[Event]:
-    return attention.unused_message(situation.history) if situation.status in UNDECIDED else []
+def _unused_messages(situation: Situation) -> list[Event]:
+    return attention.unused_messages(situation.history) if situation.status in UNDECIDED else []
 
 
 def _release(action: Action, situation: Situation) -> Plan:

@@ -5,9 +5,9 @@ and `OVERDUE`. The others are flags, which events raise and lower. An alert is s
 transaction and cause, and again after an operator has acted.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from sagadsl.core import events, status
 from sagadsl.core.events import Direction, Event
@@ -98,20 +98,29 @@ REPEATED_AFTER_AN_ACTION: Final = (FAILED, OVERDUE, RETRYING, UNLOADABLE, HELD, 
 ACTIONS: Final = frozenset({events.RETRIED, events.SKIPPED, events.UNDO_REQUESTED, events.HOLD_LIFTED})
 
 
-def unused_message(history: History) -> list[Event]:
-    """The event to record if a flow is stopped from outside just after it has taken a message.
+def unused_messages(history: History) -> list[Event]:
+    """The events to record if a flow is stopped from outside just after it has taken a message.
 
     No step has been given that message, so no compensation will give back what it stands for.
     """
-    attempts = 0
+    taken: dict[int, Mapping[str, Any]] = {}
+    listed, attempts = set(), 0
+    # An owner learns of an undo only as it commits. A wait that it began after the request does not count.
+    is_after_request = history.undo_request is not None
     for kind, _, direction, facts, _ in reversed(history.events):
         if direction is events.FORWARD:
             attempts += (kind == events.STARTED) - (kind == events.WITHDRAWN)
-        if attempts > 0 or kind in (events.WAITING, events.MESSAGE_UNUSED):
+        if attempts > 0 or (kind == events.WAITING and not is_after_request):
             break
-        if kind == events.WOKE and "message" in facts:
-            return [(events.MESSAGE_UNUSED, None, None, facts, None)]
-    return []
+        if kind == events.UNDO_REQUESTED:
+            is_after_request = False
+        elif kind == events.MESSAGE_UNUSED:
+            listed.add(facts["message"])
+        elif kind == events.WOKE and "message" in facts:
+            taken[facts["message"]] = facts
+    return [
+        (events.MESSAGE_UNUSED, None, None, taken[number], None) for number in sorted(taken.keys() - listed)
+    ]
 
 
 # Which flags the events raise and lower.

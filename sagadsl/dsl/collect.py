@@ -24,10 +24,10 @@ from sagadsl.dsl.declarations import (
     is_method,
     passes_through,
 )
+from sagadsl.dsl.giving_way import defines
 from sagadsl.dsl.steps import StepWrapper, declared_step
 
 RESERVED = ("run", "run_async", "transaction")
-MAY_BE_HIDDEN = ("submit", "submit_async")  # by a step, a field or anything else that a saga defines
 _BODY = "__saga_body__"
 
 
@@ -97,7 +97,7 @@ def _as_overridden(
 ) -> tuple[Handler | None, type]:
     """The handler as an instance has it, decorated or overridden, and the class that gave its parameters."""
     handler = pairing.handler
-    base = next((b for b in cls.__mro__[: cls.__mro__.index(owner) + 1] if handler.name in vars(b)), None)
+    base = next((b for b in cls.__mro__[: cls.__mro__.index(owner) + 1] if defines(b, handler.name)), None)
     if base is None:
         return handler, owner
     value = vars(base)[handler.name]
@@ -161,7 +161,7 @@ def collect(saga: SagaDefinition) -> None:
 
     by_attribute: dict[str, StepDefinition] = {}
     for attribute, declared in latest.items():
-        owner = next(base for base in cls.__mro__ if attribute in vars(base))
+        owner = next(base for base in cls.__mro__ if defines(base, attribute))
         value = vars(owner)[attribute]
         if value is None:  # This is how a subclass drops a step.
             continue
@@ -221,7 +221,7 @@ def _flow_of(saga: SagaDefinition) -> FlowDefinition | None:
         raise DefinitionError(
             f"{saga.name} has two flows, {name} and {flows[1]}. Keep one, and call the other from it."
         )
-    if name in (*RESERVED, *MAY_BE_HIDDEN):
+    if name in (*RESERVED, "submit", "submit_async"):
         raise DefinitionError(f"The flow {saga.name}.{name} would hide {name}(). Name it main.")
     return FlowDefinition(name, check_flow(latest[name], f"{saga.name}.{name}"))
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Coroutine, Iterable, Mapping
 from functools import partial
 from types import MappingProxyType
 from typing import (
+    TYPE_CHECKING,
     Any,
     ClassVar,
     Generic,
     Literal,
-    NoReturn,
     Protocol,
     Self,
     TypedDict,
@@ -28,7 +28,8 @@ from sagadsl.core.options import UNSET, Unset, checked_name, require_bool
 from sagadsl.core.runtime import drive
 from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl import declarations
-from sagadsl.dsl.collect import MAY_BE_HIDDEN, collect
+from sagadsl.dsl.collect import collect
+from sagadsl.dsl.giving_way import GivesWay
 from sagadsl.engine import sending, settings, submitting
 from sagadsl.engine.handle import Handle, require_header
 from sagadsl.engine.opening import Opening
@@ -96,24 +97,6 @@ class _Steps:
         return MappingProxyType(cls.__saga__.steps)
 
 
-class _NoDefault:
-    """Keeps a dataclass from taking an inherited method for the default of its field."""
-
-    def __get__(self, instance: object, cls: type) -> NoReturn:
-        raise AttributeError(f"This field of {cls.__name__} has no default.")
-
-
-def _give_way(cls: type, name: str) -> None:
-    """Have the saga's own use of this name hide the method of `Saga`, even from a later base."""
-    first, *later = (base for base in cls.__mro__ if name in vars(base))
-    if first is not Saga:
-        return
-    if later:
-        setattr(cls, name, vars(later[0])[name])
-    elif name in declarations.annotations_of(cls):
-        setattr(cls, name, _NoDefault())
-
-
 class SagaMeta(ABCMeta):
     __saga__: SagaDefinition
     steps = cast("Mapping[str, StepDefinition]", _Steps())
@@ -126,8 +109,6 @@ class SagaMeta(ABCMeta):
         inherited = getattr(cls, "__saga__", None)
         definition = SagaDefinition(cls, name)
         if inherited is not None:
-            for method in MAY_BE_HIDDEN:
-                _give_way(cls, method)
             for option in ("policy", "durable", "hand_off_after", "resume_within"):
                 setattr(definition, option, getattr(inherited, option))
         collect(definition)
@@ -191,6 +172,9 @@ class Saga(metaclass=SagaMeta):
     async def submit_async(self, id: Id | None = None, **options: Unpack[SubmitOptions]) -> Handle[Any]: ...
     async def submit_async(self, id: Id | None = None, **options: Unpack[SubmitOptions]) -> Handle[Any]:
         return await _submit(self, id, options, awaited=True)
+
+    if not TYPE_CHECKING:
+        submit, submit_async = GivesWay(submit), GivesWay(submit_async)
 
 
 def _as_saga(cls: Any) -> SagaMeta:

@@ -28,9 +28,10 @@ class Repeats:
 
     def are_alike(self, first: Any, second: Any) -> bool:
         """Either may be a parameter's default, or `Parameter.empty` for one that is missing."""
-        if first is second or first == second:
+        if first is second or comparing.are_equal(first, second):
             return True
-        if not self._is_stored or isinstance(first, str | int) or Parameter.empty in (first, second):
+        is_missing = first is Parameter.empty or second is Parameter.empty
+        if not self._is_stored or isinstance(first, str | int) or is_missing:
             return False
         return comparing.are_alike(first, second)
 

@@ -61,7 +61,7 @@ class Runner(Owner, Rules):
     observer: Observer
     flow_result: Any = None  # as it is recorded
     _blamed: Call | None = None  # the call whose error has left the flow
-    _has_flow_ended = False  # whether its own code has returned or raised, and nothing had stopped it
+    _has_flow_raised = False  # whether an error has left its flow, although nothing had stopped that
     _take: Take | None = None
     _reporter: Reporter | None = None
     _repeats: Repeats | None = None
@@ -305,8 +305,8 @@ class Runner(Owner, Rules):
             )
         self.flow_result = value
 
-    def note_end_of_flow(self) -> None:
-        self._has_flow_ended = self.phase is GOING
+    def note_end_of_flow(self, error: BaseException | None) -> None:
+        self._has_flow_raised = error is not None and self.phase is GOING
 
     def blame(self, call: Call) -> None:
         """This call's error has left the flow, so an operator's retry goes on from it."""
@@ -317,8 +317,8 @@ class Runner(Owner, Rules):
         return blamed if blamed is not None and blamed.effect is not DONE else super().unfinished_call()
 
     def decide(self, trigger: str | None, error: BaseException | None = None) -> None:
-        if trigger is not None and not (self._has_flow_ended or self.history.past_pivot):
-            for event in attention.unused_message(self.history):
+        if trigger is not None and not (self._has_flow_raised or self.history.past_pivot):
+            for event in attention.unused_messages(self.history):
                 self.history.record(*event)
         if self.history.opening and (self.keeps_errors or (error is not None and self._may_be_joined)):
             if trigger is None and self.flow_result is not None:
@@ -357,7 +357,7 @@ class Runner(Owner, Rules):
         if self.patience.has_run_out(bounds is not None) and not self._has_the_only_copy_of_a_result():
             raise self._postpone(0)
         if bounds is not None:
-            if obstacle := bounds.obstacle():
+            if (obstacle := bounds.obstacle()) is not None:
                 raise obstacle
         elif not call.attempts[direction]:
             self._save_state_if_possible(call)

@@ -11,4 +11,11 @@ def are_alike(first: Any, second: Any) -> bool:
     Either test alone would be too strict. NaN is not equal to itself, and neither are two copies of an object
     whose class has no `__eq__`. Two equal sets or dicts may be stored in different orders.
     """
-    return codec.encode(first, "A value") == codec.encode(second, "A value") or bool(first == second)
+    return codec.encode(first, "A value") == codec.encode(second, "A value") or are_equal(first, second)
+
+
+def are_equal(first: Any, second: Any) -> bool:
+    try:
+        return bool(first == second)
+    except ValueError:  # Arrays compare item by item, and refuse to give one answer.
+        return False

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 from typing import Any
+from unittest.mock import create_autospec
 from uuid import UUID
 
 import pytest
@@ -203,6 +204,33 @@ def test_so_does_one_of_a_base_that_comes_after_saga():
 
     assert Claim().run().results == {"submit": "sent"}
     assert (len(ops.find()), Claim.steps["submit"].compensation.name) == (1, "withdraw")
+
+
+def test_its_override_reaches_it_through_super():
+    class Filing:
+        @step
+        def submit(self):
+            return "sent"
+
+    class Claim(Saga, Filing):
+        def submit(self):
+            return super().submit().upper()
+
+    assert (Claim().run().results, len(ops.find())) == ({"submit": "SENT"}, 1)
+
+
+def test_submit_can_be_overridden_and_mocked_like_any_method():
+    class Claim(Saga):
+        @step
+        def file(self): ...
+
+    class Named(Claim):
+        def submit(self):
+            return super().submit("claim")
+
+    assert Named().submit().id == "claim"
+    (mock := create_autospec(Claim, instance=True)).submit()
+    mock.submit.assert_called_once_with()
 
 
 def test_a_field_named_submit_has_no_default():

@@ -59,7 +59,7 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
             )
         )
     await replay.go_live(runtime, "its end" if error is None else f"raise {_named(error)}")
-    runner.note_end_of_flow()
+    runner.note_end_of_flow(error)
     if runner.history.past_pivot:
         root.lift_deadline()
     failure = replay.failures.behind(error) or replay.failures.behind(runner.reason)

@@ -123,7 +123,7 @@ class _Wait:
     def _raise_obstacle(self) -> None:
         if overdue := self._scope.overdue():
             self._runner.stop(overdue)
-        if obstacle := self._scope.obstacle():
+        if (obstacle := self._scope.obstacle()) is not None:
             raise obstacle
 
     async def _wait(self, until: float) -> Message | None:

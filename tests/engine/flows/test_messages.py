@@ -1,4 +1,5 @@
 import threading
+from contextvars import Context
 from functools import partial
 
 import pytest
@@ -84,3 +85,23 @@ def test_one_that_the_flow_has_gone_on_from_stays_received(then):
     if work().status != "compensated":
         ops.undo("job", reason="given up")
     assert (work().status, work().attention) == ("compensated", [])
+
+
+@pytest.mark.parametrize(
+    "then",
+    [lambda: None, lambda: flow.sleep("1d"), lambda: flow.receive("address", timeout=None)],
+    ids=["returns", "sleeps", "receives"],
+)
+def test_one_that_the_flow_took_before_it_heard_of_an_undo_is_listed(then):
+    @deploy
+    def body(job):
+        job.do("a")
+        flow.receive("paid", timeout=None)
+        Context().run(ops.undo, "job", reason="changed their mind")
+        then()
+
+    Job().submit("job")
+    saga.send("job", "paid")
+    saga.send("job", "address")
+    record = work()
+    assert (record.status, {message.state for message in record.messages}) == ("compensated", {"unreceived"})

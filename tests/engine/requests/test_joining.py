@@ -61,6 +61,22 @@ def test_a_handle_gives_the_error_without_an_attribute_whose_type_it_lacks(monke
     assert not hasattr(caught.value, "code")
 
 
+@dataclass
+class Array:
+    items: list
+
+    def __eq__(self, other):
+        raise ValueError("The truth value of an array is ambiguous.")
+
+
+def test_values_that_give_no_answer_to_equality_are_compared_as_stored():
+    for _ in range(2):
+        Order(Array([1])).run("order", on_duplicate="join")
+    with pytest.raises(DuplicateTransaction):
+        Order(Array([2])).run("order", on_duplicate="join")
+    assert world.ledger == ["charge"]
+
+
 def test_a_repeat_gets_the_first_ones_error(store):
     world.faults["charge"] = [Declined(51)]
     for _ in range(2):

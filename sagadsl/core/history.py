@@ -36,8 +36,12 @@ DONE: Final = Effect.DONE
 _ZEROS: Final[Mapping[Direction, int]] = MappingProxyType(dict.fromkeys(Direction, 0))
 _STATUSES: Final[Mapping[str, Status]] = {status: status for status in Status}  # quicker than Status(text)
 _FOR_THE_AUDIT_TRAIL = {
-    *(events.RETRIED, events.SKIPPED, events.RESOLVED, events.FORGOTTEN),
-    *(events.MESSAGE_UNUSED, *events.MARKS),
+    events.RETRIED,
+    events.SKIPPED,
+    events.RESOLVED,
+    events.FORGOTTEN,
+    events.MESSAGE_UNUSED,
+    *events.MARKS,
 }
 # The fields of a call in a snapshot. Temporal's histories hold these names, so they never change.
 _PLAIN = ("index", "name", "arguments", "ending", "result", "error", "settled", "confirmed")

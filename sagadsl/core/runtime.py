@@ -25,7 +25,8 @@ from sagadsl.core.errors import DeadlineExceeded, SagaError, UsageError
 T = TypeVar("T")
 ValueOrError = tuple[Any, BaseException | None]  # what was returned, or what was raised
 Signal = futures.Future[None]
-_callers: WeakKeyDictionary[asyncio.Task[Any], asyncio.Task[Any] | None] = WeakKeyDictionary()  # by own task
+# For each task that `in_own_task` has made, the task that waits for it.
+_callers: WeakKeyDictionary[asyncio.Task[Any], asyncio.Task[Any] | None] = WeakKeyDictionary()
 
 
 class Committable(Protocol):

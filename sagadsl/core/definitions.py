@@ -378,6 +378,11 @@ class SagaDefinition:
     by_declaration: dict[StepDefinition, StepDefinition] = field(default_factory=dict, repr=False)
     reference: list[str] = field(default_factory=list)
 
+    @property
+    def stored_names(self) -> list[str]:
+        """The names that its transactions may have in a store: its own, and those that it had before."""
+        return [self.reference[0], *SAGAS.former_names(self)]
+
     @cached_property
     def state_facts(self) -> dict[str, Any]:
         """What the record of an instance's attributes says about it, if it opened the transaction."""

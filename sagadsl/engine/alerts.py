@@ -73,12 +73,12 @@ class Reporter:
         if self._journal is None:
             return None
         store, uid = self._journal.store, self._journal.uid
-        last_words = {
+        latest_kind = {
             facts.get("message"): kind
             for kind, _, _, facts, _ in self._history.events
             if kind in (WOKE, MESSAGE_UNUSED)
         }
-        first_missing = next(number for number in itertools.count(1) if last_words.get(number) != WOKE)
+        first_missing = next(number for number in itertools.count(1) if latest_kind.get(number) != WOKE)
         if not store.messages(uid, first_missing - 1):  # This is the usual case, and the cheaper query.
             return None
         causes = store.causes([uid], self._settings.alert_after)

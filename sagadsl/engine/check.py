@@ -34,13 +34,11 @@ def check_unfinished(
 
 def _stored_names(typed: str, store: Store) -> list[str]:
     """A mistyped name must not pass for a saga that has nothing to strand."""
-    imported = {saga.reference[0]: saga for saga in SAGAS}
+    imported = {saga.reference[0]: saga.stored_names for saga in SAGAS}
     names = sagas_meant(typed, {*store.sagas(), *imported})
     if not names:
         raise UsageError(f"There is no saga {typed!r}, in the store or in the application. Check the name.")
-    return names + [
-        former for name in names if name in imported for former in SAGAS.former_names(imported[name])
-    ]
+    return [stored for name in names for stored in imported.get(name, [name])]
 
 
 def _why_stranded(settings: Settings, store: Store, stored: Stored) -> str | None:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 from sagadsl.core import events
-from sagadsl.core.definitions import SAGAS
 from sagadsl.core.errors import DuplicateTransaction, Unloadable
 from sagadsl.core.history import History
 from sagadsl.core.runtime import Runtime
@@ -33,10 +32,9 @@ def _differing_attribute(cls: type, first: str, repeat: str) -> str | None:
 
 def require_repeat(repeat: Runner, status: Status, saga: str, first: Iterable[StoredEvent]) -> None:
     """Raise unless the transaction with these events was begun as `repeat` was, by run() or submit()."""
-    assert repeat.journal is not None
     own = next(value for kind, _, _, _, value in repeat.history.events if kind == events.STATE)
     definition = repeat.instances.root.__saga__
-    why = None if saga in (repeat.journal.saga, *SAGAS.former_names(definition)) else "it is of another saga"
+    why = None if saga in definition.stored_names else "it is of another saga"
     for event in first if why is None else ():
         if event.kind == events.BEGAN and not event.facts().get("run"):
             why = "it is a `with` block, which has no answer to give"

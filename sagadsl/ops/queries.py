@@ -7,7 +7,6 @@ from datetime import date
 from functools import cache, partial
 
 from sagadsl.core import spelling
-from sagadsl.core.definitions import SAGAS
 from sagadsl.core.errors import UsageError
 from sagadsl.core.options import checked_name, label_pairs, require_bool
 from sagadsl.core.status import Status
@@ -129,8 +128,7 @@ def _query(
 ) -> Query:
     names = None
     if hasattr(saga, "__saga__"):
-        definition = saga.__saga__  # type: ignore[union-attr]
-        names = [definition.reference[0], *SAGAS.former_names(definition)]
+        names = saga.__saga__.stored_names  # type: ignore[union-attr]
     elif saga is not None:
         names = spelling.sagas_meant(checked_name(saga, "saga").strip(), store.sagas())
     return Query(

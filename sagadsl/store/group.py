@@ -173,7 +173,8 @@ class GroupCommit:
                         ticket.error = error
             self._answer([ticket for ticket in batch if ticket not in unfinished] if unfinished else batch)
             del batch, arrivals  # They would keep finished transactions alive while this thread sleeps.
-            is_a_batch_waiting = self._queue.qsize() > 1  # A lone row may be written with no call to wake.
+            # SQLite commits a lone row in one statement, without calling `wake_callers` before it.
+            is_a_batch_waiting = self._queue.qsize() > 1
             if not (is_a_batch_waiting and self._log.wakes_before_flush):
                 self.wake_callers()
             if unfinished:

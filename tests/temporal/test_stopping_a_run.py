@@ -163,8 +163,8 @@ async def test_the_undo_of_a_lost_attempt_gets_the_default_that_its_step_got(on_
     assert seen == ["no coupon"]
 
 
-async def test_a_lost_attempt_that_an_operator_skips_stays_in_doubt(on_temporal, deaths):
-    @saga(backoff=LONG_WAIT)
+def order_with_a_deadly_refund(backoff):
+    @saga(backoff=backoff)
     class Order:
         @step
         def charge(self): ...
@@ -176,6 +176,11 @@ async def test_a_lost_attempt_that_an_operator_skips_stays_in_doubt(on_temporal,
         def ship(self):
             raise Rejected
 
+    return Order
+
+
+async def test_a_lost_attempt_that_an_operator_skips_stays_in_doubt(on_temporal, deaths):
+    Order = order_with_a_deadly_refund(LONG_WAIT)
     async with on_temporal.serving(Order):
         caller = await on_temporal.start(Order())
         await soon(lambda: deaths)
@@ -200,18 +205,7 @@ async def test_so_it_does_in_a_later_run_of_the_workflow(on_temporal, deaths, mo
     monkeypatch.setattr(workflow.Info, "is_continue_as_new_suggested", lambda self: True)
     monkeypatch.setattr("sagadsl.temporal.procedure.ANOTHER_WORKER", LONG_WAIT)
 
-    @saga(backoff=NO_WAIT)
-    class Order:
-        @step
-        def charge(self): ...
-
-        @charge.compensate
-        def deadly_refund(self): ...
-
-        @step
-        def ship(self):
-            raise Rejected
-
+    Order = order_with_a_deadly_refund(NO_WAIT)
     async with on_temporal.serving(Order):
         caller = await on_temporal.start(Order())
         await soon(is_unloadable)

@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 from sagadsl import OwnershipLost, StoreUnavailable, configure, current, ops, recover, saga, step
+from sagadsl.engine import settings
 from sagadsl.store.location import close_stores
+from sagadsl.store.sql import Life
 from tests.support.servers import eventually
 
 calls = []
@@ -302,3 +304,24 @@ def test_nothing_is_recorded_into_a_deleted_store(tmp_path):
     close_stores()
     assert calls == ["book flight", "book car"]
     assert [record.id for record in ops.find()] == ["next"]
+
+
+@pytest.mark.parametrize("has_settled", [False, True])
+def test_a_lock_file_that_is_replaced_by_its_copy_is_held_again_before_the_next_step(
+    sqlite_store, monkeypatch, has_settled
+):
+    """Nobody holds the copy, so every other process would take this one for dead."""
+    store = settings.active().open_store()
+    own = Path(f"{store.path}-locks", store.owner)
+    if has_settled:
+        monkeypatch.setattr("sagadsl.store.sqlite.locks.posix._is_past", lambda stamp: True)
+    with saga.transaction():
+        book("flight")
+        book("hotel")
+        stamp = own.parent.stat().st_ctime
+        os.replace(shutil.copy(own, store.path.parent / "copy"), own)
+        while has_settled and own.parent.stat().st_ctime == stamp:  # as if the clock had moved on
+            own.parent.touch()
+        assert store._file.locks.life(store.owner) is Life.DEAD
+        book("car")
+        assert store._file.locks.life(store.owner) is Life.ALIVE

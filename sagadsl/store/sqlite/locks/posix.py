@@ -8,6 +8,7 @@ lock, and on Python 3.11 its import adds an audit hook that slows the whole proc
 import fcntl
 import os
 import sys
+import time
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -19,6 +20,14 @@ from sagadsl.store.sqlite.locks.base import Locks, Process
 assert sys.platform != "win32"  # This tells a type checker that works for Windows to skip the rest.
 
 _AT_ONCE = fcntl.LOCK_EX | fcntl.LOCK_NB
+
+
+def _is_past(stamp: float) -> bool:
+    """Whether a change of a file would now get a later time than this. A file system's clock moves in ticks.
+
+    They are two seconds long at most where times are whole seconds, and hundredths of one elsewhere.
+    """
+    return time.time() > stamp + (2.0 if stamp.is_integer() else 0.05)
 
 
 @cache
@@ -41,6 +50,7 @@ class PosixLocks(Locks):
             folder.chmod(0o700 | (0o2070 if writers & 0o020 else 0) | (0o007 if writers & 0o002 else 0))
         self._turn = os.open(folder, os.O_RDONLY)
         self._own: int | None = None
+        self._intact_at: float | None = None  # a time of the folder's change at which `_own` was still there
         # It is no method, because a signal handler can raise at a method's start and so strand the turn.
         self.end_turn = partial(fcntl.flock, self._turn, fcntl.LOCK_UN)
 
@@ -79,7 +89,21 @@ class PosixLocks(Locks):
         return None
 
     def deleted(self) -> bool:
-        return os.fstat(self._turn if self._own is None else self._own).st_nlink == 0
+        """A stat of the owner's file makes Linux journal the next `witness`, which slows the next flush.
+
+        That file cannot go without a change of the folder, so it is looked at only after one.
+        """
+        folder = os.fstat(self._turn)
+        if folder.st_nlink == 0:
+            return True
+        if self._own is None or folder.st_ctime == self._intact_at:
+            return False
+        is_settled = _is_past(folder.st_ctime)
+        if os.fstat(self._own).st_nlink == 0:
+            return True
+        if is_settled:
+            self._intact_at = folder.st_ctime
+        return False
 
     def life(self, owner: str) -> Life:
         try:

@@ -6,8 +6,14 @@ import threading
 from contextlib import suppress
 from functools import partial
 
-COMMITS = b"saga_write", b"saga_send"  # Every statement that commits events or a message has one of these.
+# Every statement that commits events or a message has one of these. The last begins a prepared one's name.
+COMMITS = b"saga_write", b"saga_send", b"sagadsl_"
 READY = b"Z\x00\x00\x00\x05I"  # the server's last word on a statement, sent once it is committed
+
+
+def _is_commit(request):
+    only_prepares = request[:1] == b"P" and request[5:].startswith(b"sagadsl_")
+    return not only_prepares and any(name in request for name in COMMITS)
 
 
 def _deliver(server, request):
@@ -66,7 +72,7 @@ class Proxy:
 
     def _is_doomed(self, request):
         with self._lock:
-            for containing in self._doomed if any(name in request for name in COMMITS) else ():
+            for containing in self._doomed if _is_commit(request) else ():
                 if containing in request:
                     self._doomed.remove(containing)
                     return True
@@ -90,7 +96,7 @@ class Proxy:
                         return
                     if self.silent:
                         continue
-                    if end is client and self._delays and any(name in data for name in COMMITS):
+                    if end is client and self._delays and _is_commit(data):
                         self.deliver_late = partial(_deliver, server.dup(), data)
                         self._delays, self.refusing = False, True
                         return

@@ -99,13 +99,16 @@ class Lease:
 
     def note_answer(self, began: float) -> None:
         """An answer may end an outage or a stall, after which the others need time to renew."""
-        failing, self._failing = self._failing, None
+        self._excuse(began, time.monotonic())
+        if (failing := self._failing) is not None:
+            self._failing = None
+            self._excuse(*failing)
+
+    def _excuse(self, began: float, ended: float) -> None:
         length = self._length()
-        for outage in ((began, time.monotonic()), failing):
-            # A shorter one cannot have cost anyone a lease.
-            if outage is not None and outage[1] - outage[0] > length / 4:
-                self._graces.append((outage[0], outage[1] + length))
-                del self._graces[:-MOST_GRACES]
+        if ended - began > length / 4:  # A shorter outage cannot have cost anyone a lease.
+            self._graces.append((began, ended + length))
+            del self._graces[:-MOST_GRACES]
 
     def holders(self, read: Callable[[str], list[Any]]) -> set[str]:
         """The owners whose leases have not run out."""

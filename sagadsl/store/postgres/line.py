@@ -1,13 +1,17 @@
 """One connection to the server.
 
-Every exchange is one unprepared statement with no session state, so it works through PgBouncer in
-transaction mode. Statements go through psycopg's libpq layer, which lets each one have a deadline:
-a server that accepts bytes and never answers must not hold a caller for ever.
+Every exchange is one statement that needs no session state, so it works through PgBouncer in transaction
+mode. Only where the session is this connection's own are the most frequent statements prepared.
+
+Statements go through psycopg's libpq layer, which lets each one have a deadline: a server that accepts bytes
+and never answers must not hold a caller for ever.
 """
 
+import os
 import re
 import threading
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
@@ -20,9 +24,11 @@ from sagadsl.core.mutex import guarded
 
 CANCEL_PATIENCE = 1.0
 _NO_ANSWER = "the server did not answer in time"
+_NOT_PREPARED = "26000"
 # These SQLSTATEs are worth another try: connection trouble, a deadlock, lack of resources, a shutdown, a
-# standby, and a prune that met a new doubt.
-_TRANSIENT = ("08", "40", "53300", "55P03", "57", "25006", "23503")
+# standby, a prune that met a new doubt, and a prepared statement that is gone.
+_TRANSIENT = ("08", "40", "53300", "55P03", "57", "25006", "23503", _NOT_PREPARED)
+_FATAL_ERROR = pq.ExecStatus.FATAL_ERROR
 _HOPELESS = re.compile(
     "authentication failed|does not exist|no such database|pg_hba|no password|invalid \\S+ value"
     "|bad value|does not support SSL|certificate|permission denied|not permitted to log in"
@@ -40,10 +46,13 @@ class Trouble(Exception):
         self.transient = transient
 
 
+def _sqlstate(result: PGresult) -> str:
+    return (result.error_field(pq.DiagnosticField.SQLSTATE) or b"08").decode()
+
+
 def _refusal(result: PGresult) -> Trouble:
     message = result.error_field(pq.DiagnosticField.MESSAGE_PRIMARY) or result.error_message
-    cause = message.decode(errors="replace")
-    code = (result.error_field(pq.DiagnosticField.SQLSTATE) or b"08").decode()
+    cause, code = message.decode(errors="replace"), _sqlstate(result)
     if code == "42501":
         cause += ". `sagadsl schema` prints the SQL for an administrator, with the rights to grant"
     return Trouble(cause, code.startswith(_TRANSIENT))
@@ -52,24 +61,28 @@ def _refusal(result: PGresult) -> Trouble:
 class Line:
     """One connection, which is made when it is needed and dropped whenever its state is unknown."""
 
-    def __init__(self, parameters: dict[str, str]) -> None:
+    def __init__(self, parameters: dict[str, str], frequent: Collection[bytes] = ()) -> None:
+        """The `frequent` statements are worth preparing."""
         self.lock = guarded(threading.RLock())
         self.is_in_use = False
         self._parameters = parameters
         self._connection: psycopg.Connection[Any] | None = None
         self._poller = system.poller()
         self._is_unreplicated = False
+        self._frequent = frequent
+        self._names: dict[bytes, bytes | None] = {}  # of frequent statements, or None if one is not prepared
 
     def execute(
         self, sql: bytes, values: list[bytes | None] | None, binary: bool, patience: float
     ) -> PGresult:
         asked = time.monotonic()
         with self.lock:
-            if time.monotonic() > asked + patience:  # The statements before it have used up its time.
+            now = time.monotonic()
+            if now > asked + patience:  # The statements before it have used up its time.
                 raise Trouble(_NO_ANSWER, transient=True)
             try:
                 self.is_in_use, self._is_unreplicated = True, False
-                result = self._exchange(self._ready(), sql, values, binary, time.monotonic() + patience)
+                result = self._exchange(self._ready(), sql, values, binary, now + patience)
             except psycopg.Error as error:
                 self.close()
                 raise Trouble(str(error), not _HOPELESS.search(str(error))) from None
@@ -78,7 +91,9 @@ class Line:
                 raise
             finally:
                 self.is_in_use = False
-            if result.status == pq.ExecStatus.FATAL_ERROR:
+            if result.status == _FATAL_ERROR:
+                if _sqlstate(result) == _NOT_PREPARED:  # There is a pooler in between after all.
+                    self._frequent = ()
                 trouble = _refusal(result)
                 if trouble.transient:
                     self.close()  # After a failover, the same address leads to another server.
@@ -96,6 +111,7 @@ class Line:
             connection.add_notice_handler(self._notice)
             self._poller = system.poller()
             self._poller.register(connection.pgconn.socket, system.READABLE)
+            self._names = {}
             self._connection = connection
         return self._connection.pgconn
 
@@ -106,10 +122,31 @@ class Line:
     def _exchange(
         self, wire: PGconn, sql: bytes, values: list[bytes | None] | None, binary: bool, deadline: float
     ) -> PGresult:
-        if values is None:
+        if sql in self._frequent and sql not in self._names:
+            self._names[sql] = self._prepare(wire, sql, deadline)
+        if name := self._names.get(sql):
+            wire.send_query_prepared(name, values, result_format=binary)
+        elif values is None:
             wire.send_query(sql)
         else:
             wire.send_query_params(sql, values, result_format=binary)
+        return self._answer(wire, deadline)
+
+    def _prepare(self, wire: PGconn, sql: bytes, deadline: float) -> bytes | None:
+        """Prepare the statement and return its name, unless a pooler shares out the server's sessions.
+
+        A pooler greets its clients with process ids of its own making, so that it gets their cancellations.
+        """
+        wire.send_query(b"SELECT pg_backend_pid()")
+        session = self._answer(wire, deadline)
+        if session.status == _FATAL_ERROR or session.get_value(0, 0) != b"%d" % wire.backend_pid:
+            return None
+        name = f"sagadsl_{os.urandom(8).hex()}".encode()  # In no session can it stand for another statement.
+        wire.send_prepare(name, sql)
+        return None if self._answer(wire, deadline).status == _FATAL_ERROR else name
+
+    def _answer(self, wire: PGconn, deadline: float) -> PGresult:
+        """Finish sending a statement, and wait for its result."""
         while wire.flush():
             self._poller.modify(wire.socket, system.READABLE | system.WRITABLE)
             self._wait(wire, deadline)

@@ -8,7 +8,7 @@ import logging
 import re
 import struct
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -72,7 +72,8 @@ class PostgresStore(RewritingStore):
         self._write_locking_sql = _translate("SELECT saga_write_locking(?, ?, ?, ?, ?, ?, ?, ?)", self.schema)
         self._write_row_sql = _translate("SELECT saga_write_row(?, ?, ?, ?, ?, ?)", self.schema)
         self._password = parameters.get("password")
-        self._commits, self._heartbeat = Line(parameters), Line(parameters)
+        self._commits = Line(parameters, frequent={self._write_sql, self._write_row_sql})
+        self._heartbeat = Line(parameters)
         self._lines = [Line(parameters) for _ in range(MAX_CONNECTIONS)]
         self._in_rotation = itertools.cycle(self._lines)
         self._checked = False
@@ -210,18 +211,17 @@ class PostgresStore(RewritingStore):
             self._lease.keep()
         if len(writes) == 1 and (write := writes[0]).only_appends:
             row = write.uid, str(write.seq), write.writer, write.follows, write.text
-            return self._write(self._write_row_sql, flush, *map(str.encode, row))
+            return self._write(self._write_row_sql, flush, map(str.encode, row))
         plain = [write for write in writes if write.locking is None]
-        refused = self._write(self._write_sql, flush, *arguments(plain)) if plain else []
+        refused = self._write(self._write_sql, flush, arguments(plain)) if plain else []
         # Each of these is a commit of its own, so that it holds its keys' locks only for a moment.
         for write in writes if len(plain) < len(writes) else ():
             if write.locking is not None:
-                refused += self._write(
-                    self._write_locking_sql, True, *arguments([write]), locking_argument(write)
-                )
+                values = *arguments([write]), locking_argument(write)
+                refused += self._write(self._write_locking_sql, True, values)
         return refused
 
-    def _write(self, sql: bytes, flush: bool, *values: bytes | None) -> list[str]:
+    def _write(self, sql: bytes, flush: bool, values: Iterable[bytes | None]) -> list[str]:
         result = self._send(self._commits, sql, [b"t" if flush else b"f", *values])
         return (result.get_value(0, 0) or b"").decode().split()
 

@@ -234,6 +234,8 @@ print(json.dumps([now.lease, now.on_alert.__name__, parse(now.named_store())], d
         "from sagadsl import saga\nwith saga.transaction(id='paused') as tx: tx.pause(timeout='1h')"
     )
     assert "python manage.py sagadsl undo paused" in project.manage("sagadsl", "show", "paused")
+    undone = project.manage("sagadsl", "undo", "paused", "--reason", "cancelled", "--json")
+    assert json.loads(undone)["status"] == "compensated"  # No --app is needed to carry it out.
 
     project.set("SAGADSL = {'keys': ''}")  # A variable that is not set must not turn encryption off.
     project.manage("check", status=1)

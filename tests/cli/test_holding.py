@@ -30,6 +30,14 @@ def test_recover_says_that_it_left_held_work_and_a_release_with_the_app_finishes
     assert "held" not in cli("recover", *APP).stderr
 
 
+def test_a_release_that_ends_in_a_failure_gives_the_cause_although_no_step_raised(cli):
+    shop.set_fault("issue", "kills")
+    shop.run_until_killed("Ticket", "a")
+    cli("hold", "--reason", "restored")
+    said = cli("release", "a", "--reason", "checked", *APP, exit=1).stderr
+    assert "a failed at issue; in doubt: issue: its process died or let go of it" in said
+
+
 def test_release_all_takes_those_that_are_held_and_match(cli):
     shop.park("failed")
     shop.pause("paused")

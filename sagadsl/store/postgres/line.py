@@ -77,12 +77,12 @@ class Line:
     ) -> PGresult:
         asked = time.monotonic()
         with self.lock:
-            now = time.monotonic()
-            if now > asked + patience:  # The statements before it have used up its time.
+            if time.monotonic() > asked + patience:  # The statements before it have used up its time.
                 raise Trouble(_NO_ANSWER, transient=True)
             try:
                 self.is_in_use, self._is_unreplicated = True, False
-                result = self._exchange(self._ready(), sql, values, binary, now + patience)
+                wire = self._ready()  # Connecting has its own timeout, which a silent first host uses up.
+                result = self._exchange(wire, sql, values, binary, time.monotonic() + patience)
             except psycopg.Error as error:
                 self.close()
                 raise Trouble(str(error), not _HOPELESS.search(str(error))) from None

@@ -1,15 +1,19 @@
 """A database that restarts, hangs, loses a reply or forgets."""
 
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psycopg
 import pytest
+from psycopg.conninfo import conninfo_to_dict
 
 import sagadsl
 from sagadsl import Busy, OwnershipLost, StoreUnavailable, flow, ops, saga, step
 from sagadsl.engine import settings
 from sagadsl.store.location import close_stores
+from sagadsl.store.postgres.line import Line
 from tests.engine.workers.shop import Order, orphans
 from tests.store.test_conformance import begin
 from tests.support.servers import eventually
@@ -245,3 +249,13 @@ def test_a_process_needs_few_connections_and_returns_them(postgres, database):
     assert 2 <= postgres.execute(count)[0][0] <= 6
     close_stores()
     eventually(lambda: postgres.execute(count) == [(0,)])
+
+
+@pytest.mark.slow
+def test_the_time_lost_on_a_silent_first_host_does_not_count_against_a_statement(postgres, database):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        hosts = {"host": "127.0.0.1,127.0.0.1", "port": f"{silent.getsockname()[1]},{postgres.port}"}
+        line = Line(conninfo_to_dict(postgres.url(database)) | hosts | {"connect_timeout": "4"})
+        with closing(line):
+            result = line.execute(b"SELECT 'the second', pg_sleep(0.05)", None, False, patience=3)
+    assert result.get_value(0, 0) == b"the second"

@@ -306,9 +306,9 @@ def test_nothing_is_recorded_into_a_deleted_store(tmp_path):
     assert [record.id for record in ops.find()] == ["next"]
 
 
-@pytest.mark.parametrize("has_settled", [False, True])
+@pytest.mark.parametrize(("has_settled", "is_backed_up"), [(False, False), (True, False), (True, True)])
 def test_a_lock_file_that_is_replaced_by_its_copy_is_held_again_before_the_next_step(
-    sqlite_store, monkeypatch, has_settled
+    sqlite_store, monkeypatch, has_settled, is_backed_up
 ):
     """Nobody holds the copy, so every other process would take this one for dead."""
     store = settings.active().open_store()
@@ -318,6 +318,8 @@ def test_a_lock_file_that_is_replaced_by_its_copy_is_held_again_before_the_next_
     with saga.transaction():
         book("flight")
         book("hotel")
+        if is_backed_up:  # A backup made of hard links keeps the original from being deleted.
+            os.link(own, store.path.parent / "backup")
         stamp = own.parent.stat().st_ctime
         os.replace(shutil.copy(own, store.path.parent / "copy"), own)
         while has_settled and own.parent.stat().st_ctime == stamp:  # as if the clock had moved on

@@ -50,6 +50,7 @@ class PosixLocks(Locks):
             folder.chmod(0o700 | (0o2070 if writers & 0o020 else 0) | (0o007 if writers & 0o002 else 0))
         self._turn = os.open(folder, os.O_RDONLY)
         self._own: int | None = None
+        self._own_path = folder
         self._intact_at: float | None = None  # a time of the folder's change at which `_own` was still there
         # It is no method, because a signal handler can raise at a method's start and so strand the turn.
         self.end_turn = partial(fcntl.flock, self._turn, fcntl.LOCK_UN)
@@ -70,7 +71,8 @@ class PosixLocks(Locks):
 
     def _hold(self, owner: str) -> None:
         if self._own is None:
-            self._own = os.open(self._folder / owner, os.O_RDWR | os.O_CREAT, 0o644)
+            self._own_path = self._folder / owner
+            self._own = os.open(self._own_path, os.O_RDWR | os.O_CREAT, 0o644)
         os.fchmod(self._own, 0o644)  # Whatever the umask, others must be able to check it.
         fcntl.flock(self._own, fcntl.LOCK_EX)
         os.fsync(self._turn)
@@ -91,7 +93,7 @@ class PosixLocks(Locks):
     def deleted(self) -> bool:
         """A stat of the owner's file makes Linux journal the next `witness`, which slows the next flush.
 
-        That file cannot go without a change of the folder, so it is looked at only after one.
+        That file cannot leave the folder without changing it, so it is looked at only after one.
         """
         folder = os.fstat(self._turn)
         if folder.st_nlink == 0:
@@ -99,11 +101,13 @@ class PosixLocks(Locks):
         if self._own is None or folder.st_ctime == self._intact_at:
             return False
         is_settled = _is_past(folder.st_ctime)
-        if os.fstat(self._own).st_nlink == 0:
-            return True
-        if is_settled:
+        try:
+            is_in_place = os.path.samestat(os.fstat(self._own), self._own_path.stat())
+        except FileNotFoundError:
+            is_in_place = False
+        if is_in_place and is_settled:
             self._intact_at = folder.st_ctime
-        return False
+        return not is_in_place
 
     def life(self, owner: str) -> Life:
         try:

@@ -6,8 +6,21 @@ from typing import Any
 
 from sagadsl.core import events
 from sagadsl.core.definitions import StepDefinition
+from sagadsl.core.errors import UsageError
 from sagadsl.core.history import NO_EFFECT, Call, History
+from sagadsl.core.text import type_name
 from sagadsl.values import codec, comparing
+
+
+def _are_surely_equal(first: Any, second: Any) -> bool:
+    """Without a store there is only `==`. To take its refusal for a difference would repeat an effect."""
+    try:
+        return bool(first == second)
+    except ValueError as error:
+        raise UsageError(
+            f"once_per cannot tell whether this call repeats an earlier one: comparing a {type_name(first)} "
+            "raised ValueError. Pass a value that == can compare, such as a tuple."
+        ) from error
 
 
 class Repeats:
@@ -28,12 +41,15 @@ class Repeats:
 
     def are_alike(self, first: Any, second: Any) -> bool:
         """Either may be a parameter's default, or `Parameter.empty` for one that is missing."""
-        if first is second or comparing.are_equal(first, second):
+        if first is second:
             return True
-        is_missing = first is Parameter.empty or second is Parameter.empty
-        if not self._is_stored or isinstance(first, str | int) or is_missing:
+        if first is Parameter.empty or second is Parameter.empty:
             return False
-        return comparing.are_alike(first, second)
+        if not self._is_stored:
+            return _are_surely_equal(first, second)
+        if comparing.are_equal(first, second):
+            return True
+        return not isinstance(first, str | int) and comparing.are_alike(first, second)
 
     def latest(self, step: StepDefinition, values: dict[str, Any], before: float = math.inf) -> Call | None:
         """The last call of this step with the same value that may have had an effect, below that index."""

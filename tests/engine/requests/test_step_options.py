@@ -53,6 +53,18 @@ def test_a_repeat_gets_the_first_result_and_is_undone_once(durable):
     assert world.ledger == ["book 1", "book 2", "cancel 2", "cancel 1"]
 
 
+def test_without_a_store_a_value_that_cannot_be_compared_is_refused_and_not_booked_twice():
+    class Array:
+        def __eq__(self, other):
+            raise ValueError("The truth value of an array is ambiguous.")
+
+    with (tools := Tools()).transaction(durable=False):
+        tools.book(Array())
+        with pytest.raises(UsageError, match=r"comparing a .*Array raised ValueError"):
+            tools.book(Array())
+    assert len(world.ledger) == 1
+
+
 def test_a_repeat_after_a_pause_books_once(store):
     with (tools := Tools()).transaction("job") as tx:
         tools.book(1)

@@ -39,8 +39,8 @@ NEEDS_RESULT = Rule(
 )
 REJECTS_TOO_MUCH = Rule(
     "takes a failure for a rejection",
-    "The rejects= of {step} covers a ConnectionError, which can come after the effect. List only errors "
-    "that prove nothing happened.",
+    "The rejects= of {step} covers a timeout or a lost connection, which can come after the effect. List "
+    "only errors that prove nothing happened.",
 )
 HANDLER_REPEATS = Rule(
     "not idempotent",

@@ -12,6 +12,7 @@ from opentelemetry.trace import NoOpTracerProvider
 
 from sagadsl.core import events
 from sagadsl.core.context import Attempt, inside
+from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.events import COMPENSATE, FORWARD
 from sagadsl.core.runtime import Awaiting, Committable, ValueOrError
 from sagadsl.core.status import Status
@@ -32,6 +33,15 @@ from sagadsl.testing.mortal_worker import MortalWorker
 from sagadsl.testing.tracking import ENDLESS, Experiment, Tracker
 
 T = TypeVar("T")
+
+
+def _lost_reply(step: StepDefinition) -> Exception:
+    """An error that can come after the effect. If the step takes one such for a rejection, it is that one."""
+    errors = [
+        cls(f"{step.name} is failed by a test.")
+        for cls in (InjectedFailure, TimeoutError, ConnectionResetError)
+    ]
+    return next(filter(step.is_rejection, errors), errors[0])
 
 
 class _Rekeyed(Attempt):
@@ -121,7 +131,9 @@ class TrialProcess(Process):
         mishap = None if trial.attempts[spot] else trial.case.mishaps.get(spot)
         block = self._block  # The step may run a transaction of its own.
         outcome = await super().attempt(attempt, proceed)
-        if mishap is Mishap.LATE:
+        if mishap is Mishap.FAIL_AFTER and not self.dead:
+            outcome = None, _lost_reply(attempt.call.definition)
+        elif mishap is Mishap.LATE:
             self._late = attempt, proceed
         elif mishap is Mishap.DIE_BETWEEN:
             self._dies_between = True

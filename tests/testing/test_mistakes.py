@@ -201,6 +201,12 @@ class RejectsEveryNetworkError(Order):
         return super().charge()
 
 
+class RejectsATimeout(Order):
+    @step(rejects=TimeoutError)
+    def charge(self):
+        return super().charge()
+
+
 class ConfirmsTwice(Order):
     @Order.charge.confirm
     def reward(self):
@@ -236,6 +242,7 @@ MISTAKES = [
     (RetriesWithoutAKey, "charge: not idempotent", "runs twice with one key"),
     (ResumesWithoutAKey, "charge: not idempotent", "balance is 820, expected 910"),
     (RejectsEveryNetworkError, "charge: takes a failure for a rejection", "balance is 910"),
+    (RejectsATimeout, "charge: takes a failure for a rejection", "balance is 910"),
     (ConfirmsTwice, "charge: not idempotent", "the confirm of"),
 ]
 ALSO_IN_A_BLOCK = (RefundsTheRequestedAmount, KeepsTheKeyInACachedProperty, ForgetsACompensation)

@@ -43,7 +43,7 @@ class Place:
 class Attempt:
     """One attempt of a step, compensation or confirm, as `current()` shows it."""
 
-    __slots__ = ("_receipt", "_trigger", "_uid", "attempt", "call", "direction", "id")
+    __slots__ = ("_made_in", "_receipt", "_trigger", "_uid", "attempt", "call", "direction", "id")
 
     def __init__(self, id: str, uid: str, call: Call, direction: Direction, trigger: str | None) -> None:
         self.id = id
@@ -52,6 +52,7 @@ class Attempt:
         self.call = call
         self._uid = uid
         self._trigger = trigger
+        self._made_in = inside.get()  # the place that it hides from the code inside it
 
     @property
     def step(self) -> str:

@@ -168,7 +168,7 @@ class Runner(Owner, Rules):
             timeout = active.timeout() if is_async else None
         else:
             function, timeout, threaded = self._handler_for(runtime, attempt)
-        around, watch, outcome = inside.get(), None, None
+        around, watch, outcome = attempt._made_in, None, None
         try:
             inside.set(attempt)
             watch = self.observer.begin_attempt(attempt)

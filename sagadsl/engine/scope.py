@@ -429,6 +429,9 @@ class Scope(Place):
 
 def open_scope() -> Scope | None:
     """The block that the running code is directly inside of. A forked child inherits none."""
-    place = inside.get()
+    return scope_of(inside.get())
+
+
+def scope_of(place: object) -> Scope | None:
     scope: Scope | None = place if isinstance(place, Scope) else getattr(place, "scope", None)
     return scope if scope is not None and scope.runner.pid == os.getpid() else None

@@ -81,7 +81,7 @@ class Catalogue:
         self._scripted = scripted
         # The nth of these cases undoes the first n calls.
         self.rollbacks = [_at(label, Mishap.REJECT) for label in self.labels]
-        if durable and not any(step.pivot for step in steps.values()):
+        if not any(step.pivot for step in steps.values()):
             self.rollbacks.append(_at(self.labels[-1], Mishap.FAIL_LATER))
 
     def of_step(self, label: str, late: bool) -> list[Case]:

@@ -18,7 +18,7 @@ from sagadsl.core.runtime import Awaiting, Committable, ValueOrError
 from sagadsl.core.status import Status
 from sagadsl.engine import settings
 from sagadsl.engine.flow.scope import FlowScope
-from sagadsl.engine.scope import Scope, open_scope
+from sagadsl.engine.scope import open_scope, scope_of
 from sagadsl.store.records import Delivery, Envelope, Write, from_lines
 from sagadsl.testing.cases import Mishap
 from sagadsl.testing.faults import (
@@ -74,7 +74,6 @@ class _Awaiting(Intercepted, _OnTheLoop):
 class TrialProcess(Process):
     _dies_between = False  # whether it dies before anything follows the step that has just returned
     _dies_waiting = False
-    _block: Scope | None = None  # of the latest step
     _late: tuple[Attempt, Proceed] | None = None
 
     def __init__(self, trial: Tracker, travel: MortalWorker, path: Path) -> None:
@@ -105,9 +104,8 @@ class TrialProcess(Process):
 
     def around_commit(self) -> None:
         super().around_commit()
-        self._block = open_scope() or self._block
-        if isinstance(self._block, FlowScope):
-            self._trial.note_flow(self._block)
+        if isinstance(block := open_scope(), FlowScope):
+            self._trial.note_flow(block)
 
     def fault_at_attempt(self, attempt: Attempt) -> Fault | None:
         trial = self._trial
@@ -129,7 +127,7 @@ class TrialProcess(Process):
         trial = self._trial
         spot = trial.spot(attempt)
         mishap = None if trial.attempts[spot] else trial.case.mishaps.get(spot)
-        block = self._block  # The step may run a transaction of its own.
+        block = scope_of(attempt._made_in)
         outcome = await super().attempt(attempt, proceed)
         if mishap is Mishap.FAIL_AFTER and not self.dead:
             outcome = None, _lost_reply(attempt.call.definition)

@@ -270,6 +270,19 @@ def test_a_saga_without_a_store_is_tried_without_crashes():
         verify(Shop, as_block(Careless), observe)
 
 
+@pytest.mark.parametrize("how", [as_block, as_script])
+def test_without_a_store_the_last_compensation_is_still_tried_with_a_result(how):
+    @saga(durable=False)
+    class Generous(Small):
+        def refund(self, receipt):
+            if receipt is None:
+                return super().refund(receipt)
+            self.shop.bank.credit(self.price, current().key)
+
+    with pytest.raises(AssertionError, match=r"Generous\.charge: does not undo what the step did"):
+        verify(Shop, how(Generous), observe)
+
+
 def test_the_applications_store_alerts_logs_and_settings_are_left_alone(tmp_path, caplog):
     class Doubtful(Small):
         @step

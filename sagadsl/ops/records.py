@@ -87,14 +87,15 @@ class Record:
 
     @property
     def revision(self) -> str:
-        """Changes with every event. An action that is given it applies only to the state that it marks."""
-        return f"{self._header.uid}.{self._header.version}.{len(self._stored.notes)}"
+        """Changes with every event and message. An action that is given it applies only to that state."""
+        return f"{self._header.uid}.{self._header.version}.{len(self._stored.notes)}.{len(self.messages)}"
 
     def _still_means(self, verb: str, revision: str) -> bool:
         """Whether the action means what it did at that revision, though its owner may have worked on."""
         if revision == self.revision:
             return True
-        earlier = re.fullmatch(rf"{self._header.uid}\.([0-9]{{1,18}})\.{len(self._stored.notes)}", revision)
+        uid, notes = self._header.uid, len(self._stored.notes)
+        earlier = re.fullmatch(rf"{uid}\.([0-9]{{1,18}})\.{notes}\.[0-9]+", revision)
         if earlier is None or int(earlier[1]) > self._header.version or self.damage:
             return False
         past, struggle = self._history.events, self._situation.struggle

@@ -36,6 +36,18 @@ def states():
     return [message.state for message in ops.get("job").messages]
 
 
+def test_a_message_that_came_after_an_operator_looked_stops_their_send_and_not_their_undo():
+    deploy(lambda job: flow.receive("paid", timeout=None))
+    Job().submit("job")
+    seen = work().revision
+    saga.send("job", "paid")
+    with pytest.raises(ops.ActionRefused, match="changed"):
+        ops.send("job", "paid", revision=seen, **WHY)
+    assert states() == ["pending"]
+    ops.undo("job", revision=seen, **WHY)
+    assert (work().status, states()) == ("compensated", ["unreceived"])
+
+
 def test_a_record_says_what_its_flow_waits_for_and_what_it_has_had():
     deploy(
         lambda job: (

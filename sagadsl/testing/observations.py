@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import math
 import reprlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, MappingView, Sequence, Set
@@ -33,6 +34,8 @@ def snapshot(value: Any, aliases: Mapping[str, str], _around: tuple[object, ...]
         for text, alias in aliases.items() if len(value) >= 32 else ():
             value = value.replace(text, alias)
         return value
+    if type(value) is float and math.isnan(value):
+        return math.nan  # No NaN equals another, but this one is the same object in every snapshot.
     if any(value is outer for outer in _around) or isinstance(value, NonCallableMock):
         return f"<{type(value).__name__}>"
 
@@ -61,12 +64,13 @@ def snapshot(value: Any, aliases: Mapping[str, str], _around: tuple[object, ...]
         return "<iterator>" if held or isinstance(value, count) else [inner(item) for item in value]
     if value is None or isinstance(value, Enum | type):
         return value
+    kind = {"__class__": type(value).__qualname__}  # A state may be told by nothing but its class.
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value) if field.compare]
-        return {name: inner(getattr(value, name)) for name in names}
+        return kind | {name: inner(getattr(value, name)) for name in names}
     by_identity = not any("__eq__" in vars(cls) for cls in type(value).__mro__[:-1])
     if by_identity or isinstance(value, SimpleNamespace):
-        return {name: inner(item) for name, item in attributes(value).items()}
+        return kind | {name: inner(item) for name, item in attributes(value).items()}
     return copy.deepcopy(value)
 
 

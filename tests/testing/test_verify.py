@@ -173,6 +173,22 @@ def test_an_observed_object_is_compared_by_its_attributes():
         verify(Till, lambda till: Sticky(till).run(), lambda till: till, only="Sticky.hold then-fails")
 
 
+@pytest.mark.parametrize("decorate", [dataclass, lambda cls: cls])
+def test_an_observed_object_is_compared_by_its_class_too(decorate):
+    Open, Held = (decorate(type(name, (), {})) for name in ("Open", "Held"))
+
+    class Sticky(Keep):
+        def release(self):
+            pass
+
+    def look(books):
+        return {"state": Held() if books.held else Open(), "mean": float("nan")}
+
+    verify(Books, lambda books: Keep(books).run(), look, only="Keep.hold then-fails")
+    with pytest.raises(AssertionError, match=r"difference: state\.__class__ is 'Held', expected 'Open'\n"):
+        verify(Books, lambda books: Sticky(books).run(), look, only="Sticky.hold then-fails")
+
+
 def test_mock_clients_and_their_results_are_let_through():
     @saga
     @dataclass

@@ -29,6 +29,8 @@ CHANCE, CLOCK, SET_ORDER = "chance", "the clock", "the order of a set"
 LATER = timedelta(days=402, hours=13, minutes=31, seconds=31)  # changes every field of a date and a time
 _HOOKS = "__sagadsl_hooks__"
 _CLOCKS = {time.time: 1, time.monotonic: 1, time.time_ns: 10**9, time.monotonic_ns: 10**9}  # ticks a second
+# These read the clock if they are given no time. Each has the number of arguments that come before the time.
+_CALENDARS = {time.localtime: 0, time.gmtime: 0, time.ctime: 0, time.asctime: 0, time.strftime: 1}
 _ITERATORS = (list, tuple, iter, enumerate, zip, map, filter)
 
 
@@ -122,11 +124,29 @@ class Variations:
         if isinstance(owner, type) and issubclass(owner, date) and name in ("now", "utcnow", "today"):
             self.suspects.setdefault(CLOCK, _caller())
             return lambda *args, **kwargs: function(*args, **kwargs) + LATER
+        if any(function is calendar for calendar in _CALENDARS):
+            return partial(self._call_later, _caller(), function)
+        if type(owner) is set and name == "pop" and owner:
+            return partial(self._pop_another, _caller(), owner)
         if any(function is other for other in _ITERATORS) or (isinstance(owner, str) and name == "join"):
             return partial(self._call_with_other_order, _caller(), function)
         if isinstance(owner, random.Random) or inspect.getmodule(function) is secrets or name == "uuid4":
             self.suspects.setdefault(CHANCE, _caller())
         return function
+
+    def _call_later(self, place: str, calendar: Callable[..., Any], /, *args: Any) -> Any:
+        if len(args) != _CALENDARS[calendar]:
+            return calendar(*args)
+        self.suspects.setdefault(CLOCK, place)
+        later = time.time() + LATER.total_seconds()
+        return calendar(*args, time.localtime(later) if calendar in (time.asctime, time.strftime) else later)
+
+    def _pop_another(self, place: str, items: set[Any]) -> Any:
+        reordered = self._reordered(place, items)
+        if reordered is items:
+            return items.pop()
+        items.remove(reordered[0])
+        return reordered[0]
 
     def _call_with_other_order(
         self, place: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any

@@ -222,6 +222,21 @@ class SetLoop(Body):
             self.create(name)
 
 
+class Formatted(Body):
+    def body(self):
+        self.create(time.strftime("%Y"))
+
+
+class Calendar(Body):
+    def body(self):
+        self.create(time.gmtime().tm_year)
+
+
+class SetPop(Body):
+    def body(self):
+        self.create({"bucket", "queue"}.pop())
+
+
 class SetOfBranches(Body):
     def body(self):
         flow.parallel(*(partial(self.create, name) for name in list({"bucket", "queue"})))
@@ -246,6 +261,9 @@ class ReadsTheWorld(Body):
         pytest.param(Chance, "chance", marks=slow),
         pytest.param(Coin, "chance", marks=slow),
         pytest.param(Seconds, "the clock", marks=slow),
+        pytest.param(Formatted, "the clock", marks=slow),
+        pytest.param(Calendar, "the clock", marks=slow),
+        pytest.param(SetPop, "the order of a set", marks=slow),
         pytest.param(SetOfBranches, "the order of a set", marks=slow),
         pytest.param(Counts, None, marks=slow),
         pytest.param(ReadsTheWorld, None, marks=slow),

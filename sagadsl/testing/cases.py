@@ -6,7 +6,6 @@ from enum import Enum
 from itertools import product
 
 from sagadsl.core.definitions import StepDefinition
-from sagadsl.core.errors import UsageError
 from sagadsl.core.events import FORWARD, Direction
 from sagadsl.core.undo import is_tolerant
 from sagadsl.testing.faults import Fault
@@ -45,6 +44,11 @@ class Case:
         return replace(self, mishaps={**self.mishaps, (label, direction): mishap})
 
     @property
+    def fails_a_step(self) -> bool:
+        """Whether a step raises to the code that called it, which may catch that and go on."""
+        return any(way is FORWARD and mishap.lasts for (_, way), mishap in self.mishaps.items())
+
+    @property
     def name(self) -> str:
         parts = ["completed-before"] if self.again else []
         for (label, direction), mishap in self.mishaps.items():
@@ -64,7 +68,11 @@ AGAIN = Case(again=True)
 
 
 class Catalogue:
-    """The cases for one saga, as learnt from its clean run, and how they build on each other."""
+    """The cases for one path through a saga, and how they build on each other.
+
+    The first path is that of the clean run. Another is taken when the saga catches the failure in `base`. Its
+    cases add a fault to that one, at the steps that are not `covered` already.
+    """
 
     def __init__(
         self,
@@ -73,16 +81,27 @@ class Catalogue:
         durable: bool,
         scripted: bool,
         before_waits: Collection[str],
+        base: Case,
+        covered: Collection[str],
     ) -> None:
-        self.labels = _without_most_polls(steps)
+        self.base = base
+        self.labels = [label for label in _without_most_polls(steps) if steps[label].title not in covered]
+        self.covered = {*covered, *(step.title for step in steps.values())}
         self._before_waits = before_waits
         self._steps = steps
         self._durable = durable
         self._scripted = scripted
         # The nth of these cases undoes the first n calls.
-        self.rollbacks = [_at(label, Mishap.REJECT) for label in self.labels]
-        if not any(step.pivot for step in steps.values()):
-            self.rollbacks.append(_at(self.labels[-1], Mishap.FAIL_LATER))
+        self.rollbacks = [self._at(label, Mishap.REJECT) for label in self.labels]
+        if self.labels and not any(step.pivot for step in steps.values()):
+            self.rollbacks.append(self._at(self.labels[-1], Mishap.FAIL_LATER))
+
+    def _at(self, label: str, mishap: Mishap) -> Case:
+        return self.base.then(label, FORWARD, mishap)
+
+    def of_steps(self, late: bool) -> list[Case]:
+        """The cases that add one fault to the path, the simplest first."""
+        return [*self.rollbacks, *(case for label in self.labels for case in self.of_step(label, late))]
 
     def of_step(self, label: str, late: bool) -> list[Case]:
         step, n = self._steps[label], self.labels.index(label)
@@ -96,7 +115,7 @@ class Catalogue:
             mishaps += [Mishap.DIE_BEFORE, Mishap.DIE_AFTER, Mishap.DIE_BETWEEN]
             if label in self._before_waits:
                 mishaps.append(Mishap.DIE_WAITING)
-        return [_at(label, mishap) for mishap in mishaps]
+        return [self._at(label, mishap) for mishap in mishaps]
 
     def of_handler(self, base: Case, label: str, direction: Direction) -> list[Case]:
         deaths = [Mishap.DIE_BEFORE, Mishap.DIE_AFTER] if self._durable else []
@@ -104,13 +123,17 @@ class Catalogue:
 
     def without_the_earlier_run(self, label: str) -> list[Case]:
         """The cases that stop at this step call in a fresh world."""
-        return [_at(label, Mishap.REJECT), _at(label, Mishap.FAIL_BEFORE)] if label in self.labels else []
+        return (
+            [self._at(label, Mishap.REJECT), self._at(label, Mishap.FAIL_BEFORE)]
+            if label in self.labels
+            else []
+        )
 
     def parents(self, case: Case) -> list[Case]:
         """The simpler cases whose failure would explain this one's, the closest first."""
         if case.again:
             return [AGAIN] if case.mishaps else []
-        if not case.mishaps:
+        if case == self.base:
             return []
         *earlier, ((label, direction), mishap) = case.mishaps.items()
         n = self.labels.index(label)
@@ -124,19 +147,23 @@ class Catalogue:
             Mishap.REJECT: self.rollbacks[:n][-1:],
             Mishap.FAIL_LATER: [without],
             Mishap.FAIL_BEFORE: [without],
-            Mishap.FAIL_AFTER: [without, *undone, _at(label, Mishap.FAIL_BEFORE)],
+            Mishap.FAIL_AFTER: [without, *undone, self._at(label, Mishap.FAIL_BEFORE)],
             Mishap.REPEAT: [],
-            Mishap.DIE_WAITING: [_at(label, Mishap.DIE_BETWEEN)],
-            Mishap.LATE: [_at(label, Mishap.FAIL_BEFORE), _at(label, Mishap.FAIL_AFTER)],
+            Mishap.DIE_WAITING: [self._at(label, Mishap.DIE_BETWEEN)],
+            Mishap.LATE: [self._at(label, Mishap.FAIL_BEFORE), self._at(label, Mishap.FAIL_AFTER)],
             Mishap.DIE_BEFORE: [
-                _at(label, Mishap.FAIL_BEFORE),
-                *(_at(previous, last_crash) for previous in self.labels[:n][-1:]),
+                self._at(label, Mishap.FAIL_BEFORE),
+                *(self._at(previous, last_crash) for previous in self.labels[:n][-1:]),
             ],
-            Mishap.DIE_AFTER: [_at(label, Mishap.FAIL_AFTER), _at(label, Mishap.DIE_BEFORE), *repeats],
+            Mishap.DIE_AFTER: [
+                self._at(label, Mishap.FAIL_AFTER),
+                self._at(label, Mishap.DIE_BEFORE),
+                *repeats,
+            ],
             Mishap.DIE_BETWEEN: [
                 *(undone or [without]),
-                _at(label, Mishap.DIE_AFTER),
-                _at(label, Mishap.DIE_BEFORE),
+                self._at(label, Mishap.DIE_AFTER),
+                self._at(label, Mishap.DIE_BEFORE),
             ],
         }[mishap]
 
@@ -153,15 +180,14 @@ class Catalogue:
             later = [other for other in following if self._steps[other].confirm]
             return [base, once, *(base.then(other, direction, mishap) for other in later[:1])]
         crashes = [
-            _at(label, Mishap.DIE_BETWEEN),
-            *(_at(other, Mishap.DIE_BEFORE) for other in following[:1]),
+            self._at(label, Mishap.DIE_BETWEEN),
+            *(self._at(other, Mishap.DIE_BEFORE) for other in following[:1]),
         ]
         return [base, once, *crashes]
 
-    def named(self, name: str) -> Case:
-        """The case that has this name, among all that `verify` could try."""
-        wanted = " ".join(name.lower().split())
-        bases = [Case(), *self.rollbacks, *(c for label in self.labels for c in self.of_step(label, True))]
+    def named(self, wanted: str) -> Case | None:
+        """The case that has this name in lower case, among all that `verify` could try on this path."""
+        bases = [self.base, *self.of_steps(late=True)]
         bases += [AGAIN, *(AGAIN.then(label, FORWARD, Mishap.FAIL_BEFORE) for label in self.labels)]
         for base in bases:
             if base.name.lower() == wanted:
@@ -171,10 +197,12 @@ class Catalogue:
                     for case in self.of_handler(base, label, direction):
                         if case.name.lower() == wanted:
                             return case
-        raise UsageError(
-            f"There is no case {name!r} for these steps: {', '.join(self.labels[:20])}. "
-            "Copy its name from a failure's `rerun` line, or from report.cases."
-        )
+        return None
+
+    def turning_for(self, wanted: str) -> Case | None:
+        """The case that leads to another path, on which a case may have this name."""
+        turnings = (case for case in self.of_steps(late=True) if case.fails_a_step)
+        return next((case for case in turnings if wanted.startswith(f"{case.name.lower()}, ")), None)
 
 
 def _without_most_polls(steps: Mapping[str, StepDefinition]) -> list[str]:
@@ -184,7 +212,3 @@ def _without_most_polls(steps: Mapping[str, StepDefinition]) -> list[str]:
         calls.setdefault(step, []).append(label)
     left_out = {label for step, labels in calls.items() if not step.effect for label in labels[2:-1]}
     return [label for label in steps if label not in left_out]
-
-
-def _at(label: str, mishap: Mishap) -> Case:
-    return Case().then(label, FORWARD, mishap)

@@ -13,9 +13,9 @@ from typing import Any
 
 from sagadsl.core import trail
 from sagadsl.core.definitions import StepDefinition
-from sagadsl.core.errors import CompletionFailed
+from sagadsl.core.errors import CompletionFailed, UnstorableValue
 from sagadsl.core.events import COMPENSATE
-from sagadsl.core.history import DONE
+from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Runtime, ValueOrError, drive, is_awaitable
 from sagadsl.core.status import ACTIVE, SUBMITTED, Status
 from sagadsl.engine import settings
@@ -28,6 +28,15 @@ from sagadsl.testing.observations import snapshot
 from sagadsl.testing.sandbox import mocks_as_resources, world_as_resources
 from sagadsl.testing.tracking import ENDLESS, Experiment, Spot, Subject, Tracker
 from sagadsl.testing.trial_process import TrialProcess
+from sagadsl.values import codec
+
+
+def _arguments_as_text(call: Call) -> str | None:
+    """Without a store they are the caller's own objects, and there may be no text for them."""
+    try:
+        return codec.encode(call.arguments, "The arguments")
+    except UnstorableValue:
+        return None
 
 
 class Trial(Tracker):
@@ -178,7 +187,7 @@ class Trial(Tracker):
         self.skipped |= (await recover_async()).skipped
 
     def _read_ending(self) -> None:
-        """Set `status`, `standing` and `stuck` from the store or, without one, from the live calls."""
+        """Set `status`, `standing`, `arguments` and `stuck` from the store, or else from the live calls."""
         self.status: Status | None = None
         self.stuck: Spot | None = self.endless
         self.scripted = False
@@ -201,6 +210,7 @@ class Trial(Tracker):
         self.standing = frozenset(
             label for label, call in self.calls.items() if call.stands and call.effect is DONE
         )
+        self.arguments = {label: _arguments_as_text(self.calls[label]) for label in self.standing}
 
     def _infer_ending(self) -> None:
         name = getattr(self.error, "step_name", None)

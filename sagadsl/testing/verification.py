@@ -5,7 +5,7 @@ import logging
 import tempfile
 import warnings
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -20,8 +20,9 @@ from sagadsl.core.status import Status
 from sagadsl.ops.wording import count
 from sagadsl.testing.cases import AGAIN, Case, Catalogue, Mishap
 from sagadsl.testing.diagnosis import Finding, Result, diagnose, diagnose_flow
+from sagadsl.testing.endings import Endings
 from sagadsl.testing.event_loop import is_from_another_loop
-from sagadsl.testing.observations import differences, summary
+from sagadsl.testing.observations import differences
 from sagadsl.testing.sandbox import ScratchStore
 from sagadsl.testing.tracking import Experiment, Subject
 from sagadsl.testing.trial import Trial
@@ -72,6 +73,17 @@ class Report:
         return self
 
 
+def _catalogue(path: Trial, covered: Collection[str]) -> Catalogue:
+    return Catalogue(
+        {label: call.definition for label, call in path.calls.items()},
+        durable=path.durable,
+        scripted=path.scripted,
+        before_waits=path.before_waits,
+        base=path.case,
+        covered=covered,
+    )
+
+
 class _Verification:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
@@ -79,14 +91,9 @@ class _Verification:
         self.findings: list[Finding] = []
         self.clean = clean = Trial(subject, Case())
         self._check_clean_run()
-        steps = {label: call.definition for label, call in clean.calls.items()}
-        self.catalogue = Catalogue(
-            steps, durable=clean.durable, scripted=clean.scripted, before_waits=clean.before_waits
-        )
+        self.catalogue = _catalogue(clean, covered=())
         subject.messages += clean.messages
-        # Runs that leave the same steps standing must leave the same world.
-        self._endings = {(clean.status, clean.standing): clean.after}
-        self._repeatable = False
+        self._endings = Endings(subject, clean)
 
     def _check_clean_run(self) -> None:
         clean = self.clean
@@ -129,13 +136,10 @@ class _Verification:
         if status is Status.COMPLETION_FAILED and ours and stuck not in trial.errors:
             return Result(trial, FOR_A_PERSON, [], False)
         if status in _GOOD and not stuck:
-            if (status, trial.standing) not in self._endings:
-                # The block has caught the failure, and gone on.
-                self._endings[status, trial.standing] = trial.after
+            if self._endings.is_new(trial):  # The block has caught the failure, and gone on.
+                self._endings.add(trial)
                 return Result(trial, ANOTHER_PATH, [], False)
-            found = differences(self._endings[status, trial.standing], trial.after)
-            if found:
-                self._check_repeatable()
+            found = self._endings.differences(trial)
             return Result(trial, str(status), found, bool(found))
         forward = status in (Status.COMPLETING, Status.COMPLETION_FAILED)
         found = differences(self.clean.after if forward else trial.before, trial.after)
@@ -153,16 +157,6 @@ class _Verification:
         found = differences(trial.before, trial.after)
         return Result(trial, str(trial.status), found, bool(found) or trial.status is not Status.COMPENSATED)
 
-    def _check_repeatable(self) -> None:
-        if not self._repeatable and (
-            found := differences(self.clean.after, Trial(self._subject, Case()).after)
-        ):
-            raise AssertionError(
-                f"Two clean runs end differently: {summary(found)}. Have setup() build a fresh world, and "
-                "leave times and random ids out of observe()."
-            )
-        self._repeatable = True
-
     def _play(self, case: Case, experiment: Experiment | None = None, on: str = "") -> Trial:
         """A branch whose thread starts late is refused its step once another has failed.
 
@@ -178,20 +172,21 @@ class _Verification:
     def _rerun(self, case: Case, experiment: Experiment, on: str) -> Result:
         return self._judge(self._play(case, experiment, on))
 
-    def result(self, case: Case) -> Result:
+    def result(self, case: Case, catalogue: Catalogue) -> Result:
         """Try a case. If it fails, its parents are tried too, to tell a new cause from theirs."""
         if case.name in self.results:
             return self.results[case.name]
         trial = self.clean if case == Case() else self._play(case)
-        parents = self.catalogue.parents(case)
+        parents = catalogue.parents(case)
         if case.again and trial.calls:
-            parents += self.catalogue.without_the_earlier_run(next(reversed(trial.calls)))
-        elif trial.status in _GOOD and (trial.status, trial.standing) not in self._endings and parents:
-            self.result(parents[0])  # The simplest case on this path sets what to expect of the others.
+            parents += catalogue.without_the_earlier_run(next(reversed(trial.calls)))
+        elif trial.status in _GOOD and self._endings.is_new(trial) and parents:
+            self.result(parents[0], catalogue)  # The simplest case on a path sets what to expect of the rest.
         result = self._judge(trial)
         if result.failed:
-            new = diagnose_flow(trial)
-            self._note(result, new or diagnose(result, [self.result(one) for one in parents], self._rerun))
+            if (new := diagnose_flow(trial)) is None:
+                new = diagnose(result, [self.result(one, catalogue) for one in parents], self._rerun)
+            self._note(result, new)
         self.results[case.name] = result
         return result
 
@@ -215,33 +210,55 @@ class _Verification:
     def explore(self, late: bool) -> list[Result]:
         if self.clean.flow and self.clean.durable and (diverged := self._replay_whole_flow()):
             return [diverged]
-        catalogue = self.catalogue
-        simple = [Case(), *catalogue.rollbacks]
-        simple += [case for label in catalogue.labels for case in catalogue.of_step(label, late)]
-        results = [self.result(case) for case in simple]
+        results = [self.result(Case(), self.catalogue), *self._explore_path(self.clean, self.catalogue, late)]
+        covered = self.catalogue.covered
+        # A saga that catches a failure may fall back on steps that the clean run never called. Their cases
+        # are added as this loop goes, since a fallback may have one of its own.
+        for trial in (result.trial for result in results):
+            if self.findings:  # A known fault would show again on every path, and be laid to other steps.
+                break
+            if trial.status in _GOOD and trial.case.fails_a_step:
+                catalogue = _catalogue(trial, covered)
+                covered = catalogue.covered
+                results += self._explore_path(trial, catalogue, late)
+        return results + self._explore_second_runs()
+
+    def _explore_path(self, path: Trial, catalogue: Catalogue, late: bool) -> list[Result]:
+        results = [self.result(case, catalogue) for case in catalogue.of_steps(late)]
         harder = []
         for label in catalogue.labels:
             # The simplest case that gives its compensation a result, and the simplest that gives none.
             bases: dict[bool, Case] = {}
-            for trial in (result.trial for result in results):
+            for trial in (path, *(result.trial for result in results)):
                 if trial.runs[label, FORWARD] and trial.runs[label, COMPENSATE]:
                     bases.setdefault(label in trial.blind, trial.case)
             harder += [
                 case for base in bases.values() for case in catalogue.of_handler(base, label, COMPENSATE)
             ]
-            if self.clean.runs[label, CONFIRM]:
-                harder += catalogue.of_handler(Case(), label, CONFIRM)
-        return results + [self.result(case) for case in harder] + self._explore_second_runs()
+            if path.runs[label, CONFIRM]:
+                harder += catalogue.of_handler(path.case, label, CONFIRM)
+        return results + [self.result(case, catalogue) for case in harder]
+
+    def try_only(self, name: str) -> Result:
+        wanted, catalogue = " ".join(str(name).lower().split()), self.catalogue
+        while (case := catalogue.named(wanted)) is None:
+            if (turning := catalogue.turning_for(wanted)) is None:
+                raise UsageError(
+                    f"There is no case {name!r} for these steps: {', '.join(self.catalogue.labels[:20])}. "
+                    "Copy its name from a failure's `rerun` line, or from report.cases."
+                )
+            catalogue = _catalogue(self.result(turning, catalogue).trial, catalogue.covered)
+        return self.result(case, catalogue)
 
     def _explore_second_runs(self) -> list[Result]:
         if self.clean.status not in _GOOD:
             return []
-        again = self.result(AGAIN)
+        again = self.result(AGAIN, self.catalogue)
         label = again.trial.refused_at
         if label is None or label not in self.catalogue.labels:
             return [again]
         # This step refuses an input that it has had. A timeout can hide the refusal, and its undo then runs.
-        return [again, self.result(AGAIN.then(label, FORWARD, Mishap.FAIL_BEFORE))]
+        return [again, self.result(AGAIN.then(label, FORWARD, Mishap.FAIL_BEFORE), self.catalogue)]
 
 
 @contextmanager
@@ -274,7 +291,7 @@ def _verify(setup: Any, run: Any, observe: Any, late: bool, only: str | None) ->
             raise
         if only is None:
             return verification.explore(late)
-        return [verification.result(verification.catalogue.named(only))]
+        return [verification.try_only(only)]
 
 
 def verify(

@@ -1,0 +1,147 @@
+"""`verify` follows a saga that catches a failure and goes on another way."""
+
+import re
+import uuid
+from contextlib import suppress
+
+import pytest
+
+from sagadsl import Rejected, current, flow, step
+from sagadsl.testing import verify
+from tests.testing.shop import Order, Shop, observe
+
+
+class Fallbacks(Order):
+    @step
+    def bill(self):
+        return self.shop.bank.charge(50, current().key)
+
+    @bill.compensate(tolerant=True)
+    def void(self, receipt):
+        self.shop.bank.refund(current().step_key, current().key)
+
+    @step
+    def lend(self):
+        self.shop.holds[current().key] = 1
+
+    @lend.compensate(tolerant=True)
+    def take_back(self):
+        self.shop.holds.pop(current().step_key, None)
+
+    @flow
+    def main(self):
+        self.pay()
+
+    def pay(self):
+        for way in (self.charge, self.bill):
+            with suppress(Rejected):
+                return way()
+        return self.lend()
+
+
+class VoidsTooMuch(Fallbacks):
+    def void(self, receipt):
+        if receipt is None:
+            return super().void(receipt)
+        self.shop.bank.credit(50, current().key)
+
+
+class VoidsTwice(Fallbacks):
+    def void(self, receipt):
+        self.shop.bank.refund(current().step_key, key=None)
+
+
+class KeepsTheLoan(Fallbacks):
+    def take_back(self):
+        pass
+
+
+def in_a_block(cls):
+    def run(shop):
+        with (order := cls(shop)).transaction():
+            order.pay()
+
+    return run
+
+
+def in_a_flow(cls):
+    return lambda shop: cls(shop).run()
+
+
+both_ways = pytest.mark.parametrize("how", [in_a_block, pytest.param(in_a_flow, marks=pytest.mark.slow)])
+
+
+@both_ways
+def test_each_fallback_gets_the_faults(how):
+    tried = {case.name for case in verify(Shop, how(Fallbacks), observe)}
+    assert "Fallbacks.charge rejected, Fallbacks.bill dies-after" in tried
+    assert "Fallbacks.charge rejected, Fallbacks.bill rejected, Fallbacks.lend fails-after" in tried
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("cls", "diagnosis"),
+    [
+        (VoidsTooMuch, "bill: does not undo what the step did"),
+        pytest.param(VoidsTwice, "bill: not idempotent", marks=pytest.mark.slow),
+        pytest.param(KeepsTheLoan, "lend: does not undo what the step did", marks=pytest.mark.slow),
+    ],
+)
+def test_a_mistake_in_a_fallback_is_diagnosed_and_can_be_rerun(how, cls, diagnosis):
+    def causes(**options):
+        with pytest.raises(AssertionError) as caught:
+            verify(Shop, how(cls), observe, **options)
+        return str(caught.value).split("\n\n")[1:]
+
+    [cause] = causes()
+    assert cause.startswith(f"{cls.__name__}.{diagnosis}")
+    assert causes(only=re.findall(r"only='(.*)'", cause)[0]) == [cause]
+
+
+class Quoted(Order):
+    @step(effect=False)
+    def quote(self):
+        return 80
+
+    @step
+    def pay(self, amount):
+        self.shop.bank.charge(amount, current().key)
+
+    @pay.compensate(tolerant=True)
+    def pay_back(self):
+        self.shop.bank.refund(current().step_key, current().key)
+
+    @step
+    def note(self, reference):
+        pass
+
+
+@pytest.mark.parametrize("durable", [True, False])
+def test_the_same_steps_with_other_arguments_are_another_path(durable):
+    def run(shop):
+        with (order := Quoted(shop)).transaction(durable=durable):
+            amount = 100
+            with suppress(Rejected, ConnectionError):
+                amount = order.quote()
+            order.pay(amount)
+
+    tried = {case.name: case.outcome for case in verify(Shop, run, observe)}
+    assert (tried["Quoted.quote rejected"], tried["Quoted.quote fails-after"]) == (
+        "took another path",
+        "completed",
+    )
+
+
+def test_an_argument_that_is_new_in_every_run_excuses_no_difference():
+    class Leaky(Quoted):
+        def quote(self):
+            self.shop.bank.balance -= 1
+
+    def run(shop):
+        with (order := Leaky(shop)).transaction():
+            with suppress(Rejected):
+                order.quote()
+            order.note(str(uuid.uuid4()))
+
+    with pytest.raises(AssertionError, match="balance is 1000, expected 999"):
+        verify(Shop, run, observe, only="Leaky.quote rejected")

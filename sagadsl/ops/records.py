@@ -92,10 +92,10 @@ class Record:
 
     def _still_means(self, verb: str, revision: str) -> bool:
         """Whether the action means what it did at that revision, though its owner may have worked on."""
-        if revision == self.revision:
-            return True
         uid, notes = self._header.uid, len(self._stored.notes)
         earlier = re.fullmatch(rf"{uid}\.([0-9]{{1,18}})\.{notes}\.[0-9]+", revision)
+        if earlier is not None and int(earlier[1]) == self._header.version:
+            return True  # At most a message has come, which matters only to `send`.
         if earlier is None or int(earlier[1]) > self._header.version or self.damage:
             return False
         past, struggle = self._history.events, self._situation.struggle

@@ -48,6 +48,16 @@ def test_a_message_that_came_after_an_operator_looked_stops_their_send_and_not_t
     assert (work().status, states()) == ("compensated", ["unreceived"])
 
 
+def test_a_message_does_not_keep_a_held_flow_from_being_released():
+    deploy(lambda job: flow.receive("paid", timeout=None))
+    Job().submit("job")
+    work()
+    ops.hold(**WHY)
+    seen = ops.get("job").revision
+    saga.send("job", "paid")
+    assert ops.release("job", revision=seen, **WHY).held is None
+
+
 def test_a_record_says_what_its_flow_waits_for_and_what_it_has_had():
     deploy(
         lambda job: (

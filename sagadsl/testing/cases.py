@@ -188,6 +188,8 @@ class Catalogue:
     def named(self, wanted: str) -> Case | None:
         """The case that has this name in lower case, among all that `verify` could try on this path."""
         bases = [self.base, *self.of_steps(late=True)]
+        if self.base.mishaps:  # Which of its steps is the last to be tried depends on the earlier paths.
+            bases += [self._at(label, Mishap.FAIL_LATER) for label in self.labels]
         bases += [AGAIN, *(AGAIN.then(label, FORWARD, Mishap.FAIL_BEFORE) for label in self.labels)]
         for base in bases:
             if base.name.lower() == wanted:

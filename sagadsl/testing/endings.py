@@ -1,48 +1,58 @@
 """Trials that succeed with the same calls standing must leave the same world."""
 
-from functools import cached_property
-
-from sagadsl.testing.cases import Case
+from sagadsl.core.history import DONE
 from sagadsl.testing.observations import differences, summary
 from sagadsl.testing.tracking import Subject
 from sagadsl.testing.trial import Trial
 
 
+def _returned(trial: Trial) -> set[str]:
+    return {label for label, call in trial.calls.items() if call.effect is DONE}
+
+
 class Endings:
+    """The first trial on each path through a saga, which the later ones are held to."""
+
     def __init__(self, subject: Subject, clean: Trial) -> None:
         self._subject, self._clean = subject, clean
-        self._worlds = {self._path(clean): clean.after}
+        self._firsts = [clean]
+        self._repeats: dict[Trial, Trial] = {}
 
     def is_new(self, trial: Trial) -> bool:
-        """Whether no earlier trial has left the same calls standing."""
-        return self._path(trial) not in self._worlds
+        return self._first_like(trial) is None
 
     def add(self, trial: Trial) -> None:
-        self._worlds[self._path(trial)] = trial.after
+        self._firsts.append(trial)
 
     def differences(self, trial: Trial) -> list[str]:
         """How its world differs from that of the first trial on its path."""
-        found = differences(self._worlds[self._path(trial)], trial.after)
-        if found and (by_chance := differences(self._clean.after, self._second_clean_run.after)):
+        first = self._first_like(trial)
+        assert first is not None
+        found = differences(first.after, trial.after)
+        if found and (by_chance := differences(self._clean.after, self._repeat(self._clean).after)):
             raise AssertionError(
                 f"Two clean runs end differently: {summary(by_chance)}. Have setup() build a fresh world, "
                 "and leave times and random ids out of observe()."
             )
         return found
 
-    @cached_property
-    def _second_clean_run(self) -> Trial:
-        return Trial(self._subject, Case())
+    def _first_like(self, trial: Trial) -> Trial | None:
+        """A block that does without a failed call's result may give the same steps other arguments.
 
-    def _path(self, trial: Trial) -> object:
-        """A block that catches a failure may go on with the same steps, and other arguments."""
-        labels = trial.standing if trial.case.fails_a_step else ()
-        changed = {(label, trial.arguments[label]) for label in labels if self._is_changed(trial, label)}
-        return trial.status, trial.standing, frozenset(changed)
+        If the same calls have returned, other arguments are no excuse: a forgotten effect can cause them.
+        """
+        alike = [one for one in self._firsts if (one.status, one.standing) == (trial.status, trial.standing)]
+        for first in alike:
+            if not trial.case.fails_a_step or _returned(first) == _returned(trial):
+                return first
+        return next((first for first in alike if not self._has_other_arguments(trial, first)), None)
 
-    def _is_changed(self, trial: Trial, label: str) -> bool:
-        """Arguments that differ between clean runs too, such as a service's random ids, say nothing."""
-        usual = self._clean.arguments
-        if label not in usual or trial.arguments[label] == usual[label]:
-            return False
-        return self._second_clean_run.arguments.get(label) == usual[label]
+    def _has_other_arguments(self, trial: Trial, first: Trial) -> bool:
+        """Those that are new in every run, such as a service's random ids, do not count."""
+        others = [label for label, text in first.arguments.items() if trial.arguments[label] != text]
+        return any(self._repeat(first).arguments.get(label) == first.arguments[label] for label in others)
+
+    def _repeat(self, trial: Trial) -> Trial:
+        if trial not in self._repeats:
+            self._repeats[trial] = Trial(self._subject, trial.case)
+        return self._repeats[trial]

@@ -98,6 +98,23 @@ def test_a_mistake_in_a_fallback_is_diagnosed_and_can_be_rerun(how, cls, diagnos
     assert causes(only=re.findall(r"only='(.*)'", cause)[0]) == [cause]
 
 
+def test_a_case_on_a_path_that_shares_a_step_with_another_can_be_rerun():
+    def run(shop):
+        with (order := Fallbacks(shop)).transaction():
+            try:
+                order.reserve()
+            except Rejected:
+                order.lend()
+            try:
+                order.charge()
+            except Rejected:
+                order.bill()
+                order.lend()
+
+    name = "Fallbacks.charge rejected, Fallbacks.bill then-fails"
+    assert [case.outcome for case in verify(Shop, run, observe, only=name)] == ["compensated"]
+
+
 class Quoted(Order):
     @step(effect=False)
     def quote(self):
@@ -130,6 +147,37 @@ def test_the_same_steps_with_other_arguments_are_another_path(durable):
         "took another path",
         "completed",
     )
+
+
+def test_other_arguments_are_another_path_in_a_fallback_too():
+    def run(shop):
+        with (order := Quoted(shop)).transaction():
+            try:
+                order.charge()
+            except Rejected:
+                amount = 100
+                with suppress(Rejected):
+                    amount = order.quote()
+                order.pay(amount)
+
+    report = verify(Shop, run, observe, only="Quoted.charge rejected, Quoted.quote rejected")
+    assert [case.outcome for case in report] == ["took another path"]
+
+
+def test_a_forgotten_effect_is_not_excused_by_the_argument_that_it_changes():
+    class Forgetful(Quoted):
+        @step(rejects=ConnectionError)
+        def charge(self):
+            return super().charge()
+
+    def run(shop):
+        with (order := Forgetful(shop)).transaction():
+            with suppress(Rejected, ConnectionError):
+                order.charge()
+            order.note(shop.bank.balance)
+
+    with pytest.raises(AssertionError, match=r"Forgetful\.charge: takes a failure for a rejection"):
+        verify(Shop, run, observe, only="Forgetful.charge fails-after")
 
 
 def test_an_argument_that_is_new_in_every_run_excuses_no_difference():

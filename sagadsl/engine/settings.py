@@ -109,6 +109,18 @@ def using(settings: Settings) -> Iterator[None]:
         _active = earlier
 
 
+@contextmanager
+def changing(**changes: Any) -> Iterator[None]:
+    """Like `using`, for a few fields. Whatever else is configured meanwhile stays."""
+    global _active
+    earlier = {name: getattr(_active, name) for name in changes}
+    _active = replace(_active, **changes)
+    try:
+        yield
+    finally:
+        _active = replace(_active, **earlier)
+
+
 def configure(
     *,
     store: Location | Unset | None = UNSET,

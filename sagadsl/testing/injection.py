@@ -1,7 +1,6 @@
 """Making one step, compensation or confirm fail in an everyday test."""
 
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any, Literal, Self
 
 from sagadsl.core.context import Attempt
@@ -19,7 +18,8 @@ Error = BaseException | type[BaseException]
 class Injector(Interceptor):
     def __init__(self, *, waits: bool = False) -> None:
         self.waits = waits
-        self.injections: list[Injection] = []
+        outer = _injector()  # What was injected around `isolated()` strikes within it too.
+        self.injections: list[Injection] = list(outer.injections) if outer else []
 
     async def attempt(self, attempt: Attempt, proceed: Proceed) -> ValueOrError:
         injection = next((one for one in reversed(self.injections) if one.applies_to(attempt)), None)
@@ -82,7 +82,7 @@ class Injection:
                     "Put it around the transaction, or use the saga_store fixture."
                 )
             injector = Injector(waits=True)
-            self._exits.enter_context(settings.using(replace(settings.active(), **injector.runtimes())))
+            self._exits.enter_context(settings.changing(**injector.runtimes()))
         self._join(injector)
         return self
 

@@ -14,6 +14,7 @@ from sagadsl import (
     Rejected,
     UnstorableValue,
     UsageError,
+    configure,
     current,
     ops,
     resource,
@@ -80,6 +81,18 @@ def test_with_the_fixture_an_injection_needs_no_block_and_reaches_an_open_transa
         inject(Order.charge, SoldOut)
         order.charge()
     assert shop.holds == {}
+
+
+def test_what_is_configured_inside_an_injection_outlasts_it():
+    before = settings.active()
+    with inject(Order.charge, SoldOut):
+        configure(lease=77)
+    assert (settings.active().lease, settings.active().blocking) == (77, before.blocking)
+
+
+def test_an_injection_strikes_in_an_isolation_inside_it(shop):
+    with inject(Order.charge, SoldOut), isolated(), pytest.raises(SoldOut):
+        Order(shop).run()
 
 
 def test_an_injection_that_could_not_strike_is_refused(shop):

@@ -20,6 +20,7 @@ def _target() -> Target:
 def _words(record: Record, item: Advice) -> Iterator[str]:
     if item.verb == "send" and record.wait:
         yield from (record.wait.names[0] if len(record.wait.names) == 1 else "NAME", "VALUE")
+        yield from ("--key", "KEY")
     if item.step:
         yield from ("--step", record.name_for(item.step.index, item.step.name))
     if item.message:

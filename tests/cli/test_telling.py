@@ -165,7 +165,7 @@ def waiting_for_approval():
 )
 def test_a_message_is_sent_with_its_reason_in_the_audit_trail(store, cli, words, value):
     waiting_for_approval()
-    assert "sagadsl send job approval VALUE --reason WHY" in cli.json("show", "job")["next"]
+    assert "sagadsl send job approval VALUE --key KEY --reason WHY" in cli.json("show", "job")["next"]
     app = ("--app", "tests.engine.flows.kit")
     assert cli("send", "job", "approval", *words, "--reason", "by phone", *app).stdout == "job: completed\n"
     assert saga.handle("job").result() == value

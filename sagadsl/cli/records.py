@@ -28,6 +28,7 @@ _VALUES = ("arguments", "result", "value")
 _UNSHOWN = (
     *("mark", "name", "code", "slot", "policy", "trace", "run", "compensation", "confirm", "pivot"),
     *("flow", "submitted", "reads_only", "messages_seen", "labels", "lock", "seen", "kept", "counted_on"),
+    "once_per",
 )
 _NAMED_BY_THE_USER = (
     events.WOKE,

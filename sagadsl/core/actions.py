@@ -243,6 +243,12 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
         # Its next attempt may act and fail unseen, or find its key used and return without acting.
         why = f"{call.name} is being tried again, so this answer might not hold"
         raise situation.refusal(RESOLVE, f"{why}. Wait until it has succeeded or given up")
+    if outcome in (None, Answer.UNDONE) and situation.may_be_repeated(call):
+        raise situation.refusal(
+            RESOLVE,
+            f"{call.name} may be repeated under its key, and would not act again. Leave any effect in place, "
+            "and give the outcome stands or no_effect, or wait until the transaction has ended",
+        )
     if is_counted_on(call):  # This says that nothing was undone by hand, as is otherwise the default.
         facts["counted_on"] = True
     may_roll_back = situation.status in UNDOABLE and not history.past_pivot

@@ -230,6 +230,7 @@ class StepDefinition:
             "pivot": self.pivot,
             "reads_only": not self.effect,
             "atomic": self.atomic is not None,
+            "once_per": self.once_per,
             "compensation": self.compensation and self.compensation.name,
             "confirm": self.confirm and self.confirm.name,
         }

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from sagadsl.core import progress
 from sagadsl.core.errors import ActionRefused
-from sagadsl.core.events import CONFIRM, FORWARD, Event
+from sagadsl.core.events import CONFIRM, FORWARD, IN_DOUBT, Event
 from sagadsl.core.history import Call, History
-from sagadsl.core.standing import Account, Answer
+from sagadsl.core.standing import Account, Answer, Standing, is_counted_on
 from sagadsl.core.status import FAILED, UNDECIDED, Status
 
 
@@ -54,6 +54,17 @@ class Situation:
         """Whether an operator's retry has set this step going, and it has neither returned nor given up."""
         is_going_on = self.status in (Status.RUNNING, Status.COMPLETING)
         return is_going_on and call.was_retried_by_operator and not call.has_succeeded
+
+    def may_be_repeated(self, call: Call) -> bool:
+        """Whether `once_per` may yet run a step in doubt under the same key, which acts only once.
+
+        That leaves out a step that gave up, since its retry can be given a new key.
+        """
+        if "once_per" not in call.intent or call.settled != IN_DOUBT or is_counted_on(call):
+            return False
+        has_given_up = self.history.stuck is not None and self.history.stuck[0] is call
+        may_go_on = self.status is Status.PAUSED or self.may_still_receive
+        return may_go_on and not has_given_up and self.account.verdict(call).standing is not Standing.REPEATED
 
     @property
     def is_at_rest(self) -> bool:

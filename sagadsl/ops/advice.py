@@ -135,18 +135,30 @@ def _doubts(record: Record) -> Iterator[Advice]:
             when = f"Once you have checked that {name} did not act twice. Do not undo it yourself"
             yield Advice(verbs.RESOLVE, when, step)
             continue
-        choices = {
-            Answer.NO_EFFECT: f"If {name} never took effect",
-            Answer.UNDONE: f"If {name} is no longer in effect, or once you have undone it by hand",
-            Answer.STANDS: f"If {name} is in effect, and is to stay",
-        }
-        if step.standing is Standing.STANDS:
-            choices = {
-                Answer.UNDONE: f"Once you have undone {name} by hand",
-                Answer.STANDS: f"If {name} is to stay",
-            }
-        for outcome, when in choices.items():
+        for outcome, when in _answers(record, step).items():
             yield Advice(verbs.RESOLVE, when, step, outcome)
+
+
+def _answers(record: Record, step: StepRecord) -> dict[Answer, str]:
+    """When to give which outcome. A key that may be used again would not redo what was undone by hand."""
+    name, situation = step.title, record._situation
+    call = situation.history.calls[step.index]
+    if situation.is_being_retried(call):
+        return {Answer.STANDS: f"If {name} is in effect. Do not undo it yourself: it is being tried again"}
+    answers = {
+        Answer.NO_EFFECT: f"If {name} never took effect",
+        Answer.UNDONE: f"If {name} is no longer in effect, or once you have undone it by hand",
+        Answer.STANDS: f"If {name} is in effect, and is to stay",
+    }
+    if step.standing is Standing.STANDS:
+        answers = {
+            Answer.UNDONE: f"Once you have undone {name} by hand",
+            Answer.STANDS: f"If {name} is to stay",
+        }
+    if situation.may_be_repeated(call):
+        del answers[Answer.UNDONE]
+        answers[Answer.STANDS] = f"If {name} is in effect. Do not undo it yourself: it may be repeated"
+    return answers
 
 
 def _messages(record: Record) -> Iterator[Advice]:

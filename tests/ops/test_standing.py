@@ -171,6 +171,37 @@ def test_of_two_calls_in_doubt_under_one_key_only_the_later_answers_for_the_effe
     assert closings == [(0, None), (1, "no_effect"), (1, "undone"), (1, "stands")]
 
 
+def offered(id):
+    return [(item.outcome, item.when) for item in advice(ops.get(id)) if item.verb == "resolve" and item.step]
+
+
+def test_a_call_that_may_be_repeated_under_its_key_is_not_to_be_undone_by_hand_until_the_end():
+    with saga.transaction("a") as tx:
+        with suppress(TimeoutError):
+            pay("call-1")
+        tx.pause("1h")
+    assert offered("a") == [
+        ("no_effect", "If pay never took effect"),
+        ("stands", "If pay is in effect. Do not undo it yourself: it may be repeated"),
+    ]
+    for outcome in ("undone", None):
+        with pytest.raises(ActionRefused, match="may be repeated under its key"):
+            ops.resolve("a", "pay", outcome=outcome, reason="refunded")
+    with saga.resume("a"):
+        pass
+    ops.resolve("a", "pay", outcome="undone", reason="refunded")
+    assert standings("a") == "by_hand"
+
+
+def test_nobody_is_advised_to_undo_a_step_that_is_being_retried():
+    shop.run(Ticket(), "t", issue="down")
+    assert [outcome for outcome, _ in offered("t")] == ["no_effect", "undone", "stands"]
+    ops.retry("t", reason="it is back")
+    assert offered("t") == [
+        ("stands", "If issue is in effect. Do not undo it yourself: it is being tried again")
+    ]
+
+
 def test_nothing_in_a_held_record_is_known_to_stand_and_its_hold_stays_in_the_trail():
     for id in ("released", "closed"):
         shop.pause(id)

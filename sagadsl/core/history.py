@@ -113,6 +113,11 @@ class Call:
         return self.effect is DONE or self.ending == events.SKIPPED
 
     @property
+    def may_have_acted(self) -> bool:
+        """Whether its step, or an operator in its stead, has or may have had an effect, undone or not."""
+        return self.effect is not NO_EFFECT or self.has_succeeded
+
+    @property
     def was_retried_by_operator(self) -> bool:
         return self.is_retry_requested or self.budget_start[FORWARD] > 0
 

@@ -102,7 +102,9 @@ class Situation:
     def failed_step_outcome(self) -> Answer | None:
         """What an operator has said of the step that gave up going forward."""
         stuck = self.history.stuck
-        return self.account.stated_outcome(stuck[0]) if stuck and stuck[1] is FORWARD else None
+        if stuck is None or stuck[1] is not FORWARD:
+            return None
+        return self.account.stated_outcome(self.account.answering_for(stuck[0]))
 
     @property
     def needs_new_key(self) -> bool:

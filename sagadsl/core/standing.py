@@ -127,8 +127,7 @@ class Account:
             elif index is not None and kind == events.DOUBT_CLOSED:
                 self._answers[index] = _GivenAnswer(facts, facts.get("seen", place))
         self._is_held = is_held or "held" in self._closing
-        may_have_acted = (call for call in history.calls if call.effect is not NO_EFFECT)
-        self._last_under_key = {call.first_index: call.index for call in may_have_acted}
+        self._last_under_key = {call.first_index: call.index for call in history.calls if call.may_have_acted}
 
     def verdict(self, call: Call) -> Verdict:
         if call.reads_only:
@@ -142,7 +141,7 @@ class Account:
             return verdict
         if self._closing.get("outcome") == Answer.UNDONE:
             return _ANSWERED[Answer.UNDONE]
-        return _CLOSED if has_returned_only and "outcome" not in self._closing else verdict
+        return _CLOSED if verdict.standing is Standing.STANDS and "outcome" not in self._closing else verdict
 
     def _is_after_closing(self, answer: _GivenAnswer) -> bool:
         return answer.seen > self._closed_at and "actor" in answer.facts
@@ -183,6 +182,10 @@ class Account:
         if call.effect is DONE and not call.attempts[COMPENSATE]:
             return Verdict(Standing.STANDS, "It has no compensation." * (call.settled == events.NOT_UNDONE))
         return _uncertain(call)
+
+    def answering_for(self, call: Call) -> Call:
+        """The call that tells what its key has done. For a rejected repeat, that is an earlier one."""
+        return self._history.calls[self._last_under_key.get(call.first_index, call.index)]
 
     def _was_repeated(self, call: Call) -> bool:
         return self._last_under_key.get(call.first_index, -1) > call.index

@@ -4,7 +4,7 @@
 |---|---|
 | Is in flight | Waits for it, and then looks again |
 | Is in a savepoint that is open beside it | Waits for that savepoint, which may yet undo it |
-| Stands | Gets its result, and nothing is run or recorded |
+| Stands, or was skipped | Gets its result, and nothing is run or recorded |
 | Is in doubt | Is a new call with that one's key. If it returns, the doubt is closed |
 | Was undone or rejected | Is a new call with a new key |
 """
@@ -19,7 +19,7 @@ from sagadsl.core import trail
 from sagadsl.core.context import Place
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import UsageError
-from sagadsl.core.events import COMPENSATE
+from sagadsl.core.events import COMPENSATE, SKIPPED
 from sagadsl.core.history import DONE, NO_EFFECT, Call
 from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.core.undo import is_tolerant
@@ -72,7 +72,7 @@ async def run_step(
             if latest is not None and not _is_undone(place, latest, before):
                 _require_alike(repeats, latest, values)
                 _require_alike_instance(repeats, latest, instance)
-                if latest.effect is DONE:
+                if latest.has_succeeded:
                     return _answer_from(place, latest)
         return await place.run_step(runtime, step, instance, function, args, kwargs)
     finally:
@@ -132,6 +132,8 @@ def _is_undone(scope: Scope, call: Call, before: float) -> bool:
 
     In a replay the history also holds later undos. Only those that this run of the code has reached count.
     """
+    if call.ending == SKIPPED:  # An operator has done it by hand, and nothing undoes that.
+        return False
     compensation, failed = call.definition.compensation, scope.partial_rollback.failed_calls
     if compensation is None:
         return call.reads_only and call.effect is not DONE

@@ -7,7 +7,7 @@ from typing import Any
 from sagadsl.core import events
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import UsageError
-from sagadsl.core.history import NO_EFFECT, Call, History
+from sagadsl.core.history import Call, History
 from sagadsl.core.text import type_name
 from sagadsl.values import codec, comparing
 
@@ -56,7 +56,7 @@ class Repeats:
         name = step.once_per
         assert name is not None
         for call in reversed(self._history.calls):
-            if call.definition is step and call.index < before and call.effect is not NO_EFFECT:
+            if call.definition is step and call.index < before and call.may_have_acted:
                 recorded = self.values_of(call)
                 if name in recorded and self.are_alike(recorded[name], values.get(name)):
                     return call

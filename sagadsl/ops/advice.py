@@ -116,9 +116,11 @@ def _when_to_skip(record: Record) -> str:
         return f"Once you have undone {name} by hand"
     if direction is COMPENSATE:
         return f"If {name} is not in effect, or once you have undone it by hand"
-    if step.standing is Standing.STANDS:
+    account, call = record._situation.account, record._situation.history.calls[step.index]
+    standing = account.verdict(account.answering_for(call)).standing
+    if standing is Standing.STANDS:
         return f"To go on without the result of {name}, which stands"
-    if step.standing is Standing.MAY_STAND:
+    if standing is Standing.MAY_STAND:
         return f"If {name} is in effect, or once you have done it by hand. Its result will be None"
     return f"Once you have done {name} by hand. Its result will be None"
 

@@ -62,8 +62,9 @@ def test_an_outcome_without_a_step_answers_the_doubt_and_does_not_close_the_tran
         ops.resolve("t", outcome="stands", reason="run twice")
     with pytest.raises(UsageError, match="no_effect, undone, stands"):
         ops.resolve("t", outcome="shipped", reason="mistyped")
-    ops.resolve("t", force=True, reason="closed")
-    assert standings("t") == "may_stand stands"
+    assert standings("t") == "stands stands"
+    ops.resolve("t", force=True, reason="closed")  # Whoever closes it may undo either by hand.
+    assert standings("t") == "may_stand may_stand"
 
 
 @pytest.mark.parametrize(

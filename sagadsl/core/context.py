@@ -52,7 +52,7 @@ class Attempt:
         self.call = call
         self._uid = uid
         self._trigger = trigger
-        self._made_in = inside.get()  # the place that it hides from the code inside it
+        self._made_in = inside.get()  # the block, or whatever else was running before this attempt
 
     @property
     def step(self) -> str:

@@ -94,12 +94,15 @@ class Record:
         """Whether the action means what it did at that revision, though its owner may have worked on."""
         uid, notes = self._header.uid, len(self._stored.notes)
         earlier = re.fullmatch(rf"{uid}\.([0-9]{{1,18}})\.{notes}\.[0-9]+", revision)
-        if earlier is not None and int(earlier[1]) == self._header.version:
+        if earlier is None:
+            return False
+        version = int(earlier[1])
+        if version == self._header.version:
             return True  # At most a message has come, which matters only to `send`.
-        if earlier is None or int(earlier[1]) > self._header.version or self.damage:
+        if version > self._header.version or self.damage:
             return False
         past, struggle = self._history.events, self._situation.struggle
-        seen = sum(event.seq <= int(earlier[1]) for event in self._stored.events)
+        seen = sum(event.seq <= version for event in self._stored.events)
         if verb == verbs.UNDO:
             return progress.stayed_undecided(past, seen)
         return struggle is not None and progress.only_struggled(struggle, past[seen:])

@@ -123,11 +123,9 @@ class Catalogue:
 
     def without_the_earlier_run(self, label: str) -> list[Case]:
         """The cases that stop at this step call in a fresh world."""
-        return (
-            [self._at(label, Mishap.REJECT), self._at(label, Mishap.FAIL_BEFORE)]
-            if label in self.labels
-            else []
-        )
+        if label not in self.labels:
+            return []
+        return [self._at(label, Mishap.REJECT), self._at(label, Mishap.FAIL_BEFORE)]
 
     def parents(self, case: Case) -> list[Case]:
         """The simpler cases whose failure would explain this one's, the closest first."""
@@ -188,7 +186,7 @@ class Catalogue:
     def named(self, wanted: str) -> Case | None:
         """The case that has this name in lower case, among all that `verify` could try on this path."""
         bases = [self.base, *self.of_steps(late=True)]
-        if self.base.mishaps:  # Which of its steps is the last to be tried depends on the earlier paths.
+        if self.base.mishaps:  # A full run may have put `then-fails` at any step of a fallback.
             bases += [self._at(label, Mishap.FAIL_LATER) for label in self.labels]
         bases += [AGAIN, *(AGAIN.then(label, FORWARD, Mishap.FAIL_BEFORE) for label in self.labels)]
         for base in bases:

@@ -64,7 +64,7 @@ def snapshot(value: Any, aliases: Mapping[str, str], _around: tuple[object, ...]
         return "<iterator>" if held or isinstance(value, count) else [inner(item) for item in value]
     if value is None or isinstance(value, Enum | type):
         return value
-    kind = {"__class__": type(value).__qualname__}  # A state may be told by nothing but its class.
+    kind = {"__class__": type(value).__qualname__}  # `Open()` and `Paid()` differ in nothing else.
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value) if field.compare]
         return kind | {name: inner(getattr(value, name)) for name in names}

@@ -214,7 +214,8 @@ class _Verification:
         covered = self.catalogue.covered
         # A saga that catches a failure may fall back on steps that the clean run never called. Their cases
         # are added as this loop goes, since a fallback may have one of its own.
-        for trial in (result.trial for result in results):
+        for result in results:
+            trial = result.trial
             if self.findings:  # A known fault would show again on every path, and be laid to other steps.
                 break
             if trial.status in _GOOD and trial.case.fails_a_step:

@@ -27,11 +27,11 @@ def arguments(writes: Sequence[Write]) -> Arguments:
     lists: list[list[dict[str, Any]]] = [[], [], [], [], [], []]
     rows, begun, moved, flags, alerts, labels = lists
     for write in writes:
-        uid, seq, writer, follows, text = write[:5]
-        rows.append({"uid": uid, "seq": seq, "writer": writer, "follows": follows, "events": text})
+        of = {"uid": write.uid, "writer": write.writer}
+        rows.append({**of, "seq": write.seq, "follows": write.follows, "events": write.text})
         if write.only_appends:
             continue
-        of, position, begins = {"uid": uid, "writer": writer}, write.position, write.begins
+        position, begins = write.position, write.begins
         if position and (begins or write.moves):
             header = of | position._asdict()
             if begins:

@@ -21,10 +21,10 @@ from weakref import WeakKeyDictionary
 from sagadsl.core import signals, threads
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.errors import DeadlineExceeded, SagaError, UsageError
+from sagadsl.core.latch import Latch
 
 T = TypeVar("T")
 ValueOrError = tuple[Any, BaseException | None]  # what was returned, or what was raised
-Signal = futures.Future[None]
 # For each task that `in_own_task` has made, the task that waits for it.
 _callers: WeakKeyDictionary[asyncio.Task[Any], asyncio.Task[Any] | None] = WeakKeyDictionary()
 
@@ -48,8 +48,8 @@ class Runtime(ABC):
     async def sleep(self, seconds: float) -> None: ...
 
     @abstractmethod
-    async def wait(self, signal: Signal, timeout: float | None = None) -> None:
-        """Wait for a signal from any thread, or until the timeout."""
+    async def wait(self, latch: Latch, timeout: float | None = None) -> None:
+        """Wait until some thread opens the latch, or until the timeout."""
 
     @abstractmethod
     async def commit(self, journal: Committable) -> None: ...
@@ -125,20 +125,28 @@ async def _captured(work: Awaitable[Any], timeout: float | None = None) -> Value
         return None, expired
 
 
-async def _await_once(
-    work: Awaitable[Any], timeout: float | None, progress: futures.Future[None]
-) -> ValueOrError:
-    """Await the work, unless an earlier call with this `progress` has begun to.
+class _Errand:
+    """Async code that a blocking caller has the background loop await."""
 
-    Another thread can wait on `progress`, which is done once the work has ended.
-    """
-    if progress.running() or progress.done():
-        return None, None
-    progress.set_running_or_notify_cancel()
-    try:
-        return await _captured(work, timeout)
-    finally:
-        progress.set_result(None)
+    _task: asyncio.Task[ValueOrError] | None = None
+
+    def __init__(self, work: Awaitable[Any], timeout: float | None, loop: asyncio.AbstractEventLoop) -> None:
+        self._work = work
+        self._timeout = timeout
+        self._loop = loop
+        self._ended = Latch()
+
+    def finish(self) -> ValueOrError:
+        """Hand it to the loop and wait for it. If this is called again, the work is still awaited once."""
+        self._loop.call_soon_threadsafe(self._begin)
+        self._ended.wait()
+        assert self._task is not None
+        return (None, futures.CancelledError()) if self._task.cancelled() else self._task.result()
+
+    def _begin(self) -> None:
+        if self._task is None:
+            self._task = asyncio.create_task(_captured(self._work, self._timeout))
+            self._task.add_done_callback(lambda task: self._ended.open())
 
 
 def require_asyncio() -> None:
@@ -163,23 +171,20 @@ class Blocking(Runtime):
             return None, error
         if not is_awaitable(value):
             return value, None
-        loop = threads.background_loop()
-        progress: futures.Future[None] = futures.Future()
+        errand = _Errand(value, timeout, threads.background_loop())
         try:
-            running = asyncio.run_coroutine_threadsafe(_await_once(value, timeout, progress), loop)
-            return running.result()
+            return errand.finish()
         except BaseException as interrupt:
             # A signal handler raised this. It did not reach the call, which no other attempt may overlap.
             # It may have come before the loop had the call, so the call is handed over again.
-            asyncio.run_coroutine_threadsafe(_await_once(value, timeout, progress), loop).result()
-            progress.result()
+            errand.finish()
             return None, interrupt
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
 
-    async def wait(self, signal: Signal, timeout: float | None = None) -> None:
-        futures.wait([signal], timeout)
+    async def wait(self, latch: Latch, timeout: float | None = None) -> None:
+        latch.wait(timeout)
 
     async def commit(self, journal: Committable) -> None:
         journal.commit()
@@ -216,8 +221,8 @@ class Awaiting(Runtime):
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
-    async def wait(self, signal: Signal, timeout: float | None = None) -> None:
-        await asyncio.wait([_on_this_loop(signal)], timeout=timeout)
+    async def wait(self, latch: Latch, timeout: float | None = None) -> None:
+        await latch.wait_async(timeout)
 
     async def commit(self, journal: Committable) -> None:
         await journal.commit_async()

@@ -5,6 +5,7 @@ looked up by process id. No lock is made at import: gevent may patch `threading`
 before that would stop every greenlet at once.
 """
 
+import _thread
 import asyncio
 import math
 import os
@@ -17,9 +18,11 @@ from contextlib import suppress
 from functools import cache
 from typing import TypeVar
 
+from sagadsl.core.latch import Latch
+
 T = TypeVar("T")
 
-_loops: dict[int, futures.Future[asyncio.AbstractEventLoop]] = {}
+_loops: dict[int, "_BackgroundLoop"] = {}
 
 
 def is_ours() -> bool:
@@ -59,8 +62,22 @@ def start(function: Callable[[], object], name: str) -> None:
     """Call a function in a thread of its own.
 
     In a pool, it could wait for ever for the thread that is waiting for it.
+
+    A signal handler that raises within `Thread.start` can leave the new thread stuck, or have its exception
+    replaced. So the main thread leaves that to a bare thread, which it starts with a single call.
     """
-    threading.Thread(target=function, name=name, daemon=True).start()
+    thread = threading.Thread(target=function, name=name, daemon=True)
+
+    def start_or_stand_in() -> None:
+        try:
+            thread.start()
+        except RuntimeError:  # No further thread can be started.
+            function()
+
+    if threading.current_thread() is threading.main_thread():
+        _thread.start_new_thread(start_or_stand_in, ())
+    else:
+        thread.start()
 
 
 def join(thread: threading.Thread, deadline: float = math.inf) -> None:
@@ -72,14 +89,42 @@ def join(thread: threading.Thread, deadline: float = math.inf) -> None:
 def background_loop() -> asyncio.AbstractEventLoop:
     """One loop for the life of a process, since async clients stay bound to the loop they first met."""
     pid = os.getpid()
-    mine: futures.Future[asyncio.AbstractEventLoop] = futures.Future()
-    loop = _loops.setdefault(pid, mine)
-    if loop is mine:
+    return (_loops.get(pid) or _loops.setdefault(pid, _BackgroundLoop())).get()
+
+
+class _BackgroundLoop:
+    """Whoever finds no loop starts a thread for one, so an earlier caller may have been cut off anywhere."""
+
+    _loop: asyncio.AbstractEventLoop | None = None
+
+    def __init__(self) -> None:
+        self._making = threading.Lock()  # The main thread never takes it.
+
+    def get(self) -> asyncio.AbstractEventLoop:
+        if self._loop is None:
+            tried = Latch()
+            errors: list[Exception] = []
+            _start_system_thread(lambda: self._run(tried, errors))
+            tried.wait()
+            if errors:
+                raise errors[0]
+        assert self._loop is not None
+        return self._loop
+
+    def _run(self, tried: Latch, errors: list[Exception]) -> None:
         try:
-            _start_system_thread(lambda: _run_loop(mine))
-        except RuntimeError as error:
-            _give_up_loop(mine, error)
-    return loop.result()
+            with self._making:
+                if self._loop is not None:
+                    return
+                self._loop = loop = asyncio.new_event_loop()
+        except Exception as error:
+            errors.append(error)
+            return
+        finally:
+            tried.open()
+        while not loop.is_closed():
+            with suppress(SystemExit, KeyboardInterrupt):  # A task that raises one of these stops its loop.
+                loop.run_forever()
 
 
 def _start_system_thread(target: Callable[[], None]) -> None:
@@ -89,22 +134,4 @@ def _start_system_thread(target: Callable[[], None]) -> None:
         # asyncio.run() and Django's ORM would refuse to work in them.
         monkey.get_original("_thread", "start_new_thread")(target, ())
     else:
-        threading.Thread(target=target, name="sagadsl-loop", daemon=True).start()
-
-
-def _give_up_loop(started: futures.Future[asyncio.AbstractEventLoop], error: Exception) -> None:
-    """Fail those who wait for the loop, and let the next caller try again."""
-    del _loops[os.getpid()]
-    started.set_exception(error)
-
-
-def _run_loop(started: futures.Future[asyncio.AbstractEventLoop]) -> None:
-    try:
-        loop = asyncio.new_event_loop()
-    except Exception as error:
-        _give_up_loop(started, error)
-        return
-    started.set_result(loop)
-    while not loop.is_closed():
-        with suppress(SystemExit, KeyboardInterrupt):  # A task that raises one of these stops its loop.
-            loop.run_forever()
+        start(target, "sagadsl-loop")

@@ -2,7 +2,6 @@
 
 import itertools
 import logging
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,14 +10,15 @@ from dataclasses import replace
 from functools import partial
 from weakref import WeakSet
 
-from sagadsl.core import attention
+from sagadsl.core import attention, signals, threads
 from sagadsl.core.attention import DOUBTS, Alert
 from sagadsl.core.context import inside
 from sagadsl.core.errors import StoreUnavailable, Unloadable
 from sagadsl.core.events import MESSAGE_UNUSED, WOKE, Direction
 from sagadsl.core.history import Call, History
+from sagadsl.core.latch import Latch
 from sagadsl.core.quoting import without_quotations
-from sagadsl.core.runtime import Runtime, Signal, ValueOrError, capture, is_awaitable
+from sagadsl.core.runtime import Runtime, ValueOrError, capture, is_awaitable
 from sagadsl.core.status import UNDECIDED, Status
 from sagadsl.engine import frameworks
 from sagadsl.engine.settings import Settings
@@ -138,17 +138,17 @@ async def _send(runtime: Runtime, settings: Settings, alert: Alert) -> None:
 async def _call_hook(runtime: Runtime, hook: Callable[[], object]) -> BaseException | None:
     """In a thread of its own, a hook can neither hang a rollback nor pass its sys.exit() off as a signal."""
     outcome: ValueOrError = None, TimeoutError(f"on_alert took more than {HOOK_PATIENCE:g} s.")
-    ended = Signal()
-    ended.set_running_or_notify_cancel()
+    ended = Latch()
 
     def call() -> None:
         nonlocal outcome
         outcome = capture(frameworks.on_our_thread(hook))
-        ended.set_result(None)
+        ended.open()
 
     try:
-        threading.Thread(target=copy_context().run, args=(call,), name="sagadsl-alert", daemon=True).start()
-    except RuntimeError:  # No thread can be started, as at the interpreter's exit.
+        threads.start(partial(copy_context().run, call), "sagadsl-alert")
+    except RuntimeError as refusal:  # No thread can be started, as at the interpreter's exit.
+        signals.pass_on(refusal)
         call()
     await runtime.wait(ended, HOOK_PATIENCE)
     value, error = outcome

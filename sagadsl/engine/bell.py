@@ -4,30 +4,29 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-from sagadsl.core.runtime import Runtime, Signal
+from sagadsl.core.latch import Latch
+from sagadsl.core.runtime import Runtime
 
 
 class Bell:
     def __init__(self) -> None:
-        self._sleepers: deque[Signal] = deque()
+        self._sleepers: deque[Latch] = deque()
 
     async def wait(self, runtime: Runtime, seconds: float, unless: Callable[[], object]) -> None:
         """Sleep until the bell rings or the time is up, unless the condition holds already.
 
         Whoever makes `unless` true must ring afterwards, so that no sleeper misses it.
         """
-        signal = Signal()
-        signal.set_running_or_notify_cancel()
-        self._sleepers.append(signal)
+        self._sleepers.append(latch := Latch())
         try:
             if not unless():
-                await runtime.wait(signal, seconds)
+                await runtime.wait(latch, seconds)
         finally:
             with suppress(ValueError):
-                self._sleepers.remove(signal)
+                self._sleepers.remove(latch)
 
     def ring(self, count: int = 1) -> None:
         """Wake this many sleepers. It may be called from any thread."""
         with suppress(IndexError):
             for _ in range(count):
-                self._sleepers.popleft().set_result(None)
+                self._sleepers.popleft().open()

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from sagadsl.core import events
+from sagadsl.core import events, threads
 from sagadsl.core.errors import (
     Busy,
     DuplicateTransaction,
@@ -156,7 +156,7 @@ def _release_later(release: _Release) -> None:
     backlog = _backlogs.get(store) or _backlogs.setdefault(store, _Backlog())
     with backlog.lock:
         if not backlog.releases:
-            threading.Thread(target=backlog.keep_trying, name="sagadsl-release", daemon=True).start()
+            threads.start(backlog.keep_trying, "sagadsl-release")
         backlog.releases.append(release)
 
 

@@ -32,8 +32,9 @@ from sagadsl.core.errors import (
     StoreUnavailable,
 )
 from sagadsl.core.history import History
+from sagadsl.core.latch import Latch
 from sagadsl.core.mutex import guarded
-from sagadsl.core.runtime import Runtime, Signal
+from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import ACTIVE, Status
 from sagadsl.engine import late_outcomes
 from sagadsl.engine.patience import Patience, Postponed
@@ -59,7 +60,7 @@ class Owner:
     phase = GOING
     reason: BaseException | None = None
     journal: Journal | None = None  # None without a store, where values stay live objects
-    _changed: Signal | None = None
+    _changed: Latch | None = None
     _next_look = 0.0
 
     def __init__(self, settings: Settings, uid: str, id: str, history: History, patience: Patience) -> None:
@@ -208,7 +209,7 @@ class Owner:
         """Call this under the lock, after a change that `until` may wait for."""
         if self._changed is not None:
             changed, self._changed = self._changed, None
-            changed.set_result(None)
+            changed.open()
 
     async def until(
         self, runtime: Runtime, condition: Callable[[], object], deadline: float = math.inf
@@ -219,7 +220,7 @@ class Owner:
                 if condition() or (left := deadline - time.monotonic()) <= 0:
                     return
                 if self._changed is None:
-                    self._changed = Signal()
+                    self._changed = Latch()
                 changed = self._changed
             # A notification can be lost to a signal handler's exception, so no wait relies on it for long.
             await runtime.wait(changed, min(left, 1.0))

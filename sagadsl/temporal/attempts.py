@@ -1,5 +1,6 @@
 """One attempt of the user's code, on a worker. Whatever that code does comes back as a reply."""
 
+import threading
 from collections.abc import Callable, Collection
 from functools import partial
 from traceback import format_tb
@@ -11,7 +12,8 @@ from sagadsl.core.definitions import SAGAS, Handler, SagaDefinition, StepDefinit
 from sagadsl.core.errors import NoTransaction, Unloadable
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
-from sagadsl.core.runtime import Runtime, Signal, ValueOrError, drive, unwrap
+from sagadsl.core.latch import Latch
+from sagadsl.core.runtime import Runtime, ValueOrError, drive, unwrap
 from sagadsl.core.text import MAX_TEXT, describe
 from sagadsl.core.undo import Fate, fate
 from sagadsl.dsl.steps import Host
@@ -62,7 +64,8 @@ class ActivityAttempt(Host):
         self.observer = Observer.joining(settings.telemetry, saga.name, id, request["trace"])
         self.reply = Reply(ending=events.WITHDRAWN)
         self._entered = False
-        self._step_call = Signal()  # the step itself, below its decorators
+        self._claim = threading.Lock()  # taken by the step as it begins, or once it is too late for that
+        self._step_ended = Latch()
         self._target: StepDefinition | Handler = self.step
         if self.direction is FORWARD:
             self._function = self.step.prepare(instance, self._earlier_results())
@@ -115,8 +118,8 @@ class ActivityAttempt(Host):
         function = self._function if self.is_async else frameworks.on_our_thread(self._function)
         _, error = await runtime.call(function, threaded=not self.is_async)
         # A decorator may walk away from the step. If it has begun it is waited for, and if not it never will.
-        if not (self._step_call.cancel() or self._step_call.done()):
-            await runtime.wait(self._step_call)
+        if not (self._claim.acquire(blocking=False) or self._step_ended.is_open):
+            await runtime.wait(self._step_ended)
         if error is not None:
             self.reply["error"] = describe(error)
 
@@ -137,7 +140,7 @@ class ActivityAttempt(Host):
         return unwrap(drive(self._take(self._settings.blocking, invoke)))
 
     async def _take(self, runtime: Runtime, invoke: Callable[[], Any]) -> ValueOrError:
-        if not self._step_call.set_running_or_notify_cancel():
+        if not self._claim.acquire(blocking=False):
             raise NoTransaction(
                 f"{self.step.title} was called after the decorator above it had returned, so it would not "
                 "be recorded. Have the decorator wait for it."
@@ -145,7 +148,7 @@ class ActivityAttempt(Host):
         try:
             return await self._perform(runtime, invoke)
         finally:
-            self._step_call.set_result(None)
+            self._step_ended.open()
 
     async def _call_async(self, invoke: Callable[[], Any]) -> Any:
         return unwrap(await self._take(self._settings.awaiting, invoke))

@@ -6,16 +6,17 @@ import itertools
 import logging
 import random
 import signal
+import threading
 from collections import Counter
 from contextlib import suppress
 
 import pytest
 import structlog
 
-from sagadsl import Backoff, ops, recover, saga
+from sagadsl import Backoff, NoTransaction, flow, ops, recover, saga
 from sagadsl.core.context import inside
 from tests.sweep.ledger import Ending, Ledger, Refused
-from tests.sweep.programs import LEDGERS, saga_class
+from tests.sweep.programs import FLOWS, LEDGERS, saga_class
 from tests.sweep.scenarios import ALSO_HELD, BARE, HELD, PIVOT, REFUSED, A, B, C
 from tests.sweep.signals import Alarm, TimeLimit, no_collections
 from tests.sweep.sweep import SCOPE
@@ -74,6 +75,62 @@ async def awaited(order, ledger, **options):
         ledger.kept = {"a", "b"}
 
 
+def beside(order, ledger, **options):
+    """The block fails while another thread's step is in flight, and so its end waits for that thread."""
+    begun, left = threading.Lock(), threading.Lock()
+    begun.acquire()
+    left.acquire()
+    do = ledger.do
+
+    def slowly(*args):
+        begun.release()
+        left.acquire()
+        return do(*args)
+
+    def call(step):
+        with suppress(NoTransaction):
+            step()
+
+    ledger.do = slowly
+    with suppress(Refused), order.transaction(**options) as tx:
+        threading.Thread(target=call, args=(tx.bind(order.a),), daemon=True).start()
+        begun.acquire()
+        left.release()
+        raise Refused
+
+
+def on_the_background_loop(order, ledger, **options):
+    """Blocking code hands a step's awaitable to the library's loop."""
+
+    class Later:
+        def __init__(self, *args):
+            self.args = args
+
+        def __await__(self):
+            yield
+            return do(*self.args)
+
+    do, ledger.do = ledger.do, Later
+    with order.transaction(**options):
+        order.a()
+        ledger.kept = {"a"}
+
+
+class Branching:
+    def __init__(self, ledger):
+        self._ledger = ledger
+
+    async def main(self, order):
+        flow.parallel(order.a, order.c)
+        self._ledger.kept = {"a", "c"}
+
+
+def branches(order, ledger, **options):
+    order.case = options["id"]
+    FLOWS[order.case] = Branching(ledger)
+    order.run(**options)
+
+
 JOBS = {
     "block": (block, (A, B)),
     "rollback": (rollback, (A, B, REFUSED)),
@@ -82,6 +139,9 @@ JOBS = {
     "run with a pivot": (run, (HELD, ALSO_HELD, PIVOT, BARE)),
     "pause": (pause, (A, B)),
     "async": (awaited, (A, B)),
+    "a step in a thread": (beside, (A,)),
+    "an awaitable": (on_the_background_loop, (A,)),
+    "branches": (branches, (A, C)),
 }
 
 
@@ -90,7 +150,7 @@ class Job:
         self._function, steps = JOBS[name]
         self.id, self._options = f"job-{next(_ids)}", options
         self.ledger = LEDGERS[self.id] = Ledger(steps)
-        self._order = saga_class(steps, None, name == "async")()
+        self._order = saga_class(steps, None, name == "async", name == "branches")()
 
     def __call__(self):
         return self._function(self._order, self.ledger, id=self.id, **self._options)

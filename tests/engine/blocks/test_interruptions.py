@@ -8,7 +8,6 @@ import os
 import signal
 import sys
 import threading
-import time
 from functools import partial
 from inspect import CO_GENERATOR
 
@@ -16,9 +15,10 @@ import anyio
 import pytest
 
 import sagadsl
-from sagadsl import CompensableStep, Status, ops, run_compensation, saga, step
+from sagadsl import CompensableStep, Status, ops, run_compensation, saga
 from sagadsl.core import threads
 from sagadsl.core.history import Call, History
+from sagadsl.core.latch import Latch
 from sagadsl.core.runtime import capture
 from sagadsl.engine import settings
 from tests.support.trips import PATIENCE, TOLERANT, Boom, Gate, Ledger, SoldOut, hang, until
@@ -329,48 +329,29 @@ def test_an_interrupt_while_an_intent_is_recorded_leaves_the_step_untaken(ledger
     assert ledger.calls == ["flight", "undo flight"]
 
 
-def test_an_interrupt_just_as_an_async_undo_is_handed_to_its_loop_waits_for_it_too(monkeypatch):
-    hand_over, begun, ended = asyncio.run_coroutine_threadsafe, threading.Event(), []
+@pytest.mark.parametrize("is_handed_over", [False, True])
+def test_an_interrupt_as_an_async_undo_is_handed_to_its_loop_waits_for_it(monkeypatch, is_handed_over):
+    loop, ended = threads.background_loop(), []
+    hand_over, second_try = loop.call_soon_threadsafe, threading.Event()
+
+    def again(*args, **kwargs):
+        hand_over(*args, **kwargs)
+        second_try.set()
 
     def interrupted(*args):
-        monkeypatch.setattr(asyncio, "run_coroutine_threadsafe", hand_over)
-        hand_over(*args)
-        begun.wait()
+        monkeypatch.setattr(loop, "call_soon_threadsafe", again)
+        if is_handed_over:
+            hand_over(*args)
         raise KeyboardInterrupt
 
     async def undo(attempt):
-        begun.set()
-        await asyncio.sleep(0.05)
+        await until(second_try.is_set)
         ended.append(attempt)
 
-    monkeypatch.setattr(asyncio, "run_coroutine_threadsafe", interrupted)
+    monkeypatch.setattr(loop, "call_soon_threadsafe", interrupted)
     with pytest.raises(KeyboardInterrupt):
         run_compensation([CompensableStep(0, "flight", undo)])
     assert ended == [1]
-
-
-@pytest.mark.parametrize("is_handed_over", [False, True])
-def test_an_interrupt_before_the_loop_awaits_a_running_call_still_waits_for_it(monkeypatch, is_handed_over):
-    hand_over, calls, loop = asyncio.run_coroutine_threadsafe, [], threads.background_loop()
-
-    def interrupted(work, loop):
-        monkeypatch.setattr(asyncio, "run_coroutine_threadsafe", hand_over)
-        loop.call_soon_threadsafe(time.sleep, 0.05)  # The loop is busy when the interrupt comes.
-        hand_over(work, loop) if is_handed_over else work.close()
-        raise KeyboardInterrupt
-
-    @step
-    def charge():
-        return loop.run_in_executor(None, lambda: time.sleep(0.1) or calls.append("charge"))
-
-    @charge.compensate(tolerant=True)
-    def refund():
-        calls.append("refund")
-
-    monkeypatch.setattr(asyncio, "run_coroutine_threadsafe", interrupted)
-    with pytest.raises(KeyboardInterrupt), saga.transaction(durable=False):
-        charge()
-    assert calls == ["charge", "refund"]
 
 
 def test_blocking_code_that_is_interrupted_waits_for_the_async_undo_in_progress():
@@ -383,15 +364,13 @@ def test_blocking_code_that_is_interrupted_waits_for_the_async_undo_in_progress(
             raise KeyboardInterrupt
 
     def is_waiting():
-        caller = sys._current_frames()[waiting.ident].f_back
-        return caller is not None and caller.f_code.co_name == "result"
+        return sys._current_frames()[waiting.ident].f_code is Latch.wait.__code__
 
     async def undo(attempt):
         await until(is_waiting)
-        await asyncio.sleep(0.01)
         # A signal that comes just before a thread blocks on a lock does not wake it, so this sends more.
         await until(lambda: interrupted.is_set() or signal.pthread_kill(waiting.ident, signal.SIGINT))
-        await asyncio.sleep(0.02)
+        await until(is_waiting)
         ended.append(attempt)
 
     earlier = signal.signal(signal.SIGINT, on_signal)

@@ -22,6 +22,7 @@ from sagadsl.core.mutex import guarded
 from sagadsl.engine.frozen import Frozen, attribute_texts, replaced_attributes
 from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects
+from sagadsl.values.contents import are_identical, contents
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State
 
@@ -36,6 +37,7 @@ class _Member:
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
     _frozen: Frozen | None = None  # if it is the input of a flow
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
+    _first_contents: list[object] | None = None  # what they held then, if there is none
 
     def __init__(self, slot: int, instance: Any, holder: Holder | None) -> None:
         self.slot = slot
@@ -43,6 +45,8 @@ class _Member:
         self.first_values = objects.attributes(instance)
         self._holder = holder
         self._state = None if holder is None else State(instance.__saga__.name, holder)
+        if holder is None and self.first_values:
+            self._first_contents = contents(self.first_values.values())
 
     def save(self, history: History) -> None:
         """Record the attributes if they have changed."""
@@ -68,10 +72,13 @@ class _Member:
         history.record(kind, None, None, facts if kind == events.STATE else {"slot": self.slot}, value)
 
     def differs(self, values: Mapping[str, Any], texts: Mapping[str, str] | None) -> bool:
-        """Whether these are other attributes than it joined with. Only texts show a change in place."""
+        """Whether these are other attributes than it joined with. There are texts only with a store."""
         if texts is not None and self.first_texts is not None:
             return texts != self.first_texts
-        return bool(replaced_attributes(self.first_values, values))
+        if replaced_attributes(self.first_values, values):
+            return True
+        before = self._first_contents
+        return before is not None and not are_identical(before, contents(self.first_values.values()))
 
     def freeze(self) -> Frozen:
         self._frozen = Frozen(self.instance, self._holder)

@@ -1,12 +1,25 @@
 """An undo never acts on a value that another transaction has put on the same instance."""
 
+import copy
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 
 import pytest
 
-from sagadsl import CompensationExhausted, Saga, Status, UsageError, current, ops, recover, saga, step
+from sagadsl import (
+    CompensationExhausted,
+    Saga,
+    Status,
+    UsageError,
+    current,
+    ops,
+    recover,
+    resource,
+    saga,
+    step,
+)
 from tests.support.trips import PATIENCE, Boom, Crashed, Gate, crash
 
 REFUNDS = []
@@ -57,14 +70,38 @@ def test_an_instance_that_has_changed_is_refused_by_a_second_transaction(durable
     assert REFUNDS == ["charge of first"]
 
 
-def test_a_change_in_place_counts_too():
+@dataclass
+class Basket:
+    charges: dict
+
+
+@pytest.mark.parametrize(
+    ("value", "change"),
+    [
+        ([], lambda value: value.append("first")),
+        (set(), lambda value: value.add("first")),
+        ({"charge": None}, lambda value: value.update(charge="first")),
+        ([["first"], []], lambda value: value[1].append(value[0].pop())),
+        (Basket({"card": []}), lambda value: value.charges["card"].append("first")),
+    ],
+)
+def test_a_change_in_place_counts_too(durable, value, change):
     checkout = Checkout()
-    checkout.charges = []
-    with checkout.transaction():
+    checkout.charges = copy.deepcopy(value)
+    with checkout.transaction(durable=durable):
         checkout.greet()
-        checkout.charges.append("first")
+        change(checkout.charges)
         with pytest.raises(UsageError, match="Make an instance for each"):
-            checkout.run(independent=True)
+            checkout.run(independent=True, durable=durable)
+
+
+def test_a_resource_may_change_under_many_transactions(durable):
+    checkout = Checkout()
+    checkout.cache = resource(f"cache {durable}", {})
+    with checkout.transaction(durable=durable):
+        checkout.greet()
+        checkout.cache["rate"] = 1
+        assert checkout.run(independent=True, durable=durable).status is Status.COMPLETED
 
 
 def both_charge(checkout, durable, then):

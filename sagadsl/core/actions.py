@@ -243,7 +243,11 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
         # Its next attempt may act and fail unseen, or find its key used and return without acting.
         why = f"{call.name} is being tried again, so this answer might not hold"
         raise situation.refusal(RESOLVE, f"{why}. Wait until it has succeeded or given up")
-    if outcome in (None, Answer.UNDONE) and situation.may_be_repeated(call):
+    if situation.account.verdict(call).standing is Standing.REPEATED:
+        if outcome is Answer.UNDONE and situation.may_be_repeated(call):  # No later retry would heed it.
+            last = f"{call.name}#{situation.account.answering_for(call).index}"
+            raise situation.refusal(RESOLVE, f"{last} has repeated it under its key, so answer for that call")
+    elif outcome in (None, Answer.UNDONE) and situation.may_be_repeated(call):
         raise situation.refusal(
             RESOLVE,
             f"{call.name} may be repeated under its key, and would not act again. Leave any effect in place, "

@@ -88,6 +88,8 @@ class Call:
         self.attempts = {FORWARD: 0, COMPENSATE: 0, CONFIRM: 0}
         self.definition: StepDefinition = definition  # type: ignore[assignment]
         self.instance = instance
+        if "generation" in intent:  # It repeats a call to which an operator had given a new key.
+            self.key_generation = {**_ZEROS, FORWARD: intent["generation"]}
 
     def bind(self, definition: StepDefinition, instance: object) -> None:
         """Give a loaded call its code, which may have renamed the step."""
@@ -125,6 +127,11 @@ class Call:
     def first_index(self) -> int:
         """Its own index, or that of the call in doubt which it repeats under `once_per`."""
         return int(self.intent.get("repeats", self.index))
+
+    @property
+    def first_with_its_value(self) -> int:
+        """The index of the first call with its value of `once_per`, under whatever key."""
+        return int(self.intent.get("same_value_as", self.first_index))
 
     def spent(self, direction: Direction) -> int:
         """The attempts that count against the present budget."""
@@ -237,6 +244,8 @@ class History:
     deaths = 0  # how many owners have died since an attempt last ended or the status changed
     killed_its_rescuer = False  # whether the latest owner had taken it over, and then died too
     _taken_over = False
+    # Each call that an operator has had a flow go on from, latest last, with the number of calls by then.
+    _resumed: Mapping[int, int] = MappingProxyType({})
 
     def __init__(self) -> None:
         self.events: list[Event] = []
@@ -260,6 +269,15 @@ class History:
     def pivot_returned(self) -> bool:
         """Whether a pivot is known to have taken effect."""
         return any(call.has_succeeded for call in self.pivots)
+
+    @property
+    def calls_by_recency(self) -> list[Call]:
+        """The calls from the oldest to the newest, where an operator's retry or skip makes a call new."""
+        if not self._resumed:
+            return self.calls
+        resumed = [self.calls[index] for index in self._resumed]
+        others = [call for call in self.calls if call.index not in self._resumed]
+        return sorted(resumed + others, key=lambda call: self._resumed.get(call.index, call.index))
 
     def names(self, settled: str) -> list[str]:
         """The names of the calls that were settled by this kind of event."""
@@ -359,6 +377,9 @@ class History:
             self.deaths = 0
         else:
             self.stuck = (call, direction) if kind == events.GAVE_UP else None
+            if direction is FORWARD and kind != events.GAVE_UP:
+                others = {index: count for index, count in self._resumed.items() if index != call.index}
+                self._resumed = others | {call.index: len(self.calls)}
 
     def _revise(self, call: Call, facts: Mapping[str, Any], arguments: Any) -> None:
         if arguments is not None:

@@ -110,7 +110,7 @@ class Rules(ABC):
         self.history.record(events.RETURNED, call.index, FORWARD, facts, value)
         if call.settled == events.IN_DOUBT and not facts:  # An operator's retry has answered the question.
             self.history.record(events.DOUBT_CLOSED, call.index)
-        if "repeats" in call.intent and not facts:  # It now answers for all the calls that had its key.
+        if self.history.doubts and not facts:  # It now answers for all the calls that had its key.
             for other in self.history.doubts:
                 if other.first_index == call.first_index and other.settled == events.IN_DOUBT:
                     self.history.record(events.DOUBT_CLOSED, other.index)

@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from sagadsl.core import progress
+from sagadsl.core import progress, trail
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.events import CONFIRM, FORWARD, IN_DOUBT, Event
 from sagadsl.core.history import Call, History
-from sagadsl.core.standing import Account, Answer, Standing, is_counted_on
+from sagadsl.core.standing import Account, Answer, is_counted_on
 from sagadsl.core.status import FAILED, UNDECIDED, Status
 
 
@@ -52,7 +52,9 @@ class Situation:
 
     def is_being_retried(self, call: Call) -> bool:
         """Whether an operator's retry has set this step going, and it has neither returned nor given up."""
-        is_going_on = self.status in (Status.RUNNING, Status.COMPLETING)
+        # Another branch's failure can come first in the replay, and then the retry waits for the next one.
+        is_waiting = call.is_retry_requested and self.may_still_receive
+        is_going_on = is_waiting or self.status in (Status.RUNNING, Status.COMPLETING)
         return is_going_on and call.was_retried_by_operator and not call.has_succeeded
 
     def may_be_repeated(self, call: Call) -> bool:
@@ -62,9 +64,27 @@ class Situation:
         """
         if "once_per" not in call.intent or call.settled != IN_DOUBT or is_counted_on(call):
             return False
-        has_given_up = self.history.stuck is not None and self.history.stuck[0] is call
-        may_go_on = self.status is Status.PAUSED or self.may_still_receive
-        return may_go_on and not has_given_up and self.account.verdict(call).standing is not Standing.REPEATED
+        return (self.status is Status.PAUSED or self.may_still_receive) and call is not self.failed_call
+
+    @property
+    def failed_call(self) -> Call | None:
+        """The call that gave up going forward."""
+        stuck = self.history.stuck
+        return stuck[0] if stuck is not None and stuck[1] is FORWARD else None
+
+    @property
+    def overtaking_call(self) -> Call | None:
+        """A call that has or may have done the failed step's work since, so that a retry would repeat it."""
+        return self.failed_call and self.account.overtaken_by(self.failed_call)
+
+    @property
+    def run_again(self) -> list[Call]:
+        """What its flow did about the failure, and will do anew if it goes on and asks for it again."""
+        if self.failed_call is None or not self.goes_back_into_flow:
+            return []
+        calls = trail.calls_after(self.failed_call, self.history)
+        acted = [call for call in calls if self.account.verdict(call).standing.may_be_there]
+        return [call for call in acted if "once_per" not in call.intent]
 
     @property
     def is_at_rest(self) -> bool:
@@ -101,10 +121,7 @@ class Situation:
     @property
     def failed_step_outcome(self) -> Answer | None:
         """What an operator has said of the step that gave up going forward."""
-        stuck = self.history.stuck
-        if stuck is None or stuck[1] is not FORWARD:
-            return None
-        return self.account.stated_outcome(self.account.answering_for(stuck[0]))
+        return self.account.stated_outcome_of_key(self.failed_call) if self.failed_call else None
 
     @property
     def needs_new_key(self) -> bool:

@@ -127,7 +127,8 @@ class Account:
             elif index is not None and kind == events.DOUBT_CLOSED:
                 self._answers[index] = _GivenAnswer(facts, facts.get("seen", place))
         self._is_held = is_held or "held" in self._closing
-        self._last_under_key = {call.first_index: call.index for call in history.calls if call.may_have_acted}
+        self._may_have_acted = [call for call in history.calls_by_recency if call.may_have_acted]
+        self._last_under_key = {call.first_index: call for call in self._may_have_acted}
 
     def verdict(self, call: Call) -> Verdict:
         if call.reads_only:
@@ -185,10 +186,28 @@ class Account:
 
     def answering_for(self, call: Call) -> Call:
         """The call that tells what its key has done. For a rejected repeat, that is an earlier one."""
-        return self._history.calls[self._last_under_key.get(call.first_index, call.index)]
+        return self._last_under_key.get(call.first_index, call)
 
     def _was_repeated(self, call: Call) -> bool:
-        return self._last_under_key.get(call.first_index, -1) > call.index
+        return call.may_have_acted and self.answering_for(call) is not call
+
+    def stated_outcome_of_key(self, call: Call) -> Answer | None:
+        """What an operator has said of the calls under its key. No later attempt ends a standing effect."""
+        last = self.answering_for(call)
+        under_key = (other for other in self._may_have_acted if other.first_index == call.first_index)
+        stands = any(self.stated_outcome(other) is Answer.STANDS for other in under_key)
+        stated = self.stated_outcome(last)
+        return Answer.STANDS if stands and stated is not Answer.UNDONE else stated
+
+    def overtaken_by(self, call: Call) -> Call | None:
+        """A newer call with its value of `once_per`, whose effect is or may be there."""
+        for other in reversed(self._history.calls_by_recency):
+            if other is call:
+                break
+            has_same_value = other.first_with_its_value == call.first_with_its_value
+            if has_same_value and self.verdict(other).standing.may_be_there:
+                return other
+        return None
 
     def left(self) -> list[Call]:
         """The calls whose effect is, or may be, still there."""

@@ -84,10 +84,20 @@ def _entries(history: History) -> tuple[list[Entry], set[int]]:
 
 
 def _back_to(call: Call, entries: list[Entry]) -> list[Entry]:
-    """An operator has the flow go on from a failed step, so what it did about the failure is void."""
+    """An operator has the flow go on from a failed step, so what it did about the failure is void.
+
+    A `finally` clause thus runs again. It usually cleans up after the step, which has now acted again.
+    """
     position, branch = entries.index(call) + 1, branch_of(call)
     beside = [entry for entry in entries[position:] if not are_in_sequence(branch, branch_of(entry))]
     return entries[:position] + beside
+
+
+def calls_after(call: Call, history: History) -> list[Call]:
+    """The calls that leave the trail if an operator has the flow go on from this one."""
+    entries, _ = _entries(history)
+    kept = set(_back_to(call, entries))
+    return [entry for entry in entries if isinstance(entry, Call) and entry not in kept]
 
 
 def cancelled_with(call: Call, history: History) -> str | None:

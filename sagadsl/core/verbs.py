@@ -51,6 +51,11 @@ def obstacle(verb: str, situation: Situation) -> str | None:
             "its `with` block failed past the pivot, and a block cannot be run again. Finish the block's "
             "work by hand and skip, which runs any confirms, or resolve it"
         )
+    if verb == RETRY and (later := situation.overtaking_call):
+        return (
+            f"{later.name}#{later.index} has or may have done the failed step's work since. "
+            "Skip the step, or first record that the later call had no effect"
+        )
     if verb == SKIP and history.stuck is None and history.opening.get("run"):
         return "no step has given up, so retry it"
     return None

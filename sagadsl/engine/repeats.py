@@ -7,6 +7,7 @@ from typing import Any
 from sagadsl.core import events
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import UsageError
+from sagadsl.core.events import FORWARD
 from sagadsl.core.history import Call, History
 from sagadsl.core.text import type_name
 from sagadsl.values import codec, comparing
@@ -53,16 +54,30 @@ class Repeats:
 
     def latest(self, step: StepDefinition, values: dict[str, Any], before: float = math.inf) -> Call | None:
         """The last call of this step with the same value that may have had an effect, below that index."""
-        name = step.once_per
-        assert name is not None
-        for call in reversed(self._history.calls):
-            if call.definition is step and call.index < before and call.may_have_acted:
-                recorded = self.values_of(call)
-                if name in recorded and self.are_alike(recorded[name], values.get(name)):
-                    return call
+        for call in reversed(self._history.calls_by_recency):
+            if call.index < before and call.may_have_acted and self._has_same_value(call, step, values):
+                return call
         return None
 
-    def in_doubt(self, step: StepDefinition, arguments: Any) -> int | None:
-        """The index of the call whose key a new one must use, because that key may have had its effect."""
-        call = self.latest(step, self.values(arguments))
-        return call.first_index if call is not None and call.settled == events.IN_DOUBT else None
+    def _has_same_value(self, call: Call, step: StepDefinition, values: dict[str, Any]) -> bool:
+        name = step.once_per
+        assert name is not None
+        if call.definition is not step:
+            return False
+        recorded = self.values_of(call)
+        return name in recorded and self.are_alike(recorded[name], values.get(name))
+
+    def links(self, step: StepDefinition, arguments: Any) -> dict[str, int]:
+        """What a new call's intent says of the earlier calls with its value, for readers without the code."""
+        values, links = self.values(arguments), {}
+        first = next((call for call in self._history.calls if self._has_same_value(call, step, values)), None)
+        if first is None:
+            return {}
+        latest = self.latest(step, values)
+        if latest is not None and latest.settled == events.IN_DOUBT:  # Its key may have had the effect.
+            links["repeats"] = latest.first_index
+            if generation := latest.key_generation[FORWARD]:
+                links["generation"] = generation
+        if first.index != links.get("repeats"):
+            links["same_value_as"] = first.index
+        return links

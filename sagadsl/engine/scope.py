@@ -392,8 +392,8 @@ class Scope(Place):
 
     def _intent(self, step: StepDefinition, slot: int, arguments: Any) -> dict[str, Any]:
         intent = {**step.intent, **self.branch_facts} | ({"slot": slot} if slot else {})
-        if step.once_per and (first := self.runner.repeats.in_doubt(step, arguments)) is not None:
-            intent["repeats"] = first
+        if step.once_per:
+            intent |= self.runner.repeats.links(step, arguments)
         is_special = self.policy is not NO_POLICY and self.policy is not step.usual_policy
         return intent | {"policy": self.policy.stored} if is_special else intent
 

@@ -5,7 +5,7 @@ process may still do that same work, the action that stops the process comes fir
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sagadsl.core import attention, verbs
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
@@ -84,10 +84,16 @@ def _moving_on(record: Record) -> Iterator[Advice]:
         yield Advice("recover", "Once the code can be loaded")
     elif _lacks_a_worker(record):
         yield Advice("recover", "Unless a worker is running")
+    warning = _what_runs_again(record)
     if verbs.RETRY in fitting:
-        yield from _retries(record)
+        yield from (replace(retry, when=retry.when + warning) for retry in _retries(record))
     if verbs.SKIP in fitting:
-        yield Advice(verbs.SKIP, _when_to_skip(record), record.failed_step or record.retried_step)
+        yield Advice(verbs.SKIP, _when_to_skip(record) + warning, record.failed_step or record.retried_step)
+
+
+def _what_runs_again(record: Record) -> str:
+    names = wording.titles([record.steps[call.index] for call in record._situation.run_again])
+    return names and f". The flow has since called {names}. If it does so again, that acts again"
 
 
 def _retries(record: Record) -> Iterator[Advice]:
@@ -117,7 +123,9 @@ def _when_to_skip(record: Record) -> str:
     if direction is COMPENSATE:
         return f"If {name} is not in effect, or once you have undone it by hand"
     account, call = record._situation.account, record._situation.history.calls[step.index]
-    standing = account.verdict(account.answering_for(call)).standing
+    if later := account.overtaken_by(call):
+        name = record.steps[later.index].title
+    standing = account.verdict(later or account.answering_for(call)).standing
     if standing is Standing.STANDS:
         return f"To go on without the result of {name}, which stands"
     if standing is Standing.MAY_STAND:

@@ -66,6 +66,8 @@ class Entry:
             return f"call #{details['answered_by']} repeated it under the same key, and returned"
         if "repeats" in details:
             return f"repeats call #{details['repeats']}, under the same key"
+        if "same_value_as" in details:
+            return f"has the same value as call #{details['same_value_as']}, and a new key"
         if self.actor and (said := self._about_action()):
             return said
         if self.kind in _OF_A_FLOW:
@@ -109,7 +111,7 @@ _OF_A_DOUBT = {"no_effect": "it never took effect", "undone": "it is undone by h
 _OF_THE_REST = {"undone": "what was left is undone by hand", "stands": "what was in effect is left so"}
 EXPLAINED = (
     *("outcome", "held", "refused", "stopped_attempts"),
-    *("took_over", "dead", "due_in", "timeout", "repeats", "answered_by"),
+    *("took_over", "dead", "due_in", "timeout", "repeats", "generation", "same_value_as", "answered_by"),
     *("name", "names", "until", "message", "failed", "parallel"),
 )
 

@@ -187,7 +187,7 @@ def test_the_sweep_fails_if_an_owner_ignores_a_request_for_an_undo(place, mode, 
 
 
 def test_the_sweep_fails_if_a_repeat_of_a_step_in_doubt_gets_a_new_key(place, mode, monkeypatch):
-    monkeypatch.setattr(Repeats, "in_doubt", lambda *arguments: None)
+    monkeypatch.setattr(Repeats, "links", lambda *arguments: {})
     assert "once: its do key changed" in Simulation(place, ALL_SCENARIOS["locked-block"][0], mode).objections
 
 

@@ -76,6 +76,7 @@ class Handle(Generic[R_co]):
             if skipped is None and not has_given_up:
                 await runtime.sleep(min(pause, left))
                 pause = min(pause * 2, LONGEST_PAUSE)
+        await runtime.offload(self._store.wait_for_standby, header.uid, header.version)
         return header
 
     def _still_running(self, header: Header) -> StillRunning:

@@ -125,6 +125,9 @@ class Store(Lifetime):
     def last_row_by(self, uid: str, writer: str) -> int:
         """The seq of this writer's last row in a log, or 0. It is as durable as a flushed write."""
 
+    def wait_for_standby(self, uid: str, seq: int) -> None:
+        """Call this before telling a caller of another writer's row, which a failover might still lose."""
+
     @abstractmethod
     def note(self, uid: str, number: int, event: Event) -> bool:
         """Add a transaction's nth note, from 1. False if that is taken or the transaction is gone."""
@@ -152,7 +155,10 @@ class Store(Lifetime):
 
     @abstractmethod
     def load_if_over(self, id: str) -> Stored | None:
-        """Like `load`, in one round trip, but None unless it has ended or waits for an operator."""
+        """Like `load`, in one round trip, but None unless it has ended or waits for an operator.
+
+        It waits for a standby to have the ending.
+        """
 
     @abstractmethod
     def send(self, envelope: Envelope) -> tuple[Delivery, Status | None]:

@@ -253,6 +253,7 @@ class Journal:
         if self.store.lacks_key and self._keys is None:
             raise self.store.no_key(f"transaction {self.id!r} did not begin", saga_id=self.id)
         if namesake is not None:
+            self.store.wait_for_standby(namesake.uid, namesake.version)
             raise self.duplicate(namesake.status)
         self._landed = 0  # The store has forgotten an unflushed beginning, before any step ran.
         self._raise_if_busy()

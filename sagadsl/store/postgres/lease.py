@@ -15,6 +15,12 @@ NOW = "date_part('epoch', clock_timestamp())"
 MOST_GRACES = 256
 # A standby that stalls must not make every living process look dead, so a renewal does not wait for it.
 _LOCALLY = "set_config('synchronous_commit', 'local', true) <> ''"
+_STARTED = "date_part('epoch', pg_postmaster_start_time())"
+# A standby can thus lack any number of renewals. So a lease that another server renewed while this one was
+# running cannot be judged here, even after a promotion. The first recovery to look then starts it again.
+_MAY_BE_STALE = f"server <> {_STARTED} AND renewed > {_STARTED}"
+RESTART_AFTER_A_PROMOTION = f"""UPDATE saga_leases SET renewed = {NOW}, server = {_STARTED}
+                                WHERE {_MAY_BE_STALE} AND {_LOCALLY}"""
 
 
 class Lease:
@@ -70,8 +76,10 @@ class Lease:
     def _renew(self) -> None:
         length, started = self._length(), time.monotonic()
         self._run(
-            f"""INSERT INTO saga_leases (owner, renewed, seconds) SELECT ?, {NOW}, ? WHERE {_LOCALLY}
-                ON CONFLICT (owner) DO UPDATE SET renewed = excluded.renewed, seconds = excluded.seconds""",
+            f"""INSERT INTO saga_leases (owner, renewed, seconds, server)
+                SELECT ?, {NOW}, ?, {_STARTED} WHERE {_LOCALLY}
+                ON CONFLICT (owner) DO UPDATE
+                SET renewed = excluded.renewed, seconds = excluded.seconds, server = excluded.server""",
             self._owner,
             length,
         )
@@ -115,8 +123,8 @@ class Lease:
         # Nobody can renew while the server is down or out of reach. So every lease starts again with the
         # server, and for a while after an outage, leases are judged as of its beginning.
         rows = read(
-            f"""SELECT owner, greatest(renewed, date_part('epoch', pg_postmaster_start_time()))
-                              + seconds - {NOW}
+            f"""SELECT owner, CASE WHEN {_MAY_BE_STALE} THEN seconds
+                                   ELSE greatest(renewed, {_STARTED}) + seconds - {NOW} END
                 FROM saga_leases"""
         )
         now = time.monotonic()

@@ -69,6 +69,7 @@ class Line:
         self._connection: psycopg.Connection[Any] | None = None
         self._poller = system.poller()
         self._is_unreplicated = False
+        self._is_trusted = False  # whether the connection may be used again
         self._frequent = frequent
         self._names: dict[bytes, bytes | None] = {}  # of frequent statements, or None if one is not prepared
 
@@ -102,9 +103,13 @@ class Line:
                 raise Trouble("the wait for its synchronous standby was cancelled", transient=True)
             return result
 
+    def distrust(self) -> None:
+        """Have the next statement connect anew. Any thread may call this."""
+        self._is_trusted = False
+
     def _ready(self) -> PGconn:
-        if self._connection is not None and self._poller.poll(0):
-            # An idle connection is readable only if it was hung up.
+        # An idle connection is readable only if it was hung up.
+        if self._connection is not None and (not self._is_trusted or self._poller.poll(0)):
             self.close()
         if self._connection is None:
             connection = psycopg.connect(psycopg.conninfo.make_conninfo(**self._parameters), autocommit=True)
@@ -112,6 +117,8 @@ class Line:
             self._poller = system.poller()
             self._poller.register(connection.pgconn.socket, system.READABLE)
             self._names = {}
+            # During a switchover the address can lead to a standby, whose answers may be out of date.
+            self._is_trusted = connection.pgconn.parameter_status(b"in_hot_standby") != b"on"
             self._connection = connection
         return self._connection.pgconn
 

@@ -125,7 +125,8 @@ CREATE TABLE sagadsl.saga_writers (
 CREATE TABLE sagadsl.saga_leases (
     owner   text PRIMARY KEY,
     renewed double precision NOT NULL,
-    seconds double precision NOT NULL
+    seconds double precision NOT NULL,
+    server  double precision NOT NULL  -- when the server started that took the renewal, which tells it from others
 );
 
 -- Says whether the commit of this statement waits for the disk, whatever the session's setting.

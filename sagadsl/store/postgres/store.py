@@ -19,7 +19,7 @@ from sagadsl.core.errors import StoreUnavailable
 from sagadsl.core.status import OVER, UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import to_json
 from sagadsl.store.postgres.arguments import arguments, locking_argument, to_argument
-from sagadsl.store.postgres.lease import NOW, Lease
+from sagadsl.store.postgres.lease import NOW, RESTART_AFTER_A_PROMOTION, Lease
 from sagadsl.store.postgres.line import Line, Trouble
 from sagadsl.store.postgres.schema import FINGERPRINT, USUAL, identifier, postgres_schema, schema_name
 from sagadsl.store.postgres.url import display_name
@@ -37,6 +37,7 @@ _READERS: dict[int, Callable[[bytes], Any]] = {
     701: lambda cell: struct.unpack("!d", cell)[0],
 }
 _IS_COPY = "identity <> saga_identity(tableoid, xmin::text)"
+_HAS_STANDBY = "current_setting('synchronous_standby_names') <> '' AND NOT pg_is_in_recovery()"
 
 
 @lru_cache(256)
@@ -179,6 +180,9 @@ class PostgresStore(RewritingStore):
         # This is outside the clause, so that the error with the password in it is not chained.
         if transient:
             self._lease.note_failure(began)
+        if transient and line is self._heartbeat:  # The others may lead to a server that hangs.
+            for other in (self._commits, *self._lines):
+                other.distrust()
         if self._password and self._password not in self.name:
             cause = cause.replace(self._password, "***")
         raise self._unavailable(cause, transient)
@@ -229,7 +233,15 @@ class PostgresStore(RewritingStore):
         return str(self._read(FINGERPRINT.format(schema=identifier(self.schema)))[0][0])
 
     def _log_if_over(self, id: str) -> list[Any]:
-        return self._read("SELECT * FROM saga_log_if(?, ?)", id, _array(OVER))
+        rows = self._read(f"SELECT *, ({_HAS_STANDBY})::integer FROM saga_log_if(?, ?)", id, _array(OVER))
+        if rows and rows[-1][-1]:
+            uid, *_, seq, _writer, _updated, _events, _at, _has_standby = rows[-1]
+            self._make_durable(uid, seq)
+        return [row[:-1] for row in rows]
+
+    def wait_for_standby(self, uid: str, seq: int) -> None:
+        if self._read(f"SELECT 1 WHERE {_HAS_STANDBY}"):
+            self._make_durable(uid, seq)
 
     def _accept(self, envelope: Envelope) -> tuple[Delivery, Status | None]:
         # The function's lock on the header is a write, so a repeat too waits for a standby.
@@ -290,6 +302,10 @@ class PostgresStore(RewritingStore):
         """A row whose wait for a standby was cancelled can be read. Writing it again waits once more."""
         sql = "UPDATE saga_log SET at = at WHERE uid = ? AND seq = ? AND saga_set_durability(true)"
         self._change(sql, uid, seq)
+
+    def release_orphans(self) -> None:
+        self._change(RESTART_AFTER_A_PROMOTION)
+        super().release_orphans()
 
     def _lives(self, owners: list[str]) -> dict[str, Life]:
         alive = self._lease.holders(self._read)

@@ -259,3 +259,15 @@ def test_the_time_lost_on_a_silent_first_host_does_not_count_against_a_statement
         with closing(line):
             result = line.execute(b"SELECT 'the second', pg_sleep(0.05)", None, False, patience=3)
     assert result.get_value(0, 0) == b"the second"
+
+
+@pytest.mark.slow
+def test_a_renewal_that_fails_has_the_other_connections_made_anew(postgres, database, connect):
+    """A frozen server keeps them open, and a commit would wait there for its whole lease."""
+    store, backend = connect(postgres.url(database)), "SELECT pg_backend_pid()"
+    store.lease = 1000
+    begin(store, "a")
+    before = store._run(store._commits, backend).get_value(0, 0)
+    with pytest.raises(StoreUnavailable):
+        store._run(store._heartbeat, "SELECT pg_terminate_backend(pg_backend_pid())")
+    assert store._run(store._commits, backend).get_value(0, 0) != before

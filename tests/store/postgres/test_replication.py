@@ -1,11 +1,14 @@
-"""A synchronous standby that stalls."""
+"""A synchronous standby that stalls, and one that takes over."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 import sagadsl
 from sagadsl import Saga, StoreUnavailable, ops, saga, step
+from tests.store.test_conformance import begin
+from tests.support.proxy import Proxy
 from tests.support.servers import eventually
 
 pytestmark = pytest.mark.slow
@@ -76,3 +79,75 @@ def test_a_wait_for_the_standby_that_is_cut_short_starts_no_step(replicated, end
     [(position,)] = primary.execute("SELECT flush_lsn FROM pg_stat_replication")
     eventually(lambda: standby.execute(f"SELECT 1 WHERE pg_last_wal_replay_lsn() >= '{position}'"))
     assert standby.execute("SELECT count(*) FROM sagadsl.saga_transactions") == [(2,)]
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr("sagadsl.store.postgres.store.LEAST_PATIENCE", 0.3)
+    return lambda: sagadsl.configure(lease=0.3)
+
+
+@pytest.mark.parametrize("on_duplicate", ["join", "raise"])
+def test_a_repeat_is_not_told_of_work_that_the_standby_lacks(replicated, impatient, on_duplicate):
+    primary, standby = replicated
+    use(primary, lease=15)
+    impatient()
+    with standby.stopped():
+        for _ in range(2):
+            with pytest.raises(StoreUnavailable):
+                Payment().submit(id="a", on_duplicate=on_duplicate)
+            eventually(lambda: primary.execute("SELECT 1 FROM sagadsl.saga_transactions WHERE id = 'a'"))
+    sagadsl.configure(lease=15)
+    assert Payment().submit(id="a", on_duplicate="join").status == "queued"
+
+
+def test_a_result_waits_for_the_standby(replicated, impatient):
+    primary, standby = replicated
+    use(primary, lease=15)
+    Payment().run(id="a")
+    impatient()
+    with standby.stopped(), pytest.raises(StoreUnavailable):
+        saga.handle("a").result()
+    sagadsl.configure(lease=15)
+    assert saga.handle("a").result() == {"charge": None}
+
+
+def replayed(primary, standby):
+    [(position,)] = primary.execute("SELECT pg_current_wal_flush_lsn()")
+    eventually(lambda: standby.execute(f"SELECT 1 WHERE pg_last_wal_replay_lsn() >= '{position}'"))
+
+
+def test_a_promoted_standby_gives_one_more_lease_to_owners_whose_renewals_it_missed(replicated, connect):
+    primary, standby = replicated
+    owner = connect(primary.url("postgres"))
+    owner.lease = 1000
+    begin(owner, "a")
+    replayed(primary, standby)
+    primary.control("stop", "-m", "immediate")
+    standby.control("promote")
+    run_out = "UPDATE sagadsl.saga_leases SET seconds = date_part('epoch', now()) - renewed"
+    is_old = "SELECT 1 FROM sagadsl.saga_leases WHERE renewed < date_part('epoch', now()) - 3"
+    eventually(lambda: standby.execute(is_old))
+    standby.execute(run_out)
+
+    newcomer = connect(standby.url("postgres"))
+    assert not newcomer.is_dead(owner.owner)
+    newcomer.release_orphans()
+    assert newcomer.header("a").owner == owner.owner
+    standby.execute(run_out)
+    newcomer.release_orphans()
+    assert newcomer.header("a").owner is None
+
+
+def test_a_connection_that_has_reached_a_standby_is_not_kept(replicated, connect):
+    primary, standby = replicated
+    use(primary, lease=15)
+    replayed(primary, standby)
+    with closing(Proxy(standby)) as proxy:
+        reader = connect(proxy.url("postgres"))
+        assert reader.header("a") is None
+        standby.execute("SELECT pg_wal_replay_pause()")
+        eventually(lambda: standby.execute("SELECT 1 WHERE pg_get_wal_replay_pause_state() = 'paused'"))
+        proxy.lead_to(primary)
+        Payment().run(id="a")
+        assert reader.header("a").status == "completed"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sagadsl.core import events
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction, Event
 from sagadsl.core.history import Call, History
-from sagadsl.core.status import UNDECIDED, Status
+from sagadsl.core.status import SUBMITTED, UNDECIDED, Status
 
 _CHANGES_OF_OWNER = frozenset({events.CLAIMED, events.RELEASED})
 _FRUITLESS = frozenset({events.STARTED, events.FAILED, events.REJECTED, events.WITHDRAWN})
@@ -74,6 +74,21 @@ def stayed_undecided(past: list[Event], seen: int) -> bool:
     moves = [(n, facts["to"]) for n, (kind, _, _, facts, _) in enumerate(past) if kind == events.STATUS]
     then = [to for n, to in moves if n < seen][-1:]
     return all(to in UNDECIDED for to in (*then, *(to for n, to in moves if n >= seen)))
+
+
+def has_woken_to_news(past: list[Event], seen: int) -> bool:
+    """Whether it was waiting after the first `seen` events, and has since done what nobody could foresee.
+
+    That is to receive a message, or to begin a step without a compensation that it had not taken before.
+    """
+    before, now = History.of(past[:seen]), History.of(past)
+    if before.status not in SUBMITTED:
+        return False
+    if any(kind == events.WOKE and "message" in facts for kind, _, _, facts, _ in past[seen:]):
+        return True
+    known = {call.name for call in before.calls}
+    final = (call for call in now.calls if not (call.reads_only or "compensation" in call.intent))
+    return any(call.name not in known for call in final)
 
 
 def is_ordinary_work(history: History, kind: str, index: int | None, facts: Iterable[str]) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from sagadsl import ops
 from sagadsl.core.errors import UsageError
+from sagadsl.core.text import printable
 from sagadsl.dashboard.context import RequestContext
 from sagadsl.dashboard.forms import signature
 from sagadsl.ops.advice import Advice, advice
@@ -50,6 +51,13 @@ def _outcome(context: RequestContext) -> str | None:
     return context.form["outcome"] or None
 
 
+def _message_name(context: RequestContext, id: str) -> str:
+    """The form offers each awaited name with its control characters spelt out."""
+    typed, wait = context.form.get("name", ""), ops.get(id, store=context.store).wait
+    offered = {printable(name): name for name in (wait and wait.names) or ()}
+    return offered.get(typed, typed.strip())
+
+
 def act(context: RequestContext, id: str) -> str:
     """Do what the form asks, and return a notice of it."""
     form, signed = context.form, signature(context)
@@ -73,7 +81,7 @@ def act(context: RequestContext, id: str) -> str:
         ops.resolve(id, message=form["message"], revision=revision, **signed)
         return "The message is closed."
     elif action == "send":
-        name, value = form.get("name", "").strip(), parse_value(form.get("value", ""))
+        name, value = _message_name(context, id), parse_value(form.get("value", ""))
         if ops.send(id, name, value, key=form.get("key", "").strip() or None, revision=revision, **signed):
             return "The message is accepted."
         return "Nothing was sent: the transaction has had a message with that key."

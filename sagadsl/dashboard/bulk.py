@@ -3,7 +3,7 @@
 The form names each transaction and revision that its page showed, and only those are acted on.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from urllib.parse import quote, unquote
@@ -18,6 +18,7 @@ from sagadsl.dashboard.listing import Filters, Selection
 from sagadsl.ops import wording
 
 BATCH = 1000
+Group = tuple[str, str | None]  # a saga, and where its transactions have stopped
 
 
 def retry_all(context: RequestContext) -> Response:
@@ -49,8 +50,8 @@ def _page(
         except UsageError as mistake:
             error = str(mistake)
     targets: list[str] = []
-    groups: Counter[tuple[str, str | None]] = Counter()
-    examples: dict[tuple[str, str | None], ops.Record] = {}
+    ids: defaultdict[Group, list[str]] = defaultdict(list)
+    examples: dict[Group, ops.Record] = {}
     unfit, more = 0, False
     for record in candidates(selection):
         if record.obstacle(verb) or (verb == "retry" and record.needs_new_key):
@@ -59,8 +60,13 @@ def _page(
             break
         else:
             targets.append(f"{record.revision} {quote(record.id, safe='')}")
-            groups[group := (record.saga, _where(record))] += 1
+            ids[group := (record.saga, _where(record))].append(record.id)
             examples.setdefault(group, record)
+    # A refused form comes back filled in only if it is aimed at the same list.
+    refill = set(targets) == set(context.form.getlist("target"))
+    if error and not refill:
+        error += " The list has also changed since you looked, so read it again."
+    largest_first = sorted(ids, key=lambda group: -len(ids[group]))
     return context.page(
         "bulk.html",
         400 if error else 200,
@@ -69,7 +75,8 @@ def _page(
         filters=filters,
         since=selection.since,
         targets=targets,
-        groups=[(*group, number, examples[group]) for group, number in groups.most_common()],
+        groups=[(*group, ids[group], examples[group]) for group in largest_first],
+        refill=refill,
         unfit=unfit,
         more=more,
         error=error,

@@ -104,7 +104,7 @@ class Record:
         past, struggle = self._history.events, self._situation.struggle
         seen = sum(event.seq <= version for event in self._stored.events)
         if verb == verbs.UNDO:
-            return progress.stayed_undecided(past, seen)
+            return progress.stayed_undecided(past, seen) and not progress.has_woken_to_news(past, seen)
         return struggle is not None and progress.only_struggled(struggle, past[seen:])
 
     @property

@@ -205,6 +205,17 @@ def test_retry_all_touches_only_what_it_showed_and_only_once(visitor):
     assert [len(deeds(id)) for id in ["shown", "changed", "later", "unfit"]] == [1, 1, 0, 0]
 
 
+def test_retry_all_names_each_transaction_and_is_refilled_only_for_the_same_ones(visitor):
+    shop.park("first")
+    shop.park("second")
+    page = visitor.open("/retry-all")
+    assert [link.text for link in page.one("details").all("a")] == ["second", "first"]
+    assert "new_key" in visitor.act(page, "Retry", actor=" ", new_key="on").form("Retry")[1]
+    shop.park("later")
+    refused = visitor.act(page, "Retry", actor=" ", new_key="on")
+    assert "The list has also changed" in refused.text and "new_key" not in refused.form("Retry")[1]
+
+
 def test_retry_all_goes_a_batch_at_a_time(visitor, monkeypatch):
     monkeypatch.setattr(bulk, "BATCH", 2)
     for number in range(3):

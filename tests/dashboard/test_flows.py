@@ -133,3 +133,32 @@ def test_each_unreceived_message_has_its_own_advice(visitor):
     assert "paid#2. Refund nothing if it only repeats paid#1" in offered
     assert "tip#3, such as by a refund" in offered
     assert "tip#4. Refund nothing if it only repeats tip#3" in offered
+
+
+@pytest.mark.parametrize("name", ["approval ", "a\tb"])
+def test_a_message_is_sent_under_the_name_that_the_form_offers(visitor, name):
+    submit(lambda job: flow.receive(name, timeout="3d"))
+    work()
+    visitor.act(visitor.transaction("job"), "Send the message")
+    work()
+    assert ops.get("job").status == "completed"
+
+
+@pytest.mark.parametrize(
+    ("news", "status"),
+    [
+        (lambda job: job.do("b"), "compensated"),
+        (lambda job: job.look("b"), "compensated"),
+        (lambda job: job.tell("b"), "suspended"),
+        (lambda job: flow.receive("approval", timeout="1d"), "suspended"),
+    ],
+    ids=["a step that can be undone", "a look", "a step that cannot", "a message"],
+)
+def test_waiting_work_is_not_cancelled_once_it_has_done_what_the_page_could_not_show(visitor, news, status):
+    submit(lambda job: (news(job), flow.receive("never", timeout="1d")))
+    page = visitor.transaction("job")
+    saga.send("job", "approval")
+    work()
+    visitor.act(page, "Undo this transaction")
+    work()
+    assert ops.get("job").status == status

@@ -16,6 +16,7 @@ const sent = new Map(regions().map((region) => [region.id, region.outerHTML]));
 let currentAt = new Date();
 let paused = false;
 let whyStale = "";
+let nextTick;
 
 function showState() {
   toggle.hidden = !frame.dataset.live;
@@ -77,6 +78,12 @@ function update(fresh) {
   return "";
 }
 
+// After a refused action, location.reload() would send its form again.
+function reload() {
+  if ("posted" in frame.dataset) location.replace(location.pathname + location.search);
+  else location.reload();
+}
+
 async function refresh() {
   const request = new AbortController();
   const timers = [
@@ -93,7 +100,7 @@ async function refresh() {
     timers.forEach(clearTimeout);
   }
   const cameBack = frame.dataset.live === "until-back" && response.status < 500;
-  if (cameBack || response.status === 401) location.reload();
+  if (cameBack || response.status === 401) reload();
   const fresh = new DOMParser().parseFromString(text, "text/html");
   if (response.ok && !cameBack) return update(fresh);
   const title = fresh.querySelector(".frame h1")?.textContent;
@@ -101,11 +108,13 @@ async function refresh() {
 }
 
 async function tick() {
+  if (toggle.ariaBusy) return;
+  clearTimeout(nextTick);
   toggle.ariaBusy = "true";
   if (!paused) whyStale = await refresh().catch(() => "It could not be updated.");
   if (!paused && !whyStale) currentAt = new Date();
   showState();
-  setTimeout(tick, INTERVAL);
+  nextTick = setTimeout(tick, INTERVAL);
   toggle.ariaBusy = null;
 }
 
@@ -113,10 +122,13 @@ if (toggle && frame.dataset.live) {
   toggle.addEventListener("click", () => {
     paused = !paused;
     showState();
+    if (!paused) tick();
   });
-  warning.querySelector("button").addEventListener("click", () => location.reload());
+  // The back button can bring a page back just as it was left.
+  addEventListener("pageshow", (event) => event.persisted && tick());
+  warning.querySelector("button").addEventListener("click", reload);
   showState();
-  setTimeout(tick, INTERVAL);
+  nextTick = setTimeout(tick, INTERVAL);
 }
 
 document.addEventListener("keydown", (event) => {

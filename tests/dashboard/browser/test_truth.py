@@ -93,6 +93,31 @@ def many_calls(number, failing):
     run_job(lambda job: [*map(job.do, map(str, range(number))), job.do("x")], x=[LookupError()], **faults)
 
 
+def test_the_page_of_a_refusal_tells_of_a_change_and_reloads_without_sending_again(page):
+    many_calls(3, failing=[1, 0])
+    open_page(page)
+    form = open_form(page, "Skip")
+    elsewhere(ops.skip, "job", "#1", reason="refunded it")
+    submit(form)
+    page.wait_for_load_state()
+    elsewhere(work)
+    await_refresh(page)
+    expect(page.locator("#stale")).to_contain_text("The transaction has changed since")
+    with page.expect_navigation() as reloading:
+        page.locator("#stale").get_by_role("button").click()
+    assert reloading.value.request.method == "GET"
+    expect(page.locator("#verdict")).to_contain_text("undo#0 gave up")
+
+
+def test_a_page_is_refreshed_as_soon_as_its_pause_ends(page):
+    many_calls(2, failing=[0])
+    open_page(page)
+    page.get_by_role("button", name="Live").click()
+    elsewhere(ops.skip, "job", "#0", reason="refunded it")
+    page.get_by_role("button", name="Paused").click()
+    expect(page.locator("#stale")).to_contain_text("The transaction has changed since")
+
+
 def test_the_second_of_two_people_is_not_handed_a_form_aimed_at_the_next_call(page):
     many_calls(13, failing=[10, 9])
     open_page(page)

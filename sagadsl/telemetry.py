@@ -312,9 +312,8 @@ class Observer:
                 if direction is FORWARD:
                     call = attempt.call
                     was_rolled_back = attempt.receipt is not None and attempt.receipt.was_rolled_back
-                    did_nothing = rejected or was_rolled_back
-                    # An attempt that did nothing does not clear up what an earlier one did.
-                    unknown = error is not None and (not did_nothing or call.earlier_effect is UNKNOWN)
+                    may_have_acted = not (rejected or was_rolled_back)
+                    unknown = error is not None and call.effect_after_error(may_have_acted) is UNKNOWN
                     end = fate(call.definition, UNKNOWN, past_pivot=past_pivot, was_atomic=call.is_atomic)
                     ending["saga.in_doubt"] = unknown and end is Fate.IN_DOUBT
                 _close(span, ending, error is not None)

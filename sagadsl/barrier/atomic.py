@@ -76,7 +76,7 @@ def answer_given(connection: Connection, key: str, direction: Direction) -> bool
     is_the_same = (key, direction) == (attempt.step_key, attempt.direction)
     if not is_the_same or connection.driver is not current.connection.driver:
         return None
-    attempt.receipt.has_asked_the_barrier = True
+    attempt.receipt.note_barrier_asked()
     return current.answer
 
 
@@ -173,11 +173,11 @@ class _Passage:
         self._receipt: Receipt = attempt.open_receipt()
 
     async def run(self) -> Any:
-        self._receipt.is_running = True
+        self._receipt.set_running(True)
         try:
             return await (self._take_step() if self._attempt.direction is FORWARD else self._handle())
         finally:
-            self._receipt.is_running = False
+            self._receipt.set_running(False)
 
     async def _begin(self, transaction: Transaction) -> Table:
         table = Table(await transaction.begin(), with_results=True)
@@ -192,11 +192,11 @@ class _Passage:
         self, transaction: Transaction, table: Table, answer: bool, result: Mapping[str, Any]
     ) -> Any:
         current = _Open(self._function.mark, transaction, table.connection, answer, result)
-        self._receipt.transaction = current
+        self._receipt.set_transaction(current)
         try:
             value = await self._function.call(self._attempt, self._arguments, current)
         finally:
-            self._receipt.transaction = None
+            self._receipt.set_transaction(None)
         if not await transaction.flush():
             raise self._broken()
         return value
@@ -215,7 +215,7 @@ class _Passage:
     # The step.
 
     async def _take_step(self) -> Any:
-        transaction, receipt = self._function.new_transaction(), self._receipt
+        transaction = self._function.new_transaction()
         try:
             table = await self._begin(transaction)
             if not await table.arrive(self._key, FORWARD):
@@ -223,7 +223,8 @@ class _Passage:
             value = await self._work(transaction, table, True, {})
             recorded = self._step.projected(value)
             await self._keep(table, self._pack(recorded))
-            receipt.returned, receipt.recorded, receipt.may_have_committed = value, recorded, True
+            self._receipt.note_result(value, recorded)
+            self._receipt.set_may_have_committed(True)
             try:
                 await transaction.commit()
                 return value
@@ -238,9 +239,10 @@ class _Passage:
     def _repeat(self, row: Row) -> Any:
         if row.direction is not FORWARD:
             raise Rejected(f"{self._step.title} comes too late: its transaction has gone on without it.")
-        self._receipt.may_have_committed = True
-        self._receipt.returned = self._receipt.recorded = self._unpack(row)
-        return self._receipt.returned
+        self._receipt.set_may_have_committed(True)
+        result = self._unpack(row)
+        self._receipt.note_result(result, result)
+        return result
 
     async def _has_committed(self) -> bool | None:
         """Whether a commit that raised went through, or None if the database cannot be asked.
@@ -252,7 +254,7 @@ class _Passage:
             try:
                 table = await self._begin(transaction)
                 if await table.arrive(self._key, FORWARD):
-                    self._receipt.may_have_committed = False
+                    self._receipt.set_may_have_committed(False)
                     return False
                 return (await table.read(self._key)).direction is FORWARD
             finally:
@@ -303,7 +305,7 @@ class _Passage:
             return {}
         assert self._step.compensation is not None
         result, taker = self._unpack(row), self._step.compensation.result_parameter(self._step)
-        self._receipt.has_found_the_step = True
+        self._receipt.note_step_found()
         return {} if taker is None else {taker: result}
 
     # The result in the row.

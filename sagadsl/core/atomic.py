@@ -27,3 +27,21 @@ class Receipt:
     @property
     def was_rolled_back(self) -> bool:
         return not self.is_running and not self.may_have_committed
+
+    def set_running(self, is_running: bool) -> None:
+        self.is_running = is_running
+
+    def set_transaction(self, transaction: Any) -> None:
+        self.transaction = transaction
+
+    def set_may_have_committed(self, may_have: bool) -> None:
+        self.may_have_committed = may_have
+
+    def note_result(self, returned: Any, recorded: Any) -> None:
+        self.returned, self.recorded = returned, recorded
+
+    def note_step_found(self) -> None:
+        self.has_found_the_step = True
+
+    def note_barrier_asked(self) -> None:
+        self.has_asked_the_barrier = True

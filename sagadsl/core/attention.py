@@ -32,6 +32,8 @@ UNRECORDED: Final = "unrecorded"
 
 DOUBTS: Final = (IN_DOUBT, LATE_OUTCOME)
 NO_STEP: Final = -1
+# These flags lie dormant, except in these statuses.
+COUNTS_ONLY_IN: Final = {UNRECEIVED: frozenset(Status) - status.UNDECIDED, KEPT: status.ROLLED_BACK}
 
 _MESSAGES = {
     FAILED: "It has given up and waits for an operator.",
@@ -80,6 +82,11 @@ def alerts_for(history: History, new_doubts: Sequence[Call]) -> list[tuple[str, 
     if history.status in status.FAILED:
         due.append((FAILED, history.stuck[0] if history.stuck else None))
     return due
+
+
+def overdue_at(present: Status, since: float, alert_after: float) -> float | None:
+    """When a transaction is overdue by its status alone, which it has had `since`."""
+    return since + alert_after if present in status.ENDING else None
 
 
 def alerts_before_backoff(

@@ -133,6 +133,10 @@ class Call:
         """The index of the first call with its value of `once_per`, under whatever key."""
         return int(self.intent.get("same_value_as", self.first_index))
 
+    def effect_after_error(self, may_have_acted: bool) -> Effect:
+        """Of its latest forward attempt. One that did nothing does not clear up what an earlier one did."""
+        return UNKNOWN if may_have_acted else self.earlier_effect
+
     def spent(self, direction: Direction) -> int:
         """The attempts that count against the present budget."""
         return self.attempts[direction] - self.budget_start[direction]
@@ -195,7 +199,7 @@ class Call:
             if direction is FORWARD:
                 self.ending, self.failure, self.is_retryable = kind, value, facts.get("retryable", True)
                 may_have_acted = kind == events.FAILED and "rolled_back" not in facts
-                self.effect = UNKNOWN if may_have_acted else self.earlier_effect
+                self.effect = self.effect_after_error(may_have_acted)
         elif kind == events.RETRIED:
             self.budget_start, self.is_retry_requested = dict(self.attempts), direction is FORWARD
             if facts.get("new_key"):

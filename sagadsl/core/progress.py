@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sagadsl.core import events
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction, Event
 from sagadsl.core.history import Call, History
-from sagadsl.core.status import SUBMITTED, UNDECIDED, Status
+from sagadsl.core.status import ENDING, SUBMITTED, UNDECIDED
 
 _CHANGES_OF_OWNER = frozenset({events.CLAIMED, events.RELEASED})
 _FRUITLESS = frozenset({events.STARTED, events.FAILED, events.REJECTED, events.WITHDRAWN})
@@ -31,7 +31,7 @@ def struggle(history: History, was_cut_off: bool = False) -> Struggle | None:
 
     With `was_cut_off`, its latest attempt is unanswered whatever ending the history gives it.
     """
-    if history.status not in (Status.COMPENSATING, Status.COMPLETING) or history.stuck:
+    if history.status not in ENDING or history.stuck:
         return None
     is_since_decision = True
     for kind, index, direction, _, _ in reversed(history.events):

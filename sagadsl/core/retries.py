@@ -32,6 +32,11 @@ def budget(call: Call, direction: Direction) -> Budget:
     return limit, policy.backoff or DEFAULT_BACKOFF
 
 
+def is_deadly(history: History) -> bool:
+    """Whether so many processes have died at this point that no further attempt is made."""
+    return history.deaths >= MOST_DEATHS
+
+
 def may_try_again(call: Call, history: History, age: float, resume_within: float | None) -> bool:
     """Whether recovery makes another attempt of the step that a transaction was left at.
 
@@ -43,7 +48,7 @@ def may_try_again(call: Call, history: History, age: float, resume_within: float
     has_attempts_left = limit is None or call.spent(FORWARD) < limit
     if call.is_retry_requested or not call.attempts[FORWARD]:
         return True
-    if call.ending == events.REJECTED or history.deaths >= MOST_DEATHS:
+    if call.ending == events.REJECTED or is_deadly(history):
         return False
     if predates_its_barrier(call) and not insists:
         return False

@@ -19,7 +19,7 @@ from sagadsl.core.errors import CompletionFailed, DeadlineExceeded, RecordedErro
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, NO_FACTS, Direction, FixedFacts
 from sagadsl.core.history import UNKNOWN, Call, History
 from sagadsl.core.loop import Budget, CompensationResult, Job, retry, walk
-from sagadsl.core.retries import MOST_DEATHS, budget
+from sagadsl.core.retries import budget, is_deadly
 from sagadsl.core.runtime import Runtime, ValueOrError, first_error
 from sagadsl.core.status import COMPLETED, RUNNING, Status
 from sagadsl.core.text import describe
@@ -179,7 +179,7 @@ class Rules(ABC):
     def _budget(self, call: Call, direction: Direction) -> Budget:
         """A call's budget after the decision. One that kills its processes has no more attempts."""
         limit, backoff = budget(call, direction)
-        if self.history.deaths >= MOST_DEATHS:
+        if is_deadly(self.history):
             limit = call.spent(direction)
         return limit, backoff
 

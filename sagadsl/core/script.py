@@ -8,7 +8,7 @@ from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import COMPENSATE, FORWARD
 from sagadsl.core.history import DONE, Call, History
-from sagadsl.core.retries import MOST_DEATHS
+from sagadsl.core.retries import is_deadly
 from sagadsl.core.status import RUNNING
 from sagadsl.core.undo import only_a_retry_can_tell, predates_its_barrier
 
@@ -66,7 +66,7 @@ def why_not_go_on(saga: SagaDefinition, history: History) -> str | None:
         return "a step was being undone"
     if any(call.effect is not DONE for call in calls[:-1]):
         return "a step had failed"
-    if history.deaths >= MOST_DEATHS:
+    if is_deadly(history):
         return f"{history.deaths} processes in a row have died at that step"
     return None
 

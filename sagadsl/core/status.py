@@ -56,6 +56,7 @@ TRANSITIONS: dict[tuple[Status, Status], str] = {
 
 # Some process works on these, or recovery owes them one.
 ACTIVE = frozenset({Status.RUNNING, Status.COMPLETING, Status.COMPENSATING})
+ENDING = ACTIVE - {Status.RUNNING}  # These are carrying out their decision.
 FAILED = frozenset({Status.COMPLETION_FAILED, Status.COMPENSATION_FAILED})
 FINISHED = frozenset({Status.COMPLETED, Status.COMPENSATED, Status.RESOLVED})
 OVER = FINISHED | FAILED  # Nothing more happens to these by itself.

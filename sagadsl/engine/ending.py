@@ -247,7 +247,7 @@ async def _carry_out_decision(runtime: Runtime, root: Scope) -> None:
         trigger = _trigger(root)
         runner.decide(None if trigger is None else runner.describe(trigger), trigger)
     root.lift_deadline()  # It must not cut off the steps after a pivot.
-    root.partial_rollback.waiting.clear()  # From here on, the whole transaction's outcome covers them.
+    root.partial_rollback.give_up_parts()
     if history.status in ACTIVE:
         runner.patience.start_clock()
         await runner.conclude(runtime)

@@ -68,7 +68,7 @@ def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
         if call.stands or scripted:
             _bind(call, instance_in)
             if not root.in_flow:
-                root.calls.append(call)
+                root.adopt_call(call)
         elif resuming and call.settled in (IN_DOUBT, NOT_UNDONE):
             # A step with once_per must know these calls for its own. One that is gone cannot be repeated.
             with suppress(Unloadable):

@@ -54,6 +54,10 @@ class PartialRollback:
         self.waiting.append(part)
         self.failed_calls.update(part.calls)
 
+    def give_up_parts(self) -> None:
+        """The transaction is decided, and its outcome covers them."""
+        self.waiting.clear()
+
     def forget(self) -> None:
         """A flow's code is about to run again from its start."""
         self.waiting.clear()

@@ -235,6 +235,10 @@ class Scope(Place):
         self.calls += savepoint.calls
         self.pause = savepoint.pause or self.pause
 
+    def adopt_call(self, call: Call) -> None:
+        """Take over a step from before this process had the transaction."""
+        self.calls.append(call)
+
     def _is_pausing(self) -> bool:
         return self.pause is not None or (self.parent is not None and self.parent._is_pausing())
 

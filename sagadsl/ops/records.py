@@ -10,12 +10,13 @@ from sagadsl.core.attention import DOUBTS, OVERDUE, UNLOADABLE, UNRECEIVED
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import Direction, Event
 from sagadsl.core.history import History
+from sagadsl.core.locks import LockState, lock_state
 from sagadsl.core.situation import Situation
 from sagadsl.core.standing import count_decisive, to_compensate
 from sagadsl.core.status import ACTIVE, UNDECIDED, Status
 from sagadsl.ops.audit import Entry, as_datetime, details_of, entries
 from sagadsl.ops.flows import MessageRecord, MessageState, Wait, message_records
-from sagadsl.ops.locks import Blocker, LockState, lock_state
+from sagadsl.ops.locks import Blocker
 from sagadsl.ops.steps import StepRecord, step_records
 from sagadsl.store.base import Store
 from sagadsl.store.records import Cause, Header, Stored

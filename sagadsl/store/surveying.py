@@ -9,10 +9,9 @@ from sagadsl.core import attention
 from sagadsl.core.status import (
     ACTIVE,
     COMPLETED,
+    ENDING,
     FAILED,
     FINISHED,
-    ROLLED_BACK,
-    UNDECIDED,
     UNFINISHED,
     Status,
 )
@@ -26,13 +25,11 @@ from sagadsl.values.encryption import Keys
 # Without statistics, PostgreSQL would expect nearly every row to be held, and read them all.
 _IS_HELD = f"held IS NOT NULL AND {has_status(UNFINISHED)}"
 
-# Two causes of a flag `f` lie dormant until its transaction has gone a certain way.
-_FLAG_COUNTS = f"""CASE f.cause
-    WHEN '{attention.UNRECEIVED}' THEN (
-        SELECT NOT ({has_status(UNDECIDED)}) FROM saga_transactions o WHERE o.uid = f.uid)
-    WHEN '{attention.KEPT}' THEN (
-        SELECT {has_status(ROLLED_BACK)} FROM saga_transactions o WHERE o.uid = f.uid)
-    ELSE 1 = 1 END"""
+_DORMANT_CASES = " ".join(
+    f"WHEN '{cause}' THEN (SELECT {has_status(statuses)} FROM saga_transactions o WHERE o.uid = f.uid)"
+    for cause, statuses in attention.COUNTS_ONLY_IN.items()
+)
+_FLAG_COUNTS = f"CASE f.cause {_DORMANT_CASES} ELSE 1 = 1 END"  # of a flag `f`
 
 
 def _text(detail: str) -> str:
@@ -73,7 +70,7 @@ class SurveyingStore(SqlStore):
             UNION ALL
             SELECT uid, '{attention.OVERDUE}', {none}, '' FROM saga_transactions t
             WHERE {has_status(ACTIVE)} AND held IS NULL AND (
-                (status <> 'running' AND since < ?) OR (owner IN {marks(absent)} AND {LAST_CHANGE} < ?))
+                ({has_status(ENDING)} AND since < ?) OR (owner IN {marks(absent)} AND {LAST_CHANGE} < ?))
         ) a"""
         return sql, [limit, limit, *absent, limit]
 

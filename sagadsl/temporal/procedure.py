@@ -15,7 +15,7 @@ from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import Cancelled, RecordedError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.history import NO_EFFECT, Call
-from sagadsl.core.retries import MOST_DEATHS, key_life, may_repeat_interrupted
+from sagadsl.core.retries import MOST_DEATHS, is_deadly, key_life, may_repeat_interrupted
 from sagadsl.core.rules import Rules
 from sagadsl.core.runtime import Awaiting, Runtime, ValueOrError
 from sagadsl.core.status import Status
@@ -123,7 +123,7 @@ class WorkflowProcedure(Supervised, Rules):
         self._attempted = True
 
     def is_retryable(self, call: Call, error: BaseException) -> bool:
-        if not (isinstance(error, Failure) and error.retryable and self.history.deaths < MOST_DEATHS):
+        if not (isinstance(error, Failure) and error.retryable) or is_deadly(self.history):
             return False
         if not error.lost or call.reads_only:
             return True
@@ -158,7 +158,7 @@ class WorkflowProcedure(Supervised, Rules):
 
     def _resumes(self, error: BaseException | None) -> bool:
         """Whether `resume_within` grants the step another attempt, beyond its own budget."""
-        lost = isinstance(error, Failure) and error.lost and self.history.deaths < MOST_DEATHS
+        lost = isinstance(error, Failure) and error.lost and not is_deadly(self.history)
         is_running = self.history.status is Status.RUNNING
         return lost and is_running and self._repeats_lost_attempt(has_own_retry=False)
 

@@ -202,11 +202,10 @@ class Supervised:
 
     def _overdue_at(self) -> float | None:
         notes = self.notes
-        is_ending = self.history.status in (Status.COMPENSATING, Status.COMPLETING)
-        if not is_ending or notes.overdue or notes.decided_at is None:
-            return None
         alert_after = notes.patience[1] if notes.patience else self.order.get("alert_after")
-        return None if alert_after is None else notes.decided_at + alert_after
+        if notes.overdue or notes.decided_at is None or alert_after is None:
+            return None
+        return attention.overdue_at(self.history.status, notes.decided_at, alert_after)
 
     async def watch_for_overdue(self, is_over: Callable[[], bool]) -> None:
         """This runs beside the work, so that no long backoff or hung handler can put the alert off."""

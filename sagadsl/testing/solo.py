@@ -5,10 +5,11 @@ from functools import partial
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
+from sagadsl.core import events
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import FORWARD
-from sagadsl.core.history import DONE, UNKNOWN, Call
+from sagadsl.core.history import Call, History
 from sagadsl.core.runtime import is_awaitable
 from sagadsl.testing.targets import Target
 
@@ -33,9 +34,12 @@ def alone(
     has_returned = outcome_known and direction is not FORWARD
     # The test may have set the step's effect up by itself, so the barrier need not have seen it.
     intent = {name: fact for name, fact in step.intent.items() if not (name == "atomic" and has_returned)}
-    call = Call(0, intent, None, step, target.instance)
-    call.attempts[direction] = attempt
-    call.effect = DONE if has_returned else UNKNOWN
+    history, call = History(), Call(0, intent, None, step, target.instance)
+    history.start_call(call)
+    if has_returned:
+        history.record(events.RETURNED, call.index, FORWARD)
+    while call.attempts[direction] < attempt:
+        history.record(events.STARTED, call.index, direction)
     context = Attempt(id, uuid5(NAMESPACE_OID, f"{id} {step.title}").hex, call, direction, reason)
     if direction is FORWARD:
         function = step.function if target.instance is None else partial(step.function, target.instance)

@@ -94,6 +94,7 @@ def _write_locking(connection: sqlite3.Connection, write: Write, locking: Lockin
 def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) -> bool:
     """Return whether all of them passed the fence. A single write that does not has changed nothing."""
     headers: list[Any] = []
+    begun = 0
     moved: dict[Position, list[str]] = {}
     are_sealed = True
     for write in writes:
@@ -101,13 +102,13 @@ def _write(connection: sqlite3.Connection, writes: Sequence[Write], now: float) 
             continue
         if write.begins:
             status, owner, due_in, _ = write.position
-            headers += (write.uid, *write.begins[:3], str(status), owner, _due(due_in, now), now, now, now)
+            headers += (write.uid, write.begins.id, write.begins.saga, write.begins.messages)
+            headers += (str(status), owner, _due(due_in, now), now, now, now)
+            begun += 1
             are_sealed = are_sealed and write.is_sealed
         elif write.moves:
             moved.setdefault(write.position, []).append(write.uid)
-    if (count := len(headers) // 10) and connection.execute(
-        _insert_headers(count, are_sealed), headers
-    ).rowcount != count:
+    if begun and connection.execute(_insert_headers(begun, are_sealed), headers).rowcount != begun:
         return False
     if not _add_rows(connection, writes, now):
         return False

@@ -10,7 +10,7 @@ from temporalio import activity
 from temporalio.client import Client
 
 from sagadsl import ops
-from sagadsl.core.attention import UNLOADABLE
+from sagadsl.core.attention import UNLOADABLE, overdue_at
 from sagadsl.core.definitions import SAGAS, SagaDefinition
 from sagadsl.core.errors import ActionRefused, StoreUnavailable, Unloadable
 from sagadsl.core.runtime import Runtime
@@ -211,7 +211,7 @@ class _Turn(Sweep):
 
     def _due(self, header: Header) -> float | None:
         """A long backoff must not put off the alert that a rollback is overdue."""
-        overdue_at = header.since + self.settings.alert_after
-        if header.due is not None and header.status not in UNDECIDED and overdue_at > self.store.now():
-            return min(header.due, overdue_at)
+        alert_at = overdue_at(header.status, header.since, self.settings.alert_after)
+        if header.due is not None and alert_at is not None and alert_at > self.store.now():
+            return min(header.due, alert_at)
         return header.due

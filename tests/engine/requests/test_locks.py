@@ -6,6 +6,7 @@ from sagadsl import (
     ActionRefused,
     Busy,
     DeadlineExceeded,
+    Status,
     UnknownTransaction,
     UsageError,
     flow,
@@ -13,6 +14,8 @@ from sagadsl import (
     recover,
     saga,
 )
+from sagadsl.core import attention, locks
+from sagadsl.engine import settings
 from tests.engine.flows.kit import Job, deploy, world
 
 
@@ -130,3 +133,17 @@ def test_labels_find_transactions_and_go_with_them(every_store):
     )
     recover()
     assert (ops.prune(0), found(customer="c-17")) == (3, [])
+
+
+@pytest.mark.parametrize("cause", [None, *attention.DOUBTS, attention.KEPT, attention.UNRECEIVED])
+def test_each_stores_sql_agrees_with_the_rule_of_who_holds_a_key(store, cause):
+    with saga.transaction("holder", lock="a"):
+        pass
+    opened = settings.active().open_store()
+    if cause:
+        opened._change("INSERT INTO saga_flags SELECT uid, ?, 0, '\"a\"' FROM saga_transactions", cause)
+    for status in Status:
+        opened._change("UPDATE saga_transactions SET status = ?", str(status))
+        is_kept_in_doubt = cause == attention.KEPT and status in attention.COUNTS_ONLY_IN[cause]
+        holds = locks.still_holds(status, has_doubts=cause in attention.DOUBTS or is_kept_in_doubt)
+        assert opened.obstacle("another", ["a"]) == (("a", "holder") if holds else None), status

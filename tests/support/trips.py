@@ -6,11 +6,13 @@ meet on either side of the effect: an exception to raise, a function to call, or
 
 import asyncio
 import inspect
+import sys
 import threading
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
 from sagadsl import Rejected, Saga, current, saga, step
+from sagadsl.core.latch import Latch
 from sagadsl.store.location import close_stores
 
 PATIENCE = 30  # seconds to wait for something that is about to happen
@@ -59,6 +61,17 @@ class Gate:
 
     async def arrival(self):
         await until(self.reached.is_set)
+
+
+def is_waiting(thread):
+    """Whether the library has this thread wait for another thread or task."""
+    return sys._current_frames()[thread.ident].f_code is Latch.wait.__code__
+
+
+async def some_turns():
+    """Let the loop deliver a cancellation, and run all that follows from it at once."""
+    for _ in range(20):
+        await asyncio.sleep(0)
 
 
 async def until(condition):

@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -18,7 +17,8 @@ from sagadsl import (
     saga,
     step,
 )
-from tests.support.trips import PATIENCE, TOLERANT, Boom, Gate, SoldOut, hang, until
+from tests.support.servers import eventually
+from tests.support.trips import PATIENCE, TOLERANT, Boom, Gate, SoldOut, hang, is_waiting, until
 
 
 def open_soon(gate):
@@ -213,7 +213,9 @@ def test_a_failing_block_waits_for_a_step_in_a_thread(ledger):
         trip.flight()
         pool.submit(tx.bind(trip.hotel))
         slow.reached.wait(PATIENCE)
-        pool.submit(lambda: time.sleep(0.02) or slow.open())
+        pool.submit(
+            lambda block: eventually(lambda: is_waiting(block)) and slow.open(), threading.current_thread()
+        )
         raise Boom
     assert (ledger.undos, ledger.standing, tx.in_doubt) == (["hotel", "flight"], [], [])
 

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from sagadsl import CompletionFailed, Status, ops, saga, step
-from tests.support.trips import TOLERANT, Boom, Crashed, SoldOut, crash
+from tests.support.trips import TOLERANT, Boom, Crashed, SoldOut, crash, some_turns
 
 HELD = {"confirm": {}}
 
@@ -90,7 +90,7 @@ async def test_an_interrupt_among_the_confirms_undoes_nothing(mode, new_trip, le
 
 
 async def test_a_cancellation_waits_for_the_confirms(async_trip, ledger):
-    ledger.before("confirm flight", lambda: task.cancel() and asyncio.sleep(0.005))
+    ledger.before("confirm flight", lambda: task.cancel() and some_turns())
     task = asyncio.create_task(async_trip(flight=HELD, car=HELD).run_async("t"))
     with pytest.raises(asyncio.CancelledError):
         await task

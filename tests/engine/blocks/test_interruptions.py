@@ -18,10 +18,20 @@ import sagadsl
 from sagadsl import CompensableStep, Status, ops, run_compensation, saga
 from sagadsl.core import threads
 from sagadsl.core.history import Call, History
-from sagadsl.core.latch import Latch
 from sagadsl.core.runtime import capture
 from sagadsl.engine import settings
-from tests.support.trips import PATIENCE, TOLERANT, Boom, Gate, Ledger, SoldOut, hang, until
+from tests.support.trips import (
+    PATIENCE,
+    TOLERANT,
+    Boom,
+    Gate,
+    Ledger,
+    SoldOut,
+    hang,
+    is_waiting,
+    some_turns,
+    until,
+)
 
 
 @pytest.fixture(params=["block", "savepoint", "run"])
@@ -86,7 +96,7 @@ async def test_a_cancellation_during_an_abort_is_not_lost(async_trip, ledger, ab
                 await trip.hotel()
                 (savepoint if aborted == "savepoint" else tx).abort("no")
 
-    ledger.before("undo hotel", lambda: task.cancel() and asyncio.sleep(0.005))
+    ledger.before("undo hotel", lambda: task.cancel() and some_turns())
     task = asyncio.create_task(travel())
     await asyncio.wait([task])
     assert task.cancelled()
@@ -113,7 +123,7 @@ async def test_under_anyio_the_rollback_finishes_without_spinning(async_trip, le
 
 
 async def test_asyncio_timeout_rolls_back_and_raises_its_own_error(async_trip, ledger, travel):
-    ledger.before("undo flight", lambda: asyncio.sleep(0.01))
+    ledger.before("undo flight", lambda: some_turns())
     with pytest.raises(TimeoutError):
         async with asyncio.timeout(None) as timer:
             ledger.after("hotel", lambda: timer.reschedule(0) or hang())
@@ -162,7 +172,7 @@ async def test_cancelling_run_async_ends_the_retries_of_a_sync_step(ledger):
     task = asyncio.create_task(trip.run_async("t"))
     await gate.arrival()
     task.cancel()
-    await asyncio.sleep(0.01)
+    await some_turns()
     gate.open()
     with pytest.raises(asyncio.CancelledError):
         await task
@@ -363,14 +373,11 @@ def test_blocking_code_that_is_interrupted_waits_for_the_async_undo_in_progress(
             interrupted.set()
             raise KeyboardInterrupt
 
-    def is_waiting():
-        return sys._current_frames()[waiting.ident].f_code is Latch.wait.__code__
-
     async def undo(attempt):
-        await until(is_waiting)
+        await until(lambda: is_waiting(waiting))
         # A signal that comes just before a thread blocks on a lock does not wake it, so this sends more.
         await until(lambda: interrupted.is_set() or signal.pthread_kill(waiting.ident, signal.SIGINT))
-        await until(is_waiting)
+        await until(lambda: is_waiting(waiting))
         ended.append(attempt)
 
     earlier = signal.signal(signal.SIGINT, on_signal)

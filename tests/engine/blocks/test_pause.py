@@ -9,6 +9,7 @@ import pytest
 
 from sagadsl import CompletionFailed, NotPaused, Status, UsageError, ops, recover, saga, step
 from sagadsl.store.location import close_stores
+from tests.support.servers import eventually
 from tests.support.trips import TOLERANT, Boom, Crashed, crash
 
 
@@ -195,7 +196,7 @@ def test_of_early_webhooks_exactly_one_resumes(mode, ledger, store):
         with trip.transaction(id="t") as tx:
             trip.flight()
             answers += [pool.submit(webhook, mode, "t", 30) for _ in range(2)]
-            time.sleep(0.03)
+            eventually(lambda: all(answer.running() or answer.done() for answer in answers))
             tx.pause(timeout=60)
     answers = [answer.result() for answer in answers]
     assert answers.count("resumed") == 1 and set(answers) <= {"resumed", "running", "completed"}

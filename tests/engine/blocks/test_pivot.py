@@ -7,7 +7,7 @@ import functools
 import pytest
 
 from sagadsl import CompletionFailed, Status, ops, saga, step
-from tests.support.trips import TOLERANT, Boom, Crashed, Gate, SoldOut, crash
+from tests.support.trips import TOLERANT, Boom, Crashed, Gate, SoldOut, crash, some_turns
 
 PIVOT = {"pivot": True, "undo": TOLERANT}
 ALL = ["flight", "hotel", "car"]
@@ -158,7 +158,7 @@ async def test_a_pivot_in_flight_decides_whether_anything_is_undone(async_trip, 
 
 
 async def test_cancelling_run_async_past_its_pivot_lets_it_finish(async_trip, ledger):
-    ledger.after("hotel", lambda: task.cancel() and asyncio.sleep(0.005))
+    ledger.after("hotel", lambda: task.cancel() and some_turns())
     task = asyncio.create_task(async_trip(flight=PIVOT).run_async("t"))
     with pytest.raises(asyncio.CancelledError):
         await task

@@ -64,9 +64,13 @@ def test_rqs_time_limit_lets_an_async_compensation_end_before_it_is_tried_again(
         """
         from kit import *
 
-        def recovery_waits():
-            caller = sys._current_frames()[threading.main_thread().ident].f_back
-            return caller.f_code.co_name == "result"
+        main = threading.main_thread().ident
+        signal.signal(signal.SIGUSR1, lambda *_: None)
+
+        async def recovery_waits():
+            while (frame := sys._current_frames()[main]).f_code.co_qualname != "Latch.wait":
+                await asyncio.sleep(0.001)
+            return frame
 
         @step
         async def charge(): ...
@@ -75,11 +79,13 @@ def test_rqs_time_limit_lets_an_async_compensation_end_before_it_is_tried_again(
         async def refund():
             note("begin")
             if current().attempt == 1:
-                while not recovery_waits():
+                first_wait = await recovery_waits()
+                signal.pthread_kill(main, signal.SIGALRM)
+                # A signal that comes just before a thread blocks does not wake it, but another does.
+                while sys._current_frames()[main] is first_wait:
+                    signal.pthread_kill(main, signal.SIGUSR1)
                     await asyncio.sleep(0.001)
-                await asyncio.sleep(0.1)
-                signal.pthread_kill(threading.main_thread().ident, signal.SIGALRM)
-                await asyncio.sleep(0.3)  # A second attempt would begin meanwhile.
+                await recovery_waits()
             note("end")
 
         async def crash():

@@ -1,6 +1,6 @@
 """Every fault at every commit of each program, with real processes. It prints how each case has ended.
 
-    python -m tests.atomic.sweep FRAMEWORK DATABASE PLAN [SHARE SHARES]
+    python -m tests.barrier.sweep FRAMEWORK DATABASE PLAN [SHARE SHARES]
 
 This process only forks. Each case dies in a child of its own, and one more child recovers them all. Callers
 that each take another SHARE, counted from 0, play every case once between them.
@@ -23,7 +23,7 @@ import sagadsl
 import sagadsl.store.postgres.store
 from sagadsl import ops
 from sagadsl.engine import settings
-from tests.atomic import frameworks, orders
+from tests.barrier import frameworks, orders
 
 NOT_REACHED = 3
 ATOMIC, NAIVE = ("atomic", "nothing"), ("plain", "nothing")

@@ -54,7 +54,7 @@ def sweep(framework, books, share, scripts, monkeypatch):
     def sweep(plan, more_than):
         """Return each case's status, and what each recovery left alone."""
         arguments = [framework, books.location, plan, *map(str, share)]
-        printed = scripts.run(arguments=["-m", "tests.atomic.sweep", *arguments])
+        printed = scripts.run(arguments=["-m", "tests.barrier.sweep", *arguments])
         *skipped, endings = map(json.loads, printed.splitlines())
         entries = defaultdict(list)
         for owner, *entry in books.sql("SELECT owner, id, what, about FROM entries ORDER BY id"):

@@ -36,8 +36,8 @@ from sagadsl.dsl.steps import declared_step
 from sagadsl.sqlalchemy import atomic
 from sagadsl.testing import alone, inject, verify
 from sagadsl.values.encryption import new_key
-from tests.atomic.conftest import Books
-from tests.atomic.frameworks import Sqlalchemy
+from tests.barrier.conftest import Books
+from tests.barrier.frameworks import Sqlalchemy
 from tests.support.proxy import Proxy
 from tests.temporal.engines import InTurns
 

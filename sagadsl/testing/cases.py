@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from itertools import product
+from itertools import product, takewhile
 
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.events import FORWARD, Direction
@@ -99,6 +99,11 @@ class Catalogue:
     def _at(self, label: str, mishap: Mishap) -> Case:
         return self.base.then(label, FORWARD, mishap)
 
+    def forced_rollbacks(self) -> list[Case]:
+        """Each undoes one call more than the one before it, whatever the saga catches."""
+        undoable = takewhile(lambda label: not self._steps[label].pivot, self.labels)
+        return [self._at(label, Mishap.FAIL_LATER) for label in undoable]
+
     def of_steps(self, late: bool) -> list[Case]:
         """The cases that add one fault to the path, the simplest first."""
         return [*self.rollbacks, *(case for label in self.labels for case in self.of_step(label, late))]
@@ -186,8 +191,8 @@ class Catalogue:
     def named(self, wanted: str) -> Case | None:
         """The case that has this name in lower case, among all that `verify` could try on this path."""
         bases = [self.base, *self.of_steps(late=True)]
-        if self.base.mishaps:  # A full run may have put `then-fails` at any step of a fallback.
-            bases += [self._at(label, Mishap.FAIL_LATER) for label in self.labels]
+        # A full run may have put `then-fails` at any step.
+        bases += [self._at(label, Mishap.FAIL_LATER) for label in self.labels]
         bases += [AGAIN, *(AGAIN.then(label, FORWARD, Mishap.FAIL_BEFORE) for label in self.labels)]
         for base in bases:
             if base.name.lower() == wanted:

@@ -211,6 +211,8 @@ class _Verification:
         if self.clean.flow and self.clean.durable and (diverged := self._replay_whole_flow()):
             return [diverged]
         results = [self.result(Case(), self.catalogue), *self._explore_path(self.clean, self.catalogue, late)]
+        if wrong_undo := self._wrong_undo_behind(results):
+            return [wrong_undo]
         covered = self.catalogue.covered
         # A saga that catches a failure may fall back on steps that the clean run never called. Their cases
         # are added as this loop goes, since a fallback may have one of its own.
@@ -223,6 +225,22 @@ class _Verification:
                 covered = catalogue.covered
                 results += self._explore_path(trial, catalogue, late)
         return results + self._explore_second_runs()
+
+    def _wrong_undo_behind(self, results: list[Result]) -> Result | None:
+        """Return the result that shows a wrong undo for which other steps may have been blamed.
+
+        If a saga catches failures, its rejections do not undo one more call each. A wrong undo can then be
+        part of the very trial that others are held to, which may be the clean run.
+        """
+        blamed = {finding.step for finding in self.findings}
+        if not blamed or not any(
+            one.trial.status in _GOOD and one.trial.case.fails_a_step for one in results
+        ):
+            return None
+        for case in self.catalogue.forced_rollbacks():
+            if (result := self.result(case, self.catalogue)).finding is not None:
+                return result if blamed != {result.finding.step} else None
+        return None
 
     def _explore_path(self, path: Trial, catalogue: Catalogue, late: bool) -> list[Result]:
         results = [self.result(case, catalogue) for case in catalogue.of_steps(late)]

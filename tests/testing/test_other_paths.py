@@ -193,3 +193,52 @@ def test_an_argument_that_is_new_in_every_run_excuses_no_difference():
 
     with pytest.raises(AssertionError, match="balance is 1000, expected 999"):
         verify(Shop, run, observe, only="Leaky.quote rejected")
+
+
+class RefundsTooMuch(Fallbacks):
+    def refund(self, receipt):
+        self.shop.bank.credit(100 if receipt else 0, current().key)
+
+
+def always_fails_its_savepoint(order):
+    with suppress(Rejected), order.transaction():
+        order.charge()
+        order.ship()
+        raise Rejected
+    order.lend()
+
+
+def falls_back_only_for_shipping(order):
+    receipt = None
+    try:
+        with order.transaction():
+            receipt = order.charge()
+            order.ship()
+    except Rejected:
+        if receipt:
+            order.bill()
+    order.lend()
+
+
+def charges_before_its_savepoint(order):
+    order.charge()
+    with suppress(Rejected), order.transaction():
+        order.ship()
+    order.lend()
+
+
+@pytest.mark.parametrize(
+    "body", [always_fails_its_savepoint, falls_back_only_for_shipping, charges_before_its_savepoint]
+)
+@both_ways
+def test_a_wrong_refund_is_laid_to_its_own_step_when_a_savepoints_failure_is_caught(how, body, monkeypatch):
+    monkeypatch.setattr(RefundsTooMuch, "pay", body)
+
+    def causes(**options):
+        with pytest.raises(AssertionError) as caught:
+            verify(Shop, how(RefundsTooMuch), observe, **options)
+        return str(caught.value).split("\n\n")[1:]
+
+    [cause] = causes()
+    assert cause.startswith("RefundsTooMuch.charge: does not undo what the step did")
+    assert causes(only=re.findall(r"only='(.*)'", cause)[0]) == [cause]

@@ -14,7 +14,7 @@ from sagadsl.core.events import FORWARD, NO_FACTS, Event
 from sagadsl.core.history import Call, History
 from sagadsl.core.situation import Situation
 from sagadsl.core.spelling import MOST_NAMED
-from sagadsl.core.standing import Answer, Standing, count_decisive, is_counted_on
+from sagadsl.core.standing import Answer, Standing, count_decisive
 from sagadsl.core.status import FAILED, UNDECIDED, Status
 from sagadsl.core.verbs import FORGET, RELEASE, RESOLVE, RETRY, SKIP, UNDO, UNDOABLE, obstacle
 
@@ -231,9 +231,11 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
     if situation.is_damaged:
         return facts
     call = history.calls[index]
-    if is_counted_on(call) and (
-        outcome is Answer.UNDONE or (outcome is Answer.NO_EFFECT and call.has_succeeded)
-    ):
+    if situation.is_being_undone(call) and not action.was_accepted:
+        why = f"the undo of {call.name} has begun, and may have come before its late effect"
+        raise situation.refusal(RESOLVE, f"{why}. Look it up once that undo has returned or been skipped")
+    is_counted_on = situation.account.counts_on(call)
+    if is_counted_on and (outcome is Answer.UNDONE or (outcome is Answer.NO_EFFECT and call.has_succeeded)):
         raise situation.refusal(
             RESOLVE,
             f"the transaction still counts on {call.name}, and a rollback would undo it once more. Leave "
@@ -253,7 +255,7 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
             f"{call.name} may be repeated under its key, and would not act again. Leave any effect in place, "
             "and give the outcome stands or no_effect, or wait until the transaction has ended",
         )
-    if is_counted_on(call):  # This says that nothing was undone by hand, as is otherwise the default.
+    if is_counted_on:  # This says that nothing was undone by hand, as is otherwise the default.
         facts["counted_on"] = True
     may_roll_back = situation.status in UNDOABLE and not history.past_pivot
     is_kept = outcome is Answer.STANDS and may_roll_back and not call.stands

@@ -105,6 +105,22 @@ REPEATED_AFTER_AN_ACTION: Final = (FAILED, OVERDUE, RETRYING, UNLOADABLE, HELD, 
 ACTIONS: Final = frozenset({events.RETRIED, events.SKIPPED, events.UNDO_REQUESTED, events.HOLD_LIFTED})
 
 
+def is_left_to_a_person(history: History, late: Call, direction: Direction) -> bool:
+    """Whether a replaced owner's attempt of this handler may have come on top of work by hand.
+
+    Otherwise the new owner has repeated it under the same key, or will, and the two count as one.
+    """
+    own = [
+        (kind, facts)
+        for kind, index, way, facts, _ in history.events
+        if (index, way) == (late.index, direction)
+    ]
+    kinds, new_keys = {kind for kind, _ in own}, sum("new_key" in facts for _, facts in own)
+    if events.SKIPPED in kinds or new_keys > late.key_generation[direction]:
+        return True
+    return events.RETURNED not in kinds and history.status not in status.ACTIVE
+
+
 def unused_messages(history: History) -> list[Event]:
     """The events to record if a flow is stopped from outside just after it has taken a message.
 
@@ -173,6 +189,8 @@ def changes(new: Iterable[Event], *, are_notes: bool = False) -> Changes:
         if kind in DOUBTS:
             assert step is not None
             found.raised.append(Flag(kind, step, facts["name"]))
+            if kind == LATE_OUTCOME:  # An operator may have closed an earlier one.
+                found.alerts_to_repeat = (LATE_OUTCOME,)
         elif kind == events.DOUBT_CLOSED:
             found.lower(IN_DOUBT, step)
             found.lower(KEPT, step)

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from sagadsl.core import progress, trail
 from sagadsl.core.errors import ActionRefused
-from sagadsl.core.events import CONFIRM, FORWARD, IN_DOUBT, Event
+from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, IN_DOUBT, Event
 from sagadsl.core.history import Call, History
-from sagadsl.core.standing import Account, Answer, is_counted_on
+from sagadsl.core.standing import Account, Answer
 from sagadsl.core.status import FAILED, UNDECIDED, Status
 
 
@@ -57,12 +57,16 @@ class Situation:
         is_going_on = is_waiting or self.status in (Status.RUNNING, Status.COMPLETING)
         return is_going_on and call.was_retried_by_operator and not call.has_succeeded
 
+    def is_being_undone(self, call: Call) -> bool:
+        """Whether its undo has begun and not ended. A late effect may have come after that had looked."""
+        return call.attempts[COMPENSATE] > 0 and call.stands and self.account.counts_on(call)
+
     def may_be_repeated(self, call: Call) -> bool:
         """Whether `once_per` may yet run a step in doubt under the same key, which acts only once.
 
         That leaves out a step that gave up, since its retry can be given a new key.
         """
-        if "once_per" not in call.intent or call.settled != IN_DOUBT or is_counted_on(call):
+        if "once_per" not in call.intent or call.settled != IN_DOUBT or self.account.counts_on(call):
             return False
         return (self.status is Status.PAUSED or self.may_still_receive) and call is not self.failed_call
 

@@ -17,6 +17,7 @@ from sagadsl.core import events
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, NO_FACTS, Direction, Event
 from sagadsl.core.history import DONE, NO_EFFECT, Call, History
+from sagadsl.core.status import Status
 
 
 class Standing(StrEnum):
@@ -67,6 +68,9 @@ _ANSWERED = {
     Answer.STANDS: Verdict(Standing.STANDS, "An operator found that it took effect, and left it."),
 }
 _LATE = Verdict(Standing.MAY_STAND, "It ended after another process had taken over, perhaps after its undo.")
+_LATE_HANDLER = Verdict(
+    Standing.MAY_STAND, "Its undo or confirm ended after a takeover, perhaps on top of what was done by hand."
+)
 _UNKNOWN = Verdict(Standing.MAY_STAND, "No attempt has shown whether it took effect.")
 _UNDO_UNKNOWN = Verdict(
     Standing.MAY_STAND, "It took effect, and its undo may have gone through though it never returned."
@@ -90,8 +94,7 @@ def count_decisive(kinds: Iterable[str]) -> int:
     return sum(kind in _DECISIVE for kind in kinds)
 
 
-def is_counted_on(call: Call) -> bool:
-    """Whether its transaction goes by its effect, or has yet to undo it. Nobody else may undo it then."""
+def _is_in_use(call: Call) -> bool:
     has_cut_off_confirm = call.settled == events.IN_DOUBT and call.attempts[CONFIRM] > 0
     return call.stands or call.ending == events.SKIPPED or has_cut_off_confirm
 
@@ -105,7 +108,7 @@ class Account:
         self._history = history
         self._doubts = doubts
         self._answers: dict[int, _GivenAnswer] = {}
-        self._late: set[int] = set()
+        self._late: dict[int, Verdict] = {}
         self._last_tried: dict[tuple[int, Direction], int] = {}  # the place of its last attempt or skip
         self._skipped_confirms: set[int] = set()
         self._closing, self._closed_at = NO_FACTS, -1  # of the whole transaction, by an operator
@@ -122,7 +125,7 @@ class Account:
             place += kind in _DECISIVE
         for kind, index, _, facts, _ in notes:
             if index is not None and kind == events.LATE_OUTCOME:
-                self._late.add(index)
+                self._late[index] = _LATE if facts.get("of", FORWARD) == FORWARD else _LATE_HANDLER
                 self._answers.pop(index, None)
             elif index is not None and kind == events.DOUBT_CLOSED:
                 self._answers[index] = _GivenAnswer(facts, facts.get("seen", place))
@@ -167,10 +170,10 @@ class Account:
         if self._was_repeated(call):
             return Verdict(Standing.REPEATED, "A later call repeated it under its key, and answers for it.")
         if call.index in self._doubts and stated is not Answer.STANDS:
-            return _LATE if call.index in self._late else _uncertain(call)
+            return self._late.get(call.index) or _uncertain(call)
         if stated is not None:
             return _ANSWERED[stated]
-        if answer is not None and not (is_counted_on(call) or "counted_on" in answer.facts):
+        if answer is not None and not self._was_counted_on(call, answer):
             return _ANSWERED[Answer.UNDONE] if "actor" in answer.facts else _LATE
         if call.ending == events.SKIPPED:
             return Verdict(Standing.STANDS, "An operator has done it by hand.")
@@ -183,6 +186,14 @@ class Account:
         if call.effect is DONE and not call.attempts[COMPENSATE]:
             return Verdict(Standing.STANDS, "It has no compensation." * (call.settled == events.NOT_UNDONE))
         return _uncertain(call)
+
+    def counts_on(self, call: Call) -> bool:
+        """Whether the transaction goes by its effect, or has yet to undo it. Nobody else may undo it then."""
+        return self._history.status is not Status.RESOLVED and _is_in_use(call)
+
+    def _was_counted_on(self, call: Call, answer: _GivenAnswer) -> bool:
+        is_of_a_closed_transaction = self._closed_at >= 0 and self._is_after_closing(answer)
+        return "counted_on" in answer.facts or (_is_in_use(call) and not is_of_a_closed_transaction)
 
     def answering_for(self, call: Call) -> Call:
         """The call that tells what its key has done. For a rejected repeat, that is an earlier one."""

@@ -141,8 +141,11 @@ def _doubts(record: Record) -> Iterator[Advice]:
                 verbs.RESOLVE, f"To close {name}, for which a later call under its key answers", step
             )
             continue
+        if record._situation.is_being_undone(record._situation.history.calls[step.index]):
+            continue
         if step.counted_on:
             when = f"Once you have checked that {name} did not act twice. Do not undo it yourself"
+            when += ", except the extra one if it did"
             yield Advice(verbs.RESOLVE, when, step)
             continue
         for outcome, when in _answers(record, step).items():

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sagadsl.core import events
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
 from sagadsl.core.history import Call, History
-from sagadsl.core.standing import Account, Standing, is_counted_on
+from sagadsl.core.standing import Account, Standing
 from sagadsl.store.records import Stored
 from sagadsl.values.plain import plain
 
@@ -67,7 +67,7 @@ def _branch(path: object) -> str:
 
 
 def step_records(stored: Stored, history: History, account: Account, *, has_owner: bool) -> list[StepRecord]:
-    late = {note.step: note.value for note in stored.notes if note.kind == events.LATE_OUTCOME}
+    late = {note.step: note.value for note in stored.notes if note.kind == events.LATE_OUTCOME and note.value}
     namesakes, uid = Counter(call.name for call in history.calls), stored.header.uid
 
     def record(call: Call) -> StepRecord:
@@ -91,7 +91,7 @@ def step_records(stored: Stored, history: History, account: Account, *, has_owne
             stands=standing.may_be_there,
             standing=standing,
             why=why,
-            counted_on=is_counted_on(call),
+            counted_on=account.counts_on(call),
             arguments=call.arguments,
             result=call.result or late.get(call.index),
         )

@@ -16,7 +16,7 @@ from sagadsl.core.history import History
 from sagadsl.core.options import checked_name
 from sagadsl.core.runtime import AWAITING
 from sagadsl.core.situation import Situation
-from sagadsl.core.standing import Account, is_counted_on
+from sagadsl.core.standing import Account
 from sagadsl.core.status import FAILED, FINISHED, Status
 from sagadsl.store.searching import is_in
 from sagadsl.temporal.flows.store import WorkflowStore, following
@@ -50,7 +50,6 @@ class Record:
     details: ops.Record | None = field(default=None, repr=False, compare=False)  # if it ran in turns
     revision: int = field(default=0, repr=False)  # the number of operator actions
     answered: list[str] = field(default_factory=list, repr=False)  # the steps whose doubts were closed
-    kept_in_place: list[str] = field(default_factory=list, repr=False)  # what it counted on when resolved
     _steps: list[dict[str, str]] = field(default_factory=list, repr=False, compare=False)  # see STEPS
 
     @property
@@ -72,7 +71,7 @@ class Record:
 
 def _counted_on(record: Record) -> list[str]:
     """The steps of a closed workflow whose effects stay, whatever is said of their doubts."""
-    return record.standing if record.status is Status.COMPLETED else record.kept_in_place
+    return record.standing if record.status is Status.COMPLETED else []
 
 
 def situation(record: Record) -> Situation:
@@ -122,8 +121,6 @@ def memo_of(
         "overdue": overdue,
         "revision": revision,
     }
-    if history.status is Status.RESOLVED:
-        facts["kept_in_place"] = [call.name for call in history.calls if is_counted_on(call)]
     if history.stuck is not None:
         call, direction = history.stuck
         facts |= {

@@ -9,6 +9,10 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from sagadsl.core.signals import pass_on
+
+LONGEST_SPELL = 1.0  # seconds
+
 
 class Latch:
     """Opens once, from any thread, and stays open."""
@@ -21,15 +25,21 @@ class Latch:
     def open(self) -> None:
         self.is_open = True
         while self._wakers:
-            # Another thread may have taken the last one, and a waiter's loop may have been closed.
-            with suppress(IndexError, RuntimeError):
+            try:
                 self._wakers.pop()()
+            except (IndexError, RuntimeError) as error:
+                # Another thread has taken the last one, or the waiter's loop has been closed.
+                pass_on(error)
 
     def wait(self, timeout: float | None = None) -> None:
         lock = threading.Lock()
         lock.acquire()
         with self._waking(lock.release):
-            lock.acquire(timeout=-1 if timeout is None else min(max(timeout, 0), threading.TIMEOUT_MAX))
+            if timeout is not None:
+                lock.acquire(timeout=min(max(timeout, 0), threading.TIMEOUT_MAX))
+            # Without a timer, gevent would take a wait for a real thread to be a deadlock.
+            while timeout is None and not self.is_open:
+                lock.acquire(timeout=LONGEST_SPELL)
 
     async def wait_async(self, timeout: float | None = None) -> None:
         loop = asyncio.get_running_loop()

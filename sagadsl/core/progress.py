@@ -82,7 +82,7 @@ def has_woken_to_news(past: list[Event], seen: int) -> bool:
     That is to receive a message, or to begin a step without a compensation that it had not taken before.
     """
     before, now = History.of(past[:seen]), History.of(past)
-    if before.status not in SUBMITTED:
+    if before.status not in SUBMITTED and before.wait is None:
         return False
     if any(kind == events.WOKE and "message" in facts for kind, _, _, facts, _ in past[seen:]):
         return True
@@ -94,4 +94,5 @@ def has_woken_to_news(past: list[Event], seen: int) -> bool:
 def is_ordinary_work(history: History, kind: str, index: int | None, facts: Iterable[str]) -> bool:
     """Whether an event that follows this history leaves its undo as it was: allowed, and up to the owner."""
     is_pivot = "pivot" in facts or any(pivot.index == index for pivot in history.pivots)
-    return kind in _ORDINARY_WORK and not is_pivot
+    ends_a_wait_that_was_seen = kind == events.WOKE and history.wait is not None
+    return kind in _ORDINARY_WORK and not (is_pivot or ends_a_wait_that_was_seen)

@@ -2,13 +2,16 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
 
-from sagadsl import ActionRefused, Cancelled, Saga, configure, ops, recover, saga, step
+from sagadsl import ActionRefused, Cancelled, Saga, configure, flow, ops, recover, saga, step
+from tests.engine.flows.kit import Job, deploy
 from tests.ops import shop
 from tests.ops.struggling import in_thread, running
+from tests.support.servers import eventually
 
 WHY = {"reason": "not wanted"}
 
@@ -127,3 +130,19 @@ def test_a_doubt_that_a_repeat_answered_is_nobodys_doing_and_pages_nobody_afterw
     [closing] = [entry for entry in record.history if entry.kind == "doubt_closed"]
     assert (closing.actor, closing.remark) == (None, "call #1 repeated it under the same key, and returned")
     assert (record.attention, alerts) == ([], [])
+
+
+def test_a_revision_of_a_flow_that_waits_in_its_caller_does_not_outlive_a_message(store):
+    deploy(lambda job: (flow.receive("paid", timeout=60), flow.receive("shipped", timeout=60)))
+    with ThreadPoolExecutor(1) as thread:
+        caller = thread.submit(Job().run, "job")
+        eventually(lambda: ops.find() and ops.get("job").wait)
+        seen = ops.get("job").revision
+        saga.send("job", "paid")
+        eventually(lambda: (wait := ops.get("job").wait) and "shipped" in wait.names)
+        try:
+            with pytest.raises(ActionRefused, match="changed"):
+                ops.undo("job", revision=seen, **WHY)
+        finally:
+            saga.send("job", "shipped")
+    assert caller.result().status == "completed"

@@ -110,5 +110,6 @@ class Borrowed:
         if not (first := json.loads(answer)):
             raise store.no_key("nothing was submitted")
         uid, status, saga, rows = first
+        await runtime.offload(store.wait_for_standby, uid, 1)
         texts = [open_row(store.keys, uid, seq, text)[0] for seq, text in enumerate(rows, 1)]
         return Namesake(Status(status), saga, list(from_lines(1, "\n".join(texts), 0.0)))

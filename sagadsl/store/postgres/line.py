@@ -82,7 +82,8 @@ class Line:
                 raise Trouble(_NO_ANSWER, transient=True)
             try:
                 self.is_in_use, self._is_unreplicated = True, False
-                wire = self._ready()  # Connecting has its own timeout, which a silent first host uses up.
+                # Connecting has its own timeout, which a silent first host uses up.
+                wire = self._ready(patience)
                 result = self._exchange(wire, sql, values, binary, time.monotonic() + patience)
             except psycopg.Error as error:
                 self.close()
@@ -107,7 +108,7 @@ class Line:
         """Have the next statement connect anew. Any thread may call this."""
         self._is_trusted = False
 
-    def _ready(self) -> PGconn:
+    def _ready(self, patience: float) -> PGconn:
         # An idle connection is readable only if it was hung up.
         if self._connection is not None and (not self._is_trusted or self._poller.poll(0)):
             self.close()
@@ -117,10 +118,17 @@ class Line:
             self._poller = system.poller()
             self._poller.register(connection.pgconn.socket, system.READABLE)
             self._names = {}
-            # During a switchover the address can lead to a standby, whose answers may be out of date.
-            self._is_trusted = connection.pgconn.parameter_status(b"in_hot_standby") != b"on"
             self._connection = connection
+            # During a switchover the address can lead to a standby, whose answers may be out of date.
+            self._is_trusted = not self._is_on_a_standby(connection.pgconn, time.monotonic() + patience)
         return self._connection.pgconn
+
+    def _is_on_a_standby(self, wire: PGconn, deadline: float) -> bool:
+        if wire.parameter_status(b"in_hot_standby") != b"on":
+            return False
+        wire.send_query(b"SELECT pg_is_in_recovery()")  # PgBouncer repeats that greeting after a promotion.
+        answer = self._answer(wire, deadline)
+        return answer.status == _FATAL_ERROR or answer.get_value(0, 0) == b"t"
 
     def _notice(self, notice: psycopg.errors.Diagnostic) -> None:
         """If its wait for a standby is cancelled, the server only warns, and reports the commit as done."""

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import psycopg
 import pytest
 
 import sagadsl
@@ -99,6 +100,15 @@ def test_a_repeat_is_not_told_of_work_that_the_standby_lacks(replicated, impatie
             eventually(lambda: primary.execute("SELECT 1 FROM sagadsl.saga_transactions WHERE id = 'a'"))
     sagadsl.configure(lease=15)
     assert Payment().submit(id="a", on_duplicate="join").status == "queued"
+
+
+def test_nor_is_a_repeat_on_the_applications_connection(replicated, impatient):
+    primary, standby = replicated
+    use(primary, lease=15)
+    Payment().submit(id="a")
+    impatient()
+    with standby.stopped(), pytest.raises(StoreUnavailable), psycopg.connect(primary.url("postgres")) as own:
+        Payment().submit(id="a", on_duplicate="join", connection=own)
 
 
 def test_a_result_waits_for_the_standby(replicated, impatient):

@@ -280,6 +280,23 @@ def is_caller_uncancelled() -> bool:
     return caller is not None and not caller.cancelling()
 
 
+def count_cancellations() -> int:
+    """How many requests to cancel the running task are open."""
+    task = asyncio._get_running_loop() and asyncio.current_task()
+    return task.cancelling() if task else 0
+
+
+def cancellation_behind(error: BaseException | None) -> asyncio.CancelledError | None:
+    """The CancelledError that was being handled when this error was raised, if there was one."""
+    seen = set()
+    while error is not None and id(error) not in seen:  # A chain of errors can be a circle.
+        if isinstance(error, asyncio.CancelledError):
+            return error
+        seen.add(id(error))
+        error = error.__context__
+    return None
+
+
 def _on_this_loop(future: futures.Future[T]) -> asyncio.Future[T]:
     """A future of the running loop's that ends with this one.
 

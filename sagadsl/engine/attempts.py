@@ -8,6 +8,7 @@ from sagadsl.core.context import Attempt
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.events import FORWARD
 from sagadsl.core.history import Call
+from sagadsl.core.runtime import Runtime, ValueOrError, cancellation_behind, count_cancellations, first_error
 from sagadsl.engine import frameworks
 from sagadsl.telemetry import Observer, log
 
@@ -45,6 +46,20 @@ def save_state_if_possible(save: Callable[[], object], observer: Observer) -> No
         save()
     except UnstorableValue as error:
         log(logging.WARNING, "saga.state.unstored", observer.fields | {"summary": str(error)})
+
+
+async def call_async_step(
+    runtime: Runtime, function: Callable[[], Any], timeout: float | None
+) -> ValueOrError:
+    """A step that turns its task's cancellation into another error has been cut off all the same.
+
+    The count alone would not tell, since before Python 3.13 a task group of the step's own can raise it.
+    """
+    before = count_cancellations()
+    value, error = await runtime.call(function, timeout)
+    if error is not None and count_cancellations() > before:
+        error = first_error(cancellation_behind(error), error)
+    return value, error
 
 
 def is_rejection(attempt: Attempt, error: BaseException) -> bool:

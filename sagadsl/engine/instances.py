@@ -22,11 +22,12 @@ from sagadsl.core.mutex import guarded
 from sagadsl.engine.frozen import Frozen, attribute_texts, replaced_attributes
 from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects
-from sagadsl.values.contents import are_identical, contents
+from sagadsl.values.contents import are_unchanged, contents
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State
 
 ROOT = 0  # the slot of the instance that opened the transaction
+_HOW_TO_SHARE = "Make an instance for each transaction, or mark a shared client or cache with resource()."
 
 
 class _Member:
@@ -78,7 +79,7 @@ class _Member:
         if replaced_attributes(self.first_values, values):
             return True
         before = self._first_contents
-        return before is not None and not are_identical(before, contents(self.first_values.values()))
+        return before is not None and not are_unchanged(before, contents(self.first_values.values()))
 
     def freeze(self) -> Frozen:
         self._frozen = Frozen(self.instance, self._holder)
@@ -159,7 +160,7 @@ class Instances:
                 raise UsageError(
                     f"This {instance.__saga__.name} is in use by another open transaction, and its "
                     "attributes have changed there, so one transaction's undo could act on the other's "
-                    "values. Make an instance for each transaction."
+                    f"values. {_HOW_TO_SHARE}"
                 )
             for user in (member, *others):
                 user.share()
@@ -203,16 +204,22 @@ class Instances:
         member = self._members.get(id(instance))
         if member is None or not (member.is_shared or member.is_mixed):
             return instance
-        # The other transactions go on meanwhile, so the handler gets a copy that they cannot change.
+        # The other transactions go on meanwhile, so the handler gets a copy whose attributes they cannot set.
         private = copy.copy(instance)
         member.save(self._history)
-        if member.is_mixed:
-            raise UsageError(
-                f"This {instance.__saga__.name} changed while several transactions used it, so its "
-                "attributes may belong to another of them. Deal with the step by hand and skip it. To avoid "
-                "this, make an instance for each transaction."
-            )
+        if (refusal := self.refusal_if_mixed(instance)) is not None:
+            raise refusal
         return private
+
+    def refusal_if_mixed(self, instance: Any) -> UsageError | None:
+        """As of when it was last saved."""
+        member = self._members.get(id(instance))
+        if member is None or not member.is_mixed:
+            return None
+        return UsageError(
+            f"This {instance.__saga__.name} changed while several transactions used it, so its attributes "
+            f"may belong to another of them. Deal with the step by hand and skip it. {_HOW_TO_SHARE}"
+        )
 
     def release(self) -> None:
         """The transaction is no longer open in this process."""

@@ -173,8 +173,13 @@ class Runner(Owner, Rules):
             inside.set(attempt)
             watch = self.observer.begin_attempt(attempt)
             outcome = _CUT_OFF
-            outcome = await runtime.call(function, timeout, threaded)
+            if direction is FORWARD and is_async:
+                outcome = await attempts.call_async_step(runtime, function, timeout)
+            else:
+                outcome = await runtime.call(function, timeout, threaded)
             inside.set(around)
+            if direction is not FORWARD and outcome[1] is None:
+                outcome = outcome[0], self._refusal_if_mixed_meanwhile(call)
             self._end_attempt(runtime, attempt, watch, outcome)
             return outcome
         except BaseException:
@@ -204,6 +209,11 @@ class Runner(Owner, Rules):
         with self.lock:
             instance = self.instances.for_handler(attempt.call.instance)
         return self.prepare_handler(attempt.call, attempt.direction, instance)()
+
+    def _refusal_if_mixed_meanwhile(self, call: Call) -> BaseException | None:
+        """While a handler ran, another transaction may have put its own values where that one read them."""
+        self._save_state_if_possible(call)
+        return self.instances.refusal_if_mixed(call.instance)
 
     def prepare_handler(self, call: Call, direction: Direction, instance: object) -> Callable[[], Any]:
         """The call of a compensation or a confirm, with fresh copies of what was recorded."""

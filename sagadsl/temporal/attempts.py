@@ -163,7 +163,10 @@ class ActivityAttempt(Host):
             invoke = frameworks.on_our_thread(invoke)
         token = inside.set(attempt)
         begun = self.observer.begin_attempt(attempt)
-        value, error = await runtime.call(invoke, self._timeout, threaded)
+        if forward and self.is_async:
+            value, error = await attempts.call_async_step(runtime, invoke, self._timeout)
+        else:
+            value, error = await runtime.call(invoke, self._timeout, threaded)
         inside.reset(token)
         rejected = error is not None and attempts.is_rejection(attempt, error)
         self.observer.end_attempt(attempt, begun, error, rejected, self.request.get("past_pivot", False))

@@ -1,30 +1,53 @@
-"""Noticing a change in place to values that are not encoded, as in a transaction without a store."""
+"""Noticing a change in place to values that are not encoded, as in a transaction without a store.
 
-from collections import deque
+These may be any objects at all, which other threads may be using. So none of their own code is run: each is
+judged by its type, and read in one step by the method of the built-in class.
+"""
+
+from collections import ChainMap, UserDict, UserList, deque
 from collections.abc import Iterable
-from itertools import islice
-from operator import is_
+from types import SimpleNamespace
+from typing import Any
 
 from sagadsl.values import objects, resources
+from sagadsl.values.state import IMMUTABLE
 
-MOST_OPENED = 10_000  # values that are looked into, which also ends a cycle
-_END = object()  # of one value's parts, so that an item cannot move to the next list unnoticed
+MOST_VALUES = 1000
+_HOLDERS = (UserDict, UserList, ChainMap, SimpleNamespace)  # These keep their contents in attributes.
 
 
 def contents(values: Iterable[object]) -> list[object]:
-    """These values and all that their collections and data classes hold. A resource is not looked into."""
+    """These values and what their collections and data classes hold. A resource is not looked into."""
     found = list(values)
-    for value in islice(found, MOST_OPENED):  # The list grows meanwhile.
-        if id(value) in resources.names:
-            continue
-        if isinstance(value, dict):
-            found += [*value, *value.values(), _END]
-        elif isinstance(value, list | tuple | set | deque):
-            found += [*value, _END]
-        elif objects.kind_of(type(value)) == "object":
-            found += [*objects.attributes(value).values(), _END]
+    for value in found:  # The list grows meanwhile, and the limit also ends a cycle.
+        if len(found) >= MOST_VALUES:
+            break
+        if type(value) not in IMMUTABLE and id(value) not in resources.names:
+            found += _parts(value)
     return found
 
 
-def are_identical(first: list[object], second: list[object]) -> bool:
-    return len(first) == len(second) and all(map(is_, first, second))
+def _parts(value: Any) -> list[object]:
+    """A collection gives its length and its newest items."""
+    cls = type(value)
+    if issubclass(cls, dict):
+        keys, items = list(dict.keys(value)), list(dict.values(value))
+        return [len(keys), *keys[-MOST_VALUES:], *items[-MOST_VALUES:]]
+    for base in (list, tuple, set, deque):
+        if issubclass(cls, base):
+            items = list(base.__iter__(value))
+            return [len(items), *items[-MOST_VALUES:]]
+    if issubclass(cls, bytearray):
+        return [bytes(memoryview(value))]
+    if issubclass(cls, _HOLDERS) or objects.kind_of(cls) == "object":
+        items = list(objects.attributes(value).values())
+        return [len(items), *items]
+    return []
+
+
+def are_unchanged(before: list[object], now: list[object]) -> bool:
+    return len(before) == len(now) and all(map(_is_unchanged, before, now))
+
+
+def _is_unchanged(before: object, now: object) -> bool:
+    return before is now or (type(before) is type(now) and type(now) in IMMUTABLE and before == now)

@@ -21,7 +21,7 @@ from sagadsl.values.refusals import Role
 from sagadsl.values.resources import Holder
 
 Edit = tuple[int, int, str]  # the start and end of a part of the text, and what replaces it
-_IMMUTABLE = frozenset({str, int, float, bool, type(None), bytes, Decimal, UUID, date, datetime})
+IMMUTABLE = frozenset({str, int, float, bool, type(None), bytes, Decimal, UUID, date, datetime})
 _SHORT_TEXT = 256  # characters, below which edits save nothing
 _LONG_COLLECTION = 64  # items, from which a list or dict is compared with a copy instead of being encoded
 _BRACKETS = (("[", "]"), ('{"$dict":[', "]}"), ("{", "}"))
@@ -66,7 +66,7 @@ class State:
             else:
                 record(events.STATE, codec.join(new))
         self._texts, self._kept = new, to_keep
-        are_immutable = _IMMUTABLE.issuperset(map(type, values.values()))
+        are_immutable = IMMUTABLE.issuperset(map(type, values.values()))
         if are_immutable and objects.keeps_all_in_its_dict(type(instance)):
             self._frozen = own
         return new
@@ -77,7 +77,7 @@ class State:
         if cls in (list, dict) and type(known) is cls and (text := self._grown(name, value, known, old)):
             return text, known
         text = codec.encode(value, self._prefix + name, Role.STATE, self._holder)
-        if cls in _IMMUTABLE:
+        if cls in IMMUTABLE:
             return text, value
         is_long = cls in (list, dict) and len(value) >= _LONG_COLLECTION and not text.startswith('{"$res')
         return text, _plain_copy(value) if is_long else _NOT_KEPT
@@ -108,13 +108,13 @@ def _last_items(value: dict[Any, Any], count: int) -> dict[Any, Any]:
 def _plain_copy(value: Any) -> Any:
     """A copy that shares nothing which can change, if it is all built-in data, whose `==` can be trusted."""
     cls = type(value)
-    if cls in _IMMUTABLE:
+    if cls in IMMUTABLE:
         return value
     if cls not in (list, tuple, dict):
         return _NOT_KEPT
     items = []
     for item in value.items() if cls is dict else value:
-        items.append(item if type(item) in _IMMUTABLE else _plain_copy(item))
+        items.append(item if type(item) in IMMUTABLE else _plain_copy(item))
         if items[-1] is _NOT_KEPT:
             return _NOT_KEPT
     return cls(items)

@@ -164,6 +164,23 @@ async def test_cancelling_run_async_waits_for_a_sync_step_and_undoes_it(ledger):
     assert_all_undone(ledger)
 
 
+async def test_a_step_that_passes_its_cancellation_off_as_a_refusal_is_still_undone(
+    async_trip, ledger, travel
+):
+    async def hide_it():
+        task.cancel()
+        try:
+            await hang()
+        except asyncio.CancelledError:
+            raise SoldOut from None
+
+    ledger.after("hotel", hide_it)
+    task = asyncio.create_task(travel(async_trip(hotel={"undo": TOLERANT})))
+    await asyncio.wait([task])
+    assert task.cancelled()
+    assert_all_undone(ledger)
+
+
 async def test_cancelling_run_async_ends_the_retries_of_a_sync_step(ledger):
     gate = Gate()
     ledger.before("hotel", gate.block)

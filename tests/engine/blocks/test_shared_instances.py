@@ -2,9 +2,11 @@
 
 import copy
 import threading
+from collections import UserDict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from unittest.mock import Mock
 
 import pytest
 
@@ -82,10 +84,15 @@ class Basket:
         (set(), lambda value: value.add("first")),
         ({"charge": None}, lambda value: value.update(charge="first")),
         ([["first"], []], lambda value: value[1].append(value[0].pop())),
+        (UserDict(), lambda value: value.update(charge="first")),
+        (bytearray(), lambda value: value.extend(b"first")),
+        (list(range(5000)), lambda value: value.append("first")),
         (Basket({"card": []}), lambda value: value.charges["card"].append("first")),
     ],
 )
 def test_a_change_in_place_counts_too(durable, value, change):
+    if durable and isinstance(value, UserDict):
+        value = value.data  # A store would refuse the wrapper.
     checkout = Checkout()
     checkout.charges = copy.deepcopy(value)
     with checkout.transaction(durable=durable):
@@ -93,6 +100,49 @@ def test_a_change_in_place_counts_too(durable, value, change):
         change(checkout.charges)
         with pytest.raises(UsageError, match="Make an instance for each"):
             checkout.run(independent=True, durable=durable)
+
+
+def test_without_a_store_no_code_of_an_attribute_runs_and_an_equal_number_is_no_change():
+    class Lazy:
+        @property
+        def __class__(self):
+            pytest.fail("It was woken.")
+
+    checkout = Checkout()
+    checkout.user, checkout.client, checkout.rates = Lazy(), Mock(spec=dict), {"eur": 1.5}
+    with checkout.transaction(durable=False):
+        checkout.greet()
+        checkout.rates["eur"] = float("1.5")
+        with checkout.transaction(independent=True, durable=False) as second:
+            checkout.greet()
+    assert second.status is Status.COMPLETED
+
+
+@saga(max_compensation_attempts=1)
+class Till(Saga):
+    def __init__(self):
+        self.charges = {}
+
+    @step
+    def charge(self, who):
+        if who == "first":
+            raise TimeoutError
+        self.charges["latest"] = who
+
+    @charge.compensate(tolerant=True)
+    def refund(self, who):
+        in_a_thread(self.serve_another)
+        REFUNDS.append(self.charges["latest"])
+
+    def serve_another(self):
+        with self.transaction(durable=False):
+            self.charge("second")
+
+
+def test_an_undo_during_which_another_transaction_changes_the_instance_is_left_to_a_person(durable):
+    with pytest.raises(CompensationExhausted) as raised, (till := Till()).transaction(durable=durable):
+        till.charge("first")
+    assert "may belong to another" in str(raised.value.__cause__)
 
 
 def test_a_resource_may_change_under_many_transactions(durable):

@@ -180,6 +180,70 @@ def test_a_bug_in_a_task_that_cuts_a_step_off_undoes_nothing_under_a_worker(look
     assert (work().status, world.ledger) == ("compensated", ["a", "-hang", "-a"])
 
 
+@step(rejects=LookupError, max_attempts=2)
+async def hide_a_cancellation(is_rejection):
+    world.gates["hanging"].set()
+    try:
+        await asyncio.sleep(5)
+    except asyncio.CancelledError:
+        raise (LookupError if is_rejection else OSError) from None
+
+
+@hide_a_cancellation.compensate(tolerant=True)
+def unhide():
+    world.act("-hide")
+
+
+@pytest.mark.parametrize("is_rejection", [False, True])
+@pytest.mark.parametrize("in_a_savepoint", [False, True])
+def test_that_holds_if_the_step_turns_its_cancellation_into_another_error(in_a_savepoint, is_rejection):
+    @deploy
+    async def body(job):
+        world.gates["hanging"] = asyncio.Event()
+        await job.do_async("a")
+        async with asyncio.TaskGroup() as group:
+            group.create_task(has_a_bug())
+            async with job.transaction() if in_a_savepoint else nullcontext():
+                await hide_a_cancellation(is_rejection)
+
+    AsyncJob().submit("job")
+    for _ in range(3):
+        record = work()
+        assert (record.status, world.ledger) == ("running", ["a"])
+        assert "with NameError" in record.unloadable
+    ops.undo("job", reason="given up")
+    assert (work().status, world.ledger) == ("compensated", ["a", "-hide", "-a"])
+
+
+async def time_out():
+    async with asyncio.timeout(0):
+        await asyncio.Event().wait()
+
+
+@step(effect=False)
+async def fail_by_itself(how):
+    if how == "a timeout":
+        await time_out()
+    try:
+        async with asyncio.TaskGroup() as group:
+            group.create_task(time_out())
+            if how == "a group that cuts its body off":
+                await asyncio.Event().wait()
+    except ExceptionGroup as errors:
+        raise OSError from errors.exceptions[0]
+
+
+@pytest.mark.parametrize("how", ["a timeout", "a group", "a group that cuts its body off"])
+def test_a_cancellation_within_a_step_is_only_that_steps_failure(how):
+    @deploy
+    async def body(job):
+        await job.do_async("a")
+        await fail_by_itself(how)
+
+    AsyncJob().submit("job")
+    assert (work().status, world.ledger) == ("compensated", ["a", "-a"])
+
+
 async def test_a_caller_gets_that_bug_as_the_cause():
     deploy(hang_beside_a_bug)
     with pytest.raises(UsageError, match="with NameError") as caught:

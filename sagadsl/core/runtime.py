@@ -287,11 +287,16 @@ def count_cancellations() -> int:
 
 
 def cancellation_behind(error: BaseException | None) -> asyncio.CancelledError | None:
-    """The CancelledError that was being handled when this error was raised, if there was one."""
+    """The CancelledError that was being handled when this error was raised, if there was one.
+
+    Timeouts and task groups cancel their own task, so what lies behind their errors does not count.
+    """
     seen = set()
     while error is not None and id(error) not in seen:  # A chain of errors can be a circle.
         if isinstance(error, asyncio.CancelledError):
             return error
+        if isinstance(error, TimeoutError | BaseExceptionGroup):
+            return None
         seen.add(id(error))
         error = error.__context__
     return None

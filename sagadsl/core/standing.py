@@ -108,7 +108,7 @@ class Account:
         self._history = history
         self._doubts = doubts
         self._answers: dict[int, _GivenAnswer] = {}
-        self._late: dict[int, Verdict] = {}
+        self._late: dict[int, Direction] = {}  # the direction of each call's last late outcome
         self._last_tried: dict[tuple[int, Direction], int] = {}  # the place of its last attempt or skip
         self._skipped_confirms: set[int] = set()
         self._closing, self._closed_at = NO_FACTS, -1  # of the whole transaction, by an operator
@@ -125,7 +125,7 @@ class Account:
             place += kind in _DECISIVE
         for kind, index, _, facts, _ in notes:
             if index is not None and kind == events.LATE_OUTCOME:
-                self._late[index] = _LATE if facts.get("of", FORWARD) == FORWARD else _LATE_HANDLER
+                self._late[index] = facts.get("of", FORWARD)
                 self._answers.pop(index, None)
             elif index is not None and kind == events.DOUBT_CLOSED:
                 self._answers[index] = _GivenAnswer(facts, facts.get("seen", place))
@@ -170,7 +170,9 @@ class Account:
         if self._was_repeated(call):
             return Verdict(Standing.REPEATED, "A later call repeated it under its key, and answers for it.")
         if call.index in self._doubts and stated is not Answer.STANDS:
-            return self._late.get(call.index) or _uncertain(call)
+            if self.late_handler(call):
+                return _LATE_HANDLER
+            return _LATE if call.index in self._late else _uncertain(call)
         if stated is not None:
             return _ANSWERED[stated]
         if answer is not None and not self._was_counted_on(call, answer):
@@ -189,11 +191,20 @@ class Account:
 
     def counts_on(self, call: Call) -> bool:
         """Whether the transaction goes by its effect, or has yet to undo it. Nobody else may undo it then."""
-        return self._history.status is not Status.RESOLVED and _is_in_use(call)
+        return _is_in_use(call) and not self._is_left_by_a_resolve(call)
+
+    def _is_left_by_a_resolve(self, call: Call) -> bool:
+        """Whether a late step or undo may have changed its effect, and no rollback will ever see to that."""
+        return self._history.status is Status.RESOLVED and self._late.get(call.index) in (FORWARD, COMPENSATE)
 
     def _was_counted_on(self, call: Call, answer: _GivenAnswer) -> bool:
-        is_of_a_closed_transaction = self._closed_at >= 0 and self._is_after_closing(answer)
-        return "counted_on" in answer.facts or (_is_in_use(call) and not is_of_a_closed_transaction)
+        was_free = self._is_left_by_a_resolve(call) and self._is_after_closing(answer)
+        return "counted_on" in answer.facts or (_is_in_use(call) and not was_free)
+
+    def late_handler(self, call: Call) -> str | None:
+        """The name of its compensation or confirm, if that is what ended late."""
+        role = {COMPENSATE: "compensation", CONFIRM: "confirm"}.get(self._late.get(call.index, FORWARD))
+        return role and call.intent.get(role, role)
 
     def answering_for(self, call: Call) -> Call:
         """The call that tells what its key has done. For a rejected repeat, that is an earlier one."""

@@ -218,7 +218,8 @@ class Instances:
             return None
         return UsageError(
             f"This {instance.__saga__.name} changed while several transactions used it, so its attributes "
-            f"may belong to another of them. Deal with the step by hand and skip it. {_HOW_TO_SHARE}"
+            "may belong to another of them. An attempt may have run with those: look up what was done, "
+            f"settle the step by hand and skip it. {_HOW_TO_SHARE}"
         )
 
     def release(self) -> None:

@@ -141,15 +141,17 @@ def _doubts(record: Record) -> Iterator[Advice]:
                 verbs.RESOLVE, f"To close {name}, for which a later call under its key answers", step
             )
             continue
-        if record._situation.is_being_undone(record._situation.history.calls[step.index]):
+        call = record._situation.history.calls[step.index]
+        if record._situation.is_being_undone(call):
             continue
+        handler = record._situation.account.late_handler(call)
+        first = f". First see whether {handler} has acted twice, and put that right" if handler else ""
         if step.counted_on:
             when = f"Once you have checked that {name} did not act twice. Do not undo it yourself"
-            when += ", except the extra one if it did"
-            yield Advice(verbs.RESOLVE, when, step)
+            yield Advice(verbs.RESOLVE, f"{when}, except the extra one if it did{first}", step)
             continue
         for outcome, when in _answers(record, step).items():
-            yield Advice(verbs.RESOLVE, when, step, outcome)
+            yield Advice(verbs.RESOLVE, when + first, step, outcome)
 
 
 def _answers(record: Record, step: StepRecord) -> dict[Answer, str]:

@@ -50,6 +50,7 @@ class Record:
     details: ops.Record | None = field(default=None, repr=False, compare=False)  # if it ran in turns
     revision: int = field(default=0, repr=False)  # the number of operator actions
     answered: list[str] = field(default_factory=list, repr=False)  # the steps whose doubts were closed
+    kept_in_place: list[str] = field(default_factory=list, repr=False)  # what it counted on when resolved
     _steps: list[dict[str, str]] = field(default_factory=list, repr=False, compare=False)  # see STEPS
 
     @property
@@ -71,7 +72,7 @@ class Record:
 
 def _counted_on(record: Record) -> list[str]:
     """The steps of a closed workflow whose effects stay, whatever is said of their doubts."""
-    return record.standing if record.status is Status.COMPLETED else []
+    return record.standing if record.status is Status.COMPLETED else record.kept_in_place
 
 
 def situation(record: Record) -> Situation:
@@ -110,17 +111,21 @@ def memo_of(
     revision: int,
     answers: Iterable[Event] = (),
 ) -> dict[str, Any]:
+    account = Account(history, doubts, answers)
     facts: dict[str, Any] = {
         "saga": saga,
         "status": str(history.status),
         "trigger": history.trigger,
-        "standing": [call.name for call in Account(history, doubts, answers).left()],
+        "standing": [call.name for call in account.left()],
         "in_doubt": list(doubts.values()),
         "not_undone": history.names(events.NOT_UNDONE),
         "unloadable": unloadable,
         "overdue": overdue,
         "revision": revision,
     }
+    if history.status is Status.RESOLVED:  # Any other doubt will be about a late effect.
+        in_doubt = (history.calls[index] for index in doubts)
+        facts["kept_in_place"] = [call.name for call in in_doubt if account.counts_on(call)]
     if history.stuck is not None:
         call, direction = history.stuck
         facts |= {

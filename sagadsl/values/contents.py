@@ -12,18 +12,26 @@ from typing import Any
 from sagadsl.values import objects, resources
 from sagadsl.values.state import IMMUTABLE
 
-MOST_VALUES = 1000
+MOST_OPENED = 100  # collections and data classes within one value
+MOST_ITEMS = 1000  # of one collection
 _HOLDERS = (UserDict, UserList, ChainMap, SimpleNamespace)  # These keep their contents in attributes.
 
 
 def contents(values: Iterable[object]) -> list[object]:
     """These values and what their collections and data classes hold. A resource is not looked into."""
-    found = list(values)
-    for value in found:  # The list grows meanwhile, and the limit also ends a cycle.
-        if len(found) >= MOST_VALUES:
+    return [part for value in values for part in _contents_of(value)]
+
+
+def _contents_of(whole: object) -> list[object]:
+    found = [whole]
+    opened: set[int] = set()
+    for value in found:  # The list grows meanwhile.
+        if type(value) in IMMUTABLE or id(value) in opened or id(value) in resources.names:
+            continue
+        if len(opened) == MOST_OPENED:
             break
-        if type(value) not in IMMUTABLE and id(value) not in resources.names:
-            found += _parts(value)
+        opened.add(id(value))
+        found += _parts(value)
     return found
 
 
@@ -32,11 +40,11 @@ def _parts(value: Any) -> list[object]:
     cls = type(value)
     if issubclass(cls, dict):
         keys, items = list(dict.keys(value)), list(dict.values(value))
-        return [len(keys), *keys[-MOST_VALUES:], *items[-MOST_VALUES:]]
+        return [len(keys), *keys[-MOST_ITEMS:], *items[-MOST_ITEMS:]]
     for base in (list, tuple, set, deque):
         if issubclass(cls, base):
             items = list(base.__iter__(value))
-            return [len(items), *items[-MOST_VALUES:]]
+            return [len(items), *items[-MOST_ITEMS:]]
     if issubclass(cls, bytearray):
         return [bytes(memoryview(value))]
     if issubclass(cls, _HOLDERS) or objects.kind_of(cls) == "object":

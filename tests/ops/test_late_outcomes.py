@@ -133,6 +133,7 @@ def test_a_late_undo_or_confirm_is_listed_if_an_operator_has_stood_in(freeze, al
     wake()
     record = ops.get("a")
     assert record.attention == ["late_outcome"] and "by hand" in record.steps[0].why
+    assert all(f"whether {handler} has acted twice" in piece.when for piece in advice(record) if piece.step)
     assert record.steps[0].keys[1].key in alerts[-1].detail
     assert ops.resolve("a", "book", outcome=answers()[-1], **WHY).attention == []
 

@@ -203,7 +203,7 @@ ADVICE = {
     "If the message that it waits for will not come by itself. Give the key that its sender would": nothing,
     "Once you have dealt with the message .*": nothing,
     "Once you have finished the block's work by hand": nothing,
-    "Once you have checked that STEPS did not act twice. Do not undo it yourself": nothing,
+    "Once you have checked that STEPS did not act twice. Do not undo it yourself, except .*": nothing,
     "To go on without the result of STEPS, which stands": nothing,
     "To close it for good": nothing,
     "To close STEPS, for which a later call under its key answers": nothing,

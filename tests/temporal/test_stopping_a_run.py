@@ -338,8 +338,8 @@ async def test_a_late_step_that_was_found_to_stand_no_longer_does_once_it_is_und
     async with on_temporal.serving(Order):
         with pytest.raises(CompensationExhausted):
             await on_temporal.run(Order())
-        await report_late(on_temporal, "charge")
-        assert "charge" in (await on_temporal.act("resolve", step="charge", outcome="stands")).standing
+        await report_late(on_temporal, "reserve")
+        assert "reserve" in (await on_temporal.act("resolve", step="reserve", outcome="stands")).standing
         del world.broken["refund"]
         await on_temporal.act("retry")
         assert (await on_temporal.settled(), await on_temporal.standing()) == ("compensated", [])

@@ -87,6 +87,7 @@ class Basket:
         (UserDict(), lambda value: value.update(charge="first")),
         (bytearray(), lambda value: value.extend(b"first")),
         (list(range(5000)), lambda value: value.append("first")),
+        ({"prices": list(range(5000)), "ids": [[]]}, lambda value: value["ids"][0].append("first")),
         (Basket({"card": []}), lambda value: value.charges["card"].append("first")),
     ],
 )

@@ -230,10 +230,14 @@ async def fail_by_itself(how):
             if how == "a group that cuts its body off":
                 await asyncio.Event().wait()
     except ExceptionGroup as errors:
+        if how == "a group and then a timeout":
+            await time_out()
         raise OSError from errors.exceptions[0]
 
 
-@pytest.mark.parametrize("how", ["a timeout", "a group", "a group that cuts its body off"])
+@pytest.mark.parametrize(
+    "how", ["a timeout", "a group", "a group that cuts its body off", "a group and then a timeout"]
+)
 def test_a_cancellation_within_a_step_is_only_that_steps_failure(how):
     @deploy
     async def body(job):

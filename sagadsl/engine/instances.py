@@ -211,6 +211,10 @@ class Instances:
             raise refusal
         return private
 
+    def is_shared(self, instance: Any) -> bool:
+        member = self._members.get(id(instance))
+        return member is not None and member.is_shared
+
     def refusal_if_mixed(self, instance: Any) -> UsageError | None:
         """As of when it was last saved."""
         member = self._members.get(id(instance))

@@ -35,7 +35,7 @@ def free_port():
     It lies below those that the system hands to outgoing connections. Other test processes keep off it
     because this one holds its twin, 10,000 higher.
     """
-    for port in random.SystemRandom().sample(range(10_000, 20_000), 100):
+    for port in random.SystemRandom().sample(range(10_100, 20_000), 100):  # Chromium refuses port 10080.
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
             twin = socket.create_server(("127.0.0.1", port + 10_000))
             atexit.register(twin.close)

@@ -134,7 +134,7 @@ class Call:
         return int(self.intent.get("same_value_as", self.first_index))
 
     def effect_after_error(self, may_have_acted: bool) -> Effect:
-        """Of its latest forward attempt. One that did nothing does not clear up what an earlier one did."""
+        """Its effect once an attempt has raised. One that did nothing leaves an earlier one's in place."""
         return UNKNOWN if may_have_acted else self.earlier_effect
 
     def spent(self, direction: Direction) -> int:

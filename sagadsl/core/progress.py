@@ -76,18 +76,18 @@ def stayed_undecided(past: list[Event], seen: int) -> bool:
     return all(to in UNDECIDED for to in (*then, *(to for n, to in moves if n >= seen)))
 
 
-def has_woken_to_news(past: list[Event], seen: int) -> bool:
+def has_woken_to_news(history: History, seen: int) -> bool:
     """Whether it was waiting after the first `seen` events, and has since done what nobody could foresee.
 
     That is to receive a message, or to begin a step without a compensation that it had not taken before.
     """
-    before, now = History.of(past[:seen]), History.of(past)
+    before, news = History.of(history.events[:seen]), history.events[seen:]
     if before.status not in SUBMITTED and before.wait is None:
         return False
-    if any(kind == events.WOKE and "message" in facts for kind, _, _, facts, _ in past[seen:]):
+    if any(kind == events.WOKE and "message" in facts for kind, _, _, facts, _ in news):
         return True
     known = {call.name for call in before.calls}
-    final = (call for call in now.calls if not (call.reads_only or "compensation" in call.intent))
+    final = (call for call in history.calls if not (call.reads_only or "compensation" in call.intent))
     return any(call.name not in known for call in final)
 
 

@@ -250,8 +250,7 @@ class Awaiting(Runtime):
     def interrupts(self, error: BaseException) -> bool:
         if isinstance(error, asyncio.CancelledError):
             # Awaiting someone else's cancelled future raises this too, and is only a failure.
-            task = asyncio.current_task()
-            return task is not None and task.cancelling() > 0
+            return count_cancellations() > 0
         return super().interrupts(error)
 
 

@@ -93,7 +93,7 @@ def background_loop() -> asyncio.AbstractEventLoop:
 
 
 class _BackgroundLoop:
-    """Whoever finds no loop starts a thread for one, so an earlier caller may have been cut off anywhere."""
+    """Whoever finds no loop starts a thread for one. So an interrupted caller leaves nobody waiting."""
 
     _loop: asyncio.AbstractEventLoop | None = None
 

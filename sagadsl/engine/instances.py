@@ -216,7 +216,7 @@ class Instances:
         return member is not None and member.is_shared
 
     def refusal_if_mixed(self, instance: Any) -> UsageError | None:
-        """As of when it was last saved."""
+        """The error for a handler of this instance, if it was mixed when it was last saved."""
         member = self._members.get(id(instance))
         if member is None or not member.is_mixed:
             return None

@@ -108,4 +108,6 @@ def _is_left_to_a_person(stored: Stored, call: Call, direction: Direction) -> bo
 
 def _is_noted(stored: Stored, note: Event) -> bool:
     kind, index, _, facts, _ = note
-    return any((other.kind, other.step, other.facts()) == (kind, index, facts) for other in stored.notes)
+    return any(
+        other.kind == kind and other.step == index and other.facts() == facts for other in stored.notes
+    )

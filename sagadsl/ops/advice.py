@@ -123,7 +123,7 @@ def _when_to_skip(record: Record) -> str:
     if direction is COMPENSATE:
         return f"If {name} is not in effect, or once you have undone it by hand"
     account, call = record._situation.account, record._situation.history.calls[step.index]
-    if later := account.overtaken_by(call):
+    if later := record._situation.overtaking_call:
         name = record.steps[later.index].title
     standing = account.verdict(later or account.answering_for(call)).standing
     if standing is Standing.STANDS:

@@ -105,7 +105,8 @@ class Record:
         past, struggle = self._history.events, self._situation.struggle
         seen = sum(event.seq <= version for event in self._stored.events)
         if verb == verbs.UNDO:
-            return progress.stayed_undecided(past, seen) and not progress.has_woken_to_news(past, seen)
+            is_undecided = progress.stayed_undecided(past, seen)
+            return is_undecided and not progress.has_woken_to_news(self._history, seen)
         return struggle is not None and progress.only_struggled(struggle, past[seen:])
 
     @property

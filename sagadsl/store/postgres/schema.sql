@@ -126,7 +126,7 @@ CREATE TABLE sagadsl.saga_leases (
     owner   text PRIMARY KEY,
     renewed double precision NOT NULL,
     seconds double precision NOT NULL,
-    server  double precision NOT NULL  -- when the server started that took the renewal, which tells it from others
+    server  double precision NOT NULL  -- the start time of the server on which it was renewed
 );
 
 -- Says whether the commit of this statement waits for the disk, whatever the session's setting.

@@ -27,6 +27,7 @@ from sagadsl.values.resources import Holder
 T = TypeVar("T")
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 100
+IMMUTABLE = frozenset({str, int, float, bool, type(None), bytes, Decimal, UUID, date, datetime})
 _FEW = 32
 _SMALL = 4096  # bytes within which a repeated part is cheaper to encode again than to remember
 
@@ -121,6 +122,10 @@ def register_type(
     elif dump or load or not objects.kind_of(cls):
         raise UsageError(f"register_type({cls.__name__}) needs both dump= and load=, as functions.")
     objects.add_names(cls, [aliases] if isinstance(aliases, str) else aliases)
+
+
+def is_registered(cls: type) -> bool:
+    return cls in _registered
 
 
 def _is_text(value: str) -> bool:

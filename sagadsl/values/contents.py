@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from sagadsl.values import objects, resources
-from sagadsl.values.state import IMMUTABLE
+from sagadsl.values.codec import IMMUTABLE
 
 MOST_OPENED = 100  # collections and data classes within one value
 MOST_ITEMS = 1000  # of one collection

@@ -6,25 +6,18 @@ grows by one item costs one item.
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from datetime import date, datetime
-from decimal import Decimal
-from itertools import islice
 from operator import is_
 from typing import Any
-from uuid import UUID
 
 from sagadsl.core import events
-from sagadsl.core.signals import pass_on
 from sagadsl.core.text import to_json
-from sagadsl.values import codec, objects
+from sagadsl.values import codec, growth, objects
 from sagadsl.values.refusals import Role
 from sagadsl.values.resources import Holder
 
 Edit = tuple[int, int, str]  # the start and end of a part of the text, and what replaces it
-IMMUTABLE = frozenset({str, int, float, bool, type(None), bytes, Decimal, UUID, date, datetime})
 _SHORT_TEXT = 256  # characters, below which edits save nothing
-_LONG_COLLECTION = 64  # items, from which a list or dict is compared with a copy instead of being encoded
-_BRACKETS = (("[", "]"), ('{"$dict":[', "]}"), ("{", "}"))
+_RESOURCE = '{"$resource"'  # One is stored by its name, which no copy of its contents would show.
 _NOT_KEPT = object()
 
 
@@ -66,66 +59,29 @@ class State:
             else:
                 record(events.STATE, codec.join(new))
         self._texts, self._kept = new, to_keep
-        are_immutable = IMMUTABLE.issuperset(map(type, values.values()))
+        are_immutable = codec.IMMUTABLE.issuperset(map(type, values.values()))
         if are_immutable and objects.keeps_all_in_its_dict(type(instance)):
             self._frozen = own
         return new
 
     def _encode(self, name: str, value: Any, known: Any, old: Any) -> tuple[str, Any]:
         """Return an attribute's text, and the value or copy by which to tell later that it is unchanged."""
-        cls = type(value)
-        if cls in (list, dict) and type(known) is cls and (text := self._grown(name, value, known, old)):
+        if type(known) is growth.Copy and (text := self._grown(name, value, known, old)):
             return text, known
         text = codec.encode(value, self._prefix + name, Role.STATE, self._holder)
-        if cls in IMMUTABLE:
+        if type(value) in codec.IMMUTABLE:
             return text, value
-        is_long = cls in (list, dict) and len(value) >= _LONG_COLLECTION and not text.startswith('{"$res')
-        return text, _plain_copy(value) if is_long else _NOT_KEPT
+        copy = None if _RESOURCE in text else growth.Copy.of(value)
+        return text, copy or _NOT_KEPT
 
-    def _grown(self, name: str, value: Any, copy: Any, old: str) -> str | None:
-        """The text of a collection that has at most gained items at its end. `copy` gains them too."""
-        gained = max(0, len(value) - len(copy))
-        tail = value[len(copy) :] if type(value) is list else _last_items(value, gained)
-        if (tail_copy := _plain_copy(tail)) is _NOT_KEPT:
-            return None
-        (copy.extend if type(copy) is list else copy.update)(tail_copy)
-        try:
-            if copy != value:
-                return None
-        except Exception as error:  # An item was replaced by one that cannot be compared.
-            pass_on(error)
-            return None
+    def _grown(self, name: str, value: Any, copy: growth.Copy, old: str) -> str | None:
+        """The text of a collection that has at most gained items at its end."""
+        gained = copy.catch_up(value)
         if not gained:
-            return old
-        text = _joined(old, codec.encode(tail, self._prefix + name, Role.STATE, self._holder))
+            return None if gained is None else old
+        tail = codec.encode(gained, self._prefix + name, Role.STATE, self._holder)
+        text = None if _RESOURCE in tail else growth.joined(old, tail)
         return text if text and len(text) <= codec.MAX_BYTES else None
-
-
-def _last_items(value: dict[Any, Any], count: int) -> dict[Any, Any]:
-    return dict(reversed(list(islice(reversed(value.items()), count))))
-
-
-def _plain_copy(value: Any) -> Any:
-    """A copy that shares nothing which can change, if it is all built-in data, whose `==` can be trusted."""
-    cls = type(value)
-    if cls in IMMUTABLE:
-        return value
-    if cls not in (list, tuple, dict):
-        return _NOT_KEPT
-    items = []
-    for item in value.items() if cls is dict else value:
-        items.append(item if type(item) in IMMUTABLE else _plain_copy(item))
-        if items[-1] is _NOT_KEPT:
-            return _NOT_KEPT
-    return cls(items)
-
-
-def _joined(first: str, second: str) -> str | None:
-    """One encoded collection from two, if they are written in the same form."""
-    opening, closing = next(pair for pair in _BRACKETS if first.startswith(pair[0]))
-    if next(pair for pair in _BRACKETS if second.startswith(pair[0]))[0] != opening:
-        return None
-    return f"{first[: -len(closing)]},{second[len(opening) :]}"
 
 
 def _shared_start(one: str, other: str) -> int:

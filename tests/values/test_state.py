@@ -1,14 +1,34 @@
 """Attributes are recorded as edits, and always add up to what the instance holds."""
 
 import sys
+from dataclasses import dataclass, field
+from enum import Enum
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sagadsl import Saga, ops, saga, step
+from sagadsl import Saga, ops, resource, saga, step
 from sagadsl.values import codec, objects, state
 from sagadsl.values.resources import Holder
 
+
+class Stage(Enum):
+    HELD = 1
+    PAID = 2
+
+
+@dataclass
+class Receipt:
+    number: int
+    stage: Stage = field(default=Stage.HELD, compare=False)
+    lines: list = field(default_factory=list, compare=False)
+
+
+class Refund(Receipt):
+    pass
+
+
+receipts = st.builds(Receipt, st.integers(0, 2), st.sampled_from(Stage)) | st.builds(Refund, st.just(0))
 items = st.integers(0, 9) | st.text('aé$"', max_size=3) | st.fixed_dictionaries({"n": st.integers(0, 3)})
 changes = st.one_of(
     items.map(lambda item: lambda box: box.rows.append(item)),
@@ -20,6 +40,11 @@ changes = st.one_of(
     ),
     items.map(lambda item: lambda box: setattr(box, "note", item)),
     st.just(lambda box: vars(box).pop("note", None)),
+    (receipts | items).map(lambda item: lambda box: box.receipts.append(item)),
+    receipts.map(lambda receipt: lambda box: box.receipts.__setitem__(0, receipt)),
+    receipts.map(lambda receipt: lambda box: box.by_id.update({receipt.number * 69: receipt})),
+    st.just(lambda box: box.receipts[1].lines.append("changed in place")),
+    st.just(lambda box: setattr(box.by_id[1], "stage", Stage.PAID)),
 )
 
 
@@ -27,6 +52,8 @@ class Box:
     def __init__(self):
         self.rows = [{"n": n} for n in range(90)]
         self.seen = {f"key {n}": n for n in range(70)}
+        self.receipts = [Receipt(n) for n in range(70)]
+        self.by_id = {n: Receipt(n) for n in range(70)}
 
 
 @given(st.lists(changes, max_size=20))
@@ -35,19 +62,28 @@ def test_the_edits_add_up_to_the_attributes(edits):
     for edit in [lambda box: None, *edits]:
         edit(box)
         recorder.save(box, lambda *record: records.append(record))
-        assert codec.decode(state.latest(records)) == objects.attributes(box)
+        assert repr(codec.decode(state.latest(records))) == repr(objects.attributes(box))
+
+
+def test_a_resource_in_a_long_list_is_told_from_an_equal_one():
+    box, records, recorder = Box(), [], state.State("Box", Holder())
+    for name in ("the first desk", "the second desk"):
+        box.receipts[0] = resource(name, Receipt(0))
+        recorder.save(box, lambda *record: records.append(record))
+        assert codec.decode(state.latest(records))["receipts"][0] is box.receipts[0]
 
 
 @saga
 class Batch(Saga):
     def __init__(self):
-        self.count, self.done, self.by_id = 0, [], {}
+        self.count, self.done, self.by_id, self.receipts = 0, [], {}, []
 
     @step
     def post(self, n):
         self.count += 1
         self.done.append(f"entry {n}")
         self.by_id[n] = {"cents": n}
+        self.receipts.append(Receipt(n))
 
 
 def test_a_saga_that_collects_something_in_each_step_does_work_in_step_with_their_number():

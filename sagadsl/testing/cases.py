@@ -49,6 +49,12 @@ class Case:
         return any(way is FORWARD and mishap.lasts for (_, way), mishap in self.mishaps.items())
 
     @property
+    def without_late_landing(self) -> "Case":
+        """The same case, except that a call which has timed out never arrives."""
+        mishaps = {at: Mishap.FAIL_BEFORE if one is Mishap.LATE else one for at, one in self.mishaps.items()}
+        return replace(self, mishaps=mishaps)
+
+    @property
     def name(self) -> str:
         parts = ["completed-before"] if self.again else []
         for (label, direction), mishap in self.mishaps.items():
@@ -65,13 +71,16 @@ class Case:
 
 
 AGAIN = Case(again=True)
+# A loop that tries one step until it works makes a new call after every fault. So after this many faults,
+# further calls of a step that has had its own get none.
+MOST_REPEATS = 2
 
 
 class Catalogue:
     """The cases for one path through a saga, and how they build on each other.
 
     The first path is that of the clean run. Another is taken when the saga catches the failure in `base`. Its
-    cases add a fault to that one, at the steps that are not `covered` already.
+    cases add a fault to that one, at the calls that are not `covered` already.
     """
 
     def __init__(
@@ -85,8 +94,10 @@ class Catalogue:
         covered: Collection[str],
     ) -> None:
         self.base = base
-        self.labels = [label for label in _without_most_polls(steps) if steps[label].title not in covered]
-        self.covered = {*covered, *(step.title for step in steps.values())}
+        self.labels = [label for label in _without_most_polls(steps) if label not in covered]
+        if len(base.mishaps) > MOST_REPEATS:
+            self.labels = [label for label in self.labels if steps[label].title not in covered]
+        self.covered = {*covered, *steps, *(step.title for step in steps.values())}
         self._before_waits = before_waits
         self._steps = steps
         self._durable = durable

@@ -37,10 +37,7 @@ T = TypeVar("T")
 
 def _lost_reply(step: StepDefinition) -> Exception:
     """An error that can come after the effect. If the step takes one such for a rejection, it is that one."""
-    errors = [
-        cls(f"{step.name} is failed by a test.")
-        for cls in (InjectedFailure, TimeoutError, ConnectionResetError)
-    ]
+    errors = [cls(f"{step.name} is failed by a test.") for cls in (InjectedFailure, ConnectionResetError)]
     return next(filter(step.is_rejection, errors), errors[0])
 
 

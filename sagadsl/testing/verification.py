@@ -136,10 +136,14 @@ class _Verification:
         if status is Status.COMPLETION_FAILED and ours and stuck not in trial.errors:
             return Result(trial, FOR_A_PERSON, [], False)
         if status in _GOOD and not stuck:
-            if self._endings.is_new(trial):  # The block has caught the failure, and gone on.
+            if not self._endings.is_new(trial):
+                found = self._endings.differences(trial)
+            elif (on_time := trial.case.without_late_landing) != trial.case:
+                # Only an effect of the late call can have sent the block another way.
+                found = differences(self._play(on_time).after, trial.after)
+            else:  # The block has caught the failure, and gone on.
                 self._endings.add(trial)
                 return Result(trial, ANOTHER_PATH, [], False)
-            found = self._endings.differences(trial)
             return Result(trial, str(status), found, bool(found))
         forward = status in (Status.COMPLETING, Status.COMPLETION_FAILED)
         found = differences(self.clean.after if forward else trial.before, trial.after)

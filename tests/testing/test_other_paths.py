@@ -242,3 +242,43 @@ def test_a_wrong_refund_is_laid_to_its_own_step_when_a_savepoints_failure_is_cau
     [cause] = causes()
     assert cause.startswith("RefundsTooMuch.charge: does not undo what the step did")
     assert causes(only=re.findall(r"only='(.*)'", cause)[0]) == [cause]
+
+
+class Seats(Order):
+    """A seat is optional, and the airline allows one. It has no barrier."""
+
+    @step
+    def take(self, kind):
+        if self.shop.holds:
+            raise Rejected
+        self.shop.holds[kind] = 1
+
+    @take.compensate(tolerant=True)
+    def free(self, kind):
+        self.shop.holds.pop(kind, None)
+
+    def take_any(self, kinds, catching):
+        with self.transaction():
+            for kind in kinds:
+                with suppress(catching):
+                    return self.take(kind)
+
+
+def test_a_late_call_that_blocks_the_fallback_is_not_taken_for_another_path():
+    with pytest.raises(AssertionError, match=r"Seats\.take: no barrier"):
+        verify(Shop, lambda shop: Seats(shop).take_any(["window", "aisle"], Exception), observe, late=True)
+
+
+@pytest.mark.parametrize("catching", [Rejected, ConnectionError, TimeoutError])
+def test_a_fallback_that_calls_the_same_step_gets_the_faults(catching):
+    class KeepsTheAisle(Seats):
+        def free(self, kind):
+            self.shop.holds.pop("window", None)
+
+    with pytest.raises(AssertionError, match=r"KeepsTheAisle\.take.*: does not undo"):
+        verify(Shop, lambda shop: KeepsTheAisle(shop).take_any(["window", "aisle"], catching), observe)
+
+
+def test_a_loop_that_tries_until_it_works_is_followed_only_so_far():
+    report = verify(Shop, lambda shop: Seats(shop).take_any(["aisle"] * 10, Rejected), observe)
+    assert max(case.name.count("rejected") for case in report) == 3

@@ -15,13 +15,14 @@ from sagadsl.ops import Record, folding, timeline, wording
 from sagadsl.ops.timeline import Ending, Row
 
 MOST_UNFOLDED = 60  # rows of a path
+_SYNTAX = re.compile(r"[^\w .,()]|(?<=direction) ")  # Mermaid obeys "direction LR" even within quotes.
 _UNDO_STYLE = "classDef undo stroke:#c2410c,stroke-dasharray:4"
 _DOUBT_STYLE = "classDef doubt stroke:#eba72a,stroke-width:3px"
 
 
 def _text(*lines: str) -> str:
     """A name can be any text, and none of it may be read as Mermaid or HTML."""
-    escaped = (re.sub(r"[^\w .,()]", lambda found: f"#{ord(found[0])};", line) for line in lines if line)
+    escaped = (_SYNTAX.sub(lambda found: f"#{ord(found[0])};", line) for line in lines if line)
     return '"' + "<br>".join(escaped) + '"'
 
 
@@ -55,6 +56,8 @@ def _back(steps: list[StepDefinition]) -> Iterator[str]:
         if fate(step, UNKNOWN) is Fate.COMPENSATE:
             yield f"step{i} -. fails .-> undo{i}"
             yield f"step{i} -. rejected .-> {onward}"
+        elif fate(step, UNKNOWN) is Fate.IN_DOUBT:
+            yield f"step{i} -. fails, and is in doubt unless rejected .-> {onward}"
         else:
             yield f"step{i} -. fails .-> {onward}"
         onward = f"undo{i}" if undoes_success else onward
@@ -83,7 +86,8 @@ def _around_flow(saga: SagaDefinition, flow: str, steps: list[StepDefinition]) -
         yield "flow -- may call --> steps"
     has_pivot = any(step.pivot for step in steps)
     yield "flow -- returns --> completed([completed])"
-    yield f"flow -. fails{' before the pivot' * has_pivot} .-> compensated([compensated])"
+    # The flow may also call a pivot that is not of its class.
+    yield f"flow -. fails before {'the' if has_pivot else 'any'} pivot .-> compensated([compensated])"
     if has_pivot:
         yield "flow -. fails at or past the pivot .-> completion_failed([completion_failed])"
         yield "flow -. the pivot is rejected .-> compensated"

@@ -19,6 +19,9 @@ class Awkward:
     @step(name="a --> b; %%")
     def first(self): ...
 
+    @step(name="set direction LR")
+    def second(self): ...
+
 
 def arrows(cli, reference):
     """Each arrow as (from, label, to), by what the nodes say."""
@@ -36,9 +39,9 @@ def test_a_failure_leads_back_through_the_compensations_of_earlier_steps(cli):
         ("reserve", "", "charge"),
         ("charge", "", "ship"),
         ("ship", "", "completed"),
-        ("reserve", "fails", "compensated"),
-        ("charge", "fails", "release"),
-        ("ship", "fails", "refund"),
+        ("reserve", "fails, and is in doubt unless rejected", "compensated"),
+        ("charge", "fails, and is in doubt unless rejected", "release"),
+        ("ship", "fails, and is in doubt unless rejected", "refund"),
         ("completed", "operator undo", "refund"),
         ("refund", "", "release"),
         ("release", "", "compensated"),
@@ -58,7 +61,11 @@ def test_nothing_leads_back_from_past_a_pivot_and_a_tolerant_compensation_covers
 
 def test_names_stay_text(cli):
     labels = re.findall('"(.*)"', cli("diagram", f"{__name__}:Awkward").stdout)
-    assert labels == ["end#34;#93; #60;script#62;#27;", "a #45;#45;#62; b#59; #37;#37;"]
+    assert labels == [
+        "end#34;#93; #60;script#62;#27;",
+        "a #45;#45;#62; b#59; #37;#37;",
+        "set direction#32;LR",
+    ]
 
 
 def test_json_has_the_steps_and_the_chart(cli):

@@ -57,10 +57,18 @@ class _Member:
         if not self.is_shared and (state is None or state.is_surely_unchanged(self.instance)):
             return
         if state is not None:
-            texts = state.save(self.instance, partial(self._record, history))
+            try:
+                texts = state.save(self.instance, partial(self._record, history))
+            except UnstorableValue:  # It could be stored when it joined, so it has changed.
+                self._note_change(history)
+                raise
             if self.first_texts is None:
                 self.first_texts = texts
-        if self.is_shared and not self.is_mixed and self.differs(objects.attributes(self.instance), texts):
+        if self.is_shared and self.differs(objects.attributes(self.instance), texts):
+            self._note_change(history)
+
+    def _note_change(self, history: History) -> None:
+        if self.is_shared and not self.is_mixed:
             history.record(events.STATE_MIXED, facts={"slot": self.slot})
             self.is_mixed = True
 

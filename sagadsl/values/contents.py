@@ -30,8 +30,9 @@ def _contents_of(whole: object) -> list[object]:
             continue
         if len(opened) == MOST_OPENED:
             break
-        opened.add(id(value))
-        found += _parts(value)
+        if parts := _parts(value):
+            opened.add(id(value))
+            found += parts
     return found
 
 

@@ -6,6 +6,7 @@ from collections import UserDict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from unittest.mock import Mock
 
 import pytest
@@ -88,6 +89,7 @@ class Basket:
         (bytearray(), lambda value: value.extend(b"first")),
         (list(range(5000)), lambda value: value.append("first")),
         ({"prices": list(range(5000)), "ids": [[]]}, lambda value: value["ids"][0].append("first")),
+        ([*map(timedelta, range(200)), []], lambda value: value[-1].append("first")),
         (Basket({"card": []}), lambda value: value.charges["card"].append("first")),
     ],
 )
@@ -121,14 +123,14 @@ def test_without_a_store_no_code_of_an_attribute_runs_and_an_equal_number_is_no_
 
 @saga(max_compensation_attempts=1)
 class Till(Saga):
-    def __init__(self):
-        self.charges = {}
+    def __init__(self, second):
+        self.charges, self.second = {}, second
 
     @step
     def charge(self, who):
         if who == "first":
             raise TimeoutError
-        self.charges["latest"] = who
+        self.charges["latest"] = object() if who == "unstorable" else who
 
     @charge.compensate(tolerant=True)
     def refund(self, who):
@@ -137,11 +139,12 @@ class Till(Saga):
 
     def serve_another(self):
         with self.transaction(durable=False):
-            self.charge("second")
+            self.charge(self.second)
 
 
-def test_an_undo_during_which_another_transaction_changes_the_instance_is_left_to_a_person(durable):
-    with pytest.raises(CompensationExhausted) as raised, (till := Till()).transaction(durable=durable):
+@pytest.mark.parametrize("second", ["second", "unstorable"])
+def test_an_undo_during_which_another_transaction_changes_the_instance_is_left_to_a_person(durable, second):
+    with pytest.raises(CompensationExhausted) as raised, (till := Till(second)).transaction(durable=durable):
         till.charge("first")
     assert "may belong to another" in str(raised.value.__cause__)
 

@@ -1,14 +1,17 @@
 """How the end of an attempt is judged. A runner and an activity on Temporal both go by these rules."""
 
 import logging
+import sys
+from asyncio import CancelledError
 from collections.abc import Callable
 from typing import Any
 
 from sagadsl.core.context import Attempt
+from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.events import FORWARD
 from sagadsl.core.history import Call
-from sagadsl.core.runtime import Runtime, ValueOrError, cancellation_behind, count_cancellations, first_error
+from sagadsl.core.runtime import Runtime, ValueOrError, cancellation_behind, count_cancellations
 from sagadsl.engine import frameworks
 from sagadsl.telemetry import Observer, log
 
@@ -49,17 +52,19 @@ def save_state_if_possible(save: Callable[[], object], observer: Observer) -> No
 
 
 async def call_async_step(
-    runtime: Runtime, function: Callable[[], Any], timeout: float | None
+    runtime: Runtime, step: StepDefinition, function: Callable[[], Any], timeout: float | None
 ) -> ValueOrError:
-    """A step that turns its task's cancellation into another error has been cut off all the same.
-
-    The count alone would not tell, since before Python 3.13 a task group of the step's own can raise it.
-    """
+    """A step that turns its task's cancellation into another error has been cut off all the same."""
     before = count_cancellations()
     value, error = await runtime.call(function, timeout)
-    if error is not None and count_cancellations() > before:
-        error = first_error(cancellation_behind(error), error)
-    return value, error
+    if error is None or count_cancellations() <= before:
+        return value, error
+    cancellation = cancellation_behind(error)
+    # Before Python 3.13, a task group of the step's own raises the count too, so that alone proves nothing.
+    if cancellation is None and sys.version_info >= (3, 13) and step.is_rejection(error):
+        cancellation = CancelledError()
+        cancellation.__cause__ = error
+    return None, cancellation or error
 
 
 def is_rejection(attempt: Attempt, error: BaseException) -> bool:

@@ -174,7 +174,7 @@ class Runner(Owner, Rules):
             watch = self.observer.begin_attempt(attempt)
             outcome = _CUT_OFF
             if direction is FORWARD and is_async:
-                outcome = await attempts.call_async_step(runtime, function, timeout)
+                outcome = await attempts.call_async_step(runtime, call.definition, function, timeout)
             else:
                 outcome = await runtime.call(function, timeout, threaded)
             inside.set(around)

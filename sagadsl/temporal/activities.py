@@ -14,9 +14,9 @@ from sagadsl.core import events
 from sagadsl.core.attention import LATE_OUTCOME, UNRECORDED, Alert
 from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import Unloadable
-from sagadsl.core.events import FORWARD
+from sagadsl.core.events import FORWARD, Direction
 from sagadsl.core.history import DONE, Call
-from sagadsl.core.status import Status
+from sagadsl.core.status import FAILED, Status
 from sagadsl.core.text import bounded, type_name
 from sagadsl.engine import settings
 from sagadsl.engine.alerts import announce
@@ -27,7 +27,7 @@ from sagadsl.temporal.attempts import ActivityAttempt, Live
 from sagadsl.temporal.failures import worker_lost
 from sagadsl.temporal.heartbeats import Heart
 from sagadsl.temporal.messages import Reply, Report, Request
-from sagadsl.temporal.records import ANSWERED, DOUBTS_PREFIX, IN_DOUBT_WORKFLOW, STANDING, read
+from sagadsl.temporal.records import ANSWERED, DOUBTS_PREFIX, IN_DOUBT_WORKFLOW, STANDING, Record, read
 from sagadsl.temporal.supervision import REPORT
 
 MAX_LIVE_RESULTS = 1000
@@ -97,7 +97,7 @@ class Activities:
                 del self._live[next(iter(self._live))]
         elif reply["ending"] == events.RETURNED:
             self._live.pop(key, None)
-        had_effect = forward and attempt.step.effect and reply["ending"] in (events.RETURNED, events.FAILED)
+        had_effect = attempt.step.effect and reply["ending"] in (events.RETURNED, events.FAILED)
         is_delivered = await heart.deliver(reply)
         if had_effect and not is_delivered:
             # The SDK is about to cancel this activity, and nobody else knows of its effect.
@@ -122,17 +122,20 @@ class Activities:
         return reply
 
     async def _report_late(self, request: Request, id: str, cause: str) -> None:
-        """The step's undo may have come first, and found nothing to undo.
+        """A step's undo may have come first and found nothing, or a person may have done a handler's work.
 
         If the server is out of reach, an alert is all that this worker can leave behind.
         """
         call, can_ask = Call.restored(request["call"]), cause == LATE_OUTCOME
         record = await read(self._client, id) if can_ask else None
+        direction = Direction(request["direction"])
+        if direction is not FORWARD and not (can_ask and _has_come_to_a_person(record)):
+            return  # The workflow repeats the handler under the same key, and the two count as one.
         report = Report(
             saga=request["saga"][0],
             name=request["name"],
             status=str(record.status if record else Status.RUNNING),
-            alerts=[[cause, call.name, what_to_look_up(request["uid"], [call])]],
+            alerts=[[cause, call.name, what_to_look_up(request["uid"], [call], direction)]],
             doubts=[call.name] if can_ask else [],
         )
         await self.report(report)
@@ -162,3 +165,7 @@ class Activities:
                 start_signal="doubt",
                 start_signal_args=[report["doubts"]],
             )
+
+
+def _has_come_to_a_person(record: Record | None) -> bool:
+    return record is None or record.status in FAILED or record.revision > 0

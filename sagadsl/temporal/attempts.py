@@ -164,7 +164,7 @@ class ActivityAttempt(Host):
         token = inside.set(attempt)
         begun = self.observer.begin_attempt(attempt)
         if forward and self.is_async:
-            value, error = await attempts.call_async_step(runtime, invoke, self._timeout)
+            value, error = await attempts.call_async_step(runtime, self.step, invoke, self._timeout)
         else:
             value, error = await runtime.call(invoke, self._timeout, threaded)
         inside.reset(token)

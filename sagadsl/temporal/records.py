@@ -212,7 +212,8 @@ def _joined(id: str, own: Record | None, kept: Record | None) -> Record | None:
     if own.details is not None:
         return own
     closed = own.in_doubt if own.status in FINISHED and not own.open else []
-    gone = [name for name in closed if name not in _counted_on(own)]
+    settled = kept.answered if kept and own.status is Status.RESOLVED else []
+    gone = [name for name in closed + settled if name not in _counted_on(own)]
     return replace(
         own,
         in_doubt=list(dict.fromkeys([name for name in own.in_doubt if name not in closed] + doubts)),

@@ -131,6 +131,8 @@ class Supervised:
     def _situation(self, action: Action) -> Situation:
         history, notes = self.history, self.notes
         kept = {call.index: call.name for call in history.calls if call.name in action.get("kept", ())}
+        # A late outcome is newer than any answer about its step.
+        answers = [answer for answer in notes.answers if answer[1] not in kept]
         return Situation(
             self.id,
             history.status,
@@ -140,7 +142,7 @@ class Supervised:
             can_fence=self._is_resting or bool(history.in_progress),
             was_cut_off=notes.deaths > 0,
             is_stranded=self._is_resting and notes.unloadable is not None,
-            notes=notes.answers,
+            notes=answers,
         )
 
     def check(self, action: Action) -> None:

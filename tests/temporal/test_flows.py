@@ -445,3 +445,30 @@ async def test_what_would_not_fit_is_refused_before_it_is_sent(engine, monkeypat
         await engine.send("paid")
     async with engine.serving(shop.Order):
         assert await engine.result() == first
+
+
+async def test_an_async_step_that_passes_its_cancellation_off_as_a_refusal_is_undone(engine):
+    undone = []
+
+    @saga
+    class Order:
+        @flow
+        async def main(self):
+            await self.charge()
+
+        @step
+        async def charge(self):
+            asyncio.current_task().cancel()  # A client's own timer may do this.
+            try:
+                await asyncio.Event().wait()
+            except asyncio.CancelledError:
+                raise Rejected from None
+
+        @charge.compensate(tolerant=True)
+        def refund(self):
+            undone.append("charge")
+
+    async with engine.serving(Order):
+        await engine.submit(Order())
+        await soon(lambda: undone)
+    assert undone == ["charge"]

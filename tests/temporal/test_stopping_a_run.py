@@ -15,6 +15,7 @@ from sagadsl import (
     CompensationExhausted,
     CompletionFailed,
     Rejected,
+    configure,
     saga,
     step,
     temporal,
@@ -313,12 +314,16 @@ async def test_a_step_past_the_pivot_gets_the_budget_of_a_deploy(on_temporal, be
     assert len(calls) == after
 
 
-async def report_late(engine, step):
-    """Do what a worker does when a step ends that its workflow had given up on."""
+def environment_of(engine):
     environment = ActivityEnvironment()
     environment.info = replace(environment.info, workflow_id=engine.id, task_queue=engine.queue)
+    return environment
+
+
+async def report_late(engine, step):
+    """Do what a worker does when a step ends that its workflow had given up on."""
     report = Report(saga="shop.Order", name="Order", status="running", alerts=[], doubts=[step])
-    await environment.run(Activities(engine.client, []).report, report)
+    await environment_of(engine).run(Activities(engine.client, []).report, report)
 
 
 async def test_a_late_outcome_does_not_erase_the_answer_to_an_earlier_doubt(on_temporal):
@@ -354,6 +359,57 @@ async def test_a_forced_resolve_keeps_a_late_effect_on_the_record(on_temporal, o
         await report_late(on_temporal, "charge")
         record = await on_temporal.act("resolve", force=True, outcome=outcome)
     assert (record.in_doubt, "charge" in record.standing) == ([], stands)
+
+
+async def test_a_late_step_that_is_undone_after_a_forced_resolve_no_longer_stands(on_temporal):
+    Order = order(World(charge=Rejected(), release=OSError()))
+    async with on_temporal.serving(Order):
+        with pytest.raises(CompensationExhausted):
+            await on_temporal.run(Order())
+        assert (await on_temporal.act("resolve", force=True)).standing == ["reserve"]
+        await report_late(on_temporal, "reserve")
+        assert (await on_temporal.act("resolve", step="reserve", outcome="undone")).standing == []
+
+
+async def test_a_late_outcome_voids_the_answer_that_its_step_was_undone(on_temporal):
+    Order = order(world := World(charge=OSError()), pivot=True)
+    async with on_temporal.serving(Order):
+        with pytest.raises(CompletionFailed):
+            await on_temporal.run(Order())
+        await on_temporal.act("resolve", step="charge", outcome="undone")
+        await report_late(on_temporal, "charge")
+        del world.broken["charge"]
+        await on_temporal.act("retry")
+        assert await on_temporal.settled() == "completed"
+    assert world.calls[1:3] == ["charge", "charge"] and world.keys[1] == world.keys[2]
+
+
+@pytest.mark.parametrize("was_skipped", [True, False])
+async def test_a_late_undo_is_listed_if_a_person_may_have_done_its_work(
+    on_temporal, monkeypatch, was_skipped
+):
+    Order = order(World(ship=Rejected(), **({"refund": OSError()} if was_skipped else {})))
+    alerts, requests, answer = [], [], Activities._answer
+
+    async def keep_and_answer(activities, request):
+        requests.append(request)
+        return await answer(activities, request)
+
+    monkeypatch.setattr(Activities, "_answer", keep_and_answer)
+    async with on_temporal.serving(Order):
+        with pytest.raises(CompensationExhausted if was_skipped else temporal.RolledBack):
+            await on_temporal.run(Order())
+        if was_skipped:
+            await on_temporal.act("skip", step="charge")
+        assert await on_temporal.settled() == "compensated"
+        configure(on_alert=alerts.append)
+        refund = next(request for request in requests if request["direction"] == "compensate")
+        report = Activities(on_temporal.client, [])._report_late
+        await environment_of(on_temporal).run(report, refund, on_temporal.id, "late_outcome")
+        assert (await on_temporal.get()).in_doubt == ["charge"] * was_skipped
+    assert [alert.detail.partition(" (")[0] for alert in alerts] == [
+        "Look up the undo of: charge"
+    ] * was_skipped
 
 
 async def test_a_key_that_grows_old_during_the_backoff_is_not_used_either(on_temporal, deaths):

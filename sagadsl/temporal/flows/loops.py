@@ -12,8 +12,10 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from sagadsl.core import threads
-from sagadsl.core.context import Place, inside
+from sagadsl.core.context import Attempt, Place, inside
+from sagadsl.core.events import FORWARD
 from sagadsl.core.runtime import AWAITING, Awaiting, Runtime, ValueOrError, is_awaitable, unwrap
+from sagadsl.engine.attempts import call_async_step
 
 T = TypeVar("T")
 
@@ -55,6 +57,14 @@ async def on_loop(loop: asyncio.AbstractEventLoop, work: Awaitable[T]) -> T:
     return unwrap(outcome.result())  # type: ignore[no-any-return]
 
 
+async def _await_users_code(work: Awaitable[Any]) -> Any:
+    """Only the task that awaits a step can tell whether that has hidden a cancellation."""
+    attempt = inside.get()
+    if isinstance(attempt, Attempt) and attempt.direction is FORWARD:
+        return unwrap(await call_async_step(AWAITING, attempt.call.definition, lambda: work, None))
+    return await work
+
+
 class AwaitingAtHome(Awaiting):
     """Awaits the user's code on the worker's loop, unless it is the flow's own."""
 
@@ -67,7 +77,7 @@ class AwaitingAtHome(Awaiting):
     ) -> ValueOrError:
         def call_and_send_home() -> Any:
             value = function()
-            return on_loop(self._home, value) if is_awaitable(value) else value
+            return on_loop(self._home, _await_users_code(value)) if is_awaitable(value) else value
 
         is_flows_own = isinstance(inside.get(), Place)
         return await self._usual.call(function if is_flows_own else call_and_send_home, timeout, threaded)

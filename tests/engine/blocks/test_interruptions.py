@@ -164,15 +164,21 @@ async def test_cancelling_run_async_waits_for_a_sync_step_and_undoes_it(ledger):
     assert_all_undone(ledger)
 
 
+@pytest.mark.parametrize("leaves_a_trace", [True, False])
 async def test_a_step_that_passes_its_cancellation_off_as_a_refusal_is_still_undone(
-    async_trip, ledger, travel
+    async_trip, ledger, travel, leaves_a_trace
 ):
+    if not leaves_a_trace and sys.version_info < (3, 13):
+        pytest.skip("This Python's count of cancellations is not exact.")
+
     async def hide_it():
         task.cancel()
         try:
             await hang()
         except asyncio.CancelledError:
-            raise SoldOut from None
+            if leaves_a_trace:
+                raise SoldOut from None
+        raise SoldOut
 
     ledger.after("hotel", hide_it)
     task = asyncio.create_task(travel(async_trip(hotel={"undo": TOLERANT})))

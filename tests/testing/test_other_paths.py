@@ -280,5 +280,10 @@ def test_a_fallback_that_calls_the_same_step_gets_the_faults(catching):
 
 
 def test_a_loop_that_tries_until_it_works_is_followed_only_so_far():
-    report = verify(Shop, lambda shop: Seats(shop).take_any(["aisle"] * 10, Rejected), observe)
-    assert max(case.name.count("rejected") for case in report) == 3
+    def run(shop):
+        with (order := Fallbacks(shop)).transaction():
+            while True:
+                with suppress(Rejected):
+                    return order.lend()
+
+    assert max(case.name.count("rejected") for case in verify(Shop, run, observe)) == 3

@@ -107,6 +107,25 @@ def test_under_gevent_async_compensations_leave_no_loop_running_in_other_greenle
     assert scripts.ledger == ["release"] * 10 + UNDONE
 
 
+def test_under_gevent_a_wait_for_a_real_thread_is_not_taken_for_a_deadlock(scripts):
+    scripts.write(
+        "patched",
+        """
+        from _thread import start_new_thread
+        from time import sleep
+        from gevent import monkey
+        monkey.patch_all()
+        from sagadsl.core.latch import Latch
+
+        latch = Latch()
+        start_new_thread(lambda: (sleep(1.5), latch.open()), ())
+        latch.wait()
+        assert latch.is_open
+        """,
+    )
+    scripts.run(arguments=["patched.py"])
+
+
 calls = []
 
 

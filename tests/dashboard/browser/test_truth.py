@@ -118,6 +118,17 @@ def test_a_page_is_refreshed_as_soon_as_its_pause_ends(page):
     expect(page.locator("#stale")).to_contain_text("The transaction has changed since")
 
 
+def test_so_is_one_that_the_back_button_brings_out_of_the_browsers_memory(page):
+    many_calls(2, failing=[0])
+    open_page(page)
+    elsewhere(ops.skip, "job", "#0", reason="refunded it")
+    # A browser that is driven by a test keeps no pages, so the test sends the event of one that does.
+    assert page.locator("#live").evaluate(
+        "live => (dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true})), live.ariaBusy)"
+    )
+    expect(page.locator("#stale")).to_contain_text("The transaction has changed since")
+
+
 def test_the_second_of_two_people_is_not_handed_a_form_aimed_at_the_next_call(page):
     many_calls(13, failing=[10, 9])
     open_page(page)

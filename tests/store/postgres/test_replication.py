@@ -10,7 +10,7 @@ import sagadsl
 from sagadsl import Saga, StoreUnavailable, ops, saga, step
 from tests.store.test_conformance import begin
 from tests.support.proxy import Proxy
-from tests.support.servers import eventually
+from tests.support.servers import PgBouncer, eventually
 
 pytestmark = pytest.mark.slow
 WAITING = "SELECT pid, query_start FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
@@ -161,3 +161,22 @@ def test_a_connection_that_has_reached_a_standby_is_not_kept(replicated, connect
         proxy.lead_to(primary)
         Payment().run(id="a")
         assert reader.header("a").status == "completed"
+
+
+def test_a_connection_through_pgbouncer_is_kept_once_its_standby_is_promoted(replicated, connect):
+    primary, standby = replicated
+    use(primary, lease=15)
+    replayed(primary, standby)
+    bouncer = PgBouncer(standby)
+    try:
+        reader = connect(bouncer.url("postgres"))
+
+        def connection_of_a_read():
+            reader.header("a")
+            return reader._lines[0]._connection
+
+        assert connection_of_a_read() is not connection_of_a_read()
+        standby.control("promote")
+        assert connection_of_a_read() is connection_of_a_read()
+    finally:
+        bouncer.stop()

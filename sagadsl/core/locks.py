@@ -41,7 +41,7 @@ def move_for(before: Status | None, after: Status) -> Move | None:
 
 
 def still_holds(status: Status, *, has_doubts: bool) -> bool:
-    """Whether a transaction has the keys that it took. Each store asks the same in SQL."""
+    """Whether a transaction has the keys that it took. Both stores ask the same by `STILL_HOLDS`."""
     return has_doubts or status not in FINISHED
 
 

@@ -11,9 +11,10 @@ from enum import Enum
 from typing import Any
 
 from sagadsl.core import attention, events
+from sagadsl.core.attention import COUNTS_ONLY_IN, DOUBTS, KEPT
 from sagadsl.core.errors import OldFormat, StoreUnavailable
 from sagadsl.core.events import Event
-from sagadsl.core.status import ACTIVE, COMPLETED, OVER, UNFINISHED, Status
+from sagadsl.core.status import ACTIVE, COMPLETED, FINISHED, OVER, UNFINISHED, Status
 from sagadsl.core.text import printable, to_json
 from sagadsl.store import sealing
 from sagadsl.store.base import Store
@@ -34,13 +35,23 @@ class Life(Enum):
     UNSURE = "unsure"
 
 
+def _listed(words: Collection[str]) -> str:
+    return "(" + ", ".join(f"'{word}'" for word in sorted(words)) + ")"
+
+
 def has_status(statuses: Collection[Status]) -> str:
     """A condition on the status, in the form that lets a planner use the index of the uncompleted."""
-    listed = ", ".join(f"'{Status(status)}'" for status in sorted(statuses))
-    return f"status IN ({listed})" + ("" if COMPLETED in statuses else " AND status <> 'completed'")
+    listed = _listed([Status(status) for status in statuses])
+    return f"status IN {listed}" + ("" if COMPLETED in statuses else " AND status <> 'completed'")
 
 
 HOLD = f"UPDATE saga_transactions SET held = ? WHERE held IS NULL AND {has_status(UNFINISHED)}"
+
+# This is `core.locks.still_holds`, of a transaction `o`. In place of {flags} goes the name of that table.
+STILL_HOLDS = f"""o.status NOT IN {_listed(FINISHED)}
+        OR EXISTS (SELECT 1 FROM {{flags}} f WHERE f.uid = o.uid AND (
+            f.cause IN {_listed(DOUBTS)}
+            OR (f.cause = '{KEPT}' AND o.status IN {_listed(COUNTS_ONLY_IN[KEPT])})))"""
 
 # This is the condition of the index saga_owed.
 _IS_OWED = "status <> 'queued' AND status <> 'suspended'"

@@ -7,9 +7,12 @@ that manages the application's schema drops the tables that it does not know.
 import re
 from importlib import resources
 
+from sagadsl.store.sql import STILL_HOLDS
+
 USUAL = "sagadsl"
 LONGEST_NAME = 63 - len(f"{USUAL}_")  # in bytes; PostgreSQL would cut a longer one short without an error
-_SCRIPT = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
+_TEMPLATE = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
+_SCRIPT = _TEMPLATE.replace("{STILL_HOLDS}", STILL_HOLDS.format(flags=f"{USUAL}.saga_flags"))
 
 # This tells a store from every other, even from a clone on a twin of its server.
 FINGERPRINT = """SELECT concat_ws(' ', {schema}.saga_identity(tableoid, CAST(xmin AS text)),

@@ -253,12 +253,9 @@ AS $$
 DECLARE
     other text;
 BEGIN
-    SELECT t.id INTO other FROM sagadsl.saga_keys k JOIN sagadsl.saga_transactions t ON t.uid = k.uid
+    SELECT o.id INTO other FROM sagadsl.saga_keys k JOIN sagadsl.saga_transactions o ON o.uid = k.uid
     WHERE k.key = wanted AND k.due IS NULL AND k.uid <> own AND (
-        t.status NOT IN ('compensated', 'completed', 'resolved')
-        OR EXISTS (SELECT 1 FROM sagadsl.saga_flags f
-                   WHERE f.uid = k.uid AND (f.cause IN ('in_doubt', 'late_outcome')
-                                            OR (f.cause = 'kept' AND t.status = 'compensated'))));
+        {STILL_HOLDS});
     IF NOT FOUND THEN
         SELECT (SELECT id FROM sagadsl.saga_transactions t WHERE t.uid = k.uid) INTO other
         FROM sagadsl.saga_keys k

@@ -4,25 +4,14 @@ PostgreSQL's twins of these are the functions saga_in_the_way and saga_write_loc
 """
 
 import sqlite3
-from collections.abc import Iterable
 
-from sagadsl.core.attention import COUNTS_ONLY_IN, DOUBTS, KEPT
 from sagadsl.core.locks import Locking, Move
-from sagadsl.core.status import FINISHED
-from sagadsl.store.sql import obstacle_query
-
-
-def _listed(words: Iterable[str]) -> str:
-    return ", ".join(f"'{word}'" for word in sorted(words))
-
+from sagadsl.store.sql import STILL_HOLDS, obstacle_query
 
 IN_THE_WAY = f"""coalesce(
     (SELECT o.id FROM saga_keys k JOIN saga_transactions o ON o.uid = k.uid
-     WHERE k.key = {{key}} AND k.due IS NULL AND k.uid <> {{uid}} AND (
-         o.status NOT IN ({_listed(FINISHED)})
-         OR EXISTS (SELECT 1 FROM saga_flags f WHERE f.uid = k.uid AND (
-             f.cause IN ({_listed(DOUBTS)})
-             OR (f.cause = '{KEPT}' AND o.status IN ({_listed(COUNTS_ONLY_IN[KEPT])})))))),
+     WHERE k.key = {{key}} AND k.due IS NULL AND k.uid <> {{uid}}
+       AND ({STILL_HOLDS.format(flags="saga_flags")})),
     (SELECT o.id FROM saga_keys k CROSS JOIN saga_transactions o ON o.uid = k.uid
      WHERE k.key = {{key}} AND k.due IS NOT NULL AND (k.due, k.uid) < ({{due}}, {{uid}})
        AND o.status = 'queued'

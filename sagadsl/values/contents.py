@@ -14,6 +14,7 @@ from sagadsl.values.codec import IMMUTABLE
 
 MOST_OPENED = 100  # collections and data classes within one value
 MOST_ITEMS = 1000  # of one collection
+_SEQUENCES = (list, tuple, set, deque)
 _HOLDERS = (UserDict, UserList, ChainMap, SimpleNamespace)  # These keep their contents in attributes.
 
 
@@ -26,14 +27,18 @@ def _contents_of(whole: object) -> list[object]:
     found = [whole]
     opened: set[int] = set()
     for value in found:  # The list grows meanwhile.
-        if type(value) in IMMUTABLE or id(value) in opened or id(value) in resources.names:
+        if not _has_parts(type(value)) or id(value) in opened or id(value) in resources.names:
             continue
         if len(opened) == MOST_OPENED:
             break
-        if parts := _parts(value):
-            opened.add(id(value))
-            found += parts
+        opened.add(id(value))
+        found += _parts(value)
     return found
+
+
+@objects.per_class
+def _has_parts(cls: type) -> bool:
+    return issubclass(cls, (dict, *_SEQUENCES, bytearray, *_HOLDERS)) or objects.kind_of(cls) == "object"
 
 
 def _parts(value: Any) -> list[object]:
@@ -42,16 +47,14 @@ def _parts(value: Any) -> list[object]:
     if issubclass(cls, dict):
         keys, items = list(dict.keys(value)), list(dict.values(value))
         return [len(keys), *keys[-MOST_ITEMS:], *items[-MOST_ITEMS:]]
-    for base in (list, tuple, set, deque):
+    for base in _SEQUENCES:
         if issubclass(cls, base):
             items = list(base.__iter__(value))
             return [len(items), *items[-MOST_ITEMS:]]
     if issubclass(cls, bytearray):
         return [bytes(memoryview(value))]
-    if issubclass(cls, _HOLDERS) or objects.kind_of(cls) == "object":
-        items = list(objects.attributes(value).values())
-        return [len(items), *items]
-    return []
+    items = list(objects.attributes(value).values())
+    return [len(items), *items]
 
 
 def are_unchanged(before: list[object], now: list[object]) -> bool:

@@ -22,6 +22,19 @@ class _NotPlain(Exception):
     """A value holds something whose `==` cannot be trusted."""
 
 
+class _Member:
+    """Stands for an enum's member in a copy. That may equal its value, and so a member of another enum."""
+
+    def __init__(self, member: Enum) -> None:
+        self._member = member
+
+    def __eq__(self, other: object) -> bool:
+        return other is self._member
+
+    def __hash__(self) -> int:
+        return hash(self._member)
+
+
 class Copy:
     """A collection as it was last encoded. Its items are built-in data, or data classes of one class."""
 
@@ -50,7 +63,8 @@ class Copy:
         gained = _last_items(value, max(0, len(value) - len(data)))
         try:
             (data.extend if type(data) is list else data.update)(_plain_copy(self._as_data(gained)))
-            return gained if data == self._as_data(value) else None
+            is_in_order = type(data) is list or list(data) == list(value)
+            return gained if is_in_order and data == self._as_data(value) else None
         except Exception as error:  # A new item is not plain, or cannot be compared.
             pass_on(error)
             return None
@@ -94,8 +108,10 @@ def _last_items(collection: Collection, count: int) -> Collection:
 def _plain_copy(value: Any) -> Any:
     """A copy that shares nothing which can change."""
     cls = type(value)
-    if cls in codec.IMMUTABLE or issubclass(cls, Enum):
+    if cls in codec.IMMUTABLE:
         return value
+    if issubclass(cls, Enum):
+        return _Member(value)
     if cls not in (list, tuple, dict):
         raise _NotPlain
     return cls(map(_plain_copy, value.items() if cls is dict else value))

@@ -26,7 +26,7 @@ _classes: WeakValueDictionary[str, type] = WeakValueDictionary()
 _names: WeakKeyDictionary[type, str] = WeakKeyDictionary()
 
 
-def _per_class(function: Callable[[type], T]) -> Callable[[type], T]:
+def per_class(function: Callable[[type], T]) -> Callable[[type], T]:
     return lru_cache(1024)(function)
 
 
@@ -43,7 +43,7 @@ def is_orm_row(cls: type) -> bool:
     return django or hasattr(cls, "_sa_class_manager")
 
 
-@_per_class
+@per_class
 def kind_of(cls: type) -> str | None:
     """The tag for a class that can be stored without being registered."""
     if issubclass(cls, Enum):
@@ -123,7 +123,7 @@ def find_class(name: str) -> type:
     )
 
 
-@_per_class
+@per_class
 def _layout(cls: type) -> tuple[dict[str, Any], frozenset[str], frozenset[str] | None]:
     """A class's slots, the names that are not state, and the names it declares, if it declares fields."""
     members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
@@ -148,7 +148,7 @@ def _field_names(cls: Any) -> Iterable[str] | None:
     return [field.name for field in cls.__attrs_attrs__] if hasattr(cls, "__attrs_attrs__") else None
 
 
-@_per_class
+@per_class
 def keeps_all_in_its_dict(cls: type) -> bool:
     return not _layout(cls)[0] and any("__dict__" in vars(base) for base in cls.__mro__)
 
@@ -259,7 +259,7 @@ def rebuild_tuple(cls: Any, values: Mapping[str, Any]) -> Any:
     return tuple.__new__(cls, [values[field] for field in cls._fields])
 
 
-@_per_class
+@per_class
 def _caches_hash(cls: type) -> bool:
     code = getattr(cls.__hash__, "__code__", None)
     return code is not None and _CACHED_HASH in code.co_names

@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import IntEnum
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,9 +12,13 @@ from sagadsl.values import codec, objects, state
 from sagadsl.values.resources import Holder
 
 
-class Stage(Enum):
+class Stage(IntEnum):
     HELD = 1
     PAID = 2
+
+
+class Delivery(IntEnum):
+    SENT = 1
 
 
 @dataclass
@@ -44,7 +48,8 @@ changes = st.one_of(
     receipts.map(lambda receipt: lambda box: box.receipts.__setitem__(0, receipt)),
     receipts.map(lambda receipt: lambda box: box.by_id.update({receipt.number * 69: receipt})),
     st.just(lambda box: box.receipts[1].lines.append("changed in place")),
-    st.just(lambda box: setattr(box.by_id[1], "stage", Stage.PAID)),
+    st.sampled_from([*Stage, *Delivery]).map(lambda to: lambda box: setattr(box.by_id[1], "stage", to)),
+    st.just(lambda box: box.by_id.update({2: box.by_id.pop(2)})),
 )
 
 

@@ -16,6 +16,7 @@ class Mishap(Enum):
 
     REJECT = "rejected", Fault.REJECT, "{} is rejected"
     FAIL_BEFORE = "fails-before", Fault.FAIL_BEFORE, "{} fails before its effect"
+    TIME_OUT = "times-out", Fault.FAIL_BEFORE, "{} times out before its effect"
     FAIL_AFTER = "fails-after", Fault.FAIL_AFTER, "{} takes effect and then fails"
     DIE_BEFORE = "dies-before", Fault.DIE_BEFORE, "the process dies before {} takes effect"
     DIE_AFTER = "dies-after", Fault.DIE_AFTER, "the process dies after {} takes effect"
@@ -47,6 +48,12 @@ class Case:
     def fails_a_step(self) -> bool:
         """Whether a step raises to the code that called it, which may catch that and go on."""
         return any(way is FORWARD and mishap.lasts for (_, way), mishap in self.mishaps.items())
+
+    @property
+    def only_keeps_steps_from_running(self) -> bool:
+        """Whether its faults come before any effect, so that none can be forgotten or doubled."""
+        early = (Mishap.REJECT, Mishap.FAIL_BEFORE, Mishap.TIME_OUT)
+        return all(mishap in early for mishap in self.mishaps.values())
 
     @property
     def without_late_landing(self) -> "Case":
@@ -122,7 +129,7 @@ class Catalogue:
     def of_step(self, label: str, late: bool) -> list[Case]:
         step, n = self._steps[label], self.labels.index(label)
         insists = self._scripted and any(self._steps[earlier].pivot for earlier in self.labels[:n])
-        mishaps = [Mishap.FAIL_BEFORE, Mishap.FAIL_AFTER]
+        mishaps = [Mishap.FAIL_BEFORE, Mishap.TIME_OUT, Mishap.FAIL_AFTER]
         if step.max_attempts != 1 or insists:
             mishaps.append(Mishap.REPEAT)
         if late and is_tolerant(step):
@@ -161,6 +168,7 @@ class Catalogue:
             Mishap.REJECT: self.rollbacks[:n][-1:],
             Mishap.FAIL_LATER: [without],
             Mishap.FAIL_BEFORE: [without],
+            Mishap.TIME_OUT: [without, self._at(label, Mishap.FAIL_BEFORE)],
             Mishap.FAIL_AFTER: [without, *undone, self._at(label, Mishap.FAIL_BEFORE)],
             Mishap.REPEAT: [],
             Mishap.DIE_WAITING: [self._at(label, Mishap.DIE_BETWEEN)],

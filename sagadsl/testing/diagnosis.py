@@ -221,7 +221,7 @@ def _blame(trial: Trial) -> Blame:
         return *(trial.stuck or (label, COMPENSATE if direction is FORWARD else direction)), rules.MEMORY
     if trial.stuck and trial.stuck[0] != label:
         return *trial.stuck, rules.GIVES_UP
-    if mishap is Mishap.FAIL_BEFORE and label in trial.blind:
+    if mishap in (Mishap.FAIL_BEFORE, Mishap.TIME_OUT) and label in trial.blind:
         return label, COMPENSATE, rules.UNDOES_NOTHING
     if mishap is Mishap.FAIL_AFTER and trial.calls[label].effect is NO_EFFECT:
         return label, FORWARD, rules.REJECTS_TOO_MUCH

@@ -39,13 +39,18 @@ class Endings:
     def _first_like(self, trial: Trial) -> Trial | None:
         """A block that does without a failed call's result may give the same steps other arguments.
 
-        If the same calls have returned, other arguments are no excuse: a forgotten effect can cause them.
+        So may one that tells errors apart. Otherwise, if the same calls have returned, other arguments are no
+        excuse: a forgotten effect can cause them.
         """
         alike = [one for one in self._firsts if (one.status, one.standing) == (trial.status, trial.standing)]
+        if not trial.case.fails_a_step:
+            return next(iter(alike), None)
         for first in alike:
-            if not trial.case.fails_a_step or _returned(first) == _returned(trial):
+            if not self._has_other_arguments(trial, first):
                 return first
-        return next((first for first in alike if not self._has_other_arguments(trial, first)), None)
+        if trial.case.only_keeps_steps_from_running:
+            return None
+        return next((first for first in alike if _returned(first) == _returned(trial)), None)
 
     def _has_other_arguments(self, trial: Trial, first: Trial) -> bool:
         """Those that are new in every run, such as a service's random ids, do not count."""

@@ -37,8 +37,8 @@ class Died(BaseException):
     """Unwinds the code of a process that is dead, past any `except Exception`."""
 
 
-class InjectedFailure(ConnectionError, TimeoutError):
-    """A failure that does not say whether the call took effect. A saga may catch it by either name."""
+class InjectedFailure(ConnectionError):
+    """A failure that does not say whether the call took effect."""
 
 
 class InjectedRejection(Rejected):

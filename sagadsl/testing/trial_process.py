@@ -37,7 +37,10 @@ T = TypeVar("T")
 
 def _lost_reply(step: StepDefinition) -> Exception:
     """An error that can come after the effect. If the step takes one such for a rejection, it is that one."""
-    errors = [cls(f"{step.name} is failed by a test.") for cls in (InjectedFailure, ConnectionResetError)]
+    errors = [
+        cls(f"{step.name} is failed by a test.")
+        for cls in (InjectedFailure, TimeoutError, ConnectionResetError)
+    ]
     return next(filter(step.is_rejection, errors), errors[0])
 
 
@@ -128,6 +131,8 @@ class TrialProcess(Process):
         outcome = await super().attempt(attempt, proceed)
         if mishap is Mishap.FAIL_AFTER and not self.dead:
             outcome = None, _lost_reply(attempt.call.definition)
+        elif mishap is Mishap.TIME_OUT and not self.dead:
+            outcome = None, TimeoutError(f"{attempt.step} is failed by a test.")
         elif mishap is Mishap.LATE:
             self._late = attempt, proceed
         elif mishap is Mishap.DIE_BETWEEN:

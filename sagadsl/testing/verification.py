@@ -184,8 +184,9 @@ class _Verification:
         parents = catalogue.parents(case)
         if case.again and trial.calls:
             parents += catalogue.without_the_earlier_run(next(reversed(trial.calls)))
-        elif trial.status in _GOOD and self._endings.is_new(trial) and parents:
-            self.result(parents[0], catalogue)  # The simplest case on a path sets what to expect of the rest.
+        elif trial.status in _GOOD and self._endings.is_new(trial):
+            for parent in parents:  # The simplest case on a path sets what to expect of the rest.
+                self.result(parent, catalogue)
         result = self._judge(trial)
         if result.failed:
             if (new := diagnose_flow(trial)) is None:

@@ -287,3 +287,20 @@ def test_a_loop_that_tries_until_it_works_is_followed_only_so_far():
                     return order.lend()
 
     assert max(case.name.count("rejected") for case in verify(Shop, run, observe)) == 3
+
+
+@pytest.mark.parametrize("only", [None, "Quoted.charge fails-after", "Quoted.charge times-out"])
+def test_each_kind_of_error_may_lead_to_other_arguments(only):
+    amounts = set()
+
+    def run(shop):
+        with (order := Quoted(shop)).transaction():
+            try:
+                order.charge()
+            except (Rejected, OSError) as error:
+                amount = 1 if isinstance(error, Rejected) else 2 if isinstance(error, TimeoutError) else 3
+                amounts.add(amount)
+                order.pay(amount)
+
+    verify(Shop, run, observe, only=only)
+    assert amounts >= {1, 3} and (2 in amounts or only == "Quoted.charge fails-after")

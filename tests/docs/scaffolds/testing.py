@@ -6,7 +6,7 @@ from sagadsl import NoMessage, flow, resource
 
 def test_the_report_counts_the_cases():
     report = verify(Bank, lambda bank: Checkout(bank).run(), lambda bank: bank.balance)
-    assert "17 cases passed: 15 compensated, 2 completed" in str(report)
+    assert "18 cases passed: 16 compensated, 2 completed" in str(report)
 
 
 @saga

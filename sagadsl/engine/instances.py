@@ -33,7 +33,8 @@ _HOW_TO_SHARE = "Make an instance for each transaction, or mark a shared client 
 class _Member:
     """One instance in one transaction."""
 
-    is_shared = False  # whether another transaction has had it at the same time
+    is_shared = False  # whether another transaction may have it at the same time
+    _was_shared = False  # whether the others have left since it was last saved
     is_mixed = False
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
     _frozen: Frozen | None = None  # if it is the input of a flow
@@ -54,7 +55,7 @@ class _Member:
         state, texts = self._state, None
         if self._frozen is not None and not self._frozen.has_changed():
             return
-        if not self.is_shared and (state is None or state.is_surely_unchanged(self.instance)):
+        if not self.may_be_changed_by_others and (state is None or state.is_surely_unchanged(self.instance)):
             return
         if state is not None:
             try:
@@ -64,11 +65,16 @@ class _Member:
                 raise
             if self.first_texts is None:
                 self.first_texts = texts
-        if self.is_shared and self.differs(objects.attributes(self.instance), texts):
+        if self.may_be_changed_by_others and self.differs(objects.attributes(self.instance), texts):
             self._note_change(history)
+        self._was_shared = False
+
+    @property
+    def may_be_changed_by_others(self) -> bool:
+        return self.is_shared or self._was_shared
 
     def _note_change(self, history: History) -> None:
-        if self.is_shared and not self.is_mixed:
+        if self.may_be_changed_by_others and not self.is_mixed:
             history.record(events.STATE_MIXED, facts={"slot": self.slot})
             self.is_mixed = True
 
@@ -99,6 +105,10 @@ class _Member:
     def share(self) -> None:
         self.is_shared = True
 
+    def end_sharing(self) -> None:
+        self._was_shared = True
+        self.is_shared = False
+
 
 class _Users:
     """The open transactions' members for each instance, by the instance's id()."""
@@ -115,6 +125,11 @@ class _Users:
             others = self._by_instance.get(key, ())
             self._by_instance[key] = (*others, member)
         return others
+
+    def note_if_alone(self, member: _Member) -> None:
+        with self._lock:
+            if self._by_instance.get(id(member.instance)) == (member,):
+                member.end_sharing()
 
     def leave(self, member: _Member) -> None:
         key = id(member.instance)
@@ -147,6 +162,8 @@ class Instances:
         member = self._members.get(id(instance))
         if member is None:
             return self._join(instance)
+        if member.is_shared:
+            self._users.note_if_alone(member)
         member.save(self._history)
         return member.slot
 
@@ -210,10 +227,11 @@ class Instances:
     def for_handler(self, instance: Any) -> Any:
         """The instance on which a compensation or a confirm may run."""
         member = self._members.get(id(instance))
-        if member is None or not (member.is_shared or member.is_mixed):
+        if member is None or not (member.may_be_changed_by_others or member.is_mixed):
             return instance
-        # The other transactions go on meanwhile, so the handler gets a copy whose attributes they cannot set.
-        private = copy.copy(instance)
+        self._users.note_if_alone(member)
+        # Other transactions go on meanwhile, so the handler gets a copy whose attributes they cannot set.
+        private = copy.copy(instance) if member.is_shared else instance
         member.save(self._history)
         if (refusal := self.refusal_if_mixed(instance)) is not None:
             raise refusal
@@ -221,7 +239,7 @@ class Instances:
 
     def is_shared(self, instance: Any) -> bool:
         member = self._members.get(id(instance))
-        return member is not None and member.is_shared
+        return member is not None and member.may_be_changed_by_others
 
     def refusal_if_mixed(self, instance: Any) -> UsageError | None:
         """The error for a handler of this instance, if it was mixed when it was last saved."""

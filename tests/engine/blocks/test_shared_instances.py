@@ -149,6 +149,40 @@ def test_an_undo_during_which_another_transaction_changes_the_instance_is_left_t
     assert "may belong to another" in str(raised.value.__cause__)
 
 
+@saga(max_compensation_attempts=1)
+class Desk(Saga):
+    state = "open"
+
+    @step
+    def book(self, state=None):
+        if state:
+            self.state = state
+
+    @book.compensate
+    def cancel(self):
+        self.state = "cancelled"
+
+
+@pytest.mark.parametrize("own_change", [None, "booked"])
+def test_once_the_others_have_left_it_unchanged_an_instance_is_its_transactions_own(durable, own_change):
+    with pytest.raises(KeyError), (desk := Desk()).transaction(durable=durable):
+        desk.book()
+        with desk.transaction(independent=True, durable=durable):
+            desk.book()
+        desk.book(own_change)
+        raise KeyError
+    assert desk.state == "cancelled"
+
+
+def test_a_change_by_one_that_has_left_still_counts(durable):
+    with pytest.raises(CompensationExhausted), (desk := Desk()).transaction(durable=durable):
+        desk.book()
+        with desk.transaction(independent=True, durable=durable):
+            desk.book("the other's")
+        raise KeyError
+    assert desk.state == "the other's"
+
+
 def test_a_resource_may_change_under_many_transactions(durable):
     checkout = Checkout()
     checkout.cache = resource(f"cache {durable}", {})

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -51,7 +52,11 @@ def _may_be_due(record: ops.Record) -> bool:
 
     One that was held or is to be undone still names its owner, and only recovery can tell if that is dead.
     """
-    if record.held or record.status not in ACTIVE | SUBMITTED:
+    if record.held:
+        return False
+    if record.status is Status.PAUSED:
+        return record.due_at is not None and record.due_at <= datetime.now(UTC)
+    if record.status not in ACTIVE | SUBMITTED:
         return False
     if record.owner is None or record.undo_pending:
         return True

@@ -49,6 +49,7 @@ class Resuming(Opening):
 
     async def _wait_for_the_pause(self, runtime: Runtime, store: Store) -> Scope:
         deadline = time.monotonic() + self._wait
+        await runtime.offload(store.hold_if_copied)  # It may have been restored since this process opened it.
         while True:
             header = await runtime.offload(store.header, self._resumed_id)
             if header is not None and header.has_flow:

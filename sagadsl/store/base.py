@@ -191,6 +191,10 @@ class Store(Lifetime):
     def is_dead(self, owner: str) -> bool: ...
 
     @abstractmethod
+    def hold_if_copied(self) -> None:
+        """Hold what is unfinished if this store is a copy, in which it may have finished long ago."""
+
+    @abstractmethod
     def release_orphans(self) -> None:
         """Make the transactions of dead owners due, and fence those owners out."""
 

@@ -107,10 +107,6 @@ class SqlStore(Store):
     @abstractmethod
     def _lives(self, owners: list[str]) -> dict[str, Life]: ...
 
-    @abstractmethod
-    def _hold_if_copied(self) -> None:
-        """Hold what is unfinished if this store is a copy, in which it may have finished long ago."""
-
     def _unavailable(self, cause: str, transient: bool = False) -> StoreUnavailable:
         message = f"The store {printable(self.name)} cannot be used: {cause.rstrip('.')}."
         return StoreUnavailable(message, transient=transient)
@@ -223,7 +219,7 @@ class SqlStore(Store):
         return [owner for owner, life in self._lives(owners).items() if life in lives] if owners else []
 
     def release_orphans(self) -> None:
-        self._hold_if_copied()
+        self.hold_if_copied()
         for owner in self._owners(Life.DEAD):
             orphans = f"{has_status(ACTIVE)} AND owner = ? AND held IS NULL"
             # An owner that was only frozen may come back at any moment.

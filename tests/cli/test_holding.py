@@ -1,10 +1,13 @@
 """`hold` and `release`, and how held transactions are shown."""
 
+from datetime import UTC, datetime
+
 from sagadsl import ops
 from sagadsl.dashboard import create_app
 from tests.cli.conftest import APP
 from tests.dashboard.visitor import Visitor
 from tests.ops import shop
+from tests.support.servers import eventually
 
 
 def test_a_held_transaction_is_shown_with_its_reason_and_what_to_do(cli):
@@ -28,6 +31,15 @@ def test_recover_says_that_it_left_held_work_and_a_release_with_the_app_finishes
     assert "Left 1 held transaction alone" in cli("recover", *APP).stderr
     assert cli.json("release", "a", "--reason", "checked", *APP)["status"] == "compensated"
     assert "held" not in cli("recover", *APP).stderr
+
+
+def test_a_release_with_the_app_undoes_a_pause_that_has_expired(cli):
+    with (order := shop.Order()).transaction(id="a") as tx:
+        order.reserve()
+        tx.pause(0.001)
+    cli("hold", "--reason", "restored")
+    eventually(lambda: ops.get("a").due_at < datetime.now(UTC))
+    assert cli.json("release", "a", "--reason", "checked", *APP)["status"] == "compensated"
 
 
 def test_a_release_that_ends_in_a_failure_gives_the_cause_although_no_step_raised(cli):

@@ -1,5 +1,6 @@
 """A copy of a store knows nothing of what happened since, so recovery must not act on it unasked."""
 
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -7,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from sagadsl import ops
+from sagadsl import NotPaused, StoreUnavailable, ops, saga
 from sagadsl.store.location import close_stores
 from tests.support.servers import end_leases, eventually, program
 from tests.support.systems import KILLED, kill, posix_only
@@ -138,13 +139,53 @@ def test_nor_does_a_backup_that_is_put_in_the_original_s_place(
 
 
 def test_nor_does_one_from_a_pause_when_no_process_was_running(shop, original, tmp_path):
-    start = f"from app import *; configure(store={str(original)!r})"
-    shop.scripts.run(start, "with saga.transaction(id='t') as tx: charge(); tx.pause(3600)")
+    pause, resume = pause_and_resume(original)
+    shop.scripts.run(pause)
     back_up(original, tmp_path / "backup.db")
-    shop.scripts.run(start, "with saga.resume('t'): pass")
+    shop.scripts.run(resume)
     back_up(tmp_path / "backup.db", original)
     record = ops.get("t", store=original)
     assert (record.status, record.attention) == ("paused", ["held"])
+
+
+def pause_and_resume(store):
+    """Return the code of each, for a script."""
+    start = f"from app import *; configure(store={str(store)!r})\n"
+    pause = "with saga.transaction(id='t') as tx: charge(); tx.pause(3600)"
+    return start + pause, start + "with saga.resume('t'): pass"
+
+
+def test_the_same_backup_is_held_each_time_that_it_is_put_back(shop, original, tmp_path):
+    pause, resume = pause_and_resume(original)
+    shop.scripts.run(pause)
+    back_up(original, tmp_path / "backup.db")
+    shop.scripts.run(resume)
+    for _ in range(2):
+        back_up(tmp_path / "backup.db", original)
+        ops.release("t", reason="checked", store=original)
+        close_stores()
+        assert ops.get("t", store=original).held is None
+        close_stores()
+
+
+def test_so_is_one_from_before_an_operators_action(shop, original, tmp_path):
+    shop.scripts.run(pause_and_resume(original)[0])
+    back_up(original, tmp_path / "backup.db")
+    ops.undo("t", reason="cancelled", store=original)
+    close_stores()
+    back_up(tmp_path / "backup.db", original)
+    assert ops.get("t", store=original).attention == ["held"]
+
+
+def test_a_process_that_outlives_a_restore_does_not_resume_what_it_has_finished(original, tmp_path):
+    with saga.transaction(id="t", store=original) as tx:
+        tx.pause(3600)
+    back_up(original, tmp_path / "backup.db")
+    with saga.resume("t", store=original):
+        pass
+    back_up(tmp_path / "backup.db", original)
+    with pytest.raises(NotPaused, match="held"), saga.resume("t", store=original):
+        pass
 
 
 def rename(store):
@@ -229,6 +270,22 @@ def test_a_restored_dump_does_not_undo_what_has_since_completed(shop, postgres, 
     shop.complete()
     target = url if place == "the same" else postgres.url(postgres.new_database())
     restore(script, target)
+    shop.assert_held(target)
+
+
+@posix_only
+@pytest.mark.slow
+def test_a_look_at_a_dump_that_is_half_restored_does_not_use_up_its_hold(shop, postgres):
+    url, target = (postgres.url(postgres.new_database()) for _ in range(2))
+    shop.start(url)
+    script = dump(url)
+    shop.complete()
+    middle = script.index(b"COPY sagadsl.saga_transactions")
+    guard = b"".join(re.findall(rb"(?m)^\\restrict .*\n", script))  # A newer pg_dump pairs this with its end.
+    restore(script[:middle], target)
+    with pytest.raises(StoreUnavailable, match="still being restored"):
+        ops.find(store=target)
+    restore(guard + script[middle:], target)
     shop.assert_held(target)
 
 

@@ -37,6 +37,12 @@ _READERS: dict[int, Callable[[bytes], Any]] = {
     701: lambda cell: struct.unpack("!d", cell)[0],
 }
 _IS_COPY = "identity <> saga_identity(tableoid, xmin::text)"
+# A dump creates a table's primary key after it has loaded all its rows.
+_HAS_ITS_KEY = """EXISTS (
+    SELECT 1 FROM pg_index JOIN pg_class c ON c.oid = indrelid
+    WHERE indisprimary AND c.relname = ?
+      AND c.relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = s.tableoid))"""
+_TRUE = b"\x01"
 _HAS_STANDBY = "current_setting('synchronous_standby_names') <> '' AND NOT pg_is_in_recovery()"
 
 
@@ -311,12 +317,15 @@ class PostgresStore(RewritingStore):
         alive = self._lease.holders(self._read)
         return {owner: Life.ALIVE if owner in alive else Life.DEAD for owner in owners}
 
-    def _hold_if_copied(self) -> None:
+    def hold_if_copied(self) -> None:
         self.open()
         self._hold_if_copied_on(self._lines[0])
 
     def _hold_if_copied_on(self, line: Line) -> None:
-        if self._run(line, f"SELECT 1 FROM saga_schema WHERE {_IS_COPY}").ntuples:
+        found = self._run(line, f"SELECT {_IS_COPY}, {_HAS_ITS_KEY} FROM saga_schema s", "saga_transactions")
+        if not found.ntuples or found.get_value(0, 1) != _TRUE:
+            raise self._unavailable("it is still being restored. Wait until that has finished", True)
+        if found.get_value(0, 0) == _TRUE:
             self._run(
                 line,
                 f"""WITH adopted AS (

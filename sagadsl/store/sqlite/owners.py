@@ -13,7 +13,7 @@ without its file means that something else has happened:
 
 That misses a backup whose owner was killed later, or which had no owner, as during a pause. So a lock file
 names the last change of status that its owner flushed, and that of the latest owner to leave is kept. A store
-that lacks such a row has gone back in time, and is held.
+that lacks such a row has gone back in time, and is held. An operator who changes a status gets a file too.
 
 Every function that changes something is called during a turn, and commits what it changes.
 """
@@ -81,12 +81,12 @@ def _is_backup(connection: sqlite3.Connection) -> bool:
     return bool(changes < made)
 
 
-def _ahead_of_store(connection: sqlite3.Connection, locks: Locks) -> list[str]:
-    """The dead owners that flushed a row which the store does not have, and has not pruned."""
+def _ahead_of_store(connection: sqlite3.Connection, locks: Locks) -> list[float]:
+    """The times of the rows that owners have flushed, and that the store neither has nor has pruned."""
     sql = """SELECT 1 FROM saga_log WHERE uid = ? AND seq = ?
              UNION ALL SELECT 1 FROM saga_identity WHERE pruned >= ?"""
-    dead = {owner: locks.witnessed(owner) for owner in locks.owners() if locks.life(owner) is Life.DEAD}
-    return [owner for owner, row in dead.items() if row and not connection.execute(sql, row).fetchall()]
+    rows = [row for owner in locks.owners() if (row := locks.witnessed(owner))]
+    return [at for uid, seq, at in rows if not connection.execute(sql, (uid, seq, at)).fetchall()]
 
 
 def _missing(connection: sqlite3.Connection, locks: Locks) -> list[_Owner]:
@@ -113,10 +113,10 @@ def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> No
         while _is_backup(connection):  # The count can be raised only by changing the schema.
             connection.execute("CREATE VIEW saga_adopted AS SELECT 1")
             connection.execute("DROP VIEW saga_adopted")
-    ahead = _ahead_of_store(connection, locks)
-    for owner in ahead:
+    if lost := _ahead_of_store(connection, locks):
         connection.execute(HOLD, (_RESTORED,))
-        connection.execute("DELETE FROM saga_owners WHERE owner = ?", (owner,))
+        # The files stay as they are, so the same backup is held again if it is put back a second time.
+        connection.execute("UPDATE saga_identity SET pruned = ?", (max(lost),))
     for row in _missing(connection, locks):
         if row.folder == locks.folder_id():
             connection.execute(HOLD, (_RESTORED,))
@@ -124,5 +124,3 @@ def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> No
             connection.execute(f"{HOLD} AND owner = ?", (_UNSEEN, row.owner))
         connection.execute("DELETE FROM saga_owners WHERE owner = ?", (row.owner,))
     connection.execute("COMMIT")
-    for owner in ahead:
-        locks.remove(owner)

@@ -22,6 +22,11 @@ from sagadsl.store.sqlite.connection import Connection
 from sagadsl.store.sqlite.locks import Locks
 
 
+def _needs_a_lock_file(write: Write) -> bool:
+    """That file shows an owner to be alive, and names a change of status in case the store is put back."""
+    return write.moves or bool(write.position and write.position.owner)
+
+
 class SqliteStore(RewritingStore):
     wakes_before_flush = True
     _in_the_way = keys.IN_THE_WAY
@@ -33,7 +38,7 @@ class SqliteStore(RewritingStore):
         self.name = str(path)
         self._file = Connection(path, self._unavailable, self._check_format)
         self._skipped = 0.0
-        self._is_owner = False  # whether this process has ever owned a transaction here
+        self._is_owner = False  # whether this process has ever owned or moved a transaction here
         self._registered_with: Locks | None = None
 
     def now(self) -> float:
@@ -73,7 +78,7 @@ class SqliteStore(RewritingStore):
     def apply(self, batch: Sequence[Write], flush: bool) -> Collection[str]:
         if self.keys is not self._prepared and any(write.is_sealed for write in batch):
             self.prepare_to_seal()
-        self._is_owner = self._is_owner or any(write.position and write.position.owner for write in batch)
+        self._is_owner = self._is_owner or any(map(_needs_a_lock_file, batch))
         return self._file.write(partial(self._commit, batch, flush), flush, self.lease)
 
     def _commit(self, batch: Sequence[Write], flush: bool, connection: sqlite3.Connection) -> list[str]:
@@ -163,5 +168,5 @@ class SqliteStore(RewritingStore):
             lambda connection: owners.lives(connection, self._file.locks, names), self.lease
         )
 
-    def _hold_if_copied(self) -> None:
+    def hold_if_copied(self) -> None:
         self._file.read(self._file.hold_if_copied, self.lease)

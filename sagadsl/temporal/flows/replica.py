@@ -190,5 +190,5 @@ class Replica(SqliteStore):
     def _lives(self, owners: list[str]) -> dict[str, Life]:
         return dict.fromkeys(owners, Life.ALIVE)
 
-    def _hold_if_copied(self) -> None:
+    def hold_if_copied(self) -> None:
         """Nothing runs on a replica but by way of its workflow."""

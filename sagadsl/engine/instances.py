@@ -4,6 +4,9 @@ One instance can serve many transactions at once only as long as it does not cha
 `self.charge_id`, nothing can tell afterwards which transaction that value belongs to, and an undo could
 refund the wrong customer. So an instance that has changed in one open transaction is refused by a second. If
 it changes after both have it, it is *mixed*: no compensation or confirm runs on it, and a person is told.
+
+An instance that a stranger has used may get the next one at any moment, so it counts as shared for good. One
+that only a transaction within its own has used is no longer shared once that has ended.
 """
 
 import copy
@@ -34,6 +37,7 @@ class _Member:
     """One instance in one transaction."""
 
     is_shared = False  # whether another transaction may have it at the same time
+    _is_shared_for_good = False
     _was_shared = False  # whether the others have left since it was last saved
     is_mixed = False
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
@@ -102,12 +106,14 @@ class _Member:
     def loaded_from(self, stored: StoredState) -> None:
         self.stored_text, self.is_mixed = stored.text, stored.is_mixed
 
-    def share(self) -> None:
+    def share(self, for_good: bool) -> None:
+        self._is_shared_for_good = self._is_shared_for_good or for_good
         self.is_shared = True
 
     def end_sharing(self) -> None:
-        self._was_shared = True
-        self.is_shared = False
+        if self.is_shared and not self._is_shared_for_good:
+            self._was_shared = True
+            self.is_shared = False
 
 
 class _Users:
@@ -148,6 +154,7 @@ class Instances:
     """The instances of one transaction. Each has a slot, the number under which its state is recorded."""
 
     _input: Frozen | None = None  # if the transaction has a flow
+    _outer: "Instances | None" = None  # those of the transaction within which this one was opened
 
     def __init__(self, history: History, root: Any, durable: bool, pid: int) -> None:
         self.holder = Holder() if durable else None  # of the resources in the transaction's values
@@ -156,6 +163,9 @@ class Instances:
         self._users = _users_by_process[pid]
         self._members: dict[int, _Member] = {}
         self._last_slot = ROOT
+
+    def note_opened_within(self, outer: "Instances") -> None:
+        self._outer = outer
 
     def save(self, instance: Any) -> int:
         """Record an instance's attributes if they have changed, and return its slot."""
@@ -187,8 +197,9 @@ class Instances:
                     "attributes have changed there, so one transaction's undo could act on the other's "
                     f"values. {_HOW_TO_SHARE}"
                 )
+            in_outer = self._outer and self._outer._members.get(id(instance))
             for user in (member, *others):
-                user.share()
+                user.share(for_good=user is not in_outer)
         return member.slot
 
     def freeze(self, instance: Any) -> None:
@@ -256,6 +267,7 @@ class Instances:
         """The transaction is no longer open in this process."""
         for member in self._members.values():
             self._users.leave(member)
+        self._outer = None
         if self.holder is not None:
             self.holder.release()
 

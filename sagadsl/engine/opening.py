@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from sagadsl.core import events, signals
-from sagadsl.core.context import inside, refuse_in_flow
+from sagadsl.core.context import Attempt, inside, refuse_in_flow
 from sagadsl.core.definitions import NO_POLICY, Policy, SagaDefinition
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import FixedFacts
@@ -15,7 +15,7 @@ from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import alerts, frameworks, locking, settings
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.runner import Runner
-from sagadsl.engine.scope import Scope, Stage, open_scope
+from sagadsl.engine.scope import Scope, Stage, open_scope, scope_of
 from sagadsl.engine.script import ScriptedCall
 from sagadsl.store.location import Location
 
@@ -120,6 +120,9 @@ class Opening:
             option = "lock=" if self._keys else "on_duplicate="
             raise UsageError(f"{option} works through the store, so it does not go with durable=False.")
         runner = Runner.new(self.settings, store, self._id, self._name, self._instance, self._hand_off_after)
+        place = inside.get()
+        if place is not None and (outer := scope_of(place._made_in if isinstance(place, Attempt) else place)):
+            runner.instances.note_opened_within(outer.runner.instances)
         if store is not None:
             runner.history.record(events.BEGAN, None, None, self._facts(runner, submitted))
         return runner

@@ -164,7 +164,7 @@ class Desk(Saga):
 
 
 @pytest.mark.parametrize("own_change", [None, "booked"])
-def test_once_the_others_have_left_it_unchanged_an_instance_is_its_transactions_own(durable, own_change):
+def test_an_instance_is_not_shared_once_an_inner_transaction_has_left_it_unchanged(durable, own_change):
     with pytest.raises(KeyError), (desk := Desk()).transaction(durable=durable):
         desk.book()
         with desk.transaction(independent=True, durable=durable):
@@ -172,6 +172,22 @@ def test_once_the_others_have_left_it_unchanged_an_instance_is_its_transactions_
         desk.book(own_change)
         raise KeyError
     assert desk.state == "cancelled"
+
+
+def test_one_that_a_stranger_has_used_stays_shared(durable):
+    def visit(state):
+        with suppress(UsageError), desk.transaction(durable=durable):
+            if state:
+                desk.state = state
+            desk.book()
+
+    with pytest.raises(CompensationExhausted), (desk := Desk()).transaction(durable=durable):
+        desk.book()
+        in_a_thread(lambda: visit(None))
+        desk.book()
+        in_a_thread(lambda: visit("the stranger's"))
+        raise KeyError
+    assert desk.state == "the stranger's"
 
 
 def test_a_change_by_one_that_has_left_still_counts(durable):

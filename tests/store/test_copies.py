@@ -216,7 +216,14 @@ def empty_the_locks(store):
     return store
 
 
-@pytest.mark.parametrize("change", [rename, move_the_folder, vacuum, clear_the_locks, empty_the_locks])
+def add_a_stray_folder(store):
+    (store.parent / "store.db-locks/@eaDir").mkdir()  # Some file servers put one into every folder.
+    return store
+
+
+@pytest.mark.parametrize(
+    "change", [rename, move_the_folder, vacuum, clear_the_locks, empty_the_locks, add_a_stray_folder]
+)
 def test_a_crash_is_recovered_in_a_file_that_is_still_the_original(shop, original, change):
     shop.crash(original)
     shop.assert_recovered(change(original))

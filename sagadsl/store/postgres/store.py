@@ -199,9 +199,12 @@ class PostgresStore(RewritingStore):
 
     def _pooled(self, sql: str, *parameters: Any) -> PGresult:
         self.open()
-        # No line is taken out of a pool, since a signal handler could raise before it is put back.
+        return self._run(self._least_busy_line(), sql, *parameters)
+
+    def _least_busy_line(self) -> Line:
+        """No line is taken out of a pool, since a signal handler could raise before it is put back."""
         idle = [line for line in self._lines if not line.is_in_use]
-        return self._run(idle[0] if idle else next(self._in_rotation), sql, *parameters)
+        return idle[0] if idle else next(self._in_rotation)
 
     def _read(self, sql: str, *parameters: Any) -> list[Any]:
         result = self._pooled(sql, *parameters)
@@ -319,7 +322,7 @@ class PostgresStore(RewritingStore):
 
     def hold_if_copied(self) -> None:
         self.open()
-        self._hold_if_copied_on(self._lines[0])
+        self._hold_if_copied_on(self._least_busy_line())
 
     def _hold_if_copied_on(self, line: Line) -> None:
         found = self._run(line, f"SELECT {_IS_COPY}, {_HAS_ITS_KEY} FROM saga_schema s", "saga_transactions")

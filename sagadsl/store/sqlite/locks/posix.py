@@ -85,7 +85,8 @@ class PosixLocks(Locks):
                 pass_on(error)
 
     def witnessed(self, owner: str) -> tuple[str, int, float] | None:
-        with suppress(FileNotFoundError, ValueError), open(self._folder / owner, "rb") as file:
+        unreadable = (FileNotFoundError, PermissionError, IsADirectoryError, ValueError)
+        with suppress(*unreadable), open(self._folder / owner, "rb") as file:
             uid, seq = file.readline().decode().split()
             return uid, int(seq), os.fstat(file.fileno()).st_mtime
         return None

@@ -94,7 +94,7 @@ class WindowsLocks(Locks):
         return self._behind_gate(self._read, owner)
 
     def _read(self, owner: str) -> tuple[str, int, float] | None:
-        with suppress(FileNotFoundError, ValueError), FileIO(self._folder / owner) as file:
+        with suppress(FileNotFoundError, PermissionError, ValueError), FileIO(self._folder / owner) as file:
             file.seek(_AFTER_THE_LOCK)
             uid, seq, at = file.readall().decode().split()
             return uid, int(seq), float(at)

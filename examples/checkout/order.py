@@ -8,8 +8,10 @@ from sqlalchemy import Update, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from examples.checkout.tables import Product, Session, Shipment
-from sagadsl import NotReceiving, Rejected, Saga, current, flow, saga, step
+from sagadsl import NotReceiving, Rejected, Saga, Status, current, flow, saga, step
 from sagadsl.sqlalchemy import atomic
+
+BEING_UNDONE = (Status.COMPENSATING, Status.COMPENSATED, Status.COMPENSATION_FAILED)
 
 
 class OutOfStock(Rejected): ...
@@ -78,15 +80,21 @@ class Order(Saga):
 
 
 async def take_payment(payments: httpx.AsyncClient, payment_id: str) -> None:
-    """Act on a webhook. It is acknowledged afterwards, so a crash in here only causes another delivery."""
+    """Act on a webhook. It is acknowledged afterwards, so a crash in here only causes another delivery.
+
+    Prune an order only once neither its request nor its webhook can be repeated.
+    """
     # Anyone can post a webhook, and an old one can be out of date. So ask the provider.
     answer = await payments.get(f"/payments/{payment_id}")
     if answer.status_code == 404 or answer.raise_for_status().json()["state"] != "paid":
         return
     try:
         await saga.send_async(answer.json()["order"], "paid", key=payment_id)
-    except NotReceiving:  # The money may have come after the compensation looked for it.
-        await cancel_or_refund(payments, payment_id)
+    except NotReceiving as order:
+        if order.status is Status.RESOLVED:  # Only the person who closed it knows whether it was shipped.
+            raise
+        if order.status in BEING_UNDONE:  # The money may have come after the compensation looked for it.
+            await cancel_or_refund(payments, payment_id)
 
 
 async def cancel_or_refund(payments: httpx.AsyncClient, payment_id: str) -> None:

@@ -145,6 +145,26 @@ async def test_an_expired_order_is_refunded_whichever_notices_first(world, id, s
     assert (ops.get(id).status, world.stock(), ops.get(id).attention) == ("compensated", (10, 0, 0), [])
 
 
+async def test_a_webhook_refunds_no_order_that_a_person_has_sent_on_or_closed(world, id, saga_store):
+    await world.open()
+    sent_on, closed = await world.place(id), await world.place(other := str(uuid4()))
+    world.pay(sent_on)
+    ops.send(id, "paid", reason="The webhook is late.")
+    await sagadsl.recover_async()
+    await take_payment(world.payments, sent_on)
+
+    world.pay(closed)
+    ops.hold(reason="It was restored.")
+    ops.resolve(other, force=True, reason="It was shipped in the original.")
+    with pytest.raises(sagadsl.NotReceiving):
+        await take_payment(world.payments, closed)
+    assert (ops.get(id).status, world.payment(id)[1], world.payment(other)[1]) == (
+        "completed",
+        "paid",
+        "paid",
+    )
+
+
 @pytest.mark.slow
 async def test_a_payment_between_the_deadline_and_the_rollback_is_refunded_and_listed(world, id, monkeypatch):
     monkeypatch.setenv("PAY_WITHIN", "3s")

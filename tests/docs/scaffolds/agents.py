@@ -24,6 +24,7 @@ agent = Agent(model)
 assert [call.standing for call in ops.get(tx.id).steps] == ["no_effect", "undone"]
 
 from typing import Annotated
+from uuid import uuid4
 
 # page: def book_flight
 from langchain_core.messages import AIMessage
@@ -34,8 +35,8 @@ from langgraph.prebuilt import ToolNode
 builder = StateGraph(MessagesState).add_node("tools", ToolNode([book_flight])).set_entry_point("tools")
 graph = builder.compile(InMemorySaver())
 for city, seat in [("Rome", "12A"), ("Oslo", None)]:
-    start(city, [AIMessage("", tool_calls=[{"name": "book_flight", "args": {"city": city}, "id": "call-1"}])])
-    answer(city, seat)
+    call = {"name": "book_flight", "args": {"city": city}, "id": "call-1"}
+    answer(city, start(city, [AIMessage("", tool_calls=[call])]), seat)
 assert [path.read_text() for path in agency.BOOKINGS.iterdir()] == ["flight to Rome"]
 assert [ops.get(id).status for id in ("Rome", "Oslo")] == ["completed", "compensated"]
 assert ops.find(attention=True) == []

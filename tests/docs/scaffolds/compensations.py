@@ -8,6 +8,9 @@ class cards:
     def charge(amount, reference, idempotency_key):
         return {"id": "ch_1", "captured": min(amount, 80)}
 
+    def is_refunded(charge_id):
+        return bool(refunds)
+
     def refund(charge_id, amount, idempotency_key):
         refunds.append(amount)
 

@@ -11,6 +11,14 @@ assert get_trip("c-17", "a") == {"state": "pending"}
 assert len(sagadsl.recover().recovered) == 2
 assert [get_trip("c-17", key)["state"] for key in "ab"] == ["booked", "sold out"]
 
+post_trip("c-18", "a", "Atlantis")
+sagadsl.recover()
+assert get_trip("c-18", "a") == {"state": "failed"}
+post_trip("c-18", "b", "Rome")
+ops.hold(reason="It was restored.")
+ops.resolve("c-18:b", force=True, reason="It went on in the original.")
+assert get_trip("c-18", "b") == {"state": "under review"}
+
 import os
 
 import psycopg

@@ -19,8 +19,8 @@ _STARTED = "date_part('epoch', pg_postmaster_start_time())"
 # A standby can thus lack any number of renewals. So a lease that another server renewed while this one was
 # running cannot be judged here, even after a promotion. The first recovery to look then starts it again.
 _MAY_BE_STALE = f"server <> {_STARTED} AND renewed > {_STARTED}"
-RESTART_AFTER_A_PROMOTION = f"""UPDATE saga_leases SET renewed = {NOW}, server = {_STARTED}
-                                WHERE {_MAY_BE_STALE} AND {_LOCALLY}"""
+_RESTART_AFTER_A_PROMOTION = f"""UPDATE saga_leases SET renewed = {NOW}, server = {_STARTED}
+                                 WHERE {_MAY_BE_STALE} AND {_LOCALLY}"""
 
 
 class Lease:
@@ -42,6 +42,7 @@ class Lease:
         self._renew_by = self._pause = 0.0
         self._ended: threading.Event | None = None  # stops the thread, while there is one
         self._failing: tuple[float, float] | None = None  # since when, and when last seen
+        self._unwritable: tuple[float, float] | None = None  # the same, of the table of leases
         self._graces: list[tuple[float, float]] = []  # when an outage began, and when its grace ends
 
     def needs_renewal(self) -> bool:
@@ -111,6 +112,21 @@ class Lease:
         if (failing := self._failing) is not None:
             self._failing = None
             self._excuse(*failing)
+
+    def prepare_to_judge(self, change: Callable[[str], object]) -> None:
+        """Restart the leases that a promotion has left stale.
+
+        This also finds out whether the others can renew. A server that is read-only answers everything else.
+        """
+        began = time.monotonic()
+        try:
+            change(_RESTART_AFTER_A_PROMOTION)
+        except StoreUnavailable:
+            self._unwritable = (self._unwritable or (began,))[0], time.monotonic()
+            raise
+        if (spell := self._unwritable) is not None:
+            self._excuse(*spell)
+            self._unwritable = None
 
     def _excuse(self, began: float, ended: float) -> None:
         length = self._length()

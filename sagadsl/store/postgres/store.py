@@ -19,7 +19,7 @@ from sagadsl.core.errors import StoreUnavailable
 from sagadsl.core.status import OVER, UNDECIDED, UNFINISHED, Status
 from sagadsl.core.text import to_json
 from sagadsl.store.postgres.arguments import arguments, locking_argument, to_argument
-from sagadsl.store.postgres.lease import NOW, RESTART_AFTER_A_PROMOTION, Lease
+from sagadsl.store.postgres.lease import NOW, Lease
 from sagadsl.store.postgres.line import Line, Trouble
 from sagadsl.store.postgres.schema import FINGERPRINT, USUAL, identifier, postgres_schema, schema_name
 from sagadsl.store.postgres.url import display_name
@@ -313,7 +313,7 @@ class PostgresStore(RewritingStore):
         self._change(sql, uid, seq)
 
     def release_orphans(self) -> None:
-        self._change(RESTART_AFTER_A_PROMOTION)
+        self._lease.prepare_to_judge(self._change)
         super().release_orphans()
 
     def _lives(self, owners: list[str]) -> dict[str, Life]:

@@ -196,6 +196,26 @@ def test_an_outage_is_not_held_against_owners_that_could_not_renew(postgres, dat
 
 
 @pytest.mark.slow
+def test_nor_is_a_spell_in_which_the_server_only_reads(postgres, connect):
+    owner = connect(postgres.url(database := postgres.new_database()))
+    owner.lease = 1000
+    begin(owner, "a")
+    postgres.execute(f"ALTER DATABASE {database} SET default_transaction_read_only = on")
+    observer = connect(postgres.url(database))
+    observer.lease = 4
+    for pause in (0, 1.2):
+        time.sleep(pause)
+        with pytest.raises(StoreUnavailable, match="read-only"):
+            observer.release_orphans()
+    postgres.execute(f"ALTER DATABASE {database} RESET default_transaction_read_only")
+    lapsed = "UPDATE sagadsl.saga_leases SET seconds = 0.1, renewed = date_part('epoch', now()) - 0.6"
+    postgres.execute(lapsed, database)
+
+    observer.release_orphans()
+    assert observer.header("a").owner == owner.owner
+
+
+@pytest.mark.slow
 def test_every_lease_starts_again_with_the_server(postgres, database, connect):
     owner = connect(postgres.url(database))
     owner.lease = 1e6

@@ -9,7 +9,7 @@ import threading
 from contextlib import suppress
 from functools import cache
 
-from sagadsl.core import signals, threads
+from sagadsl.core import threads
 
 
 def _import_each(names: tuple[str, ...]) -> None:
@@ -21,10 +21,7 @@ def _import_each(names: tuple[str, ...]) -> None:
 @cache
 def _import_in_a_thread(names: tuple[str, ...]) -> None:
     thread = threading.Thread(target=_import_each, args=(names,), name="sagadsl-import", daemon=True)
-    try:
-        thread.start()
-    except RuntimeError as error:  # No thread can be started, so the caller imports them itself.
-        signals.pass_on(error)
+    threads.try_to_start(thread)  # Without it, the caller imports them itself.
     threads.join(thread)
 
 

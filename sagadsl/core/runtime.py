@@ -171,7 +171,12 @@ class Blocking(Runtime):
             return None, error
         if not is_awaitable(value):
             return value, None
-        errand = _Errand(value, timeout, threads.background_loop())
+        try:
+            errand = _Errand(value, timeout, threads.background_loop())
+        except RuntimeError as error:  # No thread can be started for the loop, which fails this attempt.
+            if isinstance(value, Coroutine):
+                value.close()
+            return None, error
         try:
             return errand.finish()
         except BaseException as interrupt:

@@ -19,6 +19,7 @@ from functools import cache
 from typing import TypeVar
 
 from sagadsl.core.latch import Latch
+from sagadsl.core.signals import pass_on
 
 T = TypeVar("T")
 
@@ -78,6 +79,14 @@ def start(function: Callable[[], object], name: str) -> None:
         _thread.start_new_thread(start_or_stand_in, ())
     else:
         thread.start()
+
+
+def try_to_start(thread: threading.Thread) -> None:
+    """Start a thread that its caller can do without, unless the process can start no more."""
+    try:
+        thread.start()
+    except RuntimeError as error:
+        pass_on(error)
 
 
 def join(thread: threading.Thread, deadline: float = math.inf) -> None:

@@ -23,6 +23,7 @@ from sagadsl.core.errors import (
 from sagadsl.core.events import NO_FACTS
 from sagadsl.core.mutex import guarded
 from sagadsl.core.runtime import Runtime
+from sagadsl.core.signals import pass_on
 from sagadsl.core.status import ACTIVE, RUNNING
 from sagadsl.engine import late_outcomes
 from sagadsl.engine.patience import Postponed
@@ -154,10 +155,7 @@ def _release_later(release: _Release) -> None:
     if store.closed:
         return
     backlog = _backlogs.get(store) or _backlogs.setdefault(store, _Backlog())
-    with backlog.lock:
-        if not backlog.releases:
-            threads.start(backlog.keep_trying, "sagadsl-release")
-        backlog.releases.append(release)
+    backlog.add(release)
 
 
 def retry_releases(store: Store) -> bool:
@@ -177,17 +175,29 @@ class _Backlog:
 
     def __init__(self) -> None:
         # A lock made at import would be shared with forked children, and would block all of gevent.
-        self.lock = guarded(threading.Lock())
+        self._lock = guarded(threading.Lock())
         self.releases: list[_Release] = []
+        self._has_thread = False
 
-    def keep_trying(self) -> None:
+    def add(self, release: _Release) -> None:
+        with self._lock:
+            self.releases.append(release)
+            try:
+                if not self._has_thread:
+                    threads.start(self._keep_trying, "sagadsl-release")
+                    self._has_thread = True
+            except RuntimeError as error:  # It waits for the next release, a recovery or the process's end.
+                pass_on(error)
+
+    def _keep_trying(self) -> None:
         while True:
             for release in list(self.releases):
                 with suppress(Exception):  # One that fails must not hold up those behind it.
                     release.attempt()
-            with self.lock:
+            with self._lock:
                 self.releases = [release for release in self.releases if not release.done]
                 if not self.releases:
+                    self._has_thread = False
                     return
             time.sleep(RETRY_PAUSE)
 

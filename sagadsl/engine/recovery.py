@@ -289,9 +289,9 @@ def _relieve(sweep: Sweep, runtime: Runtime, done: threading.Event, errors: list
         helpers = [helper for helper in helpers if helper.is_alive()]
         if time.monotonic() - sweep.last_look > STALL and len(helpers) < LANES - 1:
             helpers.append(threading.Thread(target=help_out, name="sagadsl-relief", daemon=True))
-            helpers[-1].start()
+            threads.try_to_start(helpers[-1])
     for helper in helpers:
-        helper.join()
+        threads.join(helper)
 
 
 def recover(*, store: Location | None = None) -> RecoveryReport:
@@ -313,7 +313,7 @@ def run_sweep(sweep: Sweep) -> RecoveryReport:
     relief = threading.Thread(
         target=_relieve, args=(sweep, runtime, done, errors), name="sagadsl-relief", daemon=True
     )
-    relief.start()
+    threads.try_to_start(relief)
     try:
         drive(sweep.lane(runtime))
         done.set()

@@ -29,6 +29,7 @@ from sagadsl.store.records import Write
 MAX_BATCH = 512
 MAX_BATCH_BYTES = 8 * 1024 * 1024  # A batch is closed once it has this much text.
 RETRY_PAUSE = 0.1
+TURN_POLL = 0.001  # seconds between tries for the turn, where no writer thread can be started
 WAKE_CHECK_INTERVAL = 0.05  # seconds after which a thread that nobody has woken looks for its answer
 
 
@@ -98,21 +99,21 @@ class GroupCommit:
     def commit(self, journal: Writer, target: int) -> None:
         ticket = _Ticket(journal, target)
         if self._crowded or not self._write_alone(ticket):
-            ticket.lock = lock = threading.Lock()
-            lock.acquire()
-            try:
-                self._enqueue(ticket)
-                while not ticket.is_answered:
-                    lock.acquire(timeout=WAKE_CHECK_INTERVAL)
-            finally:
-                ticket.lock = None
-                self._wake_next()
+            if self._has_writer():
+                self._wait_for_writer(ticket)
+            else:
+                while not self._write_alone(ticket):
+                    time.sleep(TURN_POLL)
         if ticket.error is not None:
             raise ticket.error
 
     def commit_async(self, journal: Writer, target: int) -> asyncio.Future[None]:
         future = asyncio.get_running_loop().create_future()
-        self._enqueue(_Ticket(journal, target, None, future))
+        if self._has_writer():
+            self._enqueue(_Ticket(journal, target, None, future))
+        else:  # Holding up the loop is better than leaving an effect unrecorded.
+            self.commit(journal, target)
+            future.set_result(None)
         return future
 
     def stop(self) -> None:
@@ -144,14 +145,38 @@ class GroupCommit:
 
     # The writer thread.
 
+    def _wait_for_writer(self, ticket: _Ticket) -> None:
+        ticket.lock = lock = threading.Lock()
+        lock.acquire()
+        try:
+            self._enqueue(ticket)
+            while not ticket.is_answered:
+                lock.acquire(timeout=WAKE_CHECK_INTERVAL)
+        finally:
+            ticket.lock = None
+            self._wake_next()
+
+    def _has_writer(self) -> bool:
+        """Start the thread if need be. Return False if the process can start no more."""
+        try:
+            if self._writer is None:
+                self._start_writer()
+        except RuntimeError as error:
+            pass_on(error)
+            return False
+        return True
+
     def _enqueue(self, ticket: _Ticket) -> None:
         self._queue.put(ticket)
-        if self._writer is None:
-            with self._starting:
-                if self._writer is None:
-                    writer = threading.Thread(target=self._serve, name="sagadsl-writer", daemon=True)
-                    writer.start()
-                    self._writer = writer
+        if self._writer is None:  # It has just been stopped.
+            self._start_writer()
+
+    def _start_writer(self) -> None:
+        with self._starting:
+            if self._writer is None:
+                writer = threading.Thread(target=self._serve, name="sagadsl-writer", daemon=True)
+                writer.start()
+                self._writer = writer
 
     def _serve(self) -> None:
         unfinished: list[_Ticket] = []

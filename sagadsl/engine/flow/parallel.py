@@ -16,13 +16,17 @@ from typing import Any
 
 from sagadsl.core import threads
 from sagadsl.core.context import inside
+from sagadsl.core.errors import SagaError
 from sagadsl.core.runtime import Runtime, ValueOrError, drive
+from sagadsl.core.signals import pass_on
 from sagadsl.core.trail import Mark
 from sagadsl.engine import frameworks
 from sagadsl.engine.ending import end_block
 from sagadsl.engine.flow.replay import Rehearsed
 from sagadsl.engine.flow.scope import Branch, FlowScope
 from sagadsl.engine.owner import GOING
+
+_NO_THREAD = "No thread can be started for a branch of flow.parallel. Allow more threads, or lower limit=."
 
 
 async def parallel(
@@ -98,11 +102,21 @@ class _Branches:
             self._unfinished += 1
             self._replay.count_running(+1)
             if self._runtime.blocks:
-                run = frameworks.on_our_thread(partial(drive, self._branch(number)))
-                threads.start(partial(contextvars.copy_context().run, run), "sagadsl-branch")
+                self._start_thread(number)
             else:
                 self._tasks.append(task := asyncio.create_task(self._branch(number)))
                 task.add_done_callback(partial(self._end_if_never_begun, number))
+
+    def _start_thread(self, number: int) -> None:
+        run = frameworks.on_our_thread(lambda: drive(self._branch(number)))
+        try:
+            threads.start(partial(contextvars.copy_context().run, run), "sagadsl-branch")
+        except RuntimeError as error:
+            pass_on(error)
+            self._scope.runner.stop_for_interruption(SagaError(_NO_THREAD))
+            self._started = len(self._functions)
+            self._unfinished -= 1
+            self._replay.count_running(-1)
 
     def _end_if_never_begun(self, number: int, task: asyncio.Task[None]) -> None:
         if task.cancelled():

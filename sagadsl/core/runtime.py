@@ -171,12 +171,7 @@ class Blocking(Runtime):
             return None, error
         if not is_awaitable(value):
             return value, None
-        try:
-            errand = _Errand(value, timeout, threads.background_loop())
-        except RuntimeError as error:  # No thread can be started for the loop, which fails this attempt.
-            if isinstance(value, Coroutine):
-                value.close()
-            return None, error
+        errand = _Errand(value, timeout, threads.background_loop())
         try:
             return errand.finish()
         except BaseException as interrupt:

@@ -184,12 +184,12 @@ class _Backlog:
             self.releases.append(release)
             try:
                 if not self._has_thread:
-                    threads.start(self._keep_trying, "sagadsl-release")
+                    threads.start(self.keep_trying, "sagadsl-release")
                     self._has_thread = True
             except RuntimeError as error:  # It waits for the next release, a recovery or the process's end.
                 pass_on(error)
 
-    def _keep_trying(self) -> None:
+    def keep_trying(self) -> None:
         while True:
             for release in list(self.releases):
                 with suppress(Exception):  # One that fails must not hold up those behind it.

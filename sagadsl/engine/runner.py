@@ -16,7 +16,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from sagadsl.core import attention, events
+from sagadsl.core import attention, events, threads
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import RecordedError
@@ -167,7 +167,9 @@ class Runner(Owner, Rules):
             function = frameworks.around_attempt(function, attempt, is_async)
             timeout = active.timeout() if is_async else None
         else:
-            function, timeout, threaded = self._handler_for(runtime, attempt)
+            function, timeout, threaded, is_async = self._handler_for(runtime, attempt)
+        if is_async and runtime.blocks:
+            threads.background_loop()  # If that cannot be started, no attempt is used up.
         around, watch, outcome = attempt._made_in, None, None
         try:
             inside.set(attempt)
@@ -196,14 +198,16 @@ class Runner(Owner, Rules):
 
     def _handler_for(
         self, runtime: Runtime, attempt: Attempt
-    ) -> tuple[Callable[[], Any], float | None, bool]:
-        """What to call, its timeout, and whether it must be sent to a thread."""
+    ) -> tuple[Callable[[], Any], float | None, bool, bool]:
+        """What to call, its timeout, whether it must be sent to a thread, and whether it is async."""
         call = attempt.call
         handler = call.definition.handler(attempt.direction)
         assert handler is not None
         function = frameworks.around_attempt(partial(self._call_handler, attempt), attempt, handler.is_async)
         threaded = not (handler.is_async or runtime.blocks) and call in self._off_loop
-        return frameworks.on_our_thread(function) if threaded else function, handler.timeout, threaded
+        if threaded:
+            function = frameworks.on_our_thread(function)
+        return function, handler.timeout, threaded, handler.is_async
 
     def _call_handler(self, attempt: Attempt) -> Any:
         with self.lock:

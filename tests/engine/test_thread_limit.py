@@ -107,6 +107,47 @@ def test_a_caller_whose_branch_gets_no_thread_rolls_back(scripts):
     assert scripts.ledger == ["pay first", "refund first"]
 
 
+def test_a_sync_flow_is_not_run_on_the_event_loop_instead(scripts):
+    printed = scripts.run(
+        """
+        from app import *
+
+        allow_threads(False)
+        try:
+            asyncio.run(Order().run_async())
+        except SagaError as error:
+            print(error)
+        """
+    )
+    assert ("No thread can be started for a sync flow" in printed, scripts.ledger) == (True, [])
+
+
+def test_an_async_undo_uses_up_no_attempt_while_its_loop_cannot_be_started(scripts):
+    scripts.run(
+        """
+        from app import *
+
+        class AsyncOrder(Order):
+            async def refund(self, what):
+                note("refund", what)
+
+        async def pay():
+            async with (order := AsyncOrder()).transaction(id="a"):
+                order.pay("some")
+
+        asyncio.run(pay())
+        ops.undo("a", reason="cancelled")
+        allow_threads(False)
+        assert "a" in recover().skipped
+        allow_threads(True)
+        with Worker(poll=0.05):
+            while ops.get("a").status == "compensating":
+                time.sleep(0.01)
+        """
+    )
+    assert scripts.ledger == ["pay some", "refund some"]
+
+
 def test_recovery_goes_on_with_such_a_flow_once_there_are_threads_again(scripts):
     scripts.run(
         """

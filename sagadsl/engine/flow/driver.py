@@ -1,5 +1,6 @@
 """Running a flow's code to its end, and saying what that end means for its transaction."""
 
+import asyncio
 from asyncio import CancelledError
 
 from sagadsl.core.context import inside
@@ -13,6 +14,8 @@ from sagadsl.engine import frameworks
 from sagadsl.engine.flow.replay import Past, Replay, Stopped, Unfit
 from sagadsl.engine.flow.scope import Branch, FlowScope, why_not_cancel
 from sagadsl.engine.owner import GOING, Phase
+
+_NO_THREAD = "No thread can be started for a sync flow. Allow this process more threads."
 
 
 def refuse_to_block_on(saga: SagaDefinition | None, runtime: Runtime) -> None:
@@ -98,6 +101,13 @@ async def _call(runtime: Runtime, root: FlowScope) -> ValueOrError:
             raise UsageError(f"The flow {flow.attribute} is not async, yet it returned a coroutine.")
         return value
 
+    def call_off_the_loop() -> object:
+        """A runtime that can start no thread calls this on its loop, which a wait would block for days."""
+        if asyncio._get_running_loop() is not None:
+            root.runner.stop_for_interruption(error := SagaError(_NO_THREAD))
+            raise error
+        return call()
+
     async def call_async() -> object:
         root.begin_branch(Branch(MAIN, is_async=True))
         root.use_running_loop()
@@ -109,7 +119,7 @@ async def _call(runtime: Runtime, root: FlowScope) -> ValueOrError:
         if flow.is_async or runtime.blocks:
             return await runtime.call(call_async if flow.is_async else call)
         # The thread cannot be cancelled, but it can be kept from waiting or taking another step.
-        in_thread = runtime.call(frameworks.on_our_thread(call), threaded=True)
+        in_thread = runtime.call(frameworks.on_our_thread(call_off_the_loop), threaded=True)
         return await runtime.shield(in_thread, root.runner.stop_for_interruption)
     except BaseException as interruption:
         return None, interruption

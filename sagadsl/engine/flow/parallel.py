@@ -26,7 +26,7 @@ from sagadsl.engine.flow.replay import Rehearsed
 from sagadsl.engine.flow.scope import Branch, FlowScope
 from sagadsl.engine.owner import GOING
 
-_NO_THREAD = "No thread can be started for a branch of flow.parallel. Allow more threads, or lower limit=."
+_NO_THREAD = "No thread can be started for a branch of flow.parallel. Allow this process more threads."
 
 
 async def parallel(

@@ -1,5 +1,6 @@
 """A process's sign of life on PostgreSQL: one row for all its transactions, renewed by a thread."""
 
+import math
 import os
 import threading
 import time
@@ -42,7 +43,8 @@ class Lease:
         self._renew_by = self._pause = 0.0
         self._ended: threading.Event | None = None  # stops the thread, while there is one
         self._failing: tuple[float, float] | None = None  # since when, and when last seen
-        self._unwritable: tuple[float, float] | None = None  # the same, of the table of leases
+        self._writable_at = -math.inf  # when this process last saw that leases can be written
+        self._was_unwritable = False  # whether it has since seen that they cannot
         self._graces: list[tuple[float, float]] = []  # when an outage began, and when its grace ends
 
     def needs_renewal(self) -> bool:
@@ -118,15 +120,14 @@ class Lease:
 
         This also finds out whether the others can renew. A server that is read-only answers everything else.
         """
-        began = time.monotonic()
         try:
             change(_RESTART_AFTER_A_PROMOTION)
         except StoreUnavailable:
-            self._unwritable = (self._unwritable or (began,))[0], time.monotonic()
+            self._was_unwritable = True
             raise
-        if (spell := self._unwritable) is not None:
-            self._excuse(*spell)
-            self._unwritable = None
+        if self._was_unwritable:  # That may have begun long before this process saw it.
+            self._excuse(self._writable_at, time.monotonic())
+        self._writable_at, self._was_unwritable = time.monotonic(), False
 
     def _excuse(self, began: float, ended: float) -> None:
         length = self._length()

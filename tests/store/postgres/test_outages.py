@@ -202,11 +202,8 @@ def test_nor_is_a_spell_in_which_the_server_only_reads(postgres, connect):
     begin(owner, "a")
     postgres.execute(f"ALTER DATABASE {database} SET default_transaction_read_only = on")
     observer = connect(postgres.url(database))
-    observer.lease = 4
-    for pause in (0, 1.2):
-        time.sleep(pause)
-        with pytest.raises(StoreUnavailable, match="read-only"):
-            observer.release_orphans()
+    with pytest.raises(StoreUnavailable, match="read-only"):
+        observer.release_orphans()
     postgres.execute(f"ALTER DATABASE {database} RESET default_transaction_read_only")
     lapsed = "UPDATE sagadsl.saga_leases SET seconds = 0.1, renewed = date_part('epoch', now()) - 0.6"
     postgres.execute(lapsed, database)

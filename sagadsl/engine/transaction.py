@@ -32,6 +32,7 @@ from sagadsl.engine.runner import Abort
 from sagadsl.engine.scope import OPEN, Pause, Scope, Stage, open_scope
 from sagadsl.values import codec
 
+SPARE_FRAMES = 60
 S = TypeVar("S")
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -242,6 +243,7 @@ class Transaction(Generic[S]):
     async def _enter(self, runtime: Runtime, opener: int) -> None:
         if self._entered is not None:
             raise UsageError("A transaction is used once. Call transaction() again for another.")
+        _require_room_on_the_stack()
         opening = self._opening
         frameworks.refuse_transaction_here(opening.independent, awaited=not runtime.blocks)
         if opening.is_flow:
@@ -274,6 +276,18 @@ class Transaction(Generic[S]):
             error = await end_block(runtime, scope, error)
         self._watch = None
         return error
+
+
+def _require_room_on_the_stack() -> None:
+    """A rollback goes deeper than a step, so near the recursion limit a step could run and not be undone."""
+    try:
+        sys._getframe(sys.getrecursionlimit() - SPARE_FRAMES)
+    except ValueError:  # The stack is not that deep.
+        return
+    raise RecursionError(
+        f"A transaction needs {SPARE_FRAMES} frames below the recursion limit for its rollback, so nothing "
+        "ran. Open it further out, or raise the limit with sys.setrecursionlimit()."
+    )
 
 
 def _to_with_statement(error: BaseException | None, result: BaseException | None) -> bool:

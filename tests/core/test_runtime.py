@@ -107,6 +107,31 @@ def test_under_gevent_async_compensations_leave_no_loop_running_in_other_greenle
     assert scripts.ledger == ["release"] * 10 + UNDONE
 
 
+def test_under_gevent_a_sync_flow_can_be_awaited(scripts):
+    scripts.write(
+        "patched",
+        """
+        from gevent import monkey
+        monkey.patch_all()
+        from kit import *
+        from sagadsl import flow
+
+        class Order(Saga):
+            @flow
+            def main(self):
+                self.pay()
+
+            @step
+            def pay(self):
+                note("pay")
+
+        asyncio.run(Order().run_async())
+        """,
+    )
+    scripts.run(arguments=["patched.py"])
+    assert scripts.ledger == ["pay"]
+
+
 def test_under_gevent_a_wait_for_a_real_thread_is_not_taken_for_a_deadlock(scripts):
     scripts.write(
         "patched",

@@ -1,6 +1,6 @@
 """Running a flow's code to its end, and saying what that end means for its transaction."""
 
-import asyncio
+import threading
 from asyncio import CancelledError
 
 from sagadsl.core.context import inside
@@ -92,6 +92,7 @@ async def _call(runtime: Runtime, root: FlowScope) -> ValueOrError:
     """Run the flow's method once, from its start."""
     flow = root.instance.__saga__.flow
     method = getattr(root.instance, flow.attribute)
+    caller = threading.get_ident()
 
     def call() -> object:
         root.begin_branch(Branch(MAIN, is_async=False))
@@ -103,7 +104,7 @@ async def _call(runtime: Runtime, root: FlowScope) -> ValueOrError:
 
     def call_off_the_loop() -> object:
         """A runtime that can start no thread calls this on its loop, which a wait would block for days."""
-        if asyncio._get_running_loop() is not None:
+        if threading.get_ident() == caller:
             root.runner.stop_for_interruption(error := SagaError(_NO_THREAD))
             raise error
         return call()

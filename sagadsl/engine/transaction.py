@@ -285,8 +285,8 @@ def _require_room_on_the_stack() -> None:
     except ValueError:  # The stack is not that deep.
         return
     raise RecursionError(
-        f"A transaction needs {SPARE_FRAMES} frames below the recursion limit for its rollback, so nothing "
-        "ran. Open it further out, or raise the limit with sys.setrecursionlimit()."
+        f"A transaction needs {SPARE_FRAMES} frames below the recursion limit for its rollback, so this "
+        "one did not start. Open it further out, or raise the limit with sys.setrecursionlimit()."
     )
 
 

@@ -9,6 +9,7 @@ from temporalio.client import (
     Client,
     WorkflowExecutionDescription,
     WorkflowHandle,
+    WorkflowHistoryEventAsyncIterator,
     WorkflowUpdateRPCTimeoutOrCancelledError,
 )
 from temporalio.service import RPCError, RPCStatusCode
@@ -27,6 +28,7 @@ OUTAGES = frozenset(
 )
 # A workflow waits for this many seconds for a worker that has died, before Temporal offers it to another.
 DEAD_WORKER_WAIT = 10.0
+PAGE_RETRY_PAUSES = (0.0, 0.1, 0.2, 0.4)
 
 
 def unreachable(id: str | None) -> StoreUnavailable:
@@ -60,6 +62,22 @@ async def describe(client: Client, workflow_id: str) -> WorkflowExecutionDescrip
         if error.status is not RPCStatusCode.NOT_FOUND:
             raise
         return None
+
+
+async def fetch_next_page(pages: WorkflowHistoryEventAsyncIterator) -> None:
+    """A busy server now and then refuses a long poll's valid token, as if the history had changed branch.
+
+    The same token is sent again. If the branch has really changed, what was read may be void, and the
+    server goes on refusing.
+    """
+    for pause in PAGE_RETRY_PAUSES:
+        try:
+            return await pages.fetch_next_page()
+        except RPCError as error:
+            if error.status is not RPCStatusCode.INVALID_ARGUMENT:
+                raise
+        await asyncio.sleep(pause)
+    await pages.fetch_next_page()
 
 
 async def update(handle: WorkflowHandle[Any, Any], name: str, argument: object, id: str | None = None) -> Any:

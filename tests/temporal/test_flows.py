@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import itertools
 import os
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from functools import partial
 import pytest
 from temporalio.client import Client
 from temporalio.converter import DataConverter
+from temporalio.service import RPCError, RPCStatusCode
 
 import sagadsl
 from examples.onboarding.cloud import Cloud
@@ -300,6 +302,36 @@ async def test_an_undo_that_is_held_up_until_another_has_finished_undoes_nothing
             await late
         assert await engine.settled() == "compensated"
     assert shop.calls == ["a", "undo a"]
+
+
+def refuse_pages(monkeypatch, client, refusals):
+    """The server's race cannot be brought about, so its answer is given here for each true item."""
+    fetch = client.workflow_service.get_workflow_execution_history
+
+    async def fetch_or_refuse(*args, **options):
+        if next(refusals):
+            raise RPCError("The branch tokens don't match.", RPCStatusCode.INVALID_ARGUMENT, b"")
+        return await fetch(*args, **options)
+
+    monkeypatch.setattr(client.workflow_service, "get_workflow_execution_history", fetch_or_refuse)
+
+
+async def test_a_page_of_history_that_is_refused_once_is_asked_for_again(engine, monkeypatch):
+    shop = Shop(lambda order: order.take("a"))
+    reader = await Client.connect(engine.address)
+    refuse_pages(monkeypatch, reader, itertools.cycle([True, False]))
+    async with engine.serving(shop.Order):
+        await engine.submit(shop.Order())
+        assert (await temporal.wait(reader, engine.id)).status == "completed"
+    assert shop.calls == ["a"]
+
+
+async def test_one_that_is_always_refused_ends_the_wait(engine, monkeypatch):
+    reader = await Client.connect(engine.address)
+    refuse_pages(monkeypatch, reader, itertools.repeat(True))
+    await engine.submit(Shop(lambda order: order.take("a")).Order())
+    with pytest.raises(RPCError, match="branch tokens"):
+        await temporal.wait(reader, engine.id)
 
 
 async def test_completed_steps_that_were_activities_take_no_message_and_no_undo(on_temporal):

@@ -23,7 +23,7 @@ from sagadsl.temporal.flows import limits
 from sagadsl.temporal.flows.limits import Size
 from sagadsl.temporal.flows.replica import Command, Replica
 from sagadsl.temporal.flows.workflow import FLOW_WORKFLOW, Start
-from sagadsl.temporal.server import describe, reaching, unknown
+from sagadsl.temporal.server import describe, fetch_next_page, reaching, unknown
 
 PREFIX = "sagadsl."  # of the signals that hold commands
 PART = "part"
@@ -169,7 +169,7 @@ class Follower:
         self.run, run.is_last = run, is_closed
 
     async def _read_page(self, run: Run) -> None:
-        await run.pages.fetch_next_page()
+        await fetch_next_page(run.pages)
         try:
             for event in run.pages.current_page or ():
                 await self._take_in(run, event)

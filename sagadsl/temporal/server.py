@@ -28,7 +28,7 @@ OUTAGES = frozenset(
 )
 # A workflow waits for this many seconds for a worker that has died, before Temporal offers it to another.
 DEAD_WORKER_WAIT = 10.0
-PAGE_RETRY_PAUSES = (0.0, 0.1, 0.2, 0.4)
+PAGE_RETRY_PAUSES = (0.0, 0.1, 0.2, 0.4)  # seconds before each repeat of a request for a page of history
 
 
 def unreachable(id: str | None) -> StoreUnavailable:

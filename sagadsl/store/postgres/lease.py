@@ -118,7 +118,8 @@ class Lease:
     def prepare_to_judge(self, change: Callable[[str], object]) -> None:
         """Restart the leases that a promotion has left stale.
 
-        This also finds out whether the others can renew. A server that is read-only answers everything else.
+        That write also shows whether the others can renew. A read-only server still answers reads, so
+        nothing else would reveal the outage.
         """
         try:
             change(_RESTART_AFTER_A_PROMOTION)

@@ -115,7 +115,8 @@ def put_in_order(connection: sqlite3.Connection, locks: Locks, inode: int) -> No
             connection.execute("DROP VIEW saga_adopted")
     if lost := _ahead_of_store(connection, locks):
         connection.execute(HOLD, (_RESTORED,))
-        # The files stay as they are, so the same backup is held again if it is put back a second time.
+        # The lost rows now count as pruned, so this store is held only once. The lock files still name
+        # them, so the same backup is held again if it is put back a second time.
         connection.execute("UPDATE saga_identity SET pruned = ?", (max(lost),))
     for row in _missing(connection, locks):
         if row.folder == locks.folder_id():

@@ -6,7 +6,8 @@ refund the wrong customer. So an instance that has changed in one open transacti
 it changes after both have it, it is *mixed*: no compensation or confirm runs on it, and a person is told.
 
 An instance that a stranger has used may get the next one at any moment, so it counts as shared for good. One
-that only a transaction within its own has used is no longer shared once that has ended.
+that only a transaction within its own has used is no longer shared once that has ended. A stranger who is
+refused runs no step, but may have set its own input on the instance first, and that mixes it too.
 """
 
 import copy
@@ -44,6 +45,7 @@ class _Member:
     _frozen: Frozen | None = None  # if it is the input of a flow
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
     _first_contents: list[object] | None = None  # what they held then, if there is none
+    _last_texts: dict[str, str] | None = None  # its attributes when it was last saved
 
     def __init__(self, slot: int, instance: Any, holder: Holder | None) -> None:
         self.slot = slot
@@ -67,6 +69,7 @@ class _Member:
             except UnstorableValue:  # It could be stored when it joined, so it has changed.
                 self._note_change(history)
                 raise
+            self._last_texts = texts
             if self.first_texts is None:
                 self.first_texts = texts
         if self.may_be_changed_by_others and self.differs(objects.attributes(self.instance), texts):
@@ -98,6 +101,18 @@ class _Member:
             return True
         before = self._first_contents
         return before is not None and not are_unchanged(before, contents(self.first_values.values()))
+
+    def may_hold_input_of(self, stranger: "_Member") -> bool:
+        """Whether a change may be the doing of a stranger who is about to be refused.
+
+        Steps usually fill in attributes that were None, or add to a collection, and that is saved at once.
+        """
+        replaced = replaced_attributes(self.first_values, stranger.first_values)
+        if any(self.first_values.get(name) is not None for name in replaced):
+            return True
+        return (
+            None not in (self._last_texts, stranger.first_texts) and self._last_texts != stranger.first_texts
+        )
 
     def freeze(self) -> Frozen:
         self._frozen = Frozen(self.instance, self._holder)
@@ -189,18 +204,26 @@ class Instances:
         member.save(self._history)
         self._members[id(instance)] = member
         if others := self._users.enter(member):
-            if any(other.differs(member.first_values, member.first_texts) for other in others):
-                self._users.leave(member)
-                del self._members[id(instance)]
-                raise UsageError(
-                    f"This {instance.__saga__.name} is in use by another open transaction, and its "
-                    "attributes have changed there, so one transaction's undo could act on the other's "
-                    f"values. {_HOW_TO_SHARE}"
-                )
-            in_outer = self._outer and self._outer._members.get(id(instance))
+            self._share_or_refuse(member, others)
+        return member.slot
+
+    def _share_or_refuse(self, member: _Member, others: tuple[_Member, ...]) -> None:
+        instance = member.instance
+        in_outer = self._outer and self._outer._members.get(id(instance))
+        if not any(other.differs(member.first_values, member.first_texts) for other in others):
             for user in (member, *others):
                 user.share(for_good=user is not in_outer)
-        return member.slot
+            return
+        for other in others:
+            if other is not in_outer and other.may_hold_input_of(member):
+                other.share(for_good=True)
+        self._users.leave(member)
+        del self._members[id(instance)]
+        raise UsageError(
+            f"This {instance.__saga__.name} is in use by another open transaction, and its attributes have "
+            "changed since that began, so one transaction's undo could act on the other's values. "
+            f"{_HOW_TO_SHARE}"
+        )
 
     def freeze(self, instance: Any) -> None:
         """Make this the input of a flow, which must be the same in every replay."""

@@ -190,6 +190,60 @@ def test_one_that_a_stranger_has_used_stays_shared(durable):
     assert desk.state == "the stranger's"
 
 
+@saga(max_compensation_attempts=1)
+class Counter(Saga):
+    def __init__(self, set_customer, durable):
+        self.order = {}
+        Counter.set_customer, Counter.durable = set_customer, durable
+
+    @step
+    def charge(self): ...
+
+    @charge.compensate
+    def refund(self):
+        REFUNDS.append(self.order["customer"])
+
+    @step(effect=False)
+    def wait_while_another_comes(self):
+        with pytest.raises(UsageError, match="Make an instance for each"):
+            in_a_thread(lambda: self.serve("second"))
+
+    def serve(self, customer):
+        self.set_customer(customer)
+        with self.transaction(id=customer, durable=self.durable):
+            self.charge()
+            self.wait_while_another_comes()
+            raise Boom
+
+
+def replace_order(counter, customer):
+    counter.order = {"customer": customer}
+
+
+def change_order(counter, customer):
+    counter.order["customer"] = customer
+
+
+@pytest.mark.parametrize(
+    ("set_customer", "is_durable"), [(replace_order, True), (replace_order, False), (change_order, True)]
+)
+def test_a_change_by_a_stranger_counts_although_the_stranger_is_refused(set_customer, is_durable):
+    with pytest.raises(CompensationExhausted) as raised:
+        Counter(set_customer, is_durable).serve("first")
+
+    assert "may belong to another" in str(raised.value.__cause__)
+    assert REFUNDS == []
+    assert [record.id for record in ops.find(attention=True)] == ["first"] * is_durable
+
+
+def test_an_inner_transaction_that_is_refused_does_not_hold_up_the_undo():
+    with pytest.raises(UsageError), (checkout := Checkout()).transaction():
+        checkout.charge()
+        checkout.charge_id = "its own"
+        checkout.run(independent=True)
+    assert REFUNDS == ["its own"]
+
+
 def test_a_change_by_one_that_has_left_still_counts(durable):
     with pytest.raises(CompensationExhausted), (desk := Desk()).transaction(durable=durable):
         desk.book()

@@ -42,6 +42,7 @@ class Lease:
         self._pid = os.getpid()
         self._renew_by = self._pause = 0.0
         self._ended: threading.Event | None = None  # stops the thread, while there is one
+        self._answered_at = -math.inf  # when the server last answered this process
         self._failing: tuple[float, float] | None = None  # since when, and when last seen
         self._writable_at = -math.inf  # when this process last saw that leases can be written
         self._was_unwritable = False  # whether it has since seen that they cannot
@@ -106,11 +107,13 @@ class Lease:
     # The leases of others.
 
     def note_failure(self, began: float) -> None:
-        self._failing = (self._failing or (began,))[0], time.monotonic()
+        """The outage may have begun right after the last answer, or before this process did."""
+        self._failing = (self._failing or (min(began, self._answered_at),))[0], time.monotonic()
 
     def note_answer(self, began: float) -> None:
         """An answer may end an outage or a stall, after which the others need time to renew."""
-        self._excuse(began, time.monotonic())
+        self._answered_at = time.monotonic()
+        self._excuse(began, self._answered_at)
         if (failing := self._failing) is not None:
             self._failing = None
             self._excuse(*failing)

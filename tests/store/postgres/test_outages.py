@@ -195,6 +195,21 @@ def test_an_outage_is_not_held_against_owners_that_could_not_renew(postgres, dat
     assert observer.header("a").owner == owner.owner
 
 
+def test_nor_is_one_that_began_before_the_observer_did(postgres, database, proxy, connect):
+    owner, observer = connect(postgres.url(database)), connect(proxy.url(database))
+    owner.lease = 1000
+    begin(owner, "a")
+    lapsed = "UPDATE sagadsl.saga_leases SET seconds = 0.1, renewed = date_part('epoch', now()) - 0.6"
+    postgres.execute(lapsed, database)
+    proxy.refusing = True
+    with pytest.raises(StoreUnavailable):
+        observer.now()
+    proxy.refusing = False
+
+    observer.release_orphans()
+    assert observer.header("a").owner == owner.owner
+
+
 @pytest.mark.slow
 def test_nor_is_a_spell_in_which_the_server_only_reads(postgres, connect):
     owner = connect(postgres.url(database := postgres.new_database()))

@@ -67,20 +67,22 @@ class _Branches:
             mark = replay.trail.peek_failure(scope.branch.name, name)
         self._recorded: Mark | None = mark
         begun = [n for n in range(len(functions)) if replay.trail.has_begun(f"{name}.{n}")]
-        self._last_to_replay = max([*begun[-1:], mark.facts["failed"] if mark else -1])
+        last_to_replay = max([*begun[-1:], mark.facts["failed"] if mark else -1])
+        self._to_replay = min(last_to_replay + 1, len(functions))  # This many start, whatever fails.
         self._is_doomed = mark is not None or scope.branch.is_doomed
 
     async def run(self) -> BaseException | None:
         """Return the error that the branches end in, once none is running any more."""
         runner = self._scope.runner
         with runner.lock:
+            self._replay.count_running(self._to_replay)  # Even one that has yet to start may not fit.
             self._start_more()
             # This branch no longer counts as running. Its own branches do, and the last of them to end passes
             # its count back.
             if self._unfinished:
                 self._replay.count_running(-1)
         try:
-            await runner.until(self._runtime, lambda: not self._unfinished)
+            await runner.until(self._runtime, self._tend)
         except BaseException as interruption:
             runner.stop_for_interruption(interruption)
             for task in self._tasks:
@@ -89,18 +91,28 @@ class _Branches:
             raise
         return self._error()
 
+    def _tend(self) -> bool:
+        """Use the room that a waiting branch has made, and return whether all have ended."""
+        if self._started < self._to_replay:
+            self._start_more()
+        return not self._unfinished
+
     def _start_more(self) -> None:
-        """Call this under the lock. The branches that had started before are replayed whatever the limit."""
+        """Call this under the lock.
+
+        The branches that wait for the rest to be replayed must not keep those from starting.
+        """
         while (number := self._started) < len(self._functions):
-            if number > self._last_to_replay:
-                if self._errors or self._recorded is not None:
-                    self._started += 1
-                    continue
-                if self._unfinished >= self._limit:
-                    return
+            is_new = number >= self._to_replay
+            if is_new and (self._errors or self._recorded is not None):
+                self._started += 1
+                continue
+            if self._unfinished >= self._limit + (0 if is_new else self._replay.waiting_branches):
+                return
             self._started += 1
             self._unfinished += 1
-            self._replay.count_running(+1)
+            if is_new:
+                self._replay.count_running(+1)
             if self._runtime.blocks:
                 self._start_thread(number)
             else:

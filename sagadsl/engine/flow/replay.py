@@ -85,6 +85,7 @@ class Past:
 
 class Replay:
     is_a_rehearsal = False
+    waiting_branches = 0  # how many have used up their trails, and wait for the others
 
     def __init__(
         self, runner: Runner, rollback: PartialRollback, past: Past | None, was_rehearsed: bool = False
@@ -185,12 +186,17 @@ class Replay:
         """A branch that is still running may yet turn out not to fit."""
         runner = self.runner
         if self._running > 1:
-            self.count_running(-1)
+            self._count_waiting(+1)
             try:
                 await runner.until(runtime, lambda: self.is_live or not self._running or runner.reason)
             finally:
-                self.count_running(+1)
+                self._count_waiting(-1)
         runner.raise_if_halted()
+
+    def _count_waiting(self, change: int) -> None:
+        with self.runner.lock:
+            self.waiting_branches += change
+            self.count_running(-change)
 
     def check_fit(self, asked: str) -> None:
         with self.runner.lock:

@@ -1,5 +1,8 @@
 """A flow whose code has changed under it, or whose branches failed."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import pytest
 
 from sagadsl import Rejected, flow, ops, saga
@@ -145,6 +148,47 @@ def test_branches_run_side_by_side_and_are_replayed_by_position(store):
     work()
     assert saga.handle("job").result() == (("A", (("B", "C"), "D")), None)
     assert sorted(world.ledger) == ["a", "b", "c", "d"]
+
+
+def test_replay_keeps_to_the_limit_on_branches():
+    running, crowds = set(), []
+
+    def branch(job, number):
+        running.add(number)
+        crowds.append(len(running))
+        job.do(f"part {number}")
+        running.remove(number)
+
+    suspend(lambda job: (flow.parallel(*(partial(branch, job, n) for n in range(100)), limit=4), wait()))
+    with ThreadPoolExecutor(1) as worker:  # The main thread does not wait for the threads that it starts.
+        record = worker.submit(work).result()
+
+    assert (record.status, len(world.ledger), len(crowds)) == ("completed", 100, 200)
+    assert max(crowds) <= 4
+
+
+@pytest.mark.parametrize("last_step", ["d", "other"])
+def test_under_a_lower_limit_every_branch_is_still_replayed_before_any_goes_on(last_step):
+    def body(job, names, then, limit):
+        def branch(name):
+            return job.do(name), then(job, name)
+
+        def pair(names):
+            return flow.parallel(*(partial(branch, name) for name in names), limit=limit)
+
+        return flow.parallel(partial(pair, names[:2]), partial(pair, names[2:]), limit=limit)
+
+    world.meet(*"abcd")
+    deploy(partial(body, names=[*"abcd"], then=lambda job, name: 1 / 0, limit=2))
+    Job().submit("job")
+    assert "ZeroDivisionError" in work().unloadable
+
+    deploy(partial(body, names=[*"abc", last_step], then=lambda job, name: job.do(name * 2), limit=1))
+    record = work()
+    if last_step == "d":
+        assert (record.status, sorted(world.ledger[4:])) == ("completed", ["aa", "bb", "cc", "dd"])
+    else:
+        assert ("another value" in record.unloadable, world.ledger[4:]) == (True, [])
 
 
 def test_a_failed_branch_undoes_all_and_replay_raises_the_same_error(store):

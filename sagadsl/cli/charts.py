@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from sagadsl.core import events
+from sagadsl.core import events, verbs
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.history import DONE, UNKNOWN
 from sagadsl.core.standing import Standing
@@ -63,7 +63,8 @@ def _back(steps: list[StepDefinition]) -> Iterator[str]:
         onward = f"undo{i}" if undoes_success else onward
     if pivot < len(steps):
         yield f"step{pivot} -. rejected .-> {onward}"
-    elif onward != "compensated" and not any(step.confirm for step in steps):
+    is_final = verbs.why_final(pivot < len(steps), any(step.confirm for step in steps))
+    if onward != "compensated" and not is_final:
         yield f"completed -. operator undo .-> {onward}"
     stuck = [f"step{i}" for i in range(pivot, len(steps))]
     for node in stuck + [f"confirm{i}" for i, step in enumerate(steps) if step.confirm]:

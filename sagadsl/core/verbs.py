@@ -77,8 +77,12 @@ def _obstacle_to_undo(situation: Situation) -> str | None:
         return f"it is {status}, so there is nothing to decide"
     if history.undo_request is not None:
         return "its undo has been asked for already"
-    if history.past_pivot:
+    has_confirmed = any(call.confirmed or call.attempts[CONFIRM] for call in history.calls)
+    return why_final(history.past_pivot, has_confirmed)
+
+
+def why_final(is_past_pivot: bool, has_confirmed: bool) -> str | None:
+    """Why no operator may undo a transaction that has come this far, or None if one may."""
+    if is_past_pivot:
         return PAST_PIVOT
-    if any(call.confirmed or call.attempts[CONFIRM] for call in history.calls):
-        return "it has confirmed steps"
-    return None
+    return "it has confirmed steps" if has_confirmed else None

@@ -152,6 +152,14 @@ class Runner(Owner, Rules):
             self._reporter = Reporter(self.settings, self.journal, self.id, self.name, self.history, 0)
         return self._reporter
 
+    def take_on(self, call: Call, active: ActiveCall) -> None:
+        """A caller waits for this call from now on."""
+        active.stand_for(call)
+        self.active[call] = active
+
+    def let_go(self, call: Call) -> None:
+        self.active.pop(call, None)
+
     # One attempt.
 
     async def carry_out(self, runtime: Runtime, call: Call, direction: Direction) -> ValueOrError:

@@ -383,8 +383,7 @@ class Scope(Place):
                     intent = step.intent
                 call = Call(len(runner.history.calls), intent, arguments, step, instance)
             # All this comes before the record, so that whatever is recorded can also be taken back.
-            active.stand_for(call)
-            runner.active[call] = active
+            runner.take_on(call, active)
             self.calls.append(call)
             if (self.loop or self.can_await) and runtime.blocks and not self.on_loop():
                 runner.keep_off_loop(call)
@@ -427,7 +426,7 @@ class Scope(Place):
                 # Even a step that returned is undone if its caller is told otherwise.
                 if error is not None and call.stands:
                     self.leave_failed_step(FailedPart([call], error))
-                self.runner.active.pop(call, None)
+                self.runner.let_go(call)
             self.dismiss(active, error, is_awaited=terms is not None)
 
 

@@ -69,6 +69,13 @@ class Supervised:
         """The status has changed, so what is counted since the last change begins again."""
         self.notes.decided_at, self.notes.deaths = workflow.time(), 0
 
+    def forget_misses(self) -> None:
+        """The attempt that no worker would make is no longer wanted."""
+        self.notes.unloadable, self.notes.misses = None, 0
+
+    def end_overdue(self) -> None:
+        self.notes.overdue = False
+
     # The record.
 
     @property
@@ -178,7 +185,8 @@ class Supervised:
                 notes.flagged.append(flag.step)
         if self._is_resting and history.status is not Status.RUNNING:
             self._is_resting, self.is_overtaken = False, True
-            notes.unloadable, notes.overdue, notes.misses = None, False, 0
+            self.forget_misses()
+            self.end_overdue()
 
     # Alerts.
 

@@ -62,7 +62,7 @@ class SagaWorkflow(TransactionWorkflow):
 
     async def _work(self) -> None:
         procedure = self._procedure
-        history, notes = procedure.history, procedure.notes
+        history = procedure.history
         try:
             while history.status not in FINISHED:
                 with suppress(Reconsider):
@@ -70,18 +70,18 @@ class SagaWorkflow(TransactionWorkflow):
                         error = await procedure.play(RUNTIME) or procedure.obstacle()
                         procedure.decide(None if error is None else procedure.describe(error), error)
                         procedure.note_decision()
-                        notes.unloadable, notes.misses = None, 0
+                        procedure.forget_misses()
                     await procedure.conclude(RUNTIME)
                 if history.status in FAILED:
                     await self._park()
-            notes.overdue = False
+            procedure.end_overdue()
             await procedure.report([], closing=True)
         finally:
             self._closing = True
 
     async def _park(self) -> None:
         procedure = self._procedure
-        procedure.notes.overdue = False
+        procedure.end_overdue()
         await procedure.report([])
         self._parked = True
         workflow.set_current_details(

@@ -163,12 +163,24 @@ async def test_a_stalled_worker_starts_no_stale_attempt_and_its_late_step_is_put
     alerts, calls, keys, undone = [], [], [], threading.Event()
     sagadsl.configure(on_alert=alerts.append)
 
+    async def last_heartbeat():
+        workflow = activity.client().get_workflow_handle(activity.info().workflow_id)
+        [pending] = (await workflow.describe()).raw_description.pending_activities
+        return pending.last_heartbeat_time
+
+    async def send_a_heartbeat_of_its_own():
+        async def has_arrived():
+            return await last_heartbeat() != before
+
+        before = await last_heartbeat()
+        activity.heartbeat()
+        await soon(has_arrived)
+
     @saga(max_compensation_attempts=1)
     class Order:
         @step
         async def charge(self):
-            activity.heartbeat()
-            await asyncio.sleep(0.2)
+            await send_a_heartbeat_of_its_own()
             calls.append("started")
             keys.append(current().key)
             assert undone.wait(100)  # this blocks the worker's loop, and with it the heartbeats

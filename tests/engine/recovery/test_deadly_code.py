@@ -32,6 +32,8 @@ def supervise(on_loop=False):
 ROLLBACKS = """
 from supervisor import *
 
+all_in_flight = threading.Barrier(COUNT)
+
 @saga(backoff=Backoff(base=0), OPTIONS)
 class Order(Saga):
     @step
@@ -41,9 +43,12 @@ class Order(Saga):
     @reserve.compensate
     def release(self):
         note(current().id)
-        time.sleep(0.1 if current().id.startswith("deadly") else 0.25)  # The healthy ones are the slower.
+        if current().attempt == 1:  # The first death takes all of them with it.
+            all_in_flight.wait()
         if current().id.startswith("deadly"):
             die()
+        # A deadly one that was let in beside this would have the time to kill it again.
+        threading.Event().wait(None if current().attempt == 1 else 0.25)
 
 async def open_all(ids):
     line = asyncio.Barrier(len(ids))
@@ -82,8 +87,8 @@ def statuses():
     ids=["threads", "loop", "endless budget", "two of them"],
 )
 def test_a_compensation_that_kills_its_worker_fails_alone(scripts, deadly, options, on_loop):
-    scripts.write("app", ROLLBACKS.replace("OPTIONS", options))
     healthy = ["a", "b", "c"]
+    scripts.write("app", ROLLBACKS.replace("OPTIONS", options).replace("COUNT", str(len(deadly + healthy))))
     deaths = int(scripts.run(f"from app import *; crash({deadly + healthy}); print(supervise({on_loop}))"))
 
     assert statuses() == dict.fromkeys(healthy, "compensated") | dict.fromkeys(deadly, "compensation_failed")

@@ -264,7 +264,8 @@ class Rules(ABC):
         if trigger is None or goes_on:
             has_more = any(map(awaits_confirm, history.calls)) or (goes_on and self.remaining()[0])
             self.move(Status.COMPLETING if has_more else COMPLETED)
-        elif history.stuck is None and history.past_pivot:
+        elif history.past_pivot and (history.stuck is None or history.stuck[1] is FORWARD):
+            # A step has given up already if an earlier try at this decision was interrupted.
             self._fail_completion(trigger, error)
         else:
             self.move(Status.COMPENSATING, trigger)

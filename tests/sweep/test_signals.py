@@ -9,15 +9,16 @@ import signal
 import threading
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 import structlog
 
-from sagadsl import Backoff, NoTransaction, flow, ops, recover, saga
+from sagadsl import Backoff, CompensationExhausted, CompletionFailed, NoTransaction, flow, ops, recover, saga
 from sagadsl.core.context import inside
-from tests.sweep.ledger import Ending, Ledger, Refused
+from tests.sweep.ledger import BUDGET, Ending, Ledger, Refused, Timeout
 from tests.sweep.programs import FLOWS, LEDGERS, saga_class
-from tests.sweep.scenarios import ALSO_HELD, BARE, HELD, PIVOT, REFUSED, A, B, C
+from tests.sweep.scenarios import ALSO_HELD, BARE, HELD, LOST, PIVOT, REFUSED, RETRIED, A, B, C
 from tests.sweep.signals import Alarm, TimeLimit, no_collections
 from tests.sweep.sweep import SCOPE
 
@@ -131,7 +132,48 @@ def branches(order, ledger, **options):
     order.run(**options)
 
 
-JOBS = {
+def run_that_gives_up(order, ledger, **options):
+    with suppress(CompletionFailed, CompensationExhausted):
+        run(order, ledger, **options)
+
+
+class Straight:
+    def __init__(self, ledger):
+        self._ledger = ledger
+
+    async def main(self, order):
+        for name in self._ledger.steps:
+            getattr(order, name)()
+        self._ledger.kept = set(self._ledger.steps)
+
+
+def flow_that_fails(order, ledger, **options):
+    order.case = options["id"]
+    FLOWS[order.case] = Straight(ledger)
+    with suppress(CompletionFailed, Refused):
+        order.run(**options)
+
+
+def caught(order, ledger, **options):
+    with order.transaction(**options):
+        order.a()
+        with suppress(Timeout):
+            order.lost()
+        order.retried()
+        ledger.kept = {"a", "retried"}
+
+
+# Trouble has code of its own, which a signal may strike too.
+TROUBLED_JOBS = {
+    "a pivot in doubt": (run_that_gives_up, (A, replace(PIVOT, service="loses replies"))),
+    "a refusal past the pivot": (run_that_gives_up, (HELD, PIVOT, REFUSED)),
+    "an undo that gives up": (run_that_gives_up, (A, replace(B, handler_failures=BUDGET), REFUSED)),
+    "a confirm that gives up": (run_that_gives_up, (replace(HELD, handler_failures=BUDGET), A)),
+    "a flow that is undone": (flow_that_fails, (A, B, REFUSED)),
+    "a flow past its pivot": (flow_that_fails, (A, PIVOT, REFUSED)),
+    "a caught doubt and a retry": (caught, (A, replace(LOST, undo="strict"), RETRIED)),
+}
+JOBS = TROUBLED_JOBS | {
     "block": (block, (A, B)),
     "rollback": (rollback, (A, B, REFUSED)),
     "savepoints": (savepoints, (A, B, C)),
@@ -150,7 +192,9 @@ class Job:
         self._function, steps = JOBS[name]
         self.id, self._options = f"job-{next(_ids)}", options
         self.ledger = LEDGERS[self.id] = Ledger(steps)
-        self._order = saga_class(steps, None, name == "async", name == "branches")()
+        self._order = saga_class(
+            steps, None, name == "async", self._function in (branches, flow_that_fails)
+        )()
 
     def __call__(self):
         return self._function(self._order, self.ledger, id=self.id, **self._options)
@@ -215,7 +259,9 @@ def no_backoff(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", [TimeLimit, pytest.param(KeyboardInterrupt, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("name", JOBS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in TROUBLED_JOBS)) for name in JOBS]
+)
 def test_only_the_interrupted_job_fails_and_it_is_settled(store, open_place, name, kind):
     rival = open_place(store).onlooker
     interrupted(Job(name), Alarm(0, kind))  # This fills the caches, so that all runs have the same points.

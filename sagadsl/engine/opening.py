@@ -22,7 +22,7 @@ from sagadsl.store.location import Location
 UNNAMED = "transaction"
 LOCK_WAIT = 5.0
 RAISE, JOIN = "raise", "join"
-_SUCCESSES = (Status.COMPLETED, Status.COMPLETING, Status.PAUSED)
+_SUCCESSES = (Status.COMPLETED, Status.COMPLETING)
 
 
 @lru_cache(256)
@@ -43,7 +43,8 @@ def _scope_to_nest_in() -> Scope | None:
     while outer is not None and outer.parent is None and outer.was_closed_as_generator and outer.step_out():
         outer = open_scope()
     if outer is None or (outer.root.stage is Stage.ENDED and outer.runner.status in _SUCCESSES):
-        # A task that outlives a successful transaction starts afresh. After a failure it must not.
+        # A task that outlives a successful transaction starts afresh. It must not after a failure, or after a
+        # pause, which may yet end in one.
         return None
     return outer
 

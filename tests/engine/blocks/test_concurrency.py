@@ -152,10 +152,8 @@ async def test_a_step_that_comes_after_the_blocks_end_is_refused(async_trip, led
     assert "hotel" not in ledger.calls
 
 
-@pytest.mark.parametrize("aborted", [False, True])
-async def test_a_task_that_outlives_a_transaction_may_open_one_only_after_success(
-    async_trip, ledger, aborted
-):
+@pytest.mark.parametrize("ending", ["success", "abort", "pause"])
+async def test_a_task_that_outlives_a_transaction_may_open_one_only_after_success(async_trip, ledger, ending):
     trip, late = async_trip(), Gate()
 
     async def follow_up():
@@ -164,10 +162,12 @@ async def test_a_task_that_outlives_a_transaction_may_open_one_only_after_succes
 
     async with trip.transaction() as tx:
         task = asyncio.create_task(follow_up())
-        if aborted:
+        if ending == "abort":
             tx.abort("no")
+        elif ending == "pause":
+            tx.pause("1d")
     late.open()
-    if aborted:
+    if ending != "success":
         with pytest.raises(NoTransaction, match="independent=True"):
             await task
         assert ledger.calls == []

@@ -27,6 +27,7 @@ from sagadsl.engine.calls import ActiveCall
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.repeats import Repeats
 from sagadsl.engine.scope import Scope
+from sagadsl.engine.script import ScriptedCall
 from sagadsl.values import objects
 
 
@@ -39,10 +40,12 @@ async def run_step(
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
 ) -> ValueOrError:
-    if not isinstance(place, Scope):  # `run()` takes each step once as it is.
+    is_scripted = isinstance(place, ScriptedCall)
+    scope = place.scope if isinstance(place, ScriptedCall) else place
+    if not isinstance(scope, Scope) or (isinstance(place, ScriptedCall) and place.is_outermost_of(step)):
         return await place.run_step(runtime, step, instance, function, args, kwargs)
-    runner, repeats = place.runner, place.runner.repeats
-    arguments = ActiveCall(place, step, function, args, kwargs).arguments_to_record(
+    runner, repeats = scope.runner, scope.runner.repeats
+    arguments = ActiveCall(scope, step, function, args, kwargs).arguments_to_record(
         runner.instances.holder, False
     )
     values = repeats.values(arguments)
@@ -53,27 +56,37 @@ async def run_step(
             "not be told from a repeat. Pass a value."
         )
     with runner.lock:
-        before = _first_unreplayed(place, step)
+        if not is_scripted:  # `run()` may send its steps to a thread, and take them as its block ends.
+            scope.require_open()
+            if isinstance(scope, FlowScope):
+                scope.require_own_task(step.title)
+        before = _first_unreplayed(scope, step)
 
     def take_turn() -> bool:
         nonlocal has_turn
-        if turn in repeats.in_flight:
-            return False
-        latest = repeats.latest(step, values, before)
-        if latest is None or not _must_wait_for_its_savepoint(runtime, place, latest):
-            has_turn = True
-            repeats.in_flight.append(turn)
-        return has_turn
+        with runner.lock:
+            if not has_turn and turn not in repeats.in_flight:
+                latest = repeats.latest(step, values, before)
+                if latest is None or not _must_wait_for_its_savepoint(runtime, scope, latest):
+                    has_turn = True
+                    repeats.in_flight.append(turn)
+            if not has_turn:  # Whatever it waits for may in turn be waiting for this thread.
+                _raise_any_obstacle(scope)
+            return has_turn
 
     try:
-        await runner.until(runtime, take_turn)
+        while not take_turn():
+            await runner.rest(runtime, take_turn, scope.deadline or math.inf)
         with runner.lock:
             latest = repeats.latest(step, values, before)
-            if latest is not None and not _is_undone(place, latest, before):
+            if latest is not None and not _is_undone(scope, latest, before):
                 _require_alike(repeats, latest, values)
                 _require_alike_instance(repeats, latest, instance)
                 if latest.has_succeeded:
-                    return _answer_from(place, latest)
+                    _raise_any_obstacle(scope)
+                    if is_scripted:
+                        scope.note_repeat(latest)
+                    return runner.recorded_result(latest), None
         return await place.run_step(runtime, step, instance, function, args, kwargs)
     finally:
         with runner.lock:
@@ -86,7 +99,6 @@ def _first_unreplayed(scope: Scope, step: StepDefinition) -> float:
     """A flow that is being replayed must not see the calls that it has yet to come to."""
     if not isinstance(scope, FlowScope):
         return math.inf
-    scope.require_own_task(step.title)
     if scope.branch.name != trail.MAIN:
         raise UsageError(
             f"{step.title} has once_per, so it cannot be in a branch of flow.parallel: replay could not tell "
@@ -170,7 +182,6 @@ def _require_alike_instance(repeats: Repeats, call: Call, instance: object) -> N
             )
 
 
-def _answer_from(scope: Scope, call: Call) -> ValueOrError:
+def _raise_any_obstacle(scope: Scope) -> None:
     if (obstacle := scope.obstacle()) is not None:
         raise obstacle
-    return scope.runner.recorded_result(call), None

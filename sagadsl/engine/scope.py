@@ -77,6 +77,7 @@ class Scope(Place):
     failed_part: FailedPart | None = None  # of a savepoint that has failed
     is_around_a_scripted_step = False  # whether a decorator above a step of `run()` opened this savepoint
     branch_facts: Mapping[str, str] = NO_FACTS  # what its calls record about their branch of a flow
+    repeated_calls: tuple[Call, ...] = ()  # of other blocks, whose results `once_per` has given its run()
     opener = 0  # the id() of the frame that entered it
     around: object = None  # what `inside` held before
     _transaction: weakref.ref[Any] | None = None
@@ -239,6 +240,9 @@ class Scope(Place):
         """Take over a step from before this process had the transaction."""
         self.calls.append(call)
 
+    def note_repeat(self, call: Call) -> None:
+        self.repeated_calls += (call,)
+
     def _is_pausing(self) -> bool:
         return self.pause is not None or (self.parent is not None and self.parent._is_pausing())
 
@@ -269,18 +273,22 @@ class Scope(Place):
     def refusal_of_savepoints(self) -> BaseException | None:
         return self.obstacle()
 
+    def require_open(self) -> None:
+        if self.stage is not OPEN:
+            raise NoTransaction(
+                f"The block of transaction {self.runner.id!r} has ended, so nothing more can join it. "
+                "Wait for tasks and threads inside the block, or give them a transaction of their own "
+                "with saga.transaction(independent=True)."
+            )
+
     def admit(self, member: ActiveCall | Scope, terms: Terms | None) -> None:
         """Make it a member, or raise if nothing may join now. Call this under the lock.
 
         `run()` takes the steps after its pivot while its block is ending, so a call with terms is let in
         then.
         """
-        if self.stage is not OPEN and terms is None:
-            raise NoTransaction(
-                f"The block of transaction {self.runner.id!r} has ended, so nothing more can join it. "
-                "Wait for tasks and threads inside the block, or give them a transaction of their own "
-                "with saga.transaction(independent=True)."
-            )
+        if terms is None:
+            self.require_open()
         if isinstance(member, Scope):
             if (obstacle := self.refusal_of_savepoints()) is not None:
                 raise obstacle

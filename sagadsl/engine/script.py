@@ -37,6 +37,10 @@ class ScriptedCall(Place):
         """A call that a decorator makes after this, from a thread that it left behind, is like any other."""
         self._is_over = True
 
+    def is_outermost_of(self, step: StepDefinition) -> bool:
+        """Whether this is where the transaction's own `run()` takes that step, which it does only once."""
+        return step is self._step and self.scope.parent is None
+
     def terms(self, step: StepDefinition | None = None) -> Terms | None:
         if self._is_over:
             return None
@@ -66,7 +70,7 @@ class ScriptedCall(Place):
 
 def _call_with_results(scope: Scope, step: StepDefinition) -> Any:
     """The step gets earlier results as recorded, as it would in recovery."""
-    taken = {call.definition: call for call in scope.calls}
+    taken = {call.definition: call for call in (*scope.repeated_calls, *scope.calls)}
     return step.prepare(scope.instance, script.arguments(step, taken, scope.runner.recorded_result))()
 
 

@@ -11,7 +11,10 @@ import pytest
 
 from sagadsl import (
     Backoff,
+    Cancelled,
+    DeadlineExceeded,
     DefinitionError,
+    NoTransaction,
     Rejected,
     Saga,
     StillRunning,
@@ -25,6 +28,7 @@ from sagadsl import (
 from sagadsl.core.backoff import ByError
 from sagadsl.core.runtime import Blocking
 from tests.engine.flows.kit import deploy, refuse, work, world
+from tests.support.trips import PATIENCE
 
 
 @saga
@@ -72,6 +76,89 @@ def test_a_repeat_after_a_pause_books_once(store):
     with saga.resume("job") as tx:
         assert tx.saga.book(1) == "BOOK 1"
     assert world.ledger == ["book 1"]
+
+
+def test_so_does_one_whose_value_comes_from_a_read_that_is_repeated(store):
+    @step(effect=False, once_per="call_id")
+    def quote(call_id):
+        return f"{world.act('quote')} {len(world.ledger)}"
+
+    with (tools := Tools()).transaction("job") as tx:
+        tools.book(quote("call"))
+        tx.pause("1h")
+    with saga.resume("job") as tx:
+        tx.saga.book(quote("call"))
+    assert world.ledger == ["quote", "book QUOTE 1"]
+
+
+@saga
+@dataclass
+class Payout(Saga):
+    order: int
+
+    @step(effect=False)
+    def invoice(self):
+        return f"invoice {self.order}"
+
+    @step(once_per="invoice")
+    def pay(self, invoice):
+        return world.act(f"pay {invoice}")
+
+    @pay.compensate
+    def take_back(self, invoice):
+        world.act(f"take back {invoice}")
+
+    @step
+    def tell(self, pay):
+        world.act(pay)
+
+
+@pytest.mark.parametrize("durable", [True, False])
+async def test_a_nested_run_repeats_too_and_passes_the_first_result_on(mode, durable):
+    with suppress(Rejected):
+        async with mode.block(saga.transaction(durable=durable)):
+            await mode.run(Payout(1))
+            await mode.run(Payout(1))
+            refuse()
+    assert world.ledger == ["pay invoice 1", "PAY INVOICE 1", "PAY INVOICE 1", "take back invoice 1"]
+
+
+def test_a_flow_replays_the_repeat_of_a_nested_run():
+    @deploy
+    def body(tools):
+        Payout(1).run()
+        Payout(1).run()
+        flow.receive("go", timeout=None)
+
+    Tools().submit("job")
+    assert work().status == "suspended"
+    saga.send("job", "go")
+    assert (work().status, world.ledger) == ("completed", ["pay invoice 1", "PAY INVOICE 1", "PAY INVOICE 1"])
+
+
+def test_a_repeat_after_the_block_has_ended_is_refused():
+    with (tools := Tools()).transaction() as tx:
+        (book := tx.bind(tools.book))(1)
+        tx.pause("1h")
+    with pytest.raises(NoTransaction, match="has ended"):
+        book(1)
+
+
+@pytest.mark.parametrize(("timeout", "error"), [(0.5, DeadlineExceeded), (None, Cancelled)])
+def test_a_repeat_that_its_own_savepoint_waits_for_is_freed_by_a_timeout_or_an_undo(timeout, error):
+    tools = Tools()
+    with (
+        pytest.raises(error),
+        ThreadPoolExecutor(1) as pool,
+        tools.transaction("job", timeout=timeout) as tx,
+        tools.transaction(),
+    ):
+        tools.book(1)
+        repeat = pool.submit(tx.bind(tools.book), 1)
+        if timeout is None:
+            ops.undo("job", reason="it hangs")
+        repeat.result(PATIENCE)
+    assert ops.get("job").status == "compensated"
 
 
 def test_repeats_at_the_same_time_wait_for_the_one_in_flight():

@@ -161,7 +161,7 @@ class Changes:
 
     lowered: list[tuple[str, int | None]] = field(default_factory=list)  # a cause, for one step or for all
     raised: list[Flag] = field(default_factory=list)
-    alerts_to_repeat: tuple[str, ...] = ()
+    alerts_to_repeat: set[str] = field(default_factory=set)
 
     def lower(self, cause: str, step: int | None = None) -> None:
         self.lowered.append((cause, step))
@@ -190,7 +190,7 @@ def changes(new: Iterable[Event], *, are_notes: bool = False) -> Changes:
             assert step is not None
             found.raised.append(Flag(kind, step, facts["name"]))
             if kind == LATE_OUTCOME:  # An operator may have closed an earlier one.
-                found.alerts_to_repeat = (LATE_OUTCOME,)
+                found.alerts_to_repeat.add(LATE_OUTCOME)
         elif kind == events.DOUBT_CLOSED:
             found.lower(IN_DOUBT, step)
             found.lower(KEPT, step)
@@ -199,7 +199,7 @@ def changes(new: Iterable[Event], *, are_notes: bool = False) -> Changes:
                 found.lower(LATE_OUTCOME, step)
             if step is not None and KEPT in facts:
                 found.raised.append(Flag(KEPT, step, facts[KEPT]))
-                found.alerts_to_repeat = (IN_DOUBT,)
+            found.alerts_to_repeat.add(IN_DOUBT)  # The alert named one step, and the next doubt is news.
         elif kind == events.RESOLVED:
             found.lower(IN_DOUBT)
             found.lower(KEPT)
@@ -211,7 +211,7 @@ def changes(new: Iterable[Event], *, are_notes: bool = False) -> Changes:
         elif kind == events.MESSAGE_UNUSED:
             found.raised.append(Flag(UNRECEIVED, facts["message"], facts["name"]))
         elif kind in ACTIONS:
-            found.alerts_to_repeat = REPEATED_AFTER_AN_ACTION
+            found.alerts_to_repeat.update(REPEATED_AFTER_AN_ACTION)
             if kind == events.UNDO_REQUESTED:  # A rollback needs no replay, so it may well be loadable.
                 found.lower(UNLOADABLE)
     return found

@@ -97,10 +97,11 @@ class Reporter:
             await self._alert(runtime, cause, call)
 
     async def _alert(self, runtime: Runtime, cause: str, call: Call | None, detail: str = "") -> None:
-        if cause in self._alerted:
+        journal = self._journal
+        # Only the store knows whether an earlier doubt has been closed, which makes this one news.
+        if cause in self._alerted and not (journal and cause == attention.IN_DOUBT):
             return
         self._alerted.add(cause)
-        journal = self._journal
         saga, store, uid = (journal.saga, journal.store, journal.uid) if journal else (self._name, None, "")
         detail = _which_call(self._history, call) if call else detail
         alert = Alert(self._id, saga, self._history.status, cause, call.name if call else None, detail)

@@ -82,6 +82,27 @@ async def test_a_failure_and_a_doubt_each_alert_once_however_often_recovery_runs
     assert (alerts[1].saga, alerts[1].status) == ("tests.ops.shop.Order", "compensation_failed")
 
 
+@pytest.mark.parametrize("is_first_closed", [False, True])
+def test_a_doubt_is_news_once_an_earlier_one_has_been_closed(store, alerts, is_first_closed):
+    @step
+    def book():
+        raise TimeoutError
+
+    @step
+    def charge():
+        raise TimeoutError
+
+    with saga.transaction("a"):
+        with suppress(TimeoutError):
+            book()
+        flaky(0)
+        if is_first_closed:
+            ops.resolve("a", step="book", outcome="no_effect", reason="looked it up")
+        with suppress(TimeoutError):
+            charge()
+    assert told(alerts) == [("a", "in_doubt", "book"), *[("a", "in_doubt", "charge")] * is_first_closed]
+
+
 def test_a_clean_end_or_a_clean_rollback_alerts_nobody(alerts):
     Order().run("a")
     shop.run(Order(), "b", ship="refuses")

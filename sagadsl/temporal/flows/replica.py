@@ -43,7 +43,7 @@ def _write_command(write: Write) -> Command:
         position=write.position and list(write.position),
         begins=write.begins and [write.begins.id, write.begins.saga, write.begins.messages],
         changes=write.changes
-        and [write.changes.lowered, write.changes.raised, write.changes.alerts_to_repeat],
+        and [write.changes.lowered, write.changes.raised, sorted(write.changes.alerts_to_repeat)],
     )
 
 
@@ -54,7 +54,7 @@ def _write_in(fields: Command) -> Write:
         flush=True,
         position=position and Position(Status(position[0]), *position[1:]),
         begins=begins and Beginning(*begins),
-        changes=changes and Changes(changes[0], [Flag(*flag) for flag in changes[1]], tuple(changes[2])),
+        changes=changes and Changes(changes[0], [Flag(*flag) for flag in changes[1]], set(changes[2])),
     )
 
 

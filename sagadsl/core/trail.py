@@ -63,11 +63,10 @@ def describe_wait(names: list[str] | None) -> str:
     return "a sleep" if names is None else f"a wait for {' or '.join(map(repr, names))}"
 
 
-def _entries(history: History) -> tuple[list[Entry], set[int]]:
-    """The trail's entries in the order of the history, and the numbers of the messages received."""
+def _entries(history: History) -> list[Entry]:
+    """The trail's entries in the order of the history."""
     entries: list[Entry] = []
-    received, calls_seen = set(), 0
-    wait = None
+    wait, calls_seen = None, 0
     for kind, index, direction, facts, _ in history.events:
         if index == calls_seen:
             entries.append(history.calls[index])
@@ -77,16 +76,16 @@ def _entries(history: History) -> tuple[list[Entry], set[int]]:
             wait = mark if kind == events.WAITING else wait
         elif kind == events.WOKE and wait is not None:
             wait.ending = facts
-            received.add(facts.get("message", 0))
         elif kind in (events.RETRIED, events.SKIPPED) and direction is FORWARD and index is not None:
             entries = _back_to(history.calls[index], entries)
-    return entries, received
+    return entries
 
 
 def _back_to(call: Call, entries: list[Entry]) -> list[Entry]:
     """An operator has the flow go on from a failed step, so what it did about the failure is void.
 
-    A `finally` clause thus runs again. It usually cleans up after the step, which has now acted again.
+    A `finally` clause thus runs again. It usually cleans up after the step, which has now acted again. A
+    message that it took can be received again, since its sender will not repeat it.
     """
     position, branch = entries.index(call) + 1, branch_of(call)
     beside = [entry for entry in entries[position:] if not are_in_sequence(branch, branch_of(entry))]
@@ -95,7 +94,7 @@ def _back_to(call: Call, entries: list[Entry]) -> list[Entry]:
 
 def calls_after(call: Call, history: History) -> list[Call]:
     """The calls that leave the trail if an operator has the flow go on from this one."""
-    entries, _ = _entries(history)
+    entries = _entries(history)
     kept = set(_back_to(call, entries))
     return [entry for entry in entries if isinstance(entry, Call) and entry not in kept]
 
@@ -124,7 +123,9 @@ class Trail:
     """The entries that replay has not reached yet."""
 
     def __init__(self, history: History) -> None:
-        entries, self.received = _entries(history)  # `received` has the numbers of messages.
+        entries = _entries(history)
+        endings = (entry.ending for entry in entries if isinstance(entry, Mark) and entry.ending)
+        self.received = {ending["message"] for ending in endings if "message" in ending}  # their numbers
         self.left = len(entries)
         self._by_branch: dict[str, deque[Entry]] = defaultdict(deque)
         for entry in entries:

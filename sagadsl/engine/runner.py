@@ -332,8 +332,13 @@ class Runner(Owner, Rules):
         self._has_flow_raised = error is not None and self.phase is GOING
 
     def blame(self, call: Call) -> None:
-        """This call's error has left the flow, so an operator's retry goes on from it."""
-        self._blamed = call
+        """This call's error has left the flow, so an operator's retry goes on from it.
+
+        A `finally` clause may have taken the pivot since. To go back before that would take it again.
+        """
+        pivot = next((pivot for pivot in self.history.pivots if pivot.may_have_acted), call)
+        if call.index >= pivot.index:
+            self._blamed = call
 
     def unfinished_call(self) -> Call | None:
         blamed = self._blamed

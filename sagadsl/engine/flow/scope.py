@@ -107,6 +107,13 @@ class FlowScope(Scope):
                 "replayed. Run things side by side with flow.parallel."
             )
 
+    def overdue(self) -> DeadlineExceeded | None:
+        """The deadline cuts off the pivot's own attempts, and nothing after them."""
+        runner, history = self.runner, self.runner.history
+        if history.past_pivot and not any(pivot in runner.active for pivot in history.pivots):
+            return None
+        return super().overdue()
+
     def refusal_of_savepoints(self) -> BaseException | None:
         """A branch must get through its trail, even if another has been quicker to fail again."""
         return None if self.replay.trail.left else self.obstacle()

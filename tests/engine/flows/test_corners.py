@@ -7,12 +7,14 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 
 import sagadsl
 from sagadsl import Backoff, DeadlineExceeded, Rejected, Saga, UsageError, Worker, flow, ops, saga, step
 from sagadsl.engine.flow.inbox import Inbox
+from sagadsl.engine.scope import open_scope
 from tests.engine.flows.kit import AsyncJob, Job, deploy, refuse, work, world
 from tests.engine.flows.test_running import Line
 
@@ -497,3 +499,50 @@ async def test_a_retried_pivot_that_a_shutdown_cuts_off_goes_by_the_rule_for_int
         await is_hanging.wait()
     await sagadsl.recover_async()
     assert (ops.get("job").status, ops.get("job").in_doubt, len(calls)) == ("completion_failed", ["pay"], 2)
+
+
+def test_a_message_that_a_finally_clause_took_is_received_again_after_a_retry(store):
+    @deploy
+    def body(job):
+        job.ship()
+        try:
+            job.do("note")
+        finally:
+            job.tell(flow.receive("paid", timeout=None))
+
+    world.faults["note"] = [KeyError()]
+    Job().submit("job")
+    saga.send("job", "paid", "thanks")
+    assert work().status == "completion_failed"
+    ops.retry("job", reason="mended")
+    record = work()
+    assert (record.status, record.attention) == ("completed", [])
+    assert world.ledger == ["ship", "thanks", "note", "thanks"]
+
+
+@pytest.mark.parametrize("error", [KeyError, TimeoutError])
+def test_a_retry_never_goes_back_to_before_the_pivot(error):
+    @deploy
+    def body(job):
+        try:
+            job.do("note")
+        finally:
+            job.ship()
+
+    world.faults["note"] = [error()]
+    Job().submit("job")
+    assert work().status == "completion_failed"
+    ops.retry("job", reason="mended")
+    record = work()
+    assert (record.status, record.unloadable, world.ledger.count("ship")) == ("completion_failed", None, 1)
+
+
+def test_a_timeout_that_passes_during_the_pivot_refuses_no_branch_after_it():
+    @deploy
+    def body(job):
+        world.gates["ship"] = partial(open_scope().skip_time, 7200)
+        job.ship()
+        flow.parallel(lambda: job.tell("a"), lambda: job.tell("b"))
+
+    assert Job().run(timeout="1h").status == "completed"
+    assert sorted(world.ledger) == ["a", "b", "ship"]

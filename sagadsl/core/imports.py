@@ -7,7 +7,7 @@ then hangs at its next import. Handlers run only on the main thread, so another 
 import importlib
 import threading
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 from sagadsl.core import threads
 
@@ -20,9 +20,8 @@ def _import_each(names: tuple[str, ...]) -> None:
 
 @cache
 def _import_in_a_thread(names: tuple[str, ...]) -> None:
-    thread = threading.Thread(target=_import_each, args=(names,), name="sagadsl-import", daemon=True)
-    threads.try_to_start(thread)  # Without it, the caller imports them itself.
-    threads.join(thread)
+    """If there is no thread to be had, the caller imports them itself."""
+    threads.start_if_possible(partial(_import_each, names), "sagadsl-import").wait()
 
 
 def preload(*names: str) -> None:

@@ -41,6 +41,10 @@ class Latch:
             while timeout is None and not self.is_open:
                 lock.acquire(timeout=LONGEST_SPELL)
 
+    def opens_within(self, timeout: float) -> bool:
+        self.wait(timeout)
+        return self.is_open
+
     async def wait_async(self, timeout: float | None = None) -> None:
         loop = asyncio.get_running_loop()
         opened = loop.create_future()

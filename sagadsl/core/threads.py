@@ -81,12 +81,29 @@ def start(function: Callable[[], object], name: str) -> None:
         thread.start()
 
 
-def try_to_start(thread: threading.Thread) -> None:
-    """Start a thread that its caller can do without, unless the process can start no more."""
+def try_to_start(function: Callable[[], object], name: str) -> bool:
+    """Like `start`, but return False if the process can start no more threads."""
     try:
-        thread.start()
+        start(function, name)
     except RuntimeError as error:
         pass_on(error)
+        return False
+    return True
+
+
+def start_if_possible(function: Callable[[], object], name: str) -> Latch:
+    """Start work that its caller can do without. The latch opens once that has ended, or cannot begin."""
+    ended = Latch()
+
+    def work() -> None:
+        try:
+            function()
+        finally:
+            ended.open()
+
+    if not try_to_start(work, name):
+        ended.open()
+    return ended
 
 
 def join(thread: threading.Thread, deadline: float = math.inf) -> None:

@@ -211,7 +211,9 @@ async def finish(runtime: Runtime, root: Scope, is_exiting: bool = False) -> Bas
             except (SagaError, Postponed, CancelledError, GeneratorExit):
                 raise
             except BaseException as raised:
-                root.fail(interruption := raised)
+                interruption = raised
+                if root.runner.patience.is_a_callers:  # To stop a recovery says nothing of its transaction.
+                    root.fail(raised)
         await _decide_and_conclude(runtime, root)
         return interruption
     except BaseException as cause:
@@ -229,6 +231,10 @@ async def _decide_and_conclude(runtime: Runtime, root: Scope) -> None:
     except Cancelled:  # It has kept a confirm from starting.
         if history.undo_request is None:
             raise
+    except Postponed:
+        if runner.phase is not Phase.HALTED:  # Its caller is about to be told of the decision.
+            await runner.commit(runtime)
+        raise
     if history.status is RUNNING:  # An operator's undo came before the decision, which was taken back.
         await _carry_out_decision(runtime, root)
     if history.doubts or history.status in FAILED or history.opening.get("flow"):  # A flow may have messages.

@@ -9,10 +9,12 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from sagadsl.core import signals, threads
 from sagadsl.core.errors import SagaError, StoreUnavailable, Unloadable
+from sagadsl.core.latch import Latch
 from sagadsl.core.quoting import without_quotations
 from sagadsl.core.runtime import Runtime, drive, in_own_task
 from sagadsl.core.status import FAILED, FINISHED, SUBMITTED, Status
@@ -275,7 +277,7 @@ class Sweep:
             await alerts.announce_missed(runtime, self.settings, self.store)
 
 
-def _relieve(sweep: Sweep, runtime: Runtime, done: threading.Event, errors: list[BaseException]) -> None:
+def _relieve(sweep: Sweep, runtime: Runtime, done: Latch, errors: list[BaseException]) -> None:
     """Watch a blocking `recover()`, and start another lane whenever all are held up by slow work."""
 
     def help_out() -> None:
@@ -284,14 +286,13 @@ def _relieve(sweep: Sweep, runtime: Runtime, done: threading.Event, errors: list
         except BaseException as error:
             errors.append(error)
 
-    helpers: list[threading.Thread] = []
-    while not done.wait(STALL / 4):
-        helpers = [helper for helper in helpers if helper.is_alive()]
+    helpers: list[Latch] = []  # Each opens when its thread has ended.
+    while not done.opens_within(STALL / 4):
+        helpers = [helper for helper in helpers if not helper.is_open]
         if time.monotonic() - sweep.last_look > STALL and len(helpers) < LANES - 1:
-            helpers.append(threading.Thread(target=help_out, name="sagadsl-relief", daemon=True))
-            threads.try_to_start(helpers[-1])
+            helpers.append(threads.start_if_possible(help_out, "sagadsl-relief"))
     for helper in helpers:
-        threads.join(helper)
+        helper.wait()
 
 
 def recover(*, store: Location | None = None) -> RecoveryReport:
@@ -307,20 +308,17 @@ def recover(*, store: Location | None = None) -> RecoveryReport:
 
 
 def run_sweep(sweep: Sweep) -> RecoveryReport:
-    runtime, done = sweep.settings.blocking, threading.Event()
+    runtime, done = sweep.settings.blocking, Latch()
     errors: list[BaseException] = []
     sweep.begin_pass()
-    relief = threading.Thread(
-        target=_relieve, args=(sweep, runtime, done, errors), name="sagadsl-relief", daemon=True
-    )
-    threads.try_to_start(relief)
     try:
+        relief = threads.start_if_possible(partial(_relieve, sweep, runtime, done, errors), "sagadsl-relief")
         drive(sweep.lane(runtime))
-        done.set()
-        threads.join(relief)
+        done.open()
+        relief.wait()
     finally:
         sweep.stop()
-        done.set()
+        done.open()
     if errors:
         raise errors[0]
     drive(sweep.announce(runtime))

@@ -18,7 +18,6 @@ from sagadsl.core import threads
 from sagadsl.core.context import inside
 from sagadsl.core.errors import SagaError
 from sagadsl.core.runtime import Runtime, ValueOrError, drive
-from sagadsl.core.signals import pass_on
 from sagadsl.core.trail import Mark
 from sagadsl.engine import frameworks
 from sagadsl.engine.ending import end_block
@@ -121,10 +120,7 @@ class _Branches:
 
     def _start_thread(self, number: int) -> None:
         run = frameworks.on_our_thread(lambda: drive(self._branch(number)))
-        try:
-            threads.start(partial(contextvars.copy_context().run, run), "sagadsl-branch")
-        except RuntimeError as error:
-            pass_on(error)
+        if not threads.try_to_start(partial(contextvars.copy_context().run, run), "sagadsl-branch"):
             self._scope.runner.stop_for_interruption(SagaError(_NO_THREAD))
             self._started = len(self._functions)
             self._unfinished -= 1

@@ -4,7 +4,19 @@ import asyncio
 
 import pytest
 
-from sagadsl import Backoff, CompensationPending, Rejected, Saga, Worker, current, ops, saga, step
+from sagadsl import (
+    Backoff,
+    CompensationPending,
+    Rejected,
+    Saga,
+    StoreUnavailable,
+    Worker,
+    current,
+    ops,
+    saga,
+    step,
+)
+from sagadsl.store.location import close_stores
 from tests.engine.workers.shop import Order, call, fail, orphans, status, until
 
 
@@ -103,3 +115,17 @@ async def test_a_cancelled_caller_is_still_cancelled_after_a_hand_off(world):
     with pytest.raises(asyncio.CancelledError):
         await asyncio.create_task(order())
     assert (status("a"), ops.get("a").owner) == ("compensating", None)
+
+
+def test_a_caller_is_not_told_of_a_success_that_the_store_lacks(sqlite_store):
+    @saga(hand_off_after=1e-6)
+    class Payment:
+        @step
+        def authorise(self): ...
+
+        @authorise.confirm
+        def capture(self): ...
+
+    with pytest.raises(StoreUnavailable), (payment := Payment()).transaction():
+        payment.authorise()
+        close_stores()

@@ -241,6 +241,9 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
             f"the transaction still counts on {call.name}, and a rollback would undo it once more. Leave "
             "its effect in place, and close the doubt with no outcome",
         )
+    if situation.is_being_retried_under_a_new_key(call) and not action.was_accepted:
+        why = f"{call.name} is being tried again under a new key, which acts whatever the old one did"
+        raise situation.refusal(RESOLVE, f"{why}. If the old key took effect, take that effect back by hand")
     if outcome is not Answer.STANDS and situation.is_being_retried(call) and not action.was_accepted:
         # Its next attempt may act and fail unseen, or find its key used and return without acting.
         why = f"{call.name} is being tried again, so this answer might not hold"
@@ -257,7 +260,8 @@ def _answer(action: Action, situation: Situation, index: int) -> dict[str, Any]:
         )
     if is_counted_on:  # This says that nothing was undone by hand, as is otherwise the default.
         facts["counted_on"] = True
-    may_roll_back = situation.status in UNDOABLE and not history.past_pivot
+    # A pivot that is in flight may yet be rejected.
+    may_roll_back = situation.status in UNDOABLE and not history.pivot_returned
     is_kept = outcome is Answer.STANDS and may_roll_back and not call.stands
     return facts | {attention.KEPT: call.name} if is_kept else facts
 

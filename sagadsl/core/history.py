@@ -64,6 +64,7 @@ class Call:
     failure: str | None = None  # the latest forward attempt's error as a value, where that is kept
     is_retryable = True  # whether the step's retry_on passed that error
     is_retry_requested = False  # by an operator, until the next forward attempt
+    is_in_operators_retry = False  # from that request until it has been attempted and the completion fails
     result_in_memory = False  # whether the result could not be stored, and only the owner has it
     error: str | None = None  # of the latest attempt in any direction
     reason: str | None = None  # why it is undone, if not for the whole transaction's trigger
@@ -202,6 +203,7 @@ class Call:
                 self.effect = self.effect_after_error(may_have_acted)
         elif kind == events.RETRIED:
             self.budget_start, self.is_retry_requested = dict(self.attempts), direction is FORWARD
+            self.is_in_operators_retry = self.is_retry_requested
             if facts.get("new_key"):
                 self.key_generation = {**self.key_generation, direction: self.key_generation[direction] + 1}
         elif kind in (events.RETURNED, events.SKIPPED):
@@ -213,6 +215,10 @@ class Call:
                 self.settled = self.ending = kind
         elif kind != events.GAVE_UP:
             raise ValueError(f"unknown event {kind!r}")
+
+    def _end_operators_retry(self) -> None:
+        """The operator may now settle it by hand, so no further attempt follows without a new request."""
+        self.is_in_operators_retry = self.is_retry_requested
 
     def _apply_finding(self, kind: str) -> None:
         """Apply an event that is about the call as a whole, and not about one attempt."""
@@ -429,6 +435,9 @@ class History:
         self.deaths, self.owner_died = 0, False
         if self.status is RUNNING:  # A resumed block has a caller again, and is not being recovered.
             self._taken_over = False
+        elif self.status is Status.COMPLETION_FAILED:
+            for index in self._resumed:
+                self.calls[index]._end_operators_retry()
 
     def _change_owner(self, kind: str, died: bool) -> None:
         if kind == events.RELEASED:

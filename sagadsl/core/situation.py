@@ -55,7 +55,10 @@ class Situation:
         # Another branch's failure can come first in the replay, and then the retry waits for the next one.
         is_waiting = call.is_retry_requested and self.may_still_receive
         is_going_on = is_waiting or self.status in (Status.RUNNING, Status.COMPLETING)
-        return is_going_on and call.was_retried_by_operator and not call.has_succeeded
+        return is_going_on and call.is_in_operators_retry and not call.has_succeeded
+
+    def is_being_retried_under_a_new_key(self, call: Call) -> bool:
+        return self.is_being_retried(call) and call.key_generation[FORWARD] > 0
 
     def is_being_undone(self, call: Call) -> bool:
         """Whether its undo has begun and not ended. A late effect may have come after that had looked."""

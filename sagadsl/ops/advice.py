@@ -158,6 +158,8 @@ def _answers(record: Record, step: StepRecord) -> dict[Answer, str]:
     """When to give which outcome. A key that may be used again would not redo what was undone by hand."""
     name, situation = step.title, record._situation
     call = situation.history.calls[step.index]
+    if situation.is_being_retried_under_a_new_key(call):
+        return {}
     if situation.is_being_retried(call):
         return {Answer.STANDS: f"If {name} is in effect. Do not undo it yourself: it is being tried again"}
     answers = {

@@ -1,10 +1,23 @@
 """What an operator is told and allowed when a flow has failed past its pivot in several steps."""
 
 import threading
+from contextlib import suppress
 
 import pytest
 
-from sagadsl import ActionRefused, CompletionFailed, Rejected, current, flow, ops, recover, saga, step
+from sagadsl import (
+    ActionRefused,
+    Backoff,
+    CompletionFailed,
+    Rejected,
+    current,
+    flow,
+    ops,
+    recover,
+    saga,
+    step,
+)
+from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.ops.advice import advice
 from tests.support.trips import PATIENCE
 
@@ -78,3 +91,75 @@ def test_the_advice_names_the_steps_of_a_finally_clause_that_run_again():
     ops.retry("a", **WHY)
     recover()
     assert [one.name for one in ops.get("a").steps[2:]] == ["lock_up", "return_deposit", "lock_up"]
+
+
+def test_a_step_that_an_earlier_retry_left_in_doubt_is_not_sent_again_once_it_is_undone_by_hand(monkeypatch):
+    keys, is_paying, has_failed, fail = [], threading.Event(), threading.Event(), FlowScope.fail
+
+    @saga(max_compensation_attempts=2, backoff=Backoff(base=0))
+    class Sale(Shipment):
+        @step
+        def pay(self):
+            keys.append(current().key)
+            if current().attempt == 3:  # This is the operator's retry, during which the other branch fails.
+                is_paying.set()
+                assert has_failed.wait(PATIENCE)
+            raise TimeoutError
+
+        @step
+        def invoice(self):
+            assert is_paying.wait(PATIENCE)
+            if current().attempt == 1:
+                raise Rejected("no VAT number")
+
+        @flow
+        def main(self):
+            self.approve()
+            flow.parallel(self.pay, self.invoice, limit=2 if keys else 1)
+
+    with pytest.raises(CompletionFailed):
+        Sale().run("a")
+    monkeypatch.setattr(FlowScope, "fail", lambda *args: (fail(*args), has_failed.set()))
+    ops.retry("a", **WHY)
+    recover()
+    assert (ops.get("a").failed_step.name, len(keys)) == ("invoice", 3)
+
+    ops.resolve("a", "pay", outcome="undone", **WHY)
+    ops.retry("a", **WHY)
+    recover()
+    record = ops.get("a")
+    assert (record.failed_step.name, record.needs_new_key, len(keys)) == ("pay", True, 3)
+
+
+def test_under_a_new_key_the_old_one_cannot_be_said_to_stand():
+    @saga
+    class Payout:
+        @step(pivot=True)
+        def pay(self):
+            raise TimeoutError
+
+    with pytest.raises(CompletionFailed):
+        Payout().run("a")
+    ops.retry("a", new_key=True, **WHY)
+    assert [item.outcome for item in advice(ops.get("a")) if item.step] == []
+    with pytest.raises(ActionRefused, match="take that effect back by hand"):
+        ops.resolve("a", "pay", outcome="stands", **WHY)
+
+
+def test_a_step_that_is_said_to_stand_during_the_pivot_is_listed_again_if_that_is_rejected():
+    @saga
+    class Order:
+        @step
+        def charge(self):
+            raise TimeoutError
+
+        @step(pivot=True)
+        def ship(self):
+            ops.resolve("a", "charge", outcome="stands", **WHY)
+            raise Rejected("no such address")
+
+    with pytest.raises(Rejected), (order := Order()).transaction("a"):
+        with suppress(TimeoutError):
+            order.charge()
+        order.ship()
+    assert (ops.get("a").status, ops.get("a").attention) == ("compensated", ["in_doubt"])

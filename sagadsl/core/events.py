@@ -61,7 +61,7 @@ NOT_UNDONE: Final = "not_undone"  # it returned, and has no compensation
 IN_DOUBT: Final = "in_doubt"
 DOUBT_CLOSED: Final = "doubt_closed"
 RESULT_LOST: Final = "result_lost"  # a result that could not be stored is gone with its process
-REVISED: Final = "revised"  # its intent, its arguments or its being a pivot, as a Temporal worker has them
+REVISED: Final = "revised"  # its intent, its arguments or its being a pivot, as newer code has them
 LATE_OUTCOME: Final = "late_outcome"  # it ended after another process took the transaction over
 
 # About a flow.

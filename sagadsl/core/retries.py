@@ -56,7 +56,7 @@ def may_try_again(call: Call, history: History, age: float, resume_within: float
         return True
     if call.failure is not None:  # Otherwise its last attempt was interrupted.
         return has_attempts_left and (insists or call.is_retryable)
-    if insists or not step.effect or only_a_retry_can_tell(call):
+    if insists or call.reads_only or only_a_retry_can_tell(call):
         return True
     return may_repeat_interrupted(has_attempts_left and step.retries_interruptions, age, resume_within)
 

@@ -44,6 +44,10 @@ def completion_failure(history: History, id: str, name: str, cause: BaseExceptio
     return failure
 
 
+def _last_recorded_error(call: Call) -> RecordedError:
+    return RecordedError(call.error or "The process died during the last attempt.")
+
+
 class Rules(ABC):
     id: str
     name: str
@@ -85,6 +89,22 @@ class Rules(ABC):
 
     def timeout_error(self) -> DeadlineExceeded:
         return DeadlineExceeded(f"{self.name} {self.id!r} ran past its timeout.")
+
+    # A deploy that has changed a step since it was called.
+
+    def follow_new_pivot(self, call: Call) -> None:
+        """The pivot may have moved to a step that has run. Otherwise the transaction would pass none."""
+        is_undisturbed = call.settled is None and not call.attempts[COMPENSATE]
+        if call.definition.pivot and "pivot" not in call.intent and is_undisturbed:
+            facts = {"intent": {**call.intent, "pivot": True}, "pivot": True}
+            self.history.record(events.REVISED, call.index, None, facts)
+
+    def follow_new_effect(self, call: Call) -> None:
+        """Call this before another attempt, which may act although the earlier ones only read."""
+        if call.reads_only and call.definition.effect:
+            intent = {**call.intent, **call.definition.intent}
+            del intent["reads_only"]
+            self.history.record(events.REVISED, call.index, None, {"intent": intent})
 
     # Attempts.
 
@@ -203,9 +223,7 @@ class Rules(ABC):
         return result
 
     def give_up(self, call: Call, direction: Direction, error: BaseException | None) -> None:
-        if error is None:
-            error = RecordedError(call.error or "The process died during the last attempt.")
-        self.last_error = error
+        self.last_error = _last_recorded_error(call) if error is None else error
         self.history.record(events.GAVE_UP, call.index, direction)
 
     # Undoing.
@@ -263,6 +281,8 @@ class Rules(ABC):
         goes_on = self.script is not None and bool(history.pivots) and history.pivot_returned
         if trigger is None or goes_on:
             has_more = any(map(awaits_confirm, history.calls)) or (goes_on and self.remaining()[0])
+            if self.script is not None and not has_more:  # A decorator may have left an interrupted step out.
+                self._doubt_unknown_outcomes()
             self.move(Status.COMPLETING if has_more else COMPLETED)
         elif history.past_pivot and (history.stuck is None or history.stuck[1] is FORWARD):
             # A step has given up already if an earlier try at this decision was interrupted.
@@ -286,8 +306,8 @@ class Rules(ABC):
 
     async def _complete(self, runtime: Runtime) -> BaseException | None:
         """Take the steps after the pivot, and then run the confirms. Return the error of what gave up."""
-        if self.history.stuck is not None:  # An interruption came between giving up and saying so.
-            return self.last_error
+        if self.history.stuck is not None:  # A signal or a crash came between giving up and saying so.
+            return first_error(self.last_error, _last_recorded_error(self.history.stuck[0]))
         if call := self.remaining()[1]:
             limit, _ = self._budget(call, FORWARD)
             if limit is not None and call.spent(FORWARD) >= limit:

@@ -32,6 +32,8 @@ def fate(step: StepDefinition, effect: Effect, *, past_pivot: bool = False, was_
 def fate_of(call: Call) -> Fate:
     if not call.stands:
         return Fate.NOTHING_TO_UNDO
+    if not call.definition.effect:  # It had one when it ran, before a deploy.
+        return Fate.NOT_UNDONE if call.effect is DONE else Fate.IN_DOUBT
     return fate(call.definition, call.effect, was_atomic=call.is_atomic)
 
 

@@ -91,6 +91,7 @@ _EVENTS = {
     events.NOT_UNDONE: Label("has no compensation", "doubt"),
     events.IN_DOUBT: Label("is in doubt", "doubt"),
     events.DOUBT_CLOSED: Label("is no longer in doubt", "quiet"),
+    events.REVISED: Label("was changed by a deploy", "quiet"),
     events.RESULT_LOST: Label("lost its result", "doubt"),
     events.LATE_OUTCOME: Label("ended after the takeover", "doubt"),
     events.WAITING: Label("Began to wait", "quiet"),

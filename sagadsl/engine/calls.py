@@ -9,6 +9,7 @@ from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import DefinitionError
 from sagadsl.core.history import Call
 from sagadsl.values import codec
+from sagadsl.values.comparing import are_alike
 from sagadsl.values.refusals import Role
 from sagadsl.values.resources import Holder
 
@@ -82,3 +83,25 @@ class ActiveCall:
         """The time that an attempt of an async step has. A sync step has none, since it cannot be cut off."""
         own, deadline = self.step.timeout, self.bounds.deadline
         return own if deadline is None else min(deadline - time.monotonic(), own or float("inf"))
+
+
+def arguments_as_text(step: StepDefinition, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
+    bound = step.bind(args, kwargs)
+    return codec.encode_fields(bound, step.argument_prefix, Role.ARGUMENT) if bound else "{}"
+
+
+def other_argument(call: Call, text: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
+    """The name of an argument that is not as recorded. One that is left to its default is not compared."""
+    if text == (call.arguments or "{}"):
+        return None
+    step = call.definition
+    recorded, now = codec.decode(call.arguments or "{}"), codec.decode(text)
+    given, parameters = step.signature.bind(*args, **kwargs).arguments, step.signature.parameters
+    for name in now.keys() | recorded.keys():
+        if name not in parameters or name in step.ignored or (name not in given and name in now):
+            continue
+        before, after = (values.get(name, parameters[name].default) for values in (recorded, now))
+        is_stored = name in recorded and name in now  # A default need not be storable.
+        if not (are_alike(before, after) if is_stored else before == after):
+            return str(name)
+    return None

@@ -26,6 +26,7 @@ from sagadsl.core.mutex import guarded
 from sagadsl.engine.frozen import Frozen, attribute_texts, replaced_attributes
 from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects
+from sagadsl.values.comparing import are_alike
 from sagadsl.values.contents import are_unchanged, contents
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State
@@ -303,7 +304,16 @@ class Instances:
         if slot not in states:
             raise Unloadable("The record is damaged: a saga's state is missing.")
         stored = states[slot]
-        instance = objects.rebuild(SAGAS.find(stored.saga).cls, codec.decode(stored.text))
+        instance = self._held_copy_of(objects.rebuild(SAGAS.find(stored.saga).cls, codec.decode(stored.text)))
         self._members[id(instance)] = member = _Member(slot, instance, self.holder)
         member.loaded_from(stored)
+        return instance
+
+    def _held_copy_of(self, instance: Any) -> Any:
+        """A saga that is another's attribute is stored twice. Its steps and undos must have one object."""
+        for member in self._members.values():
+            for held in member.first_values.values():
+                is_free = type(held) is type(instance) and id(held) not in self._members
+                if is_free and are_alike(objects.attributes(held), objects.attributes(instance)):
+                    return held
         return instance

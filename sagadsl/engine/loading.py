@@ -69,6 +69,8 @@ def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
             _bind(call, instance_in)
             if not root.in_flow:
                 root.adopt_call(call)
+            if resuming or root.in_flow or goes_forward:
+                runner.follow_new_pivot(call)
         elif resuming and (call.settled in (IN_DOUBT, NOT_UNDONE) or "once_per" in call.intent):
             # A step with once_per must know these calls for its own. One that is gone cannot be repeated.
             with suppress(Unloadable):

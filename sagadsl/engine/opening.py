@@ -42,11 +42,15 @@ def _scope_to_nest_in() -> Scope | None:
     # The loop closes an abandoned async generator in a task of its own, so its consumer is still inside.
     while outer is not None and outer.parent is None and outer.was_closed_as_generator and outer.step_out():
         outer = open_scope()
-    if outer is None or (outer.root.stage is Stage.ENDED and outer.runner.status in _SUCCESSES):
-        # A task that outlives a successful transaction starts afresh. It must not after a failure, or after a
-        # pause, which may yet end in one.
-        return None
-    return outer
+    # A task that outlives a successful block starts afresh. It must not after a failure, or after a pause,
+    # which may yet end in one.
+    return None if outer is None or _has_succeeded(outer) else outer
+
+
+def _has_succeeded(scope: Scope) -> bool:
+    if scope.parent is None:
+        return scope.stage is Stage.ENDED and scope.runner.status in _SUCCESSES
+    return scope.failure is None and _has_succeeded(scope.parent)
 
 
 class Opening:

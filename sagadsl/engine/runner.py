@@ -12,7 +12,7 @@ from __future__ import annotations
 import math
 import time
 from asyncio import CancelledError
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -36,6 +36,7 @@ from sagadsl.engine.outcomes import outcome_of, results_of
 from sagadsl.engine.owner import GOING, Owner
 from sagadsl.engine.patience import Patience
 from sagadsl.engine.repeats import Repeats
+from sagadsl.engine.retaking import Retaking
 from sagadsl.engine.settings import Settings
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_uid
@@ -60,6 +61,7 @@ class Runner(Owner, Rules):
     instances: Instances
     observer: Observer
     flow_result: Any = None  # as it is recorded
+    retaking: Retaking | None = None  # while `run()` takes a step again
     _blamed: Call | None = None  # the call whose error has left the flow
     _has_flow_raised = False  # whether an error has left its flow, although nothing had stopped that
     _take: Take | None = None
@@ -73,6 +75,7 @@ class Runner(Owner, Rules):
         Owner.__init__(self, settings, uid, id, history, patience)
         self.name = name
         self.results: dict[str, Any] = {}  # each step's latest, as its caller got it
+        self._result_calls: dict[str, Call] = {}  # the call that each of those is from
         self.active: dict[Call, ActiveCall] = {}
         self._off_loop: set[Call] = set()  # These block, so their handlers must stay off an event loop.
         self._unstored_results: dict[Call, Any] = {}
@@ -123,6 +126,9 @@ class Runner(Owner, Rules):
     def follow_script(self, script: SagaDefinition, take: Take) -> None:
         """Make this a `run()`, which takes each step of the script through `take`."""
         self.script, self._take = script, take
+
+    def set_retaking(self, retaking: Retaking | None) -> None:
+        self.retaking = retaking
 
     def close(self) -> None:
         """Give up the instances and resources that an open transaction holds in this process."""
@@ -244,7 +250,14 @@ class Runner(Owner, Rules):
 
     def load_result(self, call: Call) -> Any:
         self.results[call.name] = result = self.recorded_result(call)
+        self._result_calls[call.name] = call
         return result
+
+    def results_with(self, preferred: Iterable[Call]) -> dict[str, Any]:
+        """Each step's latest result, or that of its last call among these."""
+        calls = {call.name: call for call in preferred if call.effect is DONE}
+        overtaken = [call for name, call in calls.items() if self._result_calls.get(name) is not call]
+        return self.results | {call.name: self.recorded_result(call) for call in overtaken}
 
     def keep_off_loop(self, call: Call) -> None:
         self._off_loop.add(call)
@@ -290,7 +303,7 @@ class Runner(Owner, Rules):
 
     def _record_return(self, attempt: Attempt, value: Any) -> None:
         call = attempt.call
-        self.results[call.name] = value
+        self.results[call.name], self._result_calls[call.name] = value, call
         try:
             recorded = attempts.result_to_record(attempt, value, self._encode_result)
         except attempts.Unstored as unstored:

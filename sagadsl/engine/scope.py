@@ -77,7 +77,7 @@ class Scope(Place):
     failed_part: FailedPart | None = None  # of a savepoint that has failed
     is_around_a_scripted_step = False  # whether a decorator above a step of `run()` opened this savepoint
     branch_facts: Mapping[str, str] = NO_FACTS  # what its calls record about their branch of a flow
-    repeated_calls: tuple[Call, ...] = ()  # of other blocks, whose results `once_per` has given its run()
+    repeated_calls: tuple[Call, ...] = ()  # earlier ones, whose results its own calls were given
     opener = 0  # the id() of the frame that entered it
     around: object = None  # what `inside` held before
     _transaction: weakref.ref[Any] | None = None
@@ -341,6 +341,12 @@ class Scope(Place):
     ) -> ValueOrError:
         """Record a step's intent, make its attempts, and commit how it ended before its caller hears."""
         runner = self.runner
+        unfinished = None if terms is None else terms.unfinished
+        if (retaking := runner.retaking) is not None:
+            if (earlier := retaking.made_before(step, args, kwargs)) is not None:
+                self.note_repeat(earlier)
+                return runner.recorded_result(earlier), None
+            unfinished = retaking.take_unfinished(step)
         insists = terms is not None and terms.insists
         may_retry = insists or step.max_attempts != 1
         active = ActiveCall(
@@ -354,7 +360,7 @@ class Scope(Place):
             with runner.lock:
                 self.admit(active, terms)
             arguments = active.arguments_to_record(runner.instances.holder, may_retry)
-            while (call := self._start(runtime, active, instance, arguments, terms)) is None:
+            while (call := self._start(runtime, active, instance, arguments, unfinished)) is None:
                 await self._undo_failed_parts(runtime, step)
             value, error = await runner.carry_out(runtime, call, FORWARD)
             if error is not None and may_retry:
@@ -372,9 +378,9 @@ class Scope(Place):
             raise
 
     def _start(
-        self, runtime: Runtime, active: ActiveCall, instance: object, arguments: Any, terms: Terms | None
+        self, runtime: Runtime, active: ActiveCall, instance: object, arguments: Any, call: Call | None
     ) -> Call | None:
-        """Record the intent, unless something must be undone first."""
+        """Record the intent of a new call or of another attempt, unless something must be undone first."""
         runner, step = self.runner, active.step
         with runner.lock:
             if (obstacle := active.bounds.obstacle()) is not None:
@@ -382,7 +388,6 @@ class Scope(Place):
             if self.partial_rollback.waiting and not self.may_pass_failed_parts(runtime):
                 return None
             slot = 0 if instance is None else runner.instances.save(instance)
-            call = None if terms is None else terms.unfinished
             is_new = call is None
             if call is None:
                 if slot or self.branch_facts or step.once_per or self.policy is not step.usual_policy:
@@ -398,6 +403,7 @@ class Scope(Place):
             if is_new:
                 runner.history.start_call(call)
             else:
+                runner.follow_new_effect(call)
                 runner.history.record(events.STARTED, call.index, FORWARD)
         return call
 

@@ -15,6 +15,7 @@ from sagadsl.core.history import Call
 from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.engine import frameworks
 from sagadsl.engine.patience import Postponed
+from sagadsl.engine.retaking import Retaking
 from sagadsl.engine.scope import Scope, Terms
 
 _BEFORE_THE_PIVOT = Terms(insists=False, unfinished=None, commits_later=True)
@@ -26,11 +27,10 @@ class ScriptedCall(Place):
     They may call that step again, or call other steps.
     """
 
-    def __init__(self, scope: Scope, step: StepDefinition, unfinished: Call | None) -> None:
+    def __init__(self, scope: Scope, step: StepDefinition) -> None:
         self.scope = scope
         self.settings, self.in_flow = scope.settings, scope.in_flow
         self._step = step
-        self._unfinished = unfinished
         self._is_over = False
 
     def end(self) -> None:
@@ -44,14 +44,10 @@ class ScriptedCall(Place):
     def terms(self, step: StepDefinition | None = None) -> Terms | None:
         if self._is_over:
             return None
-        history, is_own = self.scope.runner.history, step is self._step
-        unfinished = self._unfinished if is_own else None
-        if is_own:
-            self._unfinished = None  # A decorator that calls the step again makes a new call.
-        commits_later = is_own and self.scope.parent is None
-        if commits_later and unfinished is None and not history.pivots:
+        history, commits_later = self.scope.runner.history, step is self._step and self.scope.parent is None
+        if commits_later and not history.pivots:
             return _BEFORE_THE_PIVOT
-        return Terms(history.pivot_returned, unfinished, commits_later)
+        return Terms(history.pivot_returned, None, commits_later)
 
     def check(self, step: StepDefinition) -> None:
         self.scope.check(step)
@@ -78,7 +74,7 @@ async def take(
     scope: Scope, runtime: Runtime, step: StepDefinition, unfinished: Call | None
 ) -> BaseException | None:
     """Take one step of the script, and return what it raised."""
-    runner, place, around = scope.runner, ScriptedCall(scope, step, unfinished), inside.get()
+    runner, place, around = scope.runner, ScriptedCall(scope, step), inside.get()
     assert step.saga is not None
     call = (
         partial(_call_with_results, scope, step)
@@ -87,6 +83,8 @@ async def take(
     )
     try:
         inside.set(place)
+        if unfinished is not None:
+            runner.set_retaking(Retaking(runner.history, unfinished))
         if step.is_async or runtime.blocks:
             _, error = await runtime.call(call)
         else:  # The thread cannot be cancelled, but it can be kept from retrying.
@@ -95,6 +93,8 @@ async def take(
     finally:
         inside.set(around)
         place.end()
+        if unfinished is not None:
+            runner.set_retaking(None)
     if isinstance(error, Postponed):
         raise error
     if error is not None and runtime.interrupts(error):

@@ -75,8 +75,11 @@ class Transaction(Generic[S]):
 
     @property
     def results(self) -> dict[str, Any]:
-        """The latest result of each step, by name."""
-        return dict(self._scope.runner.results)
+        """The latest result of each step, by name. A savepoint's own calls come before those beside it."""
+        scope = self._scope
+        return scope.runner.results_with(
+            () if scope.parent is None else [*scope.repeated_calls, *scope.calls]
+        )
 
     @typed_by_main
     def result(self) -> Any:

@@ -46,6 +46,7 @@ STORED = {id: tuple(stored) for id, (_, *stored) in v1.STORED.items()} | {
     "edited": ("running", OVERDUE, "done done compensated running"),
     "mixed": ("paused", OVERDUE, "done done"),
     "mixed-too": ("completed", [], "done"),
+    "revised": ("paused", OVERDUE, "done"),
     "atomic-uncommitted": ("running", OVERDUE, "running"),
     "atomic-committed": ("running", OVERDUE, "running"),
     "encrypted-flow": ("queued", OVERDUE, ""),
@@ -69,6 +70,7 @@ RECOVERED = v1.RECOVERED | {
     "queued": ("completed", forward("reserve", "charge", "ship")),
     "edited": ("compensated", [("remove", 1, "1:compensate:0", ("tea", 202, "jam"))]),
     "mixed": ("compensation_failed", []),
+    "revised": ("completion_failed", []),
     "atomic-uncommitted": ("compensated", []),
     "atomic-committed": ("compensated", [GIVE_BACK]),
     "encrypted-flow": ("completed", forward("look", "reserve", "charge", "ship")),
@@ -115,7 +117,7 @@ def test_it_has_every_status_kind_of_event_flag_and_table(copied):
     assert {status for (status,) in rows(copied, "SELECT status FROM saga_transactions")} == set(Status)
     lines = "\n".join(text for (text,) in rows(copied, "SELECT events FROM saga_log")).split("\n")
     kinds = {word for name, word in vars(events).items() if name.isupper() and type(word) is str}
-    only_on_temporal = {events.RESTORED, events.REVISED, events.RESULT_LOST}
+    only_on_temporal = {events.RESTORED, events.RESULT_LOST}
     assert {line.split("\t")[0] for line in lines if line[0] != "!"} == kinds - only_on_temporal
     flags = {cause for (cause,) in rows(copied, "SELECT cause FROM saga_flags")}
     assert flags == {"in_doubt", "kept", "late_outcome", "unloadable", "unreceived"}
@@ -180,7 +182,7 @@ def test_every_record_reads_as_it_was_written(old):
 
 def test_recovery_finishes_what_is_due_with_the_recorded_values_keys_and_attempts(old, shop):
     report = recover()
-    assert (report.failed, list(report.skipped)) == (["mixed"], ["unloadable"])
+    assert (report.failed, list(report.skipped)) == (["mixed", "revised"], ["unloadable"])
     for id, (stored_status, _, _) in STORED.items():
         status, expected = RECOVERED.get(id, (stored_status, []))
         assert ops.get(id).status == status, id

@@ -3,7 +3,7 @@
 While any of the trail is left, the flow only gets recorded answers. Nothing is called, undone or written.
 The first thing that needs more, such as a new step, goes through `go_live`, which lets it pass once
 
-- every branch has used up its trail, and has ended or asks for something new too, and
+- every branch has used up its trail, and
 - every step that was undone is one whose failure the code has met again.
 
 Otherwise the code has *diverged* from its history. It then must not act at all, not even to roll back: the
@@ -18,7 +18,8 @@ If all have fitted their trails, the code is run once more, and then need not wa
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+import time
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -30,12 +31,18 @@ from sagadsl.core.runtime import Runtime
 from sagadsl.core.trail import MOST_CALLS, Entry, Trail
 from sagadsl.engine.flow.failures import Failures
 from sagadsl.engine.flow.inbox import Inbox
+from sagadsl.engine.flow.recorded_instances import RecordedInstances
 from sagadsl.engine.owner import GOING, Phase
 from sagadsl.engine.partial_rollback import FailedPart, PartialRollback
 from sagadsl.engine.runner import Abort, Runner
 from sagadsl.store.records import Stored
 
 MOST_REFUSALS = 100  # that a stopped flow may catch
+BRANCH_PATIENCE = 60.0  # seconds for which a replay may get no further while a branch waits for the others
+_BLOCKED_BRANCH = (
+    "A branch of the flow of {saga} gets no further in its replay, while another waits for it. If they share "
+    "a lock, take it inside the step, or use limit= instead."
+)
 
 
 class Leave(BaseException):
@@ -95,6 +102,7 @@ class Replay:
         self.past = past
         self.trail = Trail(runner.history)
         self.inbox = Inbox(runner, self.trail.received)
+        self.instances = RecordedInstances(runner)
         self.failures = Failures()
         self.is_live = past is None
         self._rollback = rollback
@@ -134,6 +142,8 @@ class Replay:
             entry = self.trail.take_next(branch)
             if self._rollback.waiting and entry is not None and not self.is_live:
                 self._check_failed_parts(branch)
+            if entry is not None and not self.trail.left:
+                self.runner.notify()
             return entry
 
     def _check_failed_parts(self, branch: str) -> None:
@@ -188,10 +198,21 @@ class Replay:
         if self._running > 1:
             self._count_waiting(+1)
             try:
-                await runner.until(runtime, lambda: self.is_live or not self._running or runner.reason)
+                while not self._is_judged():
+                    left = self.trail.left
+                    await runner.until(runtime, self._is_judged, time.monotonic() + BRANCH_PATIENCE)
+                    if self.trail.left == left and not self._is_judged():
+                        self.leave(Unfit(_BLOCKED_BRANCH.format(saga=runner.name)))
             finally:
                 self._count_waiting(-1)
         runner.raise_if_halted()
+
+    def _is_judged(self) -> bool:
+        """Whether no branch can still show that the code fits, or that it does not."""
+        with self.runner.lock:
+            if self.is_live or not self._running or self.runner.reason is not None:
+                return True
+            return not self.trail.left and self.undone_call_that_is_kept() is None
 
     def _count_waiting(self, change: int) -> None:
         with self.runner.lock:
@@ -214,12 +235,18 @@ class Replay:
 
     def undone_call_that_is_kept(self) -> Call | None:
         """A call whose effect is gone, while the code so far believes in it. Call this under the lock."""
-        undone = [
-            call
-            for call in self.runner.history.calls
-            if call.attempts[COMPENSATE] or call.settled == events.NOT_UNDONE
-        ]
-        return next((call for call in undone if call not in self._failed_calls), None)
+        return next(self._undone_calls_that_are_kept(), None)
+
+    def is_undone_later(self, branch: str) -> bool:
+        """Whether the history has got as far as undoing a savepoint that this branch is still in."""
+        kept = () if self.is_live else self._undone_calls_that_are_kept()
+        return any(trail.are_in_sequence(branch, trail.branch_of(call)) for call in kept)
+
+    def _undone_calls_that_are_kept(self) -> Iterator[Call]:
+        for call in self.runner.history.calls:
+            is_undone = call.attempts[COMPENSATE] or call.settled == events.NOT_UNDONE
+            if is_undone and call not in self._failed_calls:
+                yield call
 
     def note_failed_part(self, part: FailedPart) -> None:
         """A part that was only turned back in a rehearsal has not failed."""

@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
 from sagadsl.core import events, retries, trail
+from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import DeadlineExceeded, NoTransaction, Unloadable, UnstorableValue, UsageError
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.runtime import Runtime, ValueOrError
+from sagadsl.engine.calls import arguments_as_text, other_argument
 from sagadsl.engine.flow.replay import Replay, Unfit
 from sagadsl.engine.owner import GOING
 from sagadsl.engine.partial_rollback import FailedPart
 from sagadsl.engine.runner import Abort, Runner
 from sagadsl.engine.scope import Scope, Terms
-from sagadsl.values import codec, errors
-from sagadsl.values.comparing import are_alike
-from sagadsl.values.refusals import Role
+from sagadsl.values import errors
 
 
 def _thread_and_task() -> tuple[int, object]:
@@ -130,6 +130,11 @@ class FlowScope(Scope):
             scope = scope.parent
 
     def abort(self, abort: Abort) -> None:
+        if isinstance(inside.get(), Attempt):
+            raise UsageError(
+                "tx.abort() was called in a step of a flow, which no replay runs. Raise Rejected there, or "
+                "return a value on which the flow aborts."
+            )
         if not self.branch.is_running_here():
             raise UsageError(
                 "tx.abort() was called from a branch or a thread inside its block, where it would race with "
@@ -277,9 +282,11 @@ class FlowScope(Scope):
         replay, runner = self.replay, self.runner
         replay.count_call()
         self.release_held()
+        self._refuse_if_aborted()
         call = None
         try:
-            call = self._recorded_call(step, args, kwargs)
+            with runner.lock:  # No other branch may find the trail used up until its entry has been compared.
+                call = self._recorded_call(step, instance, args, kwargs)
             if call is not None and not self._is_to_be_tried_again(call):
                 return await self._answer_from_trail(runtime, call)
             await self.go_live(runtime, f"the step {step.name}")
@@ -299,6 +306,12 @@ class FlowScope(Scope):
                 runner.stop(error)
             self.note_interruption(runtime, error)
             raise
+
+    def _refuse_if_aborted(self) -> None:
+        """A step in a `finally` clause leaves no entry after tx.abort(), so it must not take another's."""
+        for scope in (self, *self._blocks_around()):
+            if isinstance(scope.failure, Abort):
+                raise scope.failure
 
     def _leave_failed_call(self, call: Call, error: BaseException) -> None:
         if call.stands:
@@ -330,13 +343,12 @@ class FlowScope(Scope):
     # Steps that are in the trail.
 
     def _recorded_call(
-        self, step: StepDefinition, args: tuple[Any, ...], kwargs: dict[str, Any]
+        self, step: StepDefinition, instance: object, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Call | None:
         replay = self.replay
         # A call with bad arguments leaves no entry, so it must raise again before it takes another's.
         has_arguments = replay.trail.left and (args or kwargs or step.signature.parameters)
-        bound = step.bind(args, kwargs) if has_arguments else None
-        text = codec.encode_fields(bound, step.argument_prefix, Role.ARGUMENT) if bound else "{}"
+        text = arguments_as_text(step, args, kwargs) if has_arguments else "{}"
         entry = replay.next_entry(self.branch.name)
         if entry is None:
             if self.branch.is_doomed:
@@ -344,8 +356,10 @@ class FlowScope(Scope):
             return None
         if not isinstance(entry, Call) or entry.definition is not step:
             replay.mismatch(f"the step {step.name}", entry)
-        if text != (entry.arguments or "{}") and (name := _other_argument(entry, text, args, kwargs)):
+        if name := other_argument(entry, text, args, kwargs):
             replay.diverge(f"it calls the step {step.name} with another value for {name!r} than it did")
+        if name := replay.instances.other_attribute(entry, instance):
+            replay.diverge(f"it calls the step {step.name} on an instance with another {name!r} than it did")
         return entry
 
     def _is_to_be_tried_again(self, call: Call) -> bool:
@@ -353,11 +367,13 @@ class FlowScope(Scope):
             return False
         if self.branch.is_doomed or self.replay.trail.goes_on(self.branch.name):
             return False
-        if not call.was_retried_by_operator and (call.settled or call.attempts[COMPENSATE]):
+        if not call.is_in_operators_retry and (call.settled or call.attempts[COMPENSATE]):
             return False
         assert self.replay.past is not None
         age = self.replay.past.age(call)
-        resume_within = self.root.instance.__saga__.resume_within
+        sagas = self.root.instance.__saga__, call.definition.saga  # The step may be a nested saga's.
+        windows = [saga.resume_within for saga in sagas if saga and saga.resume_within is not None]
+        resume_within = min(windows, default=None)
         return retries.may_try_again(call, self.runner.history, age, resume_within)
 
     async def _answer_from_trail(self, runtime: Runtime, call: Call) -> ValueOrError:
@@ -377,18 +393,3 @@ class FlowScope(Scope):
         error = errors.decode(call.failure) if call.failure else retries.interrupted(call)
         self._leave_failed_call(call, self.replay.deliver(error, call))
         return None, error
-
-
-def _other_argument(call: Call, text: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
-    """The name of an argument that is not as recorded. One that is left to its default is not compared."""
-    step = call.definition
-    recorded, now = codec.decode(call.arguments or "{}"), codec.decode(text)
-    given, parameters = step.signature.bind(*args, **kwargs).arguments, step.signature.parameters
-    for name in now.keys() | recorded.keys():
-        if name not in parameters or name in step.ignored or (name not in given and name in now):
-            continue
-        before, after = (values.get(name, parameters[name].default) for values in (recorded, now))
-        is_stored = name in recorded and name in now  # A default need not be storable.
-        if not (are_alike(before, after) if is_stored else before == after):
-            return str(name)
-    return None

@@ -54,7 +54,7 @@ def patched(scope: FlowScope, name: str) -> bool:
     with scope.runner.lock:
         if replay.trail.take_patch(branch.name, name):
             return True
-        if branch.is_doomed or replay.trail.goes_on(branch.name):
+        if branch.is_doomed or replay.trail.goes_on(branch.name) or replay.is_undone_later(branch.name):
             return False
         # Like a failed branch's mark, it reaches the store only if the flow goes on to act.
         replay.mark(events.PATCHED, {"name": name, **scope.branch_facts})

@@ -175,6 +175,22 @@ async def test_a_task_that_outlives_a_transaction_may_open_one_only_after_succes
         assert (await task).id != tx.id and len(ledger.standing) == 3
 
 
+async def test_nor_may_one_that_outlives_a_savepoint_which_has_failed(async_trip, ledger):
+    trip, late = async_trip(), Gate()
+
+    async def follow_up():
+        await late.hold()
+        return await trip.run_async()
+
+    async with trip.transaction(), trip.transaction() as savepoint:
+        task = asyncio.create_task(follow_up())
+        savepoint.abort("no")
+    late.open()
+    with pytest.raises(NoTransaction, match="independent=True"):
+        await task
+    assert ledger.calls == []
+
+
 async def test_a_failure_ends_the_retries_of_a_step_in_flight(async_trip, ledger, real_waits):
     trip = async_trip(
         hotel={"max_attempts": None, "backoff": Backoff(600, 600, jitter=False), "undo": TOLERANT}

@@ -256,3 +256,35 @@ def test_a_second_pause_cannot_replace_the_first():
             tx.pause("1d", name="delivery")
     with saga.resume("t", pause="approval") as tx:
         assert tx.status is Status.RUNNING
+
+
+@saga
+@dataclass
+class Payment:
+    left: int = 100
+
+    @step
+    def charge(self): ...
+
+    @charge.compensate
+    def refund(self):
+        self.left = 0
+
+    @step
+    def discount(self):
+        self.left -= 30
+
+
+def test_a_saga_that_is_anothers_attribute_is_still_one_object_after_a_pause(store):
+    @saga
+    class Order:
+        def __init__(self):
+            self.payment = Payment()
+
+    with (order := Order()).transaction("a") as tx:
+        order.payment.charge()
+        tx.pause("1h")
+    with saga.resume("a") as tx:
+        tx.saga.payment.discount()
+        tx.abort()
+    assert tx.saga.payment.left == 0

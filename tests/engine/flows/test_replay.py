@@ -1,12 +1,14 @@
 """A flow whose code has changed under it, or whose branches failed."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
 
-from sagadsl import Rejected, flow, ops, saga
+from sagadsl import Rejected, flow, ops, saga, step
 from tests.engine.flows.kit import Job, deploy, refuse, work, world
+from tests.support.trips import PATIENCE, Crashed, crash
 
 
 def wait():
@@ -215,3 +217,84 @@ def test_a_bug_in_a_branch_undoes_nothing_under_a_worker():
     assert "ZeroDivisionError" in work().unloadable
     deploy(lambda job: flow.parallel(lambda: job.do("a"), lambda: job.do("b"), limit=1))
     assert (work().status, world.ledger) == ("completed", ["a", "b"])
+
+
+def test_a_step_that_an_abort_has_refused_takes_no_other_steps_place():
+    def body(job):
+        with job.transaction() as tx:
+            try:
+                job.do("a")
+                tx.abort()
+            finally:
+                job.do("never")
+        return job.do("b"), wait()
+
+    suspend(body)
+    assert (work().status, world.ledger) == ("completed", ["a", "-a", "b"])
+
+
+def test_a_step_cannot_abort_since_no_replay_would():
+    @step(effect=False, ignore="tx")
+    def check(tx):
+        tx.abort()
+
+    @deploy
+    def body(job):
+        with job.transaction() as tx:
+            check(tx)
+
+    Job().submit("job")
+    assert (work().status, "tx.abort() was called in a step" in work().trigger) == ("compensated", True)
+
+
+def test_a_patch_is_false_in_a_savepoint_whose_undo_has_begun():
+    def body(job, is_patched):
+        with job.transaction() as tx:
+            job.do("a")
+            if is_patched and flow.patched("more"):
+                job.do("more")
+            tx.abort()
+
+    deploy(partial(body, is_patched=False))
+    world.gates["-a"] = crash
+    with pytest.raises(Crashed):
+        Job().run("job")
+    world.gates.clear()
+    deploy(partial(body, is_patched=True))
+    assert (work().status, world.ledger) == ("completed", ["a", "-a"])
+
+
+def test_branches_that_share_a_lock_go_on_under_a_worker():
+    lock, both = threading.Lock(), threading.Barrier(2, timeout=PATIENCE)
+
+    def branch(job, name):
+        both.wait()
+        with lock:
+            job.do(name)
+
+    deploy(lambda job: flow.parallel(partial(branch, job, "a"), partial(branch, job, "b")))
+    Job().submit("job")
+    assert (work().status, sorted(world.ledger)) == ("completed", ["a", "b"])
+
+
+def test_a_replay_that_such_a_lock_blocks_is_listed_and_can_be_undone(monkeypatch):
+    lock, is_held = threading.Lock(), threading.Event()
+
+    def new(job):
+        with lock:
+            is_held.set()
+            job.do("b")
+
+    def replayed(job):
+        assert is_held.wait(PATIENCE)
+        with lock:
+            job.do("a")
+
+    deploy(lambda job: flow.parallel(lambda: job.do("a"), lambda: 1 / 0, limit=1))
+    Job().submit("job")
+    work()
+    monkeypatch.setattr("sagadsl.engine.flow.replay.BRANCH_PATIENCE", 0.05)
+    deploy(lambda job: flow.parallel(partial(replayed, job), partial(new, job)))
+    assert "take it inside the step" in work().unloadable
+    ops.undo("job", reason="it is stuck")
+    assert (work().status, world.ledger) == ("compensated", ["a", "-a"])

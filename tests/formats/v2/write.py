@@ -118,6 +118,15 @@ def sharing_an_instance(id):
         tx.pause(timeout=60)
 
 
+def with_a_moved_pivot(id):
+    with (basket := Basket()).transaction(id=id, actor="shop") as tx:
+        basket.greet()
+        tx.pause(timeout=FOR_EVER)
+    Basket.__saga__.steps["greet"].pivot = True  # This process ends here, and the change with it.
+    with saga.resume(id, actor="shop") as tx:
+        tx.pause(timeout=60)
+
+
 def spending(id):
     with saga.transaction(id=id, name="points", actor="shop"):
         app.spend(30)
@@ -160,6 +169,7 @@ LEFT = [
     ("late", run(Order), {"charge": "down"}),
     ("edited", shopping, {"reserve": "kills"}),
     ("mixed", sharing_an_instance, {}),
+    ("revised", with_a_moved_pivot, {}),
     ("atomic-uncommitted", spending, {"spend": "kills"}),
     ("atomic-committed", spending, {"committed": "kills"}),
     # From here on, a process without a key can begin nothing.

@@ -1,0 +1,55 @@
+"""The attributes of the sagas that a flow makes for itself, as they were at each of their steps.
+
+They are those steps' input as much as the arguments are, so a replay must meet the same ones.
+"""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+from sagadsl.core import events
+from sagadsl.core.events import COMPENSATE
+from sagadsl.core.history import Call
+from sagadsl.engine.frozen import attribute_texts
+from sagadsl.engine.instances import ROOT
+from sagadsl.engine.runner import Runner
+from sagadsl.values import codec, state
+from sagadsl.values.comparing import are_alike
+
+
+class RecordedInstances:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+
+    @cached_property
+    def _texts(self) -> dict[int, str]:
+        """By the index of each call. A compensation may set attributes, so those after one are left out."""
+        history = self._runner.history
+        by_slot: dict[int, str] = defaultdict(str)
+        by_call: dict[int, str] = {}
+        compensated: set[int] = set()
+        for kind, index, direction, facts, value in history.events:
+            if kind in (events.STATE, events.STATE_EDITED):
+                slot = facts["slot"]
+                by_slot[slot] = state.latest([(events.STATE, by_slot[slot]), (kind, value)])
+            elif kind == events.STARTED and index is not None and history.calls[index].instance is not None:
+                slot = history.calls[index].intent.get("slot", ROOT)
+                if direction is COMPENSATE:
+                    compensated.add(slot)
+                elif slot not in compensated:
+                    by_call.setdefault(index, by_slot[slot])
+        return by_call
+
+    def other_attribute(self, call: Call, instance: Any) -> str | None:
+        """The name of one that is not as recorded. Those that a deploy has added or removed do not count."""
+        instances = self._runner.instances
+        is_the_flows_own = instance is call.instance
+        if is_the_flows_own or instances.holder is None or call.index not in self._texts:
+            return None
+        recorded, now = self._texts[call.index], codec.join(attribute_texts(instance, instances.holder))
+        if now == recorded:
+            return None
+        before, after = codec.decode(recorded), codec.decode(now)
+        return next(
+            (name for name in before if name in after and not are_alike(before[name], after[name])), None
+        )

@@ -1,0 +1,97 @@
+"""Recovery takes a step of `run()` again, and with it the decorators above that step."""
+
+import functools
+
+import pytest
+
+from sagadsl import current, ops, recover, saga, step
+from tests.support.trips import Crashed, crash
+
+CALLS = []
+
+
+@pytest.fixture(autouse=True)
+def no_calls_yet():
+    CALLS.clear()
+
+
+@step
+def fee():
+    CALLS.append(("fee", current().key))
+
+
+def crash_and_recover(around, dies_for=None):
+    """Return what was called, with the keys numbered in the order of their first use."""
+
+    def decorate(function):
+        return functools.wraps(function)(lambda self: around(functools.partial(function, self)))
+
+    @saga
+    class Order:
+        @step(pivot=True)
+        def ship(self): ...
+
+        @decorate
+        @step
+        def pay(self, who=None):
+            CALLS.append((who or "pay", current().key))
+            if who == dies_for and current().attempt == 1:
+                crash()
+
+    with pytest.raises(Crashed):
+        Order().run("a")
+    recover()
+    keys = list(dict.fromkeys(key for _, key in CALLS))
+    return [f"{name} {keys.index(key)}" for name, key in CALLS]
+
+
+def in_a_savepoint(pay):
+    with saga.transaction():
+        pay()
+
+
+def after_a_fee(pay):
+    fee()
+    pay()
+
+
+def between_fees_in_a_savepoint(pay):
+    with saga.transaction():
+        after_a_fee(pay)
+        fee()
+
+
+@pytest.mark.parametrize(
+    ("around", "calls"),
+    [
+        (in_a_savepoint, ["pay 0", "pay 0"]),
+        (after_a_fee, ["fee 0", "pay 1", "pay 1"]),
+        (between_fees_in_a_savepoint, ["fee 0", "pay 1", "pay 1", "fee 2"]),
+    ],
+)
+def test_the_step_keeps_its_key_and_what_came_before_it_is_not_repeated(store, around, calls):
+    assert crash_and_recover(around) == calls
+    assert (ops.get("a").status, ops.get("a").attention) == ("completed", [])
+
+
+def test_of_several_calls_of_the_step_only_the_interrupted_one_is_repeated():
+    calls = crash_and_recover(lambda pay: [pay(who) for who in ("ann", "bob", "cy")], dies_for="bob")
+    assert calls == ["ann 0", "bob 1", "bob 1", "cy 2"]
+
+
+def test_an_interrupted_step_that_its_decorator_then_leaves_out_is_in_doubt():
+    def unless_called(function):
+        return functools.wraps(function)(lambda self: CALLS or function(self))
+
+    @saga(resume_within="1h")
+    class Order:
+        @unless_called
+        @step
+        def pay(self):
+            CALLS.append("pay")
+            crash()
+
+    with pytest.raises(Crashed):
+        Order().run("a")
+    recover()
+    assert (ops.get("a").status, ops.get("a").in_doubt) == ("completed", ["pay"])

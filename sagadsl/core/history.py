@@ -165,6 +165,7 @@ class Call:
             | {name: Effect(snapshot[name]) for name in _EFFECTS}
             | {name: {Direction(way): count for way, count in snapshot[name].items()} for name in _COUNTS}
         )
+        call.is_in_operators_retry = call.was_retried_by_operator
         return call
 
     # Only `History` calls the methods below.

@@ -13,7 +13,7 @@ refused runs no step, but may have set its own input on the instance first, and 
 import copy
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -26,7 +26,6 @@ from sagadsl.core.mutex import guarded
 from sagadsl.engine.frozen import Frozen, attribute_texts, replaced_attributes
 from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects
-from sagadsl.values.comparing import are_alike
 from sagadsl.values.contents import are_unchanged, contents
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State
@@ -44,6 +43,7 @@ class _Member:
     is_mixed = False
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
     _frozen: Frozen | None = None  # if it is the input of a flow
+    _held_as: list[Any] | None = None  # the slot of the saga that held it at the last pause, and where
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
     _first_contents: list[object] | None = None  # what they held then, if there is none
     _last_texts: dict[str, str] | None = None  # its attributes when it was last saved
@@ -94,6 +94,11 @@ class _Member:
         facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
         history.record(kind, None, None, facts if kind == events.STATE else {"slot": self.slot}, value)
 
+    def save_place(self, history: History, held_as: list[Any] | None) -> None:
+        if held_as != self._held_as:
+            history.record(events.STATE_EDITED, None, None, {"slot": self.slot, "held_as": held_as}, "[]")
+            self._held_as = held_as
+
     def differs(self, values: Mapping[str, Any], texts: Mapping[str, str] | None) -> bool:
         """Whether these are other attributes than it joined with. There are texts only with a store."""
         if texts is not None and self.first_texts is not None:
@@ -120,7 +125,7 @@ class _Member:
         return self._frozen
 
     def loaded_from(self, stored: StoredState) -> None:
-        self.stored_text, self.is_mixed = stored.text, stored.is_mixed
+        self.stored_text, self.is_mixed, self._held_as = stored.text, stored.is_mixed, stored.held_as
 
     def share(self, for_good: bool) -> None:
         self._is_shared_for_good = self._is_shared_for_good or for_good
@@ -166,6 +171,15 @@ class _Users:
 _users_by_process: defaultdict[int, _Users] = defaultdict(_Users)
 
 
+def _held_values(instance: Any) -> Iterator[tuple[tuple[Any, ...], Any]]:
+    """Each attribute by its name, and each item of a list, a tuple or a dict by that and its position."""
+    for name, value in objects.attributes(instance).items():
+        yield (name,), value
+        if type(value) in (list, tuple, dict):
+            for position, item in enumerate(value.values() if type(value) is dict else value):
+                yield (name, position), item
+
+
 class Instances:
     """The instances of one transaction. Each has a slot, the number under which its state is recorded."""
 
@@ -179,6 +193,7 @@ class Instances:
         self._users = _users_by_process[pid]
         self._members: dict[int, _Member] = {}
         self._last_slot = ROOT
+        self._rebuilt: dict[int, Any] = {}  # by slot
 
     def note_opened_within(self, outer: "Instances") -> None:
         self._outer = outer
@@ -193,10 +208,26 @@ class Instances:
         member.save(self._history)
         return member.slot
 
+    def has_root_beside(self, instance: Any) -> bool:
+        """Whether the instance that opened the transaction has taken steps, and is not this one."""
+        return instance is not self.root and id(self.root) in self._members
+
     def save_all(self) -> None:
         for instance in [self.root, *(member.instance for member in self._members.values())]:
             if instance is not None:
                 self.save(instance)
+
+    def save_for_a_pause(self) -> None:
+        """A saga that is another's attribute is stored twice, so this also records that the two are one."""
+        self.save_all()
+        places = {
+            id(value): [member.slot, *place]
+            for member in self._members.values()
+            for place, value in _held_values(member.instance)
+            if id(value) in self._members
+        }
+        for key, member in self._members.items():
+            member.save_place(self._history, places.get(key))
 
     def _join(self, instance: Any) -> int:
         if instance is not self.root:
@@ -295,25 +326,33 @@ class Instances:
         if self.holder is not None:
             self.holder.release()
 
+    def hand_to_a_caller(self) -> None:
+        """A resumed block can give its instances to other transactions, as any block can."""
+        for member in self._members.values():
+            with suppress(UnstorableValue):  # Its next step is refused for that.
+                member.save(self._history)
+            self._users.enter(member)
+
     def skip_slots(self, taken: Iterable[int]) -> None:
         """Keep an instance that joins a loaded transaction from getting the slot of a stored one."""
         self._last_slot = max(taken, default=ROOT)
 
-    def rebuild(self, states: Mapping[int, StoredState], slot: int) -> Any:
-        """Make the instance in a slot of a loaded transaction."""
+    def rebuild(self, states: Mapping[int, StoredState], resuming: bool, slot: int) -> Any:
+        """The instance in a slot of a loaded transaction, which is made when it is first asked for."""
+        if slot in self._rebuilt:
+            return self._rebuilt[slot]
         if slot not in states:
             raise Unloadable("The record is damaged: a saga's state is missing.")
         stored = states[slot]
-        instance = self._held_copy_of(objects.rebuild(SAGAS.find(stored.saga).cls, codec.decode(stored.text)))
+        instance = None
+        if resuming and stored.held_as is not None:  # Its later steps and its undos must have one object.
+            owner, *place = stored.held_as
+            instance = dict(_held_values(self.rebuild(states, resuming, owner))).get(tuple(place))
+        if instance is None:
+            instance = objects.rebuild(SAGAS.find(stored.saga).cls, codec.decode(stored.text))
+        self._rebuilt[slot] = instance
+        if slot == ROOT:
+            self.root = instance
         self._members[id(instance)] = member = _Member(slot, instance, self.holder)
         member.loaded_from(stored)
-        return instance
-
-    def _held_copy_of(self, instance: Any) -> Any:
-        """A saga that is another's attribute is stored twice. Its steps and undos must have one object."""
-        for member in self._members.values():
-            for held in member.first_values.values():
-                is_free = type(held) is type(instance) and id(held) not in self._members
-                if is_free and are_alike(objects.attributes(held), objects.attributes(instance)):
-                    return held
         return instance

@@ -108,6 +108,7 @@ class Resuming(Opening):
             runner.observer.end(runner.status, history, None)
             await runner.reporter.report(runtime, runner.observer)
             return None
+        runner.instances.hand_to_a_caller()
         saga = None if scope.instance is None else scope.instance.__saga__
         runner.use_patience(Patience(saga.hand_off_after if saga else history.opening.get("hand_off_after")))
         policy = saga.policy if saga else Policy.load(history.opening.get("policy"))

@@ -273,6 +273,8 @@ class Runner(Owner, Rules):
             )
         if call not in self.history.in_progress:
             return
+        if call.instance is not self.instances.root:
+            self.save_root_beside(call.instance)
         if error is None and direction is FORWARD:
             self._record_return(attempt, value)
             return
@@ -327,6 +329,13 @@ class Runner(Owner, Rules):
     def _save_state_if_possible(self, call: Call) -> None:
         if call.instance is not None:
             attempts.save_state_if_possible(partial(self._save_state, call), self.observer)
+
+    def save_root_beside(self, instance: object) -> None:
+        """The block, or a saga that the root holds, may have changed what the root's own undos read."""
+        with self.lock:
+            if self.instances.has_root_beside(instance):
+                save = partial(self.instances.save, self.instances.root)
+                attempts.save_state_if_possible(save, self.observer)
 
     def _save_state(self, call: Call) -> None:
         with self.lock:

@@ -10,6 +10,7 @@ from operator import is_
 from typing import Any
 
 from sagadsl.core import events
+from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.text import to_json
 from sagadsl.values import codec, growth, objects
 from sagadsl.values.refusals import Role
@@ -41,24 +42,37 @@ class State:
         return all(map(is_, now.values(), frozen.values())) and list(now) == list(frozen)
 
     def save(self, instance: object, record: Callable[[str, str], None]) -> dict[str, str]:
-        """Call `record` with an event's kind and value if an attribute has changed. Return their texts."""
+        """Call `record` with an event's kind and value if an attribute has changed. Return their texts.
+
+        If one can no longer be stored, the others are recorded before that is raised. An undo may need them.
+        """
         # If this is interrupted, the next call finds neither, and so records the whole text.
         old, kept = self._texts, self._kept
         self._texts, self._kept, self._frozen = None, {}, None
         own = dict(getattr(instance, "__dict__", ()))
         values, new, to_keep = objects.attributes(instance), {}, {}
+        refusals: list[UnstorableValue] = []
         for name, value in values.items():
             known = kept.get(name, _NOT_KEPT)
             if old is not None and value is known:
                 new[name], to_keep[name] = old[name], known
-            else:
+                continue
+            try:
                 new[name], to_keep[name] = self._encode(name, value, known, old and old.get(name))
+            except UnstorableValue as refusal:
+                if old is None:
+                    raise
+                refusals.append(refusal)
+                if name in old:
+                    new[name] = old[name]
         if new != old:
             if old is not None and (edits := _edits(old, new)):
                 record(events.STATE_EDITED, to_json(edits))
             else:
                 record(events.STATE, codec.join(new))
         self._texts, self._kept = new, to_keep
+        if refusals:
+            raise refusals[0]
         are_immutable = codec.IMMUTABLE.issuperset(map(type, values.values()))
         if are_immutable and objects.keeps_all_in_its_dict(type(instance)):
             self._frozen = own

@@ -275,16 +275,34 @@ class Payment:
         self.left -= 30
 
 
-def test_a_saga_that_is_anothers_attribute_is_still_one_object_after_a_pause(store):
-    @saga
-    class Order:
-        def __init__(self):
-            self.payment = Payment()
+@saga
+class Purchase:
+    def __init__(self):
+        self.card, self.voucher, self.parts = Payment(), Payment(), {"first": Payment(), "last": Payment()}
 
-    with (order := Order()).transaction("a") as tx:
-        order.payment.charge()
+    @property
+    def payments(self):
+        return [self.card, self.voucher, *self.parts.values()]
+
+
+@pytest.mark.parametrize("which", [1, 3])
+def test_a_saga_that_another_holds_is_still_one_object_after_a_pause(store, which):
+    with (purchase := Purchase()).transaction("a") as tx:
+        purchase.payments[which].charge()
         tx.pause("1h")
     with saga.resume("a") as tx:
-        tx.saga.payment.discount()
+        tx.saga.payments[which].discount()
         tx.abort()
-    assert tx.saga.payment.left == 0
+    assert [payment.left for payment in tx.saga.payments] == [0 if n == which else 100 for n in range(4)]
+
+
+def test_one_that_it_no_longer_holds_is_not_taken_for_its_successor():
+    with (purchase := Purchase()).transaction("a") as tx:
+        purchase.card.charge()
+        tx.pause("1h")
+    with saga.resume("a") as tx:
+        tx.saga.card = Payment()
+        tx.pause("1h")
+    with saga.resume("a") as tx:
+        tx.abort()
+    assert tx.saga.card.left == 100

@@ -333,3 +333,17 @@ def test_an_instance_is_free_again_once_its_transaction_has_ended(durable):
             checkout.charge()
             tx.abort()
     assert REFUNDS == ["charge of first", "charge of second"]
+
+
+def test_a_resumed_instance_is_in_use_like_any_other():
+    with (desk := Desk()).transaction("first") as tx:
+        desk.book("booked")
+        tx.pause("1h")
+    with (
+        pytest.raises(CompensationExhausted),
+        saga.resume("first") as tx,
+    ):
+        with tx.saga.transaction(independent=True):
+            tx.saga.book("the other's")
+        raise KeyError
+    assert tx.saga.state == "the other's"

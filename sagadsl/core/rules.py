@@ -308,7 +308,10 @@ class Rules(ABC):
         """Take the steps after the pivot, and then run the confirms. Return the error of what gave up."""
         if self.history.stuck is not None:  # A signal or a crash came between giving up and saying so.
             return first_error(self.last_error, _last_recorded_error(self.history.stuck[0]))
-        if call := self.remaining()[1]:
+        call = self.remaining()[1]
+        # A decorator's call may have been cut off. Once it is in doubt, `once_per` repeats it under its key.
+        self._doubt_unknown_outcomes(apart_from=call)
+        if call:
             limit, _ = self._budget(call, FORWARD)
             if limit is not None and call.spent(FORWARD) >= limit:
                 self.give_up(call, FORWARD, None)
@@ -337,9 +340,9 @@ class Rules(ABC):
         """The call from which an operator's retry would go on."""
         return self.remaining()[1]
 
-    def _doubt_unknown_outcomes(self) -> None:
+    def _doubt_unknown_outcomes(self, apart_from: Call | None = None) -> None:
         for call in self.history.calls:
-            if call.stands and call.effect is UNKNOWN:
+            if call.stands and call.effect is UNKNOWN and call is not apart_from:
                 self.doubt(call)
 
     def error_if_given_up(self, trigger: BaseException | None) -> SagaError | None:

@@ -33,14 +33,13 @@ def remaining(saga: SagaDefinition, history: History) -> tuple[list[StepDefiniti
 
 
 def calls_on_the_way_to(unfinished: Call, history: History) -> list[Call]:
-    """The calls since the script's previous step that have returned and stand. Decorators have made them."""
+    """The calls since the script's previous step that decorators have made."""
     step, found = unfinished.definition, list[Call]()
     assert step.saga is not None
     for call in reversed(history.calls[: unfinished.index]):
         if call.definition is not step and call.definition in step.saga.script:
             break
-        if call.effect is DONE and call.settled is None:
-            found.insert(0, call)
+        found.insert(0, call)
     return found
 
 

@@ -57,6 +57,20 @@ class ActiveCall:
             self._recorded = texts
         return codec.join(texts)
 
+    def keep_defaults_of(self, call: Call) -> None:
+        """Another attempt of a call has that call's defaults, even if a deploy has changed them."""
+        signature = self.step.signature
+        given = signature.bind(*self._args, **self._kwargs).arguments
+        defaults = {
+            name: value
+            for name, value in codec.decode(call.arguments or "{}").items()
+            if name in signature.parameters and name not in given and name not in self.step.ignored
+        }
+        if defaults:
+            self._args, self._kwargs = self.step.unbind(
+                self.step.bind(self._args, self._kwargs) | given | defaults
+            )
+
     def stand_for(self, call: Call) -> None:
         self.call = call
 

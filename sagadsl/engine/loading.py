@@ -5,7 +5,7 @@ All that the transaction may need is loaded now, so that nothing turns out to be
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from sagadsl.core import script as script_rules
@@ -47,7 +47,7 @@ def load(settings: Settings, store: Store, stored: Stored, patience: Patience, *
 
 def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
     history, status = runner.history, runner.history.status
-    instance_in = cache(partial(runner.instances.rebuild, stored.states))
+    instance_in = partial(runner.instances.rebuild, stored.states, resuming)
     is_rolling_back = status in (Status.COMPENSATING, Status.COMPENSATION_FAILED)
     scripted = bool(history.opening.get("run")) and not is_rolling_back and history.undo_request is None
     instance = instance_in(ROOT) if (scripted or resuming) and ROOT in stored.states else None
@@ -69,7 +69,7 @@ def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
             _bind(call, instance_in)
             if not root.in_flow:
                 root.adopt_call(call)
-            if resuming or root.in_flow or goes_forward:
+            if resuming or goes_forward:  # A flow does this only once it fits its history.
                 runner.follow_new_pivot(call)
         elif resuming and (call.settled in (IN_DOUBT, NOT_UNDONE) or "once_per" in call.intent):
             # A step with once_per must know these calls for its own. One that is gone cannot be repeated.

@@ -19,7 +19,7 @@ from sagadsl.core import trail
 from sagadsl.core.context import Place
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import UsageError
-from sagadsl.core.events import COMPENSATE, SKIPPED
+from sagadsl.core.events import COMPENSATE, IN_DOUBT, NOT_UNDONE, SKIPPED
 from sagadsl.core.history import DONE, NO_EFFECT, Call
 from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.core.undo import is_tolerant
@@ -42,7 +42,7 @@ async def run_step(
 ) -> ValueOrError:
     is_scripted = isinstance(place, ScriptedCall)
     scope = place.scope if isinstance(place, ScriptedCall) else place
-    if not isinstance(scope, Scope) or (isinstance(place, ScriptedCall) and place.is_outermost_of(step)):
+    if not isinstance(scope, Scope) or (isinstance(place, ScriptedCall) and place.needs_a_call_of(step)):
         return await place.run_step(runtime, step, instance, function, args, kwargs)
     runner, repeats = scope.runner, scope.runner.repeats
     arguments = ActiveCall(scope, step, function, args, kwargs).arguments_to_record(
@@ -84,8 +84,7 @@ async def run_step(
                 _require_alike_instance(repeats, latest, instance)
                 if latest.has_succeeded:
                     _raise_any_obstacle(scope)
-                    if is_scripted:
-                        scope.note_repeat(latest)
+                    scope.note_repeat(latest)
                     return runner.recorded_result(latest), None
         return await place.run_step(runtime, step, instance, function, args, kwargs)
     finally:
@@ -146,21 +145,28 @@ def _is_undone(scope: Scope, call: Call, before: float) -> bool:
     """
     if call.ending == SKIPPED:  # An operator has done it by hand, and nothing undoes that.
         return False
-    compensation, failed = call.definition.compensation, scope.partial_rollback.failed_calls
-    if compensation is None:
-        return call.reads_only and call.effect is not DONE
+    step, failed = call.definition, scope.partial_rollback.failed_calls
+    was_rolled_back = call in failed or (bool(call.settled) and not scope.in_flow)
+    # A deploy may have added or removed the compensation, so what a rollback has recorded comes first.
+    if call.settled == NOT_UNDONE or (step.compensation is None and not call.attempts[COMPENSATE]):
+        if call.effect is DONE:  # A reservation that was rolled back is never confirmed.
+            return step.confirm is not None and was_rolled_back
+        return call.reads_only
     pivots = (pivot for pivot in scope.runner.history.pivots if pivot.index < before)
     if any(pivot.effect is not NO_EFFECT for pivot in pivots):  # No compensation runs past a pivot.
         # A call that returned, and whose caller was told otherwise, is put in doubt and then repeated.
         return bool(call.attempts[COMPENSATE]) or (call.effect is DONE and call in failed)
     if call.effect is not DONE:
-        return is_tolerant(call.definition, call.is_atomic)
-    return call in failed or (bool(call.settled) and not scope.in_flow)
+        will_be_undone = call.settled != IN_DOUBT and is_tolerant(step, call.is_atomic)
+        return will_be_undone or bool(call.attempts[COMPENSATE])
+    return was_rolled_back
 
 
 def _require_alike(repeats: Repeats, call: Call, repeat: dict[str, Any]) -> None:
     step, first = call.definition, repeats.values_of(call)
     for name, parameter in step.signature.parameters.items():
+        if name == step.once_per or name in step.ignored:
+            continue
         if not repeats.are_alike(first.get(name, parameter.default), repeat.get(name, parameter.default)):
             raise UsageError(
                 f"{step.title} was called again with the same {step.once_per!r} and another {name!r}. "

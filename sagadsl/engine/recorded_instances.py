@@ -1,6 +1,6 @@
-"""The attributes of the sagas that a flow makes for itself, as they were at each of their steps.
+"""The attributes of the sagas that a flow or a decorator makes for itself, as they were at each step.
 
-They are those steps' input as much as the arguments are, so a replay must meet the same ones.
+They are a step's input as much as its arguments are, so only a call with the same ones repeats it.
 """
 
 from collections import defaultdict
@@ -9,22 +9,23 @@ from typing import Any
 
 from sagadsl.core import events
 from sagadsl.core.events import COMPENSATE
-from sagadsl.core.history import Call
+from sagadsl.core.history import Call, History
 from sagadsl.engine.frozen import attribute_texts
 from sagadsl.engine.instances import ROOT
-from sagadsl.engine.runner import Runner
 from sagadsl.values import codec, state
 from sagadsl.values.comparing import are_alike
+from sagadsl.values.resources import Holder
 
 
 class RecordedInstances:
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, history: History, holder: Holder | None) -> None:
+        self._history = history
+        self._holder = holder
 
     @cached_property
     def _texts(self) -> dict[int, str]:
         """By the index of each call. A compensation may set attributes, so those after one are left out."""
-        history = self._runner.history
+        history = self._history
         by_slot: dict[int, str] = defaultdict(str)
         by_call: dict[int, str] = {}
         compensated: set[int] = set()
@@ -42,11 +43,9 @@ class RecordedInstances:
 
     def other_attribute(self, call: Call, instance: Any) -> str | None:
         """The name of one that is not as recorded. Those that a deploy has added or removed do not count."""
-        instances = self._runner.instances
-        is_the_flows_own = instance is call.instance
-        if is_the_flows_own or instances.holder is None or call.index not in self._texts:
+        if instance is call.instance or self._holder is None or call.index not in self._texts:
             return None
-        recorded, now = self._texts[call.index], codec.join(attribute_texts(instance, instances.holder))
+        recorded, now = self._texts[call.index], codec.join(attribute_texts(instance, self._holder))
         if now == recorded:
             return None
         before, after = codec.decode(recorded), codec.decode(now)

@@ -65,7 +65,8 @@ class Repeats:
         if call.definition is not step:
             return False
         recorded = self.values_of(call)
-        return name in recorded and self.are_alike(recorded[name], values.get(name))
+        old_name = name if name in recorded else call.intent.get("once_per")  # A deploy may have renamed it.
+        return old_name in recorded and self.are_alike(recorded[old_name], values.get(name))
 
     def links(self, step: StepDefinition, arguments: Any) -> dict[str, int]:
         """What a new call's intent says of the earlier calls with its value, for readers without the code."""

@@ -8,29 +8,38 @@ from typing import Any
 
 from sagadsl.core import script
 from sagadsl.core.definitions import StepDefinition
-from sagadsl.core.history import Call, History
+from sagadsl.core.history import DONE, Call, History
 from sagadsl.engine.calls import arguments_as_text, other_argument
+from sagadsl.engine.recorded_instances import RecordedInstances
+from sagadsl.values.resources import Holder
 
 
 class Retaking:
-    def __init__(self, history: History, unfinished: Call) -> None:
-        self._unfinished: Call | None = unfinished
+    def __init__(self, history: History, holder: Holder | None, unfinished: Call) -> None:
+        self._unfinished = unfinished
         self._on_the_way = script.calls_on_the_way_to(unfinished, history)
+        self._instances = RecordedInstances(history, holder)
+        self._has_arrived = False  # Every call after the unfinished one is new.
 
-    def made_before(self, step: StepDefinition, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
-        """The call whose result this one gets, if it only repeats that."""
-        for call in self._on_the_way:
-            if call.definition is step:
-                text = arguments_as_text(step, args, kwargs)
-                if other_argument(call, text, args, kwargs) is None:
-                    self._on_the_way.remove(call)
-                    return call
-        return None
+    def earlier_call(
+        self, step: StepDefinition, instance: object, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Call | None:
+        """The call that this one repeats: one that has returned and stands, or the unfinished one."""
 
-    def take_unfinished(self, step: StepDefinition) -> Call | None:
-        """The call of which this one is another attempt. Every call after that is new."""
-        unfinished = self._unfinished
-        if unfinished is None or unfinished.definition is not step:
+        def is_alike(call: Call) -> bool:
+            if call.definition is not step or self._instances.other_attribute(call, instance):
+                return False
+            return other_argument(call, arguments_as_text(step, args, kwargs), args, kwargs) is None
+
+        if self._has_arrived:
             return None
-        self._unfinished, self._on_the_way = None, []
-        return unfinished
+        alike = list(filter(is_alike, self._on_the_way))
+        for call in alike:
+            if call.effect is DONE and call.settled is None:
+                self._on_the_way.remove(call)
+                return call
+        # A deploy may have changed the step's arguments, so only those of a failed call rule it out.
+        if self._unfinished.definition is not step or (alike and not is_alike(self._unfinished)):
+            return None
+        self._has_arrived = True
+        return self._unfinished

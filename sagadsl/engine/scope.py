@@ -77,7 +77,7 @@ class Scope(Place):
     failed_part: FailedPart | None = None  # of a savepoint that has failed
     is_around_a_scripted_step = False  # whether a decorator above a step of `run()` opened this savepoint
     branch_facts: Mapping[str, str] = NO_FACTS  # what its calls record about their branch of a flow
-    repeated_calls: tuple[Call, ...] = ()  # earlier ones, whose results its own calls were given
+    repeated_calls: Mapping[str, Call] = NO_FACTS  # earlier ones whose results it was given, by name
     opener = 0  # the id() of the frame that entered it
     around: object = None  # what `inside` held before
     _transaction: weakref.ref[Any] | None = None
@@ -234,6 +234,7 @@ class Scope(Place):
     def adopt(self, savepoint: Scope) -> None:
         """Take over the steps of a savepoint, which from now on share this block's fate."""
         self.calls += savepoint.calls
+        self.repeated_calls = {**self.repeated_calls, **savepoint.repeated_calls}
         self.pause = savepoint.pause or self.pause
 
     def adopt_call(self, call: Call) -> None:
@@ -241,7 +242,7 @@ class Scope(Place):
         self.calls.append(call)
 
     def note_repeat(self, call: Call) -> None:
-        self.repeated_calls += (call,)
+        self.repeated_calls = {**self.repeated_calls, call.name: call}
 
     def _is_pausing(self) -> bool:
         return self.pause is not None or (self.parent is not None and self.parent._is_pausing())
@@ -342,11 +343,12 @@ class Scope(Place):
         """Record a step's intent, make its attempts, and commit how it ended before its caller hears."""
         runner = self.runner
         unfinished = None if terms is None else terms.unfinished
-        if (retaking := runner.retaking) is not None:
-            if (earlier := retaking.made_before(step, args, kwargs)) is not None:
+        if runner.retaking is not None:
+            earlier = runner.retaking.earlier_call(step, instance, args, kwargs)
+            if earlier is not None and earlier.has_succeeded:
                 self.note_repeat(earlier)
                 return runner.recorded_result(earlier), None
-            unfinished = retaking.take_unfinished(step)
+            unfinished = earlier
         insists = terms is not None and terms.insists
         may_retry = insists or step.max_attempts != 1
         active = ActiveCall(
@@ -359,6 +361,8 @@ class Scope(Place):
         try:
             with runner.lock:
                 self.admit(active, terms)
+            if unfinished is not None:
+                active.keep_defaults_of(unfinished)
             arguments = active.arguments_to_record(runner.instances.holder, may_retry)
             while (call := self._start(runtime, active, instance, arguments, unfinished)) is None:
                 await self._undo_failed_parts(runtime, step)
@@ -387,6 +391,8 @@ class Scope(Place):
                 raise obstacle
             if self.partial_rollback.waiting and not self.may_pass_failed_parts(runtime):
                 return None
+            if instance is not runner.instances.root:
+                runner.save_root_beside(instance)
             slot = 0 if instance is None else runner.instances.save(instance)
             is_new = call is None
             if call is None:

@@ -31,15 +31,15 @@ class ScriptedCall(Place):
         self.scope = scope
         self.settings, self.in_flow = scope.settings, scope.in_flow
         self._step = step
-        self._is_over = False
+        self._has_called_it = self._is_over = False
 
     def end(self) -> None:
         """A call that a decorator makes after this, from a thread that it left behind, is like any other."""
         self._is_over = True
 
-    def is_outermost_of(self, step: StepDefinition) -> bool:
-        """Whether this is where the transaction's own `run()` takes that step, which it does only once."""
-        return step is self._step and self.scope.parent is None
+    def needs_a_call_of(self, step: StepDefinition) -> bool:
+        """Whether the transaction's own `run()` has yet to record this step. It goes by that record."""
+        return step is self._step and self.scope.parent is None and not self._has_called_it
 
     def terms(self, step: StepDefinition | None = None) -> Terms | None:
         if self._is_over:
@@ -61,12 +61,13 @@ class ScriptedCall(Place):
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
     ) -> Coroutine[Any, Any, ValueOrError]:
+        self._has_called_it = self._has_called_it or step is self._step
         return self.scope.run_step(runtime, step, instance, function, args, kwargs, self.terms(step))
 
 
 def _call_with_results(scope: Scope, step: StepDefinition) -> Any:
     """The step gets earlier results as recorded, as it would in recovery."""
-    taken = {call.definition: call for call in (*scope.repeated_calls, *scope.calls)}
+    taken = {call.definition: call for call in (*scope.repeated_calls.values(), *scope.calls)}
     return step.prepare(scope.instance, script.arguments(step, taken, scope.runner.recorded_result))()
 
 
@@ -84,7 +85,7 @@ async def take(
     try:
         inside.set(place)
         if unfinished is not None:
-            runner.set_retaking(Retaking(runner.history, unfinished))
+            runner.set_retaking(Retaking(runner.history, runner.instances.holder, unfinished))
         if step.is_async or runtime.blocks:
             _, error = await runtime.call(call)
         else:  # The thread cannot be cancelled, but it can be kept from retrying.

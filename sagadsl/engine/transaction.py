@@ -77,9 +77,8 @@ class Transaction(Generic[S]):
     def results(self) -> dict[str, Any]:
         """The latest result of each step, by name. A savepoint's own calls come before those beside it."""
         scope = self._scope
-        return scope.runner.results_with(
-            () if scope.parent is None else [*scope.repeated_calls, *scope.calls]
-        )
+        own = () if scope.parent is None else (*scope.repeated_calls.values(), *scope.calls)
+        return scope.runner.results_with(own)
 
     @typed_by_main
     def result(self) -> Any:

@@ -106,7 +106,7 @@ class _Branches:
             if is_new and (self._errors or self._recorded is not None):
                 self._started += 1
                 continue
-            if self._unfinished >= self._limit + (0 if is_new else self._replay.waiting_branches):
+            if self._unfinished >= self._limit and (is_new or not self._are_all_waiting()):
                 return
             self._started += 1
             self._unfinished += 1
@@ -117,6 +117,12 @@ class _Branches:
             else:
                 self._tasks.append(task := asyncio.create_task(self._branch(number)))
                 task.add_done_callback(partial(self._end_if_never_begun, number))
+
+    def _are_all_waiting(self) -> bool:
+        """Whether each unfinished branch, or one within it, waits for the rest of the replay."""
+        prefix = f"{self._name}."
+        own = (name.removeprefix(prefix) for name in self._replay.waiting_branches if name.startswith(prefix))
+        return len({name.partition("/")[0] for name in own}) >= self._unfinished
 
     def _start_thread(self, number: int) -> None:
         run = frameworks.on_our_thread(lambda: drive(self._branch(number)))

@@ -13,8 +13,8 @@ A flow's code is left in the middle by halting its runner and raising `Leave`. A
 attempt, so `finally` clauses and savepoints can do nothing on the way out.
 
 A sync step in an async branch cannot wait for the other branches, since it blocks the loop that they need. If
-one comes first, this run of the code becomes a *rehearsal*: each branch is turned back where it would act.
-If all have fitted their trails, the code is run once more, and then need not wait.
+one comes before they have used up their trails, this run of the code becomes a *rehearsal*: each branch is
+turned back where it would act. If all have fitted, the code is run once more, and then need not wait.
 """
 
 import asyncio
@@ -31,9 +31,9 @@ from sagadsl.core.runtime import Runtime
 from sagadsl.core.trail import MOST_CALLS, Entry, Trail
 from sagadsl.engine.flow.failures import Failures
 from sagadsl.engine.flow.inbox import Inbox
-from sagadsl.engine.flow.recorded_instances import RecordedInstances
 from sagadsl.engine.owner import GOING, Phase
 from sagadsl.engine.partial_rollback import FailedPart, PartialRollback
+from sagadsl.engine.recorded_instances import RecordedInstances
 from sagadsl.engine.runner import Abort, Runner
 from sagadsl.store.records import Stored
 
@@ -41,7 +41,7 @@ MOST_REFUSALS = 100  # that a stopped flow may catch
 BRANCH_PATIENCE = 60.0  # seconds for which a replay may get no further while a branch waits for the others
 _BLOCKED_BRANCH = (
     "A branch of the flow of {saga} gets no further in its replay, while another waits for it. If they share "
-    "a lock, take it inside the step, or use limit= instead."
+    "a lock, take it inside the step, or use limit= instead. Slow work belongs in a step too."
 )
 
 
@@ -92,7 +92,6 @@ class Past:
 
 class Replay:
     is_a_rehearsal = False
-    waiting_branches = 0  # how many have used up their trails, and wait for the others
 
     def __init__(
         self, runner: Runner, rollback: PartialRollback, past: Past | None, was_rehearsed: bool = False
@@ -102,7 +101,7 @@ class Replay:
         self.past = past
         self.trail = Trail(runner.history)
         self.inbox = Inbox(runner, self.trail.received)
-        self.instances = RecordedInstances(runner)
+        self.instances = RecordedInstances(runner.history, runner.instances.holder)
         self.failures = Failures()
         self.is_live = past is None
         self._rollback = rollback
@@ -110,6 +109,9 @@ class Replay:
         self._calls = self._refusals = 0
         self._failed_calls: set[Call] = set()  # those that this run of the code has seen fail
         self._unwritten_marks: list[tuple[str, Mapping[str, Any]]] = []
+        self.waiting_branches: set[str] = (
+            set()
+        )  # those that have used up their trails, and wait for the others
         self._running = 1  # how many branches are neither over nor waiting for the others
 
     # Following the trail.
@@ -172,18 +174,24 @@ class Replay:
 
     # Going live.
 
-    async def go_live(self, runtime: Runtime, asked: str) -> None:
+    async def go_live(self, runtime: Runtime, asked: str, branch: str = trail.MAIN) -> None:
         """Return once the flow may do something new, which `asked` describes."""
         runner = self.runner
         if not self.is_live:
             if self._running > 1 and runtime.blocks and asyncio._get_running_loop() is not None:
-                self.is_a_rehearsal = not self._was_rehearsed
+                # Once the replay is judged, another branch may be on its way to act. It is too late then.
+                if not (self._was_rehearsed or self._is_judged()):
+                    self.is_a_rehearsal = True
             else:
-                await self._wait_for_other_branches(runtime)
+                await self._wait_for_other_branches(runtime, branch)
+            runner.raise_if_halted()
             if self.is_a_rehearsal:
                 raise Rehearsed
             if not self._was_rehearsed:
                 self.check_fit(asked)
+            with runner.lock:
+                for call in runner.history.calls:
+                    runner.follow_new_pivot(call)
             assert self.past is not None
             await self.past.claim(runtime)
             with runner.lock:
@@ -192,11 +200,13 @@ class Replay:
         runner.raise_if_halted()
         self.record_marks()
 
-    async def _wait_for_other_branches(self, runtime: Runtime) -> None:
+    async def _wait_for_other_branches(self, runtime: Runtime, branch: str) -> None:
         """A branch that is still running may yet turn out not to fit."""
         runner = self.runner
         if self._running > 1:
-            self._count_waiting(+1)
+            with runner.lock:
+                self.waiting_branches.add(branch)
+                self.count_running(-1)
             try:
                 while not self._is_judged():
                     left = self.trail.left
@@ -204,8 +214,9 @@ class Replay:
                     if self.trail.left == left and not self._is_judged():
                         self.leave(Unfit(_BLOCKED_BRANCH.format(saga=runner.name)))
             finally:
-                self._count_waiting(-1)
-        runner.raise_if_halted()
+                with runner.lock:
+                    self.waiting_branches.discard(branch)
+                    self.count_running(+1)
 
     def _is_judged(self) -> bool:
         """Whether no branch can still show that the code fits, or that it does not."""
@@ -213,11 +224,6 @@ class Replay:
             if self.is_live or not self._running or self.runner.reason is not None:
                 return True
             return not self.trail.left and self.undone_call_that_is_kept() is None
-
-    def _count_waiting(self, change: int) -> None:
-        with self.runner.lock:
-            self.waiting_branches += change
-            self.count_running(-change)
 
     def check_fit(self, asked: str) -> None:
         with self.runner.lock:

@@ -12,7 +12,7 @@ from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import DeadlineExceeded, NoTransaction, Unloadable, UnstorableValue, UsageError
 from sagadsl.core.events import COMPENSATE
-from sagadsl.core.history import DONE, Call
+from sagadsl.core.history import Call
 from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.engine.calls import arguments_as_text, other_argument
 from sagadsl.engine.flow.replay import Replay, Unfit
@@ -213,7 +213,7 @@ class FlowScope(Scope):
         runner = self.runner
         with runner.lock:
             runner.instances.require_unchanged()
-        await self.replay.go_live(runtime, asked)
+        await self.replay.go_live(runtime, asked, self.branch.name)
         if runner.history.pivots and runner.history.past_pivot:
             self.lift_deadline()
         if self.deadline is not None and (overdue := self.overdue()):
@@ -231,7 +231,7 @@ class FlowScope(Scope):
             return False
         if any(part in self.branch.parts_of_bugs for part in self.partial_rollback.waiting):
             return False
-        await replay.go_live(runtime, "a rollback")
+        await replay.go_live(runtime, "a rollback", self.branch.name)
         return True
 
     def may_pass_failed_parts(self, runtime: Runtime) -> bool:
@@ -285,10 +285,13 @@ class FlowScope(Scope):
         self._refuse_if_aborted()
         call = None
         try:
-            with runner.lock:  # No other branch may find the trail used up until its entry has been compared.
+            with runner.lock:  # No other branch may find the trail used up until its entry is known to fit.
                 call = self._recorded_call(step, instance, args, kwargs)
+                if call is not None and call.has_succeeded:
+                    self.calls.append(call)
+                    return runner.load_result(call), None
             if call is not None and not self._is_to_be_tried_again(call):
-                return await self._answer_from_trail(runtime, call)
+                return await self._fail_as_recorded(runtime, call)
             await self.go_live(runtime, f"the step {step.name}")
             runner.stop_here_if_asked()
             terms = Terms(runner.history.pivot_returned, call, commits_later=False)
@@ -363,7 +366,7 @@ class FlowScope(Scope):
         return entry
 
     def _is_to_be_tried_again(self, call: Call) -> bool:
-        if call.effect is DONE or call.ending in (events.RETURNED, events.SKIPPED):
+        if call.ending == events.RETURNED:  # Its result could not be recorded.
             return False
         if self.branch.is_doomed or self.replay.trail.goes_on(self.branch.name):
             return False
@@ -376,11 +379,9 @@ class FlowScope(Scope):
         resume_within = min(windows, default=None)
         return retries.may_try_again(call, self.runner.history, age, resume_within)
 
-    async def _answer_from_trail(self, runtime: Runtime, call: Call) -> ValueOrError:
+    async def _fail_as_recorded(self, runtime: Runtime, call: Call) -> ValueOrError:
         runner = self.runner
         self.calls.append(call)
-        if call.has_succeeded:
-            return runner.load_result(call), None
         if call.ending == events.RETURNED:
             await self.go_live(runtime, "a rollback")
             runner.stop(UnstorableValue(f"The result of {call.definition.title} could not be recorded."))

@@ -1,13 +1,16 @@
 """A flow whose code has changed under it, or whose branches failed."""
 
+import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
 
-from sagadsl import Rejected, flow, ops, saga, step
-from tests.engine.flows.kit import Job, deploy, refuse, work, world
+from sagadsl import Rejected, flow, ops, recover_async, saga, step
+from sagadsl.engine.scope import open_scope
+from tests.engine.flows.kit import AsyncJob, Job, deploy, refuse, work, world
+from tests.support.servers import eventually
 from tests.support.trips import PATIENCE, Crashed, crash
 
 
@@ -298,3 +301,39 @@ def test_a_replay_that_such_a_lock_blocks_is_listed_and_can_be_undone(monkeypatc
     assert "take it inside the step" in work().unloadable
     ops.undo("job", reason="it is stuck")
     assert (work().status, world.ledger) == ("compensated", ["a", "-a"])
+
+
+def test_a_sync_step_does_not_turn_back_a_branch_that_is_on_its_way_to_act():
+    async def with_a_sync_step(job):
+        job.do("b")
+
+    @deploy
+    async def body(job):
+        try:
+            await flow.parallel_async(partial(job.do_async, "a"), partial(with_a_sync_step, job))
+        finally:
+            await job.do_async("c")
+
+    AsyncJob().submit("job")
+    asyncio.run(recover_async())
+    assert (ops.get("job").status, sorted(world.ledger)) == ("completed", ["a", "b", "c"])
+
+
+def test_a_branch_that_waits_elsewhere_does_not_raise_a_limit():
+    running, crowds = set(), []
+
+    def inner(job, name):
+        running.add(name)
+        crowds.append(len(running))
+        eventually(lambda: open_scope().replay.waiting_branches or open_scope().replay.is_live)
+        job.do(name)
+        running.remove(name)
+
+    def one_at_a_time(job, branch):
+        flow.parallel(*(partial(branch, job, name) for name in "abc"), limit=1)
+
+    deploy(lambda job: flow.parallel(partial(one_at_a_time, job, Job.do), lambda: 1 / 0, limit=1))
+    Job().submit("job")
+    work()
+    deploy(lambda job: flow.parallel(partial(one_at_a_time, job, inner), lambda: job.do("d")))
+    assert (work().status, crowds) == ("completed", [1, 1, 1])

@@ -1,12 +1,12 @@
-"""A deploy changes `pivot=` or `effect=` of a step that a transaction has called."""
+"""A deploy changes the options, the defaults or the compensation of a step that a transaction has called."""
 
 import pytest
 
-from sagadsl import Rejected, Saga, flow, ops, recover, saga, step
+from sagadsl import Rejected, Saga, StoreUnavailable, flow, ops, recover, saga, step
 from tests.support.trips import Crashed, crash
 
 
-def release(calls, pivot, is_flow=False, dies=False):
+def release(calls, pivot, is_flow=False, dies=False, diverges=False):
     @saga(name="order-with-a-moving-pivot", resume_within="1h")
     class Order(Saga):
         @step
@@ -33,7 +33,7 @@ def release(calls, pivot, is_flow=False, dies=False):
 
             @flow
             def main(self):
-                self.charge()
+                self.receipt() if diverges else self.charge()
                 self.label()
                 flow.receive("packed", timeout=None)
                 self.ship()
@@ -59,6 +59,95 @@ def test_nor_does_a_flow_that_has_passed_it(store):
     record = ops.get("a")
     assert (record.status, calls) == ("completion_failed", ["ship"])
     assert [one.name for one in record.steps if one.pivot] == ["label"]
+
+
+def test_code_that_does_not_fit_a_flow_moves_no_pivot():
+    with pytest.raises(StoreUnavailable):
+        release(calls := [], "ship", is_flow=True, dies=True).run("a")
+    release(calls, "label", is_flow=True, diverges=True)
+    assert list(recover().skipped) == ["a"]
+    ops.undo("a", reason="It has not shipped.")
+    recover()
+    assert (ops.get("a").status, calls) == ("compensated", ["refund"])
+
+
+def test_a_step_that_is_taken_again_keeps_the_default_that_its_undo_gets():
+    def release(default):
+        @saga(name="plan", resume_within="1h")
+        class Plan:
+            @step
+            def charge(self, cents=default):
+                crash() if default == 100 else calls.append(cents)
+
+            @charge.compensate
+            def refund(self, cents):
+                calls.append(-cents)
+
+            @step
+            def provision(self):
+                raise Rejected("no room")
+
+        return Plan()
+
+    calls = []
+    with pytest.raises(Crashed):
+        release(default=100).run("a")
+    release(default=120)
+    recover()
+    assert calls == [100, -100]
+
+
+def payouts(calls, is_undone, **options):
+    @saga(name="payouts")
+    class Payouts:
+        @step(once_per="invoice", **options)
+        def pay(self, invoice, trace=None):
+            calls.append("pay")
+
+        if is_undone:
+
+            @pay.compensate
+            def take_back(self):
+                calls.append("take back")
+
+    return Payouts()
+
+
+@pytest.mark.parametrize(("was_undone", "calls"), [(False, ["pay"]), (True, ["pay", "take back", "pay"])])
+def test_once_per_goes_by_what_the_rollback_did_and_not_by_todays_compensation(was_undone, calls):
+    with (old := payouts(made := [], was_undone)).transaction("a") as tx:
+        with old.transaction() as savepoint:
+            old.pay(1)
+            savepoint.abort()
+        tx.pause("1h")
+    payouts(made, not was_undone)
+    with saga.resume("a") as tx:
+        tx.saga.pay(1)
+    assert made == calls
+
+
+def test_a_repeat_may_differ_in_what_is_now_ignored():
+    with (old := payouts(calls := [], True)).transaction("a") as tx:
+        old.pay(1, trace="first")
+        tx.pause("1h")
+    payouts(calls, True, ignore="trace")
+    with saga.resume("a") as tx:
+        tx.saga.pay(1, trace="second")
+    assert calls == ["pay"]
+
+
+def test_a_repeat_is_known_after_its_parameter_is_renamed():
+    def release(function):
+        return step(name="book-under-a-new-parameter", once_per=function.__code__.co_varnames[0])(function)
+
+    calls = []
+    with saga.transaction("a") as tx:
+        release(lambda ref: calls.append(ref))(1)
+        tx.pause("1h")
+    book = release(lambda call_id: calls.append(call_id))
+    with saga.resume("a"):
+        book(1)
+    assert calls == [1]
 
 
 def test_a_read_that_has_gained_an_effect_is_undone(store):

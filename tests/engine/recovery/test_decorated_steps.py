@@ -1,10 +1,11 @@
 """Recovery takes a step of `run()` again, and with it the decorators above that step."""
 
 import functools
+from dataclasses import dataclass
 
 import pytest
 
-from sagadsl import current, ops, recover, saga, step
+from sagadsl import Rejected, current, ops, recover, saga, step
 from tests.support.trips import Crashed, crash
 
 CALLS = []
@@ -18,6 +19,16 @@ def no_calls_yet():
 @step
 def fee():
     CALLS.append(("fee", current().key))
+
+
+@saga
+@dataclass
+class Party:
+    name: str
+
+    @step
+    def credit(self):
+        CALLS.append((self.name, current().key))
 
 
 def crash_and_recover(around, dies_for=None):
@@ -35,6 +46,8 @@ def crash_and_recover(around, dies_for=None):
         @step
         def pay(self, who=None):
             CALLS.append((who or "pay", current().key))
+            if who == "declined":
+                raise Rejected
             if who == dies_for and current().attempt == 1:
                 crash()
 
@@ -77,6 +90,36 @@ def test_the_step_keeps_its_key_and_what_came_before_it_is_not_repeated(store, a
 def test_of_several_calls_of_the_step_only_the_interrupted_one_is_repeated():
     calls = crash_and_recover(lambda pay: [pay(who) for who in ("ann", "bob", "cy")], dies_for="bob")
     assert calls == ["ann 0", "bob 1", "bob 1", "cy 2"]
+
+
+def test_the_interrupted_calls_key_does_not_go_to_one_that_had_failed_before_it():
+    def card_or_wallet(pay):
+        try:
+            pay("declined")
+        except Rejected:
+            pay("wallet")
+
+    assert crash_and_recover(card_or_wallet, "wallet") == ["declined 0", "wallet 1", "declined 2", "wallet 1"]
+
+
+def test_a_call_on_another_instance_is_no_repeat():
+    def credit_first(pay):
+        for name in ["bob", "ann"] if CALLS else ["ann"]:
+            Party(name).credit()
+        pay()
+
+    assert crash_and_recover(credit_first) == ["ann 0", "pay 1", "bob 2", "pay 1"]
+
+
+def test_a_decorators_own_step_that_was_cut_off_keeps_its_key_under_once_per():
+    @step(once_per="order")
+    def toll(order):
+        CALLS.append(("toll", current().key))
+        if len(CALLS) == 1:
+            crash()
+
+    assert crash_and_recover(lambda pay: (toll(1), pay("ann"))) == ["toll 0", "toll 0", "ann 1"]
+    assert ops.get("a").attention == []
 
 
 def test_an_interrupted_step_that_its_decorator_then_leaves_out_is_in_doubt():

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import formatdate
+from functools import wraps
 
 import pytest
 
@@ -134,6 +135,56 @@ def test_a_flow_replays_the_repeat_of_a_nested_run():
     assert work().status == "suspended"
     saga.send("job", "go")
     assert (work().status, world.ledger) == ("completed", ["pay invoice 1", "PAY INVOICE 1", "PAY INVOICE 1"])
+
+
+def test_a_decorator_of_runs_own_step_may_repeat_it_and_a_repeat_in_its_savepoint_is_passed_on():
+    def twice(function):
+        return wraps(function)(lambda *args, **kwargs: [function(*args, **kwargs) for _ in range(2)])
+
+    def in_a_savepoint(function):
+        @wraps(function)
+        def call(*args, **kwargs):
+            with saga.transaction():
+                return function(*args, **kwargs)
+
+        return call
+
+    def pay_through(decorator):
+        @saga
+        class Order:
+            @decorator
+            @step(once_per="invoice")
+            def pay(self, invoice=1):
+                return world.act("pay")
+
+            @step
+            def tell(self, pay):
+                world.act(pay)
+
+        return Order()
+
+    pay_through(twice).run()
+    with (order := pay_through(in_a_savepoint)).transaction():
+        order.run()
+        order.run()
+    assert world.ledger == ["pay", "PAY", "pay", "PAY", "PAY"]
+
+
+def test_a_reservation_that_was_rolled_back_is_made_anew_and_confirmed():
+    @step(once_per="seat")
+    def hold(seat):
+        world.act("hold")
+
+    @hold.confirm
+    def sell():
+        world.act("sell")
+
+    with saga.transaction():
+        with saga.transaction() as savepoint:
+            hold("1A")
+            savepoint.abort()
+        hold("1A")
+    assert world.ledger == ["hold", "hold", "sell"]
 
 
 def test_a_repeat_after_the_block_has_ended_is_refused():

@@ -59,17 +59,16 @@ class ActiveCall:
 
     def keep_defaults_of(self, call: Call) -> None:
         """Another attempt of a call has that call's defaults, even if a deploy has changed them."""
-        signature = self.step.signature
-        given = signature.bind(*self._args, **self._kwargs).arguments
-        defaults = {
+        bound = self.step.signature.bind(*self._args, **self._kwargs)
+        given, today = set(bound.arguments), self.step.bind(self._args, self._kwargs)
+        changed = {
             name: value
             for name, value in codec.decode(call.arguments or "{}").items()
-            if name in signature.parameters and name not in given and name not in self.step.ignored
+            if name in today and name not in given and not are_alike(value, today[name])
         }
-        if defaults:
-            self._args, self._kwargs = self.step.unbind(
-                self.step.bind(self._args, self._kwargs) | given | defaults
-            )
+        if changed:
+            bound.apply_defaults()
+            self._args, self._kwargs = self.step.unbind(bound.arguments | changed)
 
     def stand_for(self, call: Call) -> None:
         self.call = call

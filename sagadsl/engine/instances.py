@@ -25,7 +25,8 @@ from sagadsl.core.history import History
 from sagadsl.core.mutex import guarded
 from sagadsl.engine.frozen import Frozen, attribute_texts, replaced_attributes
 from sagadsl.store.records import StoredState
-from sagadsl.values import codec, objects
+from sagadsl.values import codec, objects, resources
+from sagadsl.values.comparing import are_alike
 from sagadsl.values.contents import are_unchanged, contents
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State
@@ -47,6 +48,7 @@ class _Member:
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
     _first_contents: list[object] | None = None  # what they held then, if there is none
     _last_texts: dict[str, str] | None = None  # its attributes when it was last saved
+    _last_values: Mapping[str, Any] | None = None
 
     def __init__(self, slot: int, instance: Any, holder: Holder | None) -> None:
         self.slot = slot
@@ -65,6 +67,7 @@ class _Member:
         if not self.may_be_changed_by_others and (state is None or state.is_surely_unchanged(self.instance)):
             return
         if state is not None:
+            self._last_values = objects.attributes(self.instance)
             try:
                 texts = state.save(self.instance, partial(self._record, history))
             except UnstorableValue:  # It could be stored when it joined, so it has changed.
@@ -93,6 +96,10 @@ class _Member:
         saga = self.instance.__saga__
         facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
         history.record(kind, None, None, facts if kind == events.STATE else {"slot": self.slot}, value)
+
+    def has_new_values(self) -> bool:
+        last = self._last_values
+        return last is not None and bool(replaced_attributes(last, objects.attributes(self.instance)))
 
     def save_place(self, history: History, held_as: list[Any] | None) -> None:
         if held_as != self._held_as:
@@ -208,9 +215,10 @@ class Instances:
         member.save(self._history)
         return member.slot
 
-    def has_root_beside(self, instance: Any) -> bool:
-        """Whether the instance that opened the transaction has taken steps, and is not this one."""
-        return instance is not self.root and id(self.root) in self._members
+    def has_new_values(self, instance: Any) -> bool:
+        """Whether an attribute has been set since it was last saved. A change in place is not looked for."""
+        member = self._members.get(id(instance))
+        return member is not None and member.has_new_values()
 
     def save_all(self) -> None:
         for instance in [self.root, *(member.instance for member in self._members.values())]:
@@ -224,7 +232,7 @@ class Instances:
             id(value): [member.slot, *place]
             for member in self._members.values()
             for place, value in _held_values(member.instance)
-            if id(value) in self._members
+            if id(value) in self._members and value is not self.root and id(value) not in resources.names
         }
         for key, member in self._members.items():
             member.save_place(self._history, places.get(key))
@@ -344,15 +352,27 @@ class Instances:
         if slot not in states:
             raise Unloadable("The record is damaged: a saga's state is missing.")
         stored = states[slot]
-        instance = None
-        if resuming and stored.held_as is not None:  # Its later steps and its undos must have one object.
-            owner, *place = stored.held_as
-            instance = dict(_held_values(self.rebuild(states, resuming, owner))).get(tuple(place))
-        if instance is None:
-            instance = objects.rebuild(SAGAS.find(stored.saga).cls, codec.decode(stored.text))
+        instance = objects.rebuild(SAGAS.find(stored.saga).cls, codec.decode(stored.text))
+        if resuming and stored.held_as is not None:
+            instance = self._held_in_place_of(instance, states, *stored.held_as)
         self._rebuilt[slot] = instance
         if slot == ROOT:
             self.root = instance
         self._members[id(instance)] = member = _Member(slot, instance, self.holder)
         member.loaded_from(stored)
+        return instance
+
+    def _held_in_place_of(
+        self, instance: Any, states: Mapping[int, StoredState], owner: int, *place: Any
+    ) -> Any:
+        """The copy that its owner holds, so that its later steps and its undos have one object.
+
+        That will not do if the owner's class is gone, or if a registered type has stored only a part of it.
+        """
+        with suppress(Unloadable):
+            held = dict(_held_values(self.rebuild(states, True, owner))).get(place)
+            if type(held) is type(instance) and are_alike(
+                objects.attributes(held), objects.attributes(instance)
+            ):
+                return held
         return instance

@@ -203,7 +203,7 @@ class Runner(Owner, Rules):
             if inside.get() is attempt:
                 inside.set(around)
             if outcome is not None:
-                self._end_attempt(runtime, attempt, watch, outcome)
+                self._end_attempt_at_any_cost(runtime, attempt, watch, outcome)
             raise
 
     def withdraw(self, call: Call) -> None:
@@ -273,8 +273,6 @@ class Runner(Owner, Rules):
             )
         if call not in self.history.in_progress:
             return
-        if call.instance is not self.instances.root:
-            self.save_root_beside(call.instance)
         if error is None and direction is FORWARD:
             self._record_return(attempt, value)
             return
@@ -289,6 +287,17 @@ class Runner(Owner, Rules):
                 direction is FORWARD and attempt.receipt is not None and attempt.receipt.was_rolled_back
             )
             self.record_failure(call, direction, error, rejected, value, rolled_back)
+
+    def _end_attempt_at_any_cost(
+        self, runtime: Runtime, attempt: Attempt, watch: Any, outcome: ValueOrError
+    ) -> None:
+        """An attempt that is left in progress would be withdrawn, as if its code had never been called."""
+        try:
+            self._end_attempt(runtime, attempt, watch, outcome)
+        except BaseException as error:
+            if attempt.call in self.history.in_progress:
+                self.record_failure(attempt.call, attempt.direction, error, rejected=False)
+            raise
 
     def _failure_as_value(self, runtime: Runtime, error: BaseException) -> str | None:
         """A step that has awaited somebody else's cancelled future has only failed, so that is stored too."""
@@ -330,12 +339,11 @@ class Runner(Owner, Rules):
         if call.instance is not None:
             attempts.save_state_if_possible(partial(self._save_state, call), self.observer)
 
-    def save_root_beside(self, instance: object) -> None:
-        """The block, or a saga that the root holds, may have changed what the root's own undos read."""
-        with self.lock:
-            if self.instances.has_root_beside(instance):
-                save = partial(self.instances.save, self.instances.root)
-                attempts.save_state_if_possible(save, self.observer)
+    def save_what_the_block_has_set(self) -> None:
+        """Before a step that is not the root's. The root's undos may read it. Call this under the lock."""
+        root = self.instances.root
+        if self.instances.has_new_values(root) and not any(call.instance is root for call in self.active):
+            attempts.save_state_if_possible(partial(self.instances.save, root), self.observer)
 
     def _save_state(self, call: Call) -> None:
         with self.lock:

@@ -361,7 +361,7 @@ class Scope(Place):
         try:
             with runner.lock:
                 self.admit(active, terms)
-            if unfinished is not None:
+            if unfinished is not None and runner.journal is not None:
                 active.keep_defaults_of(unfinished)
             arguments = active.arguments_to_record(runner.instances.holder, may_retry)
             while (call := self._start(runtime, active, instance, arguments, unfinished)) is None:
@@ -392,7 +392,7 @@ class Scope(Place):
             if self.partial_rollback.waiting and not self.may_pass_failed_parts(runtime):
                 return None
             if instance is not runner.instances.root:
-                runner.save_root_beside(instance)
+                runner.save_what_the_block_has_set()
             slot = 0 if instance is None else runner.instances.save(instance)
             is_new = call is None
             if call is None:

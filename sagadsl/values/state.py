@@ -6,6 +6,7 @@ grows by one item costs one item.
 
 import json
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from operator import is_
 from typing import Any
 
@@ -82,11 +83,13 @@ class State:
         """Return an attribute's text, and the value or copy by which to tell later that it is unchanged."""
         if type(known) is growth.Copy and (text := self._grown(name, value, known, old)):
             return text, known
-        text = codec.encode(value, self._prefix + name, Role.STATE, self._holder)
+        encode = partial(codec.encode, value, self._prefix + name, Role.STATE, self._holder)
+        text = encode()
         if type(value) in codec.IMMUTABLE:
             return text, value
         copy = None if _RESOURCE in text else growth.Copy.of(value)
-        return text, copy or _NOT_KEPT
+        # A step in another thread may have changed it meanwhile, and then the copy does not match the text.
+        return text, copy if copy is not None and encode() == text else _NOT_KEPT
 
     def _grown(self, name: str, value: Any, copy: growth.Copy, old: str) -> str | None:
         """The text of a collection that has at most gained items at its end."""

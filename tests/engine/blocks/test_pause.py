@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from sagadsl import CompletionFailed, NotPaused, Status, UsageError, ops, recover, saga, step
+from sagadsl import CompletionFailed, NotPaused, Status, UsageError, ops, recover, resource, saga, step
 from sagadsl.store.location import close_stores
 from tests.support.servers import eventually
 from tests.support.trips import TOLERANT, Boom, Crashed, crash
@@ -306,3 +306,18 @@ def test_one_that_it_no_longer_holds_is_not_taken_for_its_successor():
     with saga.resume("a") as tx:
         tx.abort()
     assert tx.saga.card.left == 100
+
+
+def test_nor_is_a_resource_whose_attributes_another_transaction_may_have_set():
+    @saga
+    class Order:
+        def __init__(self):
+            self.payment = shared
+
+    shared = resource("a payment that orders share", Payment())
+    with (order := Order()).transaction("a") as tx:
+        order.payment.charge()
+        tx.pause("1h")
+    with saga.resume("a") as tx:
+        tx.abort()
+    assert shared.left == 100

@@ -76,7 +76,7 @@ def test_a_step_that_is_taken_again_keeps_the_default_that_its_undo_gets():
         @saga(name="plan", resume_within="1h")
         class Plan:
             @step
-            def charge(self, cents=default):
+            def charge(self, currency="EUR", cents=default, /):
                 crash() if default == 100 else calls.append(cents)
 
             @charge.compensate

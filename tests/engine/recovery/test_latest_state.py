@@ -5,6 +5,9 @@ from contextlib import suppress
 import pytest
 
 from sagadsl import UnstorableValue, recover, saga, step
+from sagadsl.values import codec
+from sagadsl.values.resources import Holder
+from sagadsl.values.state import State, latest
 from tests.support.trips import Crashed, crash
 
 
@@ -43,7 +46,7 @@ def test_one_that_cannot_be_stored_does_not_keep_the_others_out(store, order, re
     assert refunds == [100]
 
 
-def test_they_are_saved_around_steps_that_are_not_its_own(store, order, refunds):
+def test_one_that_the_block_sets_is_saved_before_a_step_that_is_not_its_own(store, order, refunds):
     @step
     def notify():
         crash()
@@ -54,3 +57,36 @@ def test_they_are_saved_around_steps_that_are_not_its_own(store, order, refunds)
         notify()
     recover()
     assert refunds == [100]
+
+
+def test_a_step_whose_end_cannot_be_recorded_is_in_doubt_and_not_forgotten(monkeypatch):
+    def change_under_the_codec(*args):
+        raise RuntimeError("dictionary changed size during iteration")
+
+    @saga
+    class Payment:
+        @step
+        def pay(self):
+            self.receipts = {}
+            monkeypatch.setattr(State, "save", change_under_the_codec)
+
+    with pytest.raises(RuntimeError), (payment := Payment()).transaction() as tx:
+        payment.pay()
+    assert tx.in_doubt == ["pay"]
+
+
+def test_a_change_by_another_thread_during_a_save_is_in_the_next_one(monkeypatch):
+    class Table:
+        def __init__(self):
+            self.rows = [{"transfer": None} for _ in range(100)]
+
+    def encode_and_change(*args):
+        text = encode(*args)
+        table.rows[0]["transfer"] = "made"
+        return text
+
+    table, state, encode, records = Table(), State("Table", Holder()), codec.encode, []
+    monkeypatch.setattr(codec, "encode", encode_and_change)
+    for _ in range(2):
+        state.save(table, lambda *record: records.append(record))
+    assert codec.decode(latest(records))["rows"][0] == {"transfer": "made"}

@@ -232,7 +232,7 @@ async def _decide_and_conclude(runtime: Runtime, root: Scope) -> None:
         if history.undo_request is None:
             raise
     except Postponed:
-        if runner.phase is not Phase.HALTED:  # Its caller is about to be told of the decision.
+        if runner.phase is not Phase.HALTED:  # Its caller must not hear of a decision that the store lacks.
             await runner.commit(runtime)
         raise
     if history.status is RUNNING:  # An operator's undo came before the decision, which was taken back.

@@ -1,181 +1,21 @@
-"""The saga instances that take part in a transaction, and their attributes.
-
-One instance can serve many transactions at once only as long as it does not change. If a step sets
-`self.charge_id`, nothing can tell afterwards which transaction that value belongs to, and an undo could
-refund the wrong customer. So an instance that has changed in one open transaction is refused by a second. If
-it changes after both have it, it is *mixed*: no compensation or confirm runs on it, and a person is told.
-
-An instance that a stranger has used may get the next one at any moment, so it counts as shared for good. One
-that only a transaction within its own has used is no longer shared once that has ended. A stranger who is
-refused runs no step, but may have set its own input on the instance first, and that mixes it too.
-"""
+"""The saga instances that take part in a transaction. `members.py` has the rule on sharing one."""
 
 import copy
-import threading
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
-from sagadsl.core import events
 from sagadsl.core.definitions import SAGAS
 from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
 from sagadsl.core.history import History
-from sagadsl.core.mutex import guarded
-from sagadsl.engine.frozen import Frozen, attribute_texts, replaced_attributes
+from sagadsl.engine.frozen import Frozen, attribute_texts
+from sagadsl.engine.members import ROOT, Member, users_by_process
 from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects, resources
 from sagadsl.values.comparing import are_alike
-from sagadsl.values.contents import are_unchanged, contents
 from sagadsl.values.resources import Holder
-from sagadsl.values.state import State
 
-ROOT = 0  # the slot of the instance that opened the transaction
 _HOW_TO_SHARE = "Make an instance for each transaction, or mark a shared client or cache with resource()."
-
-
-class _Member:
-    """One instance in one transaction."""
-
-    is_shared = False  # whether another transaction may have it at the same time
-    _is_shared_for_good = False
-    _was_shared = False  # whether the others have left since it was last saved
-    is_mixed = False
-    stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
-    _frozen: Frozen | None = None  # if it is the input of a flow
-    _held_as: list[Any] | None = None  # the slot of the saga that held it at the last pause, and where
-    first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
-    _first_contents: list[object] | None = None  # what they held then, if there is none
-    _last_texts: dict[str, str] | None = None  # its attributes when it was last saved
-    _last_values: Mapping[str, Any] | None = None
-
-    def __init__(self, slot: int, instance: Any, holder: Holder | None) -> None:
-        self.slot = slot
-        self.instance = instance  # It is held so that its id() is not given to another object.
-        self.first_values = objects.attributes(instance)
-        self._holder = holder
-        self._state = None if holder is None else State(instance.__saga__.name, holder)
-        if holder is None and self.first_values:
-            self._first_contents = contents(self.first_values.values())
-
-    def save(self, history: History) -> None:
-        """Record the attributes if they have changed."""
-        state, texts = self._state, None
-        if self._frozen is not None and not self._frozen.has_changed():
-            return
-        if not self.may_be_changed_by_others and (state is None or state.is_surely_unchanged(self.instance)):
-            return
-        if state is not None:
-            self._last_values = objects.attributes(self.instance)
-            try:
-                texts = state.save(self.instance, partial(self._record, history))
-            except UnstorableValue:  # It could be stored when it joined, so it has changed.
-                self._note_change(history)
-                raise
-            self._last_texts = texts
-            if self.first_texts is None:
-                self.first_texts = texts
-        if self.may_be_changed_by_others and self.differs(objects.attributes(self.instance), texts):
-            self._note_change(history)
-        self._was_shared = False
-
-    @property
-    def may_be_changed_by_others(self) -> bool:
-        return self.is_shared or self._was_shared
-
-    def _note_change(self, history: History) -> None:
-        if self.may_be_changed_by_others and not self.is_mixed:
-            history.record(events.STATE_MIXED, facts={"slot": self.slot})
-            self.is_mixed = True
-
-    def _record(self, history: History, kind: str, value: str) -> None:
-        stored, self.stored_text = self.stored_text, None
-        if value == stored:
-            return
-        saga = self.instance.__saga__
-        facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
-        history.record(kind, None, None, facts if kind == events.STATE else {"slot": self.slot}, value)
-
-    def has_new_values(self) -> bool:
-        last = self._last_values
-        return last is not None and bool(replaced_attributes(last, objects.attributes(self.instance)))
-
-    def save_place(self, history: History, held_as: list[Any] | None) -> None:
-        if held_as != self._held_as:
-            history.record(events.STATE_EDITED, None, None, {"slot": self.slot, "held_as": held_as}, "[]")
-            self._held_as = held_as
-
-    def differs(self, values: Mapping[str, Any], texts: Mapping[str, str] | None) -> bool:
-        """Whether these are other attributes than it joined with. There are texts only with a store."""
-        if texts is not None and self.first_texts is not None:
-            return texts != self.first_texts
-        if replaced_attributes(self.first_values, values):
-            return True
-        before = self._first_contents
-        return before is not None and not are_unchanged(before, contents(self.first_values.values()))
-
-    def may_hold_input_of(self, stranger: "_Member") -> bool:
-        """Whether a change may be the doing of a stranger who is about to be refused.
-
-        Steps usually fill in attributes that were None, or add to a collection, and that is saved at once.
-        """
-        replaced = replaced_attributes(self.first_values, stranger.first_values)
-        if any(self.first_values.get(name) is not None for name in replaced):
-            return True
-        return (
-            None not in (self._last_texts, stranger.first_texts) and self._last_texts != stranger.first_texts
-        )
-
-    def freeze(self) -> Frozen:
-        self._frozen = Frozen(self.instance, self._holder)
-        return self._frozen
-
-    def loaded_from(self, stored: StoredState) -> None:
-        self.stored_text, self.is_mixed, self._held_as = stored.text, stored.is_mixed, stored.held_as
-
-    def share(self, for_good: bool) -> None:
-        self._is_shared_for_good = self._is_shared_for_good or for_good
-        self.is_shared = True
-
-    def end_sharing(self) -> None:
-        if self.is_shared and not self._is_shared_for_good:
-            self._was_shared = True
-            self.is_shared = False
-
-
-class _Users:
-    """The open transactions' members for each instance, by the instance's id()."""
-
-    def __init__(self) -> None:
-        self._by_instance: dict[int, tuple[_Member, ...]] = {}
-        # No code under this lock waits, so gevent cannot switch there. A forked child makes its own.
-        self._lock = guarded(threading.RLock())
-
-    def enter(self, member: _Member) -> tuple[_Member, ...]:
-        """Return the others."""
-        key = id(member.instance)
-        with self._lock:
-            others = self._by_instance.get(key, ())
-            self._by_instance[key] = (*others, member)
-        return others
-
-    def note_if_alone(self, member: _Member) -> None:
-        with self._lock:
-            if self._by_instance.get(id(member.instance)) == (member,):
-                member.end_sharing()
-
-    def leave(self, member: _Member) -> None:
-        key = id(member.instance)
-        with self._lock:
-            users = self._by_instance.get(key, ())
-            if users == (member,):
-                del self._by_instance[key]
-            elif member in users:
-                self._by_instance[key] = tuple(user for user in users if user is not member)
-
-
-_users_by_process: defaultdict[int, _Users] = defaultdict(_Users)
 
 
 def _held_values(instance: Any) -> Iterator[tuple[tuple[Any, ...], Any]]:
@@ -197,8 +37,8 @@ class Instances:
         self.holder = Holder() if durable else None  # of the resources in the transaction's values
         self._history = history
         self.root = root
-        self._users = _users_by_process[pid]
-        self._members: dict[int, _Member] = {}
+        self._users = users_by_process[pid]
+        self._members: dict[int, Member] = {}
         self._last_slot = ROOT
         self._rebuilt: dict[int, Any] = {}  # by slot
 
@@ -240,14 +80,14 @@ class Instances:
     def _join(self, instance: Any) -> int:
         if instance is not self.root:
             self._last_slot += 1
-        member = _Member(ROOT if instance is self.root else self._last_slot, instance, self.holder)
+        member = Member(ROOT if instance is self.root else self._last_slot, instance, self.holder)
         member.save(self._history)
         self._members[id(instance)] = member
         if others := self._users.enter(member):
             self._share_or_refuse(member, others)
         return member.slot
 
-    def _share_or_refuse(self, member: _Member, others: tuple[_Member, ...]) -> None:
+    def _share_or_refuse(self, member: Member, others: tuple[Member, ...]) -> None:
         instance = member.instance
         in_outer = self._outer and self._outer._members.get(id(instance))
         if not any(other.differs(member.first_values, member.first_texts) for other in others):
@@ -358,7 +198,7 @@ class Instances:
         self._rebuilt[slot] = instance
         if slot == ROOT:
             self.root = instance
-        self._members[id(instance)] = member = _Member(slot, instance, self.holder)
+        self._members[id(instance)] = member = Member(slot, instance, self.holder)
         member.loaded_from(stored)
         return instance
 
@@ -371,8 +211,7 @@ class Instances:
         """
         with suppress(Unloadable):
             held = dict(_held_values(self.rebuild(states, True, owner))).get(place)
-            if type(held) is type(instance) and are_alike(
-                objects.attributes(held), objects.attributes(instance)
-            ):
+            recorded = objects.attributes(instance)
+            if type(held) is type(instance) and are_alike(objects.attributes(held), recorded):
                 return held
         return instance

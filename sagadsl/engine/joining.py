@@ -10,8 +10,8 @@ from sagadsl.core.history import History
 from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import OVER, Status
 from sagadsl.engine.handle import Handle, require_header
-from sagadsl.engine.instances import ROOT
 from sagadsl.engine.locking import ids_around
+from sagadsl.engine.members import ROOT
 from sagadsl.engine.outcomes import outcome_of
 from sagadsl.engine.runner import Runner
 from sagadsl.engine.scope import Scope

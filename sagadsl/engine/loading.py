@@ -20,7 +20,7 @@ from sagadsl.core.text import type_name
 from sagadsl.core.undo import needs_its_barrier
 from sagadsl.engine import script
 from sagadsl.engine.flow.scope import FlowScope
-from sagadsl.engine.instances import ROOT
+from sagadsl.engine.members import ROOT
 from sagadsl.engine.patience import Patience
 from sagadsl.engine.runner import Runner
 from sagadsl.engine.scope import Scope

@@ -40,9 +40,8 @@ async def run_step(
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
 ) -> ValueOrError:
-    is_scripted = isinstance(place, ScriptedCall)
-    scope = place.scope if isinstance(place, ScriptedCall) else place
-    if not isinstance(scope, Scope) or (isinstance(place, ScriptedCall) and place.needs_a_call_of(step)):
+    scope = place.scope if isinstance(place, ScriptedCall) and not place.needs_a_call_of(step) else place
+    if not isinstance(scope, Scope):
         return await place.run_step(runtime, step, instance, function, args, kwargs)
     runner, repeats = scope.runner, scope.runner.repeats
     arguments = ActiveCall(scope, step, function, args, kwargs).arguments_to_record(
@@ -56,7 +55,7 @@ async def run_step(
             "not be told from a repeat. Pass a value."
         )
     with runner.lock:
-        if not is_scripted:  # `run()` may send its steps to a thread, and take them as its block ends.
+        if place is scope:  # `run()` may send its steps to a thread, and take them as its block ends.
             scope.require_open()
             if isinstance(scope, FlowScope):
                 scope.require_own_task(step.title)

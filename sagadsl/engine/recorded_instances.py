@@ -11,7 +11,7 @@ from sagadsl.core import events
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import Call, History
 from sagadsl.engine.frozen import attribute_texts
-from sagadsl.engine.instances import ROOT
+from sagadsl.engine.members import ROOT
 from sagadsl.values import codec, state
 from sagadsl.values.comparing import are_alike
 from sagadsl.values.resources import Holder

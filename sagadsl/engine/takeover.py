@@ -14,8 +14,8 @@ from sagadsl.engine.flow import driver
 from sagadsl.engine.flow.replay import Past, Suspended, Unfit
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.hand_off import hand_off, hand_off_later
-from sagadsl.engine.instances import ROOT
 from sagadsl.engine.loading import load
+from sagadsl.engine.members import ROOT
 from sagadsl.engine.patience import Postponed, RecoveryPatience
 from sagadsl.engine.runner import Runner
 from sagadsl.engine.settings import Settings

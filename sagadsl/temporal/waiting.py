@@ -20,7 +20,7 @@ from sagadsl.core.status import ACTIVE, FAILED, OVER, UNDECIDED, Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import settings
 from sagadsl.engine.handle import still_running
-from sagadsl.engine.instances import ROOT
+from sagadsl.engine.members import ROOT
 from sagadsl.engine.outcomes import outcome_of, recorded_results
 from sagadsl.temporal.flows.store import WorkflowStore, following
 from sagadsl.temporal.messages import Values

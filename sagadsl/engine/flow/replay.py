@@ -109,9 +109,7 @@ class Replay:
         self._calls = self._refusals = 0
         self._failed_calls: set[Call] = set()  # those that this run of the code has seen fail
         self._unwritten_marks: list[tuple[str, Mapping[str, Any]]] = []
-        self.waiting_branches: set[str] = (
-            set()
-        )  # those that have used up their trails, and wait for the others
+        self.waiting_branches: set[str] = set()  # Their trails are used up, and they wait for the others.
         self._running = 1  # how many branches are neither over nor waiting for the others
 
     # Following the trail.
@@ -189,7 +187,7 @@ class Replay:
                 raise Rehearsed
             if not self._was_rehearsed:
                 self.check_fit(asked)
-            with runner.lock:
+            with runner.lock:  # Only code that fits the history may move its pivot.
                 for call in runner.history.calls:
                     runner.follow_new_pivot(call)
             assert self.past is not None

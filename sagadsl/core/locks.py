@@ -15,7 +15,7 @@ from sagadsl.core.status import COMPLETED, FINISHED, RUNNING, Status
 
 class Move(StrEnum):
     WAIT = "wait"  # It gets in line for each key, from the moment at which it is due.
-    TAKE = "take"  # This is refused if a key is held, or if another has been in line for longer.
+    TAKE = "take"  # This is refused if another holds a key, or has been in line longer for a free one.
     LEAVE = "leave"  # It leaves the lines, having run nothing.
 
 

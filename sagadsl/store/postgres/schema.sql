@@ -253,8 +253,10 @@ AS $$
 DECLARE
     other text;
 BEGIN
-    SELECT o.id INTO other FROM sagadsl.saga_keys k JOIN sagadsl.saga_transactions o ON o.uid = k.uid
-    WHERE k.key = wanted AND k.due IS NULL AND k.uid <> own AND (
+    -- Nothing is in the way of the holder itself, not even those who are in line behind it.
+    SELECT CASE WHEN k.uid <> own THEN o.id END INTO other
+    FROM sagadsl.saga_keys k JOIN sagadsl.saga_transactions o ON o.uid = k.uid
+    WHERE k.key = wanted AND k.due IS NULL AND (
         {STILL_HOLDS});
     IF NOT FOUND THEN
         SELECT (SELECT id FROM sagadsl.saga_transactions t WHERE t.uid = k.uid) INTO other

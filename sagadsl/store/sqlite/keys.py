@@ -8,14 +8,15 @@ import sqlite3
 from sagadsl.core.locks import Locking, Move
 from sagadsl.store.sql import STILL_HOLDS, obstacle_query
 
-IN_THE_WAY = f"""coalesce(
-    (SELECT o.id FROM saga_keys k JOIN saga_transactions o ON o.uid = k.uid
-     WHERE k.key = {{key}} AND k.due IS NULL AND k.uid <> {{uid}}
-       AND ({STILL_HOLDS.format(flags="saga_flags")})),
+# The line is not in the way of the holder itself. An id is never empty, so that stands for the holder.
+IN_THE_WAY = f"""nullif(coalesce(
+    (SELECT CASE WHEN k.uid = {{uid}} THEN '' ELSE o.id END
+     FROM saga_keys k JOIN saga_transactions o ON o.uid = k.uid
+     WHERE k.key = {{key}} AND k.due IS NULL AND ({STILL_HOLDS.format(flags="saga_flags")})),
     (SELECT o.id FROM saga_keys k CROSS JOIN saga_transactions o ON o.uid = k.uid
      WHERE k.key = {{key}} AND k.due IS NOT NULL AND (k.due, k.uid) < ({{due}}, {{uid}})
        AND o.status = 'queued'
-     ORDER BY k.due, k.uid LIMIT 1))"""
+     ORDER BY k.due, k.uid LIMIT 1)), '')"""
 _OBSTACLE = obstacle_query(IN_THE_WAY)
 
 

@@ -102,6 +102,22 @@ def test_the_undo_of_a_completed_transaction_takes_its_keys_again(store):
     assert (holder_of("a"), world.ledger) == (None, ["a", "-a"])
 
 
+def test_one_that_still_holds_its_key_is_undone_before_those_who_wait_for_it(every_store):
+    deploy(lambda job: job.do("next"))
+    world.faults = {"b": [OSError()]}
+    with (job := Job()).transaction("doubted", lock="a"):
+        job.do("a")
+        with pytest.raises(OSError):
+            job.tell("b")
+    Job().submit("waiter", lock="a")
+    ops.undo("doubted", reason="not wanted")
+    recover()
+    assert (world.ledger[-1], ops.get("waiter").blocked_by.id) == ("-a", "doubted")
+    ops.resolve("doubted", reason="checked")
+    recover()
+    assert world.ledger[-2:] == ["-a", "next"]
+
+
 @pytest.mark.parametrize(
     "options", [{"durable": False}, {"lock": ""}, {"lock": range(10**9)}, {"lock": True}]
 )

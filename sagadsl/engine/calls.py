@@ -59,16 +59,19 @@ class ActiveCall:
 
     def keep_defaults_of(self, call: Call) -> None:
         """Another attempt of a call has that call's defaults, even if a deploy has changed them."""
-        bound = self.step.signature.bind(*self._args, **self._kwargs)
-        given, today = set(bound.arguments), self.step.bind(self._args, self._kwargs)
+        signature, today = self.step.signature, self.step.bind(self._args, self._kwargs)
+        given = signature.bind(*self._args, **self._kwargs).arguments
         changed = {
             name: value
             for name, value in codec.decode(call.arguments or "{}").items()
             if name in today and name not in given and not are_alike(value, today[name])
         }
         if changed:
-            bound.apply_defaults()
-            self._args, self._kwargs = self.step.unbind(bound.arguments | changed)
+            # Other defaults are left out where they can be, since a decorator below the step may pass them.
+            by_position = {
+                n: p.default for n, p in signature.parameters.items() if p.kind is p.POSITIONAL_ONLY
+            }
+            self._args, self._kwargs = self.step.unbind(by_position | given | changed)
 
     def stand_for(self, call: Call) -> None:
         self.call = call

@@ -1,30 +1,22 @@
 """The saga instances that take part in a transaction. `members.py` has the rule on sharing one."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from sagadsl.core.definitions import SAGAS
 from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
 from sagadsl.core.history import History
+from sagadsl.engine import held
 from sagadsl.engine.frozen import Frozen, attribute_texts
 from sagadsl.engine.members import ROOT, Member, users_by_process
 from sagadsl.store.records import StoredState
-from sagadsl.values import codec, objects, resources
-from sagadsl.values.comparing import are_alike
+from sagadsl.values import codec, objects
 from sagadsl.values.resources import Holder
 
 _HOW_TO_SHARE = "Make an instance for each transaction, or mark a shared client or cache with resource()."
-
-
-def _held_values(instance: Any) -> Iterator[tuple[tuple[Any, ...], Any]]:
-    """Each attribute by its name, and each item of a list, a tuple or a dict by that and its position."""
-    for name, value in objects.attributes(instance).items():
-        yield (name,), value
-        if type(value) in (list, tuple, dict):
-            for position, item in enumerate(value.values() if type(value) is dict else value):
-                yield (name, position), item
 
 
 class Instances:
@@ -32,6 +24,7 @@ class Instances:
 
     _input: Frozen | None = None  # if the transaction has a flow
     _outer: "Instances | None" = None  # those of the transaction within which this one was opened
+    _has_another_changed = False  # since the root was last saved
 
     def __init__(self, history: History, root: Any, durable: bool, pid: int) -> None:
         self.holder = Holder() if durable else None  # of the resources in the transaction's values
@@ -52,13 +45,23 @@ class Instances:
             return self._join(instance)
         if member.is_shared:
             self._users.note_if_alone(member)
+        if instance is self.root:
+            self._has_another_changed = False
+        changes = member.changes
         member.save(self._history)
+        if instance is not self.root and member.changes != changes:
+            self._has_another_changed = True
         return member.slot
 
-    def has_new_values(self, instance: Any) -> bool:
-        """Whether an attribute has been set since it was last saved. A change in place is not looked for."""
-        member = self._members.get(id(instance))
-        return member is not None and member.has_new_values()
+    def is_root_behind(self) -> bool:
+        """Whether, since the root was saved, an attribute was set or a saga that it may hold has changed.
+
+        Other changes in place are not looked for, since that would cost every step the root's whole size.
+        """
+        member = self._members.get(id(self.root))
+        if member is None or self._input is not None:  # A flow's input never changes.
+            return False
+        return self._has_another_changed or member.has_new_values()
 
     def save_all(self) -> None:
         for instance in [self.root, *(member.instance for member in self._members.values())]:
@@ -68,14 +71,10 @@ class Instances:
     def save_for_a_pause(self) -> None:
         """A saga that is another's attribute is stored twice, so this also records that the two are one."""
         self.save_all()
-        places = {
-            id(value): [member.slot, *place]
-            for member in self._members.values()
-            for place, value in _held_values(member.instance)
-            if id(value) in self._members and value is not self.root and id(value) not in resources.names
-        }
-        for key, member in self._members.items():
-            member.save_place(self._history, places.get(key))
+        if len(self._members) > 1:
+            slots = {key: member.slot for key, member in self._members.items()}
+            for member in self._members.values():
+                member.save_places(self._history, list(held.places_in(member.instance, slots)))
 
     def _join(self, instance: Any) -> int:
         if instance is not self.root:
@@ -193,25 +192,11 @@ class Instances:
             raise Unloadable("The record is damaged: a saga's state is missing.")
         stored = states[slot]
         instance = objects.rebuild(SAGAS.find(stored.saga).cls, codec.decode(stored.text))
-        if resuming and stored.held_as is not None:
-            instance = self._held_in_place_of(instance, states, *stored.held_as)
         self._rebuilt[slot] = instance
         if slot == ROOT:
             self.root = instance
         self._members[id(instance)] = member = Member(slot, instance, self.holder)
         member.loaded_from(stored)
-        return instance
-
-    def _held_in_place_of(
-        self, instance: Any, states: Mapping[int, StoredState], owner: int, *place: Any
-    ) -> Any:
-        """The copy that its owner holds, so that its later steps and its undos have one object.
-
-        That will not do if the owner's class is gone, or if a registered type has stored only a part of it.
-        """
-        with suppress(Unloadable):
-            held = dict(_held_values(self.rebuild(states, True, owner))).get(place)
-            recorded = objects.attributes(instance)
-            if type(held) is type(instance) and are_alike(objects.attributes(held), recorded):
-                return held
+        if resuming:
+            held.put_back(instance, stored.holds, partial(self.rebuild, states, resuming))
         return instance

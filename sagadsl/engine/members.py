@@ -12,7 +12,7 @@ refused runs no step, but may have set its own input on the instance first, and 
 
 import threading
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -39,7 +39,8 @@ class Member:
     is_mixed = False
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
     _frozen: Frozen | None = None  # if it is the input of a flow
-    _held_as: list[Any] | None = None  # the slot of the saga that held it at the last pause, and where
+    changes = 0  # how often its attributes have been recorded
+    _holds: Sequence[list[Any]] = ()  # where it held other sagas at the last pause
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
     _first_contents: list[object] | None = None  # what they held then, if there is none
     _last_texts: dict[str, str] | None = None  # its attributes when it was last saved
@@ -88,6 +89,7 @@ class Member:
         stored, self.stored_text = self.stored_text, None
         if value == stored:
             return
+        self.changes += 1
         saga = self.instance.__saga__
         facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
         history.record(kind, None, None, facts if kind == events.STATE else {"slot": self.slot}, value)
@@ -96,10 +98,10 @@ class Member:
         last = self._last_values
         return last is not None and bool(replaced_attributes(last, objects.attributes(self.instance)))
 
-    def save_place(self, history: History, held_as: list[Any] | None) -> None:
-        if held_as != self._held_as:
-            history.record(events.STATE_EDITED, None, None, {"slot": self.slot, "held_as": held_as}, "[]")
-            self._held_as = held_as
+    def save_places(self, history: History, holds: list[list[Any]]) -> None:
+        if holds != list(self._holds):
+            history.record(events.STATE_EDITED, None, None, {"slot": self.slot, "holds": holds}, "[]")
+            self._holds = holds
 
     def differs(self, values: Mapping[str, Any], texts: Mapping[str, str] | None) -> bool:
         """Whether these are other attributes than it joined with. There are texts only with a store."""
@@ -126,7 +128,7 @@ class Member:
         return self._frozen
 
     def loaded_from(self, stored: StoredState) -> None:
-        self.stored_text, self.is_mixed, self._held_as = stored.text, stored.is_mixed, stored.held_as
+        self.stored_text, self.is_mixed, self._holds = stored.text, stored.is_mixed, stored.holds
 
     def share(self, for_good: bool) -> None:
         self._is_shared_for_good = self._is_shared_for_good or for_good

@@ -331,23 +331,23 @@ class Runner(Owner, Rules):
             return value
         text = codec.encode(value, call.definition.result_name, Role.RESULT, self.instances.holder)
         self.journal.store.reserve_room_for_result(text, call.definition.result_name)
-        if call.instance is not None:
-            self._save_state(call)
+        self._save_state(call)
         return text
 
     def _save_state_if_possible(self, call: Call) -> None:
-        if call.instance is not None:
-            attempts.save_state_if_possible(partial(self._save_state, call), self.observer)
-
-    def save_what_the_block_has_set(self) -> None:
-        """Before a step that is not the root's. The root's undos may read it. Call this under the lock."""
-        root = self.instances.root
-        if self.instances.has_new_values(root) and not any(call.instance is root for call in self.active):
-            attempts.save_state_if_possible(partial(self.instances.save, root), self.observer)
+        attempts.save_state_if_possible(partial(self._save_state, call), self.observer)
 
     def _save_state(self, call: Call) -> None:
         with self.lock:
-            self.instances.save(call.instance)
+            if call.instance is not None:
+                self.instances.save(call.instance)
+            self.save_root_beside(call.instance)
+
+    def save_root_beside(self, instance: object) -> None:
+        """The root's undos may read what has changed around a step of another. Call this under the lock."""
+        root = self.instances.root
+        if instance is not root and self.instances.is_root_behind():
+            attempts.save_state_if_possible(partial(self.instances.save, root), self.observer)
 
     # The outcome of a flow or of a submitted run().
 

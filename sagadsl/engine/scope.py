@@ -391,9 +391,8 @@ class Scope(Place):
                 raise obstacle
             if self.partial_rollback.waiting and not self.may_pass_failed_parts(runtime):
                 return None
-            if instance is not runner.instances.root:
-                runner.save_what_the_block_has_set()
             slot = 0 if instance is None else runner.instances.save(instance)
+            runner.save_root_beside(instance)
             is_new = call is None
             if call is None:
                 if slot or self.branch_facts or step.once_per or self.policy is not step.usual_policy:

@@ -155,7 +155,7 @@ class StoredState(NamedTuple):
     text: str
     is_mixed: bool  # whether another transaction may have changed it
     has_changed: bool  # since it was first recorded
-    held_as: list[Any] | None  # the slot of the saga that held it at the last pause, and where
+    holds: list[list[Any]]  # the slot and the place of each saga that it held at the last pause
 
 
 @dataclass(frozen=True)
@@ -218,7 +218,7 @@ class Stored:
                     else state.latest((event.kind, event.value or "") for event in own),
                     any(event.kind == events.STATE_MIXED for event in own),
                     len(own) > 1,
-                    next((e.facts()["held_as"] for e in reversed(own) if "held_as" in e.facts()), None),
+                    next((e.facts()["holds"] for e in reversed(own) if "holds" in e.facts()), []),
                 )
                 for slot, own in by_slot.items()
             }

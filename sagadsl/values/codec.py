@@ -207,7 +207,7 @@ class _Encoder:
 
     def _mapping(self, value: dict[Any, Any], depth: int) -> Any:
         encoded = {}
-        items = list(value.items())  # Another thread may be changing it.
+        items = value.copy().items()  # Another thread may be changing it.
         for key, _ in items:
             if type(key) is not str or key[:1] == "$" or not _is_text(key) or id(key) in resources.names:
                 return self._pairs(value, depth)
@@ -217,7 +217,7 @@ class _Encoder:
         return encoded
 
     def _pairs(self, value: dict[Any, Any], depth: int) -> Any:
-        pairs = [[self.encode(key, depth), self.encode(item, depth)] for key, item in list(value.items())]
+        pairs = [[self.encode(key, depth), self.encode(item, depth)] for key, item in value.copy().items()]
         return {f"${_MAPPINGS[type(value)]}": pairs}
 
     def _instance(self, value: Any, depth: int) -> Any:
@@ -269,7 +269,7 @@ def simple_dict_text(value: dict[Any, Any]) -> str | None:
     if len(value) > _FEW or id(value) in resources.names:
         return None
     parts = []
-    for key, item in list(value.items()):  # Another thread may be changing it.
+    for key, item in value.copy().items():  # Another thread may be changing it.
         key_text, text = _simple_text(key), _simple_text(item)
         if text is None or key_text is None or key_text[0] != '"' or key_text[1] == "$":
             return None

@@ -47,8 +47,11 @@ class Copy:
     @classmethod
     def of(cls, value: Any) -> "Copy | None":
         """Return None if the value is of another kind, or too short to be worth it."""
+        if type(value) not in (list, dict):
+            return None
         try:
-            return cls(value) if type(value) in (list, dict) and len(value) >= LONG else None
+            value = value.copy()  # Another thread may be changing it.
+            return cls(value) if len(value) >= LONG else None
         except _NotPlain:
             return None
 
@@ -60,6 +63,7 @@ class Copy:
         data = self._data
         if type(value) is not type(data):
             return None
+        value = value.copy()  # Another thread may be changing it.
         gained = _last_items(value, max(0, len(value) - len(data)))
         try:
             (data.extend if type(data) is list else data.update)(_plain_copy(self._as_data(gained)))
@@ -114,4 +118,4 @@ def _plain_copy(value: Any) -> Any:
         return _Member(value)
     if cls not in (list, tuple, dict):
         raise _NotPlain
-    return cls(map(_plain_copy, value.items() if cls is dict else value))
+    return cls(map(_plain_copy, value.copy().items() if cls is dict else value))

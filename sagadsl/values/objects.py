@@ -265,19 +265,24 @@ def _caches_hash(cls: type) -> bool:
     return code is not None and _CACHED_HASH in code.co_names
 
 
+def set_attribute(instance: object, name: str, value: Any) -> None:
+    """Set it past any `__setattr__` or property. One that the class no longer has room for is dropped."""
+    if slot := _layout(type(instance))[0].get(name):
+        slot.__set__(instance, value)
+    elif hasattr(instance, "__dict__"):
+        instance.__dict__[name] = value
+
+
 def rebuild(cls: type, values: Mapping[str, Any]) -> Any:
     instance: Any = object.__new__(cls)
-    slots, skipped, declared = _layout(cls)
+    _, skipped, declared = _layout(cls)
     values = dict(values)
     undeclared = values.pop(_UNDECLARED, "")
     if declared is not None and (lost := values.keys() - declared):
         lost = {name for name in lost if f" {name} " not in f" {undeclared} "}
         _refuse_renaming(cls, lost, set(_field_names(cls) or ()) - skipped - values.keys())
     for name, value in chain(values.items(), _added_fields(instance, values)):
-        if name in slots:
-            slots[name].__set__(instance, value)
-        elif hasattr(instance, "__dict__"):
-            instance.__dict__[name] = value
+        set_attribute(instance, name, value)
     if is_pydantic(cls):
         _complete_model(instance)
     if _caches_hash(cls):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from sagadsl import CompletionFailed, NotPaused, Status, UsageError, ops, recover, resource, saga, step
+from sagadsl import CompletionFailed, NotPaused, Status, UsageError, ops, recover, saga, step
 from sagadsl.store.location import close_stores
 from tests.support.servers import eventually
 from tests.support.trips import TOLERANT, Boom, Crashed, crash
@@ -256,68 +256,3 @@ def test_a_second_pause_cannot_replace_the_first():
             tx.pause("1d", name="delivery")
     with saga.resume("t", pause="approval") as tx:
         assert tx.status is Status.RUNNING
-
-
-@saga
-@dataclass
-class Payment:
-    left: int = 100
-
-    @step
-    def charge(self): ...
-
-    @charge.compensate
-    def refund(self):
-        self.left = 0
-
-    @step
-    def discount(self):
-        self.left -= 30
-
-
-@saga
-class Purchase:
-    def __init__(self):
-        self.card, self.voucher, self.parts = Payment(), Payment(), {"first": Payment(), "last": Payment()}
-
-    @property
-    def payments(self):
-        return [self.card, self.voucher, *self.parts.values()]
-
-
-@pytest.mark.parametrize("which", [1, 3])
-def test_a_saga_that_another_holds_is_still_one_object_after_a_pause(store, which):
-    with (purchase := Purchase()).transaction("a") as tx:
-        purchase.payments[which].charge()
-        tx.pause("1h")
-    with saga.resume("a") as tx:
-        tx.saga.payments[which].discount()
-        tx.abort()
-    assert [payment.left for payment in tx.saga.payments] == [0 if n == which else 100 for n in range(4)]
-
-
-def test_one_that_it_no_longer_holds_is_not_taken_for_its_successor():
-    with (purchase := Purchase()).transaction("a") as tx:
-        purchase.card.charge()
-        tx.pause("1h")
-    with saga.resume("a") as tx:
-        tx.saga.card = Payment()
-        tx.pause("1h")
-    with saga.resume("a") as tx:
-        tx.abort()
-    assert tx.saga.card.left == 100
-
-
-def test_nor_is_a_resource_whose_attributes_another_transaction_may_have_set():
-    @saga
-    class Order:
-        def __init__(self):
-            self.payment = shared
-
-    shared = resource("a payment that orders share", Payment())
-    with (order := Order()).transaction("a") as tx:
-        order.payment.charge()
-        tx.pause("1h")
-    with saga.resume("a") as tx:
-        tx.abort()
-    assert shared.left == 100

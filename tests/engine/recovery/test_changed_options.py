@@ -1,5 +1,7 @@
 """A deploy changes the options, the defaults or the compensation of a step that a transaction has called."""
 
+import functools
+
 import pytest
 
 from sagadsl import Rejected, Saga, StoreUnavailable, flow, ops, recover, saga, step
@@ -72,11 +74,15 @@ def test_code_that_does_not_fit_a_flow_moves_no_pivot():
 
 
 def test_a_step_that_is_taken_again_keeps_the_default_that_its_undo_gets():
+    def with_a_session(function):
+        return functools.wraps(function)(lambda *args: function(*args, session="open"))
+
     def release(default):
         @saga(name="plan", resume_within="1h")
         class Plan:
-            @step
-            def charge(self, currency="EUR", cents=default, /):
+            @step(ignore="session")
+            @with_a_session
+            def charge(self, currency="EUR", cents=default, /, session=None):
                 crash() if default == 100 else calls.append(cents)
 
             @charge.compensate

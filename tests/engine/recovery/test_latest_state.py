@@ -1,6 +1,9 @@
 """An undo in another process reads the attributes that a live one would have read."""
 
+import sys
+import threading
 from contextlib import suppress
+from dataclasses import dataclass
 
 import pytest
 
@@ -57,6 +60,77 @@ def test_one_that_the_block_sets_is_saved_before_a_step_that_is_not_its_own(stor
         notify()
     recover()
     assert refunds == [100]
+
+
+def test_and_before_the_undo_of_such_a_step(store, order, refunds):
+    @step
+    def notify(): ...
+
+    @notify.compensate
+    def take_back():
+        if not crashes:
+            crashes.append(True)
+            crash()
+
+    crashes = []
+    with pytest.raises(Crashed), order.transaction() as tx:
+        order.open()
+        notify()
+        order.paid = 100
+        tx.abort()
+    recover()
+    assert refunds == [100]
+
+
+def test_so_is_what_a_step_changes_in_a_saga_that_it_holds(store, refunds):
+    @saga
+    @dataclass
+    class Payment:
+        paid: int = 0
+
+        @step
+        def charge(self):
+            self.paid = 100
+
+    @saga
+    class Order:
+        def __init__(self):
+            self.payment = Payment()
+
+        @step
+        def open(self): ...
+
+        @open.compensate
+        def close(self):
+            refunds.append(self.payment.paid)
+
+    with pytest.raises(Crashed), (order := Order()).transaction():
+        order.open()
+        order.payment.charge()
+        crash()
+    recover()
+    assert refunds == [100]
+
+
+def test_a_dict_that_another_thread_fills_can_be_saved():
+    class Table:
+        def __init__(self):
+            self.rows = {number: {"transfer": None} for number in range(1000)}
+
+    def fill():
+        while not is_over.is_set():
+            table.rows.pop("new", None) or table.rows.update(new={"transfer": "made"})
+
+    table, is_over, interval = Table(), threading.Event(), sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    (filler := threading.Thread(target=fill)).start()
+    try:
+        texts = [State("Table", Holder()).save(table, lambda *record: None)["rows"] for _ in range(10)]
+    finally:
+        is_over.set()
+        filler.join()
+        sys.setswitchinterval(interval)
+    assert {len(codec.decode(text)) for text in texts} <= {1000, 1001}
 
 
 def test_a_step_whose_end_cannot_be_recorded_is_in_doubt_and_not_forgotten(monkeypatch):

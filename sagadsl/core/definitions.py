@@ -304,10 +304,7 @@ class StepDefinition:
         return tuple(parameters) if plain and not self.ignored else None
 
     def bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-        """The arguments to record, by name.
-
-        A default is recorded too if a handler asks for it, since a deploy may have changed it by then.
-        """
+        """The arguments to record, by name."""
         names = self._plain_parameters
         if not kwargs and names is not None and len(args) == len(names):
             return dict(zip(names, args)) if args else {}  # noqa: B905
@@ -315,13 +312,20 @@ class StepDefinition:
             arguments = self.signature.bind(*args, **kwargs).arguments
         except TypeError as error:
             raise TypeError(f"{self.title}(): {error}") from None
-        for name, parameter in self.signature.parameters.items():
-            wanted = any(name in handler.signature.parameters for handler in self.handlers)
-            if name in self.ignored:
-                arguments.pop(name, None)
-            elif (wanted or name == self.once_per) and parameter.default is not parameter.empty:
-                arguments.setdefault(name, parameter.default)
+        for name in self.ignored:
+            arguments.pop(name, None)
+        for name, default in self.defaults_to_record().items():
+            arguments.setdefault(name, default)
         return arguments
+
+    def defaults_to_record(self) -> dict[str, Any]:
+        """Those that a handler or `once_per` asks for, since a deploy may have changed them by then."""
+        return {
+            name: parameter.default
+            for name, parameter in self.signature.parameters.items()
+            if parameter.default is not parameter.empty and name not in self.ignored
+            if name == self.once_per or any(name in handler.signature.parameters for handler in self.handlers)
+        }
 
     def lacking(self, given: Container[str]) -> list[str]:
         """The parameters that are not among `given` and have no default."""

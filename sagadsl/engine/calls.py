@@ -58,20 +58,7 @@ class ActiveCall:
         return codec.join(texts)
 
     def keep_defaults_of(self, call: Call) -> None:
-        """Another attempt of a call has that call's defaults, even if a deploy has changed them."""
-        signature, today = self.step.signature, self.step.bind(self._args, self._kwargs)
-        given = signature.bind(*self._args, **self._kwargs).arguments
-        changed = {
-            name: value
-            for name, value in codec.decode(call.arguments or "{}").items()
-            if name in today and name not in given and not are_alike(value, today[name])
-        }
-        if changed:
-            # Other defaults are left out where they can be, since a decorator below the step may pass them.
-            by_position = {
-                n: p.default for n, p in signature.parameters.items() if p.kind is p.POSITIONAL_ONLY
-            }
-            self._args, self._kwargs = self.step.unbind(by_position | given | changed)
+        self._args, self._kwargs = with_recorded_defaults(self.step, call.arguments, self._args, self._kwargs)
 
     def stand_for(self, call: Call) -> None:
         self.call = call
@@ -99,6 +86,24 @@ class ActiveCall:
         """The time that an attempt of an async step has. A sync step has none, since it cannot be cut off."""
         own, deadline = self.step.timeout, self.bounds.deadline
         return own if deadline is None else min(deadline - time.monotonic(), own or float("inf"))
+
+
+def with_recorded_defaults(
+    step: StepDefinition, recorded: str | None, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """Another attempt of a call has the defaults in its record, even if a deploy has changed them."""
+    today, given = step.bind(args, kwargs), step.signature.bind(*args, **kwargs).arguments
+    changed = {
+        name: value
+        for name, value in codec.decode(recorded or "{}").items()
+        if name in today and name not in given and not are_alike(value, today[name])
+    }
+    if not changed:
+        return args, kwargs
+    # Other defaults are left out where they can be, since a decorator below the step may pass them.
+    parameters = step.signature.parameters.values()
+    by_position = {each.name: each.default for each in parameters if each.kind is each.POSITIONAL_ONLY}
+    return step.unbind(by_position | given | changed)
 
 
 def arguments_as_text(step: StepDefinition, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:

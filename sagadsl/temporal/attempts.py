@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import partial
 from traceback import format_tb
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from sagadsl.core import events, script
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SAGAS, Handler, SagaDefinition, StepDefinition
-from sagadsl.core.errors import NoTransaction, Unloadable
+from sagadsl.core.errors import NoTransaction, Unloadable, UnstorableValue
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.latch import Latch
@@ -18,6 +19,7 @@ from sagadsl.core.text import MAX_TEXT, describe
 from sagadsl.core.undo import Fate, fate
 from sagadsl.dsl.steps import Host
 from sagadsl.engine import attempts, frameworks
+from sagadsl.engine.calls import with_recorded_defaults
 from sagadsl.engine.settings import Settings
 from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages
@@ -99,7 +101,9 @@ class ActivityAttempt(Host):
 
     def _arguments(self) -> dict[str, Any]:
         text = self._call.arguments
-        return self._earlier_results() if text is None else codec.decode(text)
+        if text is not None:
+            return codec.decode(text)  # type: ignore[no-any-return]
+        return {**codec.decode(self.request["rules"].get("defaults", "{}")), **self._earlier_results()}
 
     def _result(self, live: Live | None) -> Any:
         if live is not None:
@@ -129,6 +133,8 @@ class ActivityAttempt(Host):
                 f"{step.title} was called by a decorator above {self.step.name}, and on Temporal that call "
                 "would not be recorded. For retries, use @step(max_attempts=), or put the decorator below."
             )
+        if self._call.attempts[FORWARD] > 1:
+            args, kwargs = with_recorded_defaults(step, self.request["rules"].get("defaults"), args, kwargs)
         arguments = codec.encode_fields(step.bind(args, kwargs), step.argument_prefix, Role.ARGUMENT)
         if arguments != codec.encode_fields(self._earlier_results(), ""):
             room = self._room - messages.size(self.request["state"])
@@ -185,7 +191,20 @@ class ActivityAttempt(Host):
         return value, error
 
     def _save_state(self) -> None:
-        text = codec.encode_fields(objects.attributes(self._call.instance), f"{self.saga.name}.")
+        """An attribute that cannot be stored, or does not fit, keeps its last copy. Undos need the rest."""
+        values = objects.attributes(self._call.instance)
+        try:
+            self._reply_with_state(values)
+        except UnstorableValue:
+            saved = {name: old for name, old in codec.decode(self.request["state"]).items() if name in values}
+            for name, value in values.items():
+                with suppress(UnstorableValue):
+                    self._reply_with_state(saved | {name: value})
+                    saved[name] = value
+            raise
+
+    def _reply_with_state(self, values: dict[str, Any]) -> None:
+        text = codec.encode_fields(values, f"{self.saga.name}.")
         if text != self.request["state"]:
             self.reply["state"] = messages.within(self._room, text, f"The state of {self.saga.name}")
 

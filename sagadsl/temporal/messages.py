@@ -4,6 +4,7 @@ All of it is plain JSON, which every data converter carries. The user's values a
 text, so the workflow needs none of the user's code, and editing a saga never breaks a replay.
 """
 
+from contextlib import suppress
 from inspect import Signature
 from typing import Any, NoReturn, NotRequired, TypedDict
 
@@ -14,6 +15,8 @@ from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.standing import parse_outcome
 from sagadsl.core.text import to_json
+from sagadsl.values import codec
+from sagadsl.values.refusals import Role
 
 # One payload may have to carry everything recorded. Temporal takes 2 MB, and encryption needs its share.
 MAX_RECORDED = 1024 * 1024
@@ -163,6 +166,11 @@ def rules_of(step: StepDefinition) -> Rules:
     }
     if not step.effect:  # Otherwise it is left out, so that the rules equal those in older histories.
         rules["reads_only"] = True
+    if (
+        defaults := step.defaults_to_record()
+    ):  # The workflow must have them before a worker can die in the step.
+        with suppress(UnstorableValue):  # A call that leaves such a default to the step is refused.
+            rules["defaults"] = codec.encode_fields(defaults, step.argument_prefix, Role.ARGUMENT)
     for direction in (COMPENSATE, CONFIRM):
         if handler := step.handler(direction):
             rules[str(direction)] = [handler.name, handler.tolerant, handler.policy.stored]
@@ -171,10 +179,21 @@ def rules_of(step: StepDefinition) -> Rules:
 
 def rules_for(step: StepDefinition, request: Request) -> Rules:
     """The rules as this worker has them. Once a step has run, only its handlers' budgets can change."""
-    own, direction = rules_of(step), request["direction"]
-    if direction == FORWARD:
-        return own
-    return request["rules"] | {direction: own[direction], "saga": own["saga"]}
+    own, asked, direction = rules_of(step), request["rules"], request["direction"]
+    if direction != FORWARD:
+        return asked | {direction: own[direction], "saga": own["saga"]}
+    if asked["pivot"] and _comes_after_the_pivot(step):
+        own["pivot"] = True  # The transaction may have missed this worker's pivot, and would then pass none.
+    if request["call"]["attempts"][FORWARD] > 1:  # Another attempt has the defaults of the first.
+        own.pop("defaults", None)
+        own |= {"defaults": asked["defaults"]} if "defaults" in asked else {}
+    return own
+
+
+def _comes_after_the_pivot(step: StepDefinition) -> bool:
+    assert step.saga is not None
+    steps = list(step.saga.script)
+    return any(earlier.pivot for earlier in steps[: steps.index(step)])
 
 
 def _remote() -> NoReturn:

@@ -12,17 +12,19 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from sagadsl import (
+    CompletionFailed,
     DuplicateTransaction,
     NoTransaction,
     Rejected,
     Saga,
     UnstorableValue,
+    configure,
     current,
     resource,
     saga,
     step,
 )
-from tests.temporal.engines import NO_WAIT
+from tests.temporal.engines import NO_WAIT, soon
 
 
 class SoldOut(Rejected):
@@ -402,3 +404,53 @@ async def test_an_error_with_hostile_text_still_rolls_back(engine):
 
     async with engine.serving(Order):
         assert (await engine.rolled_back(Order())).trigger_type.endswith("SoldOut")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fails", [False, True])
+@pytest.mark.parametrize("size", [None, 5_000_000])
+async def test_an_attribute_that_cannot_be_stored_does_not_keep_the_others_from_an_undo(engine, fails, size):
+    @saga
+    class Order:
+        paid = 0
+
+        @step
+        def open(self): ...
+
+        @open.compensate
+        def close(self):
+            refunds.append(self.paid)
+
+        @step
+        def capture(self):
+            self.response, self.paid = "x" * size if size else object(), 100
+            if fails:
+                raise TimeoutError
+
+    refunds = []
+    async with engine.serving(Order):
+        await engine.rolled_back(Order())
+    assert refunds == [100]
+
+
+@pytest.mark.slow
+async def test_a_doubt_that_comes_back_after_it_was_resolved_alerts_again(engine):
+    @saga(max_compensation_attempts=1)
+    class Order:
+        @step(pivot=True)
+        def ship(self): ...
+
+        @step
+        def bill(self):
+            raise TimeoutError
+
+    causes = []
+    configure(on_alert=lambda alert: causes.append(alert.cause))
+    async with engine.serving(Order):
+        with pytest.raises(CompletionFailed):
+            await engine.run(Order())
+        await engine.act("resolve", step="bill", outcome="no_effect")
+        await engine.act("retry")
+        assert await engine.settled() == "completion_failed"
+        await soon(lambda: causes.count("failed") == 2)
+        await soon(lambda: causes.count("in_doubt") == 2, timeout=10)

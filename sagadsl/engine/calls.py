@@ -58,7 +58,8 @@ class ActiveCall:
         return codec.join(texts)
 
     def keep_defaults_of(self, call: Call) -> None:
-        self._args, self._kwargs = with_recorded_defaults(self.step, call.arguments, self._args, self._kwargs)
+        recorded = codec.decode(call.arguments or "{}")
+        self._args, self._kwargs = with_recorded_defaults(self.step, recorded, self._args, self._kwargs)
 
     def stand_for(self, call: Call) -> None:
         self.call = call
@@ -89,13 +90,13 @@ class ActiveCall:
 
 
 def with_recorded_defaults(
-    step: StepDefinition, recorded: str | None, args: tuple[Any, ...], kwargs: dict[str, Any]
+    step: StepDefinition, recorded: dict[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[tuple[Any, ...], dict[str, Any]]:
     """Another attempt of a call has the defaults in its record, even if a deploy has changed them."""
     today, given = step.bind(args, kwargs), step.signature.bind(*args, **kwargs).arguments
     changed = {
         name: value
-        for name, value in codec.decode(recorded or "{}").items()
+        for name, value in recorded.items()
         if name in today and name not in given and not are_alike(value, today[name])
     }
     if not changed:

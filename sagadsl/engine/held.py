@@ -52,6 +52,8 @@ def _parts(value: Any, path: Place) -> list[tuple[Any, Any]]:
         return []
     if not path or objects.kind_of(cls) == "object":
         parts = objects.attributes(value).items()
+    elif objects.kind_of(cls) == "namedtuple":  # It is stored by names, since a deploy may move its fields.
+        parts = zip(cls._fields, value, strict=True)
     elif issubclass(cls, list | tuple | dict):
         parts = enumerate(value.values() if issubclass(cls, dict) else value)
     else:
@@ -61,10 +63,12 @@ def _parts(value: Any, path: Place) -> list[tuple[Any, Any]]:
 
 def _with_part(value: Any, key: Any, part: object) -> Any:
     """The value with one part replaced. Only a tuple is made anew."""
+    cls: Any = type(value)
+    if isinstance(value, tuple):
+        position = cls._fields.index(key) if isinstance(key, str) else key
+        return tuple.__new__(cls, (*value[:position], part, *value[position + 1 :]))
     if isinstance(key, str):
         objects.set_attribute(value, key, part)
-    elif isinstance(value, tuple):
-        return tuple.__new__(type(value), (*value[:key], part, *value[key + 1 :]))
     else:
         value[list(value)[key] if isinstance(value, dict) else key] = part
     return value

@@ -24,7 +24,7 @@ class Instances:
 
     _input: Frozen | None = None  # if the transaction has a flow
     _outer: "Instances | None" = None  # those of the transaction within which this one was opened
-    _has_another_changed = False  # since the root was last saved
+    _has_part_changed = False  # whether a saga that is an attribute of the root has, since the root was saved
 
     def __init__(self, history: History, root: Any, durable: bool, pid: int) -> None:
         self.holder = Holder() if durable else None  # of the resources in the transaction's values
@@ -46,22 +46,27 @@ class Instances:
         if member.is_shared:
             self._users.note_if_alone(member)
         if instance is self.root:
-            self._has_another_changed = False
+            self._has_part_changed = False
         changes = member.changes
         member.save(self._history)
-        if instance is not self.root and member.changes != changes:
-            self._has_another_changed = True
+        if member.changes != changes and self._is_part_of_root(instance):
+            self._has_part_changed = True
         return member.slot
 
+    def _is_part_of_root(self, instance: Any) -> bool:
+        if instance is self.root or id(self.root) not in self._members:
+            return False
+        return any(value is instance for value in objects.attributes(self.root).values())
+
     def is_root_behind(self) -> bool:
-        """Whether, since the root was saved, an attribute was set or a saga that it may hold has changed.
+        """Whether, since the root was saved, an attribute was set or one that is a saga has changed.
 
         Other changes in place are not looked for, since that would cost every step the root's whole size.
         """
         member = self._members.get(id(self.root))
         if member is None or self._input is not None:  # A flow's input never changes.
             return False
-        return self._has_another_changed or member.has_new_values()
+        return self._has_part_changed or member.has_new_values()
 
     def save_all(self) -> None:
         for instance in [self.root, *(member.instance for member in self._members.values())]:

@@ -71,6 +71,7 @@ class ActivityAttempt(Host):
         self._target: StepDefinition | Handler = self.step
         if self.direction is FORWARD:
             self._function = self.step.prepare(instance, self._earlier_results())
+            self._kept_defaults = self._defaults() if messages.keeps_defaults(request) else {}
         else:
             self._target = self._handler()
             self._function = self._target.prepare(
@@ -103,7 +104,10 @@ class ActivityAttempt(Host):
         text = self._call.arguments
         if text is not None:
             return codec.decode(text)  # type: ignore[no-any-return]
-        return {**codec.decode(self.request["rules"].get("defaults", "{}")), **self._earlier_results()}
+        return self._defaults() | self._earlier_results()
+
+    def _defaults(self) -> dict[str, Any]:
+        return dict(codec.decode(self.request["rules"].get("defaults", "{}")))
 
     def _result(self, live: Live | None) -> Any:
         if live is not None:
@@ -133,8 +137,8 @@ class ActivityAttempt(Host):
                 f"{step.title} was called by a decorator above {self.step.name}, and on Temporal that call "
                 "would not be recorded. For retries, use @step(max_attempts=), or put the decorator below."
             )
-        if self._call.attempts[FORWARD] > 1:
-            args, kwargs = with_recorded_defaults(step, self.request["rules"].get("defaults"), args, kwargs)
+        if self._kept_defaults:
+            args, kwargs = with_recorded_defaults(step, self._kept_defaults, args, kwargs)
         arguments = codec.encode_fields(step.bind(args, kwargs), step.argument_prefix, Role.ARGUMENT)
         if arguments != codec.encode_fields(self._earlier_results(), ""):
             room = self._room - messages.size(self.request["state"])

@@ -20,6 +20,7 @@ from sagadsl.values.refusals import Role
 
 # One payload may have to carry everything recorded. Temporal takes 2 MB, and encryption needs its share.
 MAX_RECORDED = 1024 * 1024
+MAX_DEFAULTS = 10_000  # bytes of a step's defaults in its rules. Larger ones come only with its reply.
 
 Rules = dict[str, Any]  # what the procedure needs to know about one step
 
@@ -166,11 +167,10 @@ def rules_of(step: StepDefinition) -> Rules:
     }
     if not step.effect:  # Otherwise it is left out, so that the rules equal those in older histories.
         rules["reads_only"] = True
-    if (
-        defaults := step.defaults_to_record()
-    ):  # The workflow must have them before a worker can die in the step.
-        with suppress(UnstorableValue):  # A call that leaves such a default to the step is refused.
-            rules["defaults"] = codec.encode_fields(defaults, step.argument_prefix, Role.ARGUMENT)
+    if defaults := step.defaults_to_record():  # The workflow needs them before a worker can die in the step.
+        with suppress(UnstorableValue):
+            text = codec.encode_fields(defaults, step.argument_prefix, Role.ARGUMENT)
+            rules["defaults"] = within(MAX_DEFAULTS, text, "A default")
     for direction in (COMPENSATE, CONFIRM):
         if handler := step.handler(direction):
             rules[str(direction)] = [handler.name, handler.tolerant, handler.policy.stored]
@@ -184,10 +184,21 @@ def rules_for(step: StepDefinition, request: Request) -> Rules:
         return asked | {direction: own[direction], "saga": own["saga"]}
     if asked["pivot"] and _comes_after_the_pivot(step):
         own["pivot"] = True  # The transaction may have missed this worker's pivot, and would then pass none.
-    if request["call"]["attempts"][FORWARD] > 1:  # Another attempt has the defaults of the first.
+    if keeps_defaults(request):
         own.pop("defaults", None)
-        own |= {"defaults": asked["defaults"]} if "defaults" in asked else {}
+        own |= {key: asked[key] for key in ("defaults", "has_workers_defaults") if key in asked}
+    elif "defaults" in own and own["defaults"] != asked.get("defaults"):
+        own["has_workers_defaults"] = True
     return own
+
+
+def keeps_defaults(request: Request) -> bool:
+    """Whether the step is to be called with the defaults in the request's rules.
+
+    A retry has those of the first attempt. That has those of the first worker which was asked, since the text
+    of a value may differ each time, and no worker would then agree with the last.
+    """
+    return request["call"]["attempts"][FORWARD] > 1 or "has_workers_defaults" in request["rules"]
 
 
 def _comes_after_the_pivot(step: StepDefinition) -> bool:

@@ -1,8 +1,10 @@
 """Plain `run()` on workers whose code has changed in the middle of a transaction."""
 
+from uuid import uuid4
+
 import pytest
 
-from sagadsl import CompletionFailed, Rejected, saga, step, temporal
+from sagadsl import CompletionFailed, Rejected, register_type, saga, step, temporal
 from sagadsl.temporal.attempts import ActivityAttempt
 from tests.temporal.engines import NO_WAIT
 
@@ -81,3 +83,23 @@ async def test_a_default_is_kept_although_its_worker_could_not_report_it(
         with pytest.raises(temporal.RolledBack):
             await on_temporal.run(first())
     assert calls == expected
+
+
+async def test_a_default_whose_text_differs_each_time_is_settled_by_the_first_worker(on_temporal):
+    class Sealed:
+        pass
+
+    register_type(Sealed, dump=lambda sealed: uuid4().hex, load=lambda text: Sealed())
+
+    @saga
+    class Order:
+        @step
+        def charge(self, token=Sealed()):  # noqa: B008
+            pass
+
+        @charge.compensate
+        def refund(self, token): ...
+
+    async with on_temporal.serving(Order):
+        assert (await on_temporal.run(Order())).status == "completed"
+        assert len(await on_temporal.activities()) == 2

@@ -121,6 +121,16 @@ def test_it_is_found_although_its_copies_differ_in_a_field_that_a_deploy_has_add
     assert (tx.saga.inner.left, type(tx.saga.inner.reference)) == (0, UUID)
 
 
+def test_a_named_tuple_whose_fields_have_moved_gets_each_in_its_own(monkeypatch):
+    payer, payee = Payment(1), Payment(2)
+    with Wrapper(Pair(payer, payee)).transaction("a") as tx:
+        payer.charge()
+        tx.pause("1h")
+    monkeypatch.setattr(Pair, "_fields", ("inner", "label"))
+    with saga.resume("a") as tx:
+        assert [payment.left for payment in tx.saga.inner] == [2, 1]
+
+
 def test_two_that_hold_each_other_are_joined_again():
     @saga
     @dataclass

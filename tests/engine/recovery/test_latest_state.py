@@ -1,5 +1,6 @@
 """An undo in another process reads the attributes that a live one would have read."""
 
+import asyncio
 import sys
 import threading
 from contextlib import suppress
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 import pytest
 
 from sagadsl import UnstorableValue, recover, saga, step
+from sagadsl.engine import settings
 from sagadsl.values import codec
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State, latest
@@ -110,6 +112,34 @@ def test_so_is_what_a_step_changes_in_a_saga_that_it_holds(store, refunds):
         crash()
     recover()
     assert refunds == [100]
+
+
+async def test_but_not_what_a_step_of_its_own_has_half_done():
+    @step
+    async def notify():
+        await is_half_done.wait()
+
+    @saga
+    class Order:
+        account = "customer"
+
+        @step
+        def open(self): ...
+
+        @step
+        async def pay_fee(self):
+            self.account = "platform"
+            is_half_done.set()
+            await notified
+            stored.append(codec.decode(settings.active().open_store().load(tx.id).states[0].text))
+            del self.account
+
+    is_half_done, stored = asyncio.Event(), []
+    async with (order := Order()).transaction() as tx:
+        order.open()
+        notified = asyncio.create_task(notify())
+        await order.pay_fee()
+    assert stored == [{}]
 
 
 def test_a_dict_that_another_thread_fills_can_be_saved():

@@ -10,7 +10,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from sagadsl import ops
-from sagadsl.core import events, trail
+from sagadsl.core import events
+from sagadsl.engine.flow.inbox import Inbox
 from sagadsl.engine.flow.replay import Replay
 from sagadsl.engine.flow.scope import FlowScope
 from tests.sweep.flows import (
@@ -229,7 +230,7 @@ def test_a_flow_that_may_end_before_its_history_does_is_caught(place, mode, monk
 
 
 def test_arguments_that_are_not_compared_are_caught(place, mode, monkeypatch):
-    monkeypatch.setattr("sagadsl.engine.flow.scope._other_argument", lambda *arguments: None)
+    monkeypatch.setattr("sagadsl.engine.flow.scope.other_argument", lambda *arguments: None)
     assert has_objection(bad_deploys(place, mode, "another argument"), "it acted with")
 
 
@@ -245,19 +246,20 @@ def test_a_replay_that_tries_a_failed_step_again_is_caught(place, mode, monkeypa
 
 
 def test_a_replay_that_forgets_what_it_received_is_caught(place, mode, monkeypatch):
-    entries = trail._entries
-    monkeypatch.setattr(trail, "_entries", lambda history: (entries(history)[0], set()))
+    monkeypatch.setattr("sagadsl.engine.flow.replay.Inbox", lambda runner, received: Inbox(runner, set()))
     receive = Receive()
     assert has_objection([Simulation(place, flow(receive, Sleep(), receive), mode)], "received twice")
 
 
 def test_a_replay_that_loses_the_steps_of_an_open_savepoint_is_caught(place, mode, monkeypatch):
-    answer = FlowScope._answer_from_trail
+    run_step = FlowScope.run_step
 
-    async def forgetful(scope, runtime, call):
-        outcome = await answer(scope, runtime, call)
-        scope.calls.remove(call)
+    async def forgetful(scope, *arguments):
+        is_replayed = scope.replay.trail.left
+        outcome = await run_step(scope, *arguments)
+        if is_replayed and not scope.replay.is_live:
+            scope.calls.pop()
         return outcome
 
-    monkeypatch.setattr(FlowScope, "_answer_from_trail", forgetful)
+    monkeypatch.setattr(FlowScope, "run_step", forgetful)
     assert has_objection(sweep(place, FLOW_SCENARIOS["flow-savepoint"][0], mode), "is forgotten")

@@ -1,28 +1,71 @@
-"""Where a saga holds other sagas of its transaction, so that each is still one object after a pause.
+"""Where a saga holds other sagas of its transaction, so that each is still one object when it is loaded.
 
-A held saga is stored twice: as itself, and within its holder's attributes. If the two were rebuilt apart, a
-step on the holder's copy would be unseen by the undos of the other.
+A held saga is stored twice: as itself, and within its holder's attributes. If the two were rebuilt apart, the
+undos of each would miss what the steps and undos of the other have changed.
 
-A place is a path of attribute names and positions. A dict's key may be private, so its position is used.
+A place is a path of attribute names and positions. A dict's key may be private, so its position is used. Only
+a pause looks for deep places, since that costs the holder's whole size. They last until it is next saved.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from sagadsl.core.errors import Unloadable
+from sagadsl.core.errors import Unloadable, UnstorableValue
+from sagadsl.core.history import History
+from sagadsl.engine.members import Member
 from sagadsl.values import codec, objects, resources
 
 Place = tuple[str | int, ...]
 
 
-def places_in(holder: object, slots: Mapping[int, int], path: Place = ()) -> Iterator[list[Any]]:
+class Holdings:
+    """Records the places of one transaction's held sagas. `members` has its sagas by their id()."""
+
+    def __init__(self, history: History, members: Mapping[int, Member]) -> None:
+        self._history = history
+        self._members = members
+        self._holders: dict[int, set[Member]] = defaultdict(set)  # by the id() of a saga that may yet join
+
+    def note_joined(self, member: Member) -> None:
+        for holder in self._holders.pop(id(member.instance), ()):
+            self._save_attribute_places(holder)
+
+    def note_saved(self, member: Member) -> None:
+        """Save the sagas that are its attributes too. They will replace its copies, so may not be older."""
+        saved = [member]
+        for holder in saved:
+            for held in self._save_attribute_places(holder):
+                if held not in saved and not held.is_in_an_attempt(self._history):
+                    saved.append(held)
+                    with suppress(UnstorableValue):  # Its next step is refused for that.
+                        held.save(self._history)
+
+    def save_every_place(self) -> None:
+        slots = {key: member.slot for key, member in self._members.items()}
+        for member in self._members.values():
+            member.save_places(self._history, list(_places_in(member.instance, slots)))
+
+    def _save_attribute_places(self, holder: Member) -> Iterable[Member]:
+        """Return the sagas in them. One that another transaction may change stays a copy."""
+        found = {}
+        for name, instance in holder.held_sagas.items():
+            if (held := self._members.get(id(instance))) is None:
+                self._holders[id(instance)].add(holder)
+            elif not held.may_be_changed_by_others:
+                found[name] = held
+        holder.save_places(self._history, [[held.slot, name] for name, held in found.items()])
+        return found.values()
+
+
+def _places_in(holder: object, slots: Mapping[int, int], path: Place = ()) -> Iterator[list[Any]]:
     """The slot and then the place of each saga that it holds. `slots` has the sagas by their id()."""
     for key, part in _parts(holder, path):
         if id(part) in slots:
             yield [slots[id(part)], *path, key]
         elif type(part) not in codec.IMMUTABLE:
-            yield from places_in(part, slots, (*path, key))
+            yield from _places_in(part, slots, (*path, key))
 
 
 def put_back(holder: object, places: Iterable[list[Any]], instance_in: Callable[[int], object]) -> None:

@@ -24,7 +24,7 @@ class Instances:
 
     _input: Frozen | None = None  # if the transaction has a flow
     _outer: "Instances | None" = None  # those of the transaction within which this one was opened
-    _has_part_changed = False  # whether a saga that is an attribute of the root has, since the root was saved
+    _holdings: held.Holdings | None = None  # once a saga holds another
 
     def __init__(self, history: History, root: Any, durable: bool, pid: int) -> None:
         self.holder = Holder() if durable else None  # of the resources in the transaction's values
@@ -45,28 +45,32 @@ class Instances:
             return self._join(instance)
         if member.is_shared:
             self._users.note_if_alone(member)
-        if instance is self.root:
-            self._has_part_changed = False
-        changes = member.changes
-        member.save(self._history)
-        if member.changes != changes and self._is_part_of_root(instance):
-            self._has_part_changed = True
+        self._save(member)
         return member.slot
 
-    def _is_part_of_root(self, instance: Any) -> bool:
-        if instance is self.root or id(self.root) not in self._members:
-            return False
-        return any(value is instance for value in objects.attributes(self.root).values())
+    def _save(self, member: Member) -> None:
+        try:
+            member.save(self._history)
+        finally:  # If one attribute cannot be stored, the others have been.
+            if member.held_sagas or member.places:
+                self._save_what_it_holds(member)
+
+    def _save_what_it_holds(self, member: Member) -> None:
+        if self._input is not None:  # No saga changes in a flow, so copies will do.
+            return
+        if self._holdings is None:
+            self._holdings = held.Holdings(self._history, self._members)
+        self._holdings.note_saved(member)
 
     def is_root_behind(self) -> bool:
-        """Whether, since the root was saved, an attribute was set or one that is a saga has changed.
+        """Whether an attribute was set since the root was saved, and none of its own code is half done.
 
-        Other changes in place are not looked for, since that would cost every step the root's whole size.
+        Changes in place are not looked for, since that would cost every step the root's whole size.
         """
         member = self._members.get(id(self.root))
         if member is None or self._input is not None:  # A flow's input never changes.
             return False
-        return self._has_part_changed or member.has_new_values()
+        return member.has_new_values() and not member.is_in_an_attempt(self._history)
 
     def save_all(self) -> None:
         for instance in [self.root, *(member.instance for member in self._members.values())]:
@@ -74,12 +78,9 @@ class Instances:
                 self.save(instance)
 
     def save_for_a_pause(self) -> None:
-        """A saga that is another's attribute is stored twice, so this also records that the two are one."""
         self.save_all()
         if len(self._members) > 1:
-            slots = {key: member.slot for key, member in self._members.items()}
-            for member in self._members.values():
-                member.save_places(self._history, list(held.places_in(member.instance, slots)))
+            held.Holdings(self._history, self._members).save_every_place()
 
     def _join(self, instance: Any) -> int:
         if instance is not self.root:
@@ -89,6 +90,10 @@ class Instances:
         self._members[id(instance)] = member
         if others := self._users.enter(member):
             self._share_or_refuse(member, others)
+        if self._holdings is not None and self._input is None:
+            self._holdings.note_joined(member)
+        if member.held_sagas:
+            self._save_what_it_holds(member)
         return member.slot
 
     def _share_or_refuse(self, member: Member, others: tuple[Member, ...]) -> None:
@@ -150,7 +155,7 @@ class Instances:
         self._users.note_if_alone(member)
         # Other transactions go on meanwhile, so the handler gets a copy whose attributes they cannot set.
         private = copy.copy(instance) if member.is_shared else instance
-        member.save(self._history)
+        self._save(member)
         if (refusal := self.refusal_if_mixed(instance)) is not None:
             raise refusal
         return private
@@ -182,14 +187,14 @@ class Instances:
         """A resumed block can give its instances to other transactions, as any block can."""
         for member in self._members.values():
             with suppress(UnstorableValue):  # Its next step is refused for that.
-                member.save(self._history)
+                self._save(member)
             self._users.enter(member)
 
     def skip_slots(self, taken: Iterable[int]) -> None:
         """Keep an instance that joins a loaded transaction from getting the slot of a stored one."""
         self._last_slot = max(taken, default=ROOT)
 
-    def rebuild(self, states: Mapping[int, StoredState], resuming: bool, slot: int) -> Any:
+    def rebuild(self, states: Mapping[int, StoredState], slot: int) -> Any:
         """The instance in a slot of a loaded transaction, which is made when it is first asked for."""
         if slot in self._rebuilt:
             return self._rebuilt[slot]
@@ -202,6 +207,5 @@ class Instances:
             self.root = instance
         self._members[id(instance)] = member = Member(slot, instance, self.holder)
         member.loaded_from(stored)
-        if resuming:
-            held.put_back(instance, stored.holds, partial(self.rebuild, states, resuming))
+        held.put_back(instance, stored.holds, partial(self.rebuild, states))
         return instance

@@ -47,7 +47,7 @@ def load(settings: Settings, store: Store, stored: Stored, patience: Patience, *
 
 def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
     history, status = runner.history, runner.history.status
-    instance_in = partial(runner.instances.rebuild, stored.states, resuming)
+    instance_in = partial(runner.instances.rebuild, stored.states)
     is_rolling_back = status in (Status.COMPENSATING, Status.COMPENSATION_FAILED)
     scripted = bool(history.opening.get("run")) and not is_rolling_back and history.undo_request is None
     instance = instance_in(ROOT) if (scripted or resuming) and ROOT in stored.states else None

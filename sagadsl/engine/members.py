@@ -22,7 +22,7 @@ from sagadsl.core.history import History
 from sagadsl.core.mutex import guarded
 from sagadsl.engine.frozen import Frozen, replaced_attributes
 from sagadsl.store.records import StoredState
-from sagadsl.values import objects
+from sagadsl.values import objects, resources
 from sagadsl.values.contents import are_unchanged, contents
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State
@@ -39,8 +39,8 @@ class Member:
     is_mixed = False
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
     _frozen: Frozen | None = None  # if it is the input of a flow
-    changes = 0  # how often its attributes have been recorded
-    _holds: Sequence[list[Any]] = ()  # where it held other sagas at the last pause
+    held_sagas: Mapping[str, Any] = {}  # the attributes that were sagas when it was last saved
+    places: Sequence[list[Any]] = ()  # where the record says that it holds other members
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
     _first_contents: list[object] | None = None  # what they held then, if there is none
     _last_texts: dict[str, str] | None = None  # its attributes when it was last saved
@@ -63,7 +63,8 @@ class Member:
         if not self.may_be_changed_by_others and (state is None or state.is_surely_unchanged(self.instance)):
             return
         if state is not None:
-            self._last_values = objects.attributes(self.instance)
+            self._last_values = values = objects.attributes(self.instance)
+            self.held_sagas = {name: value for name, value in values.items() if _is_stored_saga(value)}
             try:
                 texts = state.save(self.instance, partial(self._record, history))
             except UnstorableValue:  # It could be stored when it joined, so it has changed.
@@ -89,7 +90,6 @@ class Member:
         stored, self.stored_text = self.stored_text, None
         if value == stored:
             return
-        self.changes += 1
         saga = self.instance.__saga__
         facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
         history.record(kind, None, None, facts if kind == events.STATE else {"slot": self.slot}, value)
@@ -98,10 +98,15 @@ class Member:
         last = self._last_values
         return last is not None and bool(replaced_attributes(last, objects.attributes(self.instance)))
 
-    def save_places(self, history: History, holds: list[list[Any]]) -> None:
-        if holds != list(self._holds):
-            history.record(events.STATE_EDITED, None, None, {"slot": self.slot, "holds": holds}, "[]")
-            self._holds = holds
+    def is_in_an_attempt(self, history: History) -> bool:
+        """Whether a step or a handler of its own is running, whose changes may be half made."""
+        calls = list(history.in_progress)  # Another thread may be ending one.
+        return any(call.instance is self.instance for call in calls)
+
+    def save_places(self, history: History, places: list[list[Any]]) -> None:
+        if places != list(self.places):
+            history.record(events.STATE_EDITED, None, None, {"slot": self.slot, "holds": places}, "[]")
+            self.places = places
 
     def differs(self, values: Mapping[str, Any], texts: Mapping[str, str] | None) -> bool:
         """Whether these are other attributes than it joined with. There are texts only with a store."""
@@ -128,7 +133,7 @@ class Member:
         return self._frozen
 
     def loaded_from(self, stored: StoredState) -> None:
-        self.stored_text, self.is_mixed, self._holds = stored.text, stored.is_mixed, stored.holds
+        self.stored_text, self.is_mixed, self.places = stored.text, stored.is_mixed, stored.holds
 
     def share(self, for_good: bool) -> None:
         self._is_shared_for_good = self._is_shared_for_good or for_good
@@ -138,6 +143,10 @@ class Member:
         if self.is_shared and not self._is_shared_for_good:
             self._was_shared = True
             self.is_shared = False
+
+
+def _is_stored_saga(value: object) -> bool:
+    return hasattr(type(value), "__saga__") and id(value) not in resources.names
 
 
 class Users:

@@ -346,9 +346,7 @@ class Runner(Owner, Rules):
     def save_root_beside(self, instance: object) -> None:
         """The root's undos may read what has changed around a step of another. Call this under the lock."""
         root = self.instances.root
-        if instance is root or not self.instances.is_root_behind():
-            return
-        if not any(call.instance is root for call in self.active):  # A step of its own may be half done.
+        if instance is not root and self.instances.is_root_behind():
             attempts.save_state_if_possible(partial(self.instances.save, root), self.observer)
 
     # The outcome of a flow or of a submitted run().

@@ -155,7 +155,7 @@ class StoredState(NamedTuple):
     text: str
     is_mixed: bool  # whether another transaction may have changed it
     has_changed: bool  # since it was first recorded
-    holds: list[list[Any]]  # the slot and the place of each saga that it held at the last pause
+    holds: list[list[Any]]  # the slot and the place of each saga that it holds
 
 
 @dataclass(frozen=True)

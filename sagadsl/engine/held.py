@@ -14,49 +14,67 @@ from typing import Any
 
 from sagadsl.core.errors import Unloadable, UnstorableValue
 from sagadsl.core.history import History
-from sagadsl.engine.members import Member
+from sagadsl.engine.members import Member, Users, sagas_among
 from sagadsl.values import codec, objects, resources
 
 Place = tuple[str | int, ...]
 
 
 class Holdings:
-    """Records the places of one transaction's held sagas. `members` has its sagas by their id()."""
+    """Records the places of one transaction's held sagas. `members` has its sagas by their id().
 
-    def __init__(self, history: History, members: Mapping[int, Member]) -> None:
+    A held saga replaces its holder's copy when they are loaded, so its record must not be the older one. It
+    is saved with its holder. Where it cannot be, its place is left out until it has been saved.
+    """
+
+    def __init__(self, history: History, members: Mapping[int, Member], users: Users) -> None:
         self._history = history
         self._members = members
-        self._holders: dict[int, set[Member]] = defaultdict(set)  # by the id() of a saga that may yet join
-
-    def note_joined(self, member: Member) -> None:
-        for holder in self._holders.pop(id(member.instance), ()):
-            self._save_attribute_places(holder)
+        self._users = users
+        self._ahead: dict[int, set[Member]] = defaultdict(set)  # by a saga's id(), holders with a newer copy
 
     def note_saved(self, member: Member) -> None:
-        """Save the sagas that are its attributes too. They will replace its copies, so may not be older."""
         saved = [member]
         for holder in saved:
-            for held in self._save_attribute_places(holder):
-                if held not in saved and not held.is_in_an_attempt(self._history):
-                    saved.append(held)
-                    with suppress(UnstorableValue):  # Its next step is refused for that.
-                        held.save(self._history)
+            for instance in holder.held_sagas.values():
+                held = self._members.get(id(instance))
+                if held in saved:
+                    continue
+                if held is None or held.is_in_an_attempt(self._history):
+                    self._ahead[id(instance)].add(holder)
+                    continue
+                self._users.note_if_alone(held)
+                with suppress(UnstorableValue):  # Its next step is refused for that.
+                    held.save(self._history)
+                saved.append(held)
+        caught_up = [holder for held in saved for holder in self._ahead.pop(id(held.instance), ())]
+        for holder in saved + caught_up:
+            self._save_attribute_places(holder)
 
-    def save_every_place(self) -> None:
-        slots = {key: member.slot for key, member in self._members.items()}
-        for member in self._members.values():
-            member.save_places(self._history, list(_places_in(member.instance, slots)))
+    def _save_attribute_places(self, holder: Member) -> None:
+        places = [
+            [self._members[id(instance)].slot, name]
+            for name, instance in holder.held_sagas.items()
+            if id(instance) in self._members and holder not in self._ahead.get(id(instance), ())
+        ]
+        holder.save_places(self._history, places)
 
-    def _save_attribute_places(self, holder: Member) -> Iterable[Member]:
-        """Return the sagas in them. One that another transaction may change stays a copy."""
-        found = {}
-        for name, instance in holder.held_sagas.items():
-            if (held := self._members.get(id(instance))) is None:
-                self._holders[id(instance)].add(holder)
-            elif not held.may_be_changed_by_others:
-                found[name] = held
-        holder.save_places(self._history, [[held.slot, name] for name, held in found.items()])
-        return found.values()
+
+def save_every_place(history: History, members: Mapping[int, Member]) -> None:
+    """Call this when all of them have just been saved."""
+    slots = {key: member.slot for key, member in members.items()}
+    for member in members.values():
+        member.save_places(history, list(_places_in(member.instance, slots)))
+
+
+def within_reach(instance: object, members: Mapping[int, Member]) -> list[Member]:
+    """The members that its code can read: its own, those that are its attributes, theirs, and so on."""
+    found = [members[id(instance)]] if id(instance) in members else []
+    for holder in found:
+        for value in sagas_among(objects.attributes(holder.instance)).values():
+            if (held := members.get(id(value))) is not None and held not in found:
+                found.append(held)
+    return found
 
 
 def _places_in(holder: object, slots: Mapping[int, int], path: Place = ()) -> Iterator[list[Any]]:

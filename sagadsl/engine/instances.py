@@ -52,15 +52,13 @@ class Instances:
         try:
             member.save(self._history)
         finally:  # If one attribute cannot be stored, the others have been.
-            if member.held_sagas or member.places:
-                self._save_what_it_holds(member)
+            self._save_holdings(member)
 
-    def _save_what_it_holds(self, member: Member) -> None:
-        if self._input is not None:  # No saga changes in a flow, so copies will do.
-            return
-        if self._holdings is None:
-            self._holdings = held.Holdings(self._history, self._members)
-        self._holdings.note_saved(member)
+    def _save_holdings(self, member: Member) -> None:
+        if self._holdings is None and (member.held_sagas or member.places):
+            self._holdings = held.Holdings(self._history, self._members, self._users)
+        if self._holdings is not None and self._input is None:  # The record of a flow's input never changes.
+            self._holdings.note_saved(member)
 
     def is_root_behind(self) -> bool:
         """Whether an attribute was set since the root was saved, and none of its own code is half done.
@@ -80,7 +78,7 @@ class Instances:
     def save_for_a_pause(self) -> None:
         self.save_all()
         if len(self._members) > 1:
-            held.Holdings(self._history, self._members).save_every_place()
+            held.save_every_place(self._history, self._members)
 
     def _join(self, instance: Any) -> int:
         if instance is not self.root:
@@ -90,10 +88,7 @@ class Instances:
         self._members[id(instance)] = member
         if others := self._users.enter(member):
             self._share_or_refuse(member, others)
-        if self._holdings is not None and self._input is None:
-            self._holdings.note_joined(member)
-        if member.held_sagas:
-            self._save_what_it_holds(member)
+        self._save_holdings(member)
         return member.slot
 
     def _share_or_refuse(self, member: Member, others: tuple[Member, ...]) -> None:
@@ -149,28 +144,33 @@ class Instances:
 
     def for_handler(self, instance: Any) -> Any:
         """The instance on which a compensation or a confirm may run."""
-        member = self._members.get(id(instance))
-        if member is None or not (member.may_be_changed_by_others or member.is_mixed):
-            return instance
-        self._users.note_if_alone(member)
-        # Other transactions go on meanwhile, so the handler gets a copy whose attributes they cannot set.
-        private = copy.copy(instance) if member.is_shared else instance
-        self._save(member)
+        private = instance
+        for member in self._shared_within_reach(instance):
+            self._users.note_if_alone(member)
+            if member.instance is instance and member.is_shared:
+                # Other transactions go on meanwhile, so the handler gets a copy that they cannot change.
+                private = copy.copy(instance)
+            self._save(member)
         if (refusal := self.refusal_if_mixed(instance)) is not None:
             raise refusal
         return private
 
-    def is_shared(self, instance: Any) -> bool:
-        member = self._members.get(id(instance))
-        return member is not None and member.may_be_changed_by_others
+    def save_shared(self, instance: Any) -> None:
+        """Find out whether another transaction has changed it, or a saga that it holds."""
+        for member in self._shared_within_reach(instance):
+            self.save(member.instance)
+
+    def _shared_within_reach(self, instance: Any) -> list[Member]:
+        members = held.within_reach(instance, self._members)
+        return [member for member in members if member.may_be_changed_by_others]
 
     def refusal_if_mixed(self, instance: Any) -> UsageError | None:
-        """The error for a handler of this instance, if it was mixed when it was last saved."""
-        member = self._members.get(id(instance))
-        if member is None or not member.is_mixed:
+        """The error for a handler of this instance, if it or a saga that it holds is known to be mixed."""
+        mixed = [member.instance for member in held.within_reach(instance, self._members) if member.is_mixed]
+        if not mixed:
             return None
         return UsageError(
-            f"This {instance.__saga__.name} changed while several transactions used it, so its attributes "
+            f"This {mixed[0].__saga__.name} changed while several transactions used it, so its attributes "
             "may belong to another of them. An attempt may have run with those: look up what was done, "
             f"settle the step by hand and skip it. {_HOW_TO_SHARE}"
         )

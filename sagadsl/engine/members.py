@@ -3,7 +3,8 @@
 One instance can serve many transactions at once only as long as it does not change. If a step sets
 `self.charge_id`, nothing can tell afterwards which transaction that value belongs to, and an undo could
 refund the wrong customer. So an instance that has changed in one open transaction is refused by a second. If
-it changes after both have it, it is *mixed*: no compensation or confirm runs on it, and a person is told.
+it changes after both have it, it is *mixed*: no compensation or confirm runs on it or on a saga that holds
+it, and a person is told.
 
 An instance that a stranger has used may get the next one at any moment, so it counts as shared for good. One
 that only a transaction within its own has used is no longer shared once that has ended. A stranger who is
@@ -64,7 +65,7 @@ class Member:
             return
         if state is not None:
             self._last_values = values = objects.attributes(self.instance)
-            self.held_sagas = {name: value for name, value in values.items() if _is_stored_saga(value)}
+            self.held_sagas = sagas_among(values)
             try:
                 texts = state.save(self.instance, partial(self._record, history))
             except UnstorableValue:  # It could be stored when it joined, so it has changed.
@@ -145,8 +146,13 @@ class Member:
             self.is_shared = False
 
 
-def _is_stored_saga(value: object) -> bool:
-    return hasattr(type(value), "__saga__") and id(value) not in resources.names
+def sagas_among(attributes: Mapping[str, Any]) -> dict[str, Any]:
+    """A resource does not count, since it is meant to be shared and is stored only by its name."""
+    return {
+        name: value
+        for name, value in attributes.items()
+        if hasattr(type(value), "__saga__") and id(value) not in resources.names
+    }
 
 
 class Users:

@@ -230,8 +230,8 @@ class Runner(Owner, Rules):
 
     def _refusal_if_mixed_meanwhile(self, call: Call) -> BaseException | None:
         """While a handler ran, another transaction may have put its own values where that one read them."""
-        if self.instances.is_shared(call.instance):
-            self._save_state_if_possible(call)
+        with self.lock:
+            attempts.save_state_if_possible(partial(self.instances.save_shared, call.instance), self.observer)
         return self.instances.refusal_if_mixed(call.instance)
 
     def prepare_handler(self, call: Call, direction: Direction, instance: object) -> Callable[[], Any]:

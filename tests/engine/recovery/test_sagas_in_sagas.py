@@ -1,6 +1,7 @@
 """Where one saga is another's attribute, undos see the same in every kind of rollback."""
 
 import asyncio
+import contextvars
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from sagadsl import ops, recover, recover_async, saga, step
+from sagadsl import CompensationExhausted, ops, recover, recover_async, saga, step
 from tests.support.servers import eventually
 from tests.support.trips import Crashed, crash
 
@@ -117,3 +118,90 @@ async def test_an_undo_that_is_half_done_is_not_saved_by_a_step_beside_it(is_hel
                 savepoint.abort()
     await recover_async()
     assert refunds == [100]
+
+
+@saga
+@dataclass
+class Gateway:
+    charge_id: str | None = None
+
+    @step(effect=False)
+    def check(self): ...
+
+    @step
+    def charge(self, id):
+        self.charge_id = id
+
+
+@saga(max_compensation_attempts=1)
+@dataclass
+class Shop:
+    gateway: Gateway
+
+    @step
+    def open(self, charge_id=None):
+        self.gateway.charge_id = charge_id
+
+    @open.compensate
+    def close(self):
+        seen.append(self.gateway.charge_id)
+
+
+async def test_what_a_holders_step_sets_beside_one_that_is_cut_off_is_kept():
+    @saga
+    @dataclass
+    class Payment:
+        charge_id: str | None = None
+
+        @step
+        async def wait(self):
+            await is_open.wait()
+            crash()
+
+    @step
+    async def note(): ...
+
+    seen.clear()
+    shop, is_open = Shop(Payment()), asyncio.Event()
+    with suppress(Crashed):
+        async with shop.transaction():
+            waiting = asyncio.create_task(shop.gateway.wait())
+            await asyncio.sleep(0)
+            shop.open("mine")
+            await note()  # This commits the end of the step before it.
+            is_open.set()
+            await waiting
+    await recover_async()
+    assert seen == ["mine"]
+
+
+@pytest.mark.parametrize("ending", ["abort", "abort without a store", "crash"])
+def test_no_undo_runs_on_the_holder_of_a_saga_that_has_a_strangers_values(ending):
+    def serve_a_stranger():
+        with gateway.transaction(durable=durable):
+            gateway.charge("a stranger's")
+
+    seen.clear()
+    gateway, durable = Gateway(), ending != "abort without a store"
+    with suppress(Crashed, CompensationExhausted), (shop := Shop(gateway)).transaction(durable=durable) as tx:
+        shop.open()
+        gateway.check()
+        contextvars.Context().run(serve_a_stranger)
+        gateway.check()
+        crash() if ending == "crash" else tx.abort()
+    recover()
+    assert (ops.get(tx.id) if durable else tx).status == "compensation_failed"
+    assert seen == []
+
+
+def test_a_saga_that_an_inner_transaction_has_had_is_one_object_again():
+    seen.clear()
+    with suppress(Crashed), (shop := Shop(Gateway())).transaction():
+        shop.gateway.check()
+        with saga.transaction(independent=True):
+            shop.gateway.check()
+        shop.open()
+        shop.gateway.charge("mine")
+        crash()
+    recover()
+    assert seen == ["mine"]

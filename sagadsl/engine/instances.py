@@ -96,11 +96,11 @@ class Instances:
         in_outer = self._outer and self._outer._members.get(id(instance))
         if not any(other.differs(member.first_values, member.first_texts) for other in others):
             for user in (member, *others):
-                user.share(for_good=user is not in_outer)
+                user.share(for_good=user is not in_outer, with_a_stranger=others != (in_outer,))
             return
         for other in others:
             if other is not in_outer and other.may_hold_input_of(member):
-                other.share(for_good=True)
+                other.share(for_good=True, with_a_stranger=True)
         self._users.leave(member)
         del self._members[id(instance)]
         raise UsageError(
@@ -166,7 +166,11 @@ class Instances:
 
     def refusal_if_mixed(self, instance: Any) -> UsageError | None:
         """The error for a handler of this instance, if it or a saga that it holds is known to be mixed."""
-        mixed = [member.instance for member in held.within_reach(instance, self._members) if member.is_mixed]
+        mixed = [
+            member.instance
+            for member in held.within_reach(instance, self._members)
+            if (member.is_mixed if member.instance is instance else member.is_mixed_by_a_stranger)
+        ]
         if not mixed:
             return None
         return UsageError(

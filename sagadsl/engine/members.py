@@ -3,12 +3,12 @@
 One instance can serve many transactions at once only as long as it does not change. If a step sets
 `self.charge_id`, nothing can tell afterwards which transaction that value belongs to, and an undo could
 refund the wrong customer. So an instance that has changed in one open transaction is refused by a second. If
-it changes after both have it, it is *mixed*: no compensation or confirm runs on it or on a saga that holds
-it, and a person is told.
+it changes after both have it, it is *mixed*: no compensation or confirm runs on it, and a person is told.
 
 An instance that a stranger has used may get the next one at any moment, so it counts as shared for good. One
 that only a transaction within its own has used is no longer shared once that has ended. A stranger who is
-refused runs no step, but may have set its own input on the instance first, and that mixes it too.
+refused runs no step, but may have set its own input on the instance first, and that mixes it too. What a
+stranger may have mixed also stops the compensations and confirms of a saga that holds it.
 """
 
 import threading
@@ -37,7 +37,9 @@ class Member:
     is_shared = False  # whether another transaction may have it at the same time
     _is_shared_for_good = False
     _was_shared = False  # whether the others have left since it was last saved
+    _has_met_a_stranger = False
     is_mixed = False
+    is_mixed_by_a_stranger = False
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
     _frozen: Frozen | None = None  # if it is the input of a flow
     held_sagas: Mapping[str, Any] = {}  # the attributes that were sagas when it was last saved
@@ -83,7 +85,12 @@ class Member:
         return self.is_shared or self._was_shared
 
     def _note_change(self, history: History) -> None:
-        if self.may_be_changed_by_others and not self.is_mixed:
+        if not self.may_be_changed_by_others:
+            return
+        if self._has_met_a_stranger and not self.is_mixed_by_a_stranger:
+            history.record(events.STATE_MIXED, facts={"slot": self.slot, "by_stranger": True})
+            self.is_mixed = self.is_mixed_by_a_stranger = True
+        elif not self.is_mixed:
             history.record(events.STATE_MIXED, facts={"slot": self.slot})
             self.is_mixed = True
 
@@ -134,9 +141,11 @@ class Member:
         return self._frozen
 
     def loaded_from(self, stored: StoredState) -> None:
-        self.stored_text, self.is_mixed, self.places = stored.text, stored.is_mixed, stored.holds
+        self.stored_text, self.places = stored.text, stored.holds
+        self.is_mixed, self.is_mixed_by_a_stranger = stored.is_mixed, stored.is_mixed_by_a_stranger
 
-    def share(self, for_good: bool) -> None:
+    def share(self, for_good: bool, with_a_stranger: bool) -> None:
+        self._has_met_a_stranger = self._has_met_a_stranger or with_a_stranger
         self._is_shared_for_good = self._is_shared_for_good or for_good
         self.is_shared = True
 

@@ -154,6 +154,7 @@ class StoredState(NamedTuple):
     saga: list[str]  # its reference
     text: str
     is_mixed: bool  # whether another transaction may have changed it
+    is_mixed_by_a_stranger: bool  # whether that may be one outside this transaction and those within it
     has_changed: bool  # since it was first recorded
     holds: list[list[Any]]  # the slot and the place of each saga that it holds
 
@@ -217,6 +218,7 @@ class Stored:
                     if any(event.value == encryption.UNOPENED for event in own)
                     else state.latest((event.kind, event.value or "") for event in own),
                     any(event.kind == events.STATE_MIXED for event in own),
+                    any("by_stranger" in event.facts() for event in own),
                     len(own) > 1,
                     next((e.facts()["holds"] for e in reversed(own) if "holds" in e.facts()), []),
                 )

@@ -205,3 +205,17 @@ def test_a_saga_that_an_inner_transaction_has_had_is_one_object_again():
         crash()
     recover()
     assert seen == ["mine"]
+
+
+@pytest.mark.parametrize("ending", ["abort", "crash"])
+def test_what_an_inner_transaction_changes_in_it_does_not_stop_its_holders_undo(ending):
+    seen.clear()
+    with suppress(Crashed), (shop := Shop(Gateway())).transaction() as tx:
+        shop.open()
+        shop.gateway.check()
+        with saga.transaction(independent=True):
+            shop.gateway.charge("mine")
+        shop.gateway.check()
+        crash() if ending == "crash" else tx.abort()
+    recover()
+    assert seen == ["mine"]

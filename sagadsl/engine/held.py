@@ -34,6 +34,7 @@ class Holdings:
         self._ahead: dict[int, set[Member]] = defaultdict(set)  # by a saga's id(), holders with a newer copy
 
     def note_saved(self, member: Member) -> None:
+        """Save the sagas that it holds, and theirs. Then record each place that this has changed."""
         saved = [member]
         for holder in saved:
             for instance in holder.held_sagas.values():
@@ -106,7 +107,10 @@ def put_back(holder: object, places: Iterable[list[Any]], instance_in: Callable[
 
 
 def _parts(value: Any, path: Place) -> list[tuple[Any, Any]]:
-    """What is stored within a value. A resource, and whatever a `load=` returns, may be others' too."""
+    """What is stored within a value, by name or position.
+
+    A resource and the inside of a registered type are left out, since other transactions may have them too.
+    """
     cls = type(value)
     parts: Iterable[tuple[Any, Any]]
     if path and codec.is_registered(cls):

@@ -5,10 +5,11 @@ One instance can serve many transactions at once only as long as it does not cha
 refund the wrong customer. So an instance that has changed in one open transaction is refused by a second. If
 it changes after both have it, it is *mixed*: no compensation or confirm runs on it, and a person is told.
 
-An instance that a stranger has used may get the next one at any moment, so it counts as shared for good. One
-that only a transaction within its own has used is no longer shared once that has ended. A stranger who is
-refused runs no step, but may have set its own input on the instance first, and that mixes it too. What a
-stranger may have mixed also stops the compensations and confirms of a saga that holds it.
+Any other transaction is a *stranger*, unless one of the two was opened directly within the other. An instance
+that a stranger has used may get the next one at any moment, so it counts as shared for good. One that only a
+transaction within its own has used is no longer shared once that has ended. A stranger who is refused runs no
+step, but may have set its own input on the instance first, and that mixes it too. An instance that a stranger
+may have mixed also stops the compensations and confirms of a saga that has it as an attribute.
 """
 
 import threading

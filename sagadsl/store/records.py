@@ -159,6 +159,23 @@ class StoredState(NamedTuple):
     holds: list[list[Any]]  # the slot and the place of each saga that it holds
 
 
+def _state_after(own: list[StoredEvent]) -> StoredState:
+    """Add up the state events of one saga instance."""
+    facts = [event.facts() for event in own]
+    if any(event.value == encryption.UNOPENED for event in own):
+        text = encryption.UNOPENED
+    else:
+        text = state.latest((event.kind, event.value or "") for event in own)
+    return StoredState(
+        saga=facts[0]["saga"],
+        text=text,
+        is_mixed=any(event.kind == events.STATE_MIXED for event in own),
+        is_mixed_by_a_stranger=any("by_stranger" in each for each in facts),
+        has_changed=len(own) > 1,
+        holds=next((each["holds"] for each in reversed(facts) if "holds" in each), []),
+    )
+
+
 @dataclass(frozen=True)
 class Stored:
     """All that a store holds about one transaction, up to its header."""
@@ -211,19 +228,7 @@ class Stored:
             for event in () if self.is_forgotten else self.events:
                 if event.kind in events.STATE_KINDS:
                     by_slot[event.facts()["slot"]].append(event)
-            return {
-                slot: StoredState(
-                    own[0].facts()["saga"],
-                    encryption.UNOPENED
-                    if any(event.value == encryption.UNOPENED for event in own)
-                    else state.latest((event.kind, event.value or "") for event in own),
-                    any(event.kind == events.STATE_MIXED for event in own),
-                    any("by_stranger" in event.facts() for event in own),
-                    len(own) > 1,
-                    next((e.facts()["holds"] for e in reversed(own) if "holds" in e.facts()), []),
-                )
-                for slot, own in by_slot.items()
-            }
+            return {slot: _state_after(own) for slot, own in by_slot.items()}
         except _DAMAGE:
             raise self._damaged("in a saga's state") from None
 

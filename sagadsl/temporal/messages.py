@@ -195,8 +195,8 @@ def rules_for(step: StepDefinition, request: Request) -> Rules:
 def keeps_defaults(request: Request) -> bool:
     """Whether the step is to be called with the defaults in the request's rules.
 
-    A retry has those of the first attempt. That has those of the first worker which was asked, since the text
-    of a value may differ each time, and no worker would then agree with the last.
+    A retry has the defaults of the first attempt. The first attempt has those of the first worker that was
+    asked. A value's text may differ each time it is encoded, so workers could otherwise disagree for ever.
     """
     return request["call"]["attempts"][FORWARD] > 1 or "has_workers_defaults" in request["rules"]
 

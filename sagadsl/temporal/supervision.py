@@ -166,7 +166,7 @@ class Supervised:
             notes.doubts_closed += closed
             notes.answers.append(plan.note)
             if not self.began_under_0_1:
-                self._renew_alerts([plan.note])
+                self._renew_alerts(attention.changes([plan.note]))
         else:
             self._record_action(plan.events, closed)
         return [situation.doubts[index] for index in plan.closes]
@@ -180,7 +180,7 @@ class Supervised:
         # Each action has a patch of its own, so that one under 0.1.0 does not settle it for those after it.
         if workflow.patched(f"action-{notes.revision}"):
             notes.doubts_closed += closed
-            self._renew_alerts(new)
+            self._renew_alerts(changes)
         for flag in changes.raised:
             notes.doubts_closed = [name for name in notes.doubts_closed if name != flag.detail]
             if history.calls[flag.step].settled != events.IN_DOUBT:
@@ -192,9 +192,8 @@ class Supervised:
 
     # Alerts.
 
-    def _renew_alerts(self, new: list[Event]) -> None:
-        renewed = attention.changes(new).alerts_to_repeat
-        self.notes.alerted = [cause for cause in self.notes.alerted if cause not in renewed]
+    def _renew_alerts(self, changes: attention.Changes) -> None:
+        self.notes.alerted = [cause for cause in self.notes.alerted if cause not in changes.alerts_to_repeat]
 
     async def report(self, causes: list[tuple[str, Call | None]], closing: bool = False) -> None:
         """Alert once on each cause, and then show the news."""

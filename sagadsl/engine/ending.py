@@ -262,7 +262,7 @@ async def _carry_out_decision(runtime: Runtime, root: Scope) -> None:
 
 def _pause(root: Scope, pause: Pause) -> None:
     try:
-        root.runner.instances.save_for_a_pause()
+        root.runner.instances.save_all()
     except SagaError as error:
         root.fail(error)
     else:

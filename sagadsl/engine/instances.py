@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from sagadsl.core.definitions import SAGAS
@@ -13,7 +12,7 @@ from sagadsl.engine import held
 from sagadsl.engine.frozen import Frozen, attribute_texts
 from sagadsl.engine.members import ROOT, Member, users_by_process
 from sagadsl.store.records import StoredState
-from sagadsl.values import codec, objects
+from sagadsl.values import codec, objects, places
 from sagadsl.values.resources import Holder
 
 _HOW_TO_SHARE = "Make an instance for each transaction, or mark a shared client or cache with resource()."
@@ -55,10 +54,13 @@ class Instances:
             self._save_holdings(member)
 
     def _save_holdings(self, member: Member) -> None:
-        if self._holdings is None and (member.held_sagas or member.places):
+        if self._holdings is not None or member.held:
+            self._get_holdings().note_saved(member)
+
+    def _get_holdings(self) -> held.Holdings:
+        if self._holdings is None:
             self._holdings = held.Holdings(self._history, self._members, self._users)
-        if self._holdings is not None and self._input is None:  # The record of a flow's input never changes.
-            self._holdings.note_saved(member)
+        return self._holdings
 
     def is_root_behind(self) -> bool:
         """Whether an attribute was set since the root was saved, and none of its own code is half done.
@@ -66,19 +68,18 @@ class Instances:
         Changes in place are not looked for, since that would cost every step the root's whole size.
         """
         member = self._members.get(id(self.root))
-        if member is None or self._input is not None:  # A flow's input never changes.
+        if member is None:
             return False
-        return member.has_new_values() and not member.is_in_an_attempt(self._history)
+        if self._input is None:
+            is_behind = member.has_new_values()
+        else:  # No replay may begin from an input that has changed with a saga that it holds.
+            is_behind = not member.places.is_empty and self._input.has_changed()
+        return is_behind and not member.is_in_an_attempt(self._history)
 
     def save_all(self) -> None:
         for instance in [self.root, *(member.instance for member in self._members.values())]:
             if instance is not None:
                 self.save(instance)
-
-    def save_for_a_pause(self) -> None:
-        self.save_all()
-        if len(self._members) > 1:
-            held.save_every_place(self._history, self._members)
 
     def _join(self, instance: Any) -> int:
         if instance is not self.root:
@@ -211,5 +212,20 @@ class Instances:
             self.root = instance
         self._members[id(instance)] = member = Member(slot, instance, self.holder)
         member.loaded_from(stored)
-        held.put_back(instance, stored.holds, partial(self.rebuild, states))
+        self._put_back_held(states, member)
         return instance
+
+    def _put_back_held(self, states: Mapping[int, StoredState], holder: Member) -> None:
+        stored = states[holder.slot]
+
+        def saga_at(place: places.Place) -> object | None:
+            with suppress(Unloadable):  # If one of its calls needs it, loading that says so.
+                return self.rebuild(states, stored.holds[place]) if place in stored.holds else None
+            return None
+
+        sagas = places.put_back(holder.instance, stored.text, saga_at)
+        if sagas or stored.holds:
+            holder.loaded_holding(
+                sagas, {place: self._rebuilt.get(slot) for place, slot in stored.holds.items()}
+            )
+            self._get_holdings().note_loaded(holder)

@@ -9,12 +9,12 @@ Any other transaction is a *stranger*, unless one of the two was opened directly
 that a stranger has used may get the next one at any moment, so it counts as shared for good. One that only a
 transaction within its own has used is no longer shared once that has ended. A stranger who is refused runs no
 step, but may have set its own input on the instance first, and that mixes it too. An instance that a stranger
-may have mixed also stops the compensations and confirms of a saga that has it as an attribute.
+may have mixed also stops the compensations and confirms of a saga that holds it.
 """
 
 import threading
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -22,10 +22,12 @@ from sagadsl.core import events
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.history import History
 from sagadsl.core.mutex import guarded
-from sagadsl.engine.frozen import Frozen, replaced_attributes
+from sagadsl.engine.frozen import Frozen, attribute_texts, replaced_attributes
+from sagadsl.engine.recorded_places import RecordedPlaces
 from sagadsl.store.records import StoredState
 from sagadsl.values import objects, resources
 from sagadsl.values.contents import are_unchanged, contents
+from sagadsl.values.places import Place
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State
 
@@ -43,8 +45,7 @@ class Member:
     is_mixed_by_a_stranger = False
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
     _frozen: Frozen | None = None  # if it is the input of a flow
-    held_sagas: Mapping[str, Any] = {}  # the attributes that were sagas when it was last saved
-    places: Sequence[list[Any]] = ()  # where the record says that it holds other members
+    held: Mapping[Place, object] = {}  # the sagas within its recorded attributes
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
     _first_contents: list[object] | None = None  # what they held then, if there is none
     _last_texts: dict[str, str] | None = None  # its attributes when it was last saved
@@ -54,6 +55,7 @@ class Member:
         self.slot = slot
         self.instance = instance  # It is held so that its id() is not given to another object.
         self.first_values = objects.attributes(instance)
+        self.places = RecordedPlaces(slot, {})
         self._holder = holder
         self._state = None if holder is None else State(instance.__saga__.name, holder)
         if holder is None and self.first_values:
@@ -67,13 +69,15 @@ class Member:
         if not self.may_be_changed_by_others and (state is None or state.is_surely_unchanged(self.instance)):
             return
         if state is not None:
-            self._last_values = values = objects.attributes(self.instance)
-            self.held_sagas = sagas_among(values)
+            self._last_values = objects.attributes(self.instance)
             try:
                 texts = state.save(self.instance, partial(self._record, history))
             except UnstorableValue:  # It could be stored when it joined, so it has changed.
                 self._note_change(history)
                 raise
+            finally:
+                if state.is_recorded:
+                    self.held = state.held
             self._last_texts = texts
             if self.first_texts is None:
                 self.first_texts = texts
@@ -101,7 +105,13 @@ class Member:
             return
         saga = self.instance.__saga__
         facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
-        history.record(kind, None, None, facts if kind == events.STATE else {"slot": self.slot}, value)
+        facts = facts if kind == events.STATE else {"slot": self.slot}
+        if not self.held and self.places.is_empty:
+            history.record(kind, None, None, facts, value)
+            return
+        assert self._state is not None
+        self.held = {}  # If this is interrupted, it is not known which text the record has.
+        self.places.record_text(history, kind, facts, value, self._state.held)
 
     def has_new_values(self) -> bool:
         last = self._last_values
@@ -112,10 +122,19 @@ class Member:
         calls = list(history.in_progress)  # Another thread may be ending one.
         return any(call.instance is self.instance for call in calls)
 
-    def save_places(self, history: History, places: list[list[Any]]) -> None:
-        if places != list(self.places):
-            history.record(events.STATE_EDITED, None, None, {"slot": self.slot, "holds": places}, "[]")
-            self.places = places
+    def is_as_recorded(self) -> bool:
+        assert self._holder is not None
+        try:
+            return attribute_texts(self.instance, self._holder) == self._last_texts
+        except UnstorableValue:
+            return False
+
+    def parts(self) -> Iterable[object]:
+        """Objects that it holds, among which are its sagas. A resource is meant to be shared, so is none."""
+        if self._state is not None:
+            return self.held.values()
+        found = contents(objects.attributes(self.instance).values())
+        return [part for part in found if id(part) not in resources.names]
 
     def differs(self, values: Mapping[str, Any], texts: Mapping[str, str] | None) -> bool:
         """Whether these are other attributes than it joined with. There are texts only with a store."""
@@ -142,8 +161,11 @@ class Member:
         return self._frozen
 
     def loaded_from(self, stored: StoredState) -> None:
-        self.stored_text, self.places = stored.text, stored.holds
+        self.stored_text = stored.text
         self.is_mixed, self.is_mixed_by_a_stranger = stored.is_mixed, stored.is_mixed_by_a_stranger
+
+    def loaded_holding(self, held: Mapping[Place, object], recorded: dict[Place, object | None]) -> None:
+        self.held, self.places = held, RecordedPlaces(self.slot, recorded)
 
     def share(self, for_good: bool, with_a_stranger: bool) -> None:
         self._has_met_a_stranger = self._has_met_a_stranger or with_a_stranger
@@ -154,15 +176,6 @@ class Member:
         if self.is_shared and not self._is_shared_for_good:
             self._was_shared = True
             self.is_shared = False
-
-
-def sagas_among(attributes: Mapping[str, Any]) -> dict[str, Any]:
-    """A resource does not count, since it is meant to be shared and is stored only by its name."""
-    return {
-        name: value
-        for name, value in attributes.items()
-        if hasattr(type(value), "__saga__") and id(value) not in resources.names
-    }
 
 
 class Users:

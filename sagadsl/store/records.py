@@ -23,6 +23,7 @@ from sagadsl.core.locks import Locking
 from sagadsl.core.status import Status
 from sagadsl.core.text import to_json
 from sagadsl.values import encryption, state
+from sagadsl.values.places import Place
 
 FORMAT = 2
 _SHORT = 200
@@ -156,7 +157,7 @@ class StoredState(NamedTuple):
     is_mixed: bool  # whether another transaction may have changed it
     is_mixed_by_a_stranger: bool  # whether that may be one outside this transaction and those within it
     has_changed: bool  # since it was first recorded
-    holds: list[list[Any]]  # the slot and the place of each saga that it holds
+    holds: dict[Place, int]  # the slots of the transaction's sagas that it holds
 
 
 def _state_after(own: list[StoredEvent]) -> StoredState:
@@ -166,13 +167,18 @@ def _state_after(own: list[StoredEvent]) -> StoredState:
         text = encryption.UNOPENED
     else:
         text = state.latest((event.kind, event.value or "") for event in own)
+    holds: dict[Place, int] = {}
+    for each in facts:
+        for place in each.get("drops", ()):
+            holds.pop(tuple(place), None)
+        holds |= {tuple(place): slot for slot, *place in each.get("holds", ())}
     return StoredState(
         saga=facts[0]["saga"],
         text=text,
         is_mixed=any(event.kind == events.STATE_MIXED for event in own),
         is_mixed_by_a_stranger=any("by_stranger" in each for each in facts),
-        has_changed=len(own) > 1,
-        holds=next((each["holds"] for each in reversed(facts) if "holds" in each), []),
+        has_changed=any("holds" not in each for each in facts[1:]),
+        holds=holds,
     )
 
 

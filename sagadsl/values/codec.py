@@ -143,6 +143,7 @@ class _Encoder:
     def __init__(self, role: Role, holder: Holder | None) -> None:
         self._role = role
         self._holder = holder
+        self.sagas: dict[int, object] = {}  # those that it has met, by the id() of their subtrees
 
     def _spend(self, size: int) -> None:
         self.room -= size
@@ -248,7 +249,10 @@ class _Encoder:
                 except Refused as refused:
                     refused.path = f".{name}{refused.path}"[:100]
                     raise
-        return {f"${kind}": [class_name, body]}
+        tree = {f"${kind}": [class_name, body]}
+        if objects.is_a_saga(cls):
+            self.sagas[id(tree)] = value
+        return tree
 
 
 def _simple_text(value: Any) -> str | None:
@@ -277,17 +281,29 @@ def simple_dict_text(value: dict[Any, Any]) -> str | None:
     return "{" + ",".join(parts) + "}"
 
 
-def encode(value: Any, where: str, role: Role = Role.STATE, holder: Holder | None = None) -> str:
-    """Return the value as ASCII text. `where` names it in an error."""
+def encode(
+    value: Any,
+    where: str,
+    role: Role = Role.STATE,
+    holder: Holder | None = None,
+    note_sagas: Callable[[Any, dict[int, object]], None] | None = None,
+) -> str:
+    """Return the value as ASCII text. `where` names it in an error.
+
+    If there are sagas in it, `note_sagas` gets its JSON tree, and the sagas by the id() of their subtrees.
+    """
     if text := simple_dict_text(value) if type(value) is dict else _simple_text(value):
         return text
     encoder = _Encoder(role, holder)
     try:
-        text = to_json(encoder.encode(value, 0))
+        tree = encoder.encode(value, 0)
+        text = to_json(tree)
         if len(text) > MAX_BYTES:
             raise too_big()
         if encoder.has_classes:  # If it cannot be read back, find out now and not during a rollback.
-            _decode(json.loads(text))
+            decode_tree(json.loads(text))
+        if encoder.sagas and note_sagas is not None:
+            note_sagas(tree, encoder.sagas)
         return text
     except Refused as refused:
         raise UnstorableValue(
@@ -340,17 +356,18 @@ def copies_of_changed(values: Mapping[str, Any], recorded: Mapping[str, str]) ->
     return {name: decode(text) for name, text in recorded.items() if has_changed(name)}
 
 
-def _decode(tree: Any) -> Any:
+def decode_tree(tree: Any) -> Any:
+    """Any part that is not JSON's is taken as it is."""
     if type(tree) is list:
-        return list(map(_decode, tree))
+        return list(map(decode_tree, tree))
     if type(tree) is not dict:
         return tree
     if not any(key[:1] == "$" for key in tree):
-        return {key: _decode(item) for key, item in tree.items()}
+        return {key: decode_tree(item) for key, item in tree.items()}
     [(key, body)] = tree.items()
     tag = key[1:]
     if tag in _LOADERS:
-        return _LOADERS[tag](_decode(body))
+        return _LOADERS[tag](decode_tree(body))
     if tag != "resource":
         return _decode_instance(tag, *body)
     return resources.find(body)
@@ -361,14 +378,14 @@ def _decode_instance(tag: str, name: str, body: Any) -> Any:
     if tag == "registered":
         if cls not in _registered:
             raise Unloadable(f"The type {name!r} is not registered. Call register_type() before recovering.")
-        return _registered[cls].load(_decode(body))
+        return _registered[cls].load(decode_tree(body))
     if tag != objects.kind_of(cls):
         raise Unloadable(
             f"A stored value is damaged, or its class has changed: {name!r} is no {printable(tag)}."
         )
     if tag == "enum":
-        return cls[body] if isinstance(body, str) else cls(*_decode(body[:1]))
-    fields = {key: _decode(item) for key, item in body.items()}
+        return cls[body] if isinstance(body, str) else cls(*decode_tree(body[:1]))
+    fields = {key: decode_tree(item) for key, item in body.items()}
     if tag == "namedtuple":
         return objects.rebuild_tuple(cls, fields)
     return objects.rebuild(cls, fields)
@@ -378,7 +395,7 @@ def decode(text: str) -> Any:
     try:
         if "\ufffd" in text:  # What is written is ASCII, so this stands for bytes that could not be read.
             raise UnicodeError
-        return _decode(json.loads(text))
+        return decode_tree(json.loads(text))
     except Unloadable:
         raise
     except Exception as error:  # Its text may quote the value, so only its class is named.

@@ -5,6 +5,7 @@ Encoding all of it at every step would take quadratic time. So it is compared wi
 compared by their attributes.
 """
 
+from collections.abc import Iterable
 from enum import Enum
 from itertools import islice
 from typing import Any
@@ -38,6 +39,8 @@ class _Member:
 class Copy:
     """A collection as it was last encoded. Its items are built-in data, or data classes of one class."""
 
+    sagas: Iterable[object] = ()  # the items that it last caught up with, if they are sagas
+
     def __init__(self, collection: Collection) -> None:
         """Use `of`."""
         first = type(next(iter(_items(collection))))
@@ -65,6 +68,8 @@ class Copy:
             return None
         value = value.copy()  # Another thread may be changing it.
         gained = _last_items(value, max(0, len(value) - len(data)))
+        if self._item_class is not None and objects.is_a_saga(self._item_class):
+            self.sagas = _items(value)
         try:
             (data.extend if type(data) is list else data.update)(_plain_copy(self._as_data(gained)))
             is_in_order = type(data) is list or list(data) == list(value)

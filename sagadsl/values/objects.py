@@ -54,6 +54,11 @@ def kind_of(cls: type) -> str | None:
     return "object" if modelled and not is_secret(cls) and not is_orm_row(cls) else None
 
 
+@per_class
+def is_a_saga(cls: type) -> bool:
+    return hasattr(cls, "__saga__")
+
+
 def _plain_name(cls: type) -> str:
     return f"{module_name(cls.__module__)}:{cls.__qualname__}"
 

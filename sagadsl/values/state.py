@@ -13,7 +13,8 @@ from typing import Any
 from sagadsl.core import events
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.text import to_json
-from sagadsl.values import codec, growth, objects
+from sagadsl.values import codec, growth, objects, places
+from sagadsl.values.places import Place
 from sagadsl.values.refusals import Role
 from sagadsl.values.resources import Holder
 
@@ -33,6 +34,12 @@ class State:
         # What shows cheaply that an attribute is as it was: its immutable value, or a collection's copy.
         self._kept: dict[str, Any] = {}
         self._frozen: dict[str, Any] | None = None  # its `__dict__`, if nothing recorded can change in place
+        self.held: dict[Place, object] = {}  # the sagas within the text that was last given to `record`
+
+    @property
+    def is_recorded(self) -> bool:
+        """Whether its last save got as far as recording."""
+        return self._texts is not None
 
     def is_surely_unchanged(self, instance: object) -> bool:
         """A quick test, for an instance that holds the very same immutable values as when it was saved."""
@@ -52,6 +59,7 @@ class State:
         self._texts, self._kept, self._frozen = None, {}, None
         own = dict(getattr(instance, "__dict__", ()))
         values, new, to_keep = objects.attributes(instance), {}, {}
+        held: dict[Place, object] = {}
         refusals: list[UnstorableValue] = []
         for name, value in values.items():
             known = kept.get(name, _NOT_KEPT)
@@ -59,13 +67,15 @@ class State:
                 new[name], to_keep[name] = old[name], known
                 continue
             try:
-                new[name], to_keep[name] = self._encode(name, value, known, old and old.get(name))
+                new[name], to_keep[name] = self._encode(name, value, known, old and old.get(name), held)
             except UnstorableValue as refusal:
                 if old is None:
                     raise
                 refusals.append(refusal)
                 if name in old:
                     new[name] = old[name]
+                    held |= {place: saga for place, saga in self.held.items() if place[0] == name}
+        self.held = held
         if new != old:
             if old is not None and (edits := _edits(old, new)):
                 record(events.STATE_EDITED, to_json(edits))
@@ -79,17 +89,26 @@ class State:
             self._frozen = own
         return new
 
-    def _encode(self, name: str, value: Any, known: Any, old: Any) -> tuple[str, Any]:
-        """Return an attribute's text, and the value or copy by which to tell later that it is unchanged."""
-        if type(known) is growth.Copy and (text := self._grown(name, value, known, old)):
-            return text, known
+    def _encode(
+        self, name: str, value: Any, known: Any, old: Any, held: dict[Place, object]
+    ) -> tuple[str, Any]:
+        """Return an attribute's text, and the value or copy by which to tell later that it is unchanged.
+
+        The sagas within it are added to `held`.
+        """
         encode = partial(codec.encode, value, self._prefix + name, Role.STATE, self._holder)
-        text = encode()
         if type(value) in codec.IMMUTABLE:
-            return text, value
+            return encode(), value
+        if type(known) is growth.Copy and (text := self._grown(name, value, known, old)):
+            held |= places.of_items(name, text, known.sagas)
+            return text, known
+        found: dict[Place, object] = {}
+        text = encode(lambda tree, sagas: found.update(places.find(tree, sagas, (name,))))
         copy = None if _RESOURCE in text else growth.Copy.of(value)
         # A step in another thread may have changed it meanwhile, and then the copy does not match the text.
-        return text, copy if copy is not None and encode() == text else _NOT_KEPT
+        is_a_true_copy = copy is not None and encode() == text
+        held |= found
+        return text, copy if is_a_true_copy else _NOT_KEPT
 
     def _grown(self, name: str, value: Any, copy: growth.Copy, old: str) -> str | None:
         """The text of a collection that has at most gained items at its end."""

@@ -1,0 +1,70 @@
+"""Where sagas are within the stored attributes of another saga.
+
+A place is an attribute's name, and then a position at each level of that attribute's JSON. So it means the
+same for every kind of container, no deploy can move it, and it gives away no key of a dict.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from sagadsl.values import codec, objects
+
+Place = tuple[str | int, ...]
+_TAGS_OF_SAGAS = ("$object", "$registered")
+
+
+def find(tree: Any, sagas: Mapping[int, object], place: Place) -> Iterator[tuple[Place, object]]:
+    """Each saga in a tree that has just been encoded. `sagas` has them by the id() of their subtrees."""
+    if id(tree) in sagas:
+        yield place, sagas[id(tree)]
+    for position, key in enumerate(_keys(tree)):
+        if type(tree[key]) in (list, dict):
+            yield from find(tree[key], sagas, (*place, position))
+
+
+def of_items(name: str, text: str, items: Iterable[object]) -> dict[Place, object]:
+    """The place of each item of the list or dict that has this text."""
+    if text.startswith('{"$dict"'):
+        return {(name, 0, position, 1): item for position, item in enumerate(items)}
+    return {(name, position): item for position, item in enumerate(items)}
+
+
+def put_back(holder: object, text: str, saga_at: Callable[[Place], object | None]) -> dict[Place, object]:
+    """Give a holder that was rebuilt from `text` the sagas themselves, in place of its copies of them.
+
+    A copy stays where `saga_at` has none. Return all the sagas that it then holds.
+    """
+    held: dict[Place, object] = {}
+
+    def with_sagas(tree: Any, place: Place) -> Any:
+        is_a_saga = _is_a_saga(tree)
+        if is_a_saga and (saga := saga_at(place)) is not None:
+            held[place] = saga
+            return saga
+        for position, key in enumerate(_keys(tree)):
+            tree[key] = with_sagas(tree[key], (*place, position))
+        if is_a_saga:
+            held[place] = tree = codec.decode_tree(tree)
+        return tree
+
+    if any(tag in text for tag in _TAGS_OF_SAGAS):
+        whole = json.loads(text)
+        for name, tree in whole.get("$dict", whole.items()):
+            found_before = len(held)
+            filled = with_sagas(tree, (name,))
+            if len(held) > found_before:
+                objects.set_attribute(holder, name, codec.decode_tree(filled))
+    return held
+
+
+def _keys(tree: Any) -> Iterable[Any]:
+    if type(tree) is list:
+        return range(len(tree))
+    return tree if type(tree) is dict else ()
+
+
+def _is_a_saga(tree: Any) -> bool:
+    if type(tree) is not dict:
+        return False
+    return any(tag in tree and objects.is_a_saga(objects.find_class(tree[tag][0])) for tag in _TAGS_OF_SAGAS)

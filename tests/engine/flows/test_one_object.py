@@ -1,0 +1,108 @@
+"""The undos of a saga in a flow see each other's changes, whether or not a replay came between its steps."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import pytest
+
+from sagadsl import Rejected, Saga, UsageError, flow, ops, saga, step
+from tests.engine.flows.kit import refuse, work, world
+from tests.support.trips import Crashed, crash
+
+
+@saga
+@dataclass
+class Payment:
+    is_refunded: bool = False
+
+    @step
+    def authorize(self): ...
+
+    @authorize.compensate
+    def void(self):
+        world.act("nothing to void" if self.is_refunded else "void")
+
+    @step
+    def capture(self): ...
+
+    @capture.compensate
+    def refund(self):
+        world.act("refund")
+        self.is_refunded = True
+
+    @step
+    def spoil(self):
+        self.is_refunded = True
+
+
+@saga
+@dataclass
+class Order(Saga):
+    payments: list = field(default_factory=lambda: [Payment()])
+
+    @step
+    def open(self): ...
+
+    @open.compensate
+    def close(self):
+        world.act("close" if self.payments[0].is_refunded else "refund by the order")
+
+    @flow
+    def main(self):
+        return world.body(self)
+
+
+def wait():
+    flow.receive("go", timeout="1h" if world.is_submitted else 0, default=None)
+
+
+def play(body, how):
+    """Run the flow to its end: in its caller, or under a worker with a replay after each wait."""
+    world.body, world.is_submitted = body, how != "run"
+    if how == "run":
+        with suppress(Rejected):
+            Order().run(id="job")
+        return ops.get("job")
+    Order().submit("job")
+    while (record := work()).status == "suspended" and record.unloadable is None:
+        saga.send("job", "go")
+    return record
+
+
+def buy(order, pause_after):
+    steps = [order.open, order.payments[0].authorize, order.payments[0].capture]
+    for number, take in enumerate(steps):
+        take()
+        if number in pause_after:
+            wait()
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+@pytest.mark.parametrize("pause_after", [(), (0,), (1,), (2,), (0, 1, 2)])
+def test_a_saga_that_its_input_holds(how, pause_after):
+    record = play(lambda order: (buy(order, pause_after), refuse()), how)
+    assert (record.status, world.ledger) == ("compensated", ["refund", "nothing to void", "close"])
+
+
+def test_so_it_is_in_a_rollback_without_a_replay():
+    world.body, world.is_submitted = lambda order: buy(order, (2,)), True
+    Order().submit("job")
+    work()
+    ops.undo("job", reason="The customer has cancelled.")
+    assert (work().status, world.ledger) == ("compensated", ["refund", "nothing to void", "close"])
+
+
+def test_no_replay_begins_from_an_input_whose_held_saga_a_step_has_changed():
+    def body(order):
+        order.payments[0].authorize()
+        with suppress(UsageError):
+            order.payments[0].spoil()
+        if not has_crashed:
+            has_crashed.append(True)
+            crash()
+
+    has_crashed, world.body = [], body
+    with suppress(Crashed):
+        Order().run(id="job")
+    record = work()
+    assert (record.status, "changed its attributes" in record.trigger) == ("compensated", True)

@@ -14,7 +14,13 @@ _ABSENT = object()
 
 def attribute_texts(instance: Any, holder: Holder) -> dict[str, str]:
     """Its attributes as they would be stored."""
-    return State(instance.__saga__.name, holder).save(instance, lambda kind, value: None)
+    return texts_and_sagas(instance, holder)[0]
+
+
+def texts_and_sagas(instance: Any, holder: Holder) -> tuple[dict[str, str], list[object]]:
+    """Its attributes as they would be stored, and the sagas within them."""
+    state = State(instance.__saga__.name, holder)
+    return state.save(instance, lambda kind, value: None), list(state.held.values())
 
 
 def replaced_attributes(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:

@@ -1,18 +1,14 @@
 """The saga instances that take part in a transaction. `members.py` has the rule on sharing one."""
 
 import copy
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from sagadsl.core.definitions import SAGAS
-from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
-from sagadsl.core.history import History
+from sagadsl.core.errors import UnstorableValue, UsageError
+from sagadsl.core.history import Call, History
 from sagadsl.engine import held
 from sagadsl.engine.frozen import Frozen, attribute_texts
 from sagadsl.engine.members import ROOT, Member, users_by_process
-from sagadsl.store.records import StoredState
-from sagadsl.values import codec, objects, places
 from sagadsl.values.resources import Holder
 
 _HOW_TO_SHARE = "Make an instance for each transaction, or mark a shared client or cache with resource()."
@@ -32,7 +28,6 @@ class Instances:
         self._users = users_by_process[pid]
         self._members: dict[int, Member] = {}
         self._last_slot = ROOT
-        self._rebuilt: dict[int, Any] = {}  # by slot
 
     def note_opened_within(self, outer: "Instances") -> None:
         self._outer = outer
@@ -195,37 +190,13 @@ class Instances:
                 self._save(member)
             self._users.enter(member)
 
-    def skip_slots(self, taken: Iterable[int]) -> None:
-        """Keep an instance that joins a loaded transaction from getting the slot of a stored one."""
-        self._last_slot = max(taken, default=ROOT)
+    # Only in a loaded transaction does code run again, so these do nothing here.
 
-    def rebuild(self, states: Mapping[int, StoredState], slot: int) -> Any:
-        """The instance in a slot of a loaded transaction, which is made when it is first asked for."""
-        if slot in self._rebuilt:
-            return self._rebuilt[slot]
-        if slot not in states:
-            raise Unloadable("The record is damaged: a saga's state is missing.")
-        stored = states[slot]
-        instance = objects.rebuild(SAGAS.find(stored.saga).cls, codec.decode(stored.text))
-        self._rebuilt[slot] = instance
-        if slot == ROOT:
-            self.root = instance
-        self._members[id(instance)] = member = Member(slot, instance, self.holder)
-        member.loaded_from(stored)
-        self._put_back_held(states, member)
-        return instance
+    def note_repeat(self, call: Call, instance: Any) -> None:
+        """Code that runs again has repeated a recorded call, perhaps on a saga that it has made again."""
 
-    def _put_back_held(self, states: Mapping[int, StoredState], holder: Member) -> None:
-        stored = states[holder.slot]
+    def forget_repeats(self) -> None:
+        """The code is about to run once more, and to make its sagas anew."""
 
-        def saga_at(place: places.Place) -> object | None:
-            with suppress(Unloadable):  # If one of its calls needs it, loading that says so.
-                return self.rebuild(states, stored.holds[place]) if place in stored.holds else None
-            return None
-
-        sagas = places.put_back(holder.instance, stored.text, saga_at)
-        if sagas or stored.holds:
-            holder.loaded_holding(
-                sagas, {place: self._rebuilt.get(slot) for place, slot in stored.holds.items()}
-            )
-            self._get_holdings().note_loaded(holder)
+    def replace_rebuilt(self, instance: Any) -> None:
+        """Code that runs again is about to take a new step of this instance. Call this under the lock."""

@@ -20,6 +20,7 @@ from sagadsl.core.text import type_name
 from sagadsl.core.undo import needs_its_barrier
 from sagadsl.engine import script
 from sagadsl.engine.flow.scope import FlowScope
+from sagadsl.engine.loaded_instances import LoadedInstances
 from sagadsl.engine.members import ROOT
 from sagadsl.engine.patience import Patience
 from sagadsl.engine.runner import Runner
@@ -47,7 +48,8 @@ def load(settings: Settings, store: Store, stored: Stored, patience: Patience, *
 
 def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
     history, status = runner.history, runner.history.status
-    instance_in = partial(runner.instances.rebuild, stored.states)
+    assert isinstance(runner.instances, LoadedInstances)
+    instance_in = runner.instances.in_slot
     is_rolling_back = status in (Status.COMPENSATING, Status.COMPENSATION_FAILED)
     scripted = bool(history.opening.get("run")) and not is_rolling_back and history.undo_request is None
     instance = instance_in(ROOT) if (scripted or resuming) and ROOT in stored.states else None

@@ -167,6 +167,13 @@ class Member:
     def loaded_holding(self, held: Mapping[Place, object], recorded: dict[Place, object | None]) -> None:
         self.held, self.places = held, RecordedPlaces(self.slot, recorded)
 
+    def successor(self, instance: Any) -> "Member":
+        """A member with another object, which carries on this one's record."""
+        member = Member(self.slot, instance, self._holder)
+        member.stored_text, member.places = self.stored_text, self.places
+        member.is_mixed, member.is_mixed_by_a_stranger = self.is_mixed, self.is_mixed_by_a_stranger
+        return member
+
     def share(self, for_good: bool, with_a_stranger: bool) -> None:
         self._has_met_a_stranger = self._has_met_a_stranger or with_a_stranger
         self._is_shared_for_good = self._is_shared_for_good or for_good

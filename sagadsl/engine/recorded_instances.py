@@ -24,20 +24,27 @@ class RecordedInstances:
 
     @cached_property
     def _texts(self) -> dict[int, str]:
-        """By the index of each call. A compensation may set attributes, so those after one are left out."""
+        """By the index of each call.
+
+        A compensation may set attributes, so calls after one of the same saga are left out. Sagas that hold
+        others or are held count as one for this.
+        """
         history = self._history
         by_slot: dict[int, str] = defaultdict(str)
         by_call: dict[int, str] = {}
         compensated: set[int] = set()
+        linked: set[int] = set()
         for kind, index, direction, facts, value in history.events:
             if kind in (events.STATE, events.STATE_EDITED):
                 slot = facts["slot"]
                 by_slot[slot] = state.latest([(events.STATE, by_slot[slot]), (kind, value)])
+                for held, *_ in facts.get("holds", ()):
+                    linked |= {slot, held}
             elif kind == events.STARTED and index is not None and history.calls[index].instance is not None:
                 slot = history.calls[index].intent.get("slot", ROOT)
                 if direction is COMPENSATE:
                     compensated.add(slot)
-                elif slot not in compensated:
+                elif slot not in compensated and (slot not in linked or linked.isdisjoint(compensated)):
                     by_call.setdefault(index, by_slot[slot])
         return by_call
 

@@ -32,6 +32,7 @@ from sagadsl.engine import attempts, frameworks
 from sagadsl.engine.alerts import Reporter
 from sagadsl.engine.calls import ActiveCall, Bounds
 from sagadsl.engine.instances import Instances
+from sagadsl.engine.loaded_instances import LoadedInstances
 from sagadsl.engine.outcomes import outcome_of, results_of
 from sagadsl.engine.owner import GOING, Owner
 from sagadsl.engine.patience import Patience
@@ -105,8 +106,7 @@ class Runner(Owner, Rules):
         header, history = stored.header, stored.replay()
         name = str(history.opening.get("name", header.saga))
         self = cls(settings, header.uid, header.id, name, history, patience)
-        self.instances = Instances(history, None, True, self.pid)
-        self.instances.skip_slots(stored.states)
+        self.instances = LoadedInstances(history, stored.states, self.pid)
         self.journal = Journal.going_on(store, stored, history)
         self._reporter = Reporter(settings, self.journal, self.id, name, history, len(history.doubts))
         history.record(events.CLAIMED, facts={"by": store.owner})

@@ -349,6 +349,8 @@ class Scope(Place):
                 self.note_repeat(earlier)
                 return runner.recorded_result(earlier), None
             unfinished = earlier
+            with runner.lock:
+                runner.instances.replace_rebuilt(instance)
         insists = terms is not None and terms.insists
         may_retry = insists or step.max_attempts != 1
         active = ActiveCall(

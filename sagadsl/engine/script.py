@@ -85,7 +85,7 @@ async def take(
     try:
         inside.set(place)
         if unfinished is not None:
-            runner.set_retaking(Retaking(runner.history, runner.instances.holder, unfinished))
+            runner.set_retaking(Retaking(runner.history, runner.instances, unfinished))
         if step.is_async or runtime.blocks:
             _, error = await runtime.call(call)
         else:  # The thread cannot be cancelled, but it can be kept from retrying.

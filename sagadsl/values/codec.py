@@ -338,6 +338,12 @@ def join(texts: Mapping[str, str]) -> str:
     return "{" + text + "}"
 
 
+def trees_of_fields(text: str) -> dict[str, Any]:
+    """The JSON of each value that `join` has put together."""
+    whole = json.loads(text)
+    return dict(whole.get("$dict", whole))
+
+
 def encode_fields(
     values: Mapping[str, Any], prefix: str, role: Role = Role.STATE, holder: Holder | None = None
 ) -> str:

@@ -20,7 +20,7 @@ from sagadsl.core.naming import SCRIPT_MODULES, module_name
 T = TypeVar("T")
 _CACHED_HASH = "_attrs_cached_hash"
 # This lists the stored attributes that were not fields. That the class lacks them is no sign of a renaming.
-_UNDECLARED = "__undeclared__"
+UNDECLARED = "__undeclared__"
 _NOT_STATE = {"__dict__", "__weakref__", "__orig_class__", _CACHED_HASH}
 _classes: WeakValueDictionary[str, type] = WeakValueDictionary()
 _names: WeakKeyDictionary[type, str] = WeakKeyDictionary()
@@ -169,7 +169,7 @@ def attributes(instance: object) -> dict[str, Any]:
         except AttributeError:
             pass
     if declared is not None and not declared.issuperset(found):
-        found[_UNDECLARED] = sys.intern(" ".join(sorted(found.keys() - declared)))
+        found[UNDECLARED] = sys.intern(" ".join(sorted(found.keys() - declared)))
     return found
 
 
@@ -282,7 +282,7 @@ def rebuild(cls: type, values: Mapping[str, Any]) -> Any:
     instance: Any = object.__new__(cls)
     _, skipped, declared = _layout(cls)
     values = dict(values)
-    undeclared = values.pop(_UNDECLARED, "")
+    undeclared = values.pop(UNDECLARED, "")
     if declared is not None and (lost := values.keys() - declared):
         lost = {name for name in lost if f" {name} " not in f" {undeclared} "}
         _refuse_renaming(cls, lost, set(_field_names(cls) or ()) - skipped - values.keys())

@@ -4,7 +4,6 @@ A place is an attribute's name, and then a position at each level of that attrib
 same for every kind of container, no deploy can move it, and it gives away no key of a dict.
 """
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -49,8 +48,7 @@ def put_back(holder: object, text: str, saga_at: Callable[[Place], object | None
         return tree
 
     if any(tag in text for tag in _TAGS_OF_SAGAS):
-        whole = json.loads(text)
-        for name, tree in whole.get("$dict", whole.items()):
+        for name, tree in codec.trees_of_fields(text).items():
             found_before = len(held)
             filled = with_sagas(tree, (name,))
             if len(held) > found_before:

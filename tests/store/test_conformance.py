@@ -95,8 +95,8 @@ def test_what_is_written_is_read_back_exactly_by_another_process(one, other):
     stored = other.load(id)
     assert stored.replay().events == journal.events
     assert stored.states == {
-        0: (["ref0"], value, False, False, True, []),
-        3: (["ref3"], "1.0", False, False, False, []),
+        0: (["ref0"], value, False, False, True, {}),
+        3: (["ref3"], "1.0", False, False, False, {}),
     }
     header = stored.header
     assert (header.id, header.saga, header.status, header.version) == (id, saga, Status.RUNNING, 2)

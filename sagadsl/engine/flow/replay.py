@@ -102,6 +102,7 @@ class Replay:
         self.trail = Trail(runner.history)
         self.inbox = Inbox(runner, self.trail.received)
         self.instances = RecordedInstances(runner.history, runner.instances.holder)
+        runner.instances.forget_repeats()
         self.failures = Failures()
         self.is_live = past is None
         self._rollback = rollback

@@ -295,6 +295,8 @@ class FlowScope(Scope):
             await self.go_live(runtime, f"the step {step.name}")
             runner.stop_here_if_asked()
             terms = Terms(runner.history.pivot_returned, call, commits_later=False)
+            with runner.lock:
+                runner.instances.replace_rebuilt(instance)
             state = runner.instances.state_of_other(instance)
             _, error = await super().run_step(runtime, step, instance, function, args, kwargs, terms)
             return self._as_recorded(runtime, self.calls[-1], error, instance, state)
@@ -363,6 +365,7 @@ class FlowScope(Scope):
             replay.diverge(f"it calls the step {step.name} with another value for {name!r} than it did")
         if name := replay.instances.other_attribute(entry, instance):
             replay.diverge(f"it calls the step {step.name} on an instance with another {name!r} than it did")
+        self.runner.instances.note_repeat(entry, instance)
         return entry
 
     def _is_to_be_tried_again(self, call: Call) -> bool:

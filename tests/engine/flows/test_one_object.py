@@ -1,5 +1,6 @@
 """The undos of a saga in a flow see each other's changes, whether or not a replay came between its steps."""
 
+import contextvars
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -47,6 +48,14 @@ class Order(Saga):
     def close(self):
         world.act("close" if self.payments[0].is_refunded else "refund by the order")
 
+    @step
+    def prepay(self): ...
+
+    @prepay.compensate
+    def pay_back(self):
+        world.act("refund")
+        self.payments[0].is_refunded = True
+
     @flow
     def main(self):
         return world.body(self)
@@ -82,6 +91,90 @@ def buy(order, pause_after):
 def test_a_saga_that_its_input_holds(how, pause_after):
     record = play(lambda order: (buy(order, pause_after), refuse()), how)
     assert (record.status, world.ledger) == ("compensated", ["refund", "nothing to void", "close"])
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+@pytest.mark.parametrize("pause_after", [(), (0,), (1,), (2,), (0, 1, 2)])
+def test_sagas_that_the_flow_makes(how, pause_after):
+    record = play(lambda _: (buy(Order(), pause_after), refuse()), how)
+    assert (record.status, world.ledger) == ("compensated", ["refund", "nothing to void", "close"])
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+def test_one_that_gets_its_holder_after_a_wait(how):
+    def body(_):
+        (payment := Payment()).authorize()
+        wait()
+        Order([payment]).prepay()
+        refuse()
+
+    assert (play(body, how).status, world.ledger) == ("compensated", ["refund", "nothing to void"])
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+@pytest.mark.parametrize("waits", [1, 2])
+def test_what_a_savepoints_undo_has_set_outlasts_replays(how, waits):
+    def body(_):
+        (order := Order()).open()
+        order.payments[0].authorize()
+        with suppress(Rejected), saga.transaction():
+            order.payments[0].capture()
+            refuse()
+        for _ in range(waits):
+            wait()
+            order.open()
+        refuse()
+
+    record = play(body, how)
+    assert (record.status, "refused" in record.trigger) == ("compensated", True)
+    assert world.ledger == ["refund", *["close"] * waits, "nothing to void", "close"]
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+def test_what_the_flow_sets_after_a_wait_reaches_the_earlier_undos(how):
+    def body(_):
+        (payment := Payment()).authorize()
+        wait()
+        payment.is_refunded = True
+        payment.authorize()
+        refuse()
+
+    assert (play(body, how).status, world.ledger) == ("compensated", ["nothing to void"] * 2)
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+def test_what_the_flow_has_set_and_taken_back_does_not_return(how):
+    def body(_):
+        payment = Payment()
+        with suppress(Rejected), saga.transaction():
+            payment.authorize()
+            payment.is_refunded = True
+            refuse()
+        payment.is_refunded = False
+        wait()
+        payment.authorize()
+        refuse()
+
+    assert (play(body, how).status, world.ledger) == ("compensated", ["nothing to void", "void"])
+
+
+def test_one_that_another_transaction_has_does_not_replace_the_recorded_one():
+    def body(_):
+        shared.authorize()
+        wait()
+        contextvars.Context().run(next, stranger)
+        with suppress(UsageError):
+            shared.authorize()
+        refuse()
+
+    def serve_a_stranger():
+        with shared.transaction():
+            shared.spoil()
+            yield
+
+    shared, stranger = Payment(), serve_a_stranger()
+    assert (play(body, "submit").status, world.ledger) == ("compensated", ["void"])
+    stranger.close()
 
 
 def test_so_it_is_in_a_rollback_without_a_replay():

@@ -102,6 +102,28 @@ def test_the_interrupted_calls_key_does_not_go_to_one_that_had_failed_before_it(
     assert crash_and_recover(card_or_wallet, "wallet") == ["declined 0", "wallet 1", "declined 2", "wallet 1"]
 
 
+def test_a_saga_that_a_decorator_makes_again_has_what_its_earlier_step_set():
+    @saga
+    @dataclass
+    class Lease:
+        token: str | None = None
+
+        @step
+        def take(self):
+            self.token = "the token"
+
+        @step
+        def give_back(self):
+            CALLS.append((self.token, current().key))
+
+    def under_a_lease(pay):
+        (lease := Lease()).take()
+        pay()
+        lease.give_back()
+
+    assert crash_and_recover(under_a_lease) == ["pay 0", "pay 0", "the token 1"]
+
+
 def test_a_call_on_another_instance_is_no_repeat():
     def credit_first(pay):
         for name in ["bob", "ann"] if CALLS else ["ann"]:

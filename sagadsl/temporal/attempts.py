@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from functools import partial
 from traceback import format_tb
 from typing import Any
@@ -15,7 +14,7 @@ from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.latch import Latch
 from sagadsl.core.runtime import Runtime, ValueOrError, drive, unwrap
-from sagadsl.core.text import MAX_TEXT, describe
+from sagadsl.core.text import MAX_TEXT, describe, to_json
 from sagadsl.core.undo import Fate, fate
 from sagadsl.dsl.steps import Host
 from sagadsl.engine import attempts, frameworks
@@ -25,7 +24,7 @@ from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages
 from sagadsl.temporal.messages import Reply, Request
 from sagadsl.temporal.refusals import unserved
-from sagadsl.values import codec, objects
+from sagadsl.values import codec, objects, state
 from sagadsl.values.refusals import Role
 
 TRACEBACK_FRAMES = 8
@@ -195,20 +194,29 @@ class ActivityAttempt(Host):
         return value, error
 
     def _save_state(self) -> None:
-        """An attribute that cannot be stored, or does not fit, keeps its last copy. Undos need the rest."""
         values = objects.attributes(self._call.instance)
         try:
-            self._reply_with_state(values)
+            self._reply_with_state(codec.encode_each(values, f"{self.saga.name}."))
         except UnstorableValue:
-            saved = {name: old for name, old in codec.decode(self.request["state"]).items() if name in values}
-            for name, value in values.items():
-                with suppress(UnstorableValue):
-                    self._reply_with_state(saved | {name: value})
-                    saved[name] = value
+            self._reply_with_state(self._texts_that_fit(values))
             raise
 
-    def _reply_with_state(self, values: dict[str, Any]) -> None:
-        text = codec.encode_fields(values, f"{self.saga.name}.")
+    def _texts_that_fit(self, values: dict[str, Any]) -> dict[str, str]:
+        """An attribute that does not fit beside the others counts as one that cannot be stored."""
+        trees = codec.trees_of_fields(self.request["state"])
+        last = {name: to_json(tree) for name, tree in trees.items() if name in values}
+        fitting = dict(last)
+
+        def text_of(name: str, value: Any) -> str:
+            text = codec.encode(value, name)
+            messages.within(self._room, codec.join(fitting | {name: text}), name)
+            fitting[name] = text
+            return text
+
+        return state.texts_or_last_copies(values, last, text_of)[0]
+
+    def _reply_with_state(self, texts: dict[str, str]) -> None:
+        text = codec.join(texts)
         if text != self.request["state"]:
             self.reply["state"] = messages.within(self._room, text, f"The state of {self.saga.name}")
 

@@ -52,29 +52,26 @@ class State:
     def save(self, instance: object, record: Callable[[str, str], None]) -> dict[str, str]:
         """Call `record` with an event's kind and value if an attribute has changed. Return their texts.
 
-        If one can no longer be stored, the others are recorded before that is raised. An undo may need them.
+        If one can no longer be stored, that is raised once the others are recorded.
         """
         # If this is interrupted, the next call finds neither, and so records the whole text.
         old, kept = self._texts, self._kept
         self._texts, self._kept, self._frozen = None, {}, None
         own = dict(getattr(instance, "__dict__", ()))
-        values, new, to_keep = objects.attributes(instance), {}, {}
+        values, to_keep = objects.attributes(instance), {}
         held: dict[Place, object] = {}
-        refusals: list[UnstorableValue] = []
-        for name, value in values.items():
+
+        def text_of(name: str, value: Any) -> str:
             known = kept.get(name, _NOT_KEPT)
             if old is not None and value is known:
-                new[name], to_keep[name] = old[name], known
-                continue
-            try:
-                new[name], to_keep[name] = self._encode(name, value, known, old and old.get(name), held)
-            except UnstorableValue as refusal:
-                if old is None:
-                    raise
-                refusals.append(refusal)
-                if name in old:
-                    new[name] = old[name]
-                    held |= {place: saga for place, saga in self.held.items() if place[0] == name}
+                text, to_keep[name] = old[name], known
+            else:
+                text, to_keep[name] = self._encode(name, value, known, old and old.get(name), held)
+            return text
+
+        new, refusals = texts_or_last_copies(values, old, text_of)
+        if refusals:
+            held |= {place: saga for place, saga in self.held.items() if place[0] in refusals}
         self.held = held
         if new != old:
             if old is not None and (edits := _edits(old, new)):
@@ -83,7 +80,7 @@ class State:
                 record(events.STATE, codec.join(new))
         self._texts, self._kept = new, to_keep
         if refusals:
-            raise refusals[0]
+            raise next(iter(refusals.values()))
         are_immutable = codec.IMMUTABLE.issuperset(map(type, values.values()))
         if are_immutable and objects.keeps_all_in_its_dict(type(instance)):
             self._frozen = own
@@ -118,6 +115,27 @@ class State:
         tail = codec.encode(gained, self._prefix + name, Role.STATE, self._holder)
         text = None if _RESOURCE in tail else growth.joined(old, tail)
         return text if text and len(text) <= codec.MAX_BYTES else None
+
+
+def texts_or_last_copies(
+    values: Mapping[str, Any], last: Mapping[str, str] | None, text_of: Callable[[str, Any], str]
+) -> tuple[dict[str, str], dict[str, UnstorableValue]]:
+    """Return the texts to record, and why some attributes can no longer be stored.
+
+    Those keep their last copies, since an undo may need the others. If there is no record yet, the first
+    refusal is raised.
+    """
+    texts, refusals = {}, {}
+    for name, value in values.items():
+        try:
+            texts[name] = text_of(name, value)
+        except UnstorableValue as refusal:
+            if last is None:
+                raise
+            refusals[name] = refusal
+            if name in last:
+                texts[name] = last[name]
+    return texts, refusals
 
 
 def _shared_start(one: str, other: str) -> int:

@@ -12,6 +12,8 @@ from sagadsl.core.retries import is_deadly
 from sagadsl.core.status import RUNNING
 from sagadsl.core.undo import only_a_retry_can_tell, predates_its_barrier
 
+FOR_STEP = "for_step"  # In the intent of a decorator's call, this names the script's step below it.
+
 
 def remaining(saga: SagaDefinition, history: History) -> tuple[list[StepDefinition], Call | None]:
     """The steps that are still to take, and the unfinished call of the first, if it has one."""
@@ -32,9 +34,14 @@ def remaining(saga: SagaDefinition, history: History) -> tuple[list[StepDefiniti
     return [last.definition, *rest], last
 
 
-def calls_on_the_way_to(unfinished: Call, history: History) -> list[Call]:
-    """The calls since the script's previous step that decorators have made."""
-    step, found = unfinished.definition, list[Call]()
+def calls_on_the_way_to(step: StepDefinition, unfinished: Call | None, history: History) -> list[Call]:
+    """The calls that the decorators above this step have made, before its unfinished call if it has one."""
+    if unfinished is None:
+        made = [call for call in history.calls if call.intent.get(FOR_STEP) in (step.name, *step.aliases)]
+        while made and made[-1].reads_only:  # No effect depends on it, and it may now have a better answer.
+            made.pop()
+        return made
+    found: list[Call] = []
     assert step.saga is not None
     for call in reversed(history.calls[: unfinished.index]):
         if call.definition is not step and call.definition in step.saga.script:

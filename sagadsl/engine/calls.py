@@ -1,12 +1,13 @@
 """A step call in progress, and how it reaches the user's function."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import CoroutineType
 from typing import Any, Protocol
 
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import DefinitionError
+from sagadsl.core.events import NO_FACTS
 from sagadsl.core.history import Call
 from sagadsl.values import codec
 from sagadsl.values.comparing import are_alike
@@ -27,6 +28,7 @@ class ActiveCall:
     """What the history does not have about a call: the caller's own objects, and the block that waits."""
 
     call: Call | None = None  # until its intent is about to be recorded
+    facts: Mapping[str, Any] = NO_FACTS  # what its intent has beyond that of its step and its block
     _recorded: dict[str, str] | None = None  # each argument as the store has it
 
     def __init__(
@@ -60,6 +62,9 @@ class ActiveCall:
     def keep_defaults_of(self, call: Call) -> None:
         recorded = codec.decode(call.arguments or "{}")
         self._args, self._kwargs = with_recorded_defaults(self.step, recorded, self._args, self._kwargs)
+
+    def add_facts(self, facts: Mapping[str, Any]) -> None:
+        self.facts = {**self.facts, **facts}
 
     def stand_for(self, call: Call) -> None:
         self.call = call

@@ -24,6 +24,12 @@ def _are_surely_equal(first: Any, second: Any) -> bool:
         ) from error
 
 
+def link_to_doubt(call: Call) -> dict[str, int]:
+    """What a new call's intent says if it is to have the key of this one, which may have had the effect."""
+    generation = call.key_generation[FORWARD]
+    return {"repeats": call.first_index} | ({"generation": generation} if generation else {})
+
+
 class Repeats:
     def __init__(self, history: History, is_stored: bool) -> None:
         self.in_flight: list[tuple[StepDefinition, Any]] = []  # each with its value of `once_per`
@@ -70,15 +76,12 @@ class Repeats:
 
     def links(self, step: StepDefinition, arguments: Any) -> dict[str, int]:
         """What a new call's intent says of the earlier calls with its value, for readers without the code."""
-        values, links = self.values(arguments), {}
+        values = self.values(arguments)
         first = next((call for call in self._history.calls if self._has_same_value(call, step, values)), None)
         if first is None:
             return {}
         latest = self.latest(step, values)
-        if latest is not None and latest.settled == events.IN_DOUBT:  # Its key may have had the effect.
-            links["repeats"] = latest.first_index
-            if generation := latest.key_generation[FORWARD]:
-                links["generation"] = generation
+        links = link_to_doubt(latest) if latest is not None and latest.settled == events.IN_DOUBT else {}
         if first.index != links.get("repeats"):
             links["same_value_as"] = first.index
         return links

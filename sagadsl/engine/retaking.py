@@ -1,13 +1,14 @@
 """Taking a step of `run()` again, after a crash or an operator's retry.
 
-The decorators above that step run again from their start. On the way to the unfinished call they may open
-savepoints, and repeat calls that have already had their effect.
+The decorators above that step run again from their start. On the way to it they may open savepoints, and
+repeat calls that have had their effect, or may have had it.
 """
 
 from typing import Any
 
 from sagadsl.core import script
 from sagadsl.core.definitions import StepDefinition
+from sagadsl.core.events import IN_DOUBT
 from sagadsl.core.history import DONE, Call, History
 from sagadsl.engine.calls import arguments_as_text, other_argument
 from sagadsl.engine.instances import Instances
@@ -15,9 +16,12 @@ from sagadsl.engine.recorded_instances import RecordedInstances
 
 
 class Retaking:
-    def __init__(self, history: History, instances: Instances, unfinished: Call) -> None:
-        self._unfinished = unfinished
-        self._on_the_way = script.calls_on_the_way_to(unfinished, history)
+    def __init__(
+        self, history: History, instances: Instances, step: StepDefinition, unfinished: Call | None
+    ) -> None:
+        """There is no unfinished call if the decorators had not got as far as their step."""
+        self.unfinished = unfinished
+        self._on_the_way = script.calls_on_the_way_to(step, unfinished, history)
         self._instances = instances
         self._recorded = RecordedInstances(history, instances.holder)
         self._has_arrived = False  # Every call after the unfinished one is new.
@@ -25,7 +29,7 @@ class Retaking:
     def earlier_call(
         self, step: StepDefinition, instance: object, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Call | None:
-        """The call that this one repeats: one that has returned and stands, or the unfinished one."""
+        """The call that this one repeats: one that has returned, the unfinished one, or one in doubt."""
 
         def is_alike(call: Call) -> bool:
             if call.definition is not step or self._recorded.other_attribute(call, instance):
@@ -34,15 +38,18 @@ class Retaking:
 
         if self._has_arrived:
             return None
-        alike = list(filter(is_alike, self._on_the_way))
+        alike, unfinished = list(filter(is_alike, self._on_the_way)), self.unfinished
         for call in alike:
             if call.effect is DONE and call.settled is None:
-                self._on_the_way.remove(call)
-                self._instances.note_repeat(call, instance)
-                return call
+                return self._repeat(call, instance)
         # A deploy may have changed the step's arguments, so only those of a failed call rule it out.
-        if self._unfinished.definition is not step or (alike and not is_alike(self._unfinished)):
-            return None
-        self._has_arrived = True
-        self._instances.note_repeat(self._unfinished, instance)
-        return self._unfinished
+        if unfinished is not None and unfinished.definition is step and (not alike or is_alike(unfinished)):
+            self._has_arrived = True
+            return self._repeat(unfinished, instance)
+        doubts = [call for call in alike if call.settled == IN_DOUBT]
+        return self._repeat(doubts[-1], instance) if doubts else None
+
+    def _repeat(self, earlier: Call, instance: object) -> Call:
+        self._on_the_way = [call for call in self._on_the_way if call.first_index != earlier.first_index]
+        self._instances.note_repeat(earlier, instance)
+        return earlier

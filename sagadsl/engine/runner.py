@@ -46,7 +46,7 @@ from sagadsl.telemetry import Observer
 from sagadsl.values import codec, errors
 from sagadsl.values.refusals import Role
 
-Take = Callable[[Runtime, StepDefinition, Call | None], Awaitable[BaseException | None]]
+Take = Callable[[Runtime, StepDefinition], Awaitable[BaseException | None]]
 _CUT_OFF: ValueOrError = None, RecordedError("The attempt was interrupted before its outcome was known.")
 
 
@@ -62,7 +62,9 @@ class Runner(Owner, Rules):
     instances: Instances
     observer: Observer
     flow_result: Any = None  # as it is recorded
-    retaking: Retaking | None = None  # while `run()` takes a step again
+    taking: StepDefinition | None = None  # the step of its script whose decorators are running
+    retaking: Retaking | None = None  # if they have run before
+    _is_loaded = False
     _blamed: Call | None = None  # the call whose error has left the flow
     _has_flow_raised = False  # whether an error has left its flow, although nothing had stopped that
     _take: Take | None = None
@@ -107,6 +109,7 @@ class Runner(Owner, Rules):
         name = str(history.opening.get("name", header.saga))
         self = cls(settings, header.uid, header.id, name, history, patience)
         self.instances = LoadedInstances(history, stored.states, self.pid)
+        self._is_loaded = True
         self.journal = Journal.going_on(store, stored, history)
         self._reporter = Reporter(settings, self.journal, self.id, name, history, len(history.doubts))
         history.record(events.CLAIMED, facts={"by": store.owner})
@@ -126,9 +129,6 @@ class Runner(Owner, Rules):
     def follow_script(self, script: SagaDefinition, take: Take) -> None:
         """Make this a `run()`, which takes each step of the script through `take`."""
         self.script, self._take = script, take
-
-    def set_retaking(self, retaking: Retaking | None) -> None:
-        self.retaking = retaking
 
     def close(self) -> None:
         """Give up the instances and resources that an open transaction holds in this process."""
@@ -403,7 +403,13 @@ class Runner(Owner, Rules):
     async def take(self, runtime: Runtime, step: StepDefinition, call: Call | None) -> BaseException | None:
         assert self._take is not None
         self.stop_here_if_asked()
-        return await self._take(runtime, step, call)
+        try:
+            self.taking = step
+            if call is not None or self._is_loaded:
+                self.retaking = Retaking(self.history, self.instances, step, call)
+            return await self._take(runtime, step)
+        finally:
+            self.taking = self.retaking = None
 
     def _bounds(self, call: Call, direction: Direction) -> Bounds | None:
         """The limits of the block that waits for this attempt. After the decision there are none."""

@@ -23,10 +23,12 @@ from sagadsl.core.errors import DeadlineExceeded, NoTransaction, SagaError, Usag
 from sagadsl.core.events import FORWARD, NO_FACTS
 from sagadsl.core.history import Call
 from sagadsl.core.runtime import Runtime, ValueOrError
+from sagadsl.core.script import FOR_STEP
 from sagadsl.engine import frameworks
 from sagadsl.engine.calls import ActiveCall
 from sagadsl.engine.owner import GOING
 from sagadsl.engine.partial_rollback import FailedPart, PartialRollback
+from sagadsl.engine.repeats import link_to_doubt
 from sagadsl.engine.runner import Abort, Runner
 
 
@@ -343,14 +345,6 @@ class Scope(Place):
         """Record a step's intent, make its attempts, and commit how it ended before its caller hears."""
         runner = self.runner
         unfinished = None if terms is None else terms.unfinished
-        if runner.retaking is not None:
-            earlier = runner.retaking.earlier_call(step, instance, args, kwargs)
-            if earlier is not None and earlier.has_succeeded:
-                self.note_repeat(earlier)
-                return runner.recorded_result(earlier), None
-            unfinished = earlier
-            with runner.lock:
-                runner.instances.replace_rebuilt(instance)
         insists = terms is not None and terms.insists
         may_retry = insists or step.max_attempts != 1
         active = ActiveCall(
@@ -360,6 +354,19 @@ class Scope(Place):
             args,
             kwargs,
         )
+        if runner.taking is not None and runner.taking is not step:
+            active.add_facts({FOR_STEP: runner.taking.name})
+        if (retaking := runner.retaking) is not None:
+            with runner.lock:
+                earlier = retaking.earlier_call(step, instance, args, kwargs)
+                if earlier is not None and earlier is retaking.unfinished:
+                    unfinished = earlier
+                elif earlier is not None and earlier.settled == events.IN_DOUBT:
+                    active.add_facts(link_to_doubt(earlier))
+                elif earlier is not None:
+                    self.note_repeat(earlier)
+                    return runner.recorded_result(earlier), None
+                runner.instances.replace_rebuilt(instance)
         try:
             with runner.lock:
                 self.admit(active, terms)
@@ -397,8 +404,9 @@ class Scope(Place):
             runner.save_root_beside(instance)
             is_new = call is None
             if call is None:
-                if slot or self.branch_facts or step.once_per or self.policy is not step.usual_policy:
-                    intent = self._intent(step, slot, arguments)
+                has_more_facts = slot or active.facts or self.branch_facts or step.once_per
+                if has_more_facts or self.policy is not step.usual_policy:
+                    intent = self._intent(active, slot, arguments)
                 else:
                     intent = step.intent
                 call = Call(len(runner.history.calls), intent, arguments, step, instance)
@@ -414,8 +422,9 @@ class Scope(Place):
                 runner.history.record(events.STARTED, call.index, FORWARD)
         return call
 
-    def _intent(self, step: StepDefinition, slot: int, arguments: Any) -> dict[str, Any]:
-        intent = {**step.intent, **self.branch_facts} | ({"slot": slot} if slot else {})
+    def _intent(self, active: ActiveCall, slot: int, arguments: Any) -> dict[str, Any]:
+        step = active.step
+        intent = {**step.intent, **self.branch_facts, **active.facts} | ({"slot": slot} if slot else {})
         if step.once_per:
             intent |= self.runner.repeats.links(step, arguments)
         is_special = self.policy is not NO_POLICY and self.policy is not step.usual_policy

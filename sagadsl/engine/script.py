@@ -11,11 +11,9 @@ from typing import Any
 from sagadsl.core import script
 from sagadsl.core.context import Place, inside
 from sagadsl.core.definitions import StepDefinition
-from sagadsl.core.history import Call
 from sagadsl.core.runtime import Runtime, ValueOrError
 from sagadsl.engine import frameworks
 from sagadsl.engine.patience import Postponed
-from sagadsl.engine.retaking import Retaking
 from sagadsl.engine.scope import Scope, Terms
 
 _BEFORE_THE_PIVOT = Terms(insists=False, unfinished=None, commits_later=True)
@@ -71,9 +69,7 @@ def _call_with_results(scope: Scope, step: StepDefinition) -> Any:
     return step.prepare(scope.instance, script.arguments(step, taken, scope.runner.recorded_result))()
 
 
-async def take(
-    scope: Scope, runtime: Runtime, step: StepDefinition, unfinished: Call | None
-) -> BaseException | None:
+async def take(scope: Scope, runtime: Runtime, step: StepDefinition) -> BaseException | None:
     """Take one step of the script, and return what it raised."""
     runner, place, around = scope.runner, ScriptedCall(scope, step), inside.get()
     assert step.saga is not None
@@ -84,8 +80,6 @@ async def take(
     )
     try:
         inside.set(place)
-        if unfinished is not None:
-            runner.set_retaking(Retaking(runner.history, runner.instances, unfinished))
         if step.is_async or runtime.blocks:
             _, error = await runtime.call(call)
         else:  # The thread cannot be cancelled, but it can be kept from retrying.
@@ -94,8 +88,6 @@ async def take(
     finally:
         inside.set(around)
         place.end()
-        if unfinished is not None:
-            runner.set_retaking(None)
     if isinstance(error, Postponed):
         raise error
     if error is not None and runtime.interrupts(error):

@@ -236,7 +236,7 @@ class Transaction(Generic[S]):
                 scope.runner.follow_script(saga, partial(script.take, scope))
                 return await scope.runner.play(runtime)
             for step in saga.script:
-                if (error := await script.take(scope, runtime, step, None)) is not None:
+                if (error := await script.take(scope, runtime, step)) is not None:
                     return error
             return None
         except SagaError as error:

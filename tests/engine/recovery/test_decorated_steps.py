@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from sagadsl import Rejected, current, ops, recover, saga, step
+from sagadsl import CompletionFailed, Rejected, current, ops, recover, saga, step
 from tests.support.trips import Crashed, crash
 
 CALLS = []
@@ -133,15 +133,94 @@ def test_a_call_on_another_instance_is_no_repeat():
     assert crash_and_recover(credit_first) == ["ann 0", "pay 1", "bob 2", "pay 1"]
 
 
-def test_a_decorators_own_step_that_was_cut_off_keeps_its_key_under_once_per():
-    @step(once_per="order")
+@pytest.mark.parametrize("once_per", [None, "order"])
+def test_a_decorators_own_step_that_was_cut_off_keeps_its_key(once_per):
+    @step(once_per=once_per)
     def toll(order):
         CALLS.append(("toll", current().key))
-        if len(CALLS) == 1:
+        if len(CALLS) == 2:
             crash()
 
-    assert crash_and_recover(lambda pay: (toll(1), pay("ann"))) == ["toll 0", "toll 0", "ann 1"]
-    assert ops.get("a").attention == []
+    calls = crash_and_recover(lambda pay: (fee(), toll(1), pay("ann")))
+    assert calls == ["fee 0", "toll 1", "toll 1", "ann 2"]
+    assert (ops.get("a").status, ops.get("a").attention) == ("completed", [])
+
+
+def test_what_a_decorator_had_done_before_its_step_began_is_not_repeated():
+    def dies_after_a_fee(pay):
+        is_first_time = not CALLS
+        fee()
+        if is_first_time:
+            crash()
+        pay("ann")
+        fee()
+
+    assert crash_and_recover(dies_after_a_fee) == ["fee 0", "ann 1", "fee 2"]
+
+
+def test_a_call_after_the_previous_step_is_not_taken_for_one_before_the_next():
+    def with_fees(function):
+        @functools.wraps(function)
+        def wrapper(self):
+            if function.__name__ == "pay" and not has_crashed:
+                has_crashed.append(True)
+                crash()
+            fee()
+            function(self)
+            fee()
+
+        return wrapper
+
+    @saga
+    class Order:
+        @step(pivot=True)
+        def ship(self): ...
+
+        @with_fees
+        @step
+        def pack(self): ...
+
+        @with_fees
+        @step
+        def pay(self): ...
+
+    has_crashed = []
+    with pytest.raises(Crashed):
+        Order().run("a")
+    recover()
+    assert (ops.get("a").status, len(set(CALLS))) == ("completed", 4)
+
+
+def test_an_operators_retry_repeats_a_decorators_last_look_and_not_its_effect():
+    @step(effect=False)
+    def is_open():
+        CALLS.append(("is open", current().key))
+        return len(CALLS) > 2
+
+    def with_fees(function):
+        @functools.wraps(function)
+        def wrapper(self):
+            fee()
+            if not is_open():
+                raise Rejected
+            function(self)
+
+        return wrapper
+
+    @saga
+    class Order:
+        @step(pivot=True)
+        def ship(self): ...
+
+        @with_fees
+        @step
+        def pay(self): ...
+
+    with pytest.raises(CompletionFailed):
+        Order().run("a")
+    ops.retry("a", reason="The shop has opened.")
+    recover()
+    assert (ops.get("a").status, [name for name, _ in CALLS]) == ("completed", ["fee", "is open", "is open"])
 
 
 def test_an_interrupted_step_that_its_decorator_then_leaves_out_is_in_doubt():

@@ -6,6 +6,7 @@ from typing import Any
 
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.values import objects
+from sagadsl.values.places import Place
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State
 
@@ -17,10 +18,10 @@ def attribute_texts(instance: Any, holder: Holder) -> dict[str, str]:
     return texts_and_sagas(instance, holder)[0]
 
 
-def texts_and_sagas(instance: Any, holder: Holder) -> tuple[dict[str, str], list[object]]:
+def texts_and_sagas(instance: Any, holder: Holder) -> tuple[dict[str, str], dict[Place, object]]:
     """Its attributes as they would be stored, and the sagas within them."""
     state = State(instance.__saga__.name, holder)
-    return state.save(instance, lambda kind, value: None), list(state.held.values())
+    return state.save(instance, lambda kind, value: None), state.held
 
 
 def replaced_attributes(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:

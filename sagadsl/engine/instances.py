@@ -60,7 +60,7 @@ class Instances:
     def is_root_behind(self) -> bool:
         """Whether an attribute was set since the root was saved, and none of its own code is half done.
 
-        Changes in place are not looked for, since that would cost every step the root's whole size.
+        Changes in place are looked for only in a flow's input, since that costs a step the root's whole size.
         """
         member = self._members.get(id(self.root))
         if member is None:
@@ -190,13 +190,13 @@ class Instances:
                 self._save(member)
             self._users.enter(member)
 
-    # Only in a loaded transaction does code run again, so these do nothing here.
+    # Only a loaded transaction has a replay, so these do nothing here.
 
     def note_repeat(self, call: Call, instance: Any) -> None:
-        """Code that runs again has repeated a recorded call, perhaps on a saga that it has made again."""
+        """A flow has repeated a recorded call, perhaps on a saga that it has made again."""
 
     def forget_repeats(self) -> None:
-        """The code is about to run once more, and to make its sagas anew."""
+        """The flow is about to run from its start, and to make its sagas anew."""
 
     def replace_rebuilt(self, instance: Any) -> None:
-        """Code that runs again is about to take a new step of this instance. Call this under the lock."""
+        """A flow is about to take a new step of this instance. Call this under the lock."""

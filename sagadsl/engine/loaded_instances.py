@@ -5,12 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 from sagadsl.core.definitions import SAGAS
-from sagadsl.core.errors import Unloadable, UnstorableValue
+from sagadsl.core.errors import Unloadable
 from sagadsl.core.history import Call, History
 from sagadsl.engine import held
 from sagadsl.engine.instances import Instances
 from sagadsl.engine.members import ROOT, Member
-from sagadsl.engine.remade import Remade, RemadeSagas
+from sagadsl.engine.twins import Twin, Twins
 from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects, places
 from sagadsl.values.resources import Holder
@@ -18,7 +18,7 @@ from sagadsl.values.resources import Holder
 
 class LoadedInstances(Instances):
     holder: Holder
-    _remade: RemadeSagas | None = None  # once code that runs again has repeated a call on a saga of its own
+    _twins: Twins | None = None  # once a flow has repeated a call on a saga that it has made
 
     def __init__(self, history: History, states: Mapping[int, StoredState], pid: int) -> None:
         super().__init__(history, None, True, pid)
@@ -55,39 +55,36 @@ class LoadedInstances(Instances):
             member.loaded_holding(sagas, recorded)
             self._get_holdings().note_loaded(member)
 
-    # Sagas that code makes again. The top of remade.py says why they replace the rebuilt ones.
+    # The top of twins.py says what a twin is, and why it replaces the rebuilt saga.
 
     def note_repeat(self, call: Call, instance: Any) -> None:
         if instance is None or id(instance) in self._members:
             return
-        if self._remade is None:
-            kept = set(held.within_reach(self.root, self._members))
-            members = [member for member in self._members.values() if member not in kept]
+        if self._twins is None:
+            of_the_input = set(held.within_reach(self.root, self._members))
+            members = [member for member in self._members.values() if member not in of_the_input]
             rebuilt = [member for member in members if member.instance is self._rebuilt.get(member.slot)]
-            self._remade = RemadeSagas(self._history, self.holder, rebuilt)
-        self._remade.note(call, instance)
+            self._twins = Twins(self._history, self.holder, rebuilt)
+        self._twins.note(call, instance)
 
     def forget_repeats(self) -> None:
-        self._remade = None
+        self._twins = None
 
     def replace_rebuilt(self, instance: Any) -> None:
-        remade_sagas = self._remade
-        if remade_sagas is None or instance is None or instance is self.root:
+        twins = self._twins
+        if twins is None or instance is None or instance is self.root:
             return
-        successors = [self._succeed(remade_sagas, each) for each in remade_sagas.take_linked_with(instance)]
-        for member in filter(None, successors):
-            with suppress(UnstorableValue):  # Its next step is refused for that.
-                self._save(member)
+        members = [self._let_take_over(twins, twin) for twin in twins.due_with(instance)]
+        for member in filter(None, members):
+            self._save(member)
 
-    def _succeed(self, remade_sagas: RemadeSagas, remade: Remade) -> Member | None:
+    def _let_take_over(self, twins: Twins, twin: Twin) -> Member | None:
         """Make it a member in the rebuilt one's stead, unless another transaction may be changing it."""
-        member = self._members[id(remade.instance)] = remade.rebuilt.successor(remade.instance)
+        member = self._members[id(twin.instance)] = twin.rebuilt.successor(twin.instance)
         if self._users.enter(member):
             self._users.leave(member)
-            del self._members[id(remade.instance)]
+            del self._members[id(twin.instance)]
             return None
-        with suppress(UnstorableValue):
-            remade_sagas.catch_up(remade)
-        remade_sagas.hand_over_calls(remade)
-        del self._members[id(remade.rebuilt.instance)]
+        twins.hand_over_calls(twin)
+        del self._members[id(twin.rebuilt.instance)]
         return member

@@ -5,14 +5,15 @@ They are a step's input as much as its arguments are, so only a call with the sa
 
 from collections import defaultdict
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from sagadsl.core import events
-from sagadsl.core.events import COMPENSATE
+from sagadsl.core.events import COMPENSATE, FORWARD
 from sagadsl.core.history import Call, History
-from sagadsl.engine.frozen import attribute_texts
+from sagadsl.engine.frozen import attribute_texts, texts_and_sagas
 from sagadsl.engine.members import ROOT
-from sagadsl.values import codec, state
+from sagadsl.values import codec, objects, state
 from sagadsl.values.comparing import are_alike
 from sagadsl.values.resources import Holder
 
@@ -24,29 +25,39 @@ class RecordedInstances:
 
     @cached_property
     def _texts(self) -> dict[int, str]:
-        """By the index of each call.
-
-        A compensation may set attributes, so calls after one of the same saga are left out. Sagas that hold
-        others or are held count as one for this.
-        """
+        """By the index of each call. A compensation may set attributes, so those after one are left out."""
         history = self._history
         by_slot: dict[int, str] = defaultdict(str)
         by_call: dict[int, str] = {}
         compensated: set[int] = set()
-        linked: set[int] = set()
         for kind, index, direction, facts, value in history.events:
             if kind in (events.STATE, events.STATE_EDITED):
                 slot = facts["slot"]
                 by_slot[slot] = state.latest([(events.STATE, by_slot[slot]), (kind, value)])
-                for held, *_ in facts.get("holds", ()):
-                    linked |= {slot, held}
             elif kind == events.STARTED and index is not None and history.calls[index].instance is not None:
                 slot = history.calls[index].intent.get("slot", ROOT)
                 if direction is COMPENSATE:
                     compensated.add(slot)
-                elif slot not in compensated and (slot not in linked or linked.isdisjoint(compensated)):
+                elif slot not in compensated:
                     by_call.setdefault(index, by_slot[slot])
         return by_call
+
+    def repeat_changes(self, call: Call, instance: Any) -> None:
+        """Set on the instance what this call's step set on the one that took it.
+
+        An attribute with sagas in it is left as it is, since the record has only copies of those.
+        """
+        if instance is call.instance or self._holder is None or call.index not in self._texts:
+            return
+        slot, its_return = call.intent.get("slot", ROOT), (events.RETURNED, call.index, FORWARD)
+        until_then = takewhile(lambda event: event[:3] != its_return, self._history.events)
+        own = [(kind, text) for kind, _, _, facts, text in until_then if facts.get("slot") == slot]
+        before, after = codec.decode(self._texts[call.index]), codec.decode(state.latest(own))
+        _, held = texts_and_sagas(instance, self._holder)
+        left_out = {objects.UNDECLARED, *(place[0] for place in held)}
+        for name, value in after.items():
+            if name not in left_out and not (name in before and are_alike(before[name], value)):
+                objects.set_attribute(instance, name, value)
 
     def other_attribute(self, call: Call, instance: Any) -> str | None:
         """The name of one that is not as recorded. Those that a deploy has added or removed do not count."""

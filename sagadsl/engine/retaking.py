@@ -11,19 +11,18 @@ from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.events import IN_DOUBT
 from sagadsl.core.history import DONE, Call, History
 from sagadsl.engine.calls import arguments_as_text, other_argument
-from sagadsl.engine.instances import Instances
 from sagadsl.engine.recorded_instances import RecordedInstances
+from sagadsl.values.resources import Holder
 
 
 class Retaking:
     def __init__(
-        self, history: History, instances: Instances, step: StepDefinition, unfinished: Call | None
+        self, history: History, holder: Holder | None, step: StepDefinition, unfinished: Call | None
     ) -> None:
         """There is no unfinished call if the decorators had not got as far as their step."""
         self.unfinished = unfinished
         self._on_the_way = script.calls_on_the_way_to(step, unfinished, history)
-        self._instances = instances
-        self._recorded = RecordedInstances(history, instances.holder)
+        self._recorded = RecordedInstances(history, holder)
         self._has_arrived = False  # Every call after the unfinished one is new.
 
     def earlier_call(
@@ -41,15 +40,15 @@ class Retaking:
         alike, unfinished = list(filter(is_alike, self._on_the_way)), self.unfinished
         for call in alike:
             if call.effect is DONE and call.settled is None:
-                return self._repeat(call, instance)
+                self._recorded.repeat_changes(call, instance)
+                return self._take_off_the_way(call)
         # A deploy may have changed the step's arguments, so only those of a failed call rule it out.
         if unfinished is not None and unfinished.definition is step and (not alike or is_alike(unfinished)):
             self._has_arrived = True
-            return self._repeat(unfinished, instance)
+            return unfinished
         doubts = [call for call in alike if call.settled == IN_DOUBT]
-        return self._repeat(doubts[-1], instance) if doubts else None
+        return self._take_off_the_way(doubts[-1]) if doubts else None
 
-    def _repeat(self, earlier: Call, instance: object) -> Call:
+    def _take_off_the_way(self, earlier: Call) -> Call:
         self._on_the_way = [call for call in self._on_the_way if call.first_index != earlier.first_index]
-        self._instances.note_repeat(earlier, instance)
         return earlier

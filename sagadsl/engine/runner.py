@@ -406,7 +406,7 @@ class Runner(Owner, Rules):
         try:
             self.taking = step
             if call is not None or self._is_loaded:
-                self.retaking = Retaking(self.history, self.instances, step, call)
+                self.retaking = Retaking(self.history, self.instances.holder, step, call)
             return await self._take(runtime, step)
         finally:
             self.taking = self.retaking = None

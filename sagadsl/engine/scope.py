@@ -357,16 +357,14 @@ class Scope(Place):
         if runner.taking is not None and runner.taking is not step:
             active.add_facts({FOR_STEP: runner.taking.name})
         if (retaking := runner.retaking) is not None:
-            with runner.lock:
-                earlier = retaking.earlier_call(step, instance, args, kwargs)
-                if earlier is not None and earlier is retaking.unfinished:
-                    unfinished = earlier
-                elif earlier is not None and earlier.settled == events.IN_DOUBT:
-                    active.add_facts(link_to_doubt(earlier))
-                elif earlier is not None:
-                    self.note_repeat(earlier)
-                    return runner.recorded_result(earlier), None
-                runner.instances.replace_rebuilt(instance)
+            earlier = retaking.earlier_call(step, instance, args, kwargs)
+            if earlier is None or earlier is retaking.unfinished:
+                unfinished = earlier
+            elif earlier.settled == events.IN_DOUBT:
+                active.add_facts(link_to_doubt(earlier))
+            else:
+                self.note_repeat(earlier)
+                return runner.recorded_result(earlier), None
         try:
             with runner.lock:
                 self.admit(active, terms)

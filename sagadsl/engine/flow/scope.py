@@ -14,7 +14,7 @@ from sagadsl.core.errors import DeadlineExceeded, NoTransaction, Unloadable, Uns
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import Call
 from sagadsl.core.runtime import Runtime, ValueOrError
-from sagadsl.engine.calls import arguments_as_text, other_argument
+from sagadsl.engine.calls import ActiveCall, arguments_as_text, other_argument
 from sagadsl.engine.flow.replay import Replay, Unfit
 from sagadsl.engine.owner import GOING
 from sagadsl.engine.partial_rollback import FailedPart
@@ -67,6 +67,7 @@ class FlowScope(Scope):
     replay: Replay
     branch: Branch
     _marks_of_a_bug: Sequence[Mapping[str, Any]] = ()  # if this is a flow.parallel that a bug has failed
+    _state_before_step: object = None  # of the saga that takes its latest step, if the flow has made that
 
     def __init__(self, runner: Runner, parent: Scope | None, instance: Any) -> None:
         super().__init__(runner, parent, instance)
@@ -297,9 +298,8 @@ class FlowScope(Scope):
             terms = Terms(runner.history.pivot_returned, call, commits_later=False)
             with runner.lock:
                 runner.instances.replace_rebuilt(instance)
-            state = runner.instances.state_of_other(instance)
             _, error = await super().run_step(runtime, step, instance, function, args, kwargs, terms)
-            return self._as_recorded(runtime, self.calls[-1], error, instance, state)
+            return self._as_recorded(runtime, self.calls[-1], error, instance)
         except Unloadable as error:
             replay.leave(Unfit(str(error)))
         except BaseException as error:
@@ -311,6 +311,13 @@ class FlowScope(Scope):
                 runner.stop(error)
             self.note_interruption(runtime, error)
             raise
+
+    def _start(
+        self, runtime: Runtime, active: ActiveCall, instance: object, arguments: Any, call: Call | None
+    ) -> Call | None:
+        # The undo of a failed part may have changed the instance just now, and that is not this step's doing.
+        self._state_before_step = self.runner.instances.state_of_other(instance)
+        return super()._start(runtime, active, instance, arguments, call)
 
     def _refuse_if_aborted(self) -> None:
         """A step in a `finally` clause leaves no entry after tx.abort(), so it must not take another's."""
@@ -324,13 +331,13 @@ class FlowScope(Scope):
                 self.leave_to_be_undone(FailedPart([call], error))
 
     def _as_recorded(
-        self, runtime: Runtime, call: Call, error: BaseException | None, instance: object, state: object
+        self, runtime: Runtime, call: Call, error: BaseException | None, instance: object
     ) -> ValueOrError:
         runner = self.runner
         try:
             with runner.lock:
                 runner.instances.require_unchanged()
-                runner.instances.require_other_unchanged(instance, state)
+                runner.instances.require_other_unchanged(instance, self._state_before_step)
         except UsageError as changed:  # The step has had its effect, and no replay could have its change.
             runner.stop(changed)
             return None, changed

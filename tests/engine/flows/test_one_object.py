@@ -2,7 +2,7 @@
 
 import contextvars
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, make_dataclass
 
 import pytest
 
@@ -21,7 +21,8 @@ class Payment:
 
     @authorize.compensate
     def void(self):
-        world.act("nothing to void" if self.is_refunded else "void")
+        where = f" at {self.provider}" if hasattr(self, "provider") else ""
+        world.act("nothing to void" if self.is_refunded else f"void{where}")
 
     @step
     def capture(self): ...
@@ -30,6 +31,18 @@ class Payment:
     def refund(self):
         world.act("refund")
         self.is_refunded = True
+
+    @step
+    def time_out(self):
+        raise OSError
+
+    @time_out.compensate(tolerant=True)
+    def refund_whatever_was_taken(self):
+        world.act("refund")
+        self.is_refunded = True
+
+    @step(effect=False)
+    def look(self): ...
 
     @step
     def spoil(self):
@@ -112,22 +125,49 @@ def test_one_that_gets_its_holder_after_a_wait(how):
 
 
 @pytest.mark.parametrize("how", ["run", "submit"])
-@pytest.mark.parametrize("waits", [1, 2])
-def test_what_a_savepoints_undo_has_set_outlasts_replays(how, waits):
+def test_earlier_undos_keep_what_a_savepoints_undo_has_set(how):
     def body(_):
-        (order := Order()).open()
-        order.payments[0].authorize()
+        (payment := Payment()).authorize()
         with suppress(Rejected), saga.transaction():
-            order.payments[0].capture()
+            payment.capture()
             refuse()
-        for _ in range(waits):
-            wait()
-            order.open()
+        wait()
+        payment.look()
         refuse()
 
     record = play(body, how)
-    assert (record.status, "refused" in record.trigger) == ("compensated", True)
-    assert world.ledger == ["refund", *["close"] * waits, "nothing to void", "close"]
+    assert ("refused" in record.trigger, world.ledger) == (True, ["refund", "nothing to void"])
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+def test_a_step_is_not_blamed_for_what_the_undo_before_it_has_set(how):
+    def body(_):
+        (payment := Payment()).authorize()
+        wait()
+        with suppress(OSError):
+            payment.time_out()
+        payment.look()
+
+    assert (play(body, how).status, world.ledger) == ("completed", ["refund"])
+
+
+def test_earlier_undos_keep_the_default_of_a_field_that_a_deploy_has_added(monkeypatch):
+    def body(_):
+        (payment := Payment()).authorize()
+        wait()
+        payment.look()
+        refuse()
+
+    world.body, world.is_submitted = body, True
+    Order().submit("job")
+    work()
+    added = make_dataclass("Added", [("provider", str, field(default="the old one"))])
+    monkeypatch.setitem(Payment.__dataclass_fields__, "provider", fields(added)[0])
+    monkeypatch.setattr(
+        Payment, "__init__", lambda self: vars(self).update(is_refunded=False, provider="new")
+    )
+    saga.send("job", "go")
+    assert (work().status, world.ledger) == ("compensated", ["void at the old one"])
 
 
 @pytest.mark.parametrize("how", ["run", "submit"])

@@ -113,15 +113,20 @@ def test_a_saga_that_a_decorator_makes_again_has_what_its_earlier_step_set():
             self.token = "the token"
 
         @step
+        def renew(self):
+            CALLS.append(("renew", current().key))
+
+        @step
         def give_back(self):
             CALLS.append((self.token, current().key))
 
     def under_a_lease(pay):
         (lease := Lease()).take()
+        lease.renew()
         pay()
         lease.give_back()
 
-    assert crash_and_recover(under_a_lease) == ["pay 0", "pay 0", "the token 1"]
+    assert crash_and_recover(under_a_lease) == ["renew 0", "pay 1", "pay 1", "the token 2"]
 
 
 def test_a_call_on_another_instance_is_no_repeat():

@@ -10,10 +10,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from sagadsl.core.errors import UnstorableValue
-from sagadsl.core.events import FORWARD
 from sagadsl.core.history import History
 from sagadsl.engine.members import Member, Users
-from sagadsl.engine.recorded_places import Held
+from sagadsl.engine.recorded_places import SlotAndSaga
 from sagadsl.values.places import Place
 
 
@@ -21,9 +20,9 @@ class Holdings:
     """Records the places of one transaction's held sagas. `members` has its sagas by their id().
 
     A held saga replaces its holder's copy when they are loaded, so its record must not be the older one. It
-    is saved with its holder. A handler of its own that is running may have half changed it, though, and after
-    a crash must begin again without that change. Then its places wait until it is next saved, as they do if
-    it has taken no step yet.
+    is saved with its holder. A step or a handler that is running may have half changed it, though, and after
+    a crash an undo must not see that. Then its places wait until it is next saved, as they do if it has taken
+    no step yet.
     """
 
     def __init__(self, history: History, members: Mapping[int, Member], users: Users) -> None:
@@ -51,14 +50,13 @@ class Holdings:
     def _save_held(self, member: Member) -> tuple[list[Member], dict[int, Member]]:
         """Return the members that are saved, and by their instances' id() all whose records are current."""
         saved, current = [member], {id(member.instance): member}
-        attempts = list(self._history.in_progress.items())  # Another thread may be ending one.
-        in_a_handler = {id(call.instance) for call, direction in attempts if direction is not FORWARD}
+        in_use = self._in_use_within(member)
         for holder in saved:  # The list grows meanwhile.
             for key in map(id, holder.held.values()):
                 held = self._members.get(key)
                 if held is None or key in current:
                     continue
-                if key not in in_a_handler:
+                if held not in in_use:
                     if held.is_shared:
                         self._users.note_if_alone(held)
                     with suppress(UnstorableValue):  # Its next step is refused for that.
@@ -69,9 +67,18 @@ class Holdings:
                 current[key] = held
         return saved, current
 
-    def _current_places(self, holder: Member, current: Mapping[int, Member]) -> dict[Place, Held]:
+    def _in_use_within(self, holder: Member) -> set[Member]:
+        """The held sagas that have a step or a handler running, and all that those hold."""
+        calls = list(self._history.in_progress)  # Another thread may be ending one.
+        running = {id(call.instance) for call in calls if call.instance is not holder.instance}
+        if not running:
+            return set()
+        busy = [saga for saga in holder.held.values() if id(saga) in running]
+        return {member for saga in busy for member in within_reach(saga, self._members)}
+
+    def _current_places(self, holder: Member, current: Mapping[int, Member]) -> dict[Place, SlotAndSaga]:
         """The holder's places that have one of these members. Its other places are left to wait."""
-        places: dict[Place, Held] = {}
+        places: dict[Place, SlotAndSaga] = {}
         for place, instance in holder.held.items():
             if id(instance) in current:
                 places[place] = current[id(instance)].slot, instance

@@ -121,6 +121,11 @@ class Instances:
                 "and must be the same in every replay. Use local variables and steps' results."
             )
 
+    @property
+    def has_saved_a_changed_input(self) -> bool:
+        """A step or an undo has changed a flow's input, or has run after that, so no replay is possible."""
+        return self._members[id(self.root)].is_saved_with_changed_input
+
     def state_of_other(self, instance: Any) -> object:
         """The attributes of an instance that a flow has made for itself, to compare after its step."""
         assert self._input is not None

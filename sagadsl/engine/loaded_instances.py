@@ -27,9 +27,19 @@ class LoadedInstances(Instances):
         self._rebuilt: dict[int, Any] = {}  # by slot
 
     def in_slot(self, slot: int) -> Any:
-        """The instance is rebuilt when it is first asked for."""
-        if slot in self._rebuilt:
-            return self._rebuilt[slot]
+        """The instance is rebuilt when it is first asked for, with the sagas that it holds."""
+        if slot not in self._rebuilt:
+            members = [self._rebuild(slot)]
+            for member in members:  # The list grows meanwhile. Recursion would limit the length of a chain.
+                for held_slot in self._states[member.slot].holds.values():
+                    if held_slot not in self._rebuilt:
+                        with suppress(Unloadable):  # If one of its calls needs it, loading that says so.
+                            members.append(self._rebuild(held_slot))
+            for member in reversed(members):
+                self._put_back_held(member)
+        return self._rebuilt[slot]
+
+    def _rebuild(self, slot: int) -> Member:
         if slot not in self._states:
             raise Unloadable("The record is damaged: a saga's state is missing.")
         stored = self._states[slot]
@@ -39,19 +49,13 @@ class LoadedInstances(Instances):
             self.root = instance
         self._members[id(instance)] = member = Member(slot, instance, self.holder)
         member.loaded_from(stored)
-        self._put_back_held(member, stored)
-        return instance
+        return member
 
-    def _put_back_held(self, member: Member, stored: StoredState) -> None:
-        def saga_at(place: places.Place) -> Any:
-            if place in stored.holds:
-                with suppress(Unloadable):  # If one of its calls needs it, loading that says so.
-                    return self.in_slot(stored.holds[place])
-            return None
-
-        sagas = places.put_back(member.instance, stored.text, saga_at)
-        if sagas or stored.holds:
-            recorded = {place: self._rebuilt.get(slot) for place, slot in stored.holds.items()}
+    def _put_back_held(self, member: Member) -> None:
+        stored = self._states[member.slot]
+        recorded = {place: self._rebuilt.get(slot) for place, slot in stored.holds.items()}
+        sagas = places.put_back(member.instance, stored.text, recorded.get)
+        if sagas or recorded:
             member.loaded_holding(sagas, recorded)
             self._get_holdings().note_loaded(member)
 

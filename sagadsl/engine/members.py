@@ -43,6 +43,7 @@ class Member:
     _has_met_a_stranger = False
     is_mixed = False
     is_mixed_by_a_stranger = False
+    is_saved_with_changed_input = False  # if it is the input of a flow
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
     _frozen: Frozen | None = None  # if it is the input of a flow
     held: Mapping[Place, object] = {}  # the sagas within its recorded attributes
@@ -64,8 +65,10 @@ class Member:
     def save(self, history: History) -> None:
         """Record the attributes if they have changed."""
         state, texts = self._state, None
-        if self._frozen is not None and not self._frozen.has_changed():
-            return
+        if self._frozen is not None:
+            if not self._frozen.has_changed():
+                return
+            self.is_saved_with_changed_input = True
         if not self.may_be_changed_by_others and (state is None or state.is_surely_unchanged(self.instance)):
             return
         if state is not None:
@@ -76,7 +79,7 @@ class Member:
                 self._note_change(history)
                 raise
             finally:
-                if state.is_recorded:
+                if state.has_finished_saving:
                     self.held = state.held
             self._last_texts = texts
             if self.first_texts is None:

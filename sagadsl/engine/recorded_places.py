@@ -1,7 +1,8 @@
 """What a holder's record says about the places of its held sagas. Only changes are recorded.
 
-The fact `holds` gives places a slot, and `drops` takes it away. An event that changes the holder's text drops
-the places that this makes untrue, so no crash can leave a place that points at the wrong saga.
+The fact `places` gives places a slot, and `drops` takes it away. An event that changes the holder's text
+drops the places that this makes untrue, so no crash can leave one that points at the wrong saga. Any other
+event of this kind has `places`, even if that is empty, by which a reader knows that the text is the same.
 """
 
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ from sagadsl.core import events
 from sagadsl.core.history import History
 from sagadsl.values.places import Place
 
-Held = tuple[int, object]  # a slot, and the instance in it
+SlotAndSaga = tuple[int, object]
 
 
 class RecordedPlaces:
@@ -31,15 +32,15 @@ class RecordedPlaces:
         gone = [place for place, saga in self._sagas.items() if saga is None or held.get(place) is not saga]
         self._record(history, kind, facts, text, gone)
 
-    def replace(self, history: History, places: Mapping[Place, Held]) -> None:
+    def replace(self, history: History, places: Mapping[Place, SlotAndSaga]) -> None:
         if gone := [place for place in self._sagas if place not in places]:
-            self._record(history, events.STATE_EDITED, {"slot": self._slot, "holds": []}, "[]", gone)
+            self._record(history, events.STATE_EDITED, {"slot": self._slot, "places": []}, "[]", gone)
         self.add(history, places)
 
-    def add(self, history: History, places: Mapping[Place, Held]) -> None:
+    def add(self, history: History, places: Mapping[Place, SlotAndSaga]) -> None:
         new = {place: saga for place, (_, saga) in places.items() if self._sagas.get(place) is not saga}
         if new:
-            facts = {"slot": self._slot, "holds": [[places[place][0], *place] for place in new]}
+            facts = {"slot": self._slot, "places": [[places[place][0], *place] for place in new]}
             self._sagas |= dict.fromkeys(new)
             history.record(events.STATE_EDITED, None, None, facts, "[]")
             self._sagas |= new

@@ -164,7 +164,7 @@ class Takeover:
         if history.stuck is not None:
             return RecordedError(f"{CRASHED}, and a compensation had given up")
         if stored.states[ROOT].has_changed:
-            return RecordedError(f"{CRASHED}, and a step had changed its attributes")
+            return RecordedError(f"{CRASHED}, and a step or an undo had changed its attributes")
         # A step that kills its process is given up. A flow's own code cannot be, so it is tried rarely.
         is_recent = self._past.now - stored.header.updated < DEADLY_FLOW_PAUSE
         if history.deaths > retries.MOST_DEATHS and is_recent:

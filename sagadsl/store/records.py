@@ -161,7 +161,7 @@ class StoredState(NamedTuple):
 
 
 def _state_after(own: list[StoredEvent]) -> StoredState:
-    """Add up the state events of one saga instance."""
+    """Add up the state events of one saga instance. One with `places` changes no attribute."""
     facts = [event.facts() for event in own]
     if any(event.value == encryption.UNOPENED for event in own):
         text = encryption.UNOPENED
@@ -171,13 +171,13 @@ def _state_after(own: list[StoredEvent]) -> StoredState:
     for each in facts:
         for place in each.get("drops", ()):
             holds.pop(tuple(place), None)
-        holds |= {tuple(place): slot for slot, *place in each.get("holds", ())}
+        holds |= {tuple(place): slot for slot, *place in each.get("places", ())}
     return StoredState(
         saga=facts[0]["saga"],
         text=text,
         is_mixed=any(event.kind == events.STATE_MIXED for event in own),
         is_mixed_by_a_stranger=any("by_stranger" in each for each in facts),
-        has_changed=any("holds" not in each for each in facts[1:]),
+        has_changed=any("places" not in each for each in facts[1:]),
         holds=holds,
     )
 

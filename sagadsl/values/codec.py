@@ -363,7 +363,7 @@ def copies_of_changed(values: Mapping[str, Any], recorded: Mapping[str, str]) ->
 
 
 def decode_tree(tree: Any) -> Any:
-    """Any part that is not JSON's is taken as it is."""
+    """A part may be an object already, as a held saga that has been put back is. That is left as it is."""
     if type(tree) is list:
         return list(map(decode_tree, tree))
     if type(tree) is not dict:

@@ -7,6 +7,7 @@ same for every kind of container, no deploy can move it, and it gives away no ke
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from sagadsl.core.signals import pass_on
 from sagadsl.values import codec, objects
 
 Place = tuple[str | int, ...]
@@ -23,7 +24,10 @@ def find(tree: Any, sagas: Mapping[int, object], place: Place) -> Iterator[tuple
 
 
 def of_items(name: str, text: str, items: Iterable[object]) -> dict[Place, object]:
-    """The place of each item of the list or dict that has this text."""
+    """The place of each item of the list or dict that has this text.
+
+    A dict whose keys are not plain text is stored as `{"$dict": [[key, item], ...]}`.
+    """
     if text.startswith('{"$dict"'):
         return {(name, 0, position, 1): item for position, item in enumerate(items)}
     return {(name, position): item for position, item in enumerate(items)}
@@ -32,27 +36,32 @@ def of_items(name: str, text: str, items: Iterable[object]) -> dict[Place, objec
 def put_back(holder: object, text: str, saga_at: Callable[[Place], object | None]) -> dict[Place, object]:
     """Give a holder that was rebuilt from `text` the sagas themselves, in place of its copies of them.
 
-    A copy stays where `saga_at` has none. Return all the sagas that it then holds.
+    A copy stays where `saga_at` has none, and in an attribute that cannot be rebuilt with the saga as it is
+    now, which a registered type's `load` may refuse. Return all the sagas that it then holds.
     """
     held: dict[Place, object] = {}
 
-    def with_sagas(tree: Any, place: Place) -> Any:
+    def with_sagas(tree: Any, place: Place, found: dict[Place, object]) -> Any:
         is_a_saga = _is_a_saga(tree)
         if is_a_saga and (saga := saga_at(place)) is not None:
-            held[place] = saga
+            found[place] = saga
             return saga
         for position, key in enumerate(_keys(tree)):
-            tree[key] = with_sagas(tree[key], (*place, position))
+            tree[key] = with_sagas(tree[key], (*place, position), found)
         if is_a_saga:
-            held[place] = tree = codec.decode_tree(tree)
+            found[place] = tree = codec.decode_tree(tree)
         return tree
 
     if any(tag in text for tag in _TAGS_OF_SAGAS):
         for name, tree in codec.trees_of_fields(text).items():
-            found_before = len(held)
-            filled = with_sagas(tree, (name,))
-            if len(held) > found_before:
-                objects.set_attribute(holder, name, codec.decode_tree(filled))
+            found: dict[Place, object] = {}
+            try:
+                filled = with_sagas(tree, (name,), found)
+                if found:
+                    objects.set_attribute(holder, name, codec.decode_tree(filled))
+                held |= found
+            except Exception as error:
+                pass_on(error)
     return held
 
 

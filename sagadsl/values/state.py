@@ -37,8 +37,8 @@ class State:
         self.held: dict[Place, object] = {}  # the sagas within the text that was last given to `record`
 
     @property
-    def is_recorded(self) -> bool:
-        """Whether its last save got as far as recording."""
+    def has_finished_saving(self) -> bool:
+        """This is false during a save, and after one that was cut short before its record was made."""
         return self._texts is not None
 
     def is_surely_unchanged(self, instance: object) -> bool:

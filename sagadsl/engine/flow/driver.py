@@ -49,7 +49,7 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
         runner.stop(overdue)  # A savepoint may have raised it, and that is no bug.
     try:
         if error is None and runner.phase is GOING:
-            runner.instances.require_unchanged()
+            root.require_unchanged_input()
             runner.set_flow_result(value)
     except SagaError as refusal:
         error = refusal

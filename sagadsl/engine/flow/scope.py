@@ -209,11 +209,21 @@ class FlowScope(Scope):
         for part in self.branch.held_parts:
             self.calls += [call for call in part.calls if call not in self.calls]
 
+    def require_unchanged_input(self) -> None:
+        """A change by the flow's own code counts as a bug. Once it is recorded, no deploy can mend it."""
+        runner = self.runner
+        with runner.lock:
+            try:
+                runner.instances.require_unchanged()
+            except UsageError as changed:
+                if runner.instances.has_saved_a_changed_input:
+                    runner.stop(changed)
+                raise
+
     async def go_live(self, runtime: Runtime, asked: str) -> None:
         """Return once the flow may do something new here."""
         runner = self.runner
-        with runner.lock:
-            runner.instances.require_unchanged()
+        self.require_unchanged_input()
         await self.replay.go_live(runtime, asked, self.branch.name)
         if runner.history.pivots and runner.history.past_pivot:
             self.lift_deadline()

@@ -82,7 +82,7 @@ def play(body, how):
     """Run the flow to its end: in its caller, or under a worker with a replay after each wait."""
     world.body, world.is_submitted = body, how != "run"
     if how == "run":
-        with suppress(Rejected):
+        with suppress(Rejected, UsageError):
             Order().run(id="job")
         return ops.get("job")
     Order().submit("job")
@@ -223,6 +223,19 @@ def test_so_it_is_in_a_rollback_without_a_replay():
     work()
     ops.undo("job", reason="The customer has cancelled.")
     assert (work().status, world.ledger) == ("compensated", ["refund", "nothing to void", "close"])
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+def test_a_flow_whose_input_a_savepoints_undo_has_changed_fails_at_once_and_says_why(how):
+    def body(order):
+        with suppress(Rejected), saga.transaction():
+            order.payments[0].capture()
+            wait()
+            refuse()
+        order.open()
+
+    record = play(body, how)
+    assert (record.status, "Order.payments has changed" in record.trigger) == ("compensated", True)
 
 
 def test_no_replay_begins_from_an_input_whose_held_saga_a_step_has_changed():

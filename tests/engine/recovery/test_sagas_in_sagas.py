@@ -211,7 +211,7 @@ def test_each_place_is_recorded_once_and_without_its_key():
             basket.open()
             line.reserve()
     facts = [event.facts() for event in engine_settings.active().open_store().load(tx.id).events]
-    assert sum(len(each.get("holds", ())) for each in facts) == 50
+    assert sum(len(each.get("places", ())) for each in facts) == 50
     assert "secret" not in repr(facts)
 
 
@@ -254,6 +254,92 @@ async def test_an_undo_that_is_half_done_is_not_saved_by_a_step_beside_it(is_hel
                 savepoint.abort()
     await recover_async()
     assert refunds == [100]
+
+
+@pytest.mark.parametrize("cut_off", ["undo", "step"])
+async def test_nor_is_what_that_has_half_changed_in_a_saga_that_it_holds(cut_off):
+    @saga
+    @dataclass
+    class Order:
+        line: Line
+
+        @step
+        async def charge(self):
+            if cut_off == "step":
+                await self.take_name_and_crash()
+
+        @charge.compensate(tolerant=True)
+        async def refund(self):
+            if not is_half_done.is_set():
+                await self.take_name_and_crash()
+            refunds.append(self.line.name)
+
+        async def take_name_and_crash(self):
+            self.line.name = None
+            is_half_done.set()
+            await beside
+            crash()
+
+    @saga
+    @dataclass
+    class Batch:
+        order: Order
+
+        @step
+        async def note(self):
+            await is_half_done.wait()
+
+    refunds, is_half_done, batch = [], asyncio.Event(), Batch(Order(Line("mine")))
+    with suppress(Crashed):
+        async with batch.transaction():
+            batch.order.line.look()
+            beside = asyncio.create_task(batch.note())
+            await asyncio.sleep(0)
+            async with saga.transaction() as savepoint:
+                await batch.order.charge()
+                savepoint.abort()
+    await recover_async()
+    assert refunds == ["mine"]
+
+
+def test_a_registered_type_that_refuses_the_saga_as_it_is_now_keeps_its_copy():
+    class Offer:
+        def __init__(self, line):
+            assert not line.is_reserved
+            self.line = line
+
+    register_type(Offer, dump=lambda offer: offer.line, load=Offer)
+    with suppress(Crashed), (shop := Shop(Gateway("mine"))).transaction() as tx:
+        shop.offer = Offer(Line("a"))
+        shop.open("mine")
+        shop.offer.line.reserve()
+        crash()
+    recover()
+    assert ops.get(tx.id).status == "compensated"
+
+
+def test_a_long_chain_of_holders_is_loaded():
+    seen.clear()
+    with suppress(Crashed), (leg := Leg()).transaction():
+        for _ in range(400):
+            leg = leg.go_on() or leg.later[0]
+        crash()
+    recover()
+    assert len(seen) == 400
+
+
+@saga
+@dataclass
+class Leg:
+    later: list = field(default_factory=list)
+
+    @step
+    def go_on(self):
+        self.later.append(Leg())
+
+    @go_on.compensate
+    def go_back(self):
+        seen.append(self.later.pop())
 
 
 @saga

@@ -24,12 +24,13 @@ from sagadsl.core.runtime import Runtime, drive, first_error
 from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.core.status import ACTIVE, COMPLETED, FAILED, RUNNING, Status
 from sagadsl.engine import frameworks
+from sagadsl.engine.block import OPEN, Pause, Stage
 from sagadsl.engine.hand_off import hand_off, hand_off_later, left_to_recovery
 from sagadsl.engine.owner import GOING, Phase
 from sagadsl.engine.partial_rollback import pending
 from sagadsl.engine.patience import Postponed
 from sagadsl.engine.runner import Abort, Runner
-from sagadsl.engine.scope import OPEN, Pause, Scope, Stage, open_scope
+from sagadsl.engine.scope import Scope, open_scope
 from sagadsl.system import shell_word
 
 _EXITS = (KeyboardInterrupt, SystemExit)

@@ -13,9 +13,10 @@ from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import alerts, frameworks, locking, settings
+from sagadsl.engine.block import Stage
 from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.runner import Runner
-from sagadsl.engine.scope import Scope, Stage, open_scope, scope_of
+from sagadsl.engine.scope import Scope, open_scope, scope_of
 from sagadsl.engine.script import ScriptedCall
 from sagadsl.store.location import Location
 
@@ -136,7 +137,7 @@ class Opening:
         """Make the scope known. If this raises, the scope is ended like one whose block has raised."""
         if scope.parent is not None:
             place = scope.around
-            scope.join_parent(place.terms() if type(place) is ScriptedCall else None)
+            scope.join_parent(type(place) is ScriptedCall and place.terms() is not None)
             return
         if self.is_flow:
             scope.runner.instances.freeze(self._instance)

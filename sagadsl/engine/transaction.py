@@ -21,6 +21,7 @@ from sagadsl.core.runtime import Runtime, drive
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import frameworks, joining, script
+from sagadsl.engine.block import OPEN, Pause, Stage
 from sagadsl.engine.ending import end_block, end_unexited
 from sagadsl.engine.exit_watch import StackEntry, Watched
 from sagadsl.engine.flow import driver
@@ -29,7 +30,7 @@ from sagadsl.engine.flow.scope import FlowScope
 from sagadsl.engine.opening import Opening
 from sagadsl.engine.result_types import typed_by_main
 from sagadsl.engine.runner import Abort
-from sagadsl.engine.scope import OPEN, Pause, Scope, Stage, open_scope
+from sagadsl.engine.scope import Scope, open_scope
 from sagadsl.values import codec
 
 SPARE_FRAMES = 60

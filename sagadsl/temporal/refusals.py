@@ -11,7 +11,8 @@ from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.text import type_name
 from sagadsl.dsl.sagas import Saga, SagaMeta
 from sagadsl.engine import settings
-from sagadsl.engine.scope import Stage, open_scope
+from sagadsl.engine.block import Stage
+from sagadsl.engine.scope import open_scope
 from sagadsl.engine.transaction import Transaction
 
 _ONE_AT_A_TIME = "start the transactions of one key in turn, from a workflow whose id is that key"

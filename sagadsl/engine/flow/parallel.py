@@ -33,7 +33,7 @@ async def parallel(
 ) -> ValueOrError:
     name, scope = outer.branch.name_next_parallel(), outer.new_savepoint(None)
     scope.set_limits(outer.policy, None, awaited=not runtime.blocks)
-    scope.join_parent(None)
+    scope.join_parent(is_around_a_scripted_step=False)
     branches = _Branches(runtime, scope, name, functions, limit)
     try:
         error = await branches.run()

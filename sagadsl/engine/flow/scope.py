@@ -69,9 +69,9 @@ class FlowScope(Scope):
     _marks_of_a_bug: Sequence[Mapping[str, Any]] = ()  # if this is a flow.parallel that a bug has failed
     _state_before_step: object = None  # of the saga that takes its latest step, if the flow has made that
 
-    def __init__(self, runner: Runner, parent: Scope | None, instance: Any) -> None:
+    def __init__(self, runner: Runner, parent: FlowScope | None, instance: Any) -> None:
         super().__init__(runner, parent, instance)
-        if isinstance(parent, FlowScope):
+        if parent is not None:
             self.replay, self.branch = parent.replay, parent.branch
 
     def begin_replay(self, replay: Replay) -> None:
@@ -90,7 +90,7 @@ class FlowScope(Scope):
         """The store's clock has jumped, and the deadline goes by this process's."""
         if self.deadline is not None:
             self.deadline -= seconds
-        if isinstance(self.parent, FlowScope):
+        if self.parent is not None:
             self.parent.skip_time(seconds)
 
     def new_savepoint(self, instance: Any) -> FlowScope:
@@ -126,7 +126,7 @@ class FlowScope(Scope):
 
     def _blocks_around(self) -> Iterator[FlowScope]:
         scope = self.parent
-        while isinstance(scope, FlowScope):
+        while scope is not None:
             yield scope
             scope = scope.parent
 

@@ -76,7 +76,7 @@ class Alert:
 
 def alerts_for(history: History, new_doubts: Sequence[Call]) -> list[tuple[str, Call | None]]:
     """The cause and the step of each alert that a transaction's recorded state calls for."""
-    # A repeat under `once_per` may have answered a doubt before anyone was told of it.
+    # A repeat under the same key may have answered a doubt before anyone was told of it.
     unanswered = [call for call in new_doubts if call.settled != events.DOUBT_CLOSED]
     due: list[tuple[str, Call | None]] = [(IN_DOUBT, unanswered[0])] if unanswered else []
     if history.status in status.FAILED:

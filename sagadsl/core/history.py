@@ -126,7 +126,7 @@ class Call:
 
     @property
     def first_index(self) -> int:
-        """Its own index, or that of the call in doubt which it repeats under `once_per`."""
+        """Its own index, or that of the call in doubt whose key it has."""
         return int(self.intent.get("repeats", self.index))
 
     @property

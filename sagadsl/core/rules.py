@@ -309,7 +309,7 @@ class Rules(ABC):
         if self.history.stuck is not None:  # A signal or a crash came between giving up and saying so.
             return first_error(self.last_error, _last_recorded_error(self.history.stuck[0]))
         call = self.remaining()[1]
-        # A decorator's call may have been cut off. Once it is in doubt, `once_per` repeats it under its key.
+        # A decorator's call may have been cut off. Once it is in doubt, a repeat of it gets its key.
         self._doubt_unknown_outcomes(apart_from=call)
         if call:
             limit, _ = self._budget(call, FORWARD)

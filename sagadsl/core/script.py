@@ -9,7 +9,7 @@ from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import COMPENSATE, FORWARD
 from sagadsl.core.history import DONE, Call, History
 from sagadsl.core.retries import is_deadly
-from sagadsl.core.status import RUNNING
+from sagadsl.core.status import RUNNING, Status
 from sagadsl.core.undo import only_a_retry_can_tell, predates_its_barrier
 
 FOR_STEP = "for_step"  # In the intent of a decorator's call, this names the script's step below it.
@@ -35,19 +35,35 @@ def remaining(saga: SagaDefinition, history: History) -> tuple[list[StepDefiniti
 
 
 def calls_on_the_way_to(step: StepDefinition, unfinished: Call | None, history: History) -> list[Call]:
-    """The calls that the decorators above this step have made, before its unfinished call if it has one."""
+    """The calls that the decorators above this step had made before they came to it, and may now repeat."""
+    names = (step.name, *step.aliases)
     if unfinished is None:
-        made = [call for call in history.calls if call.intent.get(FOR_STEP) in (step.name, *step.aliases)]
-        while made and made[-1].reads_only:  # No effect depends on it, and it may now have a better answer.
-            made.pop()
-        return made
-    found: list[Call] = []
+        made = [call for call in history.calls if call.intent.get(FOR_STEP) in names]
+        made = since_operators_retry(made, history)
+        # After a failure they may have gone on to clean up, so they begin afresh, as they do on a retry.
+        latest = {call.first_index: call for call in made}.values()
+        failed = [call for call in latest if call.ending in (events.FAILED, events.REJECTED)]
+        return made if failed in ([], made[-1:]) else []
     assert step.saga is not None
+    made = []
     for call in reversed(history.calls[: unfinished.index]):
         if call.definition is not step and call.definition in step.saga.script:
             break
-        found.insert(0, call)
-    return found
+        if call.intent.get(FOR_STEP, step.name) in names:
+            made.insert(0, call)
+    keys = {call.first_index for call in made}
+    return made + [call for call in history.calls[unfinished.index :] if call.first_index in keys]
+
+
+def since_operators_retry(calls: list[Call], history: History) -> list[Call]:
+    """Those that began after the completion last failed. An operator may have dealt with the others."""
+    begun = earlier = 0
+    for kind, index, _, facts, _ in history.events if calls else ():
+        if kind == events.STARTED and index is not None:
+            begun = max(begun, index + 1)
+        elif kind == events.STATUS and facts["to"] == Status.COMPLETION_FAILED:
+            earlier = begun
+    return [call for call in calls if call.index >= earlier]
 
 
 def arguments(

@@ -67,9 +67,15 @@ class Instances:
             return False
         if self._input is None:
             is_behind = member.has_new_values()
-        else:  # No replay may begin from an input that has changed with a saga that it holds.
-            is_behind = not member.places.is_empty and self._input.has_changed()
+        else:
+            is_behind = self._has_input_changed_with_a_held_saga(member, self._input)
         return is_behind and not member.is_in_an_attempt(self._history)
+
+    def _has_input_changed_with_a_held_saga(self, root: Member, input: Frozen) -> bool:
+        """A load would put that change into the input, and no replay may begin from such a one."""
+        if root.places.is_empty or not input.has_changed():
+            return False
+        return any(member.has_recorded_a_change for member in held.within_reach(self.root, self._members))
 
     def save_all(self) -> None:
         for instance in [self.root, *(member.instance for member in self._members.values())]:
@@ -124,7 +130,7 @@ class Instances:
     @property
     def has_saved_a_changed_input(self) -> bool:
         """A step or an undo has changed a flow's input, or has run after that, so no replay is possible."""
-        return self._members[id(self.root)].is_saved_with_changed_input
+        return self._members[id(self.root)].has_recorded_a_change
 
     def state_of_other(self, instance: Any) -> object:
         """The attributes of an instance that a flow has made for itself, to compare after its step."""

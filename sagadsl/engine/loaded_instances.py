@@ -10,7 +10,7 @@ from sagadsl.core.history import Call, History
 from sagadsl.engine import held
 from sagadsl.engine.instances import Instances
 from sagadsl.engine.members import ROOT, Member
-from sagadsl.engine.twins import Twin, Twins
+from sagadsl.engine.twins import Twins
 from sagadsl.store.records import StoredState
 from sagadsl.values import codec, objects, places
 from sagadsl.values.resources import Holder
@@ -78,17 +78,22 @@ class LoadedInstances(Instances):
         twins = self._twins
         if twins is None or instance is None or instance is self.root:
             return
-        members = [self._let_take_over(twins, twin) for twin in twins.due_with(instance)]
-        for member in filter(None, members):
+        due = twins.due_with(instance)
+        members = [twin.rebuilt.successor(twin.instance) for twin in due]
+        if not self._enter_unless_shared(members):
+            return
+        for twin in due:
+            twins.hand_over_calls(twin)
+            del self._members[id(twin.rebuilt.instance)]
+        for member in members:
             self._save(member)
 
-    def _let_take_over(self, twins: Twins, twin: Twin) -> Member | None:
-        """Make it a member in the rebuilt one's stead, unless another transaction may be changing it."""
-        member = self._members[id(twin.instance)] = twin.rebuilt.successor(twin.instance)
-        if self._users.enter(member):
+    def _enter_unless_shared(self, members: list[Member]) -> bool:
+        """Let all of them join, or none."""
+        self._members.update({id(member.instance): member for member in members})
+        if not any(map(self._users.enter, members)):
+            return True
+        for member in members:
             self._users.leave(member)
-            del self._members[id(twin.instance)]
-            return None
-        twins.hand_over_calls(twin)
-        del self._members[id(twin.rebuilt.instance)]
-        return member
+            del self._members[id(member.instance)]
+        return False

@@ -43,7 +43,7 @@ class Member:
     _has_met_a_stranger = False
     is_mixed = False
     is_mixed_by_a_stranger = False
-    is_saved_with_changed_input = False  # if it is the input of a flow
+    has_recorded_a_change = False  # since it joined, or was loaded
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
     _frozen: Frozen | None = None  # if it is the input of a flow
     held: Mapping[Place, object] = {}  # the sagas within its recorded attributes
@@ -65,10 +65,8 @@ class Member:
     def save(self, history: History) -> None:
         """Record the attributes if they have changed."""
         state, texts = self._state, None
-        if self._frozen is not None:
-            if not self._frozen.has_changed():
-                return
-            self.is_saved_with_changed_input = True
+        if self._frozen is not None and not self._frozen.has_changed():
+            return
         if not self.may_be_changed_by_others and (state is None or state.is_surely_unchanged(self.instance)):
             return
         if state is not None:
@@ -106,6 +104,7 @@ class Member:
         stored, self.stored_text = self.stored_text, None
         if value == stored:
             return
+        self.has_recorded_a_change = stored is not None or self.first_texts is not None
         saga = self.instance.__saga__
         facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
         facts = facts if kind == events.STATE else {"slot": self.slot}

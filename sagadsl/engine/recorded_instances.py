@@ -4,18 +4,26 @@ They are a step's input as much as its arguments are, so only a call with the sa
 """
 
 from collections import defaultdict
+from collections.abc import Container
 from functools import cached_property
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from sagadsl.core import events
 from sagadsl.core.events import COMPENSATE, FORWARD
 from sagadsl.core.history import Call, History
 from sagadsl.engine.frozen import attribute_texts, texts_and_sagas
 from sagadsl.engine.members import ROOT
+from sagadsl.store.records import update_places
 from sagadsl.values import codec, objects, state
 from sagadsl.values.comparing import are_alike
+from sagadsl.values.places import Place
 from sagadsl.values.resources import Holder
+
+
+class _Input(NamedTuple):
+    text: str
+    with_undone_sagas: Container[object]  # the attributes that hold a saga which has had a compensation
 
 
 class RecordedInstances:
@@ -24,22 +32,26 @@ class RecordedInstances:
         self._holder = holder
 
     @cached_property
-    def _texts(self) -> dict[int, str]:
+    def _inputs(self) -> dict[int, _Input]:
         """By the index of each call. A compensation may set attributes, so those after one are left out."""
         history = self._history
         by_slot: dict[int, str] = defaultdict(str)
-        by_call: dict[int, str] = {}
+        places: dict[int, dict[Place, int]] = defaultdict(dict)
+        by_call: dict[int, _Input] = {}
         compensated: set[int] = set()
         for kind, index, direction, facts, value in history.events:
             if kind in (events.STATE, events.STATE_EDITED):
                 slot = facts["slot"]
                 by_slot[slot] = state.latest([(events.STATE, by_slot[slot]), (kind, value)])
+                update_places(places[slot], facts)
             elif kind == events.STARTED and index is not None and history.calls[index].instance is not None:
                 slot = history.calls[index].intent.get("slot", ROOT)
                 if direction is COMPENSATE:
                     compensated.add(slot)
                 elif slot not in compensated:
-                    by_call.setdefault(index, by_slot[slot])
+                    held = places[slot].items() if compensated else ()
+                    undone = {place[0] for place, held_slot in held if held_slot in compensated}
+                    by_call.setdefault(index, _Input(by_slot[slot], undone))
         return by_call
 
     def repeat_changes(self, call: Call, instance: Any) -> None:
@@ -47,12 +59,12 @@ class RecordedInstances:
 
         An attribute with sagas in it is left as it is, since the record has only copies of those.
         """
-        if instance is call.instance or self._holder is None or call.index not in self._texts:
+        if instance is call.instance or self._holder is None or call.index not in self._inputs:
             return
         slot, its_return = call.intent.get("slot", ROOT), (events.RETURNED, call.index, FORWARD)
         until_then = takewhile(lambda event: event[:3] != its_return, self._history.events)
         own = [(kind, text) for kind, _, _, facts, text in until_then if facts.get("slot") == slot]
-        before, after = codec.decode(self._texts[call.index]), codec.decode(state.latest(own))
+        before, after = codec.decode(self._inputs[call.index].text), codec.decode(state.latest(own))
         _, held = texts_and_sagas(instance, self._holder)
         left_out = {objects.UNDECLARED, *(place[0] for place in held)}
         for name, value in after.items():
@@ -61,12 +73,12 @@ class RecordedInstances:
 
     def other_attribute(self, call: Call, instance: Any) -> str | None:
         """The name of one that is not as recorded. Those that a deploy has added or removed do not count."""
-        if instance is call.instance or self._holder is None or call.index not in self._texts:
+        if instance is call.instance or self._holder is None or call.index not in self._inputs:
             return None
-        recorded, now = self._texts[call.index], codec.join(attribute_texts(instance, self._holder))
+        recorded, left_out = self._inputs[call.index]
+        now = codec.join(attribute_texts(instance, self._holder))
         if now == recorded:
             return None
         before, after = codec.decode(recorded), codec.decode(now)
-        return next(
-            (name for name in before if name in after and not are_alike(before[name], after[name])), None
-        )
+        names = (name for name in before if name in after and name not in left_out)
+        return next((name for name in names if not are_alike(before[name], after[name])), None)

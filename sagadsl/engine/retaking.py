@@ -21,14 +21,23 @@ class Retaking:
     ) -> None:
         """There is no unfinished call if the decorators had not got as far as their step."""
         self.unfinished = unfinished
+        self._history = history
+        self._step = step
         self._on_the_way = script.calls_on_the_way_to(step, unfinished, history)
         self._recorded = RecordedInstances(history, holder)
-        self._has_arrived = False  # Every call after the unfinished one is new.
+        self._has_arrived = False  # Every call after that of the script's step is new.
+
+    @property
+    def has_anything_to_repeat(self) -> bool:
+        return self.unfinished is not None or bool(self._on_the_way)
 
     def earlier_call(
         self, step: StepDefinition, instance: object, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Call | None:
-        """The call that this one repeats: one that has returned, the unfinished one, or one in doubt."""
+        """The call that this one repeats: one that has returned, the unfinished one, or one in doubt.
+
+        Call this under the lock, since a decorator may call steps from several threads.
+        """
 
         def is_alike(call: Call) -> bool:
             if call.definition is not step or self._recorded.other_attribute(call, instance):
@@ -41,14 +50,18 @@ class Retaking:
         for call in alike:
             if call.effect is DONE and call.settled is None:
                 self._recorded.repeat_changes(call, instance)
-                return self._take_off_the_way(call)
+                return self._use_up(call)
         # A deploy may have changed the step's arguments, so only those of a failed call rule it out.
         if unfinished is not None and unfinished.definition is step and (not alike or is_alike(unfinished)):
             self._has_arrived = True
             return unfinished
-        doubts = [call for call in alike if call.settled == IN_DOUBT]
-        return self._take_off_the_way(doubts[-1]) if doubts else None
+        self._has_arrived = unfinished is None and step is self._step
+        doubts = script.since_operators_retry(
+            [call for call in alike if call.settled == IN_DOUBT], self._history
+        )
+        return self._use_up(doubts[-1]) if doubts else None
 
-    def _take_off_the_way(self, earlier: Call) -> Call:
+    def _use_up(self, earlier: Call) -> Call:
+        """No other call repeats this one, or any that had its key."""
         self._on_the_way = [call for call in self._on_the_way if call.first_index != earlier.first_index]
         return earlier

@@ -64,7 +64,6 @@ class Runner(Owner, Rules):
     flow_result: Any = None  # as it is recorded
     taking: StepDefinition | None = None  # the step of its script whose decorators are running
     retaking: Retaking | None = None  # if they have run before
-    _is_loaded = False
     _blamed: Call | None = None  # the call whose error has left the flow
     _has_flow_raised = False  # whether an error has left its flow, although nothing had stopped that
     _take: Take | None = None
@@ -109,7 +108,6 @@ class Runner(Owner, Rules):
         name = str(history.opening.get("name", header.saga))
         self = cls(settings, header.uid, header.id, name, history, patience)
         self.instances = LoadedInstances(history, stored.states, self.pid)
-        self._is_loaded = True
         self.journal = Journal.going_on(store, stored, history)
         self._reporter = Reporter(settings, self.journal, self.id, name, history, len(history.doubts))
         history.record(events.CLAIMED, facts={"by": store.owner})
@@ -405,8 +403,9 @@ class Runner(Owner, Rules):
         self.stop_here_if_asked()
         try:
             self.taking = step
-            if call is not None or self._is_loaded:
-                self.retaking = Retaking(self.history, self.instances.holder, step, call)
+            if call is not None or self.history.status is not RUNNING:
+                retaking = Retaking(self.history, self.instances.holder, step, call)
+                self.retaking = retaking if retaking.has_anything_to_repeat else None
             return await self._take(runtime, step)
         finally:
             self.taking = self.retaking = None

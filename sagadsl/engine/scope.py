@@ -87,7 +87,8 @@ class Scope(Block):
         if runner.taking is not None and runner.taking is not step:
             active.add_facts({FOR_STEP: runner.taking.name})
         if (retaking := runner.retaking) is not None:
-            earlier = retaking.earlier_call(step, instance, args, kwargs)
+            with runner.lock:
+                earlier = retaking.earlier_call(step, instance, args, kwargs)
             if earlier is None or earlier is retaking.unfinished:
                 unfinished = earlier
             elif earlier.settled == events.IN_DOUBT:

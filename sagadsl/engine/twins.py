@@ -6,7 +6,8 @@ So before its first new step it takes over the rebuilt saga's slot and calls. So
 that hold it, or those would be left with the wrong one of the two objects.
 
 They stay apart if one of the rebuilt sagas has a value that its twin lacks, because an undo has set it, or
-because a deploy has added the field. The earlier calls' undos need that value.
+because a deploy has added the field. The earlier calls' undos need that value. They also stay apart if
+another transaction has one of the twins, since that may be changing it.
 """
 
 from collections import defaultdict
@@ -15,11 +16,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sagadsl.core.errors import UnstorableValue
+from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import Call, History
 from sagadsl.engine.frozen import attribute_texts, texts_and_sagas
 from sagadsl.engine.members import Member
-from sagadsl.values import codec
-from sagadsl.values.comparing import are_equal
 from sagadsl.values.resources import Holder
 
 
@@ -62,7 +62,11 @@ class Twins:
             return []
         try:
             linked = self._take_linked_with(instance)
-            return linked if all(map(self._has_all_of_the_rebuilt, linked)) else []
+            calls = [call for twin in linked for call in self._calls[id(twin.rebuilt.instance)]]
+            if any(call in self._history.in_progress for call in calls):  # Another branch is undoing one.
+                return []
+            has_undos = any(call.attempts[COMPENSATE] for call in calls)
+            return linked if all(self._has_all_of_the_rebuilt(twin, has_undos) for twin in linked) else []
         except UnstorableValue:
             return []
 
@@ -77,20 +81,15 @@ class Twins:
                 keys += map(id, twin.held)
         return linked
 
-    def _has_all_of_the_rebuilt(self, twin: Twin) -> bool:
-        """The flow may have set a value since the twin's last call, and the record may or may not have it."""
-        if twin.rebuilt.is_in_an_attempt(self._history):  # Another branch is undoing one of its steps.
-            return False
+    def _has_all_of_the_rebuilt(self, twin: Twin, has_undos: bool) -> bool:
+        """What the flow has set since the twin's last call is newer, unless an undo may have set it back."""
         now = attribute_texts(twin.instance, self._holder)
+        earlier = {} if has_undos else twin.texts
         return all(
-            _is_same_value(text, twin.texts.get(name)) or _is_same_value(text, now.get(name))
+            text in (now.get(name), earlier.get(name))
             for name, text in attribute_texts(twin.rebuilt.instance, self._holder).items()
         )
 
     def hand_over_calls(self, twin: Twin) -> None:
         for call in self._calls[id(twin.rebuilt.instance)]:
             call.bind(call.definition, twin.instance)
-
-
-def _is_same_value(text: str, other: str | None) -> bool:
-    return other is not None and (text == other or are_equal(codec.decode(text), codec.decode(other)))

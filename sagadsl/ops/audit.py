@@ -68,6 +68,8 @@ class Entry:
             return f"repeats call #{details['repeats']}, under the same key"
         if "same_value_as" in details:
             return f"has the same value as call #{details['same_value_as']}, and a new key"
+        if "for_step" in details:
+            return f"called by a decorator above {details['for_step']}"
         if self.actor and (said := self._about_action()):
             return said
         if self.kind in _OF_A_FLOW:
@@ -112,7 +114,7 @@ _OF_THE_REST = {"undone": "what was left is undone by hand", "stands": "what was
 EXPLAINED = (
     *("outcome", "held", "refused", "stopped_attempts"),
     *("took_over", "dead", "due_in", "timeout", "repeats", "generation", "same_value_as", "answered_by"),
-    *("name", "names", "until", "message", "failed", "parallel"),
+    *("name", "names", "until", "message", "failed", "parallel", "for_step"),
 )
 
 

@@ -160,6 +160,14 @@ class StoredState(NamedTuple):
     holds: dict[Place, int]  # the slots of the transaction's sagas that it holds
 
 
+def update_places(holds: dict[Place, int], facts: Mapping[str, Any]) -> None:
+    """Apply what one state event says about the slots of the sagas that its instance holds."""
+    for place in facts.get("drops", ()):
+        holds.pop(tuple(place), None)
+    for slot, *place in facts.get("places", ()):
+        holds[tuple(place)] = slot
+
+
 def _state_after(own: list[StoredEvent]) -> StoredState:
     """Add up the state events of one saga instance. One with `places` changes no attribute."""
     facts = [event.facts() for event in own]
@@ -169,9 +177,7 @@ def _state_after(own: list[StoredEvent]) -> StoredState:
         text = state.latest((event.kind, event.value or "") for event in own)
     holds: dict[Place, int] = {}
     for each in facts:
-        for place in each.get("drops", ()):
-            holds.pop(tuple(place), None)
-        holds |= {tuple(place): slot for slot, *place in each.get("places", ())}
+        update_places(holds, each)
     return StoredState(
         saga=facts[0]["saga"],
         text=text,

@@ -33,6 +33,13 @@ class Payment:
         self.is_refunded = True
 
     @step
+    def charge_back(self): ...
+
+    @charge_back.compensate
+    def win_dispute(self):
+        self.is_refunded = False
+
+    @step
     def time_out(self):
         raise OSError
 
@@ -198,11 +205,55 @@ def test_what_the_flow_has_set_and_taken_back_does_not_return(how):
     assert (play(body, how).status, world.ledger) == ("compensated", ["nothing to void", "void"])
 
 
+@pytest.mark.parametrize("how", ["run", "submit"])
+def test_what_the_flow_has_set_and_an_undo_has_taken_back_does_not_return(how):
+    def body(_):
+        (payment := Payment()).authorize()
+        with suppress(Rejected), saga.transaction():
+            payment.charge_back()
+            payment.is_refunded = True
+            refuse()
+        wait()
+        payment.look()
+        refuse()
+
+    assert (play(body, how).status, world.ledger) == ("compensated", ["void"])
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+def test_a_holder_of_one_that_an_undo_has_changed_does_not_diverge(how):
+    def body(_):
+        payment = Payment()
+        with suppress(Rejected), saga.transaction():
+            payment.capture()
+            refuse()
+        Order([payment]).open()
+        wait()
+
+    assert (play(body, how).status, world.ledger) == ("completed", ["refund"])
+
+
+def test_a_bug_that_changes_the_input_undoes_nothing_although_that_holds_a_saga():
+    def body(order):
+        order.payments[0].authorize()
+        with suppress(Rejected), saga.transaction():
+            Payment().capture()
+            order.note = "a bug"
+            refuse()
+        order.open()
+
+    world.body = body
+    Order().submit("job")
+    assert [(work().status, world.ledger) for _ in range(2)] == [("running", ["refund"])] * 2
+
+
 def test_one_that_another_transaction_has_does_not_replace_the_recorded_one():
     def body(_):
+        (order := Order([shared])).open()
         shared.authorize()
         wait()
         contextvars.Context().run(next, stranger)
+        order.open()
         with suppress(UsageError):
             shared.authorize()
         refuse()
@@ -213,7 +264,7 @@ def test_one_that_another_transaction_has_does_not_replace_the_recorded_one():
             yield
 
     shared, stranger = Payment(), serve_a_stranger()
-    assert (play(body, "submit").status, world.ledger) == ("compensated", ["void"])
+    assert (play(body, "submit").status, world.ledger[1:]) == ("compensated", ["void", "refund by the order"])
     stranger.close()
 
 

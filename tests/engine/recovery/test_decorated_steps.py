@@ -1,6 +1,8 @@
 """Recovery takes a step of `run()` again, and with it the decorators above that step."""
 
+import contextvars
 import functools
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pytest
@@ -196,19 +198,22 @@ def test_a_call_after_the_previous_step_is_not_taken_for_one_before_the_next():
     assert (ops.get("a").status, len(set(CALLS))) == ("completed", 4)
 
 
-def test_an_operators_retry_repeats_a_decorators_last_look_and_not_its_effect():
-    @step(effect=False)
-    def is_open():
-        CALLS.append(("is open", current().key))
-        return len(CALLS) > 2
+def test_decorators_that_had_not_come_to_their_step_begin_afresh_on_an_operators_retry():
+    @step
+    def act(name):
+        CALLS.append(name)
+        if CALLS == ["hold", "check"]:
+            raise Rejected
 
-    def with_fees(function):
+    def while_held(function):
         @functools.wraps(function)
         def wrapper(self):
-            fee()
-            if not is_open():
-                raise Rejected
-            function(self)
+            act("hold")
+            try:
+                act("check")
+                function(self)
+            finally:
+                act("release")
 
         return wrapper
 
@@ -217,15 +222,29 @@ def test_an_operators_retry_repeats_a_decorators_last_look_and_not_its_effect():
         @step(pivot=True)
         def ship(self): ...
 
-        @with_fees
+        @while_held
         @step
-        def pay(self): ...
+        def pay(self):
+            CALLS.append("pay")
 
     with pytest.raises(CompletionFailed):
         Order().run("a")
-    ops.retry("a", reason="The shop has opened.")
+    ops.retry("a", reason="The limit was raised.")
     recover()
-    assert (ops.get("a").status, [name for name, _ in CALLS]) == ("completed", ["fee", "is open", "is open"])
+    assert CALLS == ["hold", "check", "release", "hold", "check", "pay", "release"]
+
+
+def test_each_recorded_call_answers_only_one_of_several_threads():
+    def with_four_fees(pay):
+        if not CALLS:
+            fee()
+            crash()
+        with ThreadPoolExecutor(4) as pool:
+            for future in [pool.submit(contextvars.copy_context().run, fee) for _ in range(4)]:
+                future.result()
+        pay("ann")
+
+    assert sorted(crash_and_recover(with_four_fees)) == ["ann 4", "fee 0", "fee 1", "fee 2", "fee 3"]
 
 
 def test_an_interrupted_step_that_its_decorator_then_leaves_out_is_in_doubt():

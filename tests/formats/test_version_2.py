@@ -46,6 +46,10 @@ STORED = {id: tuple(stored) for id, (_, *stored) in v1.STORED.items()} | {
     "edited": ("running", OVERDUE, "done done compensated running"),
     "mixed": ("paused", OVERDUE, "done done"),
     "mixed-too": ("completed", [], "done"),
+    "holding": ("paused", OVERDUE, "done done done"),
+    "stranger": ("paused", OVERDUE, "done done"),
+    "stranger-too": ("completed", [], "done"),
+    "decorated": ("completing", OVERDUE, "done running"),
     "revised": ("paused", OVERDUE, "done"),
     "atomic-uncommitted": ("running", OVERDUE, "running"),
     "atomic-committed": ("running", OVERDUE, "running"),
@@ -70,6 +74,9 @@ RECOVERED = v1.RECOVERED | {
     "queued": ("completed", forward("reserve", "charge", "ship")),
     "edited": ("compensated", [("remove", 1, "1:compensate:0", ("tea", 202, "jam"))]),
     "mixed": ("compensation_failed", []),
+    "holding": ("compensated", [("call_off", 1, "0:compensate:0", ([("b", True), ("c", False)],))]),
+    "stranger": ("compensation_failed", []),
+    "decorated": ("completed", [("fee", 1, "1:forward:0", ()), *forward("bill", first=3)]),
     "revised": ("completion_failed", []),
     "atomic-uncommitted": ("compensated", []),
     "atomic-committed": ("compensated", [GIVE_BACK]),
@@ -182,7 +189,7 @@ def test_every_record_reads_as_it_was_written(old):
 
 def test_recovery_finishes_what_is_due_with_the_recorded_values_keys_and_attempts(old, shop):
     report = recover()
-    assert (report.failed, list(report.skipped)) == (["mixed", "revised"], ["unloadable"])
+    assert (report.failed, list(report.skipped)) == (["mixed", "stranger", "revised"], ["unloadable"])
     for id, (stored_status, _, _) in STORED.items():
         status, expected = RECOVERED.get(id, (stored_status, []))
         assert ops.get(id).status == status, id

@@ -1,5 +1,6 @@
 """What version 2's stores name beside version 1's application, whose services it shares."""
 
+import functools
 from dataclasses import dataclass, field
 
 from sqlalchemy import event, text
@@ -81,3 +82,50 @@ class Careless(Saga):
     def main(self):
         flow.receive("paid", timeout=None)
         raise NameError
+
+
+@saga
+@dataclass
+class Ticket:
+    seat: str
+    is_returned: bool = False
+
+    @step
+    def issue(self): ...
+
+    @issue.compensate
+    def take_back(self):
+        self.is_returned = True
+
+
+@saga(max_compensation_attempts=1)
+@dataclass
+class Outing:
+    tickets: list
+
+    @step
+    def plan(self): ...
+
+    @plan.compensate
+    def call_off(self):
+        call("call_off", [(ticket.seat, ticket.is_returned) for ticket in self.tickets])
+
+
+@step
+def fee():
+    call("fee")
+
+
+def after_a_fee(function):
+    return functools.wraps(function)(lambda self: (fee(), function(self)))
+
+
+@saga
+class Delivery(Saga):
+    @step(pivot=True)
+    def hand_over(self): ...
+
+    @after_a_fee
+    @step
+    def bill(self):
+        call("bill")

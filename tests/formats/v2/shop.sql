@@ -1,17 +1,17 @@
 BEGIN TRANSACTION;
 CREATE TABLE points (step_key TEXT, change INTEGER);
-INSERT INTO "points" VALUES('6f39fa3b-28b6-5901-857e-465b21838c15',-30);
-INSERT INTO "points" VALUES('35302852-fc5f-5209-9eaf-3c6e3d1d7b0d',-30);
-INSERT INTO "points" VALUES('f125e54c-4aa4-5835-88ec-ecb24a7252e5',-30);
-INSERT INTO "points" VALUES('3a1b72d4-deab-54ed-8d43-7c4c726a0c9d',-30);
+INSERT INTO "points" VALUES('503fec01-5d8b-5993-bd0c-d977eaa2dc5c',-30);
+INSERT INTO "points" VALUES('d7360bb8-cb6c-582e-bf69-1f3c5beab8d1',-30);
+INSERT INTO "points" VALUES('cfd971bd-4648-574b-8c80-5b20b51a2fc0',-30);
+INSERT INTO "points" VALUES('4a6c3b5d-4b95-5aec-bbb2-0bfbb8bd09b5',-30);
 CREATE TABLE sagadsl_barrier (
     step_key  TEXT PRIMARY KEY,
     direction TEXT NOT NULL CHECK (direction IN ('forward', 'compensate', 'confirm')),
     at        DOUBLE PRECISION NOT NULL,
     result    TEXT
 );
-INSERT INTO "sagadsl_barrier" VALUES('6f39fa3b-28b6-5901-857e-465b21838c15','forward',1.79905742779098892216e+09,'"voucher for card-4242"');
-INSERT INTO "sagadsl_barrier" VALUES('35302852-fc5f-5209-9eaf-3c6e3d1d7b0d','forward',1.79905742844501876829e+09,'!5e97202b:BuO4IlRcz1iC7+GQo6bKbvpnTf4dfX1ab/bD+SVIEZE0pEq/J5Rm');
-INSERT INTO "sagadsl_barrier" VALUES('f125e54c-4aa4-5835-88ec-ecb24a7252e5','forward',1.79905743932598972314e+09,'"voucher for card-4242"');
-INSERT INTO "sagadsl_barrier" VALUES('3a1b72d4-deab-54ed-8d43-7c4c726a0c9d','forward',1.79905743978698110579e+09,'!5e97202b:eC3wC6gCOWvBYcoMHr4wliRmf9s5MVaqvNv4D7Tr4PErLBr3++SD');
+INSERT INTO "sagadsl_barrier" VALUES('503fec01-5d8b-5993-bd0c-d977eaa2dc5c','forward',1.79907515360600805281e+09,'"voucher for card-4242"');
+INSERT INTO "sagadsl_barrier" VALUES('d7360bb8-cb6c-582e-bf69-1f3c5beab8d1','forward',1.79907515369798088073e+09,'!5e97202b:S3NJ6rm3F+rKTxF/OMJEACA3ZQxmMdpe7dgylbZ1+Z+MQzzyDV+R');
+INSERT INTO "sagadsl_barrier" VALUES('cfd971bd-4648-574b-8c80-5b20b51a2fc0','forward',1.79907515777701735495e+09,'"voucher for card-4242"');
+INSERT INTO "sagadsl_barrier" VALUES('4a6c3b5d-4b95-5aec-bbb2-0bfbb8bd09b5','forward',1.799075157899004221e+09,'!5e97202b:PtXtpbyR5jdufiQEqH4kQrgx0bbiNsUXEYkIyWOLb0Cw+9XxNb3w');
 COMMIT;

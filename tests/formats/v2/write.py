@@ -4,6 +4,7 @@ Version 2's files are never regenerated. They stand for the stores that users ha
 fails, the library is wrong. `shop.sql` is the application's own database, with the barrier rows of both.
 """
 
+import contextvars
 import multiprocessing
 import re
 import shutil
@@ -118,6 +119,30 @@ def sharing_an_instance(id):
         tx.pause(timeout=60)
 
 
+def holding_sagas(id):
+    outing = app.Outing([app.Ticket(seat) for seat in "abc"])
+    with outing.transaction(id=id, actor="shop") as tx:
+        outing.plan()
+        for ticket in outing.tickets[:2]:
+            ticket.issue()
+        del outing.tickets[0]
+        tx.pause(timeout=60)
+
+
+def holding_a_strangers_saga(id):
+    def stranger():
+        with ticket.transaction(id=f"{id}-too", actor="shop"):
+            ticket.issue()
+
+    outing = app.Outing([ticket := app.Ticket("a")])
+    with outing.transaction(id=id, actor="shop") as tx:
+        ticket.issue()
+        outing.plan()
+        contextvars.Context().run(stranger)
+        ticket.seat = "b"
+        tx.pause(timeout=60)
+
+
 def with_a_moved_pivot(id):
     with (basket := Basket()).transaction(id=id, actor="shop") as tx:
         basket.greet()
@@ -169,6 +194,9 @@ LEFT = [
     ("late", run(Order), {"charge": "down"}),
     ("edited", shopping, {"reserve": "kills"}),
     ("mixed", sharing_an_instance, {}),
+    ("holding", holding_sagas, {}),
+    ("stranger", holding_a_strangers_saga, {}),
+    ("decorated", run(app.Delivery), {"fee": "kills"}),
     ("revised", with_a_moved_pivot, {}),
     ("atomic-uncommitted", spending, {"spend": "kills"}),
     ("atomic-committed", spending, {"committed": "kills"}),

@@ -1,6 +1,7 @@
 """The rules of `run()`, which takes a saga's steps in order of definition. That order is its script."""
 
 from collections.abc import Callable, Container, Mapping
+from itertools import takewhile
 from typing import Any
 
 from sagadsl.core import events
@@ -38,32 +39,40 @@ def calls_on_the_way_to(step: StepDefinition, unfinished: Call | None, history: 
     """The calls that the decorators above this step had made before they came to it, and may now repeat."""
     names = (step.name, *step.aliases)
     if unfinished is None:
-        made = [call for call in history.calls if call.intent.get(FOR_STEP) in names]
-        made = since_operators_retry(made, history)
-        # After a failure they may have gone on to clean up, so they begin afresh, as they do on a retry.
-        latest = {call.first_index: call for call in made}.values()
-        failed = [call for call in latest if call.ending in (events.FAILED, events.REJECTED)]
-        return made if failed in ([], made[-1:]) else []
+        return _calls_until_the_crash(names, history)
     assert step.saga is not None
-    made = []
+    made: list[Call] = []
     for call in reversed(history.calls[: unfinished.index]):
         if call.definition is not step and call.definition in step.saga.script:
             break
         if call.intent.get(FOR_STEP, step.name) in names:
             made.insert(0, call)
-    keys = {call.first_index for call in made}
-    return made + [call for call in history.calls[unfinished.index :] if call.first_index in keys]
+    return made
 
 
-def since_operators_retry(calls: list[Call], history: History) -> list[Call]:
-    """Those that began after the completion last failed. An operator may have dealt with the others."""
-    begun = earlier = 0
-    for kind, index, _, facts, _ in history.events if calls else ():
+def _calls_until_the_crash(names: Container[str], history: History) -> list[Call]:
+    """The last calls, if they were made for a step with one of these names, and were going well.
+
+    After a failure the decorators may have cleaned up, or an operator may have. So they then begin afresh.
+    """
+    last_first = takewhile(lambda call: call.intent.get(FOR_STEP) in names, reversed(history.calls))
+    made = list(last_first)[::-1]
+    if made:
+        before_retry = _calls_when_completion_last_failed(history)
+        made = [call for call in made if call.index >= before_retry]
+    latest_under_each_key = {call.first_index: call for call in made}.values()
+    failed = [call for call in latest_under_each_key if call.ending in (events.FAILED, events.REJECTED)]
+    return made if failed in ([], made[-1:]) else []
+
+
+def _calls_when_completion_last_failed(history: History) -> int:
+    begun = when_it_failed = 0
+    for kind, index, _, facts, _ in history.events:
         if kind == events.STARTED and index is not None:
             begun = max(begun, index + 1)
         elif kind == events.STATUS and facts["to"] == Status.COMPLETION_FAILED:
-            earlier = begun
-    return [call for call in calls if call.index >= earlier]
+            when_it_failed = begun
+    return when_it_failed
 
 
 def arguments(

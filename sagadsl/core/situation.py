@@ -8,6 +8,7 @@ from sagadsl.core import progress, trail
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, IN_DOUBT, Event
 from sagadsl.core.history import Call, History
+from sagadsl.core.script import FOR_STEP
 from sagadsl.core.standing import Account, Answer
 from sagadsl.core.status import FAILED, UNDECIDED, Status
 
@@ -65,11 +66,17 @@ class Situation:
         return call.attempts[COMPENSATE] > 0 and call.stands and self.account.counts_on(call)
 
     def may_be_repeated(self, call: Call) -> bool:
-        """Whether `once_per` may yet run a step in doubt under the same key, which acts only once.
+        """Whether a step in doubt may yet run under the same key, which acts only once.
 
-        That leaves out a step that gave up, since its retry can be given a new key.
+        `once_per` does that, and so does a decorator that has not come to its step. That leaves out a step
+        that gave up, since its retry can be given a new key.
         """
-        if "once_per" not in call.intent or call.settled != IN_DOUBT or self.account.counts_on(call):
+        if call.settled != IN_DOUBT or self.account.counts_on(call):
+            return False
+        since = self.history.calls[call.index :]
+        if self.status is Status.COMPLETING and all(FOR_STEP in later.intent for later in since):
+            return True
+        if "once_per" not in call.intent:
             return False
         return (self.status is Status.PAUSED or self.may_still_receive) and call is not self.failed_call
 

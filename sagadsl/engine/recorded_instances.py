@@ -4,7 +4,6 @@ They are a step's input as much as its arguments are, so only a call with the sa
 """
 
 from collections import defaultdict
-from collections.abc import Container
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -17,13 +16,13 @@ from sagadsl.engine.members import ROOT
 from sagadsl.store.records import update_places
 from sagadsl.values import codec, objects, state
 from sagadsl.values.comparing import are_alike
-from sagadsl.values.places import Place
+from sagadsl.values.places import Place, trees_without
 from sagadsl.values.resources import Holder
 
 
 class _Input(NamedTuple):
     text: str
-    with_undone_sagas: Container[object]  # the attributes that hold a saga which has had a compensation
+    undone: set[Place]  # where it holds a saga that has had a compensation
 
 
 class RecordedInstances:
@@ -50,7 +49,7 @@ class RecordedInstances:
                     compensated.add(slot)
                 elif slot not in compensated:
                     held = places[slot].items() if compensated else ()
-                    undone = {place[0] for place, held_slot in held if held_slot in compensated}
+                    undone = {place for place, held_slot in held if held_slot in compensated}
                     by_call.setdefault(index, _Input(by_slot[slot], undone))
         return by_call
 
@@ -75,10 +74,13 @@ class RecordedInstances:
         """The name of one that is not as recorded. Those that a deploy has added or removed do not count."""
         if instance is call.instance or self._holder is None or call.index not in self._inputs:
             return None
-        recorded, left_out = self._inputs[call.index]
+        recorded, undone = self._inputs[call.index]
         now = codec.join(attribute_texts(instance, self._holder))
         if now == recorded:
             return None
         before, after = codec.decode(recorded), codec.decode(now)
-        names = (name for name in before if name in after and name not in left_out)
-        return next((name for name in names if not are_alike(before[name], after[name])), None)
+        others = [name for name in before if name in after and not are_alike(before[name], after[name])]
+        if others and undone:
+            before, after = trees_without(recorded, undone), trees_without(now, undone)
+            others = [name for name in others if before[name] != after[name]]
+        return others[0] if others else None

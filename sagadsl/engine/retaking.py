@@ -10,6 +10,7 @@ from sagadsl.core import script
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.events import IN_DOUBT
 from sagadsl.core.history import DONE, Call, History
+from sagadsl.core.undo import predates_its_barrier
 from sagadsl.engine.calls import arguments_as_text, other_argument
 from sagadsl.engine.recorded_instances import RecordedInstances
 from sagadsl.values.resources import Holder
@@ -21,7 +22,6 @@ class Retaking:
     ) -> None:
         """There is no unfinished call if the decorators had not got as far as their step."""
         self.unfinished = unfinished
-        self._history = history
         self._step = step
         self._on_the_way = script.calls_on_the_way_to(step, unfinished, history)
         self._recorded = RecordedInstances(history, holder)
@@ -34,7 +34,7 @@ class Retaking:
     def earlier_call(
         self, step: StepDefinition, instance: object, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Call | None:
-        """The call that this one repeats: one that has returned, the unfinished one, or one in doubt.
+        """The call that this one repeats: one that has returned, the unfinished one, or one that was cut off.
 
         Call this under the lock, since a decorator may call steps from several threads.
         """
@@ -52,13 +52,11 @@ class Retaking:
                 self._recorded.repeat_changes(call, instance)
                 return self._use_up(call)
         # A deploy may have changed the step's arguments, so only those of a failed call rule it out.
-        if unfinished is not None and unfinished.definition is step and (not alike or is_alike(unfinished)):
-            self._has_arrived = True
-            return unfinished
-        self._has_arrived = unfinished is None and step is self._step
-        doubts = script.since_operators_retry(
-            [call for call in alike if call.settled == IN_DOUBT], self._history
-        )
+        if unfinished is not None:
+            self._has_arrived = unfinished.definition is step and (not alike or is_alike(unfinished))
+            return unfinished if self._has_arrived else None
+        self._has_arrived = step is self._step
+        doubts = [call for call in alike if call.settled == IN_DOUBT and not predates_its_barrier(call)]
         return self._use_up(doubts[-1]) if doubts else None
 
     def _use_up(self, earlier: Call) -> Call:

@@ -93,6 +93,7 @@ class Scope(Block):
                 unfinished = earlier
             elif earlier.settled == events.IN_DOUBT:
                 active.add_facts(link_to_doubt(earlier))
+                active.keep_defaults_of(earlier)
             else:
                 self.note_repeat(earlier)
                 return runner.recorded_result(earlier), None

@@ -4,7 +4,7 @@ A place is an attribute's name, and then a position at each level of that attrib
 same for every kind of container, no deploy can move it, and it gives away no key of a dict.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Any
 
 from sagadsl.core.signals import pass_on
@@ -63,6 +63,19 @@ def put_back(holder: object, text: str, saga_at: Callable[[Place], object | None
             except Exception as error:
                 pass_on(error)
     return held
+
+
+def trees_without(text: str, left_out: Container[Place]) -> dict[str, Any]:
+    """The JSON of each attribute in this text, with None for the sagas in these places."""
+
+    def without(tree: Any, place: Place) -> Any:
+        if place in left_out and _is_a_saga(tree):
+            return None
+        for position, key in enumerate(_keys(tree)):
+            tree[key] = without(tree[key], (*place, position))
+        return tree
+
+    return {name: without(tree, (name,)) for name, tree in codec.trees_of_fields(text).items()}
 
 
 def _keys(tree: Any) -> Iterable[Any]:

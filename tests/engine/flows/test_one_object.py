@@ -233,6 +233,23 @@ def test_a_holder_of_one_that_an_undo_has_changed_does_not_diverge(how):
     assert (play(body, how).status, world.ledger) == ("completed", ["refund"])
 
 
+def test_a_deploy_that_changes_the_saga_beside_that_one_is_noticed():
+    def body(_, is_refunded=False):
+        payment = Payment()
+        with suppress(Rejected), saga.transaction():
+            payment.capture()
+            refuse()
+        Order([payment, Payment(is_refunded)]).open()
+        wait()
+
+    world.body, world.is_submitted = body, True
+    Order().submit("job")
+    work()
+    world.body = lambda order: body(order, is_refunded=True)
+    saga.send("job", "go")
+    assert "another 'payments'" in work().unloadable
+
+
 def test_a_bug_that_changes_the_input_undoes_nothing_although_that_holds_a_saga():
     def body(order):
         order.payments[0].authorize()

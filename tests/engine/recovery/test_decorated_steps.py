@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from sagadsl import CompletionFailed, Rejected, current, ops, recover, saga, step
+from sagadsl import ActionRefused, CompletionFailed, Rejected, current, ops, recover, saga, step
 from tests.support.trips import Crashed, crash
 
 CALLS = []
@@ -151,6 +151,18 @@ def test_a_decorators_own_step_that_was_cut_off_keeps_its_key(once_per):
     calls = crash_and_recover(lambda pay: (fee(), toll(1), pay("ann")))
     assert calls == ["fee 0", "toll 1", "toll 1", "ann 2"]
     assert (ops.get("a").status, ops.get("a").attention) == ("completed", [])
+
+
+def test_nobody_may_undo_it_by_hand_while_it_is_repeated():
+    @step
+    def toll():
+        CALLS.append(("toll", current().key))
+        if len(CALLS) == 1:
+            crash()
+        with pytest.raises(ActionRefused, match="under its key"):
+            ops.resolve("a", 1, outcome="undone", reason="It was refunded.")
+
+    assert crash_and_recover(lambda pay: (toll(), pay("ann"))) == ["toll 0", "toll 0", "ann 1"]
 
 
 def test_what_a_decorator_had_done_before_its_step_began_is_not_repeated():

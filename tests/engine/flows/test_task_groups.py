@@ -1,6 +1,7 @@
 """Async flows whose own code wraps errors in groups, or cancels what the library is doing for it."""
 
 import asyncio
+import sys
 from contextlib import nullcontext, suppress
 from functools import partial
 
@@ -239,6 +240,9 @@ async def fail_by_itself(how):
     "how", ["a timeout", "a group", "a group that cuts its body off", "a group and then a timeout"]
 )
 def test_a_cancellation_within_a_step_is_only_that_steps_failure(how):
+    if how == "a group and then a timeout" and sys.version_info < (3, 11, 3):
+        pytest.skip("After a task group has failed, this Python's asyncio.timeout() raises CancelledError.")
+
     @deploy
     async def body(job):
         await job.do_async("a")

@@ -50,6 +50,14 @@ def calls_on_the_way_to(step: StepDefinition, unfinished: Call | None, history: 
     return made
 
 
+def is_on_the_way_to_a_step(call: Call, history: History) -> bool:
+    """Whether a decorator has made this call, and neither its step nor a later one has begun."""
+    step = call.intent.get(FOR_STEP)
+    if step is None or any(other.name == step for other in history.calls):
+        return False
+    return all(later.intent.get(FOR_STEP) == step for later in history.calls[call.index :])
+
+
 def _calls_until_the_crash(names: Container[str], history: History) -> list[Call]:
     """The last calls, if they were made for a step with one of these names, and were going well.
 

@@ -8,7 +8,7 @@ from sagadsl.core import progress, trail
 from sagadsl.core.errors import ActionRefused
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, IN_DOUBT, Event
 from sagadsl.core.history import Call, History
-from sagadsl.core.script import FOR_STEP
+from sagadsl.core.script import is_on_the_way_to_a_step
 from sagadsl.core.standing import Account, Answer
 from sagadsl.core.status import FAILED, UNDECIDED, Status
 
@@ -73,8 +73,7 @@ class Situation:
         """
         if call.settled != IN_DOUBT or self.account.counts_on(call):
             return False
-        since = self.history.calls[call.index :]
-        if self.status is Status.COMPLETING and all(FOR_STEP in later.intent for later in since):
+        if self.status is Status.COMPLETING and is_on_the_way_to_a_step(call, self.history):
             return True
         if "once_per" not in call.intent:
             return False

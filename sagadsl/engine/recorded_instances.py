@@ -16,13 +16,13 @@ from sagadsl.engine.members import ROOT
 from sagadsl.store.records import update_places
 from sagadsl.values import codec, objects, state
 from sagadsl.values.comparing import are_alike
-from sagadsl.values.places import Place, trees_without
+from sagadsl.values.places import Place, with_states
 from sagadsl.values.resources import Holder
 
 
 class _Input(NamedTuple):
     text: str
-    undone: set[Place]  # where it holds a saga that has had a compensation
+    before_undos: dict[Place, str]  # the texts that its held sagas had before their first compensations
 
 
 class RecordedInstances:
@@ -37,7 +37,7 @@ class RecordedInstances:
         by_slot: dict[int, str] = defaultdict(str)
         places: dict[int, dict[Place, int]] = defaultdict(dict)
         by_call: dict[int, _Input] = {}
-        compensated: set[int] = set()
+        compensated: dict[int, str] = {}  # each such slot's text before that
         for kind, index, direction, facts, value in history.events:
             if kind in (events.STATE, events.STATE_EDITED):
                 slot = facts["slot"]
@@ -46,11 +46,11 @@ class RecordedInstances:
             elif kind == events.STARTED and index is not None and history.calls[index].instance is not None:
                 slot = history.calls[index].intent.get("slot", ROOT)
                 if direction is COMPENSATE:
-                    compensated.add(slot)
+                    compensated.setdefault(slot, by_slot[slot])
                 elif slot not in compensated:
                     held = places[slot].items() if compensated else ()
-                    undone = {place for place, held_slot in held if held_slot in compensated}
-                    by_call.setdefault(index, _Input(by_slot[slot], undone))
+                    before = {place: compensated[other] for place, other in held if other in compensated}
+                    by_call.setdefault(index, _Input(by_slot[slot], before))
         return by_call
 
     def repeat_changes(self, call: Call, instance: Any) -> None:
@@ -74,13 +74,17 @@ class RecordedInstances:
         """The name of one that is not as recorded. Those that a deploy has added or removed do not count."""
         if instance is call.instance or self._holder is None or call.index not in self._inputs:
             return None
-        recorded, undone = self._inputs[call.index]
+        recorded, before_undos = self._inputs[call.index]
         now = codec.join(attribute_texts(instance, self._holder))
         if now == recorded:
             return None
-        before, after = codec.decode(recorded), codec.decode(now)
-        others = [name for name in before if name in after and not are_alike(before[name], after[name])]
-        if others and undone:
-            before, after = trees_without(recorded, undone), trees_without(now, undone)
-            others = [name for name in others if before[name] != after[name]]
+        others = _differences(recorded, now)
+        if others and before_undos:  # A replay runs no undo, so its held sagas may be as they were before.
+            without_undos = _differences(with_states(recorded, before_undos), now)
+            others = [name for name in others if name in without_undos]
         return others[0] if others else None
+
+
+def _differences(recorded: str, now: str) -> list[str]:
+    before, after = codec.decode(recorded), codec.decode(now)
+    return [name for name in before if name in after and not are_alike(before[name], after[name])]

@@ -4,10 +4,11 @@ A place is an attribute's name, and then a position at each level of that attrib
 same for every kind of container, no deploy can move it, and it gives away no key of a dict.
 """
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from sagadsl.core.signals import pass_on
+from sagadsl.core.text import to_json
 from sagadsl.values import codec, objects
 
 Place = tuple[str | int, ...]
@@ -65,17 +66,18 @@ def put_back(holder: object, text: str, saga_at: Callable[[Place], object | None
     return held
 
 
-def trees_without(text: str, left_out: Container[Place]) -> dict[str, Any]:
-    """The JSON of each attribute in this text, with None for the sagas in these places."""
+def with_states(text: str, states: Mapping[Place, str]) -> str:
+    """A holder's text, in which the sagas in these places have the attributes of these texts."""
 
-    def without(tree: Any, place: Place) -> Any:
-        if place in left_out and _is_a_saga(tree):
-            return None
+    def replaced(tree: Any, place: Place) -> Any:
+        if place in states and "$object" in tree:
+            return {"$object": [tree["$object"][0], codec.trees_of_fields(states[place])]}
         for position, key in enumerate(_keys(tree)):
-            tree[key] = without(tree[key], (*place, position))
+            tree[key] = replaced(tree[key], (*place, position))
         return tree
 
-    return {name: without(tree, (name,)) for name, tree in codec.trees_of_fields(text).items()}
+    trees = codec.trees_of_fields(text)
+    return codec.join({name: to_json(replaced(tree, (name,))) for name, tree in trees.items()})
 
 
 def _keys(tree: Any) -> Iterable[Any]:

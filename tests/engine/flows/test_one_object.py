@@ -233,19 +233,23 @@ def test_a_holder_of_one_that_an_undo_has_changed_does_not_diverge(how):
     assert (play(body, how).status, world.ledger) == ("completed", ["refund"])
 
 
-def test_a_deploy_that_changes_the_saga_beside_that_one_is_noticed():
-    def body(_, is_refunded=False):
+@pytest.mark.parametrize("changed", [0, 1])
+def test_a_deploy_that_changes_that_one_or_the_saga_beside_it_is_noticed(changed):
+    def body(_, is_deployed=False):
         payment = Payment()
         with suppress(Rejected), saga.transaction():
             payment.capture()
             refuse()
-        Order([payment, Payment(is_refunded)]).open()
+        payments = [payment, Payment()]
+        if is_deployed:
+            payments[changed] = Payment("in part")
+        Order(payments).open()
         wait()
 
     world.body, world.is_submitted = body, True
     Order().submit("job")
     work()
-    world.body = lambda order: body(order, is_refunded=True)
+    world.body = lambda order: body(order, is_deployed=True)
     saga.send("job", "go")
     assert "another 'payments'" in work().unloadable
 

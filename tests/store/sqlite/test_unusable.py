@@ -86,6 +86,7 @@ async def test_a_file_that_is_not_a_store_of_this_release_is_refused_untouched(m
     with pytest.raises(StoreUnavailable, match=message):
         ops.find()
     assert calls == []
+    close_stores()  # A thread still looks at the file now and then, and SQLite makes a WAL for each look.
     assert snapshot(path.parent) == before
 
 

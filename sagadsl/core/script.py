@@ -62,6 +62,7 @@ def _calls_until_the_crash(names: Container[str], history: History) -> list[Call
     """The last calls, if they were made for a step with one of these names, and were going well.
 
     After a failure the decorators may have cleaned up, or an operator may have. So they then begin afresh.
+    A failure of the very last call does not count, since nothing has followed from it.
     """
     last_first = takewhile(lambda call: call.intent.get(FOR_STEP) in names, reversed(history.calls))
     made = list(last_first)[::-1]

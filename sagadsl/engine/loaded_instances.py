@@ -54,7 +54,7 @@ class LoadedInstances(Instances):
     def _put_back_held(self, member: Member) -> None:
         stored = self._states[member.slot]
         recorded = {place: self._rebuilt.get(slot) for place, slot in stored.holds.items()}
-        sagas = places.put_back(member.instance, stored.text, recorded.get)
+        sagas = places.put_back(member.instance, stored.text, recorded)
         if sagas or recorded:
             member.loaded_holding(sagas, recorded)
             self._get_holdings().note_loaded(member)

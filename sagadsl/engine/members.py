@@ -108,9 +108,6 @@ class Member:
         saga = self.instance.__saga__
         facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
         facts = facts if kind == events.STATE else {"slot": self.slot}
-        if not self.held and self.places.is_empty:
-            history.record(kind, None, None, facts, value)
-            return
         assert self._state is not None
         self.held = {}  # If this is interrupted, it is not known which text the record has.
         self.places.record_text(history, kind, facts, value, self._state.held)
@@ -132,7 +129,7 @@ class Member:
             return False
 
     def parts(self) -> Iterable[object]:
-        """Objects that it holds, among which are its sagas. A resource is meant to be shared, so is none."""
+        """Objects that it holds, including its sagas. Resources are meant to be shared, and are left out."""
         if self._state is not None:
             return self.held.values()
         found = contents(objects.attributes(self.instance).values())

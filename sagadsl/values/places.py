@@ -4,7 +4,7 @@ A place is an attribute's name, and then a position at each level of that attrib
 same for every kind of container, no deploy can move it, and it gives away no key of a dict.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sagadsl.core.signals import pass_on
@@ -34,17 +34,17 @@ def of_items(name: str, text: str, items: Iterable[object]) -> dict[Place, objec
     return {(name, position): item for position, item in enumerate(items)}
 
 
-def put_back(holder: object, text: str, saga_at: Callable[[Place], object | None]) -> dict[Place, object]:
+def put_back(holder: object, text: str, sagas: Mapping[Place, object | None]) -> dict[Place, object]:
     """Give a holder that was rebuilt from `text` the sagas themselves, in place of its copies of them.
 
-    A copy stays where `saga_at` has none, and in an attribute that cannot be rebuilt with the saga as it is
+    A copy stays where `sagas` has none, and in an attribute that cannot be rebuilt with the saga as it is
     now, which a registered type's `load` may refuse. Return all the sagas that it then holds.
     """
     held: dict[Place, object] = {}
 
     def with_sagas(tree: Any, place: Place, found: dict[Place, object]) -> Any:
         is_a_saga = _is_a_saga(tree)
-        if is_a_saga and (saga := saga_at(place)) is not None:
+        if is_a_saga and (saga := sagas.get(place)) is not None:
             found[place] = saga
             return saga
         for position, key in enumerate(_keys(tree)):

@@ -16,9 +16,9 @@ from itertools import count
 import sagadsl
 from benchmarks.bulk import connection, fill
 from sagadsl import Status, Worker, ops
-from sagadsl.core.runtime import BLOCKING, drive
+from sagadsl.core.concurrency.runtime import BLOCKING, drive
 from sagadsl.core.status import FINISHED
-from sagadsl.engine.recovery import Sweep
+from sagadsl.engine.workers.passes import Sweep
 from sagadsl.store.location import close_stores, shared_store
 from tests.engine.workers.shop import WORLD, Order, orphans
 from tests.support.servers import Postgres, eventually

@@ -11,7 +11,7 @@ import time
 import sagadsl
 from chaos.orders import AT_ONCE, Purchase
 from chaos.sagas import KINDS, MODES, ledger
-from sagadsl.engine.hand_off import retry_releases
+from sagadsl.engine.live.hand_off import retry_releases
 from sagadsl.store.location import close_stores, shared_store
 
 stopping = threading.Event()

@@ -36,11 +36,11 @@ from sagadsl.dsl.flows import flow
 from sagadsl.dsl.sagas import Saga, saga
 from sagadsl.dsl.steps import step
 from sagadsl.dsl.types import Step
-from sagadsl.engine.handle import Handle
-from sagadsl.engine.recovery import RecoveryReport, recover, recover_async
-from sagadsl.engine.settings import configure
-from sagadsl.engine.transaction import Transaction
-from sagadsl.engine.worker import Worker
+from sagadsl.engine.configuration.settings import configure
+from sagadsl.engine.requests.handle import Handle
+from sagadsl.engine.requests.transaction import Transaction
+from sagadsl.engine.workers.passes import RecoveryReport, recover, recover_async
+from sagadsl.engine.workers.worker import Worker
 from sagadsl.values.codec import register_type
 from sagadsl.values.resources import resource
 

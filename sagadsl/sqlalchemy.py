@@ -21,8 +21,8 @@ from sqlalchemy.orm import Session
 
 from sagadsl.barrier.atomic import AtomicFunction, Transaction
 from sagadsl.barrier.connections import SqlalchemyConnection, done
+from sagadsl.core.concurrency.runtime import AWAITING
 from sagadsl.core.errors import DefinitionError, UsageError
-from sagadsl.core.runtime import AWAITING
 from sagadsl.core.text import type_name
 from sagadsl.dsl.declarations import is_async_function, signature_of
 from sagadsl.engine.frameworks.sqlalchemy import statements

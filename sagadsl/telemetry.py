@@ -18,10 +18,10 @@ from opentelemetry import context as otel_context
 from opentelemetry import metrics, trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.context import Attempt
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, IN_DOUBT
 from sagadsl.core.history import UNKNOWN, History
-from sagadsl.core.signals import pass_on
 from sagadsl.core.status import FAILED, OVER, Status
 from sagadsl.core.text import error_text, type_name
 from sagadsl.core.undo import Fate, fate

@@ -10,7 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis.internal.conjecture import providers
 
 import sagadsl
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.store.location import close_stores
 from tests.support import servers, systems
 from tests.support.modes import Mode

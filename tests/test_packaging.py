@@ -26,5 +26,5 @@ THE_APPLICATION_S_OWN = ["pydantic", "attr", "django", "sqlalchemy", "anyio"]
 def test_the_library_loads_no_way_in_and_no_optional_package():
     printed = subprocess.check_output([sys.executable, "-c", PROGRAM], text=True)
     loaded = set(printed.split())
-    assert "sagadsl.engine.recovery" in loaded
+    assert "sagadsl.engine.workers.passes" in loaded
     assert loaded.intersection([*WAYS_IN, *OPTIONAL, *THE_APPLICATION_S_OWN]) == set()

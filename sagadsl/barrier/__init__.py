@@ -11,10 +11,10 @@ therefore commit or vanish together, and only work inside that transaction is gu
 from sagadsl.barrier.atomic import answer_given
 from sagadsl.barrier.connections import connection_of
 from sagadsl.barrier.table import SCHEMA, UPGRADE, Table
+from sagadsl.core.concurrency.runtime import drive
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.options import checked_name
-from sagadsl.core.runtime import drive
 from sagadsl.core.times import Duration, seconds
 
 __all__ = ["SCHEMA", "UPGRADE", "enter", "enter_async", "prune", "prune_async"]

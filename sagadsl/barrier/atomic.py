@@ -22,16 +22,16 @@ from typing import Any, NamedTuple
 from sagadsl.barrier.connections import Connection, done
 from sagadsl.barrier.table import Row, Table
 from sagadsl.core.atomic import MARK, AtomicMark, Receipt
+from sagadsl.core.concurrency.runtime import drive
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import atomic_mark
 from sagadsl.core.errors import DefinitionError, NoTransaction, Rejected, SagaError, UsageError
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE
-from sagadsl.core.runtime import drive
-from sagadsl.core.signals import pass_on
 from sagadsl.dsl.declarations import PAIRING, signature_of
 from sagadsl.dsl.steps import declared_step
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.values import codec, encryption
 from sagadsl.values.refusals import Role
 

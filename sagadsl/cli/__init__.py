@@ -12,7 +12,7 @@ from sagadsl.cli import changing, checking, diagram, keys, migrating, reading, r
 from sagadsl.cli.target import describe_failure, target_options
 from sagadsl.core.errors import SagaError, UsageError
 from sagadsl.core.text import printable
-from sagadsl.engine.default_store import never_migrating
+from sagadsl.engine.configuration.default_store import never_migrating
 
 
 class _Commands(click.Group):

@@ -16,7 +16,7 @@ from sagadsl.cli.running import HELD_ADVICE, run_recovery, start_logging
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core import events
 from sagadsl.core.errors import UsageError
-from sagadsl.core.spelling import sagas_meant
+from sagadsl.core.operators.spelling import sagas_meant
 from sagadsl.core.standing import Answer, Standing
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.core.times import seconds

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from sagadsl.core import events, verbs
+from sagadsl.core import events
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.history import DONE, UNKNOWN
+from sagadsl.core.operators import verbs
 from sagadsl.core.standing import Standing
 from sagadsl.core.trail import MAIN, are_in_sequence
 from sagadsl.core.undo import Fate, fate

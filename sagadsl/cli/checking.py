@@ -5,8 +5,8 @@ import click
 from sagadsl.cli.output import json_option, progress, say, say_json
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core.status import UNFINISHED
-from sagadsl.engine import settings
-from sagadsl.engine.check import check_unfinished
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.recovery.check import check_unfinished
 from sagadsl.ops.wording import count
 
 

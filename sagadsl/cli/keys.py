@@ -5,7 +5,7 @@ import click
 from sagadsl import ops
 from sagadsl.cli.output import json_option, progress, say, say_json
 from sagadsl.cli.target import Target, with_target
-from sagadsl.core.spelling import MOST_NAMED
+from sagadsl.core.operators.spelling import MOST_NAMED
 from sagadsl.ops.wording import count
 from sagadsl.values.encryption import new_key
 

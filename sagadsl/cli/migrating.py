@@ -5,7 +5,7 @@ import click
 from sagadsl.cli.output import json_option, say, say_json
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core.errors import OldFormat, StoreUnavailable
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.ops.wording import count
 from sagadsl.store import migration
 from sagadsl.store.base import Store

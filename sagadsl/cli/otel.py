@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sagadsl.cli.output import say
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 
 
 def _variable(name: str) -> str:

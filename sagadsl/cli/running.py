@@ -17,9 +17,9 @@ from sagadsl.cli.output import json_option, progress, say, say_json
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core.status import SUBMITTED
 from sagadsl.core.times import seconds
-from sagadsl.engine.recovery import LANES, RecoveryReport, Sweep, run_sweep
-from sagadsl.engine.takeover import Takeover
-from sagadsl.engine.worker import Worker
+from sagadsl.engine.recovery.takeover import Takeover
+from sagadsl.engine.workers.passes import LANES, RecoveryReport, Sweep, run_sweep
+from sagadsl.engine.workers.worker import Worker
 from sagadsl.ops.wording import count
 from sagadsl.store.base import Store
 from sagadsl.store.records import Header

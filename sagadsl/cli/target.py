@@ -15,8 +15,8 @@ import click
 from sagadsl.core.errors import UsageError
 from sagadsl.core.naming import script_name
 from sagadsl.core.text import describe, printable
-from sagadsl.engine import settings
-from sagadsl.engine.homes import nearest_store
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.configuration.homes import nearest_store
 from sagadsl.store.base import Store
 from sagadsl.store.location import pinned
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from sagadsl.core.concurrency.imports import preload
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.errors import UsageError
-from sagadsl.core.imports import preload
-from sagadsl.core.signals import pass_on
 from sagadsl.core.times import Duration, seconds
 
 

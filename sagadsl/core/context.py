@@ -5,11 +5,11 @@ from contextvars import ContextVar
 from typing import Any
 
 from sagadsl.core.atomic import Receipt
+from sagadsl.core.concurrency.runtime import Runtime, ValueOrError
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import NoTransaction, UsageError
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction, idempotency_key
 from sagadsl.core.history import DONE, Call
-from sagadsl.core.runtime import Runtime, ValueOrError
 
 # A block and an attempt share this variable, so that an attempt hides its block from the code inside it.
 inside: ContextVar[object] = ContextVar("sagadsl", default=None)

@@ -12,11 +12,11 @@ from typing import Any
 
 from sagadsl.core.atomic import MARK, AtomicMark
 from sagadsl.core.backoff import Backoff
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.errors import DeadlineExceeded, DefinitionError, Rejected, Unloadable, UnstorableValue
 from sagadsl.core.events import COMPENSATE, Direction, FixedFacts
 from sagadsl.core.naming import Registry
 from sagadsl.core.options import UNSET, Unset
-from sagadsl.core.signals import pass_on
 from sagadsl.core.text import type_name
 
 ErrorTest = Callable[[Exception], object]

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sagadsl.core.backoff import Backoff
+from sagadsl.core.concurrency.runtime import Runtime
 from sagadsl.core.errors import CompensationExhausted
-from sagadsl.core.runtime import Runtime
 
 DEFAULT_MAX_COMPENSATION_ATTEMPTS = 5
 Budget = tuple[int | None, Backoff]  # the most attempts, if there is a limit, and the waits between them

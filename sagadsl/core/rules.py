@@ -14,13 +14,13 @@ from functools import partial
 from typing import Any
 
 from sagadsl.core import events, script
+from sagadsl.core.concurrency.runtime import Runtime, ValueOrError, first_error
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import CompletionFailed, DeadlineExceeded, RecordedError, SagaError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, NO_FACTS, Direction, FixedFacts
 from sagadsl.core.history import UNKNOWN, Call, History
 from sagadsl.core.loop import Budget, CompensationResult, Job, retry, walk
 from sagadsl.core.retries import budget, is_deadly
-from sagadsl.core.runtime import Runtime, ValueOrError, first_error
 from sagadsl.core.status import COMPLETED, RUNNING, Status
 from sagadsl.core.text import describe
 from sagadsl.core.undo import Fate, awaits_confirm, fate_of

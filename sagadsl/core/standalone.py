@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from sagadsl.core.backoff import DEFAULT_BACKOFF, Backoff, checked_backoff
+from sagadsl.core.concurrency.runtime import AWAITING, BLOCKING, Runtime, drive
 from sagadsl.core.loop import DEFAULT_MAX_COMPENSATION_ATTEMPTS, CompensationResult, Job, walk
 from sagadsl.core.options import checked_attempts
-from sagadsl.core.runtime import AWAITING, BLOCKING, Runtime, drive
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import json
 import unicodedata
 
-from sagadsl.core.signals import pass_on
+from sagadsl.core.concurrency.signals import pass_on
 
 MAX_TEXT = 2000
 # What may surround an address or a key that was copied from an environment file or a chat window.

@@ -14,7 +14,7 @@ from django.utils.module_loading import import_string
 from sagadsl.core.errors import UsageError
 from sagadsl.core.text import type_name
 from sagadsl.dsl.declarations import refuse_unknown
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 
 # A settings module cannot import the project's code, so these may be given as dotted paths.
 _OBJECTS = ("on_alert", "tracer_provider", "meter_provider")

@@ -10,8 +10,8 @@ from django.db import transaction
 
 from sagadsl.barrier.atomic import AtomicFunction, Transaction
 from sagadsl.barrier.connections import DjangoConnection
+from sagadsl.core.concurrency.runtime import drive
 from sagadsl.core.errors import DefinitionError, UsageError
-from sagadsl.core.runtime import drive
 from sagadsl.dsl.declarations import is_async_function
 
 F = TypeVar("F", bound=Callable[..., Any])

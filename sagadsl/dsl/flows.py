@@ -5,17 +5,17 @@ from collections.abc import Awaitable, Callable, Generator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+from sagadsl.core.concurrency.runtime import Runtime, ValueOrError, drive, unwrap
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.options import UNSET, checked_name
-from sagadsl.core.runtime import Runtime, ValueOrError, drive, unwrap
 from sagadsl.core.times import Duration, seconds
 from sagadsl.dsl import declarations
 from sagadsl.dsl.bodies import body_of
 from sagadsl.dsl.collect import check_flow
 from sagadsl.dsl.declarations import FLOW, WRAPS
-from sagadsl.engine.flow import parallel, waits
-from sagadsl.engine.flow.scope import FlowScope
-from sagadsl.engine.scope import open_scope
+from sagadsl.engine.blocks.scope import open_scope
+from sagadsl.engine.flows import parallel, waits
+from sagadsl.engine.flows.scope import FlowScope
 
 F = TypeVar("F", bound=Callable[[Any], Any])
 A = TypeVar("A")

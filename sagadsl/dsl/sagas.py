@@ -22,20 +22,21 @@ from typing import (
 from uuid import UUID
 
 from sagadsl.core.backoff import Backoff, WaitFor
+from sagadsl.core.concurrency.runtime import drive
 from sagadsl.core.definitions import SAGAS, SagaDefinition, StepDefinition
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.options import UNSET, Unset, checked_name, require_bool
-from sagadsl.core.runtime import drive
 from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl import declarations
 from sagadsl.dsl.collect import collect
 from sagadsl.dsl.giving_way import GivesWay
-from sagadsl.engine import sending, settings, submitting
-from sagadsl.engine.handle import Handle, require_header
-from sagadsl.engine.opening import Opening
-from sagadsl.engine.result_types import HasAsyncMain, HasMain
-from sagadsl.engine.resume import Resuming
-from sagadsl.engine.transaction import Transaction
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.recovery.resume import Resuming
+from sagadsl.engine.requests import sending, submitting
+from sagadsl.engine.requests.handle import Handle, require_header
+from sagadsl.engine.requests.opening import Opening
+from sagadsl.engine.requests.result_types import HasAsyncMain, HasMain
+from sagadsl.engine.requests.transaction import Transaction
 from sagadsl.store.location import Location
 
 C = TypeVar("C", bound=type)

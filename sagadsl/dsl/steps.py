@@ -10,18 +10,18 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 import wrapt
 
 from sagadsl.core.backoff import Backoff, WaitFor, checked_backoff
+from sagadsl.core.concurrency.runtime import drive, unwrap
 from sagadsl.core.context import Attempt, Place, inside
 from sagadsl.core.definitions import FUNCTION_STEPS, Handler, StepDefinition, atomic_mark, layers
 from sagadsl.core.errors import DefinitionError, NoTransaction, UsageError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.options import UNSET, Unset, checked_attempts, checked_name, require_bool
-from sagadsl.core.runtime import drive, unwrap
 from sagadsl.core.times import Duration
 from sagadsl.dsl import declarations
 from sagadsl.dsl.bodies import Pairing, body_of
 from sagadsl.dsl.declarations import PAIRING, WRAPS, Errors, defining, is_method
 from sagadsl.dsl.types import Compensate, Confirm, MakeStep, Method, Step
-from sagadsl.engine import once
+from sagadsl.engine.requests import once
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -1,4 +1,4 @@
-"""Writing an operator's action to the store. `core.actions` decides what each one does.
+"""Writing an operator's action to the store. `core.operators.actions` decides what each one does.
 
 Each is one conditional write, so of two rivals exactly one takes effect.
 """
@@ -9,12 +9,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sagadsl.core import actions, events, progress, signals, verbs
-from sagadsl.core.actions import Action, Plan
+from sagadsl.core import events
+from sagadsl.core.concurrency import signals
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import Busy, OwnershipLost
 from sagadsl.core.events import NO_FACTS, Event
 from sagadsl.core.history import History
+from sagadsl.core.operators import actions, progress, verbs
+from sagadsl.core.operators.actions import Action, Plan
 from sagadsl.core.status import UNDECIDED, Status
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record

@@ -5,17 +5,20 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from sagadsl.core import events, signals, verbs
-from sagadsl.core.actions import Action
+from sagadsl.core import events
+from sagadsl.core.concurrency import signals
+from sagadsl.core.concurrency.runtime import drive
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import NotReceiving, UsageError
 from sagadsl.core.events import Event
+from sagadsl.core.operators import verbs
+from sagadsl.core.operators.actions import Action
 from sagadsl.core.options import checked_name, require_bool
-from sagadsl.core.runtime import drive
 from sagadsl.core.standing import parse_outcome
 from sagadsl.core.text import bounded, printable
 from sagadsl.core.times import Duration, seconds
-from sagadsl.engine import sending, settings
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.requests import sending
 from sagadsl.ops.acting import act, add_note, add_note_at_end, log_action
 from sagadsl.ops.queries import get, open_store
 from sagadsl.ops.records import Record

@@ -7,8 +7,9 @@ process may still do that same work, the action that stops the process comes fir
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sagadsl.core import attention, verbs
+from sagadsl.core import attention
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD
+from sagadsl.core.operators import verbs
 from sagadsl.core.standing import Answer, Standing
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.ops import wording

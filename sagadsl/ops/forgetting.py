@@ -1,7 +1,7 @@
 """Erasing what a finished transaction knows about people, and keeping the record of what it did."""
 
-from sagadsl.core import verbs
-from sagadsl.core.actions import Action
+from sagadsl.core.operators import verbs
+from sagadsl.core.operators.actions import Action
 from sagadsl.ops.acting import act, refuse_here
 from sagadsl.ops.actions import signed
 from sagadsl.ops.queries import get, open_store

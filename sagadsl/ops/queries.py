@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, partial
 
-from sagadsl.core import spelling
 from sagadsl.core.errors import UsageError
+from sagadsl.core.operators import spelling
 from sagadsl.core.options import checked_name, label_pairs, require_bool
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, moment
-from sagadsl.engine import settings
-from sagadsl.engine.handle import unknown_transaction
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.requests.handle import unknown_transaction
 from sagadsl.ops.parsing import parse_statuses
 from sagadsl.ops.records import Record
 from sagadsl.store.base import Store

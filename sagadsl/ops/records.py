@@ -5,13 +5,14 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from sagadsl.core import events, progress, spelling, verbs
+from sagadsl.core import events
 from sagadsl.core.attention import DOUBTS, OVERDUE, UNLOADABLE, UNRECEIVED
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import Direction, Event
 from sagadsl.core.history import History
 from sagadsl.core.locks import LockState, lock_state
-from sagadsl.core.situation import Situation
+from sagadsl.core.operators import progress, spelling, verbs
+from sagadsl.core.operators.situation import Situation
 from sagadsl.core.standing import count_decisive, to_compensate
 from sagadsl.core.status import ACTIVE, UNDECIDED, Status
 from sagadsl.ops.audit import Entry, as_datetime, details_of, entries

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sagadsl.core import signals
+from sagadsl.core.concurrency import signals
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import UsageError
 from sagadsl.ops.queries import open_store

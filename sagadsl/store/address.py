@@ -10,8 +10,8 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from sagadsl.core.concurrency.imports import preload
 from sagadsl.core.errors import UsageError
-from sagadsl.core.imports import preload
 from sagadsl.core.text import QUOTES
 
 # A SQLite file, or the parameters of a PostgreSQL store.

@@ -21,9 +21,9 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Protocol
 
+from sagadsl.core.concurrency.mutex import guarded
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.errors import OldFormat, SagaError, StoreUnavailable
-from sagadsl.core.mutex import guarded
-from sagadsl.core.signals import pass_on
 from sagadsl.store.records import Write
 
 MAX_BATCH = 512

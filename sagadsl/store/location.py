@@ -7,7 +7,7 @@ import weakref
 from pathlib import Path
 
 from sagadsl import system
-from sagadsl.core.mutex import guarded
+from sagadsl.core.concurrency.mutex import guarded
 from sagadsl.store.address import Address, parse
 from sagadsl.store.base import Store
 

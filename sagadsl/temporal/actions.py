@@ -12,16 +12,16 @@ from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
 from sagadsl import ops
-from sagadsl.core import actions, verbs
-from sagadsl.core.actions import Action
+from sagadsl.core.concurrency.runtime import AWAITING
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import ActionRefused, StoreUnavailable, UnknownTransaction
+from sagadsl.core.operators import actions, verbs
+from sagadsl.core.operators.actions import Action
+from sagadsl.core.operators.spelling import MOST_NAMED
 from sagadsl.core.options import checked_name, require_bool
-from sagadsl.core.runtime import AWAITING
-from sagadsl.core.spelling import MOST_NAMED
 from sagadsl.core.standing import Answer, parse_outcome
 from sagadsl.core.status import Status
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.ops.acting import log_action
 from sagadsl.ops.actions import signed
 from sagadsl.temporal import messages

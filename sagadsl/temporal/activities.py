@@ -18,9 +18,9 @@ from sagadsl.core.events import FORWARD, Direction
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.status import FAILED, Status
 from sagadsl.core.text import bounded, type_name
-from sagadsl.engine import settings
-from sagadsl.engine.alerts import announce
-from sagadsl.engine.late_outcomes import what_to_look_up
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.live.alerts import announce
+from sagadsl.engine.live.late_outcomes import what_to_look_up
 from sagadsl.telemetry import log
 from sagadsl.temporal import messages
 from sagadsl.temporal.attempts import ActivityAttempt, Live

@@ -7,19 +7,20 @@ from traceback import format_tb
 from typing import Any
 
 from sagadsl.core import events, script
+from sagadsl.core.concurrency.latch import Latch
+from sagadsl.core.concurrency.runtime import Runtime, ValueOrError, drive, unwrap
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SAGAS, Handler, SagaDefinition, StepDefinition
 from sagadsl.core.errors import NoTransaction, Unloadable, UnstorableValue
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
-from sagadsl.core.latch import Latch
-from sagadsl.core.runtime import Runtime, ValueOrError, drive, unwrap
 from sagadsl.core.text import MAX_TEXT, describe, to_json
 from sagadsl.core.undo import Fate, fate
 from sagadsl.dsl.steps import Host
-from sagadsl.engine import attempts, frameworks
-from sagadsl.engine.calls import with_recorded_defaults
-from sagadsl.engine.settings import Settings
+from sagadsl.engine import frameworks
+from sagadsl.engine.configuration.settings import Settings
+from sagadsl.engine.live import attempts
+from sagadsl.engine.live.calls import with_recorded_defaults
 from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages
 from sagadsl.temporal.messages import Reply, Request

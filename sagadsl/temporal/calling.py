@@ -17,8 +17,9 @@ from sagadsl.core.options import checked_name
 from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, optional_seconds
 from sagadsl.dsl import declarations
-from sagadsl.engine import sending, settings, submitting
-from sagadsl.engine.opening import Opening
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.requests import sending, submitting
+from sagadsl.engine.requests.opening import Opening
 from sagadsl.store.journal import new_uid
 from sagadsl.telemetry import Observer
 from sagadsl.temporal import messages, refusals, waiting

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from temporalio.client import Client
 
+from sagadsl.core.concurrency.runtime import AWAITING
 from sagadsl.core.errors import UnknownTransaction
-from sagadsl.core.runtime import AWAITING
-from sagadsl.engine import settings
-from sagadsl.engine.check import check_unfinished
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.recovery.check import check_unfinished
 from sagadsl.temporal.flows.store import WorkflowStore, following
 from sagadsl.temporal.flows.workflow import FLOW_WORKFLOW
 from sagadsl.temporal.server import reaching

@@ -8,11 +8,12 @@ from contextlib import suppress
 from inspect import Signature
 from typing import Any, NoReturn, NotRequired, TypedDict
 
-from sagadsl.core import actions, events, verbs
+from sagadsl.core import events
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.definitions import Handler, Policy, SagaDefinition, StepDefinition
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
+from sagadsl.core.operators import actions, verbs
 from sagadsl.core.standing import parse_outcome
 from sagadsl.core.text import to_json
 from sagadsl.values import codec

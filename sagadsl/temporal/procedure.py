@@ -11,13 +11,13 @@ from temporalio.exceptions import ActivityError
 
 from sagadsl.core import attention, events
 from sagadsl.core.backoff import Backoff
+from sagadsl.core.concurrency.runtime import Awaiting, Runtime, ValueOrError
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
 from sagadsl.core.errors import Cancelled, RecordedError
 from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, Direction
 from sagadsl.core.history import NO_EFFECT, Call
 from sagadsl.core.retries import MOST_DEATHS, is_deadly, key_life, may_repeat_interrupted
 from sagadsl.core.rules import Rules
-from sagadsl.core.runtime import Awaiting, Runtime, ValueOrError
 from sagadsl.core.status import Status
 from sagadsl.core.text import describe
 from sagadsl.temporal import messages

@@ -9,13 +9,13 @@ from temporalio.client import Client, WorkflowExecution, WorkflowExecutionStatus
 
 from sagadsl import ops
 from sagadsl.core import attention, events
+from sagadsl.core.concurrency.runtime import AWAITING
 from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import UnknownTransaction
 from sagadsl.core.events import Event
 from sagadsl.core.history import History
+from sagadsl.core.operators.situation import Situation
 from sagadsl.core.options import checked_name
-from sagadsl.core.runtime import AWAITING
-from sagadsl.core.situation import Situation
 from sagadsl.core.standing import Account
 from sagadsl.core.status import FAILED, FINISHED, Status
 from sagadsl.store.searching import is_in

@@ -10,10 +10,10 @@ from sagadsl.core.definitions import SagaDefinition
 from sagadsl.core.errors import DefinitionError, UsageError
 from sagadsl.core.text import type_name
 from sagadsl.dsl.sagas import Saga, SagaMeta
-from sagadsl.engine import settings
-from sagadsl.engine.block import Stage
-from sagadsl.engine.scope import open_scope
-from sagadsl.engine.transaction import Transaction
+from sagadsl.engine.blocks.block import Stage
+from sagadsl.engine.blocks.scope import open_scope
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.requests.transaction import Transaction
 
 _ONE_AT_A_TIME = "start the transactions of one key in turn, from a workflow whose id is that key"
 _INSTEAD = {

@@ -11,10 +11,11 @@ from typing import Any
 
 from temporalio import workflow
 
-from sagadsl.core import actions, attention, events
+from sagadsl.core import attention, events
 from sagadsl.core.events import Event
 from sagadsl.core.history import NO_EFFECT, Call, History
-from sagadsl.core.situation import Situation
+from sagadsl.core.operators import actions
+from sagadsl.core.operators.situation import Situation
 from sagadsl.core.standing import Account, Standing
 from sagadsl.core.status import Status
 from sagadsl.temporal import messages

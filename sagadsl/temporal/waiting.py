@@ -10,18 +10,18 @@ from typing import Any, TypeVar
 
 from temporalio.client import Client
 
+from sagadsl.core.concurrency.runtime import AWAITING, unwrap
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import RecordedError, Unloadable
 from sagadsl.core.loop import exhausted_error
 from sagadsl.core.options import checked_name
 from sagadsl.core.rules import completion_failure
-from sagadsl.core.runtime import AWAITING, unwrap
 from sagadsl.core.status import ACTIVE, FAILED, OVER, UNDECIDED, Status
 from sagadsl.core.times import Duration, seconds
-from sagadsl.engine import settings
-from sagadsl.engine.handle import still_running
-from sagadsl.engine.members import ROOT
-from sagadsl.engine.outcomes import outcome_of, recorded_results
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.instances.members import ROOT
+from sagadsl.engine.live.outcomes import outcome_of, recorded_results
+from sagadsl.engine.requests.handle import still_running
 from sagadsl.temporal.flows.store import WorkflowStore, following
 from sagadsl.temporal.messages import Values
 from sagadsl.temporal.outcomes import Outcome, RolledBack, as_its_cause, error_for

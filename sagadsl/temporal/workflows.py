@@ -13,10 +13,10 @@ from temporalio.common import RawValue
 from temporalio.exceptions import ApplicationError
 
 from sagadsl.core.errors import ActionRefused
+from sagadsl.core.operators.verbs import CHANGED
 from sagadsl.core.standing import Answer
 from sagadsl.core.status import FAILED, FINISHED, Status
-from sagadsl.core.verbs import CHANGED
-from sagadsl.engine.outcomes import recorded_results
+from sagadsl.engine.live.outcomes import recorded_results
 from sagadsl.temporal.base import TransactionWorkflow, raise_unless_completed
 from sagadsl.temporal.failures import CANCELLED
 from sagadsl.temporal.messages import CHECK_AND_ACT, Order, Values

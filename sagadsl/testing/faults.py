@@ -13,11 +13,11 @@ from functools import partial
 from typing import Any
 
 from sagadsl.core.backoff import Backoff
+from sagadsl.core.concurrency.runtime import Awaiting, Blocking, Committable, Runtime, ValueOrError
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.errors import Rejected, StoreUnavailable
-from sagadsl.core.runtime import Awaiting, Blocking, Committable, Runtime, ValueOrError
-from sagadsl.engine.alerts import first_use
-from sagadsl.engine.settings import Settings
+from sagadsl.engine.configuration.settings import Settings
+from sagadsl.engine.live.alerts import first_use
 from sagadsl.store.base import Store
 from sagadsl.store.location import Location, new_store
 from sagadsl.store.records import Write

@@ -3,12 +3,12 @@
 from contextlib import ExitStack
 from typing import Any, Literal, Self
 
+from sagadsl.core.concurrency.runtime import ValueOrError
 from sagadsl.core.context import Attempt
 from sagadsl.core.errors import UsageError
 from sagadsl.core.options import checked_attempts
-from sagadsl.core.runtime import ValueOrError
-from sagadsl.engine import settings
-from sagadsl.engine.scope import open_scope
+from sagadsl.engine.blocks.scope import open_scope
+from sagadsl.engine.configuration import settings
 from sagadsl.testing.faults import InjectedFailure, Interceptor, Proceed
 from sagadsl.testing.targets import Target
 

@@ -4,9 +4,9 @@ import math
 import time
 from typing import Protocol
 
-from sagadsl.core.runtime import Runtime
-from sagadsl.engine import settings
-from sagadsl.engine.scope import open_scope
+from sagadsl.core.concurrency.runtime import Runtime
+from sagadsl.engine.blocks.scope import open_scope
+from sagadsl.engine.configuration import settings
 from sagadsl.store.base import Store
 from sagadsl.store.sqlite.store import SqliteStore
 from sagadsl.testing.faults import Died, Process

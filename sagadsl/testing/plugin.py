@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from sagadsl.engine import testruns
+from sagadsl.engine.configuration import testruns
 
 if TYPE_CHECKING:
     from sagadsl.testing.spans import Spans

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 from unittest import mock
 
-from sagadsl.engine import settings, testruns
+from sagadsl.engine.configuration import settings, testruns
 from sagadsl.store.location import new_store, shared_store
 from sagadsl.testing.injection import Injector
 from sagadsl.testing.observations import attributes

@@ -6,11 +6,11 @@ from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
 from sagadsl.core import events
+from sagadsl.core.concurrency.runtime import is_awaitable
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import FORWARD
 from sagadsl.core.history import Call, History
-from sagadsl.core.runtime import is_awaitable
 from sagadsl.testing.targets import Target
 
 

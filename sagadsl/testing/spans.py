@@ -8,7 +8,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
-from sagadsl.engine.settings import configure
+from sagadsl.engine.configuration.settings import configure
 
 
 class Spans(InMemorySpanExporter, Sequence[ReadableSpan]):

@@ -12,15 +12,15 @@ from contextlib import closing
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from sagadsl.core.concurrency.runtime import Runtime
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.errors import StillRunning
-from sagadsl.core.runtime import Runtime
 from sagadsl.core.status import OVER, Status
-from sagadsl.engine.flow.scope import FlowScope
-from sagadsl.engine.recovery import Sweep
-from sagadsl.engine.scope import open_scope
-from sagadsl.engine.takeover import Takeover
-from sagadsl.engine.waiting import Waiting
+from sagadsl.engine.blocks.scope import open_scope
+from sagadsl.engine.configuration.waiting import Waiting
+from sagadsl.engine.flows.scope import FlowScope
+from sagadsl.engine.recovery.takeover import Takeover
+from sagadsl.engine.workers.passes import Sweep
 from sagadsl.store.base import Store
 from sagadsl.store.records import Header, Query
 from sagadsl.store.sqlite.store import SqliteStore

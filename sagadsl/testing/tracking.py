@@ -16,7 +16,7 @@ from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.events import COMPENSATE, FORWARD, Direction
 from sagadsl.core.history import DONE, Call
 from sagadsl.core.status import Status
-from sagadsl.engine.flow.scope import FlowScope
+from sagadsl.engine.flows.scope import FlowScope
 from sagadsl.store.records import Envelope, Write, from_lines
 from sagadsl.testing.cases import Case
 from sagadsl.testing.memory import Memory

@@ -12,14 +12,14 @@ from contextvars import Context
 from typing import Any
 
 from sagadsl.core import trail
+from sagadsl.core.concurrency.runtime import Runtime, ValueOrError, drive, is_awaitable
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import CompletionFailed, UnstorableValue
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import DONE, Call
-from sagadsl.core.runtime import Runtime, ValueOrError, drive, is_awaitable
 from sagadsl.core.status import ACTIVE, SUBMITTED, Status
-from sagadsl.engine import settings
-from sagadsl.engine.recovery import recover, recover_async
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.workers.passes import recover, recover_async
 from sagadsl.testing.cases import Case
 from sagadsl.testing.event_loop import SharedLoop
 from sagadsl.testing.memory import Memory

@@ -11,14 +11,14 @@ from opentelemetry.metrics import NoOpMeterProvider
 from opentelemetry.trace import NoOpTracerProvider
 
 from sagadsl.core import events
+from sagadsl.core.concurrency.runtime import Awaiting, Committable, ValueOrError
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.events import COMPENSATE, FORWARD
-from sagadsl.core.runtime import Awaiting, Committable, ValueOrError
 from sagadsl.core.status import Status
-from sagadsl.engine import settings
-from sagadsl.engine.flow.scope import FlowScope
-from sagadsl.engine.scope import open_scope, scope_of
+from sagadsl.engine.blocks.scope import open_scope, scope_of
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.flows.scope import FlowScope
 from sagadsl.store.records import Delivery, Envelope, Write, from_lines
 from sagadsl.testing.cases import Mishap
 from sagadsl.testing.faults import (

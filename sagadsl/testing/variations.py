@@ -22,8 +22,8 @@ from functools import lru_cache, partial
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType
 from typing import Any
 
-from sagadsl.engine.flow.scope import FlowScope
-from sagadsl.engine.scope import open_scope
+from sagadsl.engine.blocks.scope import open_scope
+from sagadsl.engine.flows.scope import FlowScope
 
 CHANCE, CLOCK, SET_ORDER = "chance", "the clock", "the order of a set"
 LATER = timedelta(days=402, hours=13, minutes=31, seconds=31)  # changes every field of a date and a time

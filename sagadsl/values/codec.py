@@ -17,8 +17,8 @@ from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.errors import Unloadable, UnstorableValue, UsageError
-from sagadsl.core.signals import pass_on
 from sagadsl.core.text import printable, to_json, type_name
 from sagadsl.values import objects, resources
 from sagadsl.values.refusals import Refused, Role, refusal, too_big

@@ -15,8 +15,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Final
 
+from sagadsl.core.concurrency.imports import preload
 from sagadsl.core.errors import Unloadable, UsageError
-from sagadsl.core.imports import preload
 from sagadsl.core.text import QUOTES, printable, type_name
 
 VARIABLE: Final = "SAGADSL_KEYS"

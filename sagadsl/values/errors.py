@@ -9,8 +9,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.errors import RecordedError, Unloadable, UnstorableValue
-from sagadsl.core.signals import pass_on
 from sagadsl.core.text import error_text, to_json
 from sagadsl.values import codec, objects
 

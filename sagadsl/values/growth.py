@@ -10,7 +10,7 @@ from enum import Enum
 from itertools import islice
 from typing import Any
 
-from sagadsl.core.signals import pass_on
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.values import codec, objects
 
 LONG = 64  # items, below which a collection is simply encoded again

@@ -7,7 +7,7 @@ same for every kind of container, no deploy can move it, and it gives away no ke
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from sagadsl.core.signals import pass_on
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.text import to_json
 from sagadsl.values import codec, objects
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from sagadsl.core.concurrency.mutex import guarded
 from sagadsl.core.errors import Unloadable, UsageError
-from sagadsl.core.mutex import guarded
 from sagadsl.core.options import checked_name
 from sagadsl.core.text import type_name
 from sagadsl.values.refusals import Refused

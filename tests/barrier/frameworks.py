@@ -5,7 +5,7 @@ import inspect
 import re
 
 from sagadsl import barrier, current
-from sagadsl.core.runtime import drive
+from sagadsl.core.concurrency.runtime import drive
 
 INSERT = (
     "INSERT INTO entries (owner, what, about, step_key) VALUES (:owner, :what, :about, :key) RETURNING id"

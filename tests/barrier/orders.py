@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sagadsl
 from sagadsl import Backoff, Rejected, Saga, current, flow, saga, step
-from sagadsl.core.runtime import drive
+from sagadsl.core.concurrency.runtime import drive
 
 FIND = "SELECT id FROM entries WHERE step_key = :key"
 PROGRAMS = ["block", "failing block", "run", "flow", "failing flow"]

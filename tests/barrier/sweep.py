@@ -22,7 +22,7 @@ import psycopg
 import sagadsl
 import sagadsl.store.postgres.store
 from sagadsl import ops
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from tests.barrier import frameworks, orders
 
 NOT_REACHED = 3

@@ -213,7 +213,8 @@ def test_settings_and_the_command(project, scripts, monkeypatch):
     database |= {"PASSWORD": "p@ +&'", "OPTIONS": {"assume_role": "clerk", "pool": True}}
     project.set(f"DATABASES['default'] = {database}")
     project.set("SAGADSL = {'LEASE': '1m', 'on_alert': 'shop.alerts.page', 'store': None}")
-    look = """import json; from sagadsl.engine.settings import active; from sagadsl.store.address import parse
+    look = """import json; from sagadsl.engine.configuration.settings import active
+from sagadsl.store.address import parse
 now = active()
 print(json.dumps([now.lease, now.on_alert.__name__, parse(now.named_store())], default=str))"""
     lease, hook, store = json.loads(project.shell(look))

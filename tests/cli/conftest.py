@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from sagadsl.cli import main
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from tests.ops.conftest import world  # noqa: F401
 from tests.support.servers import ROOT
 

@@ -6,7 +6,7 @@ import pytest
 
 from sagadsl import Backoff, ops, recover, saga
 from sagadsl.dashboard import create_app
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from tests.dashboard.visitor import Visitor
 from tests.ops import shop
 from tests.ops.struggling import run_until_it_rests

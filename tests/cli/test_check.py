@@ -3,7 +3,7 @@
 import pytest
 
 from sagadsl import flow, ops, recover, saga
-from sagadsl.engine import check
+from sagadsl.engine.recovery import check
 from tests.engine.flows.kit import AsyncJob, Job, deploy, fresh_world, refuse, work, world
 
 __all__ = ["fresh_world"]

@@ -106,7 +106,7 @@ class PatientOrder(Order): ...
 
 
 def test_a_worker_that_backs_off_is_not_said_to_have_been_taken_over(cli, monkeypatch):
-    monkeypatch.setattr("sagadsl.engine.patience.SHORT_WAITS", 0)  # It lets go for each backoff.
+    monkeypatch.setattr("sagadsl.engine.live.patience.SHORT_WAITS", 0)  # It lets go for each backoff.
     shop.run(PatientOrder(), "a", ship="refuses", refund="down")
     shop.set_fault("refund")
     with Worker(poll=0.01):

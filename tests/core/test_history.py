@@ -3,7 +3,7 @@
 from sagadsl.core import events
 from sagadsl.core.events import FORWARD
 from sagadsl.core.history import History
-from sagadsl.core.situation import Situation
+from sagadsl.core.operators.situation import Situation
 from sagadsl.core.status import Status
 
 

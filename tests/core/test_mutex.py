@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from sagadsl.core.mutex import guarded
+from sagadsl.core.concurrency.mutex import guarded
 from tests.sweep.signals import no_collections
 
 

@@ -140,7 +140,7 @@ def test_under_gevent_a_wait_for_a_real_thread_is_not_taken_for_a_deadlock(scrip
         from time import sleep
         from gevent import monkey
         monkey.patch_all()
-        from sagadsl.core.latch import Latch
+        from sagadsl.core.concurrency.latch import Latch
 
         latch = Latch()
         start_new_thread(lambda: (sleep(1.5), latch.open()), ())

@@ -132,6 +132,14 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
+def test_each_source_file_that_the_architecture_names_is_one_file():
+    files = [f"/{path.relative_to(ROOT)}" for path in (ROOT / "sagadsl").rglob("*.py")]
+    named = set(re.findall(r"`([\w/]+\.py)`", (ROOT / "docs/architecture.md").read_text()))
+    matches = {name: [file for file in files if file.endswith(f"/{name}")] for name in named}
+    assert named
+    assert {name: found for name, found in matches.items() if len(found) != 1} == {}
+
+
 def test_the_readme_lists_every_page():
     table = (ROOT / "README.md").read_text().partition("## Docs")[2]
     assert [page for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in table] == []

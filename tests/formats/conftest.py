@@ -11,7 +11,7 @@ import pytest
 
 import sagadsl
 from tests.cli.conftest import cli, spawn  # noqa: F401
-from tests.engine.machine import machine  # noqa: F401
+from tests.engine.configuration.machine import machine  # noqa: F401
 from tests.formats.dumps import pg_dump
 from tests.formats.v1 import app
 from tests.support.servers import ROOT

@@ -8,7 +8,7 @@ import pytest
 
 from sagadsl import StoreUnavailable, ops, recover, saga
 from sagadsl.store.location import close_stores
-from tests.engine.machine import MAIN, SAGAS
+from tests.engine.configuration.machine import MAIN, SAGAS
 from tests.formats.conftest import V1, Database, Sqlite
 from tests.formats.test_version_1 import RECOVERED, STORED
 from tests.formats.v1 import app

@@ -14,7 +14,7 @@ from contextlib import closing, suppress
 import pytest
 
 from sagadsl import CompensationExhausted, OwnershipLost, Worker, configure, current, ops, recover, saga, step
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.store.location import close_stores, new_store
 from tests.ops import shop
 from tests.ops.shop import AT_ONCE, Order, SoldOut, Ticket, effects
@@ -22,7 +22,7 @@ from tests.support.servers import ROOT, eventually
 
 DIES_BEFORE_TELLING = """
 import os
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from tests.ops import shop
 settings.active().open_store().claim_alert = lambda *_: os.kill(os.getpid(), 9)
 shop.park("a")
@@ -30,7 +30,7 @@ shop.park("a")
 DIES_WHILE_TELLING = """
 import os
 from sagadsl import configure
-from sagadsl.engine import alerts
+from sagadsl.engine.live import alerts
 from tests.ops import shop
 alerts.CLAIM_HOLD = 0
 configure(on_alert=lambda alert: os.kill(os.getpid(), 9))
@@ -182,7 +182,7 @@ def test_what_a_process_did_not_live_to_tell_is_told_once_by_its_rivals(store, a
 
 
 def test_an_alert_whose_sender_died_is_sent_again_until_it_is_through(store, alerts, monkeypatch):
-    monkeypatch.setattr("sagadsl.engine.alerts.CLAIM_HOLD", 0)
+    monkeypatch.setattr("sagadsl.engine.live.alerts.CLAIM_HOLD", 0)
     crash(DIES_WHILE_TELLING)
     shop.mend("ship", "refund")
     shop.park("b")
@@ -244,7 +244,7 @@ async def test_a_broken_hook_changes_nothing_and_the_alert_is_still_logged(mode,
 
 @pytest.mark.parametrize("kind", ["sync", "async"])
 async def test_a_hook_that_hangs_is_left_behind(mode, kind, monkeypatch, caplog):
-    monkeypatch.setattr("sagadsl.engine.alerts.HOOK_PATIENCE", 0.05)
+    monkeypatch.setattr("sagadsl.engine.live.alerts.HOOK_PATIENCE", 0.05)
     over = threading.Event()
     configure(on_alert=lambda alert: over.wait() if kind == "sync" else asyncio.sleep(3600))
     shop.set_fault("charge")

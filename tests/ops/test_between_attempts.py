@@ -147,7 +147,7 @@ def test_an_attempt_that_was_cut_off_stays_in_doubt(store, verb, name, service, 
 
 
 def test_a_revision_outlives_further_attempts_of_the_same_call_but_not_a_new_one(store, monkeypatch):
-    monkeypatch.setattr("sagadsl.engine.recovery.ENDLESS_PATIENCE", 0)
+    monkeypatch.setattr("sagadsl.engine.workers.passes.ENDLESS_PATIENCE", 0)
 
     @saga(max_compensation_attempts=None, backoff=Backoff(0.001, 0.001), hand_off_after=0.001)
     class Eager(shop.Order): ...

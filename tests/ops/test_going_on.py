@@ -17,7 +17,7 @@ from sagadsl import (
     saga,
     step,
 )
-from sagadsl.engine.flow.scope import FlowScope
+from sagadsl.engine.flows.scope import FlowScope
 from sagadsl.ops.advice import advice
 from tests.support.trips import PATIENCE
 

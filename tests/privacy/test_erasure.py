@@ -22,8 +22,8 @@ from sagadsl import (
     recover,
     saga,
 )
-from sagadsl.core import actions
-from sagadsl.engine import settings
+from sagadsl.core.operators import actions
+from sagadsl.engine.configuration import settings
 from sagadsl.store.location import new_store
 from sagadsl.store.records import Beginning, Position, Write
 from sagadsl.store.sqlite import erasing

@@ -8,7 +8,7 @@ import pytest
 
 import sagadsl
 from sagadsl import Unloadable, UsageError, ops
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.values import encryption
 from tests.privacy import app
 from tests.privacy.app import NEW, OLD, SECRET

@@ -9,7 +9,7 @@ import sagadsl
 from sagadsl import Worker, ops, recover, saga, step
 from sagadsl.cli.records import as_dict
 from sagadsl.core.errors import StoreUnavailable
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.values.encryption import new_key
 from tests.formats.conftest import frozen, place  # noqa: F401
 from tests.formats.test_version_1 import STORED
@@ -215,7 +215,7 @@ def test_it_can_be_killed_after_any_commit(store, scripts):
     before, kills = records(), 0
     program = f"""
         from sagadsl import ops
-        from sagadsl.engine import settings
+        from sagadsl.engine.configuration import settings
         configure(keys={NEW!r})
         ops.rekeying.PAGE, store = 4, settings.active().open_store()
         replace = store._replace

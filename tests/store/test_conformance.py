@@ -9,7 +9,7 @@ import pytest
 from sagadsl import DuplicateTransaction, OwnershipLost, Status, StoreUnavailable
 from sagadsl.core import events
 from sagadsl.core.history import History
-from sagadsl.core.spelling import sagas_meant
+from sagadsl.core.operators.spelling import sagas_meant
 from sagadsl.core.text import to_json
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.records import Query

@@ -11,7 +11,7 @@ import pytest
 import sagadsl
 from benchmarks.bulk import connection, fill
 from sagadsl import Worker, ops, saga
-from sagadsl.engine import piles
+from sagadsl.engine.workers import piles
 from sagadsl.store.location import close_stores
 from sagadsl.store.records import Header
 from tests.engine.workers.shop import Order, fail, orphans, status

@@ -3,8 +3,8 @@ from functools import partial
 
 import pytest
 
-from sagadsl.core.runtime import Awaiting, Blocking
-from sagadsl.engine import settings
+from sagadsl.core.concurrency.runtime import Awaiting, Blocking
+from sagadsl.engine.configuration import settings
 from tests.support.trips import Ledger
 
 

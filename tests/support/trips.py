@@ -12,7 +12,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass
 
 from sagadsl import Rejected, Saga, current, saga, step
-from sagadsl.core.latch import Latch
+from sagadsl.core.concurrency.latch import Latch
 from sagadsl.store.location import close_stores
 
 PATIENCE = 30  # seconds to wait for something that is about to happen

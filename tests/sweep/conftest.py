@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from sagadsl.engine import hand_off
+from sagadsl.engine.live import hand_off
 from sagadsl.store import group
 from tests.sweep.simulation import Place
 

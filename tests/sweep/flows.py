@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from sagadsl import Interrupted, NoMessage, NotReceiving, Rejected, flow, saga
-from sagadsl.engine.waiting import Waiting
+from sagadsl.engine.configuration.waiting import Waiting
 from sagadsl.testing.faults import InjectedFailure
 from sagadsl.values import codec
 from tests.sweep.ledger import Do, Refused, Timeout

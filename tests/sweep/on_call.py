@@ -11,7 +11,7 @@ from dataclasses import replace
 from click.testing import CliRunner
 
 from sagadsl.cli import main
-from sagadsl.engine.settings import using
+from sagadsl.engine.configuration.settings import using
 from tests.sweep.programs import FLOWS, LEDGERS
 from tests.sweep.simulation import UNFINISHED
 

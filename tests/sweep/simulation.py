@@ -11,8 +11,8 @@ from unittest.mock import patch
 import sagadsl
 from sagadsl import ActionRefused, SagaError, StoreUnavailable, ops
 from sagadsl.core.status import OVER
-from sagadsl.engine import hand_off
-from sagadsl.engine.settings import Settings, using
+from sagadsl.engine.configuration.settings import Settings, using
+from sagadsl.engine.live import hand_off
 from sagadsl.store.location import new_store
 from sagadsl.store.records import from_lines
 from sagadsl.testing.faults import Died, Fault, Process

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from sagadsl import ops
 from sagadsl.core import events
-from sagadsl.engine.flow.inbox import Inbox
-from sagadsl.engine.flow.replay import Replay
-from sagadsl.engine.flow.scope import FlowScope
+from sagadsl.engine.flows.inbox import Inbox
+from sagadsl.engine.flows.replay import Replay
+from sagadsl.engine.flows.scope import FlowScope
 from tests.sweep.flows import (
     MUTATIONS,
     Look,
@@ -230,7 +230,7 @@ def test_a_flow_that_may_end_before_its_history_does_is_caught(place, mode, monk
 
 
 def test_arguments_that_are_not_compared_are_caught(place, mode, monkeypatch):
-    monkeypatch.setattr("sagadsl.engine.flow.scope.other_argument", lambda *arguments: None)
+    monkeypatch.setattr("sagadsl.engine.flows.scope.other_argument", lambda *arguments: None)
     assert has_objection(bad_deploys(place, mode, "another argument"), "it acted with")
 
 
@@ -246,7 +246,7 @@ def test_a_replay_that_tries_a_failed_step_again_is_caught(place, mode, monkeypa
 
 
 def test_a_replay_that_forgets_what_it_received_is_caught(place, mode, monkeypatch):
-    monkeypatch.setattr("sagadsl.engine.flow.replay.Inbox", lambda runner, received: Inbox(runner, set()))
+    monkeypatch.setattr("sagadsl.engine.flows.replay.Inbox", lambda runner, received: Inbox(runner, set()))
     receive = Receive()
     assert has_objection([Simulation(place, flow(receive, Sleep(), receive), mode)], "received twice")
 

@@ -14,8 +14,8 @@ import pytest
 
 from sagadsl.core.events import MAY_BE_LOST
 from sagadsl.core.history import History
-from sagadsl.engine.owner import Owner
-from sagadsl.engine.repeats import Repeats
+from sagadsl.engine.live.owner import Owner
+from sagadsl.engine.live.repeats import Repeats
 from sagadsl.store.journal import Journal
 from tests.support.modes import Mode
 from tests.sweep import ledger

@@ -7,7 +7,7 @@ from tests.support.scripts import scripts  # noqa: F401
 SOAK = """
     import gc
     from opentelemetry import metrics
-    from sagadsl.engine import worker
+    from sagadsl.engine.workers import worker
 
     worker.SURVEY = 0  # so that a day's looks at the store need not take a day
     looked = threading.Semaphore(0)

@@ -17,8 +17,8 @@ import sagadsl
 from sagadsl import Backoff, ops, saga, temporal
 from sagadsl.core.status import ACTIVE
 from sagadsl.core.text import type_name
-from sagadsl.engine import settings
-from sagadsl.engine.check import check_unfinished
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.recovery.check import check_unfinished
 
 NO_WAIT = Backoff(base=0)
 WHO = {"reason": "looked into", "actor": "the operator"}

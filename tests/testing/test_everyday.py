@@ -21,7 +21,7 @@ from sagadsl import (
     saga,
     step,
 )
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.testing import alone, inject, isolated
 from tests.testing.shop import Order, Shop, observe
 

@@ -21,7 +21,7 @@ from sagadsl import (
     saga,
     step,
 )
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.testing import inject
 from tests.testing.onboarding import AsyncOnboard, Cloud, Onboard, observe
 

@@ -15,7 +15,7 @@ import pytest
 
 import sagadsl
 from sagadsl import Rejected, UsageError, current, ops, resource, saga, step
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.testing import verify
 from tests.testing.shop import Order, Shop, as_block, as_script, observe
 

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from sagadsl.core import threads
+from sagadsl.core.concurrency import threads
+from sagadsl.core.concurrency.runtime import require_asyncio
 from sagadsl.core.context import Attempt
 from sagadsl.core.events import FORWARD
-from sagadsl.core.runtime import require_asyncio
 from sagadsl.engine.frameworks import django, sqlalchemy, task_queues, temporal
 
 _busy_threads: set[int] = set()  # those of ours that are inside the user's code

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from sagadsl.core.concurrency.runtime import AWAITING
 from sagadsl.core.errors import UsageError
-from sagadsl.core.runtime import AWAITING
 
 
 def _connections() -> list[Any]:

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from sagadsl.core.concurrency.runtime import Runtime, is_awaitable
 from sagadsl.core.errors import UsageError
-from sagadsl.core.runtime import Runtime, is_awaitable
 from sagadsl.core.status import Status
 from sagadsl.core.text import printable, type_name
 from sagadsl.store.postgres.arguments import arguments, locking_argument

@@ -20,7 +20,7 @@ from psycopg import pq
 from psycopg.pq.abc import PGconn, PGresult
 
 from sagadsl import system
-from sagadsl.core.mutex import guarded
+from sagadsl.core.concurrency.mutex import guarded
 
 CANCEL_PATIENCE = 1.0
 _NO_ANSWER = "the server did not answer in time"

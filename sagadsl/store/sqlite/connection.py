@@ -18,9 +18,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from sagadsl import system
+from sagadsl.core.concurrency.mutex import guarded
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.errors import StoreUnavailable
-from sagadsl.core.mutex import guarded
-from sagadsl.core.signals import pass_on
 from sagadsl.store.records import FORMAT
 from sagadsl.store.sqlite import owners
 from sagadsl.store.sqlite.locks import Locks, SystemLocks

@@ -11,11 +11,11 @@ from concurrent import futures
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from sagadsl.core import threads
+from sagadsl.core.concurrency import threads
+from sagadsl.core.concurrency.runtime import AWAITING, Awaiting, Runtime, ValueOrError, is_awaitable, unwrap
 from sagadsl.core.context import Attempt, Place, inside
 from sagadsl.core.events import FORWARD
-from sagadsl.core.runtime import AWAITING, Awaiting, Runtime, ValueOrError, is_awaitable, unwrap
-from sagadsl.engine.attempts import call_async_step
+from sagadsl.engine.live.attempts import call_async_step
 
 T = TypeVar("T")
 

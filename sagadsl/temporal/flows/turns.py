@@ -11,18 +11,18 @@ from temporalio.client import Client
 
 from sagadsl import ops
 from sagadsl.core.attention import UNLOADABLE, overdue_at
+from sagadsl.core.concurrency.runtime import Runtime
 from sagadsl.core.definitions import SAGAS, SagaDefinition
 from sagadsl.core.errors import ActionRefused, StoreUnavailable, Unloadable
-from sagadsl.core.runtime import Runtime
+from sagadsl.core.operators.verbs import PAST_PIVOT, UNDO
 from sagadsl.core.status import FINISHED, OVER, UNDECIDED, Status
-from sagadsl.core.verbs import PAST_PIVOT, UNDO
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.configuration.settings import Settings
 from sagadsl.engine.frameworks.temporal import TURN
-from sagadsl.engine.hand_off import retry_releases
-from sagadsl.engine.recovery import Quarantine, Sweep
-from sagadsl.engine.settings import Settings
-from sagadsl.engine.takeover import Takeover
-from sagadsl.engine.worker import SURVEY
+from sagadsl.engine.live.hand_off import retry_releases
+from sagadsl.engine.recovery.takeover import Takeover
+from sagadsl.engine.workers.passes import Quarantine, Sweep
+from sagadsl.engine.workers.worker import SURVEY
 from sagadsl.store.records import Header
 from sagadsl.temporal.flows import limits, loops
 from sagadsl.temporal.flows.follower import turn_name

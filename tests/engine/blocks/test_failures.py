@@ -21,7 +21,7 @@ from sagadsl import (
     saga,
     step,
 )
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from tests.support.trips import TOLERANT, Boom, Crashed, SoldOut, crash
 
 

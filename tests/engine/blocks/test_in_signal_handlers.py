@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from sagadsl import Status, UsageError, ops, saga
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 
 
 @pytest.fixture

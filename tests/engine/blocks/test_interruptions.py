@@ -16,10 +16,10 @@ import pytest
 
 import sagadsl
 from sagadsl import CompensableStep, Status, ops, run_compensation, saga
-from sagadsl.core import threads
+from sagadsl.core.concurrency import threads
+from sagadsl.core.concurrency.runtime import capture
 from sagadsl.core.history import Call, History
-from sagadsl.core.runtime import capture
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from tests.support.trips import (
     PATIENCE,
     TOLERANT,

@@ -14,7 +14,7 @@ from sagadsl import (
     ops,
     saga,
 )
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from tests.support.trips import TOLERANT, Boom, Crashed, SoldOut, crash
 
 

@@ -13,8 +13,8 @@ import pytest
 
 import sagadsl
 from sagadsl import Backoff, DeadlineExceeded, Rejected, Saga, UsageError, Worker, flow, ops, saga, step
-from sagadsl.engine.flow.inbox import Inbox
-from sagadsl.engine.scope import open_scope
+from sagadsl.engine.blocks.scope import open_scope
+from sagadsl.engine.flows.inbox import Inbox
 from tests.engine.flows.kit import AsyncJob, Job, deploy, refuse, work, world
 from tests.engine.flows.test_running import Line
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 
 from sagadsl import NoTransaction, Rejected, UsageError, flow, saga, step
-from sagadsl.engine.flow.scope import FlowScope
-from sagadsl.engine.settings import Settings, using
+from sagadsl.engine.configuration.settings import Settings, using
+from sagadsl.engine.flows.scope import FlowScope
 from sagadsl.testing.faults import Died, Fault, Process
 from tests.engine.flows.kit import AsyncJob, Job, deploy, refuse, work, world
 

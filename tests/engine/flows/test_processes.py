@@ -92,7 +92,7 @@ def test_a_worker_carries_on_a_flow_whose_caller_was_killed(store, scripts, befo
     scripts.crash(
         SETUP,
         """
-        from sagadsl.engine.waiting import Waiting
+        from sagadsl.engine.configuration.waiting import Waiting
         Waiting.pass_time = lambda *arguments: die()
         app.Order().run("order")
         """,
@@ -113,7 +113,7 @@ def test_ctrl_c_in_a_wait_rolls_back_or_past_the_pivot_leaves_it_to_a_worker(scr
     scripts.run(
         SETUP,
         """
-        from sagadsl.engine.waiting import Waiting
+        from sagadsl.engine.configuration.waiting import Waiting
         signal.signal(signal.SIGINT, signal.default_int_handler)
         Waiting.pass_time = lambda *arguments: signal.raise_signal(signal.SIGINT)
         try:

@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from sagadsl import Rejected, flow, ops, recover_async, saga, step
-from sagadsl.engine.scope import open_scope
+from sagadsl.engine.blocks.scope import open_scope
 from tests.engine.flows.kit import AsyncJob, Job, deploy, refuse, work, world
 from tests.support.servers import eventually
 from tests.support.trips import PATIENCE, Crashed, crash
@@ -296,7 +296,7 @@ def test_a_replay_that_such_a_lock_blocks_is_listed_and_can_be_undone(monkeypatc
     deploy(lambda job: flow.parallel(lambda: job.do("a"), lambda: 1 / 0, limit=1))
     Job().submit("job")
     work()
-    monkeypatch.setattr("sagadsl.engine.flow.replay.BRANCH_PATIENCE", 0.05)
+    monkeypatch.setattr("sagadsl.engine.flows.replay.BRANCH_PATIENCE", 0.05)
     deploy(lambda job: flow.parallel(partial(replayed, job), partial(new, job)))
     assert "take it inside the step" in work().unloadable
     ops.undo("job", reason="it is stuck")

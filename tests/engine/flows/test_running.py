@@ -297,7 +297,7 @@ def test_what_replay_could_not_repeat_is_refused(mistake, advice):
 
 
 def test_the_call_after_the_limit_fails_the_flow(monkeypatch):
-    monkeypatch.setattr("sagadsl.engine.flow.replay.MOST_CALLS", 3)
+    monkeypatch.setattr("sagadsl.engine.flows.replay.MOST_CALLS", 3)
     deploy(lambda job: [job.do(name) for name in "abcd"])
     handle = Job().submit("job")
     work()

@@ -6,7 +6,8 @@ import threading
 import pytest
 
 from sagadsl import CompletionFailed, ops, recover, saga, step
-from sagadsl.engine import ending, takeover
+from sagadsl.engine.blocks import ending
+from sagadsl.engine.recovery import takeover
 from tests.engine.flows.kit import Job, deploy, fresh_world, work, world  # noqa: F401
 from tests.support.servers import eventually
 from tests.support.trips import Crashed, crash

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pytest
 
 from sagadsl import UnstorableValue, recover, saga, step
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.values import codec
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State, latest

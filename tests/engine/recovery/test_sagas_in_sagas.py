@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from sagadsl import CompensationExhausted, ops, recover, recover_async, register_type, saga, step
-from sagadsl.engine import settings as engine_settings
+from sagadsl.engine.configuration import settings as engine_settings
 from sagadsl.values.growth import LONG
 from tests.support.servers import eventually
 from tests.support.trips import Crashed, crash

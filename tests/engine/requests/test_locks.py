@@ -15,7 +15,7 @@ from sagadsl import (
     saga,
 )
 from sagadsl.core import attention, locks
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from tests.engine.flows.kit import Job, deploy, world
 
 

@@ -27,7 +27,7 @@ from sagadsl import (
     step,
 )
 from sagadsl.core.backoff import ByError
-from sagadsl.core.runtime import Blocking
+from sagadsl.core.concurrency.runtime import Blocking
 from tests.engine.flows.kit import deploy, refuse, work, world
 from tests.support.trips import PATIENCE
 

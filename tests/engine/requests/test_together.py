@@ -19,9 +19,9 @@ from sagadsl import (
     saga,
     step,
 )
+from sagadsl.core.concurrency.runtime import Blocking
 from sagadsl.core.history import History
-from sagadsl.core.runtime import Blocking
-from sagadsl.engine.patience import RecoveryPatience
+from sagadsl.engine.live.patience import RecoveryPatience
 from tests.engine.flows.kit import Job, deploy, refuse, world
 from tests.engine.requests.test_step_options import Tools
 from tests.engine.requests.test_undo_of_running import Hold, assert_undone, undo

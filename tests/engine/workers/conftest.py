@@ -8,5 +8,5 @@ from tests.support.scripts import scripts  # noqa: F401
 @pytest.fixture(autouse=True)
 def short_naps(monkeypatch):
     """Most of these tests' time would go to a worker's idle sleeps."""
-    monkeypatch.setattr("sagadsl.engine.worker.NAP", 0.02)
-    monkeypatch.setattr("sagadsl.engine.worker.SURVEY", 0.2)
+    monkeypatch.setattr("sagadsl.engine.workers.worker.NAP", 0.02)
+    monkeypatch.setattr("sagadsl.engine.workers.worker.SURVEY", 0.2)

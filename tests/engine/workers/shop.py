@@ -9,7 +9,7 @@ import pytest
 
 from sagadsl import Backoff, Saga, current, ops, saga, step
 from sagadsl.core.history import History
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.store.journal import Journal, new_uid
 from sagadsl.store.location import new_store
 from tests.support.servers import eventually

@@ -4,7 +4,7 @@ import pytest
 
 import sagadsl
 from sagadsl import Backoff, StoreUnavailable, current, ops, saga
-from sagadsl.engine import recovery
+from sagadsl.engine.workers import passes
 from tests.engine.workers.shop import Order, fail, orphans, status
 from tests.support.servers import eventually
 
@@ -15,7 +15,7 @@ class Tireless(Order):
 
 
 async def test_others_are_finished_while_one_compensation_hangs(mode, world, monkeypatch):
-    monkeypatch.setattr(recovery, "STALL", 0.05)
+    monkeypatch.setattr(passes, "STALL", 0.05)
     [slow], others = orphans(1, prefix="slow"), orphans(3)
     world.on["release"] = lambda: (
         current().id == slow and eventually(lambda: {status(id) for id in others} == {"compensated"})
@@ -25,7 +25,7 @@ async def test_others_are_finished_while_one_compensation_hangs(mode, world, mon
 
 
 async def test_a_budget_without_end_is_reported_and_left_to_a_worker(mode, world, monkeypatch):
-    monkeypatch.setattr(recovery, "ENDLESS_PATIENCE", 0.1)
+    monkeypatch.setattr(passes, "ENDLESS_PATIENCE", 0.1)
     [endless], [other] = orphans(1, Tireless, "endless"), orphans(1)
     world.on["release"] = lambda: current().id == endless and fail()
 

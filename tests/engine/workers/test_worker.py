@@ -12,8 +12,8 @@ from opentelemetry.sdk.metrics.export import InMemoryMetricReader
 
 import sagadsl
 from sagadsl import Backoff, UsageError, Worker, current, ops, saga
-from sagadsl.engine import settings
-from sagadsl.engine.piles import Pile
+from sagadsl.engine.configuration import settings
+from sagadsl.engine.workers.piles import Pile
 from tests.engine.workers.shop import Order, fail, orphans, status, until
 from tests.support.modes import Mode
 from tests.support.servers import eventually

@@ -11,7 +11,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 import sagadsl
 from sagadsl import Busy, OwnershipLost, StoreUnavailable, flow, ops, saga, step
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.store.location import close_stores
 from sagadsl.store.postgres.line import Line
 from tests.engine.workers.shop import Order, orphans

@@ -4,7 +4,7 @@ import pytest
 
 import sagadsl
 from sagadsl import ops
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from tests.engine.workers.shop import Order
 from tests.support.systems import posix_only
 

@@ -9,7 +9,7 @@ import pytest
 
 import sagadsl
 from sagadsl import SagaError, StoreUnavailable, UsageError, Worker, ops, saga, step
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from tests.support.servers import PASSWORD, free_port
 
 SECRET = "Zq7hunter2"

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from sagadsl import OwnershipLost, StoreUnavailable, configure, current, ops, recover, saga, step
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.store.location import close_stores
 from sagadsl.store.sql import Life
 from tests.support.servers import eventually

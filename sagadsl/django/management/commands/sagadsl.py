@@ -10,7 +10,7 @@ from django.core.management.base import BaseCommand, CommandError
 from sagadsl.cli import main
 from sagadsl.cli.target import Target
 from sagadsl.django.options import has_usual_store
-from sagadsl.engine import settings
+from sagadsl.engine.configuration import settings
 from sagadsl.store.base import Store
 from sagadsl.system import shell_word
 

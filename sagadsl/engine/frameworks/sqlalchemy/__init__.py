@@ -12,10 +12,10 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from sagadsl.core.concurrency.runtime import AWAITING, is_awaitable
 from sagadsl.core.context import Attempt
 from sagadsl.core.errors import UsageError
 from sagadsl.core.events import CONFIRM, FORWARD
-from sagadsl.core.runtime import AWAITING, is_awaitable
 from sagadsl.engine.frameworks.sqlalchemy import hooks
 from sagadsl.engine.frameworks.sqlalchemy.changes import Change, Changes
 

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any
 
-from sagadsl.core.mutex import guarded
+from sagadsl.core.concurrency.mutex import guarded
 from sagadsl.engine.frameworks.sqlalchemy.changes import Changes
 
 watching: ContextVar[Changes | None] = ContextVar("sagadsl.sqlalchemy", default=None)

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from sagadsl.core.signals import pass_on
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.store.sql import Life
 
 COMMON = "common-"  # Files with this prefix belong to no owner.

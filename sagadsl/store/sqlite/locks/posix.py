@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
-from sagadsl.core.signals import pass_on
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.store.sql import Life
 from sagadsl.store.sqlite.locks.base import Locks, Process
 

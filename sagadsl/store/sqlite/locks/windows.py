@@ -19,7 +19,7 @@ from typing import TypeVar
 
 from filelock import lock_descriptor, unlock_descriptor
 
-from sagadsl.core.signals import pass_on
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.store.sql import Life
 from sagadsl.store.sqlite.locks.base import COMMON, Locks, Process, keep_trying
 

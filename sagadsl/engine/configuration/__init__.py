@@ -1,0 +1,1 @@
+"""What holds for the whole process: its settings, and the store that it uses by default."""

@@ -1,0 +1,59 @@
+"""The errors that steps and waits have raised in a flow, and which later errors come from them.
+
+Under a worker a flow may be undone only for such an error, or for `Rejected`. Any other counts as a bug.
+"""
+
+from dataclasses import dataclass
+
+from sagadsl.core.errors import Rejected
+from sagadsl.core.history import Call
+from sagadsl.engine.live.runner import Abort
+
+
+@dataclass
+class Failure:
+    """An error that a step or a wait has raised in the flow."""
+
+    error: BaseException  # as the flow got it; held so that its id() stays its own
+    call: Call | None
+    original: BaseException | None  # as the step raised it, if that was in this process
+
+
+class Failures:
+    def __init__(self) -> None:
+        self._by_id: dict[int, Failure] = {}
+
+    def add(self, error: BaseException, call: Call | None, original: BaseException | None) -> None:
+        self._by_id[id(error)] = Failure(error, call, original)
+        for member in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
+            self.add(member, call, None)  # `except*` makes new groups of these.
+
+    def behind(self, error: BaseException | None) -> Failure | None:
+        """The first failure that this error is, holds, or was raised from."""
+        return next(filter(None, self._origins(error)), None)
+
+    def bug_in(self, error: BaseException) -> BaseException | None:
+        """The error itself, or the first member of a group, that was not raised on purpose."""
+        if isinstance(error, Rejected | Abort):
+            return None
+        if (origins := self._origins(error)) and all(origins):
+            return None
+        if isinstance(error, BaseExceptionGroup):
+            bugs = map(self.bug_in, error.exceptions)
+            return next((bug for bug in bugs if bug is not None), None)
+        return error
+
+    def _origins(self, error: BaseException | None) -> list[Failure | None]:
+        """Follow an error's causes and a group's members to the failures that they come from, or to None."""
+        found, unread, seen = [], [error], set()
+        while unread:
+            error = unread.pop()
+            if error is None or id(error) in self._by_id:
+                found.append(self._by_id.get(id(error)))
+            elif id(error) not in seen:  # A chain of causes can be a circle.
+                seen.add(id(error))
+                if isinstance(error, BaseExceptionGroup) and id(error.__cause__) not in self._by_id:
+                    unread += reversed(error.exceptions)
+                else:
+                    unread.append(error.__cause__)
+        return found

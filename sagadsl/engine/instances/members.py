@@ -1,0 +1,218 @@
+"""One saga instance in one transaction, and which other transactions have it too.
+
+One instance can serve many transactions at once only as long as it does not change. If a step sets
+`self.charge_id`, nothing can tell afterwards which transaction that value belongs to, and an undo could
+refund the wrong customer. So an instance that has changed in one open transaction is refused by a second. If
+it changes after both have it, it is *mixed*: no compensation or confirm runs on it, and a person is told.
+
+Any other transaction is a *stranger*, unless one of the two was opened directly within the other. An instance
+that a stranger has used may get the next one at any moment, so it counts as shared for good. One that only a
+transaction within its own has used is no longer shared once that has ended. A stranger who is refused runs no
+step, but may have set its own input on the instance first, and that mixes it too. An instance that a stranger
+may have mixed also stops the compensations and confirms of a saga that holds it.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from sagadsl.core import events
+from sagadsl.core.concurrency.mutex import guarded
+from sagadsl.core.errors import UnstorableValue
+from sagadsl.core.history import History
+from sagadsl.engine.instances.frozen import Frozen, attribute_texts, replaced_attributes
+from sagadsl.engine.instances.recorded_places import RecordedPlaces
+from sagadsl.store.records import StoredState
+from sagadsl.values import objects, resources
+from sagadsl.values.contents import are_unchanged, contents
+from sagadsl.values.places import Place
+from sagadsl.values.resources import Holder
+from sagadsl.values.state import State
+
+ROOT = 0  # the slot of the instance that opened the transaction
+
+
+class Member:
+    """One instance in one transaction."""
+
+    is_shared = False  # whether another transaction may have it at the same time
+    _is_shared_for_good = False
+    _was_shared = False  # whether the others have left since it was last saved
+    _has_met_a_stranger = False
+    is_mixed = False
+    is_mixed_by_a_stranger = False
+    has_recorded_a_change = False  # since it joined, or was loaded
+    stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
+    _frozen: Frozen | None = None  # if it is the input of a flow
+    held: Mapping[Place, object] = {}  # the sagas within its recorded attributes
+    first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
+    _first_contents: list[object] | None = None  # what they held then, if there is none
+    _last_texts: dict[str, str] | None = None  # its attributes when it was last saved
+    _last_values: Mapping[str, Any] | None = None  # the objects that they were then
+
+    def __init__(self, slot: int, instance: Any, holder: Holder | None) -> None:
+        self.slot = slot
+        self.instance = instance  # It is held so that its id() is not given to another object.
+        self.first_values = objects.attributes(instance)
+        self.places = RecordedPlaces(slot, {})
+        self._holder = holder
+        self._state = None if holder is None else State(instance.__saga__.name, holder)
+        if holder is None and self.first_values:
+            self._first_contents = contents(self.first_values.values())
+
+    def save(self, history: History) -> None:
+        """Record the attributes if they have changed."""
+        state, texts = self._state, None
+        if self._frozen is not None and not self._frozen.has_changed():
+            return
+        if not self.may_be_changed_by_others and (state is None or state.is_surely_unchanged(self.instance)):
+            return
+        if state is not None:
+            self._last_values = objects.attributes(self.instance)
+            try:
+                texts = state.save(self.instance, partial(self._record, history))
+            except UnstorableValue:  # It could be stored when it joined, so it has changed.
+                self._note_change(history)
+                raise
+            finally:
+                if state.has_finished_saving:
+                    self.held = state.held
+            self._last_texts = texts
+            if self.first_texts is None:
+                self.first_texts = texts
+        if self.may_be_changed_by_others and self.differs(objects.attributes(self.instance), texts):
+            self._note_change(history)
+        self._was_shared = False
+
+    @property
+    def may_be_changed_by_others(self) -> bool:
+        return self.is_shared or self._was_shared
+
+    def _note_change(self, history: History) -> None:
+        if not self.may_be_changed_by_others:
+            return
+        if self._has_met_a_stranger and not self.is_mixed_by_a_stranger:
+            history.record(events.STATE_MIXED, facts={"slot": self.slot, "by_stranger": True})
+            self.is_mixed = self.is_mixed_by_a_stranger = True
+        elif not self.is_mixed:
+            history.record(events.STATE_MIXED, facts={"slot": self.slot})
+            self.is_mixed = True
+
+    def _record(self, history: History, kind: str, value: str) -> None:
+        stored, self.stored_text = self.stored_text, None
+        if value == stored:
+            return
+        self.has_recorded_a_change = stored is not None or self.first_texts is not None
+        saga = self.instance.__saga__
+        facts = saga.state_facts if self.slot == ROOT else saga.state_facts | {"slot": self.slot}
+        facts = facts if kind == events.STATE else {"slot": self.slot}
+        assert self._state is not None
+        self.held = {}  # If this is interrupted, it is not known which text the record has.
+        self.places.record_text(history, kind, facts, value, self._state.held)
+
+    def has_new_values(self) -> bool:
+        last = self._last_values
+        return last is not None and bool(replaced_attributes(last, objects.attributes(self.instance)))
+
+    def is_in_an_attempt(self, history: History) -> bool:
+        """Whether a step or a handler of its own is running, whose changes may be half made."""
+        calls = list(history.in_progress)  # Another thread may be ending one.
+        return any(call.instance is self.instance for call in calls)
+
+    def is_as_recorded(self) -> bool:
+        assert self._holder is not None
+        try:
+            return attribute_texts(self.instance, self._holder) == self._last_texts
+        except UnstorableValue:
+            return False
+
+    def parts(self) -> Iterable[object]:
+        """Objects that it holds, including its sagas. Resources are meant to be shared, and are left out."""
+        if self._state is not None:
+            return self.held.values()
+        found = contents(objects.attributes(self.instance).values())
+        return [part for part in found if id(part) not in resources.names]
+
+    def differs(self, values: Mapping[str, Any], texts: Mapping[str, str] | None) -> bool:
+        """Whether these are other attributes than it joined with. There are texts only with a store."""
+        if texts is not None and self.first_texts is not None:
+            return texts != self.first_texts
+        if replaced_attributes(self.first_values, values):
+            return True
+        before = self._first_contents
+        return before is not None and not are_unchanged(before, contents(self.first_values.values()))
+
+    def may_hold_input_of(self, stranger: "Member") -> bool:
+        """Whether a change may be the doing of a stranger who is about to be refused.
+
+        Steps usually fill in attributes that were None, or add to a collection, and that is saved at once.
+        """
+        replaced = replaced_attributes(self.first_values, stranger.first_values)
+        if any(self.first_values.get(name) is not None for name in replaced):
+            return True
+        saved, now = self._last_texts, stranger.first_texts
+        return saved is not None and now is not None and saved != now
+
+    def freeze(self) -> Frozen:
+        self._frozen = Frozen(self.instance, self._holder)
+        return self._frozen
+
+    def loaded_from(self, stored: StoredState) -> None:
+        self.stored_text = stored.text
+        self.is_mixed, self.is_mixed_by_a_stranger = stored.is_mixed, stored.is_mixed_by_a_stranger
+
+    def loaded_holding(self, held: Mapping[Place, object], recorded: dict[Place, object | None]) -> None:
+        self.held, self.places = held, RecordedPlaces(self.slot, recorded)
+
+    def successor(self, instance: Any) -> "Member":
+        """A member with another object, which carries on this one's record."""
+        member = Member(self.slot, instance, self._holder)
+        member.stored_text, member.places = self.stored_text, self.places
+        member.is_mixed, member.is_mixed_by_a_stranger = self.is_mixed, self.is_mixed_by_a_stranger
+        return member
+
+    def share(self, for_good: bool, with_a_stranger: bool) -> None:
+        self._has_met_a_stranger = self._has_met_a_stranger or with_a_stranger
+        self._is_shared_for_good = self._is_shared_for_good or for_good
+        self.is_shared = True
+
+    def end_sharing(self) -> None:
+        if self.is_shared and not self._is_shared_for_good:
+            self._was_shared = True
+            self.is_shared = False
+
+
+class Users:
+    """The open transactions' members for each instance, by the instance's id()."""
+
+    def __init__(self) -> None:
+        self._by_instance: dict[int, tuple[Member, ...]] = {}
+        # No code under this lock waits, so gevent cannot switch there. A forked child makes its own.
+        self._lock = guarded(threading.RLock())
+
+    def enter(self, member: Member) -> tuple[Member, ...]:
+        """Return the others."""
+        key = id(member.instance)
+        with self._lock:
+            others = self._by_instance.get(key, ())
+            self._by_instance[key] = (*others, member)
+        return others
+
+    def note_if_alone(self, member: Member) -> None:
+        with self._lock:
+            if self._by_instance.get(id(member.instance)) == (member,):
+                member.end_sharing()
+
+    def leave(self, member: Member) -> None:
+        key = id(member.instance)
+        with self._lock:
+            users = self._by_instance.get(key, ())
+            if users == (member,):
+                del self._by_instance[key]
+            elif member in users:
+                self._by_instance[key] = tuple(user for user in users if user is not member)
+
+
+users_by_process: defaultdict[int, Users] = defaultdict(Users)

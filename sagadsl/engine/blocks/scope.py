@@ -131,7 +131,7 @@ class Scope(Block):
             if self.partial_rollback.waiting and not self.may_pass_failed_parts(runtime):
                 return None
             slot = 0 if instance is None else runner.instances.save(instance)
-            runner.save_root_beside(instance)
+            runner.save_sagas_beside(instance)
             is_new = call is None
             if call is None:
                 has_more_facts = slot or active.facts or self.branch_facts or step.once_per

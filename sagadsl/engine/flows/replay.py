@@ -197,6 +197,9 @@ class Replay:
                 self.is_live = True
                 runner.notify()
         runner.raise_if_halted()
+        if branch == trail.MAIN:
+            with runner.lock:
+                runner.instances.replace_all_rebuilt()
         self.record_marks()
 
     async def _wait_for_other_branches(self, runtime: Runtime, branch: str) -> None:

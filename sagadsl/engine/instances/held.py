@@ -50,7 +50,7 @@ class Holdings:
     def _save_held(self, member: Member) -> tuple[list[Member], dict[int, Member]]:
         """Return the members that are saved, and by their instances' id() all whose records are current."""
         saved, current = [member], {id(member.instance): member}
-        in_use = self._in_use_beside(member) if member.held else set()
+        in_use = in_use_beside(member.instance, self._history, self._members) if member.held else set()
         for holder in saved:  # The list grows meanwhile.
             for key in map(id, holder.held.values()):
                 held = self._members.get(key)
@@ -67,12 +67,6 @@ class Holdings:
                 current[key] = held
         return saved, current
 
-    def _in_use_beside(self, holder: Member) -> set[Member]:
-        """The other sagas that have a step or a handler running, and all that those hold."""
-        calls = list(self._history.in_progress)  # Another thread may be ending one.
-        running = {id(call.instance): call.instance for call in calls if call.instance is not holder.instance}
-        return {member for saga in running.values() for member in within_reach(saga, self._members)}
-
     def _current_places(self, holder: Member, current: Mapping[int, Member]) -> dict[Place, SlotAndSaga]:
         """The holder's places that have one of these members. Its other places are left to wait."""
         places: dict[Place, SlotAndSaga] = {}
@@ -82,6 +76,13 @@ class Holdings:
             else:
                 self._waiting[id(instance)].add((holder, place))
         return places
+
+
+def in_use_beside(instance: object, history: History, members: Mapping[int, Member]) -> set[Member]:
+    """The other sagas that have a step or a handler running, and all that those hold."""
+    calls = list(history.in_progress)  # Another thread may be ending one.
+    running = {id(call.instance): call.instance for call in calls if call.instance is not instance}
+    return {member for saga in running.values() for member in within_reach(saga, members)}
 
 
 def within_reach(instance: object, members: Mapping[int, Member]) -> list[Member]:

@@ -7,7 +7,6 @@ from typing import Any
 from sagadsl.core.definitions import SAGAS
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.history import Call, History
-from sagadsl.engine.instances import held
 from sagadsl.engine.instances.members import ROOT, Member
 from sagadsl.engine.instances.tracking import Instances
 from sagadsl.engine.instances.twins import Twins
@@ -65,7 +64,7 @@ class LoadedInstances(Instances):
         if instance is None or id(instance) in self._members:
             return
         if self._twins is None:
-            of_the_input = set(held.within_reach(self.root, self._members))
+            of_the_input = self._of_the_input()
             members = [member for member in self._members.values() if member not in of_the_input]
             rebuilt = [member for member in members if member.instance is self._rebuilt.get(member.slot)]
             self._twins = Twins(self._history, self.holder, rebuilt)
@@ -87,6 +86,10 @@ class LoadedInstances(Instances):
             del self._members[id(twin.rebuilt.instance)]
         for member in members:
             self._save(member)
+
+    def replace_all_rebuilt(self) -> None:
+        for instance in self._twins.instances() if self._twins else ():
+            self.replace_rebuilt(instance)
 
     def _enter_unless_shared(self, members: list[Member]) -> bool:
         """Let all of them join, or none."""

@@ -11,6 +11,7 @@ from sagadsl.engine.instances.frozen import Frozen, attribute_texts
 from sagadsl.engine.instances.members import ROOT, Member, users_by_process
 from sagadsl.values.resources import Holder
 
+MOST_WATCHED = 32  # sagas in which each step looks for attributes that were set from outside
 _HOW_TO_SHARE = "Make an instance for each transaction, or mark a shared client or cache with resource()."
 
 
@@ -57,13 +58,38 @@ class Instances:
             self._holdings = held.Holdings(self._history, self._members, self._users)
         return self._holdings
 
-    def is_root_behind(self) -> bool:
-        """Whether an attribute was set since the root was saved, and none of its own code is half done.
+    def behind_beside(self, instance: Any) -> list[object]:
+        """The other sagas on which an attribute was set since they were saved, as in `hotel.ref = book()`.
 
-        Changes in place are looked for only in a flow's input, since that costs a step the root's whole size.
+        Changes in place are looked for only in a flow's input, since they cost a step a saga's whole size.
+        A saga that running code may have half changed is left for later.
         """
+        if len(self._members) == 1 and id(instance) in self._members:
+            return []
+        sagas = [self.root] if self._is_root_behind_beside(instance) else []
+        others = [each for each in self._watched() if each.slot != ROOT and each.instance is not instance]
+        if behind := [member for member in others if member.has_new_values()]:
+            left_out = held.in_use_beside(instance, self._history, self._members) | self._of_the_input()
+            sagas += [member.instance for member in behind if member not in left_out]
+        return sagas
+
+    def _watched(self) -> list[Member]:
+        """All the members, or if they are many, those of the latest calls."""
+        if len(self._members) <= MOST_WATCHED:
+            return list(self._members.values())
+        keys = dict.fromkeys(id(call.instance) for call in self._history.calls[-MOST_WATCHED:])
+        return [self._members[key] for key in keys if key in self._members]
+
+    def _of_the_input(self) -> set[Member]:
+        return set() if self._input is None else set(held.within_reach(self.root, self._members))
+
+    def made_by_the_flow(self) -> list[object]:
+        of_the_input = self._of_the_input()
+        return [member.instance for member in self._members.values() if member not in of_the_input]
+
+    def _is_root_behind_beside(self, instance: Any) -> bool:
         member = self._members.get(id(self.root))
-        if member is None:
+        if member is None or instance is self.root:
             return False
         if self._input is None:
             is_behind = member.has_new_values()
@@ -211,3 +237,6 @@ class Instances:
 
     def replace_rebuilt(self, instance: Any) -> None:
         """A flow is about to take a new step of this instance. Call this under the lock."""
+
+    def replace_all_rebuilt(self) -> None:
+        """A flow is about to do something new, and none of its branches is running. This needs the lock."""

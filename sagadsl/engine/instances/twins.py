@@ -1,9 +1,10 @@
 """The sagas that a flow's code makes again in a replay.
 
 Loading rebuilds each saga that has taken a step, and the replay makes a second object for it: its *twin*. If
-the twin only took the later steps, their undos and those of the earlier ones would miss each other's changes.
-So before its first new step it takes over the rebuilt saga's slot and calls. So do the twins that it holds or
-that hold it, or those would be left with the wrong one of the two objects.
+the twin only took the later steps, their undos and those of the earlier ones would miss each other's changes,
+and the earlier ones would miss what the flow sets. So the twin takes over the rebuilt saga's slot and calls,
+before the flow does anything new. In a branch, which the others may be behind, that waits for the twin's own
+next step. The twins that it holds or that hold it take over with it, or they would have the wrong object.
 
 They stay apart if one of the rebuilt sagas has a value that its twin lacks, because an undo has set it, or
 because a deploy has added the field. The earlier calls' undos need that value. They also stay apart if
@@ -56,8 +57,12 @@ class Twins:
             for saga in held.values():
                 self._holders[id(saga)].add(id(instance))
 
+    def instances(self) -> list[object]:
+        """Those that are yet to be judged."""
+        return [twin.instance for twin in self._twins.values()]
+
     def due_with(self, instance: Any) -> list[Twin]:
-        """The twins that are to take over before a new step of this instance. Each is judged only once."""
+        """The twins that are to take over if this instance is to act. Each is judged only once."""
         if not self._twins:
             return []
         try:
@@ -84,9 +89,9 @@ class Twins:
     def _has_all_of_the_rebuilt(self, twin: Twin, has_undos: bool) -> bool:
         """What the flow has set since the twin's last call is newer, unless an undo may have set it back."""
         now = attribute_texts(twin.instance, self._holder)
-        earlier = {} if has_undos else twin.texts
+        earlier = now if has_undos else twin.texts
         return all(
-            text in (now.get(name), earlier.get(name))
+            now.get(name) == text or now.get(name) != earlier.get(name)
             for name, text in attribute_texts(twin.rebuilt.instance, self._holder).items()
         )
 

@@ -341,13 +341,21 @@ class Runner(Owner, Rules):
         with self.lock:
             if call.instance is not None:
                 self.instances.save(call.instance)
-            self.save_root_beside(call.instance)
+            self.save_sagas_beside(call.instance)
 
-    def save_root_beside(self, instance: object) -> None:
-        """The root's undos may read what has changed around a step of another. Call this under the lock."""
-        root = self.instances.root
-        if instance is not root and self.instances.is_root_behind():
-            attempts.save_state_if_possible(partial(self.instances.save, root), self.observer)
+    def save_sagas_beside(self, instance: object) -> None:
+        """A saga's undos may read what was set on it after its last step. Call this under the lock."""
+        for other in self.instances.behind_beside(instance):
+            self._save_saga_if_possible(other)
+
+    def save_sagas_of_the_flow(self) -> None:
+        """A wait may end in a rollback that has no replay, and so nothing but the record."""
+        with self.lock:
+            for instance in self.instances.made_by_the_flow():
+                self._save_saga_if_possible(instance)
+
+    def _save_saga_if_possible(self, instance: object) -> None:
+        attempts.save_state_if_possible(partial(self.instances.save, instance), self.observer)
 
     # The outcome of a flow or of a submitted run().
 

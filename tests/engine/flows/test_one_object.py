@@ -3,6 +3,7 @@
 import contextvars
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, make_dataclass
+from itertools import count
 
 import pytest
 
@@ -190,6 +191,81 @@ def test_what_the_flow_sets_after_a_wait_reaches_the_earlier_undos(how):
 
 
 @pytest.mark.parametrize("how", ["run", "submit"])
+@pytest.mark.parametrize("waits", ["before", "after", "before and after"])
+def test_what_the_flow_sets_after_a_sagas_last_step_reaches_its_undo(how, waits):
+    def body(_):
+        (payment := Payment()).authorize()
+        payment.provider = "the first"
+        if "before" in waits:
+            wait()
+        payment.provider = "the second"
+        if "after" in waits:
+            wait()
+        refuse()
+
+    assert (play(body, how).status, world.ledger) == ("compensated", ["void at the second"])
+
+
+def test_it_does_so_even_if_it_is_changed_in_place_and_no_replay_comes():
+    def body(_):
+        (order := Order([Payment()])).open()
+        order.payments.insert(0, Payment(is_refunded=True))
+        wait()
+
+    world.body, world.is_submitted = body, True
+    Order().submit("job")
+    work()
+    ops.undo("job", reason="The customer has cancelled.")
+    assert (work().status, world.ledger) == ("compensated", ["close"])
+
+
+def test_it_does_so_if_it_was_set_again_after_the_last_commit_before_a_crash():
+    def body(order):
+        (payment := Payment()).authorize()
+        payment.provider = "the first"
+        order.payments[0].look()
+        if next(plays) == 0:
+            crash()
+        payment.provider = "the second"
+        refuse()
+
+    world.body, plays = body, count()
+    with pytest.raises(Crashed):
+        Order().run(id="job")
+    assert (work().status, world.ledger) == ("compensated", ["void at the second"])
+
+
+def test_what_a_deploy_no_longer_sets_is_kept_for_the_earlier_undos():
+    def body(_, is_deployed=False):
+        (payment := Payment()).authorize()
+        if not is_deployed:
+            payment.is_refunded = True
+        wait()
+        refuse()
+
+    world.body, world.is_submitted = body, True
+    Order().submit("job")
+    work()
+    world.body = lambda order: body(order, is_deployed=True)
+    saga.send("job", "go")
+    assert (work().status, world.ledger) == ("compensated", ["nothing to void"])
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+def test_an_undo_that_comes_first_after_a_replay_reaches_the_undos_of_later_steps(how):
+    def body(_):
+        payment = Payment()
+        with suppress(Rejected), saga.transaction():
+            payment.capture()
+            wait()
+            refuse()
+        payment.authorize()
+        refuse()
+
+    assert (play(body, how).status, world.ledger) == ("compensated", ["refund", "nothing to void"])
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
 def test_what_the_flow_has_set_and_taken_back_does_not_return(how):
     def body(_):
         payment = Payment()
@@ -272,8 +348,9 @@ def test_one_that_another_transaction_has_does_not_replace_the_recorded_one():
     def body(_):
         (order := Order([shared])).open()
         shared.authorize()
+        if next(plays) == 1:
+            contextvars.Context().run(next, stranger)
         wait()
-        contextvars.Context().run(next, stranger)
         order.open()
         with suppress(UsageError):
             shared.authorize()
@@ -284,7 +361,7 @@ def test_one_that_another_transaction_has_does_not_replace_the_recorded_one():
             shared.spoil()
             yield
 
-    shared, stranger = Payment(), serve_a_stranger()
+    shared, stranger, plays = Payment(), serve_a_stranger(), count()
     assert (play(body, "submit").status, world.ledger[1:]) == ("compensated", ["void", "refund by the order"])
     stranger.close()
 

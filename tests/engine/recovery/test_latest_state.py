@@ -10,6 +10,7 @@ import pytest
 
 from sagadsl import UnstorableValue, recover, saga, step
 from sagadsl.engine.configuration import settings
+from sagadsl.engine.instances.tracking import MOST_WATCHED
 from sagadsl.values import codec
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State, latest
@@ -51,12 +52,19 @@ def test_one_that_cannot_be_stored_does_not_keep_the_others_out(store, order, re
     assert refunds == [100]
 
 
-def test_one_that_the_block_sets_is_saved_before_a_step_that_is_not_its_own(store, order, refunds):
+@pytest.fixture(params=["its own", "another's"])
+def transaction(request, order):
+    return order.transaction if request.param == "its own" else saga.transaction
+
+
+def test_one_that_the_block_sets_is_saved_before_a_step_that_is_not_its_own(
+    store, order, transaction, refunds
+):
     @step
     def notify():
         crash()
 
-    with pytest.raises(Crashed), order.transaction():
+    with pytest.raises(Crashed), transaction():
         order.open()
         order.paid = 100
         notify()
@@ -64,7 +72,7 @@ def test_one_that_the_block_sets_is_saved_before_a_step_that_is_not_its_own(stor
     assert refunds == [100]
 
 
-def test_and_before_the_undo_of_such_a_step(store, order, refunds):
+def test_and_before_the_undo_of_such_a_step(store, order, transaction, refunds):
     @step
     def notify(): ...
 
@@ -75,13 +83,24 @@ def test_and_before_the_undo_of_such_a_step(store, order, refunds):
             crash()
 
     crashes = []
-    with pytest.raises(Crashed), order.transaction() as tx:
+    with pytest.raises(Crashed), transaction() as tx:
         order.open()
         notify()
         order.paid = 100
         tx.abort()
     recover()
     assert refunds == [100]
+
+
+def test_and_on_each_of_many_sagas_right_after_its_step(order, refunds):
+    with pytest.raises(Crashed), saga.transaction():
+        for paid in range(1, 3 * MOST_WATCHED):
+            (each := type(order)()).open()
+            each.paid = paid
+        order.open()
+        crash()
+    recover()
+    assert refunds == [0, *reversed(range(1, 3 * MOST_WATCHED))]
 
 
 def test_so_is_what_a_step_changes_in_a_saga_that_it_holds(store, refunds):
@@ -114,7 +133,8 @@ def test_so_is_what_a_step_changes_in_a_saga_that_it_holds(store, refunds):
     assert refunds == [100]
 
 
-async def test_but_not_what_a_step_of_its_own_has_half_done():
+@pytest.mark.parametrize("slot", [0, 1])
+async def test_but_not_what_a_step_of_its_own_has_half_done(slot):
     @step
     async def notify():
         await is_half_done.wait()
@@ -131,11 +151,11 @@ async def test_but_not_what_a_step_of_its_own_has_half_done():
             self.account = "platform"
             is_half_done.set()
             await notified
-            stored.append(codec.decode(settings.active().open_store().load(tx.id).states[0].text))
+            stored.append(codec.decode(settings.active().open_store().load(tx.id).states[slot].text))
             del self.account
 
-    is_half_done, stored = asyncio.Event(), []
-    async with (order := Order()).transaction() as tx:
+    is_half_done, stored, order = asyncio.Event(), [], Order()
+    async with (saga if slot else order).transaction() as tx:
         order.open()
         notified = asyncio.create_task(notify())
         await order.pay_fee()

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from sagadsl.core.concurrency import signals, threads
 from sagadsl.core.concurrency.latch import Latch
+from sagadsl.core.concurrency.mutex import guarded
 from sagadsl.core.concurrency.runtime import Runtime, drive, in_own_task
 from sagadsl.core.errors import SagaError, StoreUnavailable, Unloadable
 from sagadsl.core.quoting import without_quotations
@@ -52,7 +53,7 @@ class Quarantine:
     """
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = guarded(threading.Lock())
         self._occupant: str | None = None
         self._since = 0.0
 
@@ -88,7 +89,7 @@ class Sweep:
         self.store = self.settings.open_store(store)
         self.report = RecoveryReport()
         self.last_look = self._began = time.monotonic()
-        self._lock = threading.Lock()
+        self._lock = guarded(threading.Lock())
         self._owed = Pile(self.store, submitted=False)
         self._submitted = Pile(self.store, submitted=True)
         self._later: list[tuple[float, str]] = []

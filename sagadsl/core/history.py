@@ -274,12 +274,12 @@ class History:
     @property
     def past_pivot(self) -> bool:
         """Whether a pivot has or may have taken effect, so that nothing may be undone."""
-        return any(call.effect is not NO_EFFECT for call in self.pivots)
+        return bool(self.pivots) and any(call.effect is not NO_EFFECT for call in self.pivots)
 
     @property
     def pivot_returned(self) -> bool:
         """Whether a pivot is known to have taken effect."""
-        return any(call.has_succeeded for call in self.pivots)
+        return bool(self.pivots) and any(call.has_succeeded for call in self.pivots)
 
     @property
     def calls_by_recency(self) -> list[Call]:

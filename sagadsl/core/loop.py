@@ -99,7 +99,7 @@ async def retry(runtime: Runtime, job: Job) -> StepResult:
             await job.wait(runtime.delay(backoff.after(error), attempts - 1))
         attempts += 1
         error = await job.attempt(attempts)
-        if error is None:
+        if error is None:  # The word also stands for the success of a step's retry, or of a confirm.
             return StepResult(job.index, job.name, "compensated", attempts)
         if runtime.interrupts(error):
             raise error

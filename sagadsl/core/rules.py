@@ -52,7 +52,7 @@ class Rules(ABC):
     id: str
     name: str
     history: History
-    script: SagaDefinition | None = None  # the saga that run() goes through; a block has none
+    scripted_saga: SagaDefinition | None = None  # the saga that run() goes through; a block has none
     compensation: CompensationResult | None = None  # of the whole transaction's rollback, or one that gave up
     last_error: BaseException | None = None  # of whatever gave up
 
@@ -255,14 +255,16 @@ class Rules(ABC):
 
     def remaining(self) -> tuple[list[StepDefinition], Call | None]:
         """The steps that `run()` has yet to take, and the unfinished call of the first."""
-        return ([], None) if self.script is None else script.remaining(self.script, self.history)
+        if self.scripted_saga is None:
+            return [], None
+        return script.remaining(self.scripted_saga, self.history)
 
     async def play(self, runtime: Runtime) -> BaseException | None:
         """Take the remaining steps. Those after a pivot wait until the decision to complete is taken."""
         steps, call = self.remaining()
         history = self.history
         for step in steps:
-            if history.pivots and history.status is RUNNING and history.pivot_returned:
+            if history.status is RUNNING and history.pivot_returned:
                 break
             if (error := await self.take(runtime, step, call)) is not None:
                 return error
@@ -278,10 +280,11 @@ class Rules(ABC):
     def decide(self, trigger: str | None, error: BaseException | None = None) -> None:
         """Choose between completing and compensating. `trigger` is why it cannot simply go on."""
         history = self.history
-        goes_on = self.script is not None and bool(history.pivots) and history.pivot_returned
+        goes_on = self.scripted_saga is not None and history.pivot_returned
         if trigger is None or goes_on:
             has_more = any(map(awaits_confirm, history.calls)) or (goes_on and self.remaining()[0])
-            if self.script is not None and not has_more:  # A decorator may have left an interrupted step out.
+            # A decorator may have left an interrupted step out.
+            if self.scripted_saga is not None and not has_more:
                 self._doubt_unknown_outcomes()
             self.move(Status.COMPLETING if has_more else COMPLETED)
         elif history.past_pivot and (history.stuck is None or history.stuck[1] is FORWARD):

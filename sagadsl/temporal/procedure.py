@@ -46,11 +46,11 @@ class Reconsider(Exception):
 
 
 class WorkflowProcedure(Supervised, Rules):
-    script: SagaDefinition
+    scripted_saga: SagaDefinition
 
     def __init__(self, order: Order, lifeline: Lifeline, cancel_requested: Callable[[], bool]) -> None:
         Supervised.__init__(self, order)
-        self.script = saga = SagaDefinition(object, self.name)
+        self.scripted_saga = saga = SagaDefinition(object, self.name)
         for name, rules in zip(order["steps"], order["rules"], strict=True):
             saga.steps[name] = messages.stand_in(saga, name, rules)
         self.lifeline = lifeline
@@ -77,7 +77,7 @@ class WorkflowProcedure(Supervised, Rules):
         self.notes = Notes(**progress["notes"])
         reading = self.notes.reading
         for call in self.history.calls:
-            call.bind(self.script.steps[call.name], None)
+            call.bind(self.scripted_saga.steps[call.name], None)
             self._revise_intent(call, reads_only=call.index in reading)
 
     def _revise_intent(self, call: Call, reads_only: bool) -> None:

@@ -29,7 +29,7 @@ from sagadsl.engine.live.runner import Abort, Runner
 
 class Stage(Enum):
     OPEN = "open"
-    ENDING = "ending"  # Its end has been reached, so nothing more joins it.
+    ENDING = "ending"  # Its code is over. Only run() and flows may still take steps in it: see `admit`.
     ENDED = "ended"
     TAKEN_OVER = "taken over"  # It is a savepoint that was never left, and the block around it has its steps.
 
@@ -209,6 +209,11 @@ class Block(Place):
     def note_repeat(self, call: Call) -> None:
         self.repeated_calls = {**self.repeated_calls, call.name: call}
 
+    @property
+    def calls_and_repeats(self) -> tuple[Call, ...]:
+        """Of two with one name, the later counts."""
+        return (*self.repeated_calls.values(), *self.calls)
+
     def _is_pausing(self) -> bool:
         return self.pause is not None or (self.parent is not None and self.parent._is_pausing())
 
@@ -250,7 +255,8 @@ class Block(Place):
     def admit(self, member: ActiveCall | Self, may_be_late: bool) -> None:
         """Make it a member, or raise if nothing may join now. Call this under the lock.
 
-        `run()` takes the steps after its pivot while its block is ending, so those may be late.
+        `run()` takes the steps after its pivot while its block is ending, so its steps may be late. So may
+        those of a flow, which refuses a step of any other thread or task by itself.
         """
         if not may_be_late:
             self.require_open()

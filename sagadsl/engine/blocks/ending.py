@@ -4,6 +4,9 @@ An *interruption* is an exception that asks the caller to stop, rather than repo
 cancellation, Ctrl-C, a task queue's time limit. It rolls the block back and then comes out as itself. Every
 step of an ending works from the history, so one that is itself interrupted simply starts again. A second
 interruption leaves the rest to recovery.
+
+The outermost block goes from `end_block` to `_end_transaction`, which chooses what the caller gets, then to
+`finish`, which outlasts an interruption, and from there to the decision. Recovery comes in at `finish`.
 """
 
 import os
@@ -38,6 +41,7 @@ _EXITS = (KeyboardInterrupt, SystemExit)
 
 
 def _is_interruption(error: BaseException | None) -> bool:
+    """This judges what has left a block. `Runner.interrupts` judges whether an attempt may be retried."""
     if error is None or isinstance(error, Postponed):
         return False
     if not isinstance(error, Exception):
@@ -208,7 +212,7 @@ async def finish(runtime: Runtime, root: Scope, is_exiting: bool = False) -> Bas
     try:
         if not is_exiting:
             try:
-                await _decide_and_conclude(runtime, root)
+                await _wait_conclude_and_report(runtime, root)
                 return None
             except (SagaError, Postponed, CancelledError, GeneratorExit):
                 raise
@@ -216,7 +220,7 @@ async def finish(runtime: Runtime, root: Scope, is_exiting: bool = False) -> Bas
                 interruption = raised
                 if root.runner.patience.is_a_callers:  # To stop a recovery says nothing of its transaction.
                     root.fail(raised)
-        await _decide_and_conclude(runtime, root)
+        await _wait_conclude_and_report(runtime, root)
         return interruption
     except BaseException as cause:
         await hand_off(runtime, root.runner, cause)
@@ -225,11 +229,11 @@ async def finish(runtime: Runtime, root: Scope, is_exiting: bool = False) -> Bas
         raise
 
 
-async def _decide_and_conclude(runtime: Runtime, root: Scope) -> None:
+async def _wait_conclude_and_report(runtime: Runtime, root: Scope) -> None:
     runner, history = root.runner, root.runner.history
     await _wait_for_members(runtime, root)
     try:
-        await _carry_out_decision(runtime, root)
+        await _decide_and_conclude(runtime, root)
     except Cancelled:  # It has kept a confirm from starting.
         if history.undo_request is None:
             raise
@@ -238,12 +242,12 @@ async def _decide_and_conclude(runtime: Runtime, root: Scope) -> None:
             await runner.commit(runtime)
         raise
     if history.status is RUNNING:  # An operator's undo came before the decision, which was taken back.
-        await _carry_out_decision(runtime, root)
+        await _decide_and_conclude(runtime, root)
     if history.doubts or history.status in FAILED or history.opening.get("flow"):  # A flow may have messages.
         await runner.reporter.report(runtime, runner.observer)
 
 
-async def _carry_out_decision(runtime: Runtime, root: Scope) -> None:
+async def _decide_and_conclude(runtime: Runtime, root: Scope) -> None:
     runner, history = root.runner, root.runner.history
     runner.raise_if_halted()
     if history.status is RUNNING:
@@ -255,7 +259,7 @@ async def _carry_out_decision(runtime: Runtime, root: Scope) -> None:
         trigger = _trigger(root)
         runner.decide(None if trigger is None else runner.describe(trigger), trigger)
     root.lift_deadline()  # It must not cut off the steps after a pivot.
-    root.partial_rollback.give_up_parts()
+    root.partial_rollback.leave_to_the_decision()
     if history.status in ACTIVE:
         runner.patience.start_clock()
         await runner.conclude(runtime)
@@ -344,7 +348,7 @@ async def _end_savepoint(runtime: Runtime, scope: Scope, error: BaseException | 
     # This is not under the shield: a caller who is told of a cancellation must keep none of the steps.
     if not scope.hand_over() and (ending_error is None or isinstance(ending_error, CancelledError)):
         try:
-            await runtime.shield(_undo_failed_parts(runtime, scope))
+            await runtime.shield(_undo_at_savepoints_end(runtime, scope))
         except BaseException as raised:
             ending_error = raised
     if isinstance(error, _EXITS) and isinstance(ending_error, _EXITS):
@@ -361,10 +365,10 @@ async def _settle(runtime: Runtime, scope: Scope) -> None:
     """Wait for a savepoint's members. If it has not failed, undo the failures that it has caught."""
     await _wait_for_members(runtime, scope)
     if scope.failure is None:
-        await _undo_failed_parts(runtime, scope)
+        await _undo_at_savepoints_end(runtime, scope)
 
 
-async def _undo_failed_parts(runtime: Runtime, scope: Scope) -> None:
+async def _undo_at_savepoints_end(runtime: Runtime, scope: Scope) -> None:
     """What blocking code cannot undo stays waiting, and stops the next step."""
     rollback = scope.partial_rollback
     if not rollback.waiting or (runtime.blocks and rollback.needs_loop(scope.on_loop())):

@@ -54,7 +54,7 @@ class PartialRollback:
         self.waiting.append(part)
         self.failed_calls.update(part.calls)
 
-    def give_up_parts(self) -> None:
+    def leave_to_the_decision(self) -> None:
         """The transaction is decided, and its outcome covers them."""
         self.waiting.clear()
 

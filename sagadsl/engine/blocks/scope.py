@@ -30,8 +30,11 @@ class Terms(NamedTuple):
     """What `run()` or a flow asks of one of its steps, beyond what a block would."""
 
     insists: bool  # It is past the pivot, so it is retried on the compensation budget.
-    unfinished: Call | None  # An earlier call of it is to be tried again, with the same key.
+    unfinished: Call | None  # A flow's earlier call of it is to be tried again, with the same key.
     commits_later: bool  # No block sees its result, so that can travel with the next write.
+
+
+_IN_A_BLOCK = Terms(insists=False, unfinished=None, commits_later=False)
 
 
 class _NoBounds:
@@ -74,74 +77,81 @@ class Scope(Block):
     ) -> ValueOrError:
         """Record a step's intent, make its attempts, and commit how it ended before its caller hears."""
         runner = self.runner
-        unfinished = None if terms is None else terms.unfinished
-        insists = terms is not None and terms.insists
+        insists, unfinished, commits_later = terms or _IN_A_BLOCK
+        is_driven = terms is not None  # by run() or a flow, which gets its error even as the block ends
         may_retry = insists or step.max_attempts != 1
-        active = ActiveCall(
-            _NoBounds(runner) if insists and not (self.parent or self.in_flow) else self,
-            step,
-            function,
-            args,
-            kwargs,
-        )
-        if runner.taking is not None and runner.taking is not step:
-            active.add_facts({FOR_STEP: runner.taking.name})
-        if (retaking := runner.retaking) is not None:
-            with runner.lock:
-                earlier = retaking.earlier_call(step, instance, args, kwargs)
-            if earlier is None or earlier is retaking.unfinished:
-                unfinished = earlier
-            elif earlier.settled == events.IN_DOUBT:
-                active.add_facts(link_to_doubt(earlier))
-                active.keep_defaults_of(earlier)
-            else:
-                self.note_repeat(earlier)
-                return runner.recorded_result(earlier), None
+        is_run_past_its_pivot = insists and self.parent is None and not self.in_flow
+        bounds = _NoBounds(runner) if is_run_past_its_pivot else self
+        active = ActiveCall(bounds, step, function, args, kwargs)
+        if runner.taking is not None:  # Only run() sets this.
+            unfinished, repeated = self._relate_to_the_script(active, instance, args, kwargs)
+            if repeated is not None:
+                self.note_repeat(repeated)
+                return runner.recorded_result(repeated), None
         try:
             with runner.lock:
-                self.admit(active, may_be_late=terms is not None)
+                self.admit(active, may_be_late=is_driven)
             if unfinished is not None and runner.journal is not None:
                 active.keep_defaults_of(unfinished)
             arguments = active.arguments_to_record(runner.instances.holder, may_retry)
             while (call := self._start(runtime, active, instance, arguments, unfinished)) is None:
-                await self._undo_failed_parts(runtime, step)
+                await self._undo_before_step(runtime, step)
             value, error = await runner.carry_out(runtime, call, FORWARD)
             if error is not None and may_retry:
                 value, error = await runner.retry_forward(runtime, call, error, insists)
-            if runner.journal is not None and not (terms is not None and terms.commits_later):
+            if runner.journal is not None and not commits_later:
                 await self._commit_outcome(runtime, error)
             if runner.phase is not GOING and error is None and call.result is None:
                 error = runner.reason  # Its result could not be recorded.
-            self._finish(active, error, terms)
+            self._finish(active, error, is_driven)
             return value, error
         except BaseException as raised:
             if active.call is not None:
                 runner.withdraw(active.call)
-            self._finish(active, raised, terms)
+            self._finish(active, raised, is_driven)
             raise
+
+    def _relate_to_the_script(
+        self, active: ActiveCall, instance: object, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> tuple[Call | None, Call | None]:
+        """The call is of the step that run() is taking, or a decorator above that makes it.
+
+        If that step was begun before, return the unfinished call that this one carries on, and the finished
+        one that it repeats. At most one of them exists.
+        """
+        runner, step = self.runner, active.step
+        taking, retaking = runner.taking, runner.retaking
+        if taking is not None and taking is not step:
+            active.add_facts({FOR_STEP: taking.name})
+        if retaking is None:
+            return None, None
+        with runner.lock:
+            earlier = retaking.earlier_call(step, instance, args, kwargs)
+        if earlier is None or earlier is retaking.unfinished:
+            return earlier, None
+        if earlier.settled != events.IN_DOUBT:
+            return None, earlier
+        active.add_facts(link_to_doubt(earlier))
+        active.keep_defaults_of(earlier)
+        return None, None
 
     def _start(
         self, runtime: Runtime, active: ActiveCall, instance: object, arguments: Any, call: Call | None
     ) -> Call | None:
-        """Record the intent of a new call or of another attempt, unless something must be undone first."""
+        """Record the start of a new call or of another attempt. Return None if an undo must come first."""
         runner, step = self.runner, active.step
         with runner.lock:
             if (obstacle := active.bounds.obstacle()) is not None:
                 raise obstacle
             if self.partial_rollback.waiting and not self.may_pass_failed_parts(runtime):
                 return None
-            slot = 0 if instance is None else runner.instances.save(instance)
-            runner.save_sagas_beside(instance)
+            slot = runner.save_sagas(instance)
             is_new = call is None
             if call is None:
-                has_more_facts = slot or active.facts or self.branch_facts or step.once_per
-                if has_more_facts or self.policy is not step.usual_policy:
-                    intent = self._intent(active, slot, arguments)
-                else:
-                    intent = step.intent
+                intent = self._intent(active, slot, arguments)
                 call = Call(len(runner.history.calls), intent, arguments, step, instance)
             # All this comes before the record, so that whatever is recorded can also be taken back.
-            runner.take_on(call, active)
+            runner.add_active(call, active)
             self.calls.append(call)
             if (self.loop or self.can_await) and runtime.blocks and not self.on_loop():
                 runner.keep_off_loop(call)
@@ -154,13 +164,16 @@ class Scope(Block):
 
     def _intent(self, active: ActiveCall, slot: int, arguments: Any) -> dict[str, Any]:
         step = active.step
+        has_more_facts = slot or active.facts or self.branch_facts or step.once_per
+        if not has_more_facts and self.policy is step.usual_policy:
+            return step.intent  # Most calls share this, and its text is made only once.
         intent = {**step.intent, **self.branch_facts, **active.facts} | ({"slot": slot} if slot else {})
         if step.once_per:
             intent |= self.runner.repeats.links(step, arguments)
         is_special = self.policy is not NO_POLICY and self.policy is not step.usual_policy
         return intent | {"policy": self.policy.stored} if is_special else intent
 
-    async def _undo_failed_parts(self, runtime: Runtime, step: StepDefinition) -> None:
+    async def _undo_before_step(self, runtime: Runtime, step: StepDefinition) -> None:
         if runtime.blocks and self.partial_rollback.needs_loop(self.on_loop()):
             self.refuse_sync_step(
                 f"{step.title} is sync, and cannot start before an earlier failure has been undone by async "
@@ -176,7 +189,7 @@ class Scope(Block):
             if error is None or not runtime.interrupts(error):
                 raise
 
-    def _finish(self, active: ActiveCall, error: BaseException | None, terms: Terms | None) -> None:
+    def _finish(self, active: ActiveCall, error: BaseException | None, is_driven: bool) -> None:
         """Dismiss the call, and have it undone if it failed.
 
         This may be called again if it is interrupted.
@@ -186,8 +199,8 @@ class Scope(Block):
                 # Even a step that returned is undone if its caller is told otherwise.
                 if error is not None and call.stands:
                     self.leave_failed_step(FailedPart([call], error))
-                self.runner.let_go(call)
-            self.dismiss(active, error, is_awaited=terms is not None)
+                self.runner.remove_active(call)
+            self.dismiss(active, error, is_awaited=is_driven)
 
     # A flow does these in other ways.
 

@@ -225,7 +225,7 @@ class FlowScope(Scope):
         runner = self.runner
         self.require_unchanged_input()
         await self.replay.go_live(runtime, asked, self.branch.name)
-        if runner.history.pivots and runner.history.past_pivot:
+        if runner.history.past_pivot:
             self.lift_deadline()
         if self.deadline is not None and (overdue := self.overdue()):
             runner.stop(overdue)
@@ -261,7 +261,7 @@ class FlowScope(Scope):
         self.runner.stop(refusal := UsageError(f"{why}."))
         raise refusal
 
-    async def undo_failed_parts(self, runtime: Runtime) -> None:
+    async def undo_before_wait(self, runtime: Runtime) -> None:
         """Call this before a wait, once the flow is live."""
         if self.partial_rollback.waiting:
             await runtime.shield(self.partial_rollback.run(runtime))

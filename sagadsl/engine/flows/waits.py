@@ -86,7 +86,7 @@ class _Wait:
             number = recorded.ending.get("message")
             return None if number is None else await self._replay.inbox.get(self._runtime, number)
         await self._scope.go_live(self._runtime, trail.describe_wait(self._names))
-        await self._scope.undo_failed_parts(self._runtime)
+        await self._scope.undo_before_wait(self._runtime)
         until = recorded.facts.get("until") if recorded else await self._begin(end)
         message = await self._wait(math.inf if until is None else until)
         facts = {"message": message.number, "name": message.name} if message else {}

@@ -32,6 +32,7 @@ from sagadsl.core.undo import Fate, fate_of
 from sagadsl.engine import frameworks
 from sagadsl.engine.configuration.settings import Settings
 from sagadsl.engine.instances.loaded import LoadedInstances
+from sagadsl.engine.instances.members import ROOT
 from sagadsl.engine.instances.tracking import Instances
 from sagadsl.engine.live import attempts
 from sagadsl.engine.live.alerts import Reporter
@@ -49,6 +50,8 @@ from sagadsl.values import codec, errors
 from sagadsl.values.refusals import Role
 
 Take = Callable[[Runtime, StepDefinition], Awaitable[BaseException | None]]
+# What to call, its timeout, whether it must be sent to a thread, and whether it is async.
+_Code = tuple[Callable[[], Any], float | None, bool, bool]
 _CUT_OFF: ValueOrError = None, RecordedError("The attempt was interrupted before its outcome was known.")
 
 
@@ -68,7 +71,7 @@ class Runner(Owner, Rules):
     retaking: Retaking | None = None  # if they have run before
     _blamed: Call | None = None  # the call whose error has left the flow
     _has_flow_raised = False  # whether an error has left its flow, although nothing had stopped that
-    _take: Take | None = None
+    _call_step: Take | None = None  # `take` of blocks/script.py, which is on a floor above
     _reporter: Reporter | None = None
     _repeats: Repeats | None = None
 
@@ -126,15 +129,15 @@ class Runner(Owner, Rules):
         earlier = [self.history.opening.get("trace"), self.history.latest_trace]
         self.observer = Observer(self.settings.telemetry, self.name, self.id, earlier, new_trace)
 
-    def follow_script(self, script: SagaDefinition, take: Take) -> None:
-        """Make this a `run()`, which takes each step of the script through `take`."""
-        self.script, self._take = script, take
+    def follow_script(self, saga: SagaDefinition, call_step: Take) -> None:
+        """Make this a `run()`, which takes each step of the saga's script through `call_step`."""
+        self.scripted_saga, self._call_step = saga, call_step
 
     def close(self) -> None:
         """Give up the instances and resources that an open transaction holds in this process."""
         self.instances.release()
         # This makes a reference cycle, which would keep every result until the garbage collector comes.
-        self._take = None
+        self._call_step = None
 
     @property
     def keeps_errors(self) -> bool:
@@ -158,12 +161,12 @@ class Runner(Owner, Rules):
             self._reporter = Reporter(self.settings, self.journal, self.id, self.name, self.history, 0)
         return self._reporter
 
-    def take_on(self, call: Call, active: ActiveCall) -> None:
+    def add_active(self, call: Call, active: ActiveCall) -> None:
         """A caller waits for this call from now on."""
         active.stand_for(call)
         self.active[call] = active
 
-    def let_go(self, call: Call) -> None:
+    def remove_active(self, call: Call) -> None:
         self.active.pop(call, None)
 
     # One attempt.
@@ -176,15 +179,13 @@ class Runner(Owner, Rules):
                 raise self.reason
         attempt = Attempt(self.id, self.uid, call, direction, self.history.trigger)
         if direction is FORWARD:
-            active, is_async, threaded = self.active[call], call.definition.is_async, False
-            function: Callable[[], Any] = active.invoke if attempt.attempt == 1 else active.invoke_again
-            function = frameworks.around_attempt(function, attempt, is_async)
-            timeout = active.timeout() if is_async else None
+            function, timeout, threaded, is_async = self._step_for(attempt)
         else:
             function, timeout, threaded, is_async = self._handler_for(runtime, attempt)
         if is_async and runtime.blocks:
             threads.background_loop()  # If that cannot be started, no attempt is used up.
-        around, watch, outcome = attempt._made_in, None, None
+        around, watch = attempt._made_in, None
+        outcome = None  # until the user's code may have been called
         try:
             inside.set(attempt)
             watch = self.observer.begin_attempt(attempt)
@@ -210,10 +211,13 @@ class Runner(Owner, Rules):
         with self.lock:  # Giving way to an operator withdraws attempts too, from another thread.
             super().withdraw(call)
 
-    def _handler_for(
-        self, runtime: Runtime, attempt: Attempt
-    ) -> tuple[Callable[[], Any], float | None, bool, bool]:
-        """What to call, its timeout, whether it must be sent to a thread, and whether it is async."""
+    def _step_for(self, attempt: Attempt) -> _Code:
+        active, is_async = self.active[attempt.call], attempt.call.definition.is_async
+        invoke = active.invoke if attempt.attempt == 1 else active.invoke_again
+        timeout = active.timeout() if is_async else None
+        return frameworks.around_attempt(invoke, attempt, is_async), timeout, False, is_async
+
+    def _handler_for(self, runtime: Runtime, attempt: Attempt) -> _Code:
         call = attempt.call
         handler = call.definition.handler(attempt.direction)
         assert handler is not None
@@ -339,14 +343,17 @@ class Runner(Owner, Rules):
 
     def _save_state(self, call: Call) -> None:
         with self.lock:
-            if call.instance is not None:
-                self.instances.save(call.instance)
-            self.save_sagas_beside(call.instance)
+            self.save_sagas(call.instance)
 
-    def save_sagas_beside(self, instance: object) -> None:
-        """A saga's undos may read what was set on it after its last step. Call this under the lock."""
+    def save_sagas(self, instance: object) -> int:
+        """Record what has changed in a step's saga, and return its slot. Call this under the lock.
+
+        Other sagas are saved too, since their undos may read what was set on them after their last steps.
+        """
+        slot = ROOT if instance is None else self.instances.save(instance)
         for other in self.instances.behind_beside(instance):
             self._save_saga_if_possible(other)
+        return slot
 
     def save_sagas_of_the_flow(self) -> None:
         """A wait may end in a rollback that has no replay, and so nothing but the record."""
@@ -409,14 +416,15 @@ class Runner(Owner, Rules):
         return not (bounds and bounds.obstacle()) and super().is_retryable(call, error)
 
     async def take(self, runtime: Runtime, step: StepDefinition, call: Call | None) -> BaseException | None:
-        assert self._take is not None
+        """The user's decorators lie between this and `Scope.run_step`, so that finds `call` in `retaking`."""
+        assert self._call_step is not None
         self.stop_here_if_asked()
         try:
             self.taking = step
             if call is not None or self.history.status is not RUNNING:
                 retaking = Retaking(self.history, self.instances.holder, step, call)
                 self.retaking = retaking if retaking.has_anything_to_repeat else None
-            return await self._take(runtime, step)
+            return await self._call_step(runtime, step)
         finally:
             self.taking = self.retaking = None
 

@@ -56,8 +56,8 @@ def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
     root = (
         _root_scope(runner, instance) if scripted and instance is not None else Scope(runner, None, instance)
     )
-    goes_forward = runner.script is not None and (
-        runner.script.resume_within or runner.keeps_errors or history.pivot_returned
+    goes_forward = runner.scripted_saga is not None and (
+        runner.scripted_saga.resume_within or runner.keeps_errors or history.pivot_returned
     )
     store = runner.store
     # A rollback is owed whatever the settings. To go forward would be to store new values in clear.

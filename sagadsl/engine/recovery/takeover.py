@@ -108,8 +108,8 @@ class Takeover:
     def _decide_unless_it_goes_on(self) -> None:
         """A block is rolled back. A flow or a `run()` goes on if its rules allow that."""
         runner, history = self._runner, self._runner.history
-        saga = self._root.instance.__saga__ if self._root.in_flow else runner.script
-        if saga is None or (runner.script and history.pivot_returned):
+        saga = self._root.instance.__saga__ if self._root.in_flow else runner.scripted_saga
+        if saga is None or (runner.scripted_saga and history.pivot_returned):
             runner.decide(CRASHED)  # A run() that is past its pivot goes on from that decision.
             return
         timeout = None if history.past_pivot and self._root.in_flow else history.opening.get("timeout")
@@ -130,10 +130,10 @@ class Takeover:
     def _give_up_unless_pivot_goes_on(self) -> None:
         """An operator's retry of a pivot does not say that an attempt which was cut off may be repeated."""
         runner, (_, pivot) = self._runner, self._runner.remaining()
-        if runner.script is None or pivot is None or runner.history.stuck is not None:
+        if runner.scripted_saga is None or pivot is None or runner.history.stuck is not None:
             return
         age = self._past.age(pivot)
-        if not retries.may_try_again(pivot, runner.history, age, runner.script.resume_within):
+        if not retries.may_try_again(pivot, runner.history, age, runner.scripted_saga.resume_within):
             runner.give_up(pivot, FORWARD, None)
 
     def _why_run_stops(self, saga: SagaDefinition) -> Exception | None:

@@ -80,7 +80,7 @@ class Transaction(Generic[S]):
     def results(self) -> dict[str, Any]:
         """The latest result of each step, by name. A savepoint's own calls come before those beside it."""
         scope = self._scope
-        own = () if scope.parent is None else (*scope.repeated_calls.values(), *scope.calls)
+        own = () if scope.parent is None else scope.calls_and_repeats
         return scope.runner.results_with(own)
 
     @typed_by_main
@@ -131,7 +131,7 @@ class Transaction(Generic[S]):
         scope = self._unended_scope("pause")
         if scope.in_flow:
             raise UsageError("A flow cannot pause. Wait with flow.receive() or flow.sleep().")
-        if scope.runner.journal is None or scope.runner.script is not None:
+        if scope.runner.journal is None or scope.runner.scripted_saga is not None:
             raise UsageError("Only a durable `with` block can pause: it waits in the store.")
         name = None if name is None else checked_name(name, "A pause's name")
         scope.ask_to_pause(Pause(seconds(timeout, "A pause's timeout"), name))
@@ -238,7 +238,7 @@ class Transaction(Generic[S]):
             if scope.parent is None:
                 scope.runner.follow_script(saga, partial(script.take, scope))
                 return await scope.runner.play(runtime)
-            for step in saga.script:
+            for step in saga.script:  # This is a savepoint. Recovery knows only the script of the outermost.
                 if (error := await script.take(scope, runtime, step)) is not None:
                     return error
             return None

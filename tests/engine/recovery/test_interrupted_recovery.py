@@ -30,7 +30,7 @@ def press_ctrl_c():
 def test_ctrl_c_between_a_flows_return_and_the_decision_undoes_nothing(monkeypatch):
     deploy(lambda job: job.do("a"))
     Job().submit("job")
-    raise_once(monkeypatch, ending, "_carry_out_decision", press_ctrl_c)
+    raise_once(monkeypatch, ending, "_decide_and_conclude", press_ctrl_c)
     with pytest.raises(KeyboardInterrupt):
         recover()
     assert (work().status, world.ledger) == ("completed", ["a"])

@@ -197,10 +197,15 @@ class Replay:
                 self.is_live = True
                 runner.notify()
         runner.raise_if_halted()
-        if branch == trail.MAIN:
-            with runner.lock:
-                runner.instances.replace_all_rebuilt()
+        if self._rollback.waiting:
+            self._ready_sagas_for_undos()
         self.record_marks()
+
+    def _ready_sagas_for_undos(self) -> None:
+        """The flow may go on with the sagas of the failed parts, so it must see what their undos set."""
+        with self.runner.lock:
+            for call in [call for part in self._rollback.waiting for call in part.calls if call.stands]:
+                self.runner.instances.replace_rebuilt(call.instance)
 
     async def _wait_for_other_branches(self, runtime: Runtime, branch: str) -> None:
         """A branch that is still running may yet turn out not to fit."""

@@ -111,7 +111,7 @@ class _Wait:
 
     async def _begin(self, end: End) -> float | None:
         self._raise_obstacle()
-        self._runner.save_sagas_of_the_flow()
+        self._runner.save_sagas_before_a_wait()
         until = None
         if isinstance(end, datetime):
             until = end.timestamp()

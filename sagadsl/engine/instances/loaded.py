@@ -23,6 +23,7 @@ class LoadedInstances(Instances):
         super().__init__(history, None, True, pid)
         self._states = states
         self._last_slot = max(states, default=ROOT)
+        self._calls_at_last_wait = len(history.calls)
         self._rebuilt: dict[int, Any] = {}  # by slot
 
     def in_slot(self, slot: int) -> Any:
@@ -60,7 +61,7 @@ class LoadedInstances(Instances):
 
     # The top of twins.py says what a twin is, and why it replaces the rebuilt saga.
 
-    def note_repeat(self, call: Call, instance: Any) -> None:
+    def note_repeat(self, call: Call, instance: Any, recorded: str | None) -> None:
         if instance is None or id(instance) in self._members:
             return
         if self._twins is None:
@@ -68,7 +69,7 @@ class LoadedInstances(Instances):
             members = [member for member in self._members.values() if member not in of_the_input]
             rebuilt = [member for member in members if member.instance is self._rebuilt.get(member.slot)]
             self._twins = Twins(self._history, self.holder, rebuilt)
-        self._twins.note(call, instance)
+        self._twins.note(call, instance, recorded)
 
     def forget_repeats(self) -> None:
         self._twins = None
@@ -87,8 +88,8 @@ class LoadedInstances(Instances):
         for member in members:
             self._save(member)
 
-    def replace_all_rebuilt(self) -> None:
-        for instance in self._twins.instances() if self._twins else ():
+    def replace_outdated_rebuilt(self) -> None:
+        for instance in self._twins.that_differ() if self._twins else ():
             self.replace_rebuilt(instance)
 
     def _enter_unless_shared(self, members: list[Member]) -> bool:

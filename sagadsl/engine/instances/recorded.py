@@ -53,6 +53,10 @@ class RecordedInstances:
                     by_call.setdefault(index, _Input(by_slot[slot], before))
         return by_call
 
+    def text_at(self, call: Call) -> str | None:
+        """The attributes of the saga that took this call, unless one of its compensations came first."""
+        return self._inputs[call.index].text if call.index in self._inputs else None
+
     def repeat_changes(self, call: Call, instance: Any) -> None:
         """Set on the instance what this call's step set on the one that took it.
 

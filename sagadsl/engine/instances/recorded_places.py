@@ -13,6 +13,7 @@ from sagadsl.core.history import History
 from sagadsl.values.places import Place
 
 SlotAndSaga = tuple[int, object]
+NO_EDITS = "[]"  # the value of an event that changes only places
 
 
 class RecordedPlaces:
@@ -34,7 +35,7 @@ class RecordedPlaces:
 
     def replace(self, history: History, places: Mapping[Place, SlotAndSaga]) -> None:
         if gone := [place for place in self._sagas if place not in places]:
-            self._record(history, events.STATE_EDITED, {"slot": self._slot, "places": []}, "[]", gone)
+            self._record(history, events.STATE_EDITED, {"slot": self._slot, "places": []}, NO_EDITS, gone)
         self.add(history, places)
 
     def add(self, history: History, places: Mapping[Place, SlotAndSaga]) -> None:
@@ -42,7 +43,7 @@ class RecordedPlaces:
         if new:
             facts = {"slot": self._slot, "places": [[places[place][0], *place] for place in new]}
             self._sagas |= dict.fromkeys(new)
-            history.record(events.STATE_EDITED, None, None, facts, "[]")
+            history.record(events.STATE_EDITED, None, None, facts, NO_EDITS)
             self._sagas |= new
 
     def _record(

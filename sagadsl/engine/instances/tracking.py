@@ -1,6 +1,7 @@
 """The saga instances that take part in a transaction. `members.py` has the rule on sharing one."""
 
 import copy
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -21,6 +22,7 @@ class Instances:
     _input: Frozen | None = None  # if the transaction has a flow
     _outer: "Instances | None" = None  # those of the transaction within which this one was opened
     _holdings: held.Holdings | None = None  # once a saga holds another
+    _calls_at_last_wait = 0
 
     def __init__(self, history: History, root: Any, durable: bool, pid: int) -> None:
         self.holder = Holder() if durable else None  # of the resources in the transaction's values
@@ -69,23 +71,34 @@ class Instances:
         sagas = [self.root] if self._is_root_behind_beside(instance) else []
         others = [each for each in self._watched() if each.slot != ROOT and each.instance is not instance]
         if behind := [member for member in others if member.has_new_values()]:
-            left_out = held.in_use_beside(instance, self._history, self._members) | self._of_the_input()
-            sagas += [member.instance for member in behind if member not in left_out]
+            in_use = held.in_use_beside(instance, self._history, self._members)
+            sagas += self._only_ours(member for member in behind if member not in in_use)
         return sagas
+
+    def used_since_the_last_wait(self) -> list[object]:
+        """Call this at each wait of a flow."""
+        calls = self._history.calls[self._calls_at_last_wait :]
+        self._calls_at_last_wait += len(calls)
+        return self._only_ours(self._members_of(calls))
+
+    def _only_ours(self, members: Iterable[Member]) -> list[object]:
+        """A flow's input has its own rule, and a shared saga may be in the middle of a stranger's step."""
+        of_the_input = self._of_the_input()
+        others = (member for member in members if member not in of_the_input)
+        return [member.instance for member in others if not member.may_be_changed_by_others]
 
     def _watched(self) -> list[Member]:
         """All the members, or if they are many, those of the latest calls."""
         if len(self._members) <= MOST_WATCHED:
             return list(self._members.values())
-        keys = dict.fromkeys(id(call.instance) for call in self._history.calls[-MOST_WATCHED:])
+        return self._members_of(self._history.calls[-MOST_WATCHED:])
+
+    def _members_of(self, calls: list[Call]) -> list[Member]:
+        keys = dict.fromkeys(id(call.instance) for call in calls)
         return [self._members[key] for key in keys if key in self._members]
 
     def _of_the_input(self) -> set[Member]:
         return set() if self._input is None else set(held.within_reach(self.root, self._members))
-
-    def made_by_the_flow(self) -> list[object]:
-        of_the_input = self._of_the_input()
-        return [member.instance for member in self._members.values() if member not in of_the_input]
 
     def _is_root_behind_beside(self, instance: Any) -> bool:
         member = self._members.get(id(self.root))
@@ -229,14 +242,14 @@ class Instances:
 
     # Only a loaded transaction has a replay, so these do nothing here.
 
-    def note_repeat(self, call: Call, instance: Any) -> None:
+    def note_repeat(self, call: Call, instance: Any, recorded: str | None) -> None:
         """A flow has repeated a recorded call, perhaps on a saga that it has made again."""
 
     def forget_repeats(self) -> None:
         """The flow is about to run from its start, and to make its sagas anew."""
 
     def replace_rebuilt(self, instance: Any) -> None:
-        """A flow is about to take a new step of this instance. Call this under the lock."""
+        """A flow is about to take or undo a step of this instance, and go on. Call this under the lock."""
 
-    def replace_all_rebuilt(self) -> None:
-        """A flow is about to do something new, and none of its branches is running. This needs the lock."""
+    def replace_outdated_rebuilt(self) -> None:
+        """A flow is about to wait, or has ended. Call this under the lock."""

@@ -1,14 +1,18 @@
 """The sagas that a flow's code makes again in a replay.
 
 Loading rebuilds each saga that has taken a step, and the replay makes a second object for it: its *twin*. If
-the twin only took the later steps, their undos and those of the earlier ones would miss each other's changes,
-and the earlier ones would miss what the flow sets. So the twin takes over the rebuilt saga's slot and calls,
-before the flow does anything new. In a branch, which the others may be behind, that waits for the twin's own
-next step. The twins that it holds or that hold it take over with it, or they would have the wrong object.
+the two stayed apart, the undos of earlier and later steps would miss each other's changes, and the earlier
+ones would miss what the flow sets. So the twin takes over the rebuilt saga's slot and calls
 
-They stay apart if one of the rebuilt sagas has a value that its twin lacks, because an undo has set it, or
-because a deploy has added the field. The earlier calls' undos need that value. They also stay apart if
-another transaction has one of the twins, since that may be changing it.
+- before its first new step, and before an undo after which the flow goes on;
+- at a wait or at the flow's end, if the two differ. Otherwise undos are better kept off it, since it may be
+  a module-level object that other flows replay against.
+
+The twins that it holds or that hold it take over with it, or they would have the wrong one of the two.
+
+They stay apart if one of the rebuilt sagas has a value that no replay gives its twin, because an undo has set
+it, or because a deploy has added or removed the attribute. The earlier calls' undos need that value. They
+also stay apart if another transaction has one of the twins, since that may be changing it.
 """
 
 from collections import defaultdict
@@ -16,11 +20,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from sagadsl.core import events
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.events import COMPENSATE
 from sagadsl.core.history import Call, History
 from sagadsl.engine.instances.frozen import attribute_texts, texts_and_sagas
 from sagadsl.engine.instances.members import Member
+from sagadsl.engine.instances.recorded_places import NO_EDITS
+from sagadsl.values import codec
 from sagadsl.values.resources import Holder
 
 
@@ -28,7 +35,7 @@ class Twin(NamedTuple):
     instance: Any
     rebuilt: Member
     texts: Mapping[str, str]  # its attributes when it last repeated a call
-    held: list[object]  # the sagas within those
+    recorded: str | None  # those that the record has for that call, unless an undo of it came first
 
 
 class Twins:
@@ -38,12 +45,16 @@ class Twins:
         self._holder = holder
         self._without_a_twin = {id(member.instance): member for member in rebuilt}
         self._twins: dict[int, Twin] = {}
-        self._holders: dict[int, set[int]] = defaultdict(set)  # the twins that hold each saga
+        # Each object is linked with its twin, with those that it holds, and with those that hold it.
+        self._links: dict[int, dict[int, object]] = defaultdict(dict)
+        for member in self._without_a_twin.values():
+            self._link(member.instance, member.held.values())
         self._calls: dict[int, list[Call]] = defaultdict(list)
         for call in history.calls:
             self._calls[id(call.instance)].append(call)
+        self._changed_by_undos = _slots_changed_by_undos(history)
 
-    def note(self, call: Call, instance: Any) -> None:
+    def note(self, call: Call, instance: Any, recorded: str | None) -> None:
         """The instance has repeated this call. It is the twin of one saga at most, and that has no other."""
         if type(instance) is not type(call.instance):
             return
@@ -53,16 +64,25 @@ class Twins:
             return
         with suppress(UnstorableValue):  # Its next step is refused for that.
             texts, held = texts_and_sagas(instance, self._holder)
-            self._twins[id(instance)] = Twin(instance, rebuilt, texts, list(held.values()))
-            for saga in held.values():
-                self._holders[id(saga)].add(id(instance))
+            self._twins[id(instance)] = Twin(instance, rebuilt, texts, recorded)
+            self._link(instance, [rebuilt.instance, *held.values()])
 
-    def instances(self) -> list[object]:
-        """Those that are yet to be judged."""
-        return [twin.instance for twin in self._twins.values()]
+    def _link(self, instance: object, others: Iterable[object]) -> None:
+        for other in others:
+            self._links[id(instance)][id(other)] = other
+            self._links[id(other)][id(instance)] = instance
+
+    def that_differ(self) -> list[object]:
+        """Those that are yet to be judged, and are not as their rebuilt sagas are."""
+        found = []
+        for twin in self._twins.values():
+            with suppress(UnstorableValue):
+                if self._texts(twin.instance) != self._texts(twin.rebuilt.instance):
+                    found.append(twin.instance)
+        return found
 
     def due_with(self, instance: Any) -> list[Twin]:
-        """The twins that are to take over if this instance is to act. Each is judged only once."""
+        """The twins that are to take over before this twin or rebuilt saga acts. Each is judged once."""
         if not self._twins:
             return []
         try:
@@ -70,8 +90,7 @@ class Twins:
             calls = [call for twin in linked for call in self._calls[id(twin.rebuilt.instance)]]
             if any(call in self._history.in_progress for call in calls):  # Another branch is undoing one.
                 return []
-            has_undos = any(call.attempts[COMPENSATE] for call in calls)
-            return linked if all(self._has_all_of_the_rebuilt(twin, has_undos) for twin in linked) else []
+            return linked if all(map(self._has_all_of_the_rebuilt, linked)) else []
         except UnstorableValue:
             return []
 
@@ -80,21 +99,41 @@ class Twins:
         _, held = texts_and_sagas(instance, self._holder)
         keys, linked = [id(instance), *map(id, held.values())], []
         for key in keys:  # The list grows meanwhile.
-            keys += self._holders.pop(key, ())
+            keys += self._links.pop(key, ())
             if (twin := self._twins.pop(key, None)) is not None:
                 linked.append(twin)
-                keys += map(id, twin.held)
         return linked
 
-    def _has_all_of_the_rebuilt(self, twin: Twin, has_undos: bool) -> bool:
-        """What the flow has set since the twin's last call is newer, unless an undo may have set it back."""
-        now = attribute_texts(twin.instance, self._holder)
-        earlier = now if has_undos else twin.texts
-        return all(
-            now.get(name) == text or now.get(name) != earlier.get(name)
-            for name, text in attribute_texts(twin.rebuilt.instance, self._holder).items()
-        )
+    def _has_all_of_the_rebuilt(self, twin: Twin) -> bool:
+        """The replay has set all that the flow had set, and may be further on than the record."""
+        now, rebuilt = self._texts(twin.instance), self._texts(twin.rebuilt.instance)
+        at_its_call = rebuilt if twin.recorded is None else codec.trees_of_fields(twin.recorded)
+        changed_by_a_deploy = at_its_call.keys() ^ twin.texts.keys()
+        if any(rebuilt.get(name) != now.get(name) for name in changed_by_a_deploy):
+            return False
+        # In this process nothing but an undo changes a rebuilt saga.
+        if twin.rebuilt.slot in self._changed_by_undos or twin.rebuilt.has_recorded_a_change:
+            return rebuilt.items() <= now.items()
+        return True
+
+    def _texts(self, instance: object) -> dict[str, str]:
+        return attribute_texts(instance, self._holder)
 
     def hand_over_calls(self, twin: Twin) -> None:
         for call in self._calls[id(twin.rebuilt.instance)]:
             call.bind(call.definition, twin.instance)
+
+
+def _slots_changed_by_undos(history: History) -> set[int]:
+    """Those whose attributes were recorded between the start and the end of any compensation."""
+    slots: set[int] = set()
+    being_undone: set[int | None] = set()
+    for kind, index, direction, facts, value in history.events:
+        if kind in (events.STATE, events.STATE_EDITED):
+            if being_undone and value != NO_EDITS:
+                slots.add(facts["slot"])
+        elif kind == events.STARTED and direction is COMPENSATE:
+            being_undone.add(index)
+        else:
+            being_undone.discard(index)
+    return slots

@@ -355,11 +355,13 @@ class Runner(Owner, Rules):
             self._save_saga_if_possible(other)
         return slot
 
-    def save_sagas_of_the_flow(self) -> None:
+    def save_sagas_before_a_wait(self) -> None:
         """A wait may end in a rollback that has no replay, and so nothing but the record."""
         with self.lock:
-            for instance in self.instances.made_by_the_flow():
+            self.instances.replace_outdated_rebuilt()
+            for instance in self.instances.used_since_the_last_wait():
                 self._save_saga_if_possible(instance)
+            self.save_sagas(None)
 
     def _save_saga_if_possible(self, instance: object) -> None:
         attempts.save_state_if_possible(partial(self.instances.save, instance), self.observer)

@@ -235,20 +235,55 @@ def test_it_does_so_if_it_was_set_again_after_the_last_commit_before_a_crash():
     assert (work().status, world.ledger) == ("compensated", ["void at the second"])
 
 
-def test_what_a_deploy_no_longer_sets_is_kept_for_the_earlier_undos():
-    def body(_, is_deployed=False):
+def test_what_the_flow_takes_back_after_a_crash_is_not_kept():
+    def body(order):
         (payment := Payment()).authorize()
-        if not is_deployed:
-            payment.is_refunded = True
+        payment.is_refunded = True
+        order.payments[0].look()
+        if next(plays) == 0:
+            crash()
+        payment.is_refunded = False
+        refuse()
+
+    world.body, plays = body, count()
+    with pytest.raises(Crashed):
+        Order().run(id="job")
+    assert (work().status, world.ledger) == ("compensated", ["void"])
+
+
+def test_earlier_undos_do_not_get_an_attribute_that_a_deploy_has_added_in_init(monkeypatch):
+    world.body, world.is_submitted = lambda _: (Payment().authorize(), wait(), wait(), refuse()), True
+    Order().submit("job")
+    work()
+    monkeypatch.setattr(Payment, "provider", "the old one", raising=False)
+    monkeypatch.setattr(
+        Payment, "__init__", lambda self: vars(self).update(is_refunded=False, provider="new")
+    )
+    for _ in range(2):
+        saga.send("job", "go")
+        record = work()
+    assert (record.status, world.ledger) == ("compensated", ["void at the old one"])
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+def test_what_the_undo_of_a_holder_has_set_is_kept_if_that_got_the_saga_after_its_step(how):
+    def body(_):
+        (payment := Payment()).authorize()
+        payment.provider = "the first"
+        with suppress(Rejected), saga.transaction():
+            (order := Order([])).prepay()
+            order.payments = [payment]
+            refuse()
         wait()
         refuse()
 
-    world.body, world.is_submitted = body, True
-    Order().submit("job")
-    work()
-    world.body = lambda order: body(order, is_deployed=True)
-    saga.send("job", "go")
-    assert (work().status, world.ledger) == ("compensated", ["nothing to void"])
+    assert (play(body, how).status, world.ledger) == ("compensated", ["refund", "nothing to void"])
+
+
+def test_a_rollback_after_a_replay_leaves_a_module_level_saga_as_other_flows_need_it():
+    shared = Payment()
+    play(lambda _: (shared.capture(), wait(), refuse()), "submit")
+    assert (world.ledger, shared.is_refunded) == (["refund"], False)
 
 
 @pytest.mark.parametrize("how", ["run", "submit"])

@@ -347,3 +347,40 @@ def test_a_resumed_instance_is_in_use_like_any_other():
             tx.saga.book("the other's")
         raise KeyError
     assert tx.saga.state == "the other's"
+
+
+def test_a_strangers_passing_change_is_not_looked_at_around_another_step():
+    @saga
+    @dataclass
+    class Gateway:
+        in_flight: int = 0
+
+        @step
+        def charge(self, customer):
+            self.in_flight += 1
+            if customer == "stranger":
+                has_begun.set()
+                assert may_end.wait(30)
+            self.in_flight -= 1
+
+        @charge.compensate
+        def refund(self, customer):
+            refunds.append(customer)
+
+    @step(effect=False)
+    def look(): ...
+
+    def serve_a_stranger():
+        with saga.transaction():
+            gateway.charge("stranger")
+
+    gateway, refunds, has_begun, may_end = Gateway(), [], threading.Event(), threading.Event()
+    with ThreadPoolExecutor(1) as pool, saga.transaction() as tx:
+        gateway.charge("ours")
+        stranger = pool.submit(serve_a_stranger)
+        assert has_begun.wait(30)
+        look()
+        may_end.set()
+        stranger.result()
+        tx.abort()
+    assert (tx.status, refunds) == ("compensated", ["ours"])

@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, partial
 from inspect import Parameter, Signature
+from types import CoroutineType
 from typing import Any
 
 from sagadsl.core.atomic import MARK, AtomicMark
@@ -97,6 +98,18 @@ class _StoredPolicy(dict[str, Any]):
 NO_POLICY = Policy()
 
 
+def _to_its_end(call: Callable[[], Any]) -> Any:
+    """An async handler that ends in `return client.refund(...)`, without `await`, has yet to do its work."""
+
+    async def finish(value: Any) -> Any:
+        while type(value) is CoroutineType:
+            value = await value
+        return value
+
+    value = call()
+    return finish(value) if type(value) is CoroutineType else value
+
+
 @dataclass(eq=False)
 class Handler:
     """A compensation or a confirm."""
@@ -151,7 +164,8 @@ class Handler:
                 )
         if taker := self.result_parameter(step):
             values[taker] = result
-        return _apply(self._target(instance), self.signature, values)
+        call = _apply(self._target(instance), self.signature, values)
+        return partial(_to_its_end, call) if self.is_async else call
 
     def _target(self, instance: object) -> Any:
         if instance is not None:

@@ -311,3 +311,21 @@ async def test_abort_is_refused_after_the_block(mode, new_trip, ledger):
     with pytest.raises(UsageError, match="too late to abort"):
         tx.abort("changed my mind")
     assert (tx.status, ledger.undos) == (Status.COMPLETED, [])
+
+
+async def test_an_async_compensation_that_lacks_an_await_is_still_run_to_its_end():
+    async def send_refund():
+        refunds.append("sent")
+
+    @step
+    async def charge(): ...
+
+    @charge.compensate
+    async def refund():
+        return send_refund()
+
+    refunds = []
+    async with saga.transaction() as tx:
+        await charge()
+        tx.abort()
+    assert refunds == ["sent"]

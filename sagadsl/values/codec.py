@@ -172,7 +172,7 @@ class _Encoder:
             self._spend(len(scalar.tag) + 5)
             return {f"${scalar.tag}": self.encode(simple, 0)}
         if depth >= MAX_DEPTH:
-            raise Refused(f"more than {MAX_DEPTH} levels, or a value that contains itself,", "Flatten it.")
+            raise Refused(f"more than {MAX_DEPTH} levels, or a value that contains itself", "Flatten it.")
         if self.room > MAX_BYTES - _SMALL:
             return self._container(value, depth + 1)
         return self._container_once(value, depth + 1)

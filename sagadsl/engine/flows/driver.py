@@ -69,7 +69,7 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
         )
     await replay.go_live(runtime, "its end" if error is None else f"raise {_named(error)}")
     with runner.lock:
-        runner.instances.replace_outdated_rebuilt()
+        runner.instances.replace_outdated_rebuilt(has_succeeded=error is None and runner.phase is GOING)
     runner.note_end_of_flow(error)
     if runner.history.past_pivot:
         root.lift_deadline()

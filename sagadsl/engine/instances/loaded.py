@@ -7,6 +7,7 @@ from typing import Any
 from sagadsl.core.definitions import SAGAS
 from sagadsl.core.errors import Unloadable
 from sagadsl.core.history import Call, History
+from sagadsl.engine.instances import held
 from sagadsl.engine.instances.members import ROOT, Member
 from sagadsl.engine.instances.tracking import Instances
 from sagadsl.engine.instances.twins import Twins
@@ -23,7 +24,6 @@ class LoadedInstances(Instances):
         super().__init__(history, None, True, pid)
         self._states = states
         self._last_slot = max(states, default=ROOT)
-        self._calls_at_last_wait = len(history.calls)
         self._rebuilt: dict[int, Any] = {}  # by slot
 
     def in_slot(self, slot: int) -> Any:
@@ -47,6 +47,7 @@ class LoadedInstances(Instances):
         self._rebuilt[slot] = instance
         if slot == ROOT:
             self.root = instance
+            self.bystanders.note_root(instance)
         self._members[id(instance)] = member = Member(slot, instance, self.holder)
         member.loaded_from(stored)
         return member
@@ -61,11 +62,11 @@ class LoadedInstances(Instances):
 
     # The top of twins.py says what a twin is, and why it replaces the rebuilt saga.
 
-    def note_repeat(self, call: Call, instance: Any, recorded: str | None) -> None:
+    def note_repeat(self, call: Call, instance: Any, recorded: str) -> None:
         if instance is None or id(instance) in self._members:
             return
         if self._twins is None:
-            of_the_input = self._of_the_input()
+            of_the_input = set(held.within_reach(self.root, self._members))
             members = [member for member in self._members.values() if member not in of_the_input]
             rebuilt = [member for member in members if member.instance is self._rebuilt.get(member.slot)]
             self._twins = Twins(self._history, self.holder, rebuilt)
@@ -88,8 +89,8 @@ class LoadedInstances(Instances):
         for member in members:
             self._save(member)
 
-    def replace_outdated_rebuilt(self) -> None:
-        for instance in self._twins.that_differ() if self._twins else ():
+    def replace_outdated_rebuilt(self, has_succeeded: bool = False) -> None:
+        for instance in self._twins.that_differ(has_succeeded) if self._twins else ():
             self.replace_rebuilt(instance)
 
     def _enter_unless_shared(self, members: list[Member]) -> bool:

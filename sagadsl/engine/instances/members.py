@@ -22,6 +22,7 @@ from sagadsl.core import events
 from sagadsl.core.concurrency.mutex import guarded
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.history import History
+from sagadsl.engine.instances import blanks
 from sagadsl.engine.instances.frozen import Frozen, attribute_texts, replaced_attributes
 from sagadsl.engine.instances.recorded_places import RecordedPlaces
 from sagadsl.store.records import StoredState
@@ -32,6 +33,7 @@ from sagadsl.values.resources import Holder
 from sagadsl.values.state import State
 
 ROOT = 0  # the slot of the instance that opened the transaction
+SMALL = 4096  # characters of stored attributes
 
 
 class Member:
@@ -43,6 +45,7 @@ class Member:
     _has_met_a_stranger = False
     is_mixed = False
     is_mixed_by_a_stranger = False
+    is_unstorable = False  # whether an attribute was refused when it was last saved
     has_recorded_a_change = False  # since it joined, or was loaded
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
     _frozen: Frozen | None = None  # if it is the input of a flow
@@ -51,6 +54,7 @@ class Member:
     _first_contents: list[object] | None = None  # what they held then, if there is none
     _last_texts: dict[str, str] | None = None  # its attributes when it was last saved
     _last_values: Mapping[str, Any] | None = None  # the objects that they were then
+    _own_texts: dict[str, str] | None = None  # those at its own last step, if it has been saved since
 
     def __init__(self, slot: int, instance: Any, holder: Holder | None) -> None:
         self.slot = slot
@@ -62,9 +66,13 @@ class Member:
         if holder is None and self.first_values:
             self._first_contents = contents(self.first_values.values())
 
-    def save(self, history: History) -> None:
-        """Record the attributes if they have changed."""
+    def save(self, history: History, is_bystander: bool = False) -> None:
+        """Record the attributes if they have changed. A bystander has no part in the step at hand."""
         state, texts = self._state, None
+        if not is_bystander:
+            self._own_texts = None
+        elif self._own_texts is None:
+            self._own_texts = self._last_texts
         if self._frozen is not None and not self._frozen.has_changed():
             return
         if not self.may_be_changed_by_others and (state is None or state.is_surely_unchanged(self.instance)):
@@ -74,12 +82,13 @@ class Member:
             try:
                 texts = state.save(self.instance, partial(self._record, history))
             except UnstorableValue:  # It could be stored when it joined, so it has changed.
+                self.is_unstorable = True
                 self._note_change(history)
                 raise
             finally:
                 if state.has_finished_saving:
                     self.held = state.held
-            self._last_texts = texts
+            self._last_texts, self.is_unstorable = texts, False
             if self.first_texts is None:
                 self.first_texts = texts
         if self.may_be_changed_by_others and self.differs(objects.attributes(self.instance), texts):
@@ -115,6 +124,19 @@ class Member:
     def has_new_values(self) -> bool:
         last = self._last_values
         return last is not None and bool(replaced_attributes(last, objects.attributes(self.instance)))
+
+    def may_have_changed(self) -> bool:
+        """This includes changes in place, which only a save can find. A rebuilt saga is not looked at."""
+        if self._state is None or self._last_values is None:
+            return False
+        return not self._state.is_surely_unchanged(self.instance)
+
+    @property
+    def is_small(self) -> bool:
+        return self._last_texts is not None and sum(map(len, self._last_texts.values())) <= SMALL
+
+    def was_cleared(self) -> bool:
+        return blanks.was_cleared(self.instance, self._last_texts or {})
 
     def is_in_an_attempt(self, history: History) -> bool:
         """Whether a step or a handler of its own is running, whose changes may be half made."""
@@ -152,7 +174,8 @@ class Member:
         replaced = replaced_attributes(self.first_values, stranger.first_values)
         if any(self.first_values.get(name) is not None for name in replaced):
             return True
-        saved, now = self._last_texts, stranger.first_texts
+        saved = self._last_texts if self._own_texts is None else self._own_texts
+        now = stranger.first_texts
         return saved is not None and now is not None and saved != now
 
     def freeze(self) -> Frozen:

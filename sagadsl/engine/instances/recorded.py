@@ -23,6 +23,7 @@ from sagadsl.values.resources import Holder
 class _Input(NamedTuple):
     text: str
     before_undos: dict[Place, str]  # the texts that its held sagas had before their first compensations
+    follows_an_undo: bool  # of its own saga, which may have set attributes, so that no replay can match it
 
 
 class RecordedInstances:
@@ -32,7 +33,7 @@ class RecordedInstances:
 
     @cached_property
     def _inputs(self) -> dict[int, _Input]:
-        """By the index of each call. A compensation may set attributes, so those after one are left out."""
+        """By the index of each call of a saga."""
         history = self._history
         by_slot: dict[int, str] = defaultdict(str)
         places: dict[int, dict[Place, int]] = defaultdict(dict)
@@ -47,22 +48,27 @@ class RecordedInstances:
                 slot = history.calls[index].intent.get("slot", ROOT)
                 if direction is COMPENSATE:
                     compensated.setdefault(slot, by_slot[slot])
-                elif slot not in compensated:
+                elif index not in by_call:
                     held = places[slot].items() if compensated else ()
                     before = {place: compensated[other] for place, other in held if other in compensated}
-                    by_call.setdefault(index, _Input(by_slot[slot], before))
+                    by_call[index] = _Input(by_slot[slot], before, slot in compensated)
         return by_call
 
-    def text_at(self, call: Call) -> str | None:
-        """The attributes of the saga that took this call, unless one of its compensations came first."""
-        return self._inputs[call.index].text if call.index in self._inputs else None
+    def text_at(self, call: Call) -> str:
+        """The attributes of the saga that took this call. A module-level step has none."""
+        return self._inputs[call.index].text if call.index in self._inputs else "{}"
+
+    def _can_be_compared(self, call: Call, instance: Any) -> bool:
+        if instance is call.instance or call.index not in self._inputs:
+            return False
+        return not self._inputs[call.index].follows_an_undo
 
     def repeat_changes(self, call: Call, instance: Any) -> None:
         """Set on the instance what this call's step set on the one that took it.
 
         An attribute with sagas in it is left as it is, since the record has only copies of those.
         """
-        if instance is call.instance or self._holder is None or call.index not in self._inputs:
+        if self._holder is None or not self._can_be_compared(call, instance):
             return
         slot, its_return = call.intent.get("slot", ROOT), (events.RETURNED, call.index, FORWARD)
         until_then = takewhile(lambda event: event[:3] != its_return, self._history.events)
@@ -76,9 +82,9 @@ class RecordedInstances:
 
     def other_attribute(self, call: Call, instance: Any) -> str | None:
         """The name of one that is not as recorded. Those that a deploy has added or removed do not count."""
-        if instance is call.instance or self._holder is None or call.index not in self._inputs:
+        if self._holder is None or not self._can_be_compared(call, instance):
             return None
-        recorded, before_undos = self._inputs[call.index]
+        recorded, before_undos, _ = self._inputs[call.index]
         now = codec.join(attribute_texts(instance, self._holder))
         if now == recorded:
             return None

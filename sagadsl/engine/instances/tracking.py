@@ -1,18 +1,17 @@
 """The saga instances that take part in a transaction. `members.py` has the rule on sharing one."""
 
 import copy
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from sagadsl.core.errors import UnstorableValue, UsageError
 from sagadsl.core.history import Call, History
 from sagadsl.engine.instances import held
+from sagadsl.engine.instances.bystanders import Bystanders
 from sagadsl.engine.instances.frozen import Frozen, attribute_texts
 from sagadsl.engine.instances.members import ROOT, Member, users_by_process
 from sagadsl.values.resources import Holder
 
-MOST_WATCHED = 32  # sagas in which each step looks for attributes that were set from outside
 _HOW_TO_SHARE = "Make an instance for each transaction, or mark a shared client or cache with resource()."
 
 
@@ -22,7 +21,6 @@ class Instances:
     _input: Frozen | None = None  # if the transaction has a flow
     _outer: "Instances | None" = None  # those of the transaction within which this one was opened
     _holdings: held.Holdings | None = None  # once a saga holds another
-    _calls_at_last_wait = 0
 
     def __init__(self, history: History, root: Any, durable: bool, pid: int) -> None:
         self.holder = Holder() if durable else None  # of the resources in the transaction's values
@@ -31,23 +29,24 @@ class Instances:
         self._users = users_by_process[pid]
         self._members: dict[int, Member] = {}
         self._last_slot = ROOT
+        self.bystanders = Bystanders(history, self._members, root)
 
     def note_opened_within(self, outer: "Instances") -> None:
         self._outer = outer
 
-    def save(self, instance: Any) -> int:
+    def save(self, instance: Any, is_bystander: bool = False) -> int:
         """Record an instance's attributes if they have changed, and return its slot."""
         member = self._members.get(id(instance))
         if member is None:
             return self._join(instance)
         if member.is_shared:
             self._users.note_if_alone(member)
-        self._save(member)
+        self._save(member, is_bystander)
         return member.slot
 
-    def _save(self, member: Member) -> None:
+    def _save(self, member: Member, is_bystander: bool = False) -> None:
         try:
-            member.save(self._history)
+            member.save(self._history, is_bystander)
         finally:  # If one attribute cannot be stored, the others have been.
             self._save_holdings(member)
 
@@ -59,62 +58,6 @@ class Instances:
         if self._holdings is None:
             self._holdings = held.Holdings(self._history, self._members, self._users)
         return self._holdings
-
-    def behind_beside(self, instance: Any) -> list[object]:
-        """The other sagas on which an attribute was set since they were saved, as in `hotel.ref = book()`.
-
-        Changes in place are looked for only in a flow's input, since they cost a step a saga's whole size.
-        A saga that running code may have half changed is left for later.
-        """
-        if len(self._members) == 1 and id(instance) in self._members:
-            return []
-        sagas = [self.root] if self._is_root_behind_beside(instance) else []
-        others = [each for each in self._watched() if each.slot != ROOT and each.instance is not instance]
-        if behind := [member for member in others if member.has_new_values()]:
-            in_use = held.in_use_beside(instance, self._history, self._members)
-            sagas += self._only_ours(member for member in behind if member not in in_use)
-        return sagas
-
-    def used_since_the_last_wait(self) -> list[object]:
-        """Call this at each wait of a flow."""
-        calls = self._history.calls[self._calls_at_last_wait :]
-        self._calls_at_last_wait += len(calls)
-        return self._only_ours(self._members_of(calls))
-
-    def _only_ours(self, members: Iterable[Member]) -> list[object]:
-        """A flow's input has its own rule, and a shared saga may be in the middle of a stranger's step."""
-        of_the_input = self._of_the_input()
-        others = (member for member in members if member not in of_the_input)
-        return [member.instance for member in others if not member.may_be_changed_by_others]
-
-    def _watched(self) -> list[Member]:
-        """All the members, or if they are many, those of the latest calls."""
-        if len(self._members) <= MOST_WATCHED:
-            return list(self._members.values())
-        return self._members_of(self._history.calls[-MOST_WATCHED:])
-
-    def _members_of(self, calls: list[Call]) -> list[Member]:
-        keys = dict.fromkeys(id(call.instance) for call in calls)
-        return [self._members[key] for key in keys if key in self._members]
-
-    def _of_the_input(self) -> set[Member]:
-        return set() if self._input is None else set(held.within_reach(self.root, self._members))
-
-    def _is_root_behind_beside(self, instance: Any) -> bool:
-        member = self._members.get(id(self.root))
-        if member is None or instance is self.root:
-            return False
-        if self._input is None:
-            is_behind = member.has_new_values()
-        else:
-            is_behind = self._has_input_changed_with_a_held_saga(member, self._input)
-        return is_behind and not member.is_in_an_attempt(self._history)
-
-    def _has_input_changed_with_a_held_saga(self, root: Member, input: Frozen) -> bool:
-        """A load would put that change into the input, and no replay may begin from such a one."""
-        if root.places.is_empty or not input.has_changed():
-            return False
-        return any(member.has_recorded_a_change for member in held.within_reach(self.root, self._members))
 
     def save_all(self) -> None:
         for instance in [self.root, *(member.instance for member in self._members.values())]:
@@ -155,6 +98,7 @@ class Instances:
         if id(instance) not in self._members:
             self._join(instance)
         self._input = self._members[id(instance)].freeze()
+        self.bystanders.note_input(self._input)
 
     def require_unchanged(self) -> None:
         assert self._input is not None
@@ -201,6 +145,11 @@ class Instances:
             raise refusal
         return private
 
+    def is_free_to_change(self, instance: Any) -> bool:
+        """Whether no other transaction has it, and none of this one's code is running on it."""
+        member = self._members.get(id(instance))
+        return member is not None and not (member.is_shared or member.is_in_an_attempt(self._history))
+
     def save_shared(self, instance: Any) -> None:
         """Find out whether another transaction has changed it, or a saga that it holds."""
         for member in self._shared_within_reach(instance):
@@ -242,7 +191,7 @@ class Instances:
 
     # Only a loaded transaction has a replay, so these do nothing here.
 
-    def note_repeat(self, call: Call, instance: Any, recorded: str | None) -> None:
+    def note_repeat(self, call: Call, instance: Any, recorded: str) -> None:
         """A flow has repeated a recorded call, perhaps on a saga that it has made again."""
 
     def forget_repeats(self) -> None:
@@ -251,5 +200,5 @@ class Instances:
     def replace_rebuilt(self, instance: Any) -> None:
         """A flow is about to take or undo a step of this instance, and go on. Call this under the lock."""
 
-    def replace_outdated_rebuilt(self) -> None:
-        """A flow is about to wait, or has ended. Call this under the lock."""
+    def replace_outdated_rebuilt(self, has_succeeded: bool = False) -> None:
+        """A flow is about to be suspended, or has ended. Call this under the lock."""

@@ -5,14 +5,14 @@ the two stayed apart, the undos of earlier and later steps would miss each other
 ones would miss what the flow sets. So the twin takes over the rebuilt saga's slot and calls
 
 - before its first new step, and before an undo after which the flow goes on;
-- at a wait or at the flow's end, if the two differ. Otherwise undos are better kept off it, since it may be
-  a module-level object that other flows replay against.
+- when the flow is suspended or ends, if the two differ. Otherwise undos are better kept off it, since it may
+  be a module-level object that other flows replay against.
 
 The twins that it holds or that hold it take over with it, or they would have the wrong one of the two.
 
-They stay apart if one of the rebuilt sagas has a value that no replay gives its twin, because an undo has set
-it, or because a deploy has added or removed the attribute. The earlier calls' undos need that value. They
-also stay apart if another transaction has one of the twins, since that may be changing it.
+They stay apart if one of the rebuilt sagas has a value that no replay gives its twin, because an undo or a
+step has set it, or because a deploy has added or removed the attribute. The earlier calls' undos need that
+value. They also stay apart if another transaction has one of the twins, since that may be changing it.
 """
 
 from collections import defaultdict
@@ -20,12 +20,13 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from sagadsl.core import events
+from sagadsl.core import events, trail
 from sagadsl.core.errors import UnstorableValue
-from sagadsl.core.events import COMPENSATE
+from sagadsl.core.events import COMPENSATE, Direction
 from sagadsl.core.history import Call, History
+from sagadsl.engine.instances import blanks
 from sagadsl.engine.instances.frozen import attribute_texts, texts_and_sagas
-from sagadsl.engine.instances.members import Member
+from sagadsl.engine.instances.members import ROOT, Member
 from sagadsl.engine.instances.recorded_places import NO_EDITS
 from sagadsl.values import codec
 from sagadsl.values.resources import Holder
@@ -35,7 +36,7 @@ class Twin(NamedTuple):
     instance: Any
     rebuilt: Member
     texts: Mapping[str, str]  # its attributes when it last repeated a call
-    recorded: str | None  # those that the record has for that call, unless an undo of it came first
+    recorded: str  # those that the record has for that call
 
 
 class Twins:
@@ -52,9 +53,9 @@ class Twins:
         self._calls: dict[int, list[Call]] = defaultdict(list)
         for call in history.calls:
             self._calls[id(call.instance)].append(call)
-        self._changed_by_undos = _slots_changed_by_undos(history)
+        self._changed_by_attempts = _slots_changed_by_attempts(history)
 
-    def note(self, call: Call, instance: Any, recorded: str | None) -> None:
+    def note(self, call: Call, instance: Any, recorded: str) -> None:
         """The instance has repeated this call. It is the twin of one saga at most, and that has no other."""
         if type(instance) is not type(call.instance):
             return
@@ -72,12 +73,17 @@ class Twins:
             self._links[id(instance)][id(other)] = other
             self._links[id(other)][id(instance)] = instance
 
-    def that_differ(self) -> list[object]:
-        """Those that are yet to be judged, and are not as their rebuilt sagas are."""
+    def that_differ(self, has_succeeded: bool) -> list[object]:
+        """Those that are yet to be judged, and are not as their rebuilt sagas are.
+
+        What a flow has cleared on its way to success stays in the record, as it does in a block.
+        """
         found = []
         for twin in self._twins.values():
             with suppress(UnstorableValue):
-                if self._texts(twin.instance) != self._texts(twin.rebuilt.instance):
+                rebuilt = self._texts(twin.rebuilt.instance)
+                is_tidied_up = has_succeeded and blanks.was_cleared(twin.instance, rebuilt)
+                if self._texts(twin.instance) != rebuilt and not is_tidied_up:
                     found.append(twin.instance)
         return found
 
@@ -107,12 +113,11 @@ class Twins:
     def _has_all_of_the_rebuilt(self, twin: Twin) -> bool:
         """The replay has set all that the flow had set, and may be further on than the record."""
         now, rebuilt = self._texts(twin.instance), self._texts(twin.rebuilt.instance)
-        at_its_call = rebuilt if twin.recorded is None else codec.trees_of_fields(twin.recorded)
-        changed_by_a_deploy = at_its_call.keys() ^ twin.texts.keys()
+        changed_by_a_deploy = codec.trees_of_fields(twin.recorded).keys() ^ twin.texts.keys()
         if any(rebuilt.get(name) != now.get(name) for name in changed_by_a_deploy):
             return False
         # In this process nothing but an undo changes a rebuilt saga.
-        if twin.rebuilt.slot in self._changed_by_undos or twin.rebuilt.has_recorded_a_change:
+        if twin.rebuilt.slot in self._changed_by_attempts or twin.rebuilt.has_recorded_a_change:
             return rebuilt.items() <= now.items()
         return True
 
@@ -124,16 +129,31 @@ class Twins:
             call.bind(call.definition, twin.instance)
 
 
-def _slots_changed_by_undos(history: History) -> set[int]:
-    """Those whose attributes were recorded between the start and the end of any compensation."""
-    slots: set[int] = set()
-    being_undone: set[int | None] = set()
+def _slots_changed_by_attempts(history: History) -> set[int]:
+    """Those whose attributes were recorded between the start and the end of a step or an undo.
+
+    Beside a branch's attempt the flow's code goes on in other branches. So there it is only an undo that
+    counts, and only for its own saga and for held ones.
+    """
+    changed: set[int] = set()
+    held: set[int] = set()
+    running: dict[int, Direction | None] = {}
+
+    def may_have_changed(call: Call, slot: int) -> bool:
+        if trail.branch_of(call) == trail.MAIN:
+            return True
+        return running[call.index] is COMPENSATE and (slot in held or slot == call.intent.get("slot", ROOT))
+
     for kind, index, direction, facts, value in history.events:
         if kind in (events.STATE, events.STATE_EDITED):
-            if being_undone and value != NO_EDITS:
-                slots.add(facts["slot"])
-        elif kind == events.STARTED and direction is COMPENSATE:
-            being_undone.add(index)
-        else:
-            being_undone.discard(index)
-    return slots
+            slot = facts["slot"]
+            held.update(held_slot for held_slot, *_ in facts.get("places", ()))
+            if value != NO_EDITS and any(may_have_changed(history.calls[each], slot) for each in running):
+                changed.add(slot)
+        elif kind == events.CLAIMED:
+            running.clear()
+        elif index is not None:
+            running.pop(index, None)
+            if kind == events.STARTED:
+                running[index] = direction
+    return changed

@@ -17,7 +17,7 @@ from functools import partial
 from typing import Any
 
 from sagadsl.core import attention, events
-from sagadsl.core.concurrency import threads
+from sagadsl.core.concurrency import signals, threads
 from sagadsl.core.concurrency.runtime import Runtime, ValueOrError
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
@@ -346,25 +346,29 @@ class Runner(Owner, Rules):
             self.save_sagas(call.instance)
 
     def save_sagas(self, instance: object) -> int:
-        """Record what has changed in a step's saga, and return its slot. Call this under the lock.
-
-        Other sagas are saved too, since their undos may read what was set on them after their last steps.
-        """
+        """Record what has changed around a step, and return its saga's slot. Call this under the lock."""
         slot = ROOT if instance is None else self.instances.save(instance)
-        for other in self.instances.behind_beside(instance):
-            self._save_saga_if_possible(other)
+        if bystanders := self.instances.bystanders.of_a_step(instance):
+            self._save_bystanders(bystanders)
         return slot
 
     def save_sagas_before_a_wait(self) -> None:
         """A wait may end in a rollback that has no replay, and so nothing but the record."""
         with self.lock:
-            self.instances.replace_outdated_rebuilt()
-            for instance in self.instances.used_since_the_last_wait():
-                self._save_saga_if_possible(instance)
-            self.save_sagas(None)
+            self._save_bystanders(self.instances.bystanders.of_a_wait())
 
-    def _save_saga_if_possible(self, instance: object) -> None:
-        attempts.save_state_if_possible(partial(self.instances.save, instance), self.observer)
+    def _save_sagas_before_the_decision(self, has_succeeded: bool) -> None:
+        with self.lock:
+            try:
+                self._save_bystanders(self.instances.bystanders.of_the_decision(has_succeeded))
+            except Exception as error:  # Another thread may be changing one, which must not stop the ending.
+                signals.pass_on(error)
+
+    def _save_bystanders(self, instances: list[object]) -> None:
+        for instance in instances:
+            attempts.save_state_if_possible(
+                partial(self.instances.save, instance, is_bystander=True), self.observer
+            )
 
     # The outcome of a flow or of a submitted run().
 
@@ -392,6 +396,7 @@ class Runner(Owner, Rules):
         return blamed if blamed is not None and blamed.effect is not DONE else super().unfinished_call()
 
     def decide(self, trigger: str | None, error: BaseException | None = None) -> None:
+        self._save_sagas_before_the_decision(has_succeeded=trigger is None)
         if trigger is not None and not (self._has_flow_raised or self.history.past_pivot):
             for event in attention.unused_messages(self.history):
                 self.history.record(*event)

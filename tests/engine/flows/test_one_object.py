@@ -1,8 +1,10 @@
 """The undos of a saga in a flow see each other's changes, whether or not a replay came between its steps."""
 
 import contextvars
+import threading
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, make_dataclass
+from functools import partial
 from itertools import count
 
 import pytest
@@ -233,6 +235,45 @@ def test_it_does_so_if_it_was_set_again_after_the_last_commit_before_a_crash():
     with pytest.raises(Crashed):
         Order().run(id="job")
     assert (work().status, world.ledger) == ("compensated", ["void at the second"])
+
+
+@pytest.mark.parametrize("how", ["run", "submit"])
+def test_an_attribute_that_the_flow_adds_after_an_undo_is_not_taken_for_a_deploys(how):
+    def body(_):
+        payment = Payment()
+        with suppress(Rejected), saga.transaction():
+            payment.authorize()
+            refuse()
+        payment.authorize()
+        payment.provider = "the first"
+        wait()
+        payment.provider = "the second"
+        refuse()
+
+    assert (play(body, how).status, world.ledger) == ("compensated", ["void", "void at the second"])
+
+
+def test_what_a_branch_sets_during_the_undo_of_another_is_not_taken_for_that_undos():
+    def fail_and_undo():
+        with suppress(Rejected), saga.transaction():
+            Payment().authorize()
+            refuse()
+
+    def book(payment):
+        assert is_undoing.wait(30)
+        payment.provider = "the first"
+        is_set.set()
+
+    def body(_):
+        (payment := Payment()).authorize()
+        flow.parallel(fail_and_undo, partial(book, payment))
+        wait()
+        payment.provider = "the second"
+        refuse()
+
+    is_undoing, is_set = threading.Event(), threading.Event()
+    world.gates["void"] = lambda: (is_undoing.set(), is_set.wait(30))
+    assert (play(body, "submit").status, world.ledger) == ("compensated", ["void", "void at the second"])
 
 
 def test_what_the_flow_takes_back_after_a_crash_is_not_kept():

@@ -384,3 +384,33 @@ def test_a_strangers_passing_change_is_not_looked_at_around_another_step():
         stranger.result()
         tx.abort()
     assert (tx.status, refunds) == ("compensated", ["ours"])
+
+
+def test_a_refused_strangers_input_does_not_become_ours_by_being_saved_around_another_step():
+    @saga(max_compensation_attempts=1)
+    @dataclass
+    class Till:
+        coupon: str | None = None
+
+        @step
+        def charge(self): ...
+
+        @charge.compensate
+        def refund(self):
+            refunds.append(self.coupon)
+
+    @step(effect=False)
+    def look(): ...
+
+    def serve_a_stranger():
+        with pytest.raises(UsageError), saga.transaction():
+            till.charge()
+
+    till, refunds = Till(), []
+    with pytest.raises(CompensationExhausted), ThreadPoolExecutor(1) as pool, saga.transaction() as tx:
+        till.charge()
+        till.coupon = "the stranger's"
+        look()
+        pool.submit(serve_a_stranger).result()
+        tx.abort()
+    assert refunds == []

@@ -10,7 +10,7 @@ import pytest
 
 from sagadsl import UnstorableValue, recover, saga, step
 from sagadsl.engine.configuration import settings
-from sagadsl.engine.instances.tracking import MOST_WATCHED
+from sagadsl.engine.instances.bystanders import MOST_WATCHED
 from sagadsl.values import codec
 from sagadsl.values.resources import Holder
 from sagadsl.values.state import State, latest

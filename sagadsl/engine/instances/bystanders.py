@@ -1,0 +1,112 @@
+"""Which sagas to save although the step at hand is not theirs.
+
+An undo reads what was set on its saga after its step, as in `hotel.ref = hotel.book()`, so recovery needs
+that too. To compare every saga at every step would take quadratic time, so these are looked at:
+
+| When | For an assignment | For a change in place too |
+|---|---|---|
+| Around a step or an undo | The root, and `MOST_WATCHED` others | The last call's saga, and a small root |
+| At a flow's wait | The same | Also those used since the last wait |
+| At the decision | All | All |
+
+To save a holder is to save all that it holds. So one with many or nested sagas is not searched for changes in
+place, unless it is the root at the decision. One that running code may have half changed is left for later.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from sagadsl.core.history import Call, History
+from sagadsl.engine.instances import held
+from sagadsl.engine.instances.frozen import Frozen
+from sagadsl.engine.instances.members import ROOT, Member
+
+MOST_WATCHED = 32
+
+
+class Bystanders:
+    _input: Frozen | None = None  # if the transaction has a flow
+
+    def __init__(self, history: History, members: Mapping[int, Member], root: object) -> None:
+        """`members` has the transaction's sagas by their id(), and grows."""
+        self._history = history
+        self._members = members
+        self._root = root
+        self._calls_at_last_wait = len(history.calls)
+
+    def note_root(self, root: object) -> None:
+        self._root = root
+
+    def note_input(self, input: Frozen) -> None:
+        self._input = input
+
+    def of_a_step(self, instance: object) -> list[object]:
+        """Those to save along with this instance, which is None for a module-level step."""
+        if len(self._members) == 1 and id(instance) in self._members:
+            return []
+        root = self._members.get(id(self._root))
+        sagas = [self._root] if root and root.instance is not instance and self._is_behind(root) else []
+        likely = self._members_of(self._history.calls[-1:])
+        if root and self._input is None and root.is_small:
+            likely.append(root)
+        behind = [
+            member for member in likely if member.instance is not instance and self._is_searched(member)
+        ]
+        behind += [member for member in self._watched_beside(instance) if member.has_new_values()]
+        if behind:
+            in_use = held.in_use_beside(instance, self._history, self._members)
+            sagas += self._only_ours(member for member in dict.fromkeys(behind) if member not in in_use)
+        return sagas
+
+    def of_a_wait(self) -> list[object]:
+        """Call this once for each wait."""
+        calls = self._history.calls[self._calls_at_last_wait :]
+        self._calls_at_last_wait += len(calls)
+        return self._only_ours(filter(self._is_searched, self._members_of(calls))) + self.of_a_step(None)
+
+    def of_the_decision(self, has_succeeded: bool) -> list[object]:
+        """A block that succeeds may have emptied its cart, and an operator's undo still needs that."""
+        members = [
+            member
+            for member in self._members.values()
+            if member.may_have_changed()
+            and (member.slot == ROOT or member.has_new_values() or self._is_searched(member))
+            and not (has_succeeded and member.was_cleared())
+        ]
+        return self._only_ours(members) if members else []
+
+    def _is_searched(self, member: Member) -> bool:
+        """Whether to look for a change in place. One that cannot be stored would be reported each time."""
+        if not member.may_have_changed() or member.is_unstorable or len(member.held) > MOST_WATCHED:
+            return False
+        inner = (self._members.get(id(saga)) for saga in member.held.values())
+        return not any(each is not None and each.held for each in inner)
+
+    def _watched_beside(self, instance: object) -> list[Member]:
+        """All but the root, or if they are many, those of the latest calls."""
+        members: Iterable[Member] = self._members.values()
+        if len(self._members) > MOST_WATCHED:
+            members = self._members_of(self._history.calls[-MOST_WATCHED:])
+        return [member for member in members if member.slot != ROOT and member.instance is not instance]
+
+    def _members_of(self, calls: list[Call]) -> list[Member]:
+        keys = dict.fromkeys(id(call.instance) for call in calls)
+        return [self._members[key] for key in keys if key in self._members]
+
+    def _only_ours(self, members: Iterable[Member]) -> list[object]:
+        """A flow's input has its own rule, and a shared saga may be in the middle of a stranger's step."""
+        of_the_input = set() if self._input is None else set(held.within_reach(self._root, self._members))
+        others = (member for member in members if member not in of_the_input)
+        return [member.instance for member in others if not member.may_be_changed_by_others]
+
+    def _is_behind(self, root: Member) -> bool:
+        if self._input is None:
+            is_behind = root.has_new_values()
+        else:
+            is_behind = self._has_input_changed_with_a_held_saga(root, self._input)
+        return is_behind and not root.is_in_an_attempt(self._history)
+
+    def _has_input_changed_with_a_held_saga(self, root: Member, input: Frozen) -> bool:
+        """A load would put that change into the input, and no replay may begin from such a one."""
+        if root.places.is_empty or not input.has_changed():
+            return False
+        return any(member.has_recorded_a_change for member in held.within_reach(self._root, self._members))

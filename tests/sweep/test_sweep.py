@@ -47,7 +47,9 @@ def along_the_longest_recovery(plans, chance):
 
 
 @pytest.mark.parametrize("driver", ["blocking", pytest.param("async", marks=pytest.mark.slow)])
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.slow if n % 2 else []) for n, name in enumerate(SCENARIOS)]
+)
 def test_no_fault_loses_an_effect_on_sqlite(place, driver, name):
     """By default both modes are struck at every point, and share the blows at each between them."""
     mode = Mode(driver == "async")

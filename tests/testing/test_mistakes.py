@@ -251,7 +251,7 @@ ALSO_IN_A_BLOCK = (RefundsTheRequestedAmount, KeepsTheKeyInACachedProperty, Forg
 @pytest.mark.parametrize(
     ("how", "cls", "diagnosis", "detail"),
     [
-        pytest.param(as_script, *row, id=row[0].__name__, marks=pytest.mark.slow if n % 2 else [])
+        pytest.param(as_script, *row, id=row[0].__name__, marks=pytest.mark.slow if n % 4 else [])
         for n, row in enumerate(MISTAKES)
     ]
     + [

@@ -11,6 +11,8 @@ from tests.engine.configuration.machine import MAIN, SAGAS, machine  # noqa: F40
 
 # ruff: noqa: F811
 
+pytestmark = pytest.mark.slow  # Each case starts several processes.
+
 SHOP = "shop/.sagadsl/store.db"
 
 
@@ -36,7 +38,6 @@ def test_a_blank_variable_counts_as_unset(machine, shop, blank):
     assert machine.stores == [SHOP]
 
 
-@pytest.mark.slow
 def test_a_script_finds_its_records_from_any_directory(machine, shop):
     machine.crash(shop, "a", cwd="here")
     assert "DuplicateTransaction" in machine.refusal(shop, "a", cwd="there")
@@ -45,7 +46,6 @@ def test_a_script_finds_its_records_from_any_directory(machine, shop):
     assert machine.stores == [SHOP]
 
 
-@pytest.mark.slow
 def test_two_applications_that_start_in_one_directory_share_nothing(machine, shop):
     billing = machine.write("billing/main.py", SAGAS.replace('"refund"', '"billing refunds"'), MAIN)
     machine.crash(shop, "a")
@@ -121,7 +121,6 @@ def test_each_installed_package_has_a_store_in_the_users_state_folder(machine, s
     assert machine.listed("--app", "shop.sagas", cwd="elsewhere", **options) == {"shop": "completed"}
 
 
-@pytest.mark.slow
 def test_a_package_of_the_same_name_in_another_environment_gets_the_store_only_once_the_first_is_gone(
     machine,
 ):
@@ -188,7 +187,6 @@ def test_a_command_creates_no_default_store(machine, shop, words):
     assert not list(machine.root.rglob(".sagadsl"))
 
 
-@pytest.mark.slow
 def test_a_worker_and_a_script_that_imports_no_saga_find_the_applications_store(machine, shop):
     machine.crash(shop, "a")
     work = """
@@ -203,7 +201,6 @@ def test_a_worker_and_a_script_that_imports_no_saga_find_the_applications_store(
     assert machine.stores == [SHOP]
 
 
-@pytest.mark.slow
 def test_unfinished_work_under_the_working_directory_stops_the_application_until_it_is_done(machine, shop):
     earlier = machine.root / "cron/.sagadsl/store.db"
     machine.crash(shop, "a", SAGADSL_STORE=str(earlier))
@@ -244,7 +241,6 @@ def test_such_a_host_may_name_a_store_or_do_without(machine, shop):
     assert machine.ledger == ["charge a", "charge b"]
 
 
-@pytest.mark.slow
 def test_a_containers_own_layer_gets_one_warning(machine):
     if machine.root.stat().st_dev != os.stat("/").st_dev:
         pytest.skip("The temporary folder is not on the root file system.")

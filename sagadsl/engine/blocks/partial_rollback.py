@@ -4,40 +4,27 @@ While any such part waits to be undone no step starts, so that a late "cancel wh
 second try. Whichever thread or task next wants to start a step, or to leave a block, does the undoing.
 """
 
-from collections.abc import Mapping
-from typing import Any
-
 from sagadsl.core import events
 from sagadsl.core.concurrency.runtime import Runtime
-from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import CompensationPending
 from sagadsl.core.history import Call
 from sagadsl.core.loop import CompensationResult
 from sagadsl.core.rules import completion_failure
 from sagadsl.core.undo import Fate, fate_of
-from sagadsl.engine.instances import blanks
 from sagadsl.engine.live.owner import GOING
 from sagadsl.engine.live.patience import Postponed
 from sagadsl.engine.live.runner import Runner
-from sagadsl.values import objects
 
 
 class FailedPart:
     """The calls of a failed step or savepoint, and the error for which they are to be undone."""
 
     result: CompensationResult | None = None
-    attributes: Mapping[str, Any] | None = None  # of a failed step's saga, when its caller got the error
 
     def __init__(self, calls: list[Call], error: BaseException, is_savepoint: bool = False) -> None:
         self.calls = calls
         self.error = error
         self.is_savepoint = is_savepoint
-
-    @classmethod
-    def of_a_step(cls, call: Call, error: BaseException, instance: object) -> "FailedPart":
-        part = cls([call], error)
-        part.attributes = None if instance is None else objects.attributes(instance)
-        return part
 
     def note_result(self, result: CompensationResult | None) -> None:
         self.result = result
@@ -51,11 +38,6 @@ def pending(runner: Runner, trigger: BaseException | None) -> CompensationPendin
         saga_name=runner.name,
         trigger=trigger,
     )
-
-
-def _set_attributes(instance: object, values: Mapping[str, Any]) -> None:
-    for name, value in values.items():
-        objects.set_attribute(instance, name, value)
 
 
 class PartialRollback:
@@ -96,30 +78,6 @@ class PartialRollback:
             return any(
                 call.definition.compensation and call.definition.compensation.is_async for call in calls
             )
-
-    async def run_before(self, runtime: Runtime, step: StepDefinition, instance: object) -> None:
-        """Undo what waits, so that this step can start.
-
-        If it is the step that has failed, the block may have given its saga another input since, such as
-        another provider. The undo must go to the first one, so the saga has its earlier values meanwhile.
-        """
-        with self._runner.lock:
-            earlier = self._inputs_of_the_failed_call(step, instance)
-            later = {name: value for name, value in objects.attributes(instance).items() if name in earlier}
-        try:
-            _set_attributes(instance, earlier)
-            await self.run(runtime)
-        finally:
-            if self._runner.phase is GOING:  # Otherwise no step follows, and the undo may be made again.
-                _set_attributes(instance, later)
-
-    def _inputs_of_the_failed_call(self, step: StepDefinition, instance: object) -> dict[str, Any]:
-        for part in self.waiting:
-            if part.attributes is not None and self._runner.instances.is_free_to_change(instance):
-                [call] = part.calls
-                if call.definition is step and call.instance is instance and fate_of(call) is Fate.COMPENSATE:
-                    return blanks.replaced_inputs(instance, part.attributes)
-        return {}
 
     async def run(self, runtime: Runtime) -> None:
         runner, me = self._runner, object()

@@ -95,7 +95,7 @@ class Scope(Block):
                 active.keep_defaults_of(unfinished)
             arguments = active.arguments_to_record(runner.instances.holder, may_retry)
             while (call := self._start(runtime, active, instance, arguments, unfinished)) is None:
-                await self._undo_before_step(runtime, step, instance)
+                await self._undo_before_step(runtime, step)
             value, error = await runner.carry_out(runtime, call, FORWARD)
             if error is not None and may_retry:
                 value, error = await runner.retry_forward(runtime, call, error, insists)
@@ -173,13 +173,13 @@ class Scope(Block):
         is_special = self.policy is not NO_POLICY and self.policy is not step.usual_policy
         return intent | {"policy": self.policy.stored} if is_special else intent
 
-    async def _undo_before_step(self, runtime: Runtime, step: StepDefinition, instance: object) -> None:
+    async def _undo_before_step(self, runtime: Runtime, step: StepDefinition) -> None:
         if runtime.blocks and self.partial_rollback.needs_loop(self.on_loop()):
             self.refuse_sync_step(
                 f"{step.title} is sync, and cannot start before an earlier failure has been undone by async "
                 "code. Make the step async"
             )
-        await runtime.shield(self.partial_rollback.run_before(runtime, step, instance))
+        await runtime.shield(self.partial_rollback.run(runtime))
 
     async def _commit_outcome(self, runtime: Runtime, error: BaseException | None) -> None:
         try:
@@ -198,7 +198,7 @@ class Scope(Block):
             if (call := active.call) is not None:
                 # Even a step that returned is undone if its caller is told otherwise.
                 if error is not None and call.stands:
-                    self.leave_failed_step(FailedPart.of_a_step(call, error, call.instance))
+                    self.leave_failed_step(FailedPart([call], error))
                 self.runner.remove_active(call)
             self.dismiss(active, error, is_awaited=is_driven)
 

@@ -302,7 +302,7 @@ class FlowScope(Scope):
                     self.calls.append(call)
                     return runner.load_result(call), None
             if call is not None and not self._is_to_be_tried_again(call):
-                return await self._fail_as_recorded(runtime, call, instance)
+                return await self._fail_as_recorded(runtime, call)
             await self.go_live(runtime, f"the step {step.name}")
             runner.stop_here_if_asked()
             terms = Terms(runner.history.pivot_returned, call, commits_later=False)
@@ -316,7 +316,7 @@ class FlowScope(Scope):
             # Its next attempt was refused, but an earlier one may have had an effect.
             if call is not None and call not in self.calls:
                 self.calls.append(call)
-                self._leave_failed_call(call, error, instance)
+                self._leave_failed_call(call, error)
             if isinstance(error, DeadlineExceeded):
                 runner.stop(error)
             self.note_interruption(runtime, error)
@@ -335,10 +335,10 @@ class FlowScope(Scope):
             if isinstance(scope.failure, Abort):
                 raise scope.failure
 
-    def _leave_failed_call(self, call: Call, error: BaseException, instance: object) -> None:
+    def _leave_failed_call(self, call: Call, error: BaseException) -> None:
         if call.stands:
             with self.runner.lock:
-                self.leave_to_be_undone(FailedPart.of_a_step(call, error, instance))
+                self.leave_to_be_undone(FailedPart([call], error))
 
     def _as_recorded(
         self, runtime: Runtime, call: Call, error: BaseException | None, instance: object
@@ -399,7 +399,7 @@ class FlowScope(Scope):
         resume_within = min(windows, default=None)
         return retries.may_try_again(call, self.runner.history, age, resume_within)
 
-    async def _fail_as_recorded(self, runtime: Runtime, call: Call, instance: object) -> ValueOrError:
+    async def _fail_as_recorded(self, runtime: Runtime, call: Call) -> ValueOrError:
         runner = self.runner
         self.calls.append(call)
         if call.ending == events.RETURNED:
@@ -412,5 +412,5 @@ class FlowScope(Scope):
             advice = "Then set resume_within if that step may be sent again. Otherwise undo the transaction."
             self.replay.leave(Unfit(f"{why} {advice}"))
         error = errors.decode(call.failure) if call.failure else retries.interrupted(call)
-        self._leave_failed_call(call, self.replay.deliver(error, call), instance)
+        self._leave_failed_call(call, self.replay.deliver(error, call))
         return None, error

@@ -64,13 +64,13 @@ class Bystanders:
         return self._only_ours(filter(self._is_searched, self._members_of(calls))) + self.of_a_step(None)
 
     def of_the_decision(self, has_succeeded: bool) -> list[object]:
-        """A block that succeeds may have emptied its cart, and an operator's undo still needs that."""
+        """`tidying.py` says why success saves less."""
         members = [
             member
             for member in self._members.values()
             if member.may_have_changed()
             and (member.slot == ROOT or member.has_new_values() or self._is_searched(member))
-            and not (has_succeeded and member.was_cleared())
+            and (not has_succeeded or member.has_only_gained(self._history))
         ]
         return self._only_ours(members) if members else []
 

@@ -22,7 +22,7 @@ from sagadsl.core import events
 from sagadsl.core.concurrency.mutex import guarded
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.history import History
-from sagadsl.engine.instances import blanks
+from sagadsl.engine.instances import tidying
 from sagadsl.engine.instances.frozen import Frozen, attribute_texts, replaced_attributes
 from sagadsl.engine.instances.recorded_places import RecordedPlaces
 from sagadsl.store.records import StoredState
@@ -33,7 +33,7 @@ from sagadsl.values.resources import Holder
 from sagadsl.values.state import State
 
 ROOT = 0  # the slot of the instance that opened the transaction
-SMALL = 4096  # characters of stored attributes
+SMALL = 2048  # characters of stored attributes
 
 
 class Member:
@@ -135,8 +135,13 @@ class Member:
     def is_small(self) -> bool:
         return self._last_texts is not None and sum(map(len, self._last_texts.values())) <= SMALL
 
-    def was_cleared(self) -> bool:
-        return blanks.was_cleared(self.instance, self._last_texts or {})
+    def has_only_gained(self, history: History) -> bool:
+        assert self._holder is not None
+        try:
+            before, now = self._last_texts or {}, attribute_texts(self.instance, self._holder)
+        except UnstorableValue:
+            return False
+        return now != before and not tidying.may_be_tidied_up(history, before, now)
 
     def is_in_an_attempt(self, history: History) -> bool:
         """Whether a step or a handler of its own is running, whose changes may be half made."""

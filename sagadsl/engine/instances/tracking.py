@@ -145,11 +145,6 @@ class Instances:
             raise refusal
         return private
 
-    def is_free_to_change(self, instance: Any) -> bool:
-        """Whether no other transaction has it, and none of this one's code is running on it."""
-        member = self._members.get(id(instance))
-        return member is not None and not (member.is_shared or member.is_in_an_attempt(self._history))
-
     def save_shared(self, instance: Any) -> None:
         """Find out whether another transaction has changed it, or a saga that it holds."""
         for member in self._shared_within_reach(instance):

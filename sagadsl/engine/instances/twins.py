@@ -24,7 +24,7 @@ from sagadsl.core import events, trail
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.events import COMPENSATE, Direction
 from sagadsl.core.history import Call, History
-from sagadsl.engine.instances import blanks
+from sagadsl.engine.instances import tidying
 from sagadsl.engine.instances.frozen import attribute_texts, texts_and_sagas
 from sagadsl.engine.instances.members import ROOT, Member
 from sagadsl.engine.instances.recorded_places import NO_EDITS
@@ -76,14 +76,14 @@ class Twins:
     def that_differ(self, has_succeeded: bool) -> list[object]:
         """Those that are yet to be judged, and are not as their rebuilt sagas are.
 
-        What a flow has cleared on its way to success stays in the record, as it does in a block.
+        What a flow has tidied up on its way to success stays in the record, as it does in a block.
         """
         found = []
         for twin in self._twins.values():
             with suppress(UnstorableValue):
-                rebuilt = self._texts(twin.rebuilt.instance)
-                is_tidied_up = has_succeeded and blanks.was_cleared(twin.instance, rebuilt)
-                if self._texts(twin.instance) != rebuilt and not is_tidied_up:
+                rebuilt, now = self._texts(twin.rebuilt.instance), self._texts(twin.instance)
+                is_tidied_up = has_succeeded and tidying.may_be_tidied_up(self._history, rebuilt, now)
+                if now != rebuilt and not is_tidied_up:
                     found.append(twin.instance)
         return found
 

@@ -1,27 +1,25 @@
 """What a block or a flow sets on a saga between its steps, and which of it the undos get."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import pytest
 
-from sagadsl import Backoff, CompensationExhausted, Saga, flow, ops, recover, saga, step
+from sagadsl import Saga, flow, ops, recover, saga, step
 from tests.support.trips import Crashed, crash
 
-world, troubles = [], []
+world = []
 
 
 @pytest.fixture(autouse=True)
 def fresh_world():
     world.clear()
-    troubles.clear()
 
 
 @saga
 @dataclass
 class Cart:
     items: list = field(default_factory=list)
-    ref: str | None = None
+    ref: object = None
 
     @step
     def reserve(self):
@@ -68,21 +66,22 @@ def test_the_last_line_of_a_block_reaches_an_operators_undo(store, open_for):
     assert world == [("ref", ["book"])]
 
 
-def test_but_not_if_it_has_emptied_an_attribute(open_for):
-    with open_for(cart := Cart(["book"])):
+@pytest.mark.parametrize("tidy_up", [{"items": []}, {"items": ["book"]}, {"ref": 0}, {"ref": 1000}])
+def test_but_not_if_it_has_emptied_or_replaced_a_value(open_for, tidy_up):
+    with open_for(cart := Cart(["book", "pen"], 100)):
         cart.reserve()
-        cart.items.clear()
+        vars(cart).update(tidy_up)
     undo()
-    assert world == [(None, ["book"])]
+    assert world == [(100, ["book", "pen"])]
 
 
 @pytest.mark.parametrize(
-    ("change", "items"), [(list.clear, ["book", "pen"]), (list.reverse, ["pen", "book"])]
+    ("change", "items"), [(list.clear, ["book"]), (lambda items: items.append("pen"), ["book", "pen"])]
 )
 @pytest.mark.parametrize("wait", [0, "1h"])
 def test_so_it_is_in_a_flow_with_or_without_a_replay(monkeypatch, change, items, wait):
     def body():
-        (cart := Cart(["book", "pen"])).reserve()
+        (cart := Cart(["book"])).reserve()
         flow.receive("go", timeout=wait, default=None)
         change(cart.items)
 
@@ -145,77 +144,50 @@ def test_what_a_flows_step_sets_on_its_argument_outlasts_a_replay(monkeypatch):
     assert world == [("label", [])]
 
 
-# A failed step that is called again with another input.
+def test_a_confirm_gets_a_replaced_value_after_a_crash_in_the_one_before():
+    @saga
+    @dataclass
+    class Hold:
+        amount: int = 100
 
+        @step
+        def authorize(self): ...
 
-@saga(max_compensation_attempts=2, backoff=Backoff(base=0))
-class Payment:
-    provider = "first"
-    request = None
+        @authorize.confirm
+        def capture(self):
+            if crashes:
+                crashes.pop()()
+            world.append(self.amount)
 
-    @step
-    def charge(self):
-        world.append(f"charge at {self.provider}")
-        if self.provider == "first":
-            raise TimeoutError("request 7")
-
-    @charge.compensate(tolerant=True)
-    def refund(self):
-        if troubles:
-            troubles.pop()()
-        world.append(f"refund {self.request} at {self.provider}")
-
-
-FALLS_BACK = ["charge at first", "refund request 7 at first", "charge at second"]
-
-
-def fall_back():
-    payment = Payment()
-    try:
-        payment.charge()
-    except TimeoutError as error:
-        payment.provider, payment.request = "second", str(error)
-        payment.charge()
-
-
-async def test_it_is_undone_where_it_was_made(mode):
-    async with mode.block(saga.transaction()):
-        fall_back()
-    assert world == FALLS_BACK
-
-
-def test_recovery_undoes_it_there_too():
-    troubles.append(crash)
+    crashes, holds = [crash], [Hold(), Hold()]
     with pytest.raises(Crashed), saga.transaction():
-        fall_back()
+        for hold in holds:
+            hold.authorize()
+        holds[0].amount, holds[1].amount = 60, 70
     recover()
-    assert world == FALLS_BACK[:2]
+    assert sorted(world) == [60, 70]
 
 
-def test_so_does_an_operators_retry():
-    troubles.extend([lambda: 1 / 0] * 2)
-    with pytest.raises(CompensationExhausted), saga.transaction(id="job"):
-        fall_back()
-    ops.retry("job", reason="The provider is back.")
-    recover()
-    assert world == FALLS_BACK[:2]
+def test_a_savepoint_has_a_failed_call_undone_before_the_block_changes_its_input():
+    @saga
+    @dataclass
+    class Payment:
+        provider: str = "first"
 
+        @step
+        def charge(self):
+            if self.provider == "first":
+                raise TimeoutError
 
-@pytest.mark.parametrize("crashes", [False, True])
-def test_so_does_a_flow(monkeypatch, crashes):
-    def body():
-        payment = Payment()
+        @charge.compensate(tolerant=True)
+        def refund(self):
+            world.append(self.provider)
+
+    with (payment := Payment()).transaction():
         try:
+            with saga.transaction():
+                payment.charge()
+        except TimeoutError:
+            payment.provider = "second"
             payment.charge()
-        except TimeoutError as error:
-            if plays.pop():
-                crash()
-            payment.provider, payment.request = "second", str(error)
-            payment.charge()
-
-    plays = [False, crashes]
-    monkeypatch.setattr(Job, "body", body, raising=False)
-    with suppress(Crashed):
-        Job().run(id="job")
-    recover()
-    assert (ops.get("job").status, world) == ("completed", FALLS_BACK)
+    assert world == ["first"]

@@ -1,0 +1,26 @@
+"""Telling whether a block that has succeeded has only added to a saga since that was last saved.
+
+An operator may undo the transaction later. The undos need what the block's last lines have filled in, such as
+a reference. They must not get what those lines have tidied up, such as a cart that is now empty.
+"""
+
+from collections.abc import Mapping
+
+from sagadsl.core.history import History
+from sagadsl.core.undo import awaits_confirm
+
+_BLANKS = frozenset({"null", '""', "[]", "{}", "0", "0.0", "false"})
+
+
+def may_be_tidied_up(history: History, before: Mapping[str, str], now: Mapping[str, str]) -> bool:
+    """These are the texts of a saga's attributes. If a confirm is due, that needs all of the changes."""
+    if all(_is_kept(text, now.get(name, "")) for name, text in before.items()):
+        return False
+    return not any(map(awaits_confirm, history.calls))
+
+
+def _is_kept(before: str, now: str) -> bool:
+    """Whether an attribute is the same, was blank, or is a list or dict that has gained items at its end."""
+    if before == now or before in _BLANKS:
+        return True
+    return before.endswith(("]", "}")) and now.startswith(f"{before[:-1]},")

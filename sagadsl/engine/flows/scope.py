@@ -308,6 +308,8 @@ class FlowScope(Scope):
             terms = Terms(runner.history.pivot_returned, call, commits_later=False)
             with runner.lock:
                 runner.instances.replace_rebuilt(instance)
+                if self.branch.name == trail.MAIN:
+                    runner.instances.replace_reassigned_rebuilt()
             _, error = await super().run_step(runtime, step, instance, function, args, kwargs, terms)
             return self._as_recorded(runtime, self.calls[-1], error, instance)
         except Unloadable as error:

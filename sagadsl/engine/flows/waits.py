@@ -151,8 +151,7 @@ class _Wait:
             await runner.rest(runtime, self._scope.obstacle, time.monotonic() + min(left, longest))
 
     async def _suspend(self, left: float) -> None:
-        with self._runner.lock:
-            self._runner.instances.replace_outdated_rebuilt()
+        self._runner.save_sagas_before_suspension()
         facts: dict[str, Any] = {"to": Status.SUSPENDED}
         if left < math.inf:
             facts["due_in"] = max(0.0, left)

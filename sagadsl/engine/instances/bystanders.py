@@ -7,10 +7,10 @@ that too. To compare every saga at every step would take quadratic time, so thes
 |---|---|---|
 | Around a step or an undo | The root, and `MOST_WATCHED` others | The last call's saga, and a small root |
 | At a flow's wait | The same | Also those used since the last wait |
-| At the decision | All | All |
+| At a suspension or the decision | All | All |
 
 To save a holder is to save all that it holds. So one with many or nested sagas is not searched for changes in
-place, unless it is the root at the decision. One that running code may have half changed is left for later.
+place, unless it is the root at the end. One that running code may have half changed is left for later.
 """
 
 from collections.abc import Iterable, Mapping
@@ -63,7 +63,7 @@ class Bystanders:
         self._calls_at_last_wait += len(calls)
         return self._only_ours(filter(self._is_searched, self._members_of(calls))) + self.of_a_step(None)
 
-    def of_the_decision(self, has_succeeded: bool) -> list[object]:
+    def at_the_end(self, has_succeeded: bool) -> list[object]:
         """`tidying.py` says why success saves less."""
         members = [
             member

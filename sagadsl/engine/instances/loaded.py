@@ -89,6 +89,10 @@ class LoadedInstances(Instances):
         for member in members:
             self._save(member)
 
+    def replace_reassigned_rebuilt(self) -> None:
+        for instance in self._twins.with_new_values() if self._twins else ():
+            self.replace_rebuilt(instance)
+
     def replace_outdated_rebuilt(self, has_succeeded: bool = False) -> None:
         for instance in self._twins.that_differ(has_succeeded) if self._twins else ():
             self.replace_rebuilt(instance)

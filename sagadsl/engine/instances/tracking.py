@@ -195,5 +195,8 @@ class Instances:
     def replace_rebuilt(self, instance: Any) -> None:
         """A flow is about to take or undo a step of this instance, and go on. Call this under the lock."""
 
+    def replace_reassigned_rebuilt(self) -> None:
+        """A flow is about to take a step, and no branch is running. Call this under the lock."""
+
     def replace_outdated_rebuilt(self, has_succeeded: bool = False) -> None:
         """A flow is about to be suspended, or has ended. Call this under the lock."""

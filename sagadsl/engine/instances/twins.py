@@ -5,6 +5,7 @@ the two stayed apart, the undos of earlier and later steps would miss each other
 ones would miss what the flow sets. So the twin takes over the rebuilt saga's slot and calls
 
 - before its first new step, and before an undo after which the flow goes on;
+- before another saga's step, if the flow has assigned to it;
 - when the flow is suspended or ends, if the two differ. Otherwise undos are better kept off it, since it may
   be a module-level object that other flows replay against.
 
@@ -18,6 +19,7 @@ value. They also stay apart if another transaction has one of the twins, since t
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sagadsl.core import events, trail
@@ -25,10 +27,11 @@ from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.events import COMPENSATE, Direction
 from sagadsl.core.history import Call, History
 from sagadsl.engine.instances import tidying
-from sagadsl.engine.instances.frozen import attribute_texts, texts_and_sagas
+from sagadsl.engine.instances.bystanders import MOST_WATCHED
+from sagadsl.engine.instances.frozen import attribute_texts, replaced_attributes, texts_and_sagas
 from sagadsl.engine.instances.members import ROOT, Member
 from sagadsl.engine.instances.recorded_places import NO_EDITS
-from sagadsl.values import codec
+from sagadsl.values import codec, objects
 from sagadsl.values.resources import Holder
 
 
@@ -36,7 +39,8 @@ class Twin(NamedTuple):
     instance: Any
     rebuilt: Member
     texts: Mapping[str, str]  # its attributes when it last repeated a call
-    recorded: str  # those that the record has for that call
+    values: Mapping[str, Any]  # the objects that they were
+    recorded: str  # the attributes that the record has for that call
 
 
 class Twins:
@@ -65,13 +69,21 @@ class Twins:
             return
         with suppress(UnstorableValue):  # Its next step is refused for that.
             texts, held = texts_and_sagas(instance, self._holder)
-            self._twins[id(instance)] = Twin(instance, rebuilt, texts, recorded)
+            self._twins[id(instance)] = Twin(instance, rebuilt, texts, objects.attributes(instance), recorded)
             self._link(instance, [rebuilt.instance, *held.values()])
 
     def _link(self, instance: object, others: Iterable[object]) -> None:
         for other in others:
             self._links[id(instance)][id(other)] = other
             self._links[id(other)][id(instance)] = instance
+
+    def with_new_values(self) -> list[object]:
+        """Those among the latest that are yet to be judged, and were assigned to after their last calls."""
+        return [
+            twin.instance
+            for twin in islice(reversed(self._twins.values()), MOST_WATCHED)
+            if replaced_attributes(twin.values, objects.attributes(twin.instance))
+        ]
 
     def that_differ(self, has_succeeded: bool) -> list[object]:
         """Those that are yet to be judged, and are not as their rebuilt sagas are.

@@ -357,10 +357,15 @@ class Runner(Owner, Rules):
         with self.lock:
             self._save_bystanders(self.instances.bystanders.of_a_wait())
 
-    def _save_sagas_before_the_decision(self, has_succeeded: bool) -> None:
+    def save_sagas_before_suspension(self) -> None:
+        with self.lock:
+            self.instances.replace_outdated_rebuilt()
+        self._save_all_sagas(has_succeeded=False)
+
+    def _save_all_sagas(self, has_succeeded: bool) -> None:
         with self.lock:
             try:
-                self._save_bystanders(self.instances.bystanders.of_the_decision(has_succeeded))
+                self._save_bystanders(self.instances.bystanders.at_the_end(has_succeeded))
             except Exception as error:  # Another thread may be changing one, which must not stop the ending.
                 signals.pass_on(error)
 
@@ -396,7 +401,7 @@ class Runner(Owner, Rules):
         return blamed if blamed is not None and blamed.effect is not DONE else super().unfinished_call()
 
     def decide(self, trigger: str | None, error: BaseException | None = None) -> None:
-        self._save_sagas_before_the_decision(has_succeeded=trigger is None)
+        self._save_all_sagas(has_succeeded=trigger is None)
         if trigger is not None and not (self._has_flow_raised or self.history.past_pivot):
             for event in attention.unused_messages(self.history):
                 self.history.record(*event)

@@ -95,6 +95,40 @@ def test_so_it_is_in_a_flow_with_or_without_a_replay(monkeypatch, change, items,
     assert world == [(None, items)]
 
 
+def test_what_a_flow_replaces_after_a_replay_is_recorded_with_the_next_step(monkeypatch):
+    def body():
+        (cart := Cart(ref="first")).reserve()
+        flow.receive("go", timeout="1h")
+        cart.ref = "second"
+        notify()
+
+    monkeypatch.setattr(Job, "body", body, raising=False)
+    Job().submit("job")
+    recover()
+    saga.send("job", "go")
+    recover()
+    undo()
+    assert world == [("second", [])]
+
+
+def test_what_it_changes_in_place_after_other_steps_is_recorded_when_it_is_suspended(monkeypatch):
+    def body():
+        (cart := Cart()).reserve()
+        flow.receive("go", timeout="1h")
+        cart.ref = "ref"
+        notify()
+        cart.items.append("book")
+        flow.sleep("1h")
+
+    monkeypatch.setattr(Job, "body", body, raising=False)
+    Job().submit("job")
+    recover()
+    saga.send("job", "go")
+    recover()
+    undo()
+    assert world == [("ref", ["book"])]
+
+
 def test_a_change_in_place_is_recorded_with_the_next_step(open_for):
     with pytest.raises(Crashed), open_for(cart := Cart()):
         cart.items.append(cart.reserve())

@@ -70,9 +70,16 @@ class Bystanders:
             for member in self._members.values()
             if member.may_have_changed()
             and (member.slot == ROOT or member.has_new_values() or self._is_searched(member))
-            and (not has_succeeded or member.has_only_gained(self._history))
+            and (not has_succeeded or self._has_only_gained(member))
         ]
         return self._only_ours(members) if members else []
+
+    def _has_only_gained(self, member: Member) -> bool:
+        """To save a holder is to save all that it holds, so none of those may have been tidied up."""
+        if not member.has_only_gained(self._history):
+            return False
+        inner = (self._members.get(id(saga)) for saga in member.sagas_held_now())
+        return not any(each is not None and each.may_be_tidied_up(self._history) for each in inner)
 
     def _is_searched(self, member: Member) -> bool:
         """Whether to look for a change in place. One that cannot be stored would be reported each time."""
@@ -96,7 +103,11 @@ class Bystanders:
         """A flow's input has its own rule, and a shared saga may be in the middle of a stranger's step."""
         of_the_input = set() if self._input is None else set(held.within_reach(self._root, self._members))
         others = (member for member in members if member not in of_the_input)
-        return [member.instance for member in others if not member.may_be_changed_by_others]
+        return [member.instance for member in others if not self._reaches_a_shared_saga(member)]
+
+    def _reaches_a_shared_saga(self, member: Member) -> bool:
+        within_reach = held.within_reach(member.instance, self._members)
+        return any(each.may_be_changed_by_others for each in within_reach)
 
     def _is_behind(self, root: Member) -> bool:
         if self._input is None:

@@ -72,6 +72,9 @@ class LoadedInstances(Instances):
             self._twins = Twins(self._history, self.holder, rebuilt)
         self._twins.note(call, instance, recorded)
 
+    def as_replayed(self, instance: Any) -> Any:
+        return self._twins.twin_or_itself(instance) if self._twins else instance
+
     def forget_repeats(self) -> None:
         self._twins = None
 
@@ -88,6 +91,8 @@ class LoadedInstances(Instances):
             del self._members[id(twin.rebuilt.instance)]
         for member in members:
             self._save(member)
+        for twin, member in zip(due, members, strict=True):
+            member.note_own_texts(twin.texts)
 
     def replace_reassigned_rebuilt(self) -> None:
         for instance in self._twins.with_new_values() if self._twins else ():

@@ -23,7 +23,7 @@ from sagadsl.core.concurrency.mutex import guarded
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.history import History
 from sagadsl.engine.instances import tidying
-from sagadsl.engine.instances.frozen import Frozen, attribute_texts, replaced_attributes
+from sagadsl.engine.instances.frozen import Frozen, attribute_texts, replaced_attributes, texts_and_sagas
 from sagadsl.engine.instances.recorded_places import RecordedPlaces
 from sagadsl.store.records import StoredState
 from sagadsl.values import objects, resources
@@ -141,7 +141,19 @@ class Member:
             before, now = self._last_texts or {}, attribute_texts(self.instance, self._holder)
         except UnstorableValue:
             return False
-        return now != before and not tidying.may_be_tidied_up(history, before, now)
+        return now != before and not tidying.may_be_tidied_up(history, self._own_texts or before, before, now)
+
+    def sagas_held_now(self) -> Iterable[object]:
+        """At any depth. Unlike `held`, this includes those that it has gained since it was saved."""
+        assert self._holder is not None
+        return texts_and_sagas(self.instance, self._holder)[1].values()
+
+    def may_be_tidied_up(self, history: History) -> bool:
+        return self.may_have_changed() and not self.is_as_recorded() and not self.has_only_gained(history)
+
+    def note_own_texts(self, texts: Mapping[str, str]) -> None:
+        """These were its attributes at its own last step, which a replay has repeated."""
+        self._own_texts = dict(texts)
 
     def is_in_an_attempt(self, history: History) -> bool:
         """Whether a step or a handler of its own is running, whose changes may be half made."""

@@ -12,9 +12,15 @@ from sagadsl.core.undo import awaits_confirm
 _BLANKS = frozenset({"null", '""', "[]", "{}", "0", "0.0", "false"})
 
 
-def may_be_tidied_up(history: History, before: Mapping[str, str], now: Mapping[str, str]) -> bool:
-    """These are the texts of a saga's attributes. If a confirm is due, that needs all of the changes."""
-    if all(_is_kept(text, now.get(name, "")) for name, text in before.items()):
+def may_be_tidied_up(
+    history: History, at_its_step: Mapping[str, str], before: Mapping[str, str], now: Mapping[str, str]
+) -> bool:
+    """These are the texts of a saga's attributes. If a confirm is due, that needs all of the changes.
+
+    To put back what the saga had at its own last step is to end a temporary change, which must not stay.
+    """
+    changed = (name for name, text in before.items() if not _is_kept(text, now.get(name, "")))
+    if all(now.get(name) == at_its_step.get(name) for name in changed):
         return False
     return not any(map(awaits_confirm, history.calls))
 

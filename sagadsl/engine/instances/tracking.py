@@ -189,6 +189,10 @@ class Instances:
     def note_repeat(self, call: Call, instance: Any, recorded: str) -> None:
         """A flow has repeated a recorded call, perhaps on a saga that it has made again."""
 
+    def as_replayed(self, instance: Any) -> Any:
+        """A rebuilt saga's twin, if it has one. The record may be further on than the replay."""
+        return instance
+
     def forget_repeats(self) -> None:
         """The flow is about to run from its start, and to make its sagas anew."""
 

@@ -50,6 +50,7 @@ class Twins:
         self._holder = holder
         self._without_a_twin = {id(member.instance): member for member in rebuilt}
         self._twins: dict[int, Twin] = {}
+        self._by_rebuilt: dict[int, object] = {}  # each one's twin, even once that has been judged
         # Each object is linked with its twin, with those that it holds, and with those that hold it.
         self._links: dict[int, dict[int, object]] = defaultdict(dict)
         for member in self._without_a_twin.values():
@@ -67,10 +68,14 @@ class Twins:
         rebuilt = known.rebuilt if known else self._without_a_twin.pop(id(call.instance), None)
         if rebuilt is None or rebuilt.instance is not call.instance:
             return
+        self._by_rebuilt[id(rebuilt.instance)] = instance
         with suppress(UnstorableValue):  # Its next step is refused for that.
             texts, held = texts_and_sagas(instance, self._holder)
             self._twins[id(instance)] = Twin(instance, rebuilt, texts, objects.attributes(instance), recorded)
             self._link(instance, [rebuilt.instance, *held.values()])
+
+    def twin_or_itself(self, instance: object) -> object:
+        return self._by_rebuilt.get(id(instance), instance)
 
     def _link(self, instance: object, others: Iterable[object]) -> None:
         for other in others:
@@ -90,14 +95,16 @@ class Twins:
 
         What a flow has tidied up on its way to success stays in the record, as it does in a block.
         """
-        found = []
+        found, tidied_up = [], set()
         for twin in self._twins.values():
             with suppress(UnstorableValue):
                 rebuilt, now = self._texts(twin.rebuilt.instance), self._texts(twin.instance)
-                is_tidied_up = has_succeeded and tidying.may_be_tidied_up(self._history, rebuilt, now)
-                if now != rebuilt and not is_tidied_up:
-                    found.append(twin.instance)
-        return found
+                if has_succeeded and tidying.may_be_tidied_up(self._history, twin.texts, rebuilt, now):
+                    tidied_up.add(id(twin.instance))
+                elif now != rebuilt:
+                    found.append((twin.instance, texts_and_sagas(twin.instance, self._holder)[1]))
+        # Those that a twin holds would take over with it.
+        return [instance for instance, held in found if tidied_up.isdisjoint(map(id, held.values()))]
 
     def due_with(self, instance: Any) -> list[Twin]:
         """The twins that are to take over before this twin or rebuilt saga acts. Each is judged once."""

@@ -80,7 +80,8 @@ async def run_step(
             latest = repeats.latest(step, values, before)
             if latest is not None and not _is_undone(scope, latest, before):
                 _require_alike(repeats, latest, values)
-                _require_alike_instance(repeats, latest, instance)
+                earlier = runner.instances.as_replayed(latest.instance)
+                _require_alike_instance(repeats, step, earlier, instance)
                 if latest.has_succeeded:
                     _raise_any_obstacle(scope)
                     scope.note_repeat(latest)
@@ -174,11 +175,13 @@ def _require_alike(repeats: Repeats, call: Call, repeat: dict[str, Any]) -> None
             )
 
 
-def _require_alike_instance(repeats: Repeats, call: Call, instance: object) -> None:
+def _require_alike_instance(
+    repeats: Repeats, step: StepDefinition, earlier: object, instance: object
+) -> None:
     """`self` is an argument too. A framework that replays a tool may well build it anew."""
-    if instance is call.instance:
+    if instance is earlier:
         return
-    step, first, repeat = call.definition, objects.attributes(call.instance), objects.attributes(instance)
+    first, repeat = objects.attributes(earlier), objects.attributes(instance)
     for name in first | repeat:
         if not repeats.are_alike(first.get(name, Parameter.empty), repeat.get(name, Parameter.empty)):
             raise UsageError(

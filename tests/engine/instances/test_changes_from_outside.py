@@ -129,6 +129,61 @@ def test_what_it_changes_in_place_after_other_steps_is_recorded_when_it_is_suspe
     assert world == [("ref", ["book"])]
 
 
+def test_a_value_that_was_set_only_for_a_while_does_not_stay_after_success(open_for):
+    with open_for(cart := Cart(ref="ref")):
+        cart.reserve()
+        cart.ref = "in review"
+        notify()
+        cart.ref = "ref"
+    undo()
+    assert world == [("ref", [])]
+
+
+def test_an_emptied_cart_is_not_recorded_along_with_a_holder_that_has_gained_it():
+    with (holder := Cart()).transaction(id="job"):
+        holder.reserve()
+        (cart := Cart(["book"])).reserve()
+        holder.items.append(cart)
+        cart.items.clear()
+    undo()
+    assert world[0] == (None, ["book"])
+
+
+def test_a_shared_saga_is_not_recorded_along_with_its_holder():
+    with saga.transaction(id="job"):
+        (holder := Cart([cart := Cart()])).reserve()
+        cart.reserve()
+        with saga.transaction(independent=True):
+            cart.reserve()
+        holder.ref = cart.ref = "ref"
+        notify()
+    undo()
+    assert ops.get("job").status == "compensated"
+
+
+def test_a_replay_repeats_a_call_with_once_per_although_the_record_is_further_on(monkeypatch):
+    @saga
+    @dataclass
+    class Hotels:
+        refs: list | None = None
+
+        @step(once_per="city")
+        def book(self, city):
+            world.append(city)
+
+    def body():
+        hotels = Hotels()
+        hotels.refs = [hotels.book(city) for city in ("Rome", "Oslo", "Rome")]
+        flow.receive("go", timeout="1h")
+
+    monkeypatch.setattr(Job, "body", body, raising=False)
+    Job().submit("job")
+    recover()
+    saga.send("job", "go")
+    recover()
+    assert (ops.get("job").status, world) == ("completed", ["Rome", "Oslo"])
+
+
 def test_a_change_in_place_is_recorded_with_the_next_step(open_for):
     with pytest.raises(Crashed), open_for(cart := Cart()):
         cart.items.append(cart.reserve())

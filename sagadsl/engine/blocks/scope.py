@@ -114,7 +114,7 @@ class Scope(Block):
     def _relate_to_the_script(
         self, active: ActiveCall, instance: object, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> tuple[Call | None, Call | None]:
-        """The call is of the step that run() is taking, or a decorator above that makes it.
+        """Handle a call of the step that run() is taking, or one that a decorator of that step makes.
 
         If that step was begun before, return the unfinished call that this one carries on, and the finished
         one that it repeats. At most one of them exists.

@@ -384,7 +384,8 @@ class FlowScope(Scope):
             replay.diverge(f"it calls the step {step.name} with another value for {name!r} than it did")
         if name := replay.instances.other_attribute(entry, instance):
             replay.diverge(f"it calls the step {step.name} on an instance with another {name!r} than it did")
-        self.runner.instances.note_repeat(entry, instance, replay.instances.text_at(entry))
+        if instance is not entry.instance:  # The flow's code has made this saga again.
+            self.runner.instances.note_repeat(entry, instance, replay.instances.text_at(entry))
         return entry
 
     def _is_to_be_tried_again(self, call: Call) -> bool:

@@ -78,15 +78,14 @@ class Bystanders:
         """To save a holder is to save all that it holds, so none of those may have been tidied up."""
         if not member.has_only_gained(self._history):
             return False
-        inner = (self._members.get(id(saga)) for saga in member.sagas_held_now())
-        return not any(each is not None and each.may_be_tidied_up(self._history) for each in inner)
+        inner = self._members_among(member.sagas_held_now())
+        return not any(each.may_be_tidied_up(self._history) for each in inner)
 
     def _is_searched(self, member: Member) -> bool:
-        """Whether to look for a change in place. One that cannot be stored would be reported each time."""
+        """Whether to look for a change in place. An unstorable saga is left out, or each look would warn."""
         if not member.may_have_changed() or member.is_unstorable or len(member.held) > MOST_WATCHED:
             return False
-        inner = (self._members.get(id(saga)) for saga in member.held.values())
-        return not any(each is not None and each.held for each in inner)
+        return not any(each.held for each in self._members_among(member.held.values()))
 
     def _watched_beside(self, instance: object) -> list[Member]:
         """All but the root, or if they are many, those of the latest calls."""
@@ -96,7 +95,10 @@ class Bystanders:
         return [member for member in members if member.slot != ROOT and member.instance is not instance]
 
     def _members_of(self, calls: list[Call]) -> list[Member]:
-        keys = dict.fromkeys(id(call.instance) for call in calls)
+        return self._members_among(call.instance for call in calls)
+
+    def _members_among(self, sagas: Iterable[object]) -> list[Member]:
+        keys = dict.fromkeys(map(id, sagas))
         return [self._members[key] for key in keys if key in self._members]
 
     def _only_ours(self, members: Iterable[Member]) -> list[object]:

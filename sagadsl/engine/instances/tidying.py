@@ -15,9 +15,10 @@ _BLANKS = frozenset({"null", '""', "[]", "{}", "0", "0.0", "false"})
 def may_be_tidied_up(
     history: History, at_its_step: Mapping[str, str], before: Mapping[str, str], now: Mapping[str, str]
 ) -> bool:
-    """These are the texts of a saga's attributes. If a confirm is due, that needs all of the changes.
+    """Judge by the texts of a saga's attributes: at its own last step, as last recorded, and now.
 
-    To put back what the saga had at its own last step is to end a temporary change, which must not stay.
+    To put back what it had at its own last step is to end a temporary change, which must not stay. If a
+    confirm is due, nothing counts as tidying up, since that confirm needs every change.
     """
     changed = (name for name, text in before.items() if not _is_kept(text, now.get(name, "")))
     if all(now.get(name) == at_its_step.get(name) for name in changed):

@@ -51,7 +51,8 @@ class Twins:
         self._without_a_twin = {id(member.instance): member for member in rebuilt}
         self._twins: dict[int, Twin] = {}
         self._by_rebuilt: dict[int, object] = {}  # each one's twin, even once that has been judged
-        # Each object is linked with its twin, with those that it holds, and with those that hold it.
+        # Each object is linked with its twin, with those that it holds, and with those that hold it. They are
+        # kept here so that no id() is given to another object.
         self._links: dict[int, dict[int, object]] = defaultdict(dict)
         for member in self._without_a_twin.values():
             self._link(member.instance, member.held.values())
@@ -98,11 +99,12 @@ class Twins:
         found, tidied_up = [], set()
         for twin in self._twins.values():
             with suppress(UnstorableValue):
-                rebuilt, now = self._texts(twin.rebuilt.instance), self._texts(twin.instance)
+                rebuilt = self._texts(twin.rebuilt.instance)
+                now, held = texts_and_sagas(twin.instance, self._holder)
                 if has_succeeded and tidying.may_be_tidied_up(self._history, twin.texts, rebuilt, now):
                     tidied_up.add(id(twin.instance))
                 elif now != rebuilt:
-                    found.append((twin.instance, texts_and_sagas(twin.instance, self._holder)[1]))
+                    found.append((twin.instance, held))
         # Those that a twin holds would take over with it.
         return [instance for instance, held in found if tidied_up.isdisjoint(map(id, held.values()))]
 
@@ -135,7 +137,7 @@ class Twins:
         changed_by_a_deploy = codec.trees_of_fields(twin.recorded).keys() ^ twin.texts.keys()
         if any(rebuilt.get(name) != now.get(name) for name in changed_by_a_deploy):
             return False
-        # In this process nothing but an undo changes a rebuilt saga.
+        # If the rebuilt saga has changed since it was loaded, an undo has done that.
         if twin.rebuilt.slot in self._changed_by_attempts or twin.rebuilt.has_recorded_a_change:
             return rebuilt.items() <= now.items()
         return True

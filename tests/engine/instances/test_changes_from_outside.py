@@ -53,6 +53,14 @@ def open_for(request):
     return lambda cart: (cart if request.param == "its own" else saga).transaction(id="job")
 
 
+def play_with_a_replay(monkeypatch, body):
+    monkeypatch.setattr(Job, "body", body, raising=False)
+    Job().submit("job")
+    recover()
+    saga.send("job", "go")
+    recover()
+
+
 def undo():
     ops.undo("job", reason="The customer has cancelled.")
     recover()
@@ -102,11 +110,7 @@ def test_what_a_flow_replaces_after_a_replay_is_recorded_with_the_next_step(monk
         cart.ref = "second"
         notify()
 
-    monkeypatch.setattr(Job, "body", body, raising=False)
-    Job().submit("job")
-    recover()
-    saga.send("job", "go")
-    recover()
+    play_with_a_replay(monkeypatch, body)
     undo()
     assert world == [("second", [])]
 
@@ -120,11 +124,7 @@ def test_what_it_changes_in_place_after_other_steps_is_recorded_when_it_is_suspe
         cart.items.append("book")
         flow.sleep("1h")
 
-    monkeypatch.setattr(Job, "body", body, raising=False)
-    Job().submit("job")
-    recover()
-    saga.send("job", "go")
-    recover()
+    play_with_a_replay(monkeypatch, body)
     undo()
     assert world == [("ref", ["book"])]
 
@@ -176,11 +176,7 @@ def test_a_replay_repeats_a_call_with_once_per_although_the_record_is_further_on
         hotels.refs = [hotels.book(city) for city in ("Rome", "Oslo", "Rome")]
         flow.receive("go", timeout="1h")
 
-    monkeypatch.setattr(Job, "body", body, raising=False)
-    Job().submit("job")
-    recover()
-    saga.send("job", "go")
-    recover()
+    play_with_a_replay(monkeypatch, body)
     assert (ops.get("job").status, world) == ("completed", ["Rome", "Oslo"])
 
 
@@ -224,11 +220,7 @@ def test_what_a_flows_step_sets_on_its_argument_outlasts_a_replay(monkeypatch):
         label(cart)
         flow.receive("go", timeout="1h")
 
-    monkeypatch.setattr(Job, "body", body, raising=False)
-    Job().submit("job")
-    recover()
-    saga.send("job", "go")
-    recover()
+    play_with_a_replay(monkeypatch, body)
     undo()
     assert world == [("label", [])]
 

@@ -19,6 +19,7 @@ from sagadsl.core.undo import Fate, fate
 from sagadsl.dsl.steps import Host
 from sagadsl.engine import frameworks
 from sagadsl.engine.configuration.settings import Settings
+from sagadsl.engine.instances.tracking import save_if_possible
 from sagadsl.engine.live import attempts
 from sagadsl.engine.live.calls import with_recorded_defaults
 from sagadsl.telemetry import Observer
@@ -183,7 +184,7 @@ class ActivityAttempt(Host):
         if error is None and forward:
             self._record_result(value)
         else:
-            attempts.save_state_if_possible(self._save_state, self.observer)
+            save_if_possible(self._save_state, self.observer)
         if error is None:
             reply["ending"] = events.RETURNED
         else:
@@ -226,7 +227,7 @@ class ActivityAttempt(Host):
             self.reply["result"] = attempts.result_to_record(self._attempt, value, self._encode_result)
         except attempts.Unstored as unstored:
             self.reply["error"] = describe(unstored.failure)
-            attempts.save_state_if_possible(self._save_state, self.observer)
+            save_if_possible(self._save_state, self.observer)
             if unstored.is_in_memory:
                 self.reply["live"] = True
                 self.live = (self._call.instance, unstored.result) if self.step.compensation else None

@@ -87,7 +87,7 @@ class Scope(Block):
             unfinished, repeated = self._relate_to_the_script(active, instance, args, kwargs)
             if repeated is not None:
                 self.note_repeat(repeated)
-                return runner.recorded_result(repeated), None
+                return runner.results.recorded(repeated), None
         try:
             with runner.lock:
                 self.admit(active, may_be_late=is_driven)
@@ -145,7 +145,7 @@ class Scope(Block):
                 raise obstacle
             if self.partial_rollback.waiting and not self.may_pass_failed_parts(runtime):
                 return None
-            slot = runner.save_sagas(instance)
+            slot = runner.instances.save_around_step(instance, runner.observer)
             is_new = call is None
             if call is None:
                 intent = self._intent(active, slot, arguments)

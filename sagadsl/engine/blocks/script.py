@@ -66,7 +66,7 @@ class ScriptedCall(Place):
 def _call_with_results(scope: Scope, step: StepDefinition) -> Any:
     """The step gets earlier results as recorded, as it would in recovery."""
     taken = {call.definition: call for call in scope.calls_and_repeats}
-    return step.prepare(scope.instance, script.arguments(step, taken, scope.runner.recorded_result))()
+    return step.prepare(scope.instance, script.arguments(step, taken, scope.runner.results.recorded))()
 
 
 async def take(scope: Scope, runtime: Runtime, step: StepDefinition) -> BaseException | None:

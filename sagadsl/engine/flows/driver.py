@@ -56,7 +56,7 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
     try:
         if error is None and runner.phase is GOING:
             root.require_unchanged_input()
-            runner.set_flow_result(value)
+            runner.results.set_of_flow(value, runner.name, runner.instances.holder)
     except SagaError as refusal:
         error = refusal
     if runner.phase is GOING and error is not None and (bug := replay.bug_in(error)) is not None:

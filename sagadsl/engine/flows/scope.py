@@ -300,7 +300,7 @@ class FlowScope(Scope):
                 call = self._recorded_call(step, instance, args, kwargs)
                 if call is not None and call.has_succeeded:
                     self.calls.append(call)
-                    return runner.load_result(call), None
+                    return runner.results.load(call), None
             if call is not None and not self._is_to_be_tried_again(call):
                 return await self._fail_as_recorded(runtime, call)
             await self.go_live(runtime, f"the step {step.name}")
@@ -354,7 +354,7 @@ class FlowScope(Scope):
             runner.stop(changed)
             return None, changed
         if error is None:
-            return runner.load_result(call), None
+            return runner.results.load(call), None
         is_interruption = not isinstance(error, Exception) or self.replay.is_from_outside(runtime, error)
         if is_interruption and call.failure is None:
             # Such an error is not stored. No replay could raise it again, so the flow must not go on from it.

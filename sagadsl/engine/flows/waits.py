@@ -111,7 +111,8 @@ class _Wait:
 
     async def _begin(self, end: End) -> float | None:
         self._raise_obstacle()
-        self._runner.save_sagas_before_a_wait()
+        with self._runner.lock:
+            self._runner.instances.save_before_a_wait(self._runner.observer)
         until = None
         if isinstance(end, datetime):
             until = end.timestamp()
@@ -151,7 +152,8 @@ class _Wait:
             await runner.rest(runtime, self._scope.obstacle, time.monotonic() + min(left, longest))
 
     async def _suspend(self, left: float) -> None:
-        self._runner.save_sagas_before_suspension()
+        with self._runner.lock:
+            self._runner.instances.save_before_suspension(self._runner.observer)
         facts: dict[str, Any] = {"to": Status.SUSPENDED}
         if left < math.inf:
             facts["due_in"] = max(0.0, left)

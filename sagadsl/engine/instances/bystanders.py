@@ -17,53 +17,46 @@ from collections.abc import Iterable, Mapping
 
 from sagadsl.core.history import Call, History
 from sagadsl.engine.instances import held
-from sagadsl.engine.instances.frozen import Frozen
 from sagadsl.engine.instances.members import ROOT, Member
 
 MOST_WATCHED = 32
 
 
 class Bystanders:
-    _input: Frozen | None = None  # if the transaction has a flow
+    """Each method is given `root`, the instance that opened the transaction, and returns those to save."""
 
-    def __init__(self, history: History, members: Mapping[int, Member], root: object) -> None:
+    def __init__(self, history: History, members: Mapping[int, Member]) -> None:
         """`members` has the transaction's sagas by their id(), and grows."""
         self._history = history
         self._members = members
-        self._root = root
         self._calls_at_last_wait = len(history.calls)
 
-    def note_root(self, root: object) -> None:
-        self._root = root
-
-    def note_input(self, input: Frozen) -> None:
-        self._input = input
-
-    def of_a_step(self, instance: object) -> list[object]:
+    def of_a_step(self, instance: object, root: object) -> list[object]:
         """Those to save along with this instance, which is None for a module-level step."""
         if len(self._members) == 1 and id(instance) in self._members:
             return []
-        root = self._members.get(id(self._root))
-        sagas = [self._root] if root and root.instance is not instance and self._is_behind(root) else []
+        opener = self._members.get(id(root))
+        sagas = [root] if opener and root is not instance and self._is_behind(opener) else []
         likely = self._members_of(self._history.calls[-1:])
-        if root and self._input is None and root.is_small:
-            likely.append(root)
+        if opener and opener.frozen is None and opener.is_small:
+            likely.append(opener)
         behind = [
             member for member in likely if member.instance is not instance and self._is_searched(member)
         ]
         behind += [member for member in self._watched_beside(instance) if member.has_new_values()]
         if behind:
             in_use = held.in_use_beside(instance, self._history, self._members)
-            sagas += self._only_ours(member for member in dict.fromkeys(behind) if member not in in_use)
+            sagas += self._only_ours([each for each in dict.fromkeys(behind) if each not in in_use], root)
         return sagas
 
-    def of_a_wait(self) -> list[object]:
+    def of_a_wait(self, root: object) -> list[object]:
         """Call this once for each wait."""
         calls = self._history.calls[self._calls_at_last_wait :]
         self._calls_at_last_wait += len(calls)
-        return self._only_ours(filter(self._is_searched, self._members_of(calls))) + self.of_a_step(None)
+        used = filter(self._is_searched, self._members_of(calls))
+        return self._only_ours(used, root) + self.of_a_step(None, root)
 
-    def at_the_end(self, has_succeeded: bool) -> list[object]:
+    def at_the_end(self, root: object, has_succeeded: bool) -> list[object]:
         """`tidying.py` says why success saves less."""
         members = [
             member
@@ -72,7 +65,7 @@ class Bystanders:
             and (member.slot == ROOT or member.has_new_values() or self._is_searched(member))
             and (not has_succeeded or self._has_only_gained(member))
         ]
-        return self._only_ours(members) if members else []
+        return self._only_ours(members, root) if members else []
 
     def _has_only_gained(self, member: Member) -> bool:
         """To save a holder is to save all that it holds, so none of those may have been tidied up."""
@@ -101,9 +94,10 @@ class Bystanders:
         keys = dict.fromkeys(map(id, sagas))
         return [self._members[key] for key in keys if key in self._members]
 
-    def _only_ours(self, members: Iterable[Member]) -> list[object]:
+    def _only_ours(self, members: Iterable[Member], root: object) -> list[object]:
         """A flow's input has its own rule, and a shared saga may be in the middle of a stranger's step."""
-        of_the_input = set() if self._input is None else set(held.within_reach(self._root, self._members))
+        opener = self._members.get(id(root))
+        of_the_input = set(held.within_reach(root, self._members)) if opener and opener.frozen else set()
         others = (member for member in members if member not in of_the_input)
         return [member.instance for member in others if not self._reaches_a_shared_saga(member)]
 
@@ -112,14 +106,13 @@ class Bystanders:
         return any(each.may_be_changed_by_others for each in within_reach)
 
     def _is_behind(self, root: Member) -> bool:
-        if self._input is None:
+        if root.frozen is None:
             is_behind = root.has_new_values()
-        else:
-            is_behind = self._has_input_changed_with_a_held_saga(root, self._input)
+        else:  # A load would put a held saga's change into the input, and no replay may begin from that.
+            is_behind = (
+                not root.places.is_empty and root.frozen.has_changed() and self._reaches_a_change(root)
+            )
         return is_behind and not root.is_in_an_attempt(self._history)
 
-    def _has_input_changed_with_a_held_saga(self, root: Member, input: Frozen) -> bool:
-        """A load would put that change into the input, and no replay may begin from such a one."""
-        if root.places.is_empty or not input.has_changed():
-            return False
-        return any(member.has_recorded_a_change for member in held.within_reach(self._root, self._members))
+    def _reaches_a_change(self, member: Member) -> bool:
+        return any(each.has_recorded_a_change for each in held.within_reach(member.instance, self._members))

@@ -47,7 +47,6 @@ class LoadedInstances(Instances):
         self._rebuilt[slot] = instance
         if slot == ROOT:
             self.root = instance
-            self.bystanders.note_root(instance)
         self._members[id(instance)] = member = Member(slot, instance, self.holder)
         member.loaded_from(stored)
         return member

@@ -48,7 +48,7 @@ class Member:
     is_unstorable = False  # whether an attribute was refused when it was last saved
     has_recorded_a_change = False  # since it joined, or was loaded
     stored_text: str | None = None  # what the store had when it was loaded, until it is next saved
-    _frozen: Frozen | None = None  # if it is the input of a flow
+    frozen: Frozen | None = None  # if it is the input of a flow
     held: Mapping[Place, object] = {}  # the sagas within its recorded attributes
     first_texts: dict[str, str] | None = None  # its attributes when it joined, if there is a store
     _first_contents: list[object] | None = None  # what they held then, if there is none
@@ -73,7 +73,7 @@ class Member:
             self._own_texts = None
         elif self._own_texts is None:
             self._own_texts = self._last_texts
-        if self._frozen is not None and not self._frozen.has_changed():
+        if self.frozen is not None and not self.frozen.has_changed():
             return
         if not self.may_be_changed_by_others and (state is None or state.is_surely_unchanged(self.instance)):
             return
@@ -196,8 +196,8 @@ class Member:
         return saved is not None and now is not None and saved != now
 
     def freeze(self) -> Frozen:
-        self._frozen = Frozen(self.instance, self._holder)
-        return self._frozen
+        self.frozen = Frozen(self.instance, self._holder)
+        return self.frozen
 
     def loaded_from(self, stored: StoredState) -> None:
         self.stored_text = stored.text

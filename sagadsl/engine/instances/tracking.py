@@ -1,22 +1,38 @@
 """The saga instances that take part in a transaction. `members.py` has the rule on sharing one."""
 
 import copy
+import logging
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.errors import UnstorableValue, UsageError
 from sagadsl.core.history import Call, History
 from sagadsl.engine.instances import held
 from sagadsl.engine.instances.bystanders import Bystanders
 from sagadsl.engine.instances.frozen import Frozen, attribute_texts
 from sagadsl.engine.instances.members import ROOT, Member, users_by_process
+from sagadsl.telemetry import Observer, log
 from sagadsl.values.resources import Holder
 
 _HOW_TO_SHARE = "Make an instance for each transaction, or mark a shared client or cache with resource()."
 
 
+def save_if_possible(save: Callable[[], object], observer: Observer) -> None:
+    """Where failing would stop an undo, state that cannot be stored leaves the last copy in place."""
+    try:
+        save()
+    except UnstorableValue as error:
+        log(logging.WARNING, "saga.state.unstored", observer.fields | {"summary": str(error)})
+
+
 class Instances:
-    """The instances of one transaction. Each has a slot, the number under which its state is recorded."""
+    """The instances of one transaction. Each has a slot, the number under which its state is recorded.
+
+    Whoever saves one holds the transaction's lock.
+    """
 
     _input: Frozen | None = None  # if the transaction has a flow
     _outer: "Instances | None" = None  # those of the transaction within which this one was opened
@@ -29,10 +45,39 @@ class Instances:
         self._users = users_by_process[pid]
         self._members: dict[int, Member] = {}
         self._last_slot = ROOT
-        self.bystanders = Bystanders(history, self._members, root)
+        self._bystanders = Bystanders(history, self._members)
 
     def note_opened_within(self, outer: "Instances") -> None:
         self._outer = outer
+
+    # The moments at which sagas are saved. The top of bystanders.py says which are looked at.
+
+    def save_around_step(self, instance: Any, observer: Observer) -> int:
+        """Return the slot of the step's own saga. That is None for a module-level step."""
+        slot = ROOT if instance is None else self.save(instance)
+        if bystanders := self._bystanders.of_a_step(instance, self.root):
+            self._save_bystanders(bystanders, observer)
+        return slot
+
+    def save_before_a_wait(self, observer: Observer) -> None:
+        """A wait may end in a rollback that has no replay, and so nothing but the record."""
+        self._save_bystanders(self._bystanders.of_a_wait(self.root), observer)
+
+    def save_before_suspension(self, observer: Observer) -> None:
+        self.replace_outdated_rebuilt()
+        self.save_at_the_end(observer, has_succeeded=False)
+
+    def save_at_the_end(self, observer: Observer, has_succeeded: bool) -> None:
+        try:
+            self._save_bystanders(self._bystanders.at_the_end(self.root, has_succeeded), observer)
+        except Exception as error:  # Another thread may be changing one, which must not stop the ending.
+            pass_on(error)
+
+    def _save_bystanders(self, instances: list[object], observer: Observer) -> None:
+        for instance in instances:
+            save_if_possible(partial(self.save, instance, is_bystander=True), observer)
+
+    # Saving one.
 
     def save(self, instance: Any, is_bystander: bool = False) -> int:
         """Record an instance's attributes if they have changed, and return its slot."""
@@ -93,12 +138,13 @@ class Instances:
             f"{_HOW_TO_SHARE}"
         )
 
+    # A flow's input.
+
     def freeze(self, instance: Any) -> None:
         """Make this the input of a flow, which must be the same in every replay."""
         if id(instance) not in self._members:
             self._join(instance)
         self._input = self._members[id(instance)].freeze()
-        self.bystanders.note_input(self._input)
 
     def require_unchanged(self) -> None:
         assert self._input is not None
@@ -131,6 +177,8 @@ class Instances:
             f"A step has changed an attribute of {instance.__saga__.name} in a flow, and no replay would "
             "have that change. Return the value from the step instead."
         )
+
+    # Instances that other transactions have too.
 
     def for_handler(self, instance: Any) -> Any:
         """The instance on which a compensation or a confirm may run."""

@@ -1,6 +1,5 @@
 """How the end of an attempt is judged. A runner and an activity on Temporal both go by these rules."""
 
-import logging
 import sys
 from asyncio import CancelledError
 from collections.abc import Callable
@@ -13,7 +12,6 @@ from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.events import FORWARD
 from sagadsl.core.history import Call
 from sagadsl.engine import frameworks
-from sagadsl.telemetry import Observer, log
 
 
 class Unstored(Exception):
@@ -41,14 +39,6 @@ def result_to_record(attempt: Attempt, value: Any, encode: Callable[[Call, Any],
         return encode(attempt.call, value)
     except UnstorableValue as failure:
         raise Unstored(failure, is_in_memory=True, result=value) from None
-
-
-def save_state_if_possible(save: Callable[[], object], observer: Observer) -> None:
-    """Where failing would stop an undo, state that cannot be stored leaves the last copy in place."""
-    try:
-        save()
-    except UnstorableValue as error:
-        log(logging.WARNING, "saga.state.unstored", observer.fields | {"summary": str(error)})
 
 
 async def call_async_step(

@@ -12,12 +12,12 @@ from __future__ import annotations
 import math
 import time
 from asyncio import CancelledError
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from sagadsl.core import attention, events
-from sagadsl.core.concurrency import signals, threads
+from sagadsl.core.concurrency import threads
 from sagadsl.core.concurrency.runtime import Runtime, ValueOrError
 from sagadsl.core.context import Attempt, inside
 from sagadsl.core.definitions import SagaDefinition, StepDefinition
@@ -28,19 +28,17 @@ from sagadsl.core.retries import budget
 from sagadsl.core.rules import Rules
 from sagadsl.core.status import RUNNING
 from sagadsl.core.text import bounded, describe
-from sagadsl.core.undo import Fate, fate_of
 from sagadsl.engine import frameworks
 from sagadsl.engine.configuration.settings import Settings
 from sagadsl.engine.instances.loaded import LoadedInstances
-from sagadsl.engine.instances.members import ROOT
-from sagadsl.engine.instances.tracking import Instances
+from sagadsl.engine.instances.tracking import Instances, save_if_possible
 from sagadsl.engine.live import attempts
 from sagadsl.engine.live.alerts import Reporter
 from sagadsl.engine.live.calls import ActiveCall, Bounds
-from sagadsl.engine.live.outcomes import outcome_of, results_of
 from sagadsl.engine.live.owner import GOING, Owner
 from sagadsl.engine.live.patience import Patience
 from sagadsl.engine.live.repeats import Repeats
+from sagadsl.engine.live.results import Results
 from sagadsl.engine.live.retaking import Retaking
 from sagadsl.store.base import Store
 from sagadsl.store.journal import Journal, new_uid
@@ -66,7 +64,7 @@ class Abort(BaseException):
 class Runner(Owner, Rules):
     instances: Instances
     observer: Observer
-    flow_result: Any = None  # as it is recorded
+    results: Results
     taking: StepDefinition | None = None  # the step of its script whose decorators are running
     retaking: Retaking | None = None  # if they have run before
     _blamed: Call | None = None  # the call whose error has left the flow
@@ -81,11 +79,8 @@ class Runner(Owner, Rules):
         """Use `new` or `loaded`."""
         Owner.__init__(self, settings, uid, id, history, patience)
         self.name = name
-        self.results: dict[str, Any] = {}  # each step's latest, as its caller got it
-        self._result_calls: dict[str, Call] = {}  # the call that each of those is from
         self.active: dict[Call, ActiveCall] = {}
         self._off_loop: set[Call] = set()  # These block, so their handlers must stay off an event loop.
-        self._unstored_results: dict[Call, Any] = {}
 
     @classmethod
     def new(
@@ -100,6 +95,7 @@ class Runner(Owner, Rules):
         uid, history = new_uid(), History()
         self = cls(settings, uid, id or uid, name, history, Patience(hand_off_after if store else None))
         self.instances = Instances(history, instance, store is not None, self.pid)
+        self.results = Results(are_stored=store is not None)
         self.observer = Observer(settings.telemetry, name, self.id)
         if store is not None:
             saga = name if instance is None else instance.__saga__.reference[0]
@@ -113,6 +109,8 @@ class Runner(Owner, Rules):
         name = str(history.opening.get("name", header.saga))
         self = cls(settings, header.uid, header.id, name, history, patience)
         self.instances = LoadedInstances(history, stored.states, self.pid)
+        self.results = Results(are_stored=True)
+        self.observer = Observer.joining(settings.telemetry, name, self.id, None)  # It begins no span.
         self.journal = Journal.going_on(store, stored, history)
         self._reporter = Reporter(settings, self.journal, self.id, name, history, len(history.doubts))
         history.record(events.CLAIMED, facts={"by": store.owner})
@@ -121,8 +119,7 @@ class Runner(Owner, Rules):
     def show_instead(self, history: History) -> None:
         """This request has turned out to repeat a completed transaction, so its caller sees that one."""
         self.history, self.journal = history, None
-        self.results = results_of(history)
-        self.flow_result = outcome_of(self.id, history)[0] if "flow" in history.opening else None
+        self.results = Results.of_completed(self.id, history)
 
     def observe_anew(self, new_trace: bool) -> None:
         """Begin the span of a loaded transaction, once it has been claimed."""
@@ -235,7 +232,7 @@ class Runner(Owner, Rules):
     def _refusal_if_mixed_meanwhile(self, call: Call) -> BaseException | None:
         """While a handler ran, another transaction may have put its own values where that one read them."""
         with self.lock:
-            attempts.save_state_if_possible(partial(self.instances.save_shared, call.instance), self.observer)
+            save_if_possible(partial(self.instances.save_shared, call.instance), self.observer)
         return self.instances.refusal_if_mixed(call.instance)
 
     def prepare_handler(self, call: Call, direction: Direction, instance: object) -> Callable[[], Any]:
@@ -243,25 +240,7 @@ class Runner(Owner, Rules):
         handler = call.definition.handler(direction)
         assert handler is not None
         arguments = call.arguments if self.journal is None else codec.decode(call.arguments or "{}")
-        return handler.prepare(call.definition, instance, arguments, self.recorded_result(call))
-
-    def recorded_result(self, call: Call) -> Any:
-        if call.result_in_memory:
-            return self._unstored_results[call]
-        if call.effect is not DONE:
-            return None
-        return call.result if self.journal is None else codec.decode(call.result)
-
-    def load_result(self, call: Call) -> Any:
-        self.results[call.name] = result = self.recorded_result(call)
-        self._result_calls[call.name] = call
-        return result
-
-    def results_with(self, preferred: Iterable[Call]) -> dict[str, Any]:
-        """Each step's latest result, or that of its last call among these."""
-        calls = {call.name: call for call in preferred if call.effect is DONE}
-        overtaken = [call for name, call in calls.items() if self._result_calls.get(name) is not call]
-        return self.results | {call.name: self.recorded_result(call) for call in overtaken}
+        return handler.prepare(call.definition, instance, arguments, self.results.recorded(call))
 
     def keep_off_loop(self, call: Call) -> None:
         self._off_loop.add(call)
@@ -318,11 +297,11 @@ class Runner(Owner, Rules):
 
     def _record_return(self, attempt: Attempt, value: Any) -> None:
         call = attempt.call
-        self.results[call.name], self._result_calls[call.name] = value, call
+        self.results.add(call, value)
         try:
             recorded = attempts.result_to_record(attempt, value, self._encode_result)
         except attempts.Unstored as unstored:
-            self._unstored_results[call] = unstored.result
+            self.results.keep_unstored(call, unstored.result)
             self.stop(unstored.failure)
             self._save_state_if_possible(call)  # It may be only the result that cannot be stored.
             self.record_unstored_result(call, unstored.is_in_memory)
@@ -339,50 +318,13 @@ class Runner(Owner, Rules):
         return text
 
     def _save_state_if_possible(self, call: Call) -> None:
-        attempts.save_state_if_possible(partial(self._save_state, call), self.observer)
+        save_if_possible(partial(self._save_state, call), self.observer)
 
     def _save_state(self, call: Call) -> None:
         with self.lock:
-            self.save_sagas(call.instance)
-
-    def save_sagas(self, instance: object) -> int:
-        """Record what has changed around a step, and return its saga's slot. Call this under the lock."""
-        slot = ROOT if instance is None else self.instances.save(instance)
-        if bystanders := self.instances.bystanders.of_a_step(instance):
-            self._save_bystanders(bystanders)
-        return slot
-
-    def save_sagas_before_a_wait(self) -> None:
-        """A wait may end in a rollback that has no replay, and so nothing but the record."""
-        with self.lock:
-            self._save_bystanders(self.instances.bystanders.of_a_wait())
-
-    def save_sagas_before_suspension(self) -> None:
-        with self.lock:
-            self.instances.replace_outdated_rebuilt()
-        self._save_all_sagas(has_succeeded=False)
-
-    def _save_all_sagas(self, has_succeeded: bool) -> None:
-        with self.lock:
-            try:
-                self._save_bystanders(self.instances.bystanders.at_the_end(has_succeeded))
-            except Exception as error:  # Another thread may be changing one, which must not stop the ending.
-                signals.pass_on(error)
-
-    def _save_bystanders(self, instances: list[object]) -> None:
-        for instance in instances:
-            attempts.save_state_if_possible(
-                partial(self.instances.save, instance, is_bystander=True), self.observer
-            )
+            self.instances.save_around_step(call.instance, self.observer)
 
     # The outcome of a flow or of a submitted run().
-
-    def set_flow_result(self, value: Any) -> None:
-        if self.journal is not None:
-            value = codec.encode(
-                value, f"The result of the flow of {self.name}", Role.ANSWER, self.instances.holder
-            )
-        self.flow_result = value
 
     def note_end_of_flow(self, error: BaseException | None) -> None:
         self._has_flow_raised = error is not None and self.phase is GOING
@@ -401,13 +343,14 @@ class Runner(Owner, Rules):
         return blamed if blamed is not None and blamed.effect is not DONE else super().unfinished_call()
 
     def decide(self, trigger: str | None, error: BaseException | None = None) -> None:
-        self._save_all_sagas(has_succeeded=trigger is None)
+        with self.lock:
+            self.instances.save_at_the_end(self.observer, has_succeeded=trigger is None)
         if trigger is not None and not (self._has_flow_raised or self.history.past_pivot):
             for event in attention.unused_messages(self.history):
                 self.history.record(*event)
         if self.history.opening and (self.keeps_errors or (error is not None and self._may_be_joined)):
-            if trigger is None and self.flow_result is not None:
-                self.history.record(events.OUTCOME, value=self.flow_result)
+            if trigger is None and self.results.recorded_of_flow is not None:
+                self.history.record(events.OUTCOME, value=self.results.recorded_of_flow)
             elif error is not None and (value := self._error_as_value(error)) is not None:
                 self.history.record(events.OUTCOME, facts={"failed": True}, value=value)
         super().decide(trigger, error)
@@ -447,18 +390,13 @@ class Runner(Owner, Rules):
 
     def checkpoint(self, call: Call, direction: Direction) -> None:
         bounds = self._bounds(call, direction)
-        if self.patience.has_run_out(bounds is not None) and not self._has_the_only_copy_of_a_result():
+        if self.patience.has_run_out(bounds is not None) and not self.results.has_the_only_copy_for_an_undo():
             raise self._postpone(0)
         if bounds is not None:
             if (obstacle := bounds.obstacle()) is not None:
                 raise obstacle
         elif not call.attempts[direction]:
             self._save_state_if_possible(call)
-
-    def _has_the_only_copy_of_a_result(self) -> bool:
-        """Whether a step is left to undo that no other process could. Even a stopping worker does that."""
-        calls = list(self._unstored_results)  # Another branch may be adding one.
-        return any(call.result_in_memory and fate_of(call) is Fate.COMPENSATE for call in calls)
 
     # Waiting.
 

@@ -82,7 +82,7 @@ def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
         if not resuming:
             runner.keep_off_loop(call)
         if call.effect is DONE and (resuming or goes_forward):
-            runner.load_result(call)
+            runner.results.load(call)
     if (
         history.pivot_returned
         or runner.keeps_errors

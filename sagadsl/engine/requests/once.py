@@ -85,7 +85,7 @@ async def run_step(
                 if latest.has_succeeded:
                     _raise_any_obstacle(scope)
                     scope.note_repeat(latest)
-                    return runner.recorded_result(latest), None
+                    return runner.results.recorded(latest), None
         return await place.run_step(runtime, step, instance, function, args, kwargs)
     finally:
         with runner.lock:

@@ -33,7 +33,6 @@ from sagadsl.engine.requests import joining
 from sagadsl.engine.requests.exit_watch import StackEntry, Watched
 from sagadsl.engine.requests.opening import Opening
 from sagadsl.engine.requests.result_types import typed_by_main
-from sagadsl.values import codec
 
 SPARE_FRAMES = 60
 S = TypeVar("S")
@@ -81,14 +80,12 @@ class Transaction(Generic[S]):
         """The latest result of each step, by name. A savepoint's own calls come before those beside it."""
         scope = self._scope
         own = () if scope.parent is None else scope.calls_and_repeats
-        return scope.runner.results_with(own)
+        return scope.runner.results.by_step(own)
 
     @typed_by_main
     def result(self) -> Any:
         """What its flow returned, as recorded. Without a flow, None."""
-        runner = self._scope.runner
-        is_text = runner.journal is not None and runner.flow_result is not None
-        return codec.decode(runner.flow_result) if is_text else runner.flow_result
+        return self._scope.runner.results.of_flow
 
     @property
     def in_doubt(self) -> list[str]:

@@ -327,6 +327,8 @@ class FlowScope(Scope):
     def _start(
         self, runtime: Runtime, active: ActiveCall, instance: object, arguments: Any, call: Call | None
     ) -> Call | None:
+        if self.runner.journal is not None and arguments is not None:
+            active.use_copies(arguments)  # A replay would lack any change to the flow's own objects.
         # The undo of a failed part may have changed the instance just now, and that is not this step's doing.
         self._state_before_step = self.runner.instances.state_of_other(instance)
         return super()._start(runtime, active, instance, arguments, call)

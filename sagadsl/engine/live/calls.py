@@ -9,8 +9,9 @@ from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import DefinitionError
 from sagadsl.core.events import NO_FACTS
 from sagadsl.core.history import Call
-from sagadsl.values import codec
+from sagadsl.values import codec, objects
 from sagadsl.values.comparing import are_alike
+from sagadsl.values.contents import contents
 from sagadsl.values.refusals import Role
 from sagadsl.values.resources import Holder
 
@@ -59,6 +60,24 @@ class ActiveCall:
             self._recorded = texts
         return codec.join(texts)
 
+    def use_copies(self, recorded: str) -> None:
+        """Have the step get its arguments as recorded, so that it cannot change its caller's objects.
+
+        One with a saga in it is not copied, since that saga's own undo may need what the step sets on it.
+        """
+        arguments = self.step.bind(self._args, self._kwargs)
+        if names := [name for name, value in arguments.items() if _needs_a_copy(value)]:
+            copies = codec.decode(recorded)
+            self._replace_given({name: copies[name] for name in names})
+
+    def _replace_given(self, copies: dict[str, Any]) -> None:
+        """Each stays positional or keyword, since a decorator below the step may look for it there."""
+        given = self.step.signature.bind(*self._args, **self._kwargs).arguments
+        given = {name: copies.get(name, value) for name, value in given.items()}
+        args, kwargs = self.step.unbind(given)
+        by_name = given | kwargs
+        self._args, self._kwargs = args[: len(self._args)], {name: by_name[name] for name in self._kwargs}
+
     def keep_defaults_of(self, call: Call) -> None:
         recorded = codec.decode(call.arguments or "{}")
         self._args, self._kwargs = with_recorded_defaults(self.step, recorded, self._args, self._kwargs)
@@ -84,14 +103,20 @@ class ActiveCall:
         if self._recorded:
             arguments = self.step.bind(self._args, self._kwargs)
             if copies := codec.copies_of_changed(arguments, self._recorded):
-                given = self.step.signature.bind(*self._args, **self._kwargs).arguments
-                self._args, self._kwargs = self.step.unbind(given | arguments | copies)
+                self._replace_given(copies)
+                self._args, self._kwargs = with_recorded_defaults(self.step, copies, self._args, self._kwargs)
         return self.invoke()
 
     def timeout(self) -> float | None:
         """The time that an attempt of an async step has. A sync step has none, since it cannot be cut off."""
         own, deadline = self.step.timeout, self.bounds.deadline
         return own if deadline is None else min(deadline - time.monotonic(), own or float("inf"))
+
+
+def _needs_a_copy(value: object) -> bool:
+    if type(value) in codec.IMMUTABLE:
+        return False
+    return not any(objects.is_a_saga(type(part)) for part in contents([value]))
 
 
 def with_recorded_defaults(

@@ -48,10 +48,15 @@ class Finding:
         handler = None if self.direction is FORWARD else step.handler(self.direction)
         variables = ", ".join(name for name, readers in trial.erased.items() if step in readers)
         code = handler.name if handler else step.name
+        of_step = [old for label, old in trial.overwritten.items() if trial.calls[label].definition is step]
+        attributes = " or ".join(sorted({f"self.{name}" for old in of_step for name in old}))
+        fix = self.rule.fix.format(
+            step=step.name, code=code, variables=f"the variable {variables}", attributes=attributes
+        )
         return {
             "difference": summary(self.shown_by.differences),
             "error": _error(trial),
-            "fix": self.rule.fix.format(step=step.name, code=code, variables=f"the variable {variables}"),
+            "fix": fix,
         }
 
     def _of_flow(self) -> dict[str, str]:
@@ -132,6 +137,7 @@ def diagnose(result: Result, parents: list[Result], rerun: Rerun) -> Finding:
         blame = _blame_a_branch(result, _blame(trial), rerun)
         if blame[2] in (rules.INEXACT, rules.NEEDS_RESULT, rules.GIVES_UP):
             blame = _blame_a_key(result, blame, parents, rerun) or blame
+        blame = _blame_an_attribute(result, blame, rerun) or blame
     label, direction, rule = blame
     return Finding(trial.calls[label].definition, direction, rule, result)
 
@@ -193,6 +199,14 @@ def _blame_a_key(result: Result, blame: Blame, parents: list[Result], rerun: Rer
         if not mended.failed or any(mended.symptoms == parent.symptoms for parent in parents[:1]):
             return blame[0], blame[1], rule
     return None
+
+
+def _blame_an_attribute(result: Result, blame: Blame, rerun: Rerun) -> Blame | None:
+    """See whether the failure goes away when compensations find what their own steps left on `self`."""
+    overwritten = result.trial.overwritten
+    if not overwritten or rerun(result.trial.case, Experiment.OLD_ATTRIBUTES, "").failed:
+        return None
+    return blame[0] if blame[0] in overwritten else next(iter(overwritten)), COMPENSATE, rules.OVERWRITTEN
 
 
 def _blame(trial: Trial) -> Blame:

@@ -67,6 +67,11 @@ VARIABLE = Rule(
     "A crash erases {variables}. Return what {code} needs from the step, or find it by current().step_key. "
     "(If that variable stands for an outside system, make it part of what setup() returns.)",
 )
+OVERWRITTEN = Rule(
+    "reads an attribute that has been overwritten",
+    "When {code} runs, {attributes} no longer has the value that it had in that call of {step}. Pass what "
+    "differs between calls as an argument, or return it from the step.",
+)
 OWN_KEY = Rule(
     "wrong key",
     "{code} looks for the step's effect under current().key, which is its own. The step's key is "

@@ -22,6 +22,8 @@ from sagadsl.testing.cases import Case
 from sagadsl.testing.memory import Memory
 from sagadsl.testing.sandbox import ScratchStore
 from sagadsl.testing.variations import Variations
+from sagadsl.values import objects
+from sagadsl.values.comparing import are_equal
 
 ENDLESS = 30  # attempts, after which a budget without end counts as used up
 Spot = tuple[str, Direction]  # a step call's label, and which of its functions
@@ -47,6 +49,7 @@ class Experiment(Enum):
     KEY_IS_STEP_KEY = "in handlers, current().key gives the step's key"
     STEP_KEY_IS_KEY = "in handlers, current().step_key gives the handler's key"
     NO_UNDO = "the compensation does nothing"
+    OLD_ATTRIBUTES = "every compensation finds the attributes that its own step left"
 
 
 class Tracker:
@@ -64,6 +67,8 @@ class Tracker:
         self.runs: Counter[Spot] = Counter()  # the attempts that reached the user's code
         self.errors: dict[Spot, BaseException] = {}  # the user's own
         self.blind: set[str] = set()  # the calls that were compensated without a result
+        # For each compensated call, the attributes that were overwritten since its step, as they were then.
+        self.overwritten: dict[str, dict[str, object]] = {}
         self.ids: dict[str, None] = {}  # of the transactions
         self.in_progress: list[Attempt] = []
         self.before_waits: set[str] = set()  # the calls that a wait follows
@@ -74,6 +79,7 @@ class Tracker:
         self._subject = subject
         self._labels: dict[tuple[str, int], str] = {}
         self._counts: Counter[str] = Counter()
+        self._left_by_step: dict[str, dict[str, object]] = {}  # its saga's attributes, by label
         self._aliases: dict[str, str] = {}  # what stands for each key and id in an observation
         self._memory: Memory | None = None
         self._begun = False  # Until it has, transactions only prepare the world.
@@ -153,9 +159,18 @@ class Tracker:
             self.endless = spot
         return self.attempts[spot]
 
+    def note_undo(self, label: str, instance: object) -> None:
+        """A compensation is about to run on this instance."""
+        left, now = self._left_by_step.get(label, {}), objects.attributes(instance)
+        replaced = [name for name in left if now.get(name) is not None and now[name] is not left[name]]
+        if old := {name: left[name] for name in replaced if not are_equal(left[name], now[name])}:
+            self.overwritten[label] = old
+
     def note_run(self, spot: Spot, call: Call, error: BaseException | None) -> None:
         """An attempt has reached the user's code, and that has ended."""
         self.runs[spot] += 1
+        if spot[1] is FORWARD:
+            self._left_by_step[spot[0]] = objects.attributes(call.instance)
         if spot[1] is COMPENSATE and call.effect is not DONE:
             self.blind.add(spot[0])
         if error is not None:

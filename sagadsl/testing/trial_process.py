@@ -31,6 +31,7 @@ from sagadsl.testing.faults import (
 )
 from sagadsl.testing.mortal_worker import MortalWorker
 from sagadsl.testing.tracking import ENDLESS, Experiment, Tracker
+from sagadsl.values import objects
 
 T = TypeVar("T")
 
@@ -165,6 +166,11 @@ class TrialProcess(Process):
                 return None, None
             own = trial.experiment is Experiment.STEP_KEY_IS_KEY
             shown = _Rekeyed(attempt, attempt.key if own else attempt.step_key)
+        if spot[0] and spot[1] is COMPENSATE:
+            trial.note_undo(spot[0], attempt.call.instance)
+            if trial.experiment is Experiment.OLD_ATTRIBUTES:
+                for name, value in trial.overwritten.get(spot[0], {}).items():
+                    objects.set_attribute(attempt.call.instance, name, value)
         token = inside.set(shown)
         trial.in_progress.append(attempt)
         try:

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import pytest
 
-from sagadsl import current, saga, step
+from sagadsl import Saga, current, saga, step
 from sagadsl.testing import verify
-from tests.testing.shop import Order, Shop, as_block, as_script, observe
+from tests.testing.shop import Bank, Order, Shop, as_block, as_script, observe
 
 RECEIPTS = {}
 last_key = None
@@ -266,6 +266,62 @@ def test_a_mistake_gets_one_diagnosis_and_a_way_to_rerun_it(how, cls, diagnosis,
     assert detail in cause
     [case] = re.findall(r"only='(.*)'", cause)
     assert causes(cls, how, only=case) == [cause]
+
+
+def test_a_step_that_is_taken_twice_and_keeps_its_key_on_self():
+    class Twice(Order):
+        def charge(self, price):
+            self.key = current().key
+            self.shop.bank.charge(price, self.key)
+
+        def refund(self):
+            self.shop.bank.refund(self.key, current().key)
+
+    def run(shop):
+        order = Twice(shop)
+        with order.transaction():
+            order.charge(100)
+            order.charge(50)
+
+    with pytest.raises(
+        AssertionError, match="charge: reads an attribute that has been overwritten"
+    ) as caught:
+        verify(Shop, run, observe, only="Twice.charge#2 then-fails")
+    assert "When refund runs, self.key no longer has" in str(caught.value)
+
+
+def test_a_fallback_that_switches_the_provider_before_the_undo():
+    @saga
+    class Pay(Saga):
+        def __init__(self, banks):
+            self.banks, self.provider = banks, "first"
+
+        @step
+        def charge(self):
+            self.banks[self.provider].charge(100, current().key)
+
+        @charge.compensate(tolerant=True)
+        def refund(self):
+            self.banks[self.provider].refund(current().step_key, current().key)
+
+    def run(banks):
+        pay = Pay(banks)
+        with pay.transaction():
+            try:
+                pay.charge()
+            except OSError:
+                pay.provider = "second"
+                pay.charge()
+
+    with pytest.raises(AssertionError) as caught:
+        verify(
+            lambda: {"first": Bank(), "second": Bank()},
+            run,
+            lambda banks: sum(bank.balance for bank in banks.values()),
+        )
+    [cause] = str(caught.value).split("\n\n")[1:]
+    assert cause.startswith("Pay.charge: reads an attribute that has been overwritten")
+    assert "When refund runs, self.provider no longer has" in cause
 
 
 def test_two_mistakes_are_listed_apart():

@@ -82,13 +82,16 @@ class _SessionTransaction(Transaction):
         connection = SqlalchemyConnection(await done(session.connection()))
         self._began = self._blocking.get_transaction()
         # Code that is shared with the rest of the application commits as it goes. Here that must wait.
-        for target, stand_in in ((self._blocking, self._blocking.flush), (connection.blocking, lambda: None)):
-            target.commit = stand_in
-            self._at_the_end.append(partial(delattr, target, "commit"))
+        self._replace_commit(self._blocking, self._blocking.flush)
+        self._replace_commit(connection.blocking, lambda: None)
         self._listen(self._blocking, "before_commit", self._refuse_commit)
         self._connections = {connection.blocking}
         self._listen(self._blocking, "after_begin", self._watch_other_connection)
         return connection
+
+    def _replace_commit(self, target: Any, stand_in: Callable[[], None]) -> None:
+        target.commit = stand_in
+        self._at_the_end.append(partial(delattr, target, "commit"))
 
     def _listen(self, target: Any, name: str, listener: Callable[..., None]) -> None:
         event.listen(target, name, listener)
@@ -116,6 +119,7 @@ class _SessionTransaction(Transaction):
         """A session with several binds commits them one by one, and the barrier is only in the first."""
         if connection not in self._connections:
             self._connections.add(connection)
+            self._replace_commit(connection, lambda: None)
             self._listen(connection, "after_cursor_execute", self._note_write)
 
     def _note_write(self, connection: object, cursor: object, statement: str, *_: object) -> None:

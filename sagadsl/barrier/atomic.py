@@ -166,6 +166,8 @@ class AtomicFunction:
 class _Passage:
     """One attempt's way through the barrier."""
 
+    _is_in_the_work = False  # from the start of the step's function until its result is in the row
+
     def __init__(self, function: AtomicFunction, attempt: Attempt, arguments: dict[str, Any]) -> None:
         self._function, self._attempt, self._arguments = function, attempt, arguments
         self._call, self._step = attempt.call, attempt.call.definition
@@ -215,14 +217,25 @@ class _Passage:
     # The step.
 
     async def _take_step(self) -> Any:
+        try:
+            return await self._take_step_once()
+        except Exception:
+            # Nothing can keep a function from committing on the driver's own connection.
+            if self._is_in_the_work and await self._has_committed():
+                self._receipt.set_may_have_committed(True)
+            raise
+
+    async def _take_step_once(self) -> Any:
         transaction = self._function.new_transaction()
         try:
             table = await self._begin(transaction)
             if not await table.arrive(self._key, FORWARD):
                 return self._repeat(await table.read(self._key))
+            self._is_in_the_work = True
             value = await self._work(transaction, table, True, {})
             recorded = self._step.projected(value)
             await self._keep(table, self._pack(recorded))
+            self._is_in_the_work = False
             self._receipt.note_result(value, recorded)
             self._receipt.set_may_have_committed(True)
             try:
@@ -245,7 +258,7 @@ class _Passage:
         return result
 
     async def _has_committed(self) -> bool | None:
-        """Whether a commit that raised went through, or None if the database cannot be asked.
+        """Whether an attempt that raised has committed all the same, or None if the database cannot be asked.
 
         The barrier's insert blocks until that transaction has ended.
         """

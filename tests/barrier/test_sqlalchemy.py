@@ -185,6 +185,23 @@ def test_the_function_cannot_commit_half_of_its_work(books, sessions, commit):
     assert books.entries == []
 
 
+@pytest.mark.parametrize("error", [ValueError, Rejected])
+@pytest.mark.parametrize(
+    "commit", [lambda s: s.connection().connection.commit(), lambda s: s.execute(text("COMMIT"))]
+)
+def test_a_step_that_commits_on_the_driver_and_then_raises_goes_to_a_person(books, sessions, commit, error):
+    def work(session):
+        session.flush()
+        commit(session)
+        raise error
+
+    with pytest.raises(CompensationExhausted), saga.transaction() as tx:
+        paired(sessions, work)()
+    [taken] = ops.get(tx.id).steps
+    assert (books.entries, taken.standing) == (["take"], "may_stand")
+    assert "committed by itself" in taken.error
+
+
 def test_a_commit_that_is_left_in_the_function_and_a_savepoint_do_no_harm(books, sessions):
     def work(session):
         session.commit()
@@ -203,6 +220,7 @@ def test_writes_after_the_function_has_ended_its_transaction_are_refused(books, 
         end(session)
         session.add(Entry(what="unguarded"))
         session.commit()
+        session.connection().commit()
 
     with pytest.raises(UsageError, match="ended or broke"), saga.transaction():
         paired(sessions, work)()

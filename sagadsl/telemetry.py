@@ -314,7 +314,7 @@ class Observer:
                     was_rolled_back = attempt.receipt is not None and attempt.receipt.was_rolled_back
                     may_have_acted = not (rejected or was_rolled_back)
                     unknown = error is not None and call.effect_after_error(may_have_acted) is UNKNOWN
-                    end = fate(call.definition, UNKNOWN, past_pivot=past_pivot, was_atomic=call.is_atomic)
+                    end = fate(call.definition, UNKNOWN, call, past_pivot=past_pivot)
                     ending["saga.in_doubt"] = unknown and end is Fate.IN_DOUBT
                 _close(span, ending, error is not None)
         # A step's caller hears of its failure; nobody hears of a handler's.

@@ -11,6 +11,7 @@ from inspect import Parameter, Signature
 from types import CoroutineType
 from typing import Any
 
+from sagadsl.core import self_use
 from sagadsl.core.atomic import MARK, AtomicMark
 from sagadsl.core.backoff import Backoff
 from sagadsl.core.concurrency.signals import pass_on
@@ -226,6 +227,16 @@ class StepDefinition:
     def atomic(self) -> AtomicMark | None:
         return atomic_mark(self.function)
 
+    @cached_property
+    def passed_through_self(self) -> tuple[str, ...]:
+        """The attributes that it sets for a tolerant compensation."""
+        handler = self.compensation
+        if self.saga is None or handler is None or not handler.tolerant:
+            return ()
+        undo = getattr(self.saga.cls, handler.attribute) if handler.attribute else handler.function
+        own, of_undo = (getattr([*layers(each)][-1], "__code__", None) for each in (self.function, undo))
+        return self_use.passed_through_self(own, of_undo) if own and of_undo else ()
+
     @property
     def is_final(self) -> bool:
         """Whether no compensation would run for it, whatever its outcome."""
@@ -274,7 +285,7 @@ class StepDefinition:
         self._refuse_names_of_other_steps(handler)
         handler.result_parameter(self)
         setattr(self, "compensation" if direction is COMPENSATE else "confirm", handler)
-        for derived in ("handlers", "needs_loop", "intent"):
+        for derived in ("handlers", "needs_loop", "intent", "passed_through_self"):
             vars(self).pop(derived, None)
 
     def _require_same_barrier(self, handler: Handler) -> None:

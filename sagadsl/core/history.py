@@ -70,6 +70,7 @@ class Call:
     reason: str | None = None  # why it is undone, if not for the whole transaction's trigger
     settled: str | None = None  # the event after which no rollback concerns it any more
     confirmed = False
+    _has_overwritten = False  # whether an attempt has replaced the left-overs that it began with
     budget_start = _ZEROS  # attempts made before an operator granted a fresh budget
     key_generation = _ZEROS
 
@@ -104,6 +105,11 @@ class Call:
     def is_atomic(self) -> bool:
         """Whether it began as an atomic step, so that the barrier knows how it ended."""
         return "atomic" in self.intent
+
+    @property
+    def has_left_overs(self) -> bool:
+        """Whether its compensation would find on `self` what an earlier call of its step has set."""
+        return "left_overs" in self.intent and not self._has_overwritten
 
     @property
     def stands(self) -> bool:
@@ -200,6 +206,7 @@ class Call:
                 self.attempts[direction] -= 1
             if direction is FORWARD:
                 self.ending, self.failure, self.is_retryable = kind, value, facts.get("retryable", True)
+                self._has_overwritten = self._has_overwritten or "overwrote" in facts
                 may_have_acted = kind == events.FAILED and "rolled_back" not in facts
                 self.effect = self.effect_after_error(may_have_acted)
         elif kind == events.RETRIED:

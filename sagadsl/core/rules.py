@@ -149,12 +149,11 @@ class Rules(ABC):
         error: BaseException,
         rejected: bool,
         value: Any = None,
-        rolled_back: bool = False,
+        findings: Mapping[str, bool] = NO_FACTS,
     ) -> None:
         kind = events.REJECTED if rejected else events.FAILED
         facts: dict[str, Any] = {"error": self.describe(error)}
-        if rolled_back:  # It is atomic, so it has had no effect. Unlike a rejection, it may be retried.
-            facts["rolled_back"] = True
+        facts |= {name: True for name, is_so in findings.items() if is_so}
         # Another process may make the next attempt, and its copy of the error can lack what retry_on reads.
         if value is not None and not rejected and call.definition.retry_on is not None:
             facts["retryable"] = call.definition.is_retryable(error)

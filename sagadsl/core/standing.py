@@ -72,6 +72,9 @@ _LATE_HANDLER = Verdict(
     Standing.MAY_STAND, "Its undo or confirm ended after a takeover, perhaps on top of what was done by hand."
 )
 _UNKNOWN = Verdict(Standing.MAY_STAND, "No attempt has shown whether it took effect.")
+_LEFT_OVERS = Verdict(
+    Standing.MAY_STAND, f"{_UNKNOWN.why} Its undo would read what an earlier call left on the same instance."
+)
 _UNDO_UNKNOWN = Verdict(
     Standing.MAY_STAND, "It took effect, and its undo may have gone through though it never returned."
 )
@@ -265,7 +268,7 @@ def _uncertain(call: Call) -> Verdict:
         return _UNDO_UNKNOWN if call.effect is DONE else _BOTH_UNKNOWN
     if call.attempts[CONFIRM]:
         return Verdict(Standing.MAY_STAND, "An attempt of its confirm was cut off, and may have acted.")
-    return _UNKNOWN
+    return _LEFT_OVERS if call.has_left_overs else _UNKNOWN
 
 
 def to_compensate(history: History) -> list[Call]:

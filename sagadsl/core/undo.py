@@ -14,17 +14,19 @@ class Fate(Enum):
     IN_DOUBT = "in doubt"  # It may have taken effect, and no compensation can cope with not knowing.
 
 
-def is_tolerant(step: StepDefinition, was_atomic: bool = True) -> bool:
-    """Whether its compensation copes with an unknown outcome. The barrier knows only of atomic calls."""
-    compensation = step.compensation
-    return compensation is not None and (compensation.tolerant or (was_atomic and step.atomic is not None))
+def is_tolerant(step: StepDefinition, call: Call | None = None) -> bool:
+    """Whether its compensation copes with an unknown outcome, of this call or of a usual one."""
+    if step.compensation is None or (call is not None and call.has_left_overs):
+        return False
+    is_known_to_the_barrier = step.atomic is not None and (call is None or call.is_atomic)
+    return step.compensation.tolerant or is_known_to_the_barrier
 
 
-def fate(step: StepDefinition, effect: Effect, *, past_pivot: bool = False, was_atomic: bool = True) -> Fate:
+def fate(step: StepDefinition, effect: Effect, call: Call | None = None, *, past_pivot: bool = False) -> Fate:
     """What becomes of a call of this step that had this effect. Past a pivot no compensation runs."""
     if effect is NO_EFFECT or not step.effect:
         return Fate.NOTHING_TO_UNDO
-    if step.compensation and not past_pivot and (effect is DONE or is_tolerant(step, was_atomic)):
+    if step.compensation and not past_pivot and (effect is DONE or is_tolerant(step, call)):
         return Fate.COMPENSATE
     return Fate.NOT_UNDONE if effect is DONE else Fate.IN_DOUBT
 
@@ -34,7 +36,7 @@ def fate_of(call: Call) -> Fate:
         return Fate.NOTHING_TO_UNDO
     if not call.definition.effect:  # It had one when it ran, before a deploy.
         return Fate.NOT_UNDONE if call.effect is DONE else Fate.IN_DOUBT
-    return fate(call.definition, call.effect, was_atomic=call.is_atomic)
+    return fate(call.definition, call.effect, call)
 
 
 def only_a_retry_can_tell(call: Call) -> bool:

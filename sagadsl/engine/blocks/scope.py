@@ -146,6 +146,8 @@ class Scope(Block):
             if self.partial_rollback.waiting and not self.may_pass_failed_parts(runtime):
                 return None
             slot = runner.instances.save_around_step(instance, runner.observer)
+            if step.passed_through_self:
+                active.watch_left_overs(instance)
             is_new = call is None
             if call is None:
                 intent = self._intent(active, slot, arguments)

@@ -34,6 +34,11 @@ DOUBT_ADVICE = (
     "`sagadsl resolve`. To avoid this, list the errors that mean nothing happened in @step(rejects=...), or "
     "write a compensation with tolerant=True that finds its own effect by current().step_key."
 )
+_LEFT_OVERS_ADVICE = (
+    "The step may have taken effect, and was not undone, since its compensation would read what an earlier "
+    "call left on the same instance. Check it; in a store, close the doubt with `sagadsl resolve`. To avoid "
+    "this, make an instance for each call, or find the effect by current().step_key."
+)
 HOOK_PATIENCE = 10.0  # seconds; a hook that takes longer is left behind
 CLAIM_HOLD = 60.0  # seconds after which another process sends an alert whose sender may have died
 _PAGE = 200
@@ -61,7 +66,8 @@ class Reporter:
         doubts = self._history.doubts[self._known :]
         self._known += len(doubts)
         for call in doubts:
-            fields = {"saga.step.name": call.name, "saga.step.index": call.index, "summary": DOUBT_ADVICE}
+            advice = _LEFT_OVERS_ADVICE if call.has_left_overs else DOUBT_ADVICE
+            fields = {"saga.step.name": call.name, "saga.step.index": call.index, "summary": advice}
             log(logging.WARNING, "saga.step.in_doubt", observer.fields | fields)
         for cause, concerned in attention.alerts_for(self._history, doubts):
             await self._alert(runtime, cause, concerned)

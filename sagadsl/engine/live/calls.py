@@ -9,6 +9,7 @@ from sagadsl.core.definitions import StepDefinition
 from sagadsl.core.errors import DefinitionError
 from sagadsl.core.events import NO_FACTS
 from sagadsl.core.history import Call
+from sagadsl.engine.instances.left_overs import LeftOvers
 from sagadsl.values import codec, objects
 from sagadsl.values.comparing import are_alike
 from sagadsl.values.contents import contents
@@ -30,6 +31,7 @@ class ActiveCall:
 
     call: Call | None = None  # until its intent is about to be recorded
     facts: Mapping[str, Any] = NO_FACTS  # what its intent has beyond that of its step and its block
+    left_overs: LeftOvers | None = None  # if its step passes attributes to a tolerant compensation
     _recorded: dict[str, str] | None = None  # each argument as the store has it
 
     def __init__(
@@ -84,6 +86,11 @@ class ActiveCall:
 
     def add_facts(self, facts: Mapping[str, Any]) -> None:
         self.facts = {**self.facts, **facts}
+
+    def watch_left_overs(self, instance: object) -> None:
+        self.left_overs = LeftOvers(self.step, instance, (*self._args, *self._kwargs.values()))
+        if self.left_overs.are_there:
+            self.add_facts({"left_overs": True})
 
     def stand_for(self, call: Call) -> None:
         self.call = call

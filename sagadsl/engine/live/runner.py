@@ -256,20 +256,34 @@ class Runner(Owner, Rules):
             )
         if call not in self.history.in_progress:
             return
-        if error is None and direction is FORWARD:
-            self._record_return(attempt, value)
+        if direction is FORWARD:
+            left_overs = self.active[call].left_overs
+            has_overwritten = left_overs is not None and left_overs.note_end_of_attempt()
+            if error is None:
+                self._record_return(attempt, value)
+            else:
+                self._record_step_failure(runtime, attempt, error, rejected, has_overwritten)
             return
         self._save_state_if_possible(call)
         if error is None:
             self.history.record(events.RETURNED, call.index, direction)
         else:
-            # A stored error also tells recovery that the attempt has failed, and was not cut off.
-            is_kept = direction is FORWARD and (self.keeps_errors or call.was_retried_by_operator)
-            value = self._failure_as_value(runtime, error) if is_kept else None
-            rolled_back = (
-                direction is FORWARD and attempt.receipt is not None and attempt.receipt.was_rolled_back
-            )
-            self.record_failure(call, direction, error, rejected, value, rolled_back)
+            self.record_failure(call, direction, error, rejected)
+
+    def _record_step_failure(
+        self, runtime: Runtime, attempt: Attempt, error: BaseException, rejected: bool, has_overwritten: bool
+    ) -> None:
+        call = attempt.call
+        self._save_state_if_possible(call)
+        # A stored error also tells recovery that the attempt has failed, and was not cut off.
+        is_kept = self.keeps_errors or call.was_retried_by_operator
+        value = self._failure_as_value(runtime, error) if is_kept else None
+        findings = {
+            # It is atomic, so it has had no effect. Unlike a rejection, it may be retried.
+            "rolled_back": attempt.receipt is not None and attempt.receipt.was_rolled_back,
+            "overwrote": has_overwritten and call.has_left_overs,
+        }
+        self.record_failure(call, FORWARD, error, rejected, value, findings)
 
     def _end_attempt_at_any_cost(
         self, runtime: Runtime, attempt: Attempt, watch: Any, outcome: ValueOrError

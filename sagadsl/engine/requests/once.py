@@ -157,7 +157,7 @@ def _is_undone(scope: Scope, call: Call, before: float) -> bool:
         # A call that returned, and whose caller was told otherwise, is put in doubt and then repeated.
         return bool(call.attempts[COMPENSATE]) or (call.effect is DONE and call in failed)
     if call.effect is not DONE:
-        will_be_undone = call.settled != IN_DOUBT and is_tolerant(step, call.is_atomic)
+        will_be_undone = call.settled != IN_DOUBT and is_tolerant(step, call)
         return will_be_undone or bool(call.attempts[COMPENSATE])
     return was_rolled_back
 

@@ -12,11 +12,11 @@ from sagadsl.core.concurrency.runtime import (
 )
 from sagadsl.core.context import inside
 from sagadsl.core.definitions import SagaDefinition
-from sagadsl.core.errors import SagaError, UnstorableValue, UsageError
-from sagadsl.core.quoting import quote
-from sagadsl.core.text import describe, type_name
+from sagadsl.core.errors import SagaError, UsageError
+from sagadsl.core.text import type_name
 from sagadsl.core.trail import CANCELLED_ITSELF, MAIN
 from sagadsl.engine import frameworks
+from sagadsl.engine.flows.failures import named
 from sagadsl.engine.flows.replay import Past, Replay, Stopped, Unfit
 from sagadsl.engine.flows.scope import Branch, FlowScope, why_not_cancel
 from sagadsl.engine.live.owner import GOING, Phase
@@ -60,14 +60,8 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
     except SagaError as refusal:
         error = refusal
     if runner.phase is GOING and error is not None and (bug := replay.bug_in(error)) is not None:
-        replay.leave(
-            Unfit(
-                f"The flow of {runner.name} raised {_named(bug)}. That is taken for a bug, "
-                "so nothing is undone. Deploy a fix or undo the transaction. To fail on purpose, raise "
-                "Rejected, or raise your error `from` a step's."
-            )
-        )
-    await replay.go_live(runtime, "its end" if error is None else f"raise {_named(error)}")
+        replay.leave_for_a_bug(bug)
+    await replay.go_live(runtime, "its end" if error is None else f"raise {named(error)}")
     with runner.lock:
         runner.instances.replace_outdated_rebuilt(has_succeeded=error is None and runner.phase is GOING)
     runner.note_end_of_flow(error)
@@ -89,11 +83,6 @@ def _cancelled_itself(root: FlowScope, raised: BaseException | None) -> BaseExce
     error.__cause__ = raised
     root.runner.restate(error)
     return error
-
-
-def _named(error: BaseException) -> str:
-    """The library's own refusals hold no payload, so their text may go anywhere."""
-    return describe(error).rstrip(".") if type(error) in (UsageError, UnstorableValue) else quote(error)
 
 
 async def _call(runtime: Runtime, root: FlowScope) -> ValueOrError:

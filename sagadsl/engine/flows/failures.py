@@ -5,9 +5,16 @@ Under a worker a flow may be undone only for such an error, or for `Rejected`. A
 
 from dataclasses import dataclass
 
-from sagadsl.core.errors import Rejected
+from sagadsl.core.errors import Rejected, UnstorableValue, UsageError
 from sagadsl.core.history import Call
+from sagadsl.core.quoting import quote
+from sagadsl.core.text import describe
 from sagadsl.engine.live.runner import Abort
+
+
+def named(error: BaseException) -> str:
+    """The library's own refusals hold no payload, so their text may go anywhere."""
+    return describe(error).rstrip(".") if type(error) in (UsageError, UnstorableValue) else quote(error)
 
 
 @dataclass

@@ -31,6 +31,8 @@ _NO_THREAD = "No thread can be started for a branch of flow.parallel. Allow this
 async def parallel(
     runtime: Runtime, outer: FlowScope, functions: Sequence[Callable[[], Any]], limit: int
 ) -> ValueOrError:
+    if not outer.replay.trail.left:
+        outer.leave_if_a_bug_is_passing()
     name, scope = outer.branch.name_next_parallel(), outer.new_savepoint(None)
     scope.set_limits(outer.policy, None, awaited=not runtime.blocks)
     scope.join_parent(is_around_a_scripted_step=False)

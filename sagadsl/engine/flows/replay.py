@@ -30,7 +30,7 @@ from sagadsl.core.events import COMPENSATE, NO_FACTS
 from sagadsl.core.history import Call
 from sagadsl.core.trail import MOST_CALLS, Entry, Trail
 from sagadsl.engine.blocks.partial_rollback import FailedPart, PartialRollback
-from sagadsl.engine.flows.failures import Failures
+from sagadsl.engine.flows.failures import Failures, named
 from sagadsl.engine.flows.inbox import Inbox
 from sagadsl.engine.instances.recorded import RecordedInstances
 from sagadsl.engine.live.owner import GOING, Phase
@@ -165,6 +165,15 @@ class Replay:
 
     def mismatch(self, asked: str, entry: Entry) -> NoReturn:
         self.diverge(f"call {self._calls} is {asked}, where its history has {trail.describe(entry)}")
+
+    def leave_for_a_bug(self, bug: BaseException) -> NoReturn:
+        self.leave(
+            Unfit(
+                f"The flow of {self.runner.name} raised {named(bug)}. That is taken for a bug, so nothing is "
+                "undone. Deploy a fix or undo the transaction. To fail on purpose, raise Rejected, or raise "
+                "your error `from` a step's. To go on from it, catch it by its name."
+            )
+        )
 
     def leave(self, why: BaseException) -> NoReturn:
         self.runner.halt(why)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn
@@ -17,6 +18,7 @@ from sagadsl.core.history import Call
 from sagadsl.engine.blocks.partial_rollback import FailedPart
 from sagadsl.engine.blocks.scope import Scope, Terms
 from sagadsl.engine.flows.replay import Replay, Unfit
+from sagadsl.engine.flows.slips import slip_in_flight
 from sagadsl.engine.live.calls import ActiveCall, arguments_as_text, other_argument
 from sagadsl.engine.live.owner import GOING
 from sagadsl.engine.live.runner import Abort, Runner
@@ -44,6 +46,7 @@ class Branch:
         self.name = name
         self.is_async = is_async
         self.is_doomed = is_doomed
+        self.opener = id(sys._getframe(1))  # of the frame that calls its code
         self._runs_in = _thread_and_task()
         self._parallels = 0
         # What looks like a bug has failed these. They are kept from the other branches, whose next step would
@@ -220,10 +223,17 @@ class FlowScope(Scope):
                     runner.stop(changed)
                 raise
 
+    def leave_if_a_bug_is_passing(self) -> None:
+        """A branch cannot tell, since it does not see what the code around its flow.parallel catches."""
+        slip = slip_in_flight(self.branch.opener) if self.branch.name == trail.MAIN else None
+        if slip is not None and self.replay.bug_in(slip) is not None:
+            self.replay.leave_for_a_bug(slip)
+
     async def go_live(self, runtime: Runtime, asked: str) -> None:
         """Return once the flow may do something new here."""
         runner = self.runner
         self.require_unchanged_input()
+        self.leave_if_a_bug_is_passing()
         await self.replay.go_live(runtime, asked, self.branch.name)
         if runner.history.past_pivot:
             self.lift_deadline()

@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Generic, TypeVar
 
 from sagadsl.core.attention import HELD, UNLOADABLE
@@ -18,6 +20,9 @@ from sagadsl.store.records import Header
 R_co = TypeVar("R_co", covariant=True)
 FIRST_PAUSE, LONGEST_PAUSE = 0.002, 0.1  # seconds between looks at the store
 WHY_QUEUED = "Is a worker running that has its code? If it has a lock=, is that free?"
+SPARE_LANE_AFTER = 1.0  # seconds
+# In a step that a worker or recover() runs, this asks it to take a transaction that has no owner.
+spare_lane: ContextVar[Callable[[Store, Header], None] | None] = ContextVar("spare_lane", default=None)
 
 
 def unknown_transaction(store: Store, id: str) -> UnknownTransaction:
@@ -65,6 +70,7 @@ class Handle(Generic[R_co]):
     async def _wait_until_over(self, runtime: Runtime, timeout: float | None) -> Header:
         deadline = math.inf if timeout is None else time.monotonic() + timeout
         pause, has_given_up = FIRST_PAUSE, False
+        ask_for_a_lane, ask_at = spare_lane.get(), time.monotonic() + SPARE_LANE_AFTER
         while (header := await runtime.offload(require_header, self._store, self.id)).status not in OVER:
             if has_given_up:
                 raise await runtime.offload(self._still_running, header)
@@ -74,6 +80,9 @@ class Handle(Generic[R_co]):
             )
             has_given_up = left <= 0 or skipped == math.inf
             if skipped is None and not has_given_up:
+                if ask_for_a_lane and header.due is not None and time.monotonic() > ask_at:
+                    ask_for_a_lane(self._store, header)
+                    ask_at = time.monotonic() + SPARE_LANE_AFTER
                 await runtime.sleep(min(pause, left))
                 pause = min(pause * 2, LONGEST_PAUSE)
         await runtime.offload(self._store.wait_for_standby, header.uid, header.version)

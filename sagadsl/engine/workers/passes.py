@@ -26,6 +26,8 @@ from sagadsl.engine.live import alerts
 from sagadsl.engine.live.hand_off import retry_releases
 from sagadsl.engine.recovery.takeover import Takeover
 from sagadsl.engine.workers.piles import Found, Pile
+from sagadsl.engine.workers.spare_lanes import SpareLanes
+from sagadsl.store.base import Store
 from sagadsl.store.location import Location
 from sagadsl.store.records import Header
 from sagadsl.telemetry import log
@@ -109,6 +111,7 @@ class Sweep:
         return False
 
     def close(self) -> None:
+        self.stopping = True  # A spare lane may have outlasted the step that waited for it.
         self.store.remove_user(self)
 
     def patiently(self, work: Callable[..., T], *args: Any) -> T:
@@ -146,13 +149,16 @@ class Sweep:
                 self._submitted.look_again(self._due_by)
             while (found := self._candidate(now)) is not None:
                 header = found.header
-                pile = self._submitted if header.status in SUBMITTED else self._owed
+                pile = self._pile_of(header)
                 if self.wants(header) and self.has_room_for(pile):
                     self._in_hand[header.id] = pile
                     return found
             if not self._later:
                 return None
             return self._later[0][0] - now if self._later[0][0] > now else NAP
+
+    def _pile_of(self, header: Header) -> Pile:
+        return self._submitted if header.status in SUBMITTED else self._owed
 
     def _candidate(self, now: float) -> Found | None:
         found: Found | None = None
@@ -176,22 +182,39 @@ class Sweep:
         return None
 
     async def lane(self, runtime: Runtime) -> None:
-        while not self.stopping and (found := await runtime.offload(self._next)) is not None:
-            if isinstance(found, float):
-                await self.rest(runtime, min(found, NAP))
-                continue
-            self.took_one()
-            header = found.header
-            try:
-                await self._take(runtime, found)
-            except Exception as error:
-                signals.pass_on(error)
-                cause = str(error) if isinstance(error, SagaError) else f"Recovery met a {type_name(error)}."
-                # What is queued may be meant for another worker. It needs attention only once it is overdue.
-                is_stranded = isinstance(error, Unloadable) and header.status is not Status.QUEUED
-                await self.skipped(runtime, header, cause, is_stranded)
-            finally:
-                self._put_down(header.id)
+        with SpareLanes(runtime, self._spare_lane):
+            while not self.stopping and (found := await runtime.offload(self._next)) is not None:
+                if isinstance(found, float):
+                    await self.rest(runtime, min(found, NAP))
+                    continue
+                self.took_one()
+                await self._work_on(runtime, found)
+
+    async def _spare_lane(self, runtime: Runtime, store: Store, header: Header) -> None:
+        with suppress(StoreUnavailable):  # The step that waits for it asks again.
+            if store is self.store and await runtime.offload(self._pick_up_out_of_turn, header):
+                await self._work_on(runtime, Found(header))
+
+    def _pick_up_out_of_turn(self, header: Header) -> bool:
+        if self.stopping or header.held or header.due is None or header.due > self.store.now():
+            return False
+        with self._lock:
+            if is_wanted := self.wants(header):
+                self._in_hand[header.id] = self._pile_of(header)
+            return is_wanted
+
+    async def _work_on(self, runtime: Runtime, found: Found) -> None:
+        header = found.header
+        try:
+            await self._take(runtime, found)
+        except Exception as error:
+            signals.pass_on(error)
+            cause = str(error) if isinstance(error, SagaError) else f"Recovery met a {type_name(error)}."
+            # What is queued may be meant for another worker. It needs attention only once it is overdue.
+            is_stranded = isinstance(error, Unloadable) and header.status is not Status.QUEUED
+            await self.skipped(runtime, header, cause, is_stranded)
+        finally:
+            self._put_down(header.id)
 
     def _put_down(self, id: str) -> None:
         times = self._wanted_again.pop(id, ())

@@ -2,17 +2,17 @@
 
 It comes back without `__init__`, as its class or the nearest base that can be found by name, with its `args`
 and those of its attributes that can be stored. A group keeps its members, unless they are too many to store.
-Tracebacks and causes are not kept.
+Tracebacks and causes are not kept. If it cannot be printed without what it has lost, it shows its old text.
 """
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.errors import RecordedError, Unloadable, UnstorableValue
 from sagadsl.core.text import error_text, to_json
-from sagadsl.values import codec, objects
+from sagadsl.values import codec, objects, validation_errors
 
 MAX_PART = 64 * 1024  # An attribute beyond this is a response's body or the like, and is left out.
 # The built-in classes keep these outside the instance's `__dict__`.
@@ -47,6 +47,10 @@ def encode(error: Exception, is_whole: bool = True) -> str:
         or codec.encode((error_text(error),), "An error"),
         "attributes": codec.join({name: text for name, text in texts.items() if text is not None}),
     }
+    if type(error).__module__ != "builtins":
+        parts["text"] = to_json(error_text(error))
+    if is_whole and (complaints := validation_errors.dump(error)) and (text := _text_if_storable(complaints)):
+        parts["complaints"] = text
     if is_whole and isinstance(error, ExceptionGroup):
         group = _group_text(error, are_whole=True) or _group_text(error, are_whole=False)
         parts |= {"group": group} if group else {}
@@ -66,18 +70,39 @@ def decode(text: str, also: type[Exception] | None = None, *, is_strict: bool = 
     """
     try:
         stored = json.loads(text)
-        contents = _group_contents(stored["group"]) if "group" in stored else ()
-        blanks = (_blank(name, also, contents) for name in stored["classes"])
-        error = next((blank for blank in blanks if blank is not None), (also or RecordedError)())
         if not is_strict:
             stored["attributes"] = {name: part for name, part in stored["attributes"].items() if _loads(part)}
-        args, attributes = (codec.decode(to_json(stored[part])) for part in ("args", "attributes"))
-        BaseException.args.__set__(error, contents or args)  # type: ignore[attr-defined]
+        is_pydantics = "complaints" in stored and also is None
+        if is_pydantics and (invalid := validation_errors.load(codec.decode(to_json(stored["complaints"])))):
+            return invalid
+        error = _rebuild(stored, also, None)
+        return _rebuild(stored, also, stored["text"]) if _needs_its_text(error, stored) else error
     except (ValueError, LookupError, TypeError, AttributeError) as damage:
         raise Unloadable(f"A stored error is damaged ({type(damage).__name__} while reading it).") from None
+
+
+def _rebuild(stored: Mapping[str, Any], also: type[Exception] | None, shown_as: str | None) -> Exception:
+    contents = _group_contents(stored["group"]) if "group" in stored else ()
+    blanks = (_blank(name, also, contents, shown_as) for name in stored["classes"])
+    error = next((blank for blank in blanks if blank is not None), (also or RecordedError)())
+    args, attributes = (codec.decode(to_json(stored[part])) for part in ("args", "attributes"))
+    BaseException.args.__set__(error, contents or args)  # type: ignore[attr-defined]
     for name, value in attributes.items():
         _set_if_possible(error, name, value)
     return error
+
+
+def _needs_its_text(error: Exception, stored: Mapping[str, Any]) -> bool:
+    """Whether logging this copy would raise, or say nothing where the original said something."""
+    if "text" not in stored:
+        return False
+    try:
+        repr(error)
+        getattr(error, "__notes__", None)  # A traceback asks for these, and a `__getattr__` may be broken.
+        return not str(error) and bool(stored["text"])
+    except Exception as failure:
+        pass_on(failure)
+        return True
 
 
 def _loads(stored: Any) -> bool:
@@ -93,23 +118,37 @@ def _group_contents(stored: Any) -> tuple[str, list[Exception]]:
     return message, [decode(member) for member in members]
 
 
-def _blank(class_name: str, also: type[Exception] | None, contents: tuple[Any, ...]) -> Exception | None:
+def _blank(
+    class_name: str, also: type[Exception] | None, contents: tuple[Any, ...], shown_as: str | None
+) -> Exception | None:
     """An instance that nothing has initialised. A group cannot be made without its `contents`."""
     try:
         cls = objects.find_class(class_name)
         built_in = next(base for base in cls.__mro__ if base.__module__ == "builtins")
-        if also is not None:
-            cls = _both(cls, also)
+        if also is not None or shown_as is not None:
+            cls = _namesake(cls, also, shown_as)
         return built_in.__new__(cls, *contents) if issubclass(cls, Exception) else None
     except Exception as error:
         pass_on(error)
         return None
 
 
-def _both(cls: type, also: type) -> type:
-    """It goes by the name of the first class, and is stored and pickled as that."""
-    names = {"__module__": cls.__module__, "__qualname__": cls.__qualname__}
-    return type(cls.__name__, (cls, also), names | {"__reduce__": lambda error: (decode, (encode(error),))})
+def _namesake(cls: type, also: type | None, shown_as: str | None) -> type:
+    """A subclass that goes by the name of `cls`, and is stored and pickled as that."""
+    members: dict[str, Any] = {
+        "__module__": cls.__module__,
+        "__qualname__": cls.__qualname__,
+        "__reduce__": lambda error: (decode, (encode(error),)),
+    }
+    if shown_as is not None:
+        members["__str__"] = lambda error: shown_as
+        members["__repr__"] = lambda error: f"{cls.__name__}({shown_as!r})"
+        members["__getattr__"] = _no_attribute
+    return type(cls.__name__, (cls,) if also is None else (cls, also), members)
+
+
+def _no_attribute(error: Exception, name: str) -> NoReturn:
+    raise AttributeError(f"This {type(error).__name__} is a recorded copy, which has no attribute {name!r}.")
 
 
 def _set_if_possible(error: Exception, name: str, value: Any) -> None:

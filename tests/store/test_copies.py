@@ -95,6 +95,12 @@ def back_up(source, target):
         one.backup(other)
 
 
+def dump_and_restore(source, target):
+    """What the shell's `.dump` and `.read` do."""
+    with closing(sqlite3.connect(source)) as one, closing(sqlite3.connect(target)) as other:
+        other.executescript("\n".join(one.iterdump()))
+
+
 def copy_the_files(source, target):
     for ending in ("", "-wal"):
         shutil.copyfile(f"{source}{ending}", f"{target}{ending}")
@@ -116,7 +122,7 @@ def overwrite_and_clear_the_locks(source, target):
     shutil.rmtree(f"{target}-locks")
 
 
-@pytest.mark.parametrize("copy", [back_up, copy_the_files, copy_the_folder])
+@pytest.mark.parametrize("copy", [back_up, dump_and_restore, copy_the_files, copy_the_folder])
 def test_a_copy_does_not_undo_what_has_since_completed(shop, original, tmp_path, copy):
     (tmp_path / "elsewhere").mkdir()
     shop.start(original)

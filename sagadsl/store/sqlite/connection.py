@@ -6,6 +6,7 @@ a file lock that lets one process write.
 
 import errno
 import os
+import re
 import sqlite3
 import threading
 import time
@@ -54,6 +55,12 @@ def _inode(path: str) -> int:
         return os.stat(path).st_ino
     except FileNotFoundError:
         return 0
+
+
+def _is_a_restored_dump(connection: sqlite3.Connection) -> bool:
+    """A dump as SQL has a store's tables, but not the marks in its file's header."""
+    tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'saga%'")
+    return {name for (name,) in tables.fetchall()} == set(re.findall(r"CREATE TABLE (\w+)", SCHEMA))
 
 
 class Connection:
@@ -227,7 +234,7 @@ class Connection:
         connection.text_factory = partial(str, encoding="utf-8", errors="replace")
         try:
             # This refuses another program's file before anything is put beside it.
-            empty = self._is_empty(connection)
+            is_unmarked = self._is_unmarked(connection)
             connection.executescript(
                 f"""PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;
                     PRAGMA journal_size_limit = {WAL_LIMIT}"""
@@ -235,7 +242,7 @@ class Connection:
             self._flushing, self._inode = True, facts.st_ino
             self._locks = self._locks or SystemLocks(Path(f"{self.path}-locks"), facts)
             # An operator can still read while a frozen process holds the turn.
-            if empty or connection.execute("PRAGMA journal_mode").fetchall() != [("wal",)]:
+            if is_unmarked or connection.execute("PRAGMA journal_mode").fetchall() != [("wal",)]:
                 self._in_turn(connection, self._prepare, True)
             self.hold_if_copied(connection)
         except BaseException:
@@ -252,13 +259,14 @@ class Connection:
         with suppress(FileExistsError):
             self.path.touch(0o600, exist_ok=False)
 
-    def _is_empty(self, connection: sqlite3.Connection) -> bool:
+    def _is_unmarked(self, connection: sqlite3.Connection) -> bool:
+        """Whether the file has yet to be marked as a store. This raises if it cannot be one."""
         [(application, version, objects)] = connection.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchall()
         if application == APPLICATION_ID:
             self._check_format(version)
-        elif application or version or objects:
+        elif application or version or (objects and not _is_a_restored_dump(connection)):
             raise self._unavailable(
                 "the file is not a sagadsl store but another SQLite database. "
                 "Give the store a file of its own; this one was not changed"
@@ -266,7 +274,7 @@ class Connection:
         return not application
 
     def _prepare(self, connection: sqlite3.Connection) -> None:
-        empty = self._is_empty(connection)
+        is_unmarked = self._is_unmarked(connection)
         deadline = time.monotonic() + self._patience
         while True:
             try:
@@ -279,10 +287,12 @@ class Connection:
                 time.sleep(0.005)
         if mode != "wal":
             raise self._unavailable("its file system does not support SQLite's WAL mode. Use a local disk")
-        if empty:
+        if is_unmarked:
+            contents = f"{SCHEMA} INSERT INTO saga_identity (inode) VALUES ('{self._inode}')"
+            if _is_a_restored_dump(connection):  # It is a copy, even if it has got its original's number.
+                contents = "UPDATE saga_identity SET inode = ''"
             connection.executescript(
-                f"""BEGIN IMMEDIATE; {SCHEMA}
-                    INSERT INTO saga_identity (inode) VALUES ('{self._inode}');
+                f"""BEGIN IMMEDIATE; {contents};
                     PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;"""
             )
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Awaitable, Callable, Generator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from sagadsl.core.concurrency.runtime import Runtime, ValueOrError, drive, unwrap
@@ -50,6 +50,12 @@ def _end(time: Duration | datetime | None, option: str) -> waits.End:
         if time.utcoffset() is None:
             raise UsageError(f"{option} is a datetime without a zone, which is another moment on each host.")
         return time
+    length = time.total_seconds() if isinstance(time, timedelta) else time
+    if isinstance(length, int | float) and length < 0:
+        raise UsageError(
+            f"{option} must be a time of zero or more, not {time!r}. A late worker finds less than nothing "
+            "left of a deadline, so give the deadline itself, as a datetime with a zone."
+        )
     return None if time is None else seconds(time, option, zero=True)
 
 

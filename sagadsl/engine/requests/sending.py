@@ -7,6 +7,7 @@ from sagadsl.core.concurrency.runtime import Runtime
 from sagadsl.core.context import refuse_in_flow
 from sagadsl.core.errors import NotReceiving, UnknownTransaction
 from sagadsl.core.options import checked_name
+from sagadsl.core.status import Status
 from sagadsl.engine import frameworks
 from sagadsl.engine.configuration import settings
 from sagadsl.store.journal import new_token
@@ -14,6 +15,9 @@ from sagadsl.store.location import Location
 from sagadsl.store.records import Delivery, Envelope
 from sagadsl.values import codec
 from sagadsl.values.refusals import Role
+
+_REFUND = "If the message stands for a payment, refund it."
+_SEND_LATER = "Nothing is undone, and an operator may have it go on. So send the message again later."
 
 
 async def send(
@@ -37,8 +41,8 @@ async def send(
         )
     if delivery is Delivery.REFUSED:
         raise NotReceiving(
-            f"Transaction {id!r} is {status}, and has no flow that could still receive {name!r}. If the "
-            "message stands for a payment, refund it.",
+            f"Transaction {id!r} is {status}, and has no flow that could now receive {name!r}. "
+            f"{_SEND_LATER if status is Status.COMPLETION_FAILED else _REFUND}",
             saga_id=id,
             status=status,
         )

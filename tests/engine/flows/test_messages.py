@@ -1,11 +1,12 @@
 import threading
 from contextvars import Context
+from datetime import timedelta
 from functools import partial
 
 import pytest
 
-from sagadsl import NotReceiving, UnknownTransaction, UnstorableValue, flow, ops, saga
-from tests.engine.flows.kit import Job, deploy, refuse, work
+from sagadsl import NotReceiving, UnknownTransaction, UnstorableValue, UsageError, flow, ops, saga
+from tests.engine.flows.kit import Job, deploy, refuse, work, world
 
 
 def test_messages_are_received_oldest_first_and_may_come_early(every_store):
@@ -26,6 +27,26 @@ def test_a_key_is_a_repeat_in_every_status(store):
     with pytest.raises(NotReceiving) as caught:
         saga.send("job", "paid", 4, key="event-2")
     assert (caught.value.status, saga.handle("job").result()) == ("completed", 1)
+
+
+def test_a_sender_is_not_told_to_refund_while_an_operator_may_have_the_flow_go_on(store):
+    world.faults["notify"] = [ConnectionError(), ConnectionError()]
+    deploy(lambda job: (job.ship(), job.tell("notify"), flow.receive("paid", timeout=None)))
+    Job().submit("job")
+    assert work().status == "completion_failed"
+    with pytest.raises(NotReceiving, match="send the message again later") as caught:
+        saga.send("job", "paid")
+    assert "refund" not in str(caught.value)
+    ops.retry("job", reason="The mail is back.")
+    assert saga.send("job", "paid")
+    assert work().status == "completed"
+
+
+@pytest.mark.parametrize("left", [-0.5, timedelta(seconds=-1)])
+def test_a_wait_for_less_than_nothing_says_how_to_wait_for_a_deadline(left):
+    deploy(lambda job: flow.receive("paid", timeout=left))
+    with pytest.raises(UsageError, match="give the deadline itself"):
+        Job().run()
 
 
 def test_only_a_flow_that_exists_takes_a_message(store):

@@ -219,9 +219,9 @@ class _Passage:
     async def _take_step(self) -> Any:
         try:
             return await self._take_step_once()
-        except Exception:
+        except Exception as error:
             # Nothing can keep a function from committing on the driver's own connection.
-            if self._is_in_the_work and await self._has_committed():
+            if self._is_in_the_work and not self._step.is_rejection(error) and await self._has_committed():
                 self._receipt.set_may_have_committed(True)
             raise
 

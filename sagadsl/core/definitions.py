@@ -231,7 +231,7 @@ class StepDefinition:
     def passed_through_self(self) -> tuple[str, ...]:
         """The attributes that it sets for a tolerant compensation."""
         handler = self.compensation
-        if self.saga is None or handler is None or not handler.tolerant:
+        if self.saga is None or handler is None or not handler.tolerant or self.atomic:
             return ()
         undo = getattr(self.saga.cls, handler.attribute) if handler.attribute else handler.function
         own, of_undo = (getattr([*layers(each)][-1], "__code__", None) for each in (self.function, undo))

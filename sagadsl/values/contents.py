@@ -1,4 +1,4 @@
-"""Looking into values without encoding them. That is how a transaction without a store notices a change.
+"""Noticing a change in place to values that are not encoded, as in a transaction without a store.
 
 These may be any objects at all, which other threads may be using. So none of their own code is run: each is
 judged by its type, and read in one step by the method of the built-in class.

@@ -6,7 +6,7 @@ Tracebacks and causes are not kept. If it cannot be printed without what it has 
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from sagadsl.core.concurrency.signals import pass_on
@@ -14,6 +14,7 @@ from sagadsl.core.errors import RecordedError, Unloadable, UnstorableValue
 from sagadsl.core.text import error_text, to_json
 from sagadsl.values import codec, objects, validation_errors
 
+Methods = Mapping[str, Callable[..., Any]]
 MAX_PART = 64 * 1024  # An attribute beyond this is a response's body or the like, and is left out.
 # The built-in classes keep these outside the instance's `__dict__`.
 _BUILT_IN_FIELDS: Mapping[type, tuple[str, ...]] = {
@@ -75,15 +76,16 @@ def decode(text: str, also: type[Exception] | None = None, *, is_strict: bool = 
         is_pydantics = "complaints" in stored and also is None
         if is_pydantics and (invalid := validation_errors.load(codec.decode(to_json(stored["complaints"])))):
             return invalid
-        error = _rebuild(stored, also, None)
-        return _rebuild(stored, also, stored["text"]) if _needs_its_text(error, stored) else error
+        error = _rebuild(stored, also, {})
+        repairs = _repairs(error, stored["text"]) if "text" in stored else {}
+        return _rebuild(stored, also, repairs) if repairs else error
     except (ValueError, LookupError, TypeError, AttributeError) as damage:
         raise Unloadable(f"A stored error is damaged ({type(damage).__name__} while reading it).") from None
 
 
-def _rebuild(stored: Mapping[str, Any], also: type[Exception] | None, shown_as: str | None) -> Exception:
+def _rebuild(stored: Mapping[str, Any], also: type[Exception] | None, repairs: Methods) -> Exception:
     contents = _group_contents(stored["group"]) if "group" in stored else ()
-    blanks = (_blank(name, also, contents, shown_as) for name in stored["classes"])
+    blanks = (_blank(name, also, contents, repairs) for name in stored["classes"])
     error = next((blank for blank in blanks if blank is not None), (also or RecordedError)())
     args, attributes = (codec.decode(to_json(stored[part])) for part in ("args", "attributes"))
     BaseException.args.__set__(error, contents or args)  # type: ignore[attr-defined]
@@ -92,17 +94,25 @@ def _rebuild(stored: Mapping[str, Any], also: type[Exception] | None, shown_as: 
     return error
 
 
-def _needs_its_text(error: Exception, stored: Mapping[str, Any]) -> bool:
-    """Whether logging this copy would raise, or say nothing where the original said something."""
-    if "text" not in stored:
-        return False
+def _repairs(error: Exception, text: str) -> Methods:
+    """The methods that a subclass must replace for this copy to be logged."""
+    if any("__init_subclass__" in vars(base) for base in type(error).__mro__[:-1]):
+        return {}  # That could refuse a subclass, or put it in a registry in place of the real one.
+    repairs: dict[str, Callable[..., Any]] = {}
+    if not _works(lambda: repr(error) and (str(error) or not text)):
+        repairs["__str__"] = lambda error: text
+        repairs["__repr__"] = lambda error: f"{type(error).__name__}({text!r})"
+    if not _works(lambda: getattr(error, "__notes__", None) or True):  # Every traceback asks for these.
+        repairs["__getattr__"] = _no_attribute
+    return repairs
+
+
+def _works(test: Callable[[], object]) -> bool:
     try:
-        repr(error)
-        getattr(error, "__notes__", None)  # A traceback asks for these, and a `__getattr__` may be broken.
-        return not str(error) and bool(stored["text"])
-    except Exception as failure:
-        pass_on(failure)
-        return True
+        return bool(test())
+    except Exception as error:
+        pass_on(error)
+        return False
 
 
 def _loads(stored: Any) -> bool:
@@ -119,32 +129,28 @@ def _group_contents(stored: Any) -> tuple[str, list[Exception]]:
 
 
 def _blank(
-    class_name: str, also: type[Exception] | None, contents: tuple[Any, ...], shown_as: str | None
+    class_name: str, also: type[Exception] | None, contents: tuple[Any, ...], repairs: Methods
 ) -> Exception | None:
     """An instance that nothing has initialised. A group cannot be made without its `contents`."""
     try:
         cls = objects.find_class(class_name)
         built_in = next(base for base in cls.__mro__ if base.__module__ == "builtins")
-        if also is not None or shown_as is not None:
-            cls = _namesake(cls, also, shown_as)
+        if also is not None or repairs:
+            cls = _namesake(cls, also, repairs)
         return built_in.__new__(cls, *contents) if issubclass(cls, Exception) else None
     except Exception as error:
         pass_on(error)
         return None
 
 
-def _namesake(cls: type, also: type | None, shown_as: str | None) -> type:
+def _namesake(cls: type, also: type | None, repairs: Methods) -> type:
     """A subclass that goes by the name of `cls`, and is stored and pickled as that."""
     members: dict[str, Any] = {
         "__module__": cls.__module__,
         "__qualname__": cls.__qualname__,
         "__reduce__": lambda error: (decode, (encode(error),)),
     }
-    if shown_as is not None:
-        members["__str__"] = lambda error: shown_as
-        members["__repr__"] = lambda error: f"{cls.__name__}({shown_as!r})"
-        members["__getattr__"] = _no_attribute
-    return type(cls.__name__, (cls,) if also is None else (cls, also), members)
+    return type(cls.__name__, (cls,) if also is None else (cls, also), {**members, **repairs})
 
 
 def _no_attribute(error: Exception, name: str) -> NoReturn:

@@ -1,6 +1,6 @@
 """pydantic's `ValidationError`, which only pydantic can make. A flow must be able to catch it as that.
 
-Each complaint keeps its type, its place and its message. The input is left out, as it may hold secrets.
+Each complaint keeps its type, its place and its message. The input is left out, as it may not be storable.
 """
 
 import sys

@@ -185,15 +185,14 @@ def test_the_function_cannot_commit_half_of_its_work(books, sessions, commit):
     assert books.entries == []
 
 
-@pytest.mark.parametrize("error", [ValueError, Rejected])
 @pytest.mark.parametrize(
     "commit", [lambda s: s.connection().connection.commit(), lambda s: s.execute(text("COMMIT"))]
 )
-def test_a_step_that_commits_on_the_driver_and_then_raises_goes_to_a_person(books, sessions, commit, error):
+def test_a_step_that_commits_on_the_driver_and_then_raises_goes_to_a_person(books, sessions, commit):
     def work(session):
         session.flush()
         commit(session)
-        raise error
+        raise ValueError
 
     with pytest.raises(CompensationExhausted), saga.transaction() as tx:
         paired(sessions, work)()

@@ -61,3 +61,13 @@ def test_a_validation_error_comes_back_as_one_without_its_input():
     assert isinstance(copy, pydantic.ValidationError)
     assert after == {name: before[name] for name in ("type", "loc", "msg")} | {"input": None}
     assert "validation error for Reply" in str(copy)
+
+
+def test_a_class_that_watches_its_subclasses_gets_none_for_that():
+    subclasses = []
+
+    class Registered(ApiError):
+        def __init_subclass__(cls):
+            subclasses.append(cls)
+
+    assert (type(errors.decode(errors.encode(Registered()))), subclasses) == (Registered, [])

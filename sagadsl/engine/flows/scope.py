@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn
@@ -46,7 +45,6 @@ class Branch:
         self.name = name
         self.is_async = is_async
         self.is_doomed = is_doomed
-        self.opener = id(sys._getframe(1))  # of the frame that calls its code
         self._runs_in = _thread_and_task()
         self._parallels = 0
         # What looks like a bug has failed these. They are kept from the other branches, whose next step would
@@ -225,7 +223,7 @@ class FlowScope(Scope):
 
     def leave_if_a_bug_is_passing(self) -> None:
         """A branch cannot tell, since it does not see what the code around its flow.parallel catches."""
-        slip = slip_in_flight(self.branch.opener) if self.branch.name == trail.MAIN else None
+        slip = slip_in_flight() if self.branch.name == trail.MAIN else None
         if slip is not None and self.replay.bug_in(slip) is not None:
             self.replay.leave_for_a_bug(slip)
 
@@ -337,8 +335,8 @@ class FlowScope(Scope):
     def _start(
         self, runtime: Runtime, active: ActiveCall, instance: object, arguments: Any, call: Call | None
     ) -> Call | None:
-        if self.runner.journal is not None and arguments is not None:
-            active.use_copies(arguments)  # A replay would lack any change to the flow's own objects.
+        if self.runner.journal is not None:
+            active.use_copies()  # A replay would lack any change to the flow's own objects.
         # The undo of a failed part may have changed the instance just now, and that is not this step's doing.
         self._state_before_step = self.runner.instances.state_of_other(instance)
         return super()._start(runtime, active, instance, arguments, call)

@@ -7,13 +7,26 @@ step fail before that, a tolerant compensation would refund the last order. So s
 import weakref
 from collections.abc import Iterable
 from contextlib import suppress
+from enum import Enum
+from typing import NamedTuple
 
 from sagadsl.core.definitions import StepDefinition
-from sagadsl.values import objects
+from sagadsl.values import codec, objects
 
-# By an instance's id(), the id() of each value that a step has set. The values themselves are not held, since
-# one that refers to the instance would keep it alive.
-_set_by_steps: dict[int, dict[str, int]] = {}
+
+class _Seen(NamedTuple):
+    """A value that a step has set."""
+
+    id: int
+    # Holding it keeps its id() from being used again. One that may refer to the instance cannot be held.
+    held: object
+
+
+_set_by_steps: dict[int, dict[str, _Seen]] = {}  # by the instance's id(), and then by attribute
+
+
+def _may_name_an_effect(value: object) -> bool:
+    return value is not None and not isinstance(value, bool | Enum)
 
 
 class LeftOvers:
@@ -21,31 +34,36 @@ class LeftOvers:
 
     def __init__(self, step: StepDefinition, instance: object, arguments: Iterable[object]) -> None:
         self._instance = instance
+        attributes = objects.attributes(instance)
+        self._before = {name: attributes.get(name) for name in step.passed_through_self}
         # One of this call's own arguments is no left-over, whoever has put it there.
-        own, now = set(map(id, arguments)), objects.attributes(instance)
-        values = {name: now.get(name) for name in step.passed_through_self}
-        self._before = {
-            name: value for name, value in values.items() if value is None or id(value) not in own
-        }
+        self._own = set(map(id, arguments))
         earlier = _set_by_steps.get(id(instance), {})
-        self.are_there = any(earlier.get(name) == id(value) for name, value in self._before.items())
+        self.were_found = any(
+            name in earlier and earlier[name].id == id(value) for name, value in self._older()
+        )
 
-    def note_end_of_attempt(self) -> bool:
-        """Remember what the step has set. Return whether no attribute holds an earlier value any more."""
-        are_overwritten, now = True, objects.attributes(self._instance)
+    def _older(self) -> list[tuple[str, object]]:
+        """The attributes that still hold what they held before this call, if that may name an effect."""
+        now = objects.attributes(self._instance)
+        return [
+            (name, value)
+            for name, value in self._before.items()
+            if now.get(name) is value and _may_name_an_effect(value) and id(value) not in self._own
+        ]
+
+    @property
+    def are_overwritten(self) -> bool:
+        return not self._older()
+
+    def remember_new_values(self) -> None:
+        """Call this after each attempt."""
+        key, now = id(self._instance), objects.attributes(self._instance)
         for name, before in self._before.items():
-            value = now.get(name)
-            if value is None or value is False:
+            if (value := now.get(name)) is before:
                 continue
-            if value is before:
-                are_overwritten = False
-            else:
-                self._remember(name, value)
-        return are_overwritten
-
-    def _remember(self, name: str, value: object) -> None:
-        key = id(self._instance)
-        with suppress(TypeError):  # Its class allows no weak reference.
-            if key not in _set_by_steps:
-                weakref.finalize(self._instance, _set_by_steps.pop, key, None)
-            _set_by_steps.setdefault(key, {})[name] = id(value)
+            with suppress(TypeError):  # Its class allows no weak reference.
+                if key not in _set_by_steps:
+                    weakref.finalize(self._instance, _set_by_steps.pop, key, None)
+                held = value if type(value) in codec.IMMUTABLE else None
+                _set_by_steps.setdefault(key, {})[name] = _Seen(id(value), held)

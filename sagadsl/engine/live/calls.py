@@ -10,9 +10,9 @@ from sagadsl.core.errors import DefinitionError
 from sagadsl.core.events import NO_FACTS
 from sagadsl.core.history import Call
 from sagadsl.engine.instances.left_overs import LeftOvers
-from sagadsl.values import codec, objects
+from sagadsl.values import codec
 from sagadsl.values.comparing import are_alike
-from sagadsl.values.contents import contents
+from sagadsl.values.copying import Copier
 from sagadsl.values.refusals import Role
 from sagadsl.values.resources import Holder
 
@@ -62,15 +62,11 @@ class ActiveCall:
             self._recorded = texts
         return codec.join(texts)
 
-    def use_copies(self, recorded: str) -> None:
-        """Have the step get its arguments as recorded, so that it cannot change its caller's objects.
-
-        One with a saga in it is not copied, since that saga's own undo may need what the step sets on it.
-        """
-        arguments = self.step.bind(self._args, self._kwargs)
-        if names := [name for name, value in arguments.items() if _needs_a_copy(value)]:
-            copies = codec.decode(recorded)
-            self._replace_given({name: copies[name] for name in names})
+    def use_copies(self) -> None:
+        """Keep the step from changing its caller's objects. Call this once they are known to be storable."""
+        if not codec.IMMUTABLE.issuperset(map(type, (*self._args, *self._kwargs.values()))):
+            arguments, copier = self.step.bind(self._args, self._kwargs), Copier()
+            self._replace_given({name: copier.copy(value) for name, value in arguments.items()})
 
     def _replace_given(self, copies: dict[str, Any]) -> None:
         """Each stays positional or keyword, since a decorator below the step may look for it there."""
@@ -89,7 +85,7 @@ class ActiveCall:
 
     def watch_left_overs(self, instance: object) -> None:
         self.left_overs = LeftOvers(self.step, instance, (*self._args, *self._kwargs.values()))
-        if self.left_overs.are_there:
+        if self.left_overs.were_found:
             self.add_facts({"left_overs": True})
 
     def stand_for(self, call: Call) -> None:
@@ -118,12 +114,6 @@ class ActiveCall:
         """The time that an attempt of an async step has. A sync step has none, since it cannot be cut off."""
         own, deadline = self.step.timeout, self.bounds.deadline
         return own if deadline is None else min(deadline - time.monotonic(), own or float("inf"))
-
-
-def _needs_a_copy(value: object) -> bool:
-    if type(value) in codec.IMMUTABLE:
-        return False
-    return not any(objects.is_a_saga(type(part)) for part in contents([value]))
 
 
 def with_recorded_defaults(

@@ -257,12 +257,12 @@ class Runner(Owner, Rules):
         if call not in self.history.in_progress:
             return
         if direction is FORWARD:
-            left_overs = self.active[call].left_overs
-            has_overwritten = left_overs is not None and left_overs.note_end_of_attempt()
+            if left_overs := self.active[call].left_overs:
+                left_overs.remember_new_values()
             if error is None:
                 self._record_return(attempt, value)
             else:
-                self._record_step_failure(runtime, attempt, error, rejected, has_overwritten)
+                self._record_step_failure(runtime, attempt, error, rejected)
             return
         self._save_state_if_possible(call)
         if error is None:
@@ -271,9 +271,9 @@ class Runner(Owner, Rules):
             self.record_failure(call, direction, error, rejected)
 
     def _record_step_failure(
-        self, runtime: Runtime, attempt: Attempt, error: BaseException, rejected: bool, has_overwritten: bool
+        self, runtime: Runtime, attempt: Attempt, error: BaseException, rejected: bool
     ) -> None:
-        call = attempt.call
+        call, left_overs = attempt.call, self.active[attempt.call].left_overs
         self._save_state_if_possible(call)
         # A stored error also tells recovery that the attempt has failed, and was not cut off.
         is_kept = self.keeps_errors or call.was_retried_by_operator
@@ -281,7 +281,7 @@ class Runner(Owner, Rules):
         findings = {
             # It is atomic, so it has had no effect. Unlike a rejection, it may be retried.
             "rolled_back": attempt.receipt is not None and attempt.receipt.was_rolled_back,
-            "overwrote": has_overwritten and call.has_left_overs,
+            "overwrote": call.has_left_overs and left_overs is not None and left_overs.are_overwritten,
         }
         self.record_failure(call, FORWARD, error, rejected, value, findings)
 

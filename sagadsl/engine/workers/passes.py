@@ -111,7 +111,6 @@ class Sweep:
         return False
 
     def close(self) -> None:
-        self.stopping = True  # A spare lane may have outlasted the step that waited for it.
         self.store.remove_user(self)
 
     def patiently(self, work: Callable[..., T], *args: Any) -> T:
@@ -182,18 +181,19 @@ class Sweep:
         return None
 
     async def lane(self, runtime: Runtime) -> None:
-        with SpareLanes(runtime, self._spare_lane):
-            while not self.stopping and (found := await runtime.offload(self._next)) is not None:
-                if isinstance(found, float):
-                    await self.rest(runtime, min(found, NAP))
-                    continue
-                self.took_one()
+        while not self.stopping and (found := await runtime.offload(self._next)) is not None:
+            if isinstance(found, float):
+                await self.rest(runtime, min(found, NAP))
+                continue
+            self.took_one()
+            async with SpareLanes(runtime, self._spare_lane):
                 await self._work_on(runtime, found)
 
     async def _spare_lane(self, runtime: Runtime, store: Store, header: Header) -> None:
         with suppress(StoreUnavailable):  # The step that waits for it asks again.
             if store is self.store and await runtime.offload(self._pick_up_out_of_turn, header):
-                await self._work_on(runtime, Found(header))
+                async with SpareLanes(runtime, self._spare_lane):
+                    await self._work_on(runtime, Found(header))
 
     def _pick_up_out_of_turn(self, header: Header) -> bool:
         if self.stopping or header.held or header.due is None or header.due > self.store.now():

@@ -1,6 +1,7 @@
 """A flow's step gets copies of its arguments, since no replay would have its changes to the flow's own."""
 
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta, tzinfo
 from functools import wraps
 
 import pytest
@@ -109,6 +110,22 @@ def test_resources_and_ignored_arguments_are_passed_as_they_are():
     deploy(lambda shop: shop.call({"client": CLIENT}, context))
     Shop().run()
     assert (CLIENT["calls"] - before, context) == (1, ["seen"])
+
+
+def test_a_copy_keeps_what_the_record_would_lose():
+    @dataclass(frozen=True)
+    class Plan:
+        name: str
+
+    class Summer(tzinfo):
+        def utcoffset(self, moment):
+            return timedelta(hours=1)
+
+    free, line, moment = Plan("free"), {"sku": "book"}, datetime(2026, 1, 1, tzinfo=Summer())
+    deploy(lambda shop: shop.drain_all([free], [moment], cart=Cart([line]), more=[line]))
+    Shop().run()
+    plan, when, of_cart, again = world.ledger
+    assert (plan is free, when is moment, of_cart is again, again is line) == (True, True, True, False)
 
 
 def test_a_saga_is_passed_as_it_is_for_the_sake_of_its_undo():

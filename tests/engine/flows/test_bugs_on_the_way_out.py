@@ -96,12 +96,29 @@ def by_a_catch_all(job):
         job.tell("closed")
 
 
+MISSING = (AttributeError, KeyError)
+
+
+def by_a_tuple(job):
+    try:
+        call_none()
+    except MISSING:
+        job.tell("closed")
+
+
+def by_a_bare_except(job):
+    try:
+        call_none()
+    except:  # noqa: E722
+        job.tell("closed")
+
+
 def around_branches(job):
     with suppress(AttributeError):
         flow.parallel(lambda: with_finally(job, call_none))
 
 
-@pytest.mark.parametrize("body", [by_name, by_a_catch_all, around_branches])
+@pytest.mark.parametrize("body", [by_name, by_a_catch_all, by_a_tuple, by_a_bare_except, around_branches])
 def test_a_flow_goes_on_from_an_error_that_it_expects(body):
     deploy(body)
     Job().submit("job")

@@ -142,14 +142,36 @@ def test_a_counter_a_cached_token_and_the_calls_own_argument_are_no_left_overs(p
     assert (REFUNDS, tx.in_doubt) == ([("book", "token A", 1), ("book", "token A", 2)], [])
 
 
-def test_nor_is_a_value_that_no_step_has_set(provider):
+def test_nor_is_a_flag_that_the_step_sets_again(provider):
     checkout = Checkout()
+    with suppress(TimeoutError), checkout.transaction() as tx:
+        checkout.pay()
+        provider("before", time_out)
+        checkout.pay()
+    assert (REFUNDS, tx.in_doubt) == (["paid", "paid"], [])
+
+
+def test_a_compensation_that_asks_for_the_key_is_trusted(provider):
+    class ByKey(Checkout):
+        def refund(self):
+            REFUNDS.append(self.charge_id if current().outcome_known else len(current().step_key))
+
+    checkout = ByKey()
+    with suppress(TimeoutError), checkout.transaction() as tx:
+        checkout.charge("A")
+        provider("before", time_out)
+        checkout.charge("B")
+    assert (REFUNDS, tx.in_doubt) == ([36, "charge of A"], [])
+
+
+def test_a_value_that_no_step_has_set_is_no_left_over(provider):
+    checkout = Checkout(charge_id="given")
     provider("before", time_out)
     with checkout.transaction() as tx:
         for _ in range(2):
             with suppress(TimeoutError):
-                checkout.pay()
-    assert (REFUNDS, tx.in_doubt) == (["new", "new"], [])
+                checkout.charge("A")
+    assert (REFUNDS, tx.in_doubt) == (["given", "given"], [])
 
 
 def test_a_used_instance_is_not_kept_alive():

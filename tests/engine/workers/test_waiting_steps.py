@@ -1,16 +1,17 @@
 """Steps that wait for other transactions never keep those from being worked on."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 
 import pytest
 
-from sagadsl import Saga, Worker, current, flow, ops, recover, saga, step
+from sagadsl import Saga, StillRunning, Worker, current, flow, ops, recover, saga, step
 from sagadsl.engine.requests import handle
-from tests.support.trips import PATIENCE, Crashed, crash
+from tests.support.trips import PATIENCE, Crashed, Gate, crash
 
-CRASHES, LOOPS = [], []
+CRASHES, LOOPS, GATE = [], [], Gate()
 
 
 @pytest.fixture(autouse=True)
@@ -62,6 +63,23 @@ class Parent(Saga):
         Child().run(id=current().key, on_duplicate="join", timeout=PATIENCE)
 
 
+@saga
+class Slow(Saga):
+    @step
+    def work(self):
+        GATE.block()
+
+
+@saga
+class Impatient(Saga):
+    @step
+    def ask(self):
+        child = Slow().submit("child")
+        while child.status == "queued":
+            with suppress(StillRunning):
+                child.result("50ms")
+
+
 def statuses():
     return [record.status for record in ops.find()]
 
@@ -91,3 +109,12 @@ def test_a_step_that_joins_its_child_after_a_crash_gets_it_finished():
     with Worker(concurrency=1, poll=0.01):
         saga.handle("parent").result(PATIENCE)
     assert statuses() == ["completed"] * 2
+
+
+def test_recovery_does_not_return_while_a_spare_lane_is_in_a_step():
+    parent = Impatient().submit("parent")
+    with ThreadPoolExecutor(1) as thread:
+        recovered = thread.submit(lambda: sorted(recover().recovered))
+        parent.result(PATIENCE)
+        GATE.open()
+        assert recovered.result(PATIENCE) == ["child", "parent"]

@@ -119,7 +119,7 @@ def register_type(
     name = objects.class_name(cls)
     if callable(dump) and callable(load):
         _registered[cls] = _Conversion(name, dump, load)
-    elif dump or load or not objects.kind_of(cls):
+    elif dump or load or not (objects.kind_of(cls) or issubclass(cls, Exception)):
         raise UsageError(f"register_type({cls.__name__}) needs both dump= and load=, as functions.")
     objects.add_names(cls, [aliases] if isinstance(aliases, str) else aliases)
 
@@ -390,6 +390,11 @@ def _decode_instance(tag: str, name: str, body: Any) -> Any:
             f"A stored value is damaged, or its class has changed: {name!r} is no {printable(tag)}."
         )
     if tag == "enum":
+        if isinstance(body, str) and body not in cls.__members__:
+            raise Unloadable(
+                f"A stored value is damaged, or the enum {name!r} has lost a member. If one was renamed, "
+                "keep its old name as a second member with the same value."
+            )
         return cls[body] if isinstance(body, str) else cls(*decode_tree(body[:1]))
     fields = {key: decode_tree(item) for key, item in body.items()}
     if tag == "namedtuple":

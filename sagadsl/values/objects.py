@@ -59,14 +59,14 @@ def is_a_saga(cls: type) -> bool:
     return hasattr(cls, "__saga__")
 
 
-def _plain_name(cls: type) -> str:
+def plain_name(cls: type) -> str:
     return f"{module_name(cls.__module__)}:{cls.__qualname__}"
 
 
 def class_name(cls: type) -> str:
     """A class that a function made may have namesakes with other fields, so it gets a mark of its own."""
     if (name := _names.get(cls)) is None:
-        name = _plain_name(cls)
+        name = plain_name(cls)
         name = _names.setdefault(cls, name if _look_up(name) is cls else f"{name}#{os.urandom(6).hex()}")
     if _classes.get(name) is not cls:
         _classes[name] = cls
@@ -75,7 +75,7 @@ def class_name(cls: type) -> str:
 
 def add_names(cls: type, aliases: Iterable[str]) -> None:
     """Have the class found by its own name, wherever it was defined, and by its former ones."""
-    _classes[_plain_name(cls)] = cls
+    _classes[plain_name(cls)] = cls
     for alias in aliases:
         _classes[alias if ":" in alias else ":".join(alias.rsplit(".", 1))] = cls
         _classes[f"{module_name(cls.__module__)}:{alias}"] = cls

@@ -1,10 +1,14 @@
 import io
 import pickle
+import threading
 import traceback
+from enum import Enum
 from urllib.error import HTTPError
 
+import httpx
 import pydantic
 import pytest
+from sqlalchemy.exc import IntegrityError
 
 from sagadsl import DeadlineExceeded
 from sagadsl.values import errors
@@ -71,3 +75,34 @@ def test_a_class_that_watches_its_subclasses_gets_none_for_that():
             subclasses.append(cls)
 
     assert (type(errors.decode(errors.encode(Registered()))), subclasses) == (Registered, [])
+
+
+def test_an_error_keeps_the_error_that_it_holds():
+    copy = errors.decode(errors.encode(IntegrityError("INSERT", {}, KeyError("u_a"))))
+    assert (type(copy), repr(copy.orig)) == (IntegrityError, "KeyError('u_a')")
+
+
+def test_a_default_of_the_class_does_not_pass_for_what_was_lost():
+    error = IntegrityError("INSERT", threading.Lock(), KeyError())
+    copy = errors.decode(errors.encode(error))
+    assert (isinstance(copy, IntegrityError), str(copy)) == (True, str(error))
+    with pytest.raises(AttributeError, match="recorded copy"):
+        copy.params  # noqa: B018
+
+
+def test_of_a_response_the_status_code_is_kept():
+    request = httpx.Request("GET", "http://shop.example")
+    error = httpx.HTTPStatusError("Declined", request=request, response=httpx.Response(402))
+    copy = errors.decode(errors.encode(errors.decode(errors.encode(error))))
+    assert copy.response.status_code == 402
+    with pytest.raises(AttributeError, match="Read text in the step"):
+        copy.response.text  # noqa: B018
+
+
+class Why(Enum):
+    FUNDS = 1
+
+
+def test_a_caller_that_lacks_the_type_of_an_argument_gets_the_text():
+    stored = errors.encode(KeyError(Why.FUNDS)).replace(":Why", ":Unknown")
+    assert repr(errors.decode(stored, is_strict=False)) == "KeyError('<Why.FUNDS: 1>')"

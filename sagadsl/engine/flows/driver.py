@@ -59,8 +59,12 @@ async def play(runtime: Runtime, root: FlowScope, past: Past | None = None) -> B
             runner.results.set_of_flow(value, runner.name, runner.instances.holder)
     except SagaError as refusal:
         error = refusal
-    if runner.phase is GOING and error is not None and (bug := replay.bug_in(error)) is not None:
-        replay.leave_for_a_bug(bug)
+    if runner.phase is GOING and error is not None:
+        if (bug := replay.bug_in(error)) is not None:
+            replay.leave_for_a_bug(bug)
+        replay.require_its_class(error)
+        if advice := replay.failures.advice_on_copies(error):
+            error.add_note(advice)
     await replay.go_live(runtime, "its end" if error is None else f"raise {named(error)}")
     with runner.lock:
         runner.instances.replace_outdated_rebuilt(has_succeeded=error is None and runner.phase is GOING)

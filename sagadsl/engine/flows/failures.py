@@ -10,6 +10,7 @@ from sagadsl.core.history import Call
 from sagadsl.core.quoting import quote
 from sagadsl.core.text import describe
 from sagadsl.engine.live.runner import Abort
+from sagadsl.values import errors
 
 
 def named(error: BaseException) -> str:
@@ -24,6 +25,7 @@ class Failure:
     error: BaseException  # as the flow got it; held so that its id() stays its own
     call: Call | None
     original: BaseException | None  # as the step raised it, if that was in this process
+    lost_class: str | None = None  # the name of its class, if a base had to stand in for that
 
 
 class Failures:
@@ -31,13 +33,23 @@ class Failures:
         self._by_id: dict[int, Failure] = {}
 
     def add(self, error: BaseException, call: Call | None, original: BaseException | None) -> None:
-        self._by_id[id(error)] = Failure(error, call, original)
+        recorded = call.failure if call is not None and original is None else None
+        self._by_id[id(error)] = Failure(error, call, original, recorded and errors.lost_class(recorded))
         for member in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
             self.add(member, call, None)  # `except*` makes new groups of these.
 
     def behind(self, error: BaseException | None) -> Failure | None:
         """The first failure that this error is, holds, or was raised from."""
         return next(filter(None, self._origins(error)), None)
+
+    def advice_on_copies(self, error: BaseException | None) -> str | None:
+        """What to say if the flow has asked a step's error for something that its record lacks."""
+        if not isinstance(error, AttributeError) or id(error.obj) not in self._by_id:
+            return None
+        return (
+            "A flow gets a copy of a step's error, with only the attributes that can be stored. Read the "
+            "others in the step, and return what the flow needs or raise an error of your own."
+        )
 
     def bug_in(self, error: BaseException) -> BaseException | None:
         """The error itself, or the first member of a group, that was not raised on purpose."""

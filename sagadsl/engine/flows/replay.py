@@ -84,6 +84,9 @@ class Past:
     stored: Stored
     now: float  # by the store's clock, when it was loaded
     claim: Callable[[Runtime], Awaitable[None]]  # makes the transaction this process's, or raises
+    has_an_owner: bool = (
+        False  # whether this is only a check, and an attempt with no end may still be running
+    )
 
     def age(self, call: Call) -> float:
         """How long ago its first attempt began."""
@@ -167,13 +170,28 @@ class Replay:
         self.diverge(f"call {self._calls} is {asked}, where its history has {trail.describe(entry)}")
 
     def leave_for_a_bug(self, bug: BaseException) -> NoReturn:
+        advice = self.failures.advice_on_copies(bug) or (
+            "To fail on purpose, raise Rejected, or raise your error `from` a step's. To go on from it, "
+            "catch it by its name."
+        )
         self.leave(
             Unfit(
                 f"The flow of {self.runner.name} raised {named(bug)}. That is taken for a bug, so nothing is "
-                "undone. Deploy a fix or undo the transaction. To fail on purpose, raise Rejected, or raise "
-                "your error `from` a step's. To go on from it, catch it by its name."
+                f"undone. Deploy a fix or undo the transaction. {advice}"
             )
         )
+
+    def require_its_class(self, error: BaseException) -> None:
+        """A recorded error that has come back as a base may have slipped past the clause that caught it."""
+        failure = self.failures.behind(error)
+        if failure is not None and (lost := failure.lost_class) and not self.runner.history.past_pivot:
+            self.leave(
+                Unfit(
+                    f"A step raised a {lost!r}, which this process does not know, and the flow of "
+                    f"{self.runner.name} has not caught the base that stands in for it. Import it, call "
+                    f"register_type(TheClass, aliases=[{lost!r}]), or undo the transaction."
+                )
+            )
 
     def leave(self, why: BaseException) -> NoReturn:
         self.runner.halt(why)

@@ -72,6 +72,23 @@ def test_a_caught_call_with_bad_arguments_is_refused_again_in_replay():
     assert (through_a_wait(body).status, world.ledger) == ("completed", ["b"])
 
 
+def test_a_flow_that_asks_an_error_for_what_was_not_stored_is_told_why():
+    @deploy
+    def body(job):
+        try:
+            job.do("a")
+        except LookupError as error:
+            return error.lock
+
+    refusal = LookupError()
+    refusal.lock = threading.Lock()
+    world.faults["a"] = [refusal, refusal]
+    with pytest.raises(AttributeError, match="copy of a step's error"):
+        Job().run()
+    Job().submit("job")
+    assert "copy of a step's error" in work().unloadable
+
+
 def test_new_code_that_catches_its_own_bad_call_does_not_act():
     deploy(lambda job: (job.do("a"), job.do("b")))
     hand_on_in("a", Job())

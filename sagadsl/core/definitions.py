@@ -51,7 +51,10 @@ def _apply(function: Callable[..., Any], signature: Signature, values: dict[str,
 
 def _passes(test: ErrorTest, error: Exception) -> bool:
     try:
-        return bool(test(error))
+        answer = test(error)
+        return not inspect.isawaitable(answer) and bool(
+            answer
+        )  # Nobody has awaited that, so it says nothing.
     except Exception as failure:  # The predicate was written for another class of error.
         pass_on(failure)
         return False
@@ -404,6 +407,7 @@ class SagaDefinition:
     hand_off_after: float | None = None
     resume_within: float | None = None
     flow: FlowDefinition | None = None
+    has_decorated_steps: bool = False  # A decorator above a step may leave it out, or call others.
     steps: dict[str, StepDefinition] = field(default_factory=dict)
     by_declaration: dict[StepDefinition, StepDefinition] = field(default_factory=dict, repr=False)
     reference: list[str] = field(default_factory=list)

@@ -10,7 +10,7 @@ from sagadsl.core.errors import Unloadable
 from sagadsl.core.events import COMPENSATE, FORWARD
 from sagadsl.core.history import DONE, Call, History
 from sagadsl.core.retries import is_deadly
-from sagadsl.core.status import RUNNING, Status
+from sagadsl.core.status import RUNNING, UNDECIDED, Status
 from sagadsl.core.undo import only_a_retry_can_tell, predates_its_barrier
 
 FOR_STEP = "for_step"  # In the intent of a decorator's call, this names the script's step below it.
@@ -109,10 +109,27 @@ def require_results(step: StepDefinition, taken: Container[StepDefinition]) -> N
         )
 
 
+def _fits(saga: SagaDefinition, history: History) -> bool:
+    return [call.definition for call in history.calls] == list(saga.script)[: len(history.calls)]
+
+
+def require_order_if_submitted(saga: SagaDefinition, history: History) -> None:
+    """Submitted work is promised to go on. Like a flow, it is left to code that fits, and not undone."""
+    is_going_to_its_pivot = history.status in UNDECIDED and not history.pivot_returned
+    if "submitted" not in history.opening or not is_going_to_its_pivot or saga.has_decorated_steps:
+        return
+    if not _fits(saga, history):
+        taken = ", ".join(call.name for call in history.calls)
+        raise Unloadable(
+            f"The steps of {saga.name} no longer begin with those that it has taken: {taken}. Have a worker "
+            "with the earlier code finish it, or undo the transaction."
+        )
+
+
 def why_not_go_on(saga: SagaDefinition, history: History) -> str | None:
     """Why a `run()` that was left before its pivot cannot go forward, whatever its last step allows."""
     calls = history.calls
-    if [call.definition for call in calls] != list(saga.script)[: len(calls)]:
+    if not _fits(saga, history):
         return "the order of its steps has changed"
     if any(call.settled or call.attempts[COMPENSATE] for call in calls):
         return "a step was being undone"

@@ -168,6 +168,7 @@ def collect(saga: SagaDefinition) -> None:
         if attribute not in _own_steps(owner):
             declared = _adopt_override(cls, attribute, value, declared)
             slots[declared] = attribute
+        saga.has_decorated_steps |= type(inspect.getattr_static(cls, attribute)) is not StepWrapper
         signature = _step_signature(cls, attribute, declared)
         step = replace(declared, saga=saga, attribute=attribute, signature=signature)
         by_attribute[attribute] = _named(saga, step)

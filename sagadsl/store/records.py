@@ -183,7 +183,7 @@ def _state_after(own: list[StoredEvent]) -> StoredState:
         text=text,
         is_mixed=any(event.kind == events.STATE_MIXED for event in own),
         is_mixed_by_a_stranger=any("by_stranger" in each for each in facts),
-        has_changed=any("places" not in each for each in facts[1:]),
+        has_changed=any("places" not in each and "filled_in" not in each for each in facts[1:]),
         holds=holds,
     )
 

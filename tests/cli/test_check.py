@@ -1,5 +1,8 @@
 """`sagadsl check`, before a deploy."""
 
+from contextvars import Context
+from enum import Enum
+
 import pytest
 
 from sagadsl import flow, ops, recover, saga
@@ -60,6 +63,33 @@ def test_each_flow_that_would_be_stranded_is_named_with_the_difference(cli, wher
     [found] = cli.json("check", *where, exit=1)["stranded"]
     assert (found["id"], found["status"]) == ("job", "suspended") and difference in found["why"]
     assert snapshot() == before
+
+
+class Colour(Enum):
+    RED = 1
+
+
+def test_a_message_that_has_yet_to_be_received_is_read_too(cli, where, monkeypatch):
+    deploy(original)
+    Job().submit("job")
+    work()
+    saga.send("job", "later", Colour.RED)
+    monkeypatch.delitem(Colour._member_map_, "RED")
+    assert "Colour' has lost a member" in cli("check", *where, exit=1).stdout
+
+
+def test_a_step_in_flight_is_not_taken_for_an_interrupted_one(cli, where):
+    @deploy
+    def body(job):
+        try:
+            job.do("a")
+        except Exception as error:
+            return error.response
+
+    found = []
+    world.gates["a"] = lambda: found.append(Context().run(cli.json, "check", *where))
+    Job().run()
+    assert found == [{"checked": 1, "stranded": []}]
 
 
 def test_a_patch_mends_it(cli, where):

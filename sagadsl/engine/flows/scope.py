@@ -406,6 +406,8 @@ class FlowScope(Scope):
         if not call.is_in_operators_retry and (call.settled or call.attempts[COMPENSATE]):
             return False
         assert self.replay.past is not None
+        if self.replay.past.has_an_owner and call.ending is None:
+            return True
         age = self.replay.past.age(call)
         sagas = self.root.instance.__saga__, call.definition.saga  # The step may be a nested saga's.
         windows = [saga.resume_within for saga in sagas if saga and saga.resume_within is not None]

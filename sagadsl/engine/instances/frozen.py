@@ -39,10 +39,10 @@ class Frozen:
         self.instance = instance
         self._holder = holder
         self._values = objects.attributes(instance)
-        self._texts: dict[str, str] = {}
+        self.texts: dict[str, str] = {}
         if holder is not None:
             self._state = State(instance.__saga__.name, holder)
-            self._texts = self._state.save(instance, lambda kind, value: None)
+            self.texts = self._state.save(instance, lambda kind, value: None)
 
     def has_changed(self) -> bool:
         """Once it has, this stays true, even if the change is taken back."""
@@ -64,6 +64,6 @@ class Frozen:
         """Their names, for a message. If one cannot be stored, they are compared by identity alone."""
         if self._holder is not None:
             with suppress(UnstorableValue):
-                before, now = self._texts, attribute_texts(self.instance, self._holder)
+                before, now = self.texts, attribute_texts(self.instance, self._holder)
                 return [name for name in {**before, **now} if before.get(name) != now.get(name)]
         return replaced_attributes(self._values, objects.attributes(self.instance))

@@ -59,6 +59,10 @@ class LoadedInstances(Instances):
             member.loaded_holding(sagas, recorded)
             self._get_holdings().note_loaded(member)
 
+    def freeze(self, instance: Any) -> None:
+        super().freeze(instance)
+        self._members[id(instance)].record_new_defaults(self._history)
+
     # The top of twins.py says what a twin is, and why it replaces the rebuilt saga.
 
     def note_repeat(self, call: Call, instance: Any, recorded: str) -> None:

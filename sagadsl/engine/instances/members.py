@@ -26,7 +26,7 @@ from sagadsl.engine.instances import tidying
 from sagadsl.engine.instances.frozen import Frozen, attribute_texts, replaced_attributes, texts_and_sagas
 from sagadsl.engine.instances.recorded_places import RecordedPlaces
 from sagadsl.store.records import StoredState
-from sagadsl.values import objects, resources
+from sagadsl.values import codec, objects, resources
 from sagadsl.values.contents import are_unchanged, contents
 from sagadsl.values.places import Place
 from sagadsl.values.resources import Holder
@@ -202,6 +202,15 @@ class Member:
     def loaded_from(self, stored: StoredState) -> None:
         self.stored_text = stored.text
         self.is_mixed, self.is_mixed_by_a_stranger = stored.is_mixed, stored.is_mixed_by_a_stranger
+
+    def record_new_defaults(self, history: History) -> None:
+        """A deploy may have added a field. Its factory could give each load another value, so one is kept."""
+        assert self.frozen is not None
+        text = codec.join(self.frozen.texts)
+        if self.stored_text is not None and len(text) > len(self.stored_text) and not self.held:
+            facts = {**self.instance.__saga__.state_facts, "filled_in": True}
+            history.record(events.STATE, None, None, facts, text)
+            self.stored_text = text
 
     def loaded_holding(self, held: Mapping[Place, object], recorded: dict[Place, object | None]) -> None:
         self.held, self.places = held, RecordedPlaces(self.slot, recorded)

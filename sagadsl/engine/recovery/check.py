@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sagadsl.core import script
 from sagadsl.core.concurrency.runtime import Runtime, drive
 from sagadsl.core.definitions import SAGAS
 from sagadsl.core.errors import Unloadable, UsageError
@@ -15,6 +16,7 @@ from sagadsl.engine.live.patience import Patience
 from sagadsl.engine.recovery.loading import load
 from sagadsl.store.base import Store
 from sagadsl.store.records import Header, Query, Stored
+from sagadsl.values import codec
 
 PAGE = 200
 
@@ -41,6 +43,12 @@ def _stored_names(typed: str, store: Store) -> list[str]:
     return [stored for name in names for stored in imported.get(name, [name])]
 
 
+def _decode_messages(store: Store, stored: Stored) -> None:
+    """A replay stops short of those that the flow has yet to receive."""
+    for message in store.open_messages(stored.header.uid, 0, bool(stored.sealed_up_to)):
+        codec.decode(message.value)
+
+
 def _why_stranded(settings: Settings, store: Store, stored: Stored) -> str | None:
     try:
         root = load(settings, store, stored, Patience(None), resuming=stored.header.status is Status.PAUSED)
@@ -55,8 +63,12 @@ def _why_stranded(settings: Settings, store: Store, stored: Stored) -> str | Non
 
     try:
         if isinstance(root, FlowScope):
+            _decode_messages(store, stored)
             root.set_up_for_recovery(root.instance.__saga__.policy, None)
-            drive(driver.play(settings.blocking, root, Past(stored, store.now(), stop_short)))
+            past = Past(stored, store.now(), stop_short, has_an_owner=stored.header.owner is not None)
+            drive(driver.play(settings.blocking, root, past))
+        elif runner.scripted_saga is not None:
+            script.require_order_if_submitted(runner.scripted_saga, runner.history)
     except (Unfit, Unloadable) as unfit:
         return str(unfit)
     except Leave:

@@ -149,6 +149,7 @@ class Takeover:
 
     def _why_submitted_run_stops(self, saga: SagaDefinition) -> Exception | None:
         history = self._runner.history
+        script.require_order_if_submitted(saga, history)
         if why := script.why_not_go_on(saga, history):
             return RecordedError(f"{CRASHED}, and {why}")
         call = self._runner.remaining()[1]

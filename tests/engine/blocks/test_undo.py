@@ -1,5 +1,6 @@
 """Which steps are undone, in which order, and what the caller hears."""
 
+import asyncio
 import logging
 import traceback
 from contextlib import nullcontext
@@ -58,7 +59,15 @@ async def test_a_rejected_step_has_nothing_to_undo(mode, new_trip, ledger, error
     assert ops.get("t").in_doubt == []
 
 
-@pytest.mark.parametrize("rejects", [None, KeyError, lambda error: False, lambda error: error.status == 409])
+def forgets_to_await(error):
+    answer = asyncio.sleep(0, False)
+    answer.close()
+    return answer
+
+
+@pytest.mark.parametrize(
+    "rejects", [None, KeyError, lambda error: False, lambda error: error.status == 409, forgets_to_await]
+)
 async def test_any_other_error_calls_a_tolerant_compensation_with_no_result(mode, new_trip, ledger, rejects):
     trip = new_trip(hotel={"rejects": rejects, "undo": TOLERANT})
     ledger.after("hotel", Boom())

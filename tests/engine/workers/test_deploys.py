@@ -51,6 +51,18 @@ def test_an_old_worker_leaves_what_it_cannot_load_to_a_new_one(scripts):
     assert (scripts.ledger, ops.get("a").attention) == (["check", "pay", "ship"], [])
 
 
+def test_submitted_work_is_left_to_code_that_fits_and_a_check_says_so(scripts):
+    for module, steps in (("old", "pack ship"), ("new", "label pack ship")):
+        release(scripts, module, steps, options=", resume_within='1h'")
+    scripts.crash("from old import *\nOrder().submit('a')\nsys.argv.append('ship')\nrecover()")
+    verdict = scripts.finish(scripts.start(arguments=["-m", "sagadsl", "check", "--app", "new"]), 1)
+    assert "no longer begin with those that it has taken: pack, ship" in verdict
+    scripts.run("from new import *\nrecover()")
+    assert ops.get("a").attention == ["unloadable"]
+    scripts.run("from old import *\nrecover()")
+    assert (ops.get("a").status, scripts.ledger) == ("completed", ["pack", "ship"])
+
+
 @pytest.mark.slow
 def test_a_rollback_that_a_new_order_of_steps_has_caused_says_so(scripts):
     for module, steps in (("old", "pack label ship"), ("new", "label pack ship")):

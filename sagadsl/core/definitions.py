@@ -52,9 +52,8 @@ def _apply(function: Callable[..., Any], signature: Signature, values: dict[str,
 def _passes(test: ErrorTest, error: Exception) -> bool:
     try:
         answer = test(error)
-        return not inspect.isawaitable(answer) and bool(
-            answer
-        )  # Nobody has awaited that, so it says nothing.
+        # An answer that nobody has awaited says nothing.
+        return not inspect.isawaitable(answer) and bool(answer)
     except Exception as failure:  # The predicate was written for another class of error.
         pass_on(failure)
         return False

@@ -1,6 +1,6 @@
 """The class as which a stored error comes back."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NoReturn
 
@@ -15,12 +15,15 @@ _MARK = "__saga_namesake__"
 def find(name: str) -> type | None:
     """A class that a library generates, as botocore does, is in no module. It is found among all errors.
 
-    If there are several of its name, the copy must be caught as any of them.
+    If there are several of its name, the copy must be caught as any of them. One from a `class` statement in
+    a function is not looked for, since each call may give that name another meaning.
     """
     with suppress(Unloadable):
         return objects.find_class(name)
     plain, is_generated, _ = name.partition("#")
-    namesakes = [cls for cls in _all_errors() if objects.plain_name(cls) == plain] if is_generated else []
+    if not is_generated or "<locals>" in plain:
+        return None
+    namesakes = [cls for cls in _all_errors() if objects.plain_name(cls) == plain]
     if len(namesakes) > 1:
         with suppress(TypeError):  # Not all classes can be combined.
             return namesake(tuple(namesakes), {})
@@ -41,17 +44,14 @@ def namesake(bases: tuple[type, ...], members: Members) -> type:
     return type(bases[0].__name__, bases, {**names, **members})
 
 
-def repairs(copy: Exception, text: str, lost: Iterable[str]) -> Members:
-    """What a subclass must replace, so that this copy can be logged and does not mislead.
-
-    `text` is what the original said, and `lost` has the names of the attributes that were not stored.
-    """
+def repairs(copy: Exception, text: str) -> Members:
+    """What a subclass must replace, so that this copy can be logged. `text` is what the original said."""
     cls = type(copy)
-    if any("__init_subclass__" in vars(base) for base in cls.__mro__ if base.__module__ != "builtins"):
-        return {}  # That could refuse a subclass, or put it in a registry in place of the real one.
-    # A default of the class would pass for the value that was lost.
-    members: dict[str, Any] = {name: _refusal_of(name) for name in lost if getattr(cls, name, True) is None}
-    if members or not _works(lambda: repr(copy) and (str(copy) or not text)):
+    hooks = ("__init_subclass__" in vars(base) for base in cls.__mro__ if base.__module__ != "builtins")
+    if type(cls) is not type or any(hooks):
+        return {}  # These could refuse a subclass, or put it in a registry in place of the real class.
+    members: dict[str, Any] = {}
+    if not _works(lambda: repr(copy) and (str(copy) or not text)):
         members["__str__"] = lambda error: text
         members["__repr__"] = lambda error: f"{cls.__name__}({text!r})"
     if not _works(lambda: getattr(copy, "__notes__", None) or True):  # Every traceback asks for these.
@@ -65,10 +65,6 @@ def _works(test: Callable[[], object]) -> bool:
     except Exception as error:
         pass_on(error)
         return False
-
-
-def _refusal_of(name: str) -> property:
-    return property(lambda error: _no_attribute(error, name))
 
 
 def _no_attribute(error: Exception, name: str) -> NoReturn:

@@ -32,31 +32,41 @@ def _text_if_storable(value: object) -> str | None:
     return text if len(text) <= MAX_PART else None
 
 
-def encode(error: Exception, is_whole: bool = True, *, is_held: bool = False) -> str:
-    """Unless it is to be whole, only its class and its text are kept. One that `is_held` holds no others."""
-    fields = _fields(error) if is_whole else {}
-    texts = {name: _text_if_storable(value) for name, value in fields.items()}
-    lost = {name: fields[name] for name, text in texts.items() if text is None}
-    classes = [objects.class_name(cls) for cls in type(error).__mro__ if issubclass(cls, Exception)]
-    parts = {
-        "classes": to_json(classes),
-        "args": (is_whole and _text_if_storable(error.args))
-        or codec.encode((error_text(error),), "An error"),
-        "attributes": codec.join({name: text for name, text in texts.items() if text is not None}),
-    }
-    held = {name: each for name, each in lost.items() if isinstance(each, Exception) and not is_held}
+def encode(error: Exception, is_whole: bool = True) -> str:
+    """Unless it is to be whole, only its class and its text are kept."""
+    if not is_whole:
+        return codec.join(_parts(error, None, {}))
+    fields = _fields(error)
+    parts = _parts(error, error.args, fields)
     extras = {
-        "text": error_text(error),
-        "lost": list(lost),
-        "held": {name: encode(each, is_held=True) for name, each in held.items()},
-        "status_code": foreign_errors.status_code(lost.get("response")),
-        "complaints": is_whole and foreign_errors.complaints(error),
+        "held": {name: _encode_held(each) for name, each in fields.items() if isinstance(each, Exception)},
+        "response": foreign_errors.outline_of_response(fields.get("response")),
+        "complaints": foreign_errors.complaints(error),
     }
     parts |= {name: text for name, value in extras.items() if value and (text := _text_if_storable(value))}
-    if is_whole and isinstance(error, ExceptionGroup):
+    if isinstance(error, ExceptionGroup):
         group = _group_text(error, are_whole=True) or _group_text(error, are_whole=False)
         parts |= {"group": group} if group else {}
     return codec.join(parts)
+
+
+def _encode_held(error: Exception) -> str:
+    """Of the attributes of an error within an error, such as SQLAlchemy's `orig`, only its codes are kept."""
+    codes = {name: value for name, value in _fields(error).items() if type(value) is int}
+    return codec.join(_parts(error, error.args, codes))
+
+
+def _parts(error: Exception, args: tuple[Any, ...] | None, fields: Mapping[str, Any]) -> dict[str, str]:
+    """Its text takes the place of `args` that cannot be stored. It is stored apart only if they lack it."""
+    texts = {name: _text_if_storable(value) for name, value in fields.items()}
+    classes = [objects.class_name(cls) for cls in type(error).__mro__ if issubclass(cls, Exception)]
+    text_as_args = codec.encode((error_text(error),), "An error")
+    parts = {
+        "classes": to_json(classes),
+        "args": (args is not None and _text_if_storable(args)) or text_as_args,
+        "attributes": codec.join({name: text for name, text in texts.items() if text is not None}),
+    }
+    return parts if parts["args"] == text_as_args else parts | {"text_as_args": text_as_args}
 
 
 def _fields(error: Exception) -> dict[str, Any]:
@@ -81,23 +91,29 @@ def decode(text: str, also: type[Exception] | None = None, *, is_strict: bool = 
     A replay needs the whole error. Others may leave out the values whose types they lack.
     """
     try:
-        stored = json.loads(text)
-        if not is_strict:
-            stored["attributes"] = {name: part for name, part in stored["attributes"].items() if _loads(part)}
-            stored["args"] = stored["args"] if _loads(stored["args"]) else [stored.get("text", "")]
-        parts = {name: codec.decode(to_json(part)) for name, part in stored.items()}
+        parts = _read(json.loads(text), is_strict)
         if also is None and (invalid := foreign_errors.validation_error(parts.get("complaints"))):
             return invalid
-        attributes = parts["attributes"]
-        attributes |= {name: decode(one, is_strict=is_strict) for name, one in parts.get("held", {}).items()}
-        if "status_code" in parts:
-            attributes["response"] = foreign_errors.RecordedResponse(parts["status_code"])
         error = _rebuild(parts, also, {})
-        lost = [name for name in parts.get("lost", ()) if name not in attributes]
-        repairs = error_classes.repairs(error, parts.get("text", ""), lost)
+        said = next(iter(parts.get("text_as_args", parts["args"])), "")
+        repairs = error_classes.repairs(error, str(said))
         return _rebuild(parts, also, repairs) if repairs else error
     except (ValueError, LookupError, TypeError, AttributeError) as damage:
         raise Unloadable(f"A stored error is damaged ({type(damage).__name__} while reading it).") from None
+
+
+def _read(stored: dict[str, Any], is_strict: bool) -> dict[str, Any]:
+    """Decode each part, and put the held errors and the response back among the attributes."""
+    if not is_strict:
+        stored["attributes"] = {name: part for name, part in stored["attributes"].items() if _loads(part)}
+        if not _loads(stored["args"]):
+            stored["args"] = stored.get("text_as_args", [])
+    parts = {name: codec.decode(to_json(part)) for name, part in stored.items()}
+    for name, held in parts.get("held", {}).items():
+        parts["attributes"].setdefault(name, decode(held, is_strict=False))
+    if "response" in parts:
+        parts["attributes"]["response"] = foreign_errors.RecordedResponse(*parts["response"])
+    return parts
 
 
 def lost_class(text: str) -> str | None:

@@ -10,6 +10,10 @@ class RecordedResponse:
     """Stands in for the `response` of an error of requests or httpx."""
 
     status_code: int
+    is_true: bool  # One of requests is false if it has failed.
+
+    def __bool__(self) -> bool:
+        return self.is_true
 
     def __getattr__(self, name: str) -> NoReturn:
         raise AttributeError(
@@ -17,11 +21,11 @@ class RecordedResponse:
         )
 
 
-def status_code(response: Any) -> int | None:
+def outline_of_response(response: Any) -> tuple[int, bool] | None:
     """Return None if it is no response of those libraries."""
     library = type(response).__module__.partition(".")[0]
     is_known = library in ("requests", "httpx") and type(response).__name__ == "Response"
-    return response.status_code if is_known else None
+    return (response.status_code, bool(response)) if is_known else None
 
 
 def complaints(error: Any) -> list[Any] | None:

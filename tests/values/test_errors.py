@@ -1,6 +1,6 @@
 import io
 import pickle
-import threading
+import re
 import traceback
 from enum import Enum
 from urllib.error import HTTPError
@@ -82,12 +82,21 @@ def test_an_error_keeps_the_error_that_it_holds():
     assert (type(copy), repr(copy.orig)) == (IntegrityError, "KeyError('u_a')")
 
 
-def test_a_default_of_the_class_does_not_pass_for_what_was_lost():
-    error = IntegrityError("INSERT", threading.Lock(), KeyError())
-    copy = errors.decode(errors.encode(error))
-    assert (isinstance(copy, IntegrityError), str(copy)) == (True, str(error))
-    with pytest.raises(AttributeError, match="recorded copy"):
-        copy.params  # noqa: B018
+def test_a_group_whose_member_holds_it_is_stored():
+    group = ExceptionGroup("all", [member := ValueError("one")])
+    member.group = group
+    assert repr(errors.decode(errors.encode(group))) == repr(group)
+
+
+def test_classes_that_one_function_has_made_are_not_taken_for_each_other():
+    def make():
+        class Refusal(OSError): ...
+
+        return Refusal
+
+    paid, declined = make(), make()
+    in_another_process = re.sub("#[0-9a-f]+", "#0", errors.encode(declined()))
+    assert not isinstance(errors.decode(in_another_process), paid)
 
 
 def test_of_a_response_the_status_code_is_kept():

@@ -35,8 +35,13 @@ class Failures:
     def add(self, error: BaseException, call: Call | None, original: BaseException | None) -> None:
         recorded = call.failure if call is not None and original is None else None
         self._by_id[id(error)] = Failure(error, call, original, recorded and errors.lost_class(recorded))
+        self._add_members(error, call)
+
+    def _add_members(self, error: BaseException, call: Call | None) -> None:
+        """`except*` makes new groups of these."""
         for member in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
-            self.add(member, call, None)  # `except*` makes new groups of these.
+            self._by_id[id(member)] = Failure(member, call, None)
+            self._add_members(member, call)
 
     def behind(self, error: BaseException | None) -> Failure | None:
         """The first failure that this error is, holds, or was raised from."""

@@ -84,9 +84,8 @@ class Past:
     stored: Stored
     now: float  # by the store's clock, when it was loaded
     claim: Callable[[Runtime], Awaitable[None]]  # makes the transaction this process's, or raises
-    has_an_owner: bool = (
-        False  # whether this is only a check, and an attempt with no end may still be running
-    )
+    # If so, this is only a check, and an attempt with no recorded end may still be running.
+    has_an_owner: bool = False
 
     def age(self, call: Call) -> float:
         """How long ago its first attempt began."""
@@ -184,7 +183,8 @@ class Replay:
     def require_its_class(self, error: BaseException) -> None:
         """A recorded error that has come back as a base may have slipped past the clause that caught it."""
         failure = self.failures.behind(error)
-        if failure is not None and (lost := failure.lost_class) and not self.runner.history.past_pivot:
+        lost = failure.lost_class if failure is not None and failure.error is error else None
+        if lost is not None and not self.runner.history.past_pivot:
             self.leave(
                 Unfit(
                     f"A step raised a {lost!r}, which this process does not know, and the flow of "

@@ -22,6 +22,7 @@ from sagadsl.core import events
 from sagadsl.core.concurrency.mutex import guarded
 from sagadsl.core.errors import UnstorableValue
 from sagadsl.core.history import History
+from sagadsl.core.text import to_json
 from sagadsl.engine.instances import tidying
 from sagadsl.engine.instances.frozen import Frozen, attribute_texts, replaced_attributes, texts_and_sagas
 from sagadsl.engine.instances.recorded_places import RecordedPlaces
@@ -204,13 +205,22 @@ class Member:
         self.is_mixed, self.is_mixed_by_a_stranger = stored.is_mixed, stored.is_mixed_by_a_stranger
 
     def record_new_defaults(self, history: History) -> None:
-        """A deploy may have added a field. Its factory could give each load another value, so one is kept."""
-        assert self.frozen is not None
-        text = codec.join(self.frozen.texts)
-        if self.stored_text is not None and len(text) > len(self.stored_text) and not self.held:
+        """A deploy may have added a field, whose factory could give each load another id or time.
+
+        Only built-in values are kept, so that the earlier code can still read the record.
+        """
+        assert self.frozen is not None and self.stored_text is not None
+        stored = codec.trees_of_fields(self.stored_text)
+        added = [
+            name
+            for name, value in objects.attributes(self.instance).items()
+            if name not in stored and name != objects.UNDECLARED and type(value) in codec.IMMUTABLE
+        ]
+        if added:
+            texts = {name: to_json(tree) for name, tree in stored.items()}
+            self.stored_text = codec.join(texts | {name: self.frozen.texts[name] for name in added})
             facts = {**self.instance.__saga__.state_facts, "filled_in": True}
-            history.record(events.STATE, None, None, facts, text)
-            self.stored_text = text
+            history.record(events.STATE, None, None, facts, self.stored_text)
 
     def loaded_holding(self, held: Mapping[Place, object], recorded: dict[Place, object | None]) -> None:
         self.held, self.places = held, RecordedPlaces(self.slot, recorded)

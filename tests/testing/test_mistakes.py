@@ -3,6 +3,7 @@
 import re
 import threading
 import uuid
+from contextlib import suppress
 from functools import cached_property
 
 import pytest
@@ -322,6 +323,21 @@ def test_a_fallback_that_switches_the_provider_before_the_undo():
     [cause] = str(caught.value).split("\n\n")[1:]
     assert cause.startswith("Pay.charge: reads an attribute that has been overwritten")
     assert "When refund runs, self.provider no longer has" in cause
+
+
+def test_a_failure_that_is_caught_past_the_pivot_is_no_mistake():
+    class Committed(Order):
+        @step(pivot=True)
+        def commit(self): ...
+
+    def run(shop):
+        order = Committed(shop)
+        with order.transaction():
+            order.commit()
+            with suppress(Exception):
+                order.ship()
+
+    assert "Committed.ship fails-after" in [case.name for case in verify(Shop, run, observe).for_a_person]
 
 
 def test_two_mistakes_are_listed_apart():

@@ -79,6 +79,11 @@ def _callers() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def has_interrupted_a_store() -> bool:
+    """Whether this runs on top of a store's code, as a finalizer may. A store calls no code of the user's."""
+    return any(frame.f_code.co_filename.startswith(_LIBRARY + "store") for frame in _callers())
+
+
 def in_handler_above(bottom: int) -> bool:
     """Whether this runs in a handler that has interrupted the frame with this id(), or what it called."""
     for frame, caller in pairwise(_callers()):

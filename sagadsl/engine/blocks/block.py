@@ -249,7 +249,8 @@ class Block(Place):
             raise NoTransaction(
                 f"The block of transaction {self.runner.id!r} has ended, so nothing more can join it. "
                 "Wait for tasks and threads inside the block, or give them a transaction of their own "
-                "with saga.transaction(independent=True)."
+                "with saga.transaction(independent=True). If this is a later request under uvicorn, start "
+                "that with --reset-contextvars."
             )
 
     def admit(self, member: ActiveCall | Self, may_be_late: bool) -> None:

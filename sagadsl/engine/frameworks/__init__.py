@@ -32,6 +32,12 @@ def refuse_open_database_transaction(what: str) -> None:
         django.refuse_atomic(what)
 
 
+async def refuse_database_transaction_around_the_loop(what: str) -> None:
+    """The same for async code, which blocking code may have called from inside one."""
+    if "django.db" in sys.modules:
+        await django.refuse_atomic_around_the_loop(what)
+
+
 def around_attempt(function: Callable[[], Any], attempt: Attempt, is_async: bool) -> Callable[[], Any]:
     """Wrap one attempt of a step, compensation or confirm. Call this on the thread that drives it."""
     if "sqlalchemy" in sys.modules:

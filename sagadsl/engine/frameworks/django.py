@@ -4,13 +4,17 @@ Each belongs to one thread. Django replaces dead ones and gives back idle ones o
 between attempts, and on threads that serve no requests, that falls to us.
 """
 
+import asyncio
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from sagadsl.core.concurrency.runtime import AWAITING
+from sagadsl.core.concurrency.signals import pass_on
 from sagadsl.core.errors import UsageError
+
+ANSWER_PATIENCE = 1.0  # seconds
 
 
 def _connections() -> list[Any]:
@@ -55,6 +59,27 @@ def refuse_atomic(what: str) -> None:
                 "rollback could undo a step twice, or take back a compensation. Put atomic inside each "
                 "step; with ATOMIC_REQUESTS, mark the view with transaction.non_atomic_requests."
             )
+
+
+async def refuse_atomic_around_the_loop(what: str) -> None:
+    """Under `async_to_sync`, the ORM uses the connections of the thread that called that. So it is asked.
+
+    It may be busy waiting for this very coroutine, so its answer is not waited for for long.
+    """
+    asgiref = sys.modules.get("asgiref.sync")
+    if asgiref is None or (executor := getattr(asgiref.AsyncToSync.executors, "current", None)) is None:
+        return
+    try:
+        answer = asyncio.wrap_future(executor.submit(refuse_atomic, what))
+    except RuntimeError as error:  # It is this thread, or that call has returned.
+        pass_on(error)
+        return
+    try:
+        await asyncio.wait([answer], timeout=ANSWER_PATIENCE)
+    finally:
+        is_unanswered = answer.cancel()
+    if not is_unanswered:
+        answer.result()
 
 
 def _drop_dead_connections() -> None:

@@ -25,6 +25,8 @@ async def submit(
     refuse_in_flow("submit()")
     if connection is None:
         frameworks.refuse_open_database_transaction("submit() without connection=")
+        if not runtime.blocks:
+            await frameworks.refuse_database_transaction_around_the_loop("submit() without connection=")
     frameworks.refuse_transaction_here(True, awaited=not runtime.blocks)
     if not opening.is_durable():
         raise UsageError("submit() leaves the transaction in a store, so it does not go with durable=False.")

@@ -13,6 +13,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 from sagadsl.core import events
+from sagadsl.core.concurrency import signals, threads
 from sagadsl.core.concurrency.runtime import Runtime, drive
 from sagadsl.core.context import inside
 from sagadsl.core.errors import DuplicateTransaction, SagaError, Unloadable, UsageError
@@ -175,7 +176,14 @@ class Transaction(Generic[S]):
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> bool | None:
-        return _to_with_statement(error, drive(self._exit(self._opening.settings.blocking, error)))
+        runtime = self._opening.settings.blocking
+        if kind is GeneratorExit and signals.has_interrupted_a_store():
+            # The garbage collector is closing a generator in the middle of a write, for which a rollback on
+            # this thread would wait for ever.
+            self._watch = None
+            threads.start(lambda: drive(self._exit(runtime, error)), "sagadsl-rollback")
+            return False
+        return _to_with_statement(error, drive(self._exit(runtime, error)))
 
     def __aexit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
@@ -248,6 +256,8 @@ class Transaction(Generic[S]):
         _require_room_on_the_stack()
         opening = self._opening
         frameworks.refuse_transaction_here(opening.independent, awaited=not runtime.blocks)
+        if not runtime.blocks and inside.get() is None:
+            await frameworks.refuse_database_transaction_around_the_loop("An async transaction")
         if opening.is_flow:
             driver.refuse_to_block_on(opening.saga, runtime)
         try:

@@ -1,11 +1,14 @@
-"""An async generator that is abandoned inside a block, whose context its consumer shares."""
+"""A generator that is abandoned inside a block, whose context its consumer shares."""
 
 import asyncio
 import contextlib
+import contextvars
 
 import pytest
 
-from sagadsl import NoTransaction, Status, ops, saga
+from sagadsl import NoTransaction, Status, ops, saga, step
+from sagadsl.engine.configuration import settings
+from tests.support.servers import eventually
 from tests.support.trips import PATIENCE, Gate
 
 
@@ -88,3 +91,27 @@ async def test_a_savepoint_that_is_closed_in_time_leaves_the_block_to_go_on(asyn
             await anext(bookings)
         await trip.hotel()
     assert (tx.status, ledger.standing) == (Status.COMPLETED, ["hotel"])
+
+
+def test_one_that_is_collected_in_the_middle_of_a_write_is_undone_beside_it(monkeypatch):
+    undone = []
+
+    @step
+    def reserve(): ...
+
+    @reserve.compensate
+    def release():
+        undone.append(True)
+
+    def rows():
+        with saga.transaction("abandoned"):
+            yield reserve()
+
+    garbage = [rows()]
+    contextvars.copy_context().run(next, garbage[0])
+    store = settings.active().open_store()
+    monkeypatch.setattr(store, "apply", lambda *args, apply=store.apply: (garbage.clear(), apply(*args))[1])
+    with saga.transaction("other"):
+        reserve()
+    eventually(lambda: ops.get("abandoned").status is Status.COMPENSATED)
+    assert (ops.get("other").status, undone) == (Status.COMPLETED, [True])

@@ -15,7 +15,7 @@ DATABASES = {
 settings.configure(DATABASES=DATABASES)
 django.setup()
 
-from asgiref.sync import sync_to_async  # noqa: E402
+from asgiref.sync import async_to_sync, sync_to_async  # noqa: E402
 from django import test  # noqa: E402
 from django.db import connection, transaction  # noqa: E402
 
@@ -74,6 +74,12 @@ class Cases:
                     Order().reserve()
                 self.assertEqual((stock(), tx.in_doubt), (10, []))
 
+    def test_atomic_around_async_code_is_refused_too(self):
+        for start in (Order().run_async, Order().submit_async):
+            with self.refused(), transaction.atomic():
+                async_to_sync(start)()
+        self.assertEqual(stock(), 10)
+
     def test_atomic_inside_the_block_is_refused_and_earlier_steps_are_undone(self):
         with self.refused(), saga.transaction():
             Order().reserve()
@@ -105,6 +111,10 @@ class WithRealCommits(Cases, test.SimpleTestCase):
             await Order().run_async()
 
         asyncio.run(view())
+        self.assertEqual(stock(), 9)
+
+    def test_async_to_sync_is_fine_outside_atomic(self):
+        async_to_sync(Order().run_async)()
         self.assertEqual(stock(), 9)
 
     def test_a_run_nested_in_an_async_block_is_undone_off_the_loop(self):

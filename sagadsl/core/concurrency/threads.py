@@ -7,6 +7,7 @@ before that would stop every greenlet at once.
 
 import _thread
 import asyncio
+import decimal
 import math
 import os
 import sys
@@ -104,6 +105,17 @@ def start_if_possible(function: Callable[[], object], name: str) -> Latch:
     if not try_to_start(work, name):
         ended.open()
     return ended
+
+
+def rounding_as_here(function: Callable[..., T]) -> Callable[..., T]:
+    """For a thread that runs the user's code. A new one would round money by the default rule."""
+    context = decimal.getcontext().copy()
+
+    def call(*args: object) -> T:
+        with decimal.localcontext(context):
+            return function(*args)
+
+    return call
 
 
 def join(thread: threading.Thread, deadline: float = math.inf) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn
@@ -298,6 +299,7 @@ class FlowScope(Scope):
         """Answer from the trail, or take the step as any block does. Either way the answer is as recorded."""
         if terms is None:  # A run() inside the flow may send its steps to a thread, one at a time.
             self.require_own_task(step.title)
+        self._refuse_another_flows_generator(step, instance)
         replay, runner = self.replay, self.runner
         replay.count_call()
         self.release_held()
@@ -340,6 +342,12 @@ class FlowScope(Scope):
         # The undo of a failed part may have changed the instance just now, and that is not this step's doing.
         self._state_before_step = self.runner.instances.state_of_other(instance)
         return super()._start(runtime, active, instance, arguments, call)
+
+    def _refuse_another_flows_generator(self, step: StepDefinition, instance: object) -> None:
+        """A suspended flow can leave a generator behind, which the garbage collector closes in any other."""
+        is_of_another_flow = step.saga and step.saga.flow and instance is not self.root.instance
+        if is_of_another_flow and isinstance(sys.exception(), GeneratorExit):
+            raise NoTransaction(f"{step.title} was called by a generator whose flow has been left.")
 
     def _refuse_if_aborted(self) -> None:
         """A step in a `finally` clause leaves no entry after tx.abort(), so it must not take another's."""

@@ -316,7 +316,7 @@ def _relieve(sweep: Sweep, runtime: Runtime, done: Latch, errors: list[BaseExcep
     while not done.opens_within(STALL / 4):
         helpers = [helper for helper in helpers if not helper.is_open]
         if time.monotonic() - sweep.last_look > STALL and len(helpers) < LANES - 1:
-            helpers.append(threads.start_if_possible(help_out, "sagadsl-relief"))
+            helpers.append(threads.start_if_possible(threads.rounding_as_here(help_out), "sagadsl-relief"))
     for helper in helpers:
         helper.wait()
 
@@ -338,7 +338,8 @@ def run_sweep(sweep: Sweep) -> RecoveryReport:
     errors: list[BaseException] = []
     sweep.begin_pass()
     try:
-        relief = threads.start_if_possible(partial(_relieve, sweep, runtime, done, errors), "sagadsl-relief")
+        relieve = threads.rounding_as_here(partial(_relieve, sweep, runtime, done, errors))
+        relief = threads.start_if_possible(relieve, "sagadsl-relief")
         drive(sweep.lane(runtime))
         done.open()
         relief.wait()

@@ -219,9 +219,9 @@ class Worker:
         log(logging.INFO, "saga.worker.stopped", {"store": sweep.store.name})
 
     def __enter__(self) -> Self:
-        sweep = self._start()
+        sweep, serve = self._start(), threads.rounding_as_here(lambda loop: drive(loop()))
         self._threads = [
-            threading.Thread(target=lambda loop=loop: drive(loop()), name="sagadsl-worker", daemon=True)
+            threading.Thread(target=serve, args=[loop], name="sagadsl-worker", daemon=True)
             for loop in sweep.loops(sweep.settings.blocking)
         ]
         try:

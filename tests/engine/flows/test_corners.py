@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import partial
 
 import pytest
@@ -87,6 +88,32 @@ def test_a_flow_that_asks_an_error_for_what_was_not_stored_is_told_why():
         Job().run()
     Job().submit("job")
     assert "copy of a step's error" in work().unloadable
+
+
+def test_a_generator_that_a_suspended_flow_has_left_takes_no_step_in_another():
+    left, refusals = [], []
+
+    def pages(job):
+        try:
+            yield
+        finally:
+            try:
+                job.tell("unlock")
+            except sagadsl.NoTransaction as refusal:
+                refusals.append(refusal)
+
+    deploy(lambda job: (left.append(pages(job)), next(left[0]), wait()))
+    Job().submit("job")
+    assert work().status == "suspended"
+    deploy(lambda job: (left.clear(), job.do("a")))  # as the garbage collector may, at any moment
+    Job().run()
+    assert (world.ledger, len(refusals)) == (["a"], 1)
+
+
+def test_a_worker_rounds_as_the_thread_that_started_it():
+    deploy(lambda job: Decimal("2.345").quantize(Decimal("0.01")))
+    with localcontext(rounding=ROUND_HALF_UP), Worker():
+        assert Job().submit().result(30) == Decimal("2.35")
 
 
 def test_new_code_that_catches_its_own_bad_call_does_not_act():

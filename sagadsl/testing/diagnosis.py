@@ -252,6 +252,11 @@ def _blame_the_undo(trial: Trial, label: str) -> Blame:
     call = trial.calls[label]
     if call.reads_only:
         return label, FORWARD, rules.HAS_AN_EFFECT
+    earlier = (other for other in trial.calls.values() if other.index < call.index)
+    if call.settled == events.IN_DOUBT and any(
+        "pivot" in one.intent and one.has_succeeded for one in earlier
+    ):
+        return label, FORWARD, rules.CAUGHT_PAST_THE_PIVOT
     if call.definition.compensation is None:
         return label, FORWARD, rules.MISSING
     if call.settled == events.IN_DOUBT:

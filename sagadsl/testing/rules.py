@@ -23,6 +23,11 @@ IN_DOUBT = Rule(
     "{code} is not called when the step's outcome is unknown. Mark it tolerant=True, and have it find the "
     "effect by current().step_key.",
 )
+CAUGHT_PAST_THE_PIVOT = Rule(
+    "goes on past the pivot as if it had not happened",
+    "{step} may have acted although it raised, and nothing is undone past a pivot. Catch only its "
+    "rejections. If it does not matter whether it acted, leave its effect out of observe().",
+)
 UNDOES_NOTHING = Rule(
     "not tolerant of a step that never happened",
     "{code} must look the effect up by current().step_key, and do nothing if there is none.",

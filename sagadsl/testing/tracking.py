@@ -91,14 +91,6 @@ class Tracker:
         return next((label for label in self.calls if (label, FORWARD) in self.errors), None)
 
     @property
-    def has_a_doubt_past_its_pivot(self) -> bool:
-        calls = self.calls.values()
-        pivot = next((call for call in calls if "pivot" in call.intent and call.has_succeeded), None)
-        return pivot is not None and any(
-            c.settled == events.IN_DOUBT and c.index > pivot.index for c in calls
-        )
-
-    @property
     def id(self) -> str:
         """Of the transaction under test."""
         return next(reversed(self.ids), "")

@@ -135,8 +135,6 @@ class _Verification:
         ours = stuck is None or stuck[1] is FORWARD  # A handler that gives up is never by design.
         if status is Status.COMPLETION_FAILED and ours and stuck not in trial.errors:
             return Result(trial, FOR_A_PERSON, [], False)
-        if status in _GOOD and trial.has_a_doubt_past_its_pivot:  # No compensation could have helped.
-            return Result(trial, FOR_A_PERSON, [], False)
         if status in _GOOD and not stuck:
             if not self._endings.is_new(trial):
                 found = self._endings.differences(trial)

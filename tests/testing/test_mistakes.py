@@ -325,7 +325,7 @@ def test_a_fallback_that_switches_the_provider_before_the_undo():
     assert "When refund runs, self.provider no longer has" in cause
 
 
-def test_a_failure_that_is_caught_past_the_pivot_is_no_mistake():
+def test_a_failure_that_is_caught_past_the_pivot_is_not_laid_to_its_compensation():
     class Committed(Order):
         @step(pivot=True)
         def commit(self): ...
@@ -337,7 +337,8 @@ def test_a_failure_that_is_caught_past_the_pivot_is_no_mistake():
             with suppress(Exception):
                 order.ship()
 
-    assert "Committed.ship fails-after" in [case.name for case in verify(Shop, run, observe).for_a_person]
+    with pytest.raises(AssertionError, match="ship: goes on past the pivot as if it had not happened"):
+        verify(Shop, run, observe)
 
 
 def test_two_mistakes_are_listed_apart():

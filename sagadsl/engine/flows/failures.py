@@ -34,7 +34,8 @@ class Failures:
 
     def add(self, error: BaseException, call: Call | None, original: BaseException | None) -> None:
         recorded = call.failure if call is not None and original is None else None
-        self._by_id[id(error)] = Failure(error, call, original, recorded and errors.lost_class(recorded))
+        lost_class = None if recorded is None else errors.lost_class(recorded)
+        self._by_id[id(error)] = Failure(error, call, original, lost_class)
         self._add_members(error, call)
 
     def _add_members(self, error: BaseException, call: Call | None) -> None:

@@ -113,6 +113,7 @@ class Replay:
         self._failed_calls: set[Call] = set()  # those that this run of the code has seen fail
         self._unwritten_marks: list[tuple[str, Mapping[str, Any]]] = []
         self.waiting_branches: set[str] = set()  # Their trails are used up, and they wait for the others.
+        self.sagas_with_flows: set[int] = set()  # the id() of each other such saga whose steps it has taken
         self._running = 1  # how many branches are neither over nor waiting for the others
 
     # Following the trail.

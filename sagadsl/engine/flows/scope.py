@@ -345,8 +345,11 @@ class FlowScope(Scope):
 
     def _refuse_another_flows_generator(self, step: StepDefinition, instance: object) -> None:
         """A suspended flow can leave a generator behind, which the garbage collector closes in any other."""
-        is_of_another_flow = step.saga and step.saga.flow and instance is not self.root.instance
-        if is_of_another_flow and isinstance(sys.exception(), GeneratorExit):
+        if step.saga is None or step.saga.flow is None or instance is self.root.instance:
+            return
+        if not isinstance(sys.exception(), GeneratorExit):
+            self.replay.sagas_with_flows.add(id(instance))
+        elif id(instance) not in self.replay.sagas_with_flows:
             raise NoTransaction(f"{step.title} was called by a generator whose flow has been left.")
 
     def _refuse_if_aborted(self) -> None:

@@ -77,8 +77,8 @@ async def refuse_atomic_around_the_loop(what: str) -> None:
     try:
         await asyncio.wait([answer], timeout=ANSWER_PATIENCE)
     finally:
-        is_unanswered = answer.cancel()
-    if not is_unanswered:
+        answer.cancel()  # This does nothing to one that has come.
+    if not answer.cancelled():
         answer.result()
 
 

@@ -211,11 +211,13 @@ class Member:
         """
         assert self.frozen is not None and self.stored_text is not None
         stored = codec.trees_of_fields(self.stored_text)
+        values = objects.attributes(self.instance)
         added = [
-            name
-            for name, value in objects.attributes(self.instance).items()
-            if name not in stored and name != objects.UNDECLARED and type(value) in codec.IMMUTABLE
+            name for name, value in values.items() if name not in stored and type(value) in codec.IMMUTABLE
         ]
+        if added:  # A plain default is the same object each time, and a later deploy may mend it.
+            again = objects.attributes(objects.rebuild(type(self.instance), codec.decode(self.stored_text)))
+            added = [name for name in added if again[name] is not values[name]]
         if added:
             texts = {name: to_json(tree) for name, tree in stored.items()}
             self.stored_text = codec.join(texts | {name: self.frozen.texts[name] for name in added})

@@ -176,14 +176,18 @@ class Transaction(Generic[S]):
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> bool | None:
-        runtime = self._opening.settings.blocking
         if kind is GeneratorExit and signals.has_interrupted_a_store():
-            # The garbage collector is closing a generator in the middle of a write, for which a rollback on
-            # this thread would wait for ever.
-            self._watch = None
-            threads.start(lambda: drive(self._exit(runtime, error)), "sagadsl-rollback")
+            self._exit_in_another_thread(error)
             return False
-        return _to_with_statement(error, drive(self._exit(runtime, error)))
+        return _to_with_statement(error, drive(self._exit(self._opening.settings.blocking, error)))
+
+    def _exit_in_another_thread(self, error: BaseException | None) -> None:
+        """The garbage collector is closing a generator, on a thread that may hold what a rollback needs."""
+        with self._scope.runner.lock:
+            self._scope.begin_ending(error)  # Nobody else may take it for deserted, and end it too.
+        self._watch = None
+        context, runtime = contextvars.copy_context(), self._opening.settings.blocking
+        threads.submit(lambda: context.run(drive, self._exit(runtime, error)))
 
     def __aexit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None

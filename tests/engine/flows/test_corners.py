@@ -110,6 +110,19 @@ def test_a_generator_that_a_suspended_flow_has_left_takes_no_step_in_another():
     assert (world.ledger, len(refusals)) == (["a"], 1)
 
 
+def test_a_flows_own_generator_takes_its_last_step_when_it_is_dropped():
+    def pages(other):
+        other.tell("lock")
+        try:
+            yield
+        finally:
+            other.tell("unlock")
+
+    deploy(lambda job: next(pages(Job(size=2))))
+    Job().run()
+    assert world.ledger == ["lock", "unlock"]
+
+
 def test_a_worker_rounds_as_the_thread_that_started_it():
     deploy(lambda job: Decimal("2.345").quantize(Decimal("0.01")))
     with localcontext(rounding=ROUND_HALF_UP), Worker():

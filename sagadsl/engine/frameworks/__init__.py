@@ -14,7 +14,7 @@ from sagadsl.core.concurrency import threads
 from sagadsl.core.concurrency.runtime import require_asyncio
 from sagadsl.core.context import Attempt
 from sagadsl.core.events import FORWARD
-from sagadsl.engine.frameworks import django, sqlalchemy, task_queues, temporal
+from sagadsl.engine.frameworks import django, sqlalchemy, task_queues, temporal, uvicorn
 
 _busy_threads: set[int] = set()  # those of ours that are inside the user's code
 
@@ -24,6 +24,12 @@ def refuse_transaction_here(independent: bool, *, awaited: bool) -> None:
     temporal.refuse_transaction(independent)
     if awaited:
         require_asyncio()
+
+
+def keep_block_to_its_request() -> None:
+    """Call this before a block begins, so that a web server cannot pass it on to another request."""
+    if "uvicorn" in sys.modules:
+        uvicorn.start_requests_outside_any_block()
 
 
 def refuse_open_database_transaction(what: str) -> None:

@@ -260,6 +260,7 @@ class Transaction(Generic[S]):
         _require_room_on_the_stack()
         opening = self._opening
         frameworks.refuse_transaction_here(opening.independent, awaited=not runtime.blocks)
+        frameworks.keep_block_to_its_request()
         if not runtime.blocks and inside.get() is None:
             await frameworks.refuse_database_transaction_around_the_loop("An async transaction")
         if opening.is_flow:

@@ -20,6 +20,7 @@ from sagadsl.core.operators.spelling import sagas_meant
 from sagadsl.core.standing import Answer, Standing
 from sagadsl.core.status import ACTIVE, FAILED, SUBMITTED, Status
 from sagadsl.core.times import seconds
+from sagadsl.ops.actions import retry_among_many
 from sagadsl.ops.forgetting import forget_without_scrubbing
 from sagadsl.ops.parsing import parse_statuses, parse_value
 from sagadsl.ops.scrubbing import scrub
@@ -173,13 +174,13 @@ def retry(
 ) -> None:
     """Give a failed transaction a fresh budget of attempts. With --app, run it at once."""
     _require_one_or_all(id, every, revision, wanted)
-    action = partial(ops.retry, new_key=new_key, reason=reason)
     if not every:
-        _act(target, as_json, action, id, revision=revision)
+        _act(target, as_json, ops.retry, id, new_key=new_key, reason=reason, revision=revision)
         return
     wanted["status"] = parse_statuses(wanted["status"]) or FAILED
     if not wanted["status"] <= FAILED:
         raise click.UsageError(f"Only these can be retried: {', '.join(sorted(FAILED))}.")
+    action = partial(retry_among_many, new_key=new_key, reason=reason)
     _act_on_all(target, as_json, action, wanted, "Retrying", "Retried")
 
 

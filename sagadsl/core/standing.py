@@ -132,7 +132,7 @@ class Account:
                 self._answers.pop(index, None)
             elif index is not None and kind == events.DOUBT_CLOSED:
                 self._answers[index] = _GivenAnswer(facts, facts.get("seen", place))
-        self._is_held = is_held or "held" in self._closing
+        self.is_held = is_held or "held" in self._closing
         self._may_have_acted = [call for call in history.calls_by_recency if call.may_have_acted]
         self._last_under_key = {call.first_index: call for call in self._may_have_acted}
 
@@ -141,7 +141,7 @@ class Account:
             return Verdict(Standing.NO_EFFECT)
         verdict, answer = self._as_recorded(call), self._answer(call)
         has_returned_only = verdict.standing is Standing.STANDS and self.stated_outcome(call) is None
-        if self._is_held and (has_returned_only or call.ending == events.WITHDRAWN) and not call.settled:
+        if self.is_held and (has_returned_only or call.ending == events.WITHDRAWN) and not call.settled:
             verdict = _HELD
         is_newer = call.index in self._doubts or (answer is not None and self._is_after_closing(answer))
         if self._closed_at < 0 or is_newer or not verdict.standing.may_be_there:

@@ -16,13 +16,15 @@ from sagadsl.dashboard.context import RequestContext
 from sagadsl.dashboard.forms import signature
 from sagadsl.dashboard.listing import Filters, Selection
 from sagadsl.ops import wording
+from sagadsl.ops.actions import retry_among_many
 
 BATCH = 1000
 Group = tuple[str, str | None]  # a saga, and where its transactions have stopped
 
 
 def retry_all(context: RequestContext) -> Response:
-    return _page(context, "retry", Selection.failed, partial(ops.retry, new_key="new_key" in context.form))
+    retry = partial(retry_among_many, new_key="new_key" in context.form)
+    return _page(context, "retry", Selection.failed, retry)
 
 
 def release_all(context: RequestContext) -> Response:
@@ -34,6 +36,10 @@ def _where(record: ops.Record) -> str | None:
     if record.held:
         return record.status
     return wording.function(step, record.failed_direction) if (step := record.failed_step) else None
+
+
+def _may_need_new_key(record: ops.Record) -> bool:
+    return record.needs_new_key or record._situation.why_retry_alone(new_key=False) is not None
 
 
 def _page(
@@ -54,7 +60,7 @@ def _page(
     examples: dict[Group, ops.Record] = {}
     unfit, more = 0, False
     for record in candidates(selection):
-        if record.obstacle(verb) or (verb == "retry" and record.needs_new_key):
+        if record.obstacle(verb) or (verb == "retry" and _may_need_new_key(record)):
             unfit += 1
         elif more := len(targets) == BATCH:
             break
@@ -97,6 +103,9 @@ def _act_on_shown(context: RequestContext, verb: str, action: Callable[..., obje
             continue
         done += 1
     notice = f"{verb.capitalize()} recorded for {wording.count(done, 'transaction')}." if done else ""
-    if changed := len(targets) - done:
-        notice += f" Left alone: {wording.count(changed, 'transaction')} that changed after you looked."
+    if refused := len(targets) - done:
+        why = "changed after you looked"
+        if "new_key" in context.form:
+            why += ", or whose failed step is in doubt and may act twice under a new key"
+        notice += f" Left alone: {wording.count(refused, 'transaction')} that {why}."
     return notice.strip()

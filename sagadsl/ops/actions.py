@@ -62,6 +62,20 @@ def retry(
     return act(action, id, revision, store)
 
 
+def retry_among_many(
+    id: str,
+    new_key: bool,
+    *,
+    reason: str,
+    actor: str | None = None,
+    revision: str,
+    store: Location | None = None,
+) -> Record:
+    """`retry`, for one of a whole list. It is refused if the right key depends on a look-up."""
+    action = Action(verbs.RETRY, signed(reason, actor), new_key=new_key, is_one_of_many=True)
+    return act(action, id, revision, store)
+
+
 def skip(
     id: str,
     step: str | int | None = None,
@@ -139,6 +153,8 @@ def send(
     opened.look_for_encryption()
     if opened.lacks_key:
         raise opened.no_key("the message was not sent")
+    if record.unopened:  # The flow's workers could not read a message under this process's key either.
+        raise record._situation.refusal("send to", record.unopened.rstrip("."))
     # The note comes first, so that no operator's message is accepted without one.
     note: Event = events.SEND_REQUESTED, None, None, facts, None
     if revision is None:

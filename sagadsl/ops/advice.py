@@ -80,7 +80,8 @@ def _moving_on(record: Record) -> Iterator[Advice]:
     if record.blocked_by:
         yield Advice("show", "To see what is in its way")
     if verbs.RELEASE in fitting:
-        yield Advice(verbs.RELEASE, "If you have found that no later step ran. Recovery may then undo it")
+        when = "If no later step, confirm or undo ran, and nobody was told that it completed"
+        yield Advice(verbs.RELEASE, f"{when}. Recovery may then undo it")
     elif record.unloadable:
         yield Advice("recover", "Once the code can be loaded")
     elif _lacks_a_worker(record):

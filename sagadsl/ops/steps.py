@@ -50,10 +50,11 @@ class StepRecord:
         return {"arguments": plain(self.arguments) or {}, "result": plain(self.result)}
 
 
-def _keys(call: Call, uid: str) -> list[Key]:
+def _keys(call: Call, uid: str, is_held: bool) -> list[Key]:
+    """A held record may be out of date, so it also gives the keys of handlers that it has not seen run."""
     keys = []
     for direction, role in ((FORWARD, "name"), (COMPENSATE, "compensation"), (CONFIRM, "confirm")):
-        if direction is FORWARD or call.attempts[direction]:
+        if direction is FORWARD or call.attempts[direction] or (is_held and role in call.intent):
             function = call.intent.get(role) or call.name
             generations = range(call.key_generation[direction] + 1)
             keys += [Key(function, call.key(uid, direction, generation)) for generation in generations]
@@ -78,7 +79,7 @@ def step_records(stored: Stored, history: History, account: Account, *, has_owne
             title=call.name if namesakes[call.name] == 1 else f"{call.name}#{call.index}",
             state=account.state(call, has_owner=has_owner),
             key=call.key(uid, FORWARD),
-            keys=_keys(call, uid),
+            keys=_keys(call, uid, account.is_held),
             attempts=call.attempts[FORWARD],
             compensation_attempts=call.attempts[COMPENSATE],
             confirm_attempts=call.attempts[CONFIRM],

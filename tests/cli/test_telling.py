@@ -228,7 +228,32 @@ def test_whoever_may_release_held_work_is_told_to_look_for_later_steps(cli):
     cli("hold", "--reason", "restored")
     shown = cli("show", "a").stdout
     assert "Look for later steps too" in row(shown, "check first")
-    assert "no later step ran. Recovery may then undo it:\n  sagadsl release a" in shown
+    assert "nobody was told that it completed. Recovery may then undo it:\n  sagadsl release a" in shown
+
+
+def test_held_work_shows_the_keys_of_undos_that_its_record_has_not_seen(cli):
+    shop.pause("a")
+    cli("hold", "--reason", "restored")
+    shown = cli("show", "a").stdout
+    cli("release", "a", "--reason", "nothing more ran")
+    cli("undo", "a", "--reason", "not wanted", *APP)
+    assert shop.keys("a", "release")[0] in shown
+
+
+def test_retry_all_leaves_out_a_failed_step_whose_key_depends_on_a_look_up(cli):
+    for id in ("doubted", "by-hand", "harmless"):
+        shop.run(shop.Ticket(), id, mail="down")
+    ops.resolve("by-hand", "mail", reason="recalled")
+    ops.resolve("harmless", "mail", outcome="no_effect", reason="it never left")
+
+    def retry(id, *options, exit):
+        return cli("retry", "--all", "--search", id, "--reason", "it is back", *options, exit=exit).output
+
+    assert "may act twice under a new key" in retry("doubted", "--new-key", exit=1)
+    assert "recorded as undone by hand" in retry("by-hand", exit=1)
+    assert {record.status for record in ops.find()} == {"completion_failed"}
+    for words in [("doubted",), ("by-hand", "--new-key"), ("harmless", "--new-key")]:
+        assert "Retried 1 " in retry(*words, exit=0)
 
 
 def test_the_keys_are_still_shown_after_a_skip_whose_work_by_hand_comes_afterwards(cli):

@@ -6,6 +6,8 @@ from sagadsl import CompensationExhausted, ops, recover
 from sagadsl.dashboard import bulk
 from tests.dashboard import shop
 from tests.dashboard.shop import IDS, provider
+from tests.ops.shop import Ticket
+from tests.ops.shop import run as run_in_shop
 
 
 def deeds(id):
@@ -186,6 +188,17 @@ def test_retry_all_takes_the_filtered_list(store, visitor):
     for query in [{"saga": "checkout"}, {"status": "compensated"}]:
         assert "Retry all" not in visitor.open("/", **query).text
         assert "Nothing to retry" in visitor.open("/retry-all", **query).text
+
+
+def test_retry_all_chooses_no_key_for_a_step_that_may_have_acted(visitor, tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP", str(tmp_path))
+    for id in ["doubted", "by-hand"]:
+        run_in_shop(Ticket(), id, mail="down")
+    ops.resolve("by-hand", "mail", reason="recalled")
+    page = visitor.open("/retry-all")
+    assert "Left out: 1 failed transaction" in page.text
+    assert "may act twice under a new key" in visitor.act(page, "Retry", new_key="on").one(role="status").text
+    assert {record.status for record in ops.find()} == {"completion_failed"}
 
 
 def test_retry_all_touches_only_what_it_showed_and_only_once(visitor):

@@ -267,6 +267,16 @@ def test_a_repeat_joins_across_a_change_of_key(store, keyed):
         Purchase().run("purchase", on_duplicate="join")
 
 
+def test_an_operator_with_the_wrong_key_cannot_send_what_no_worker_could_read(store, keyed):
+    Approval().submit("flow")
+    sagadsl.configure(keys=[NEW])
+    with pytest.raises(sagadsl.ActionRefused, match="Add that key"):
+        ops.send("flow", "answer", "yes", reason="approved by phone")
+    sagadsl.configure(keys=[OLD])
+    ops.send("flow", "answer", "yes", reason="approved by phone")
+    assert (recover().recovered, ops.get("flow").status) == (["flow"], "completed")
+
+
 def test_a_messages_key_finds_a_repeat_across_a_change_of_key(store, keyed):
     Approval().submit("flow")
     assert saga.send("flow", "answer", "yes", key="event") is True

@@ -42,6 +42,7 @@ class Action:
     message: str | int | None = None  # as the operator typed it
     outcome: Answer | None = None  # of the step in doubt, or with `force` of all that is left
     is_pinned: bool = False  # whether it names the revision that it is meant for, and so cannot be a repeat
+    is_one_of_many: bool = False  # whether it goes to a whole list, perhaps with no look at this one
     was_accepted: bool = False  # by a workflow on Temporal, which must replay it whatever this release says
 
 
@@ -134,6 +135,8 @@ def _retry(action: Action, situation: Situation) -> Plan:
     if stuck and action.new_key and situation.failed_step_outcome is Answer.STANDS:
         why = f"{stuck[0].name} was found to stand, and would act again under a new key. Skip it instead"
         raise situation.refusal(RETRY, why)
+    if action.is_one_of_many and (why_alone := situation.why_retry_alone(action.new_key)):
+        raise situation.refusal(RETRY, why_alone)
     facts = {**action.signature, "new_key": True} if action.new_key else action.signature
     retried: Event = events.RETRIED, index, direction, facts, None
     if stuck and direction is FORWARD and _doubt_was_closed(stuck[0], situation):

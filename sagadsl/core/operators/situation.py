@@ -10,7 +10,7 @@ from sagadsl.core.events import COMPENSATE, CONFIRM, FORWARD, IN_DOUBT, Event
 from sagadsl.core.history import Call, History
 from sagadsl.core.operators import progress
 from sagadsl.core.script import is_on_the_way_to_a_step
-from sagadsl.core.standing import Account, Answer
+from sagadsl.core.standing import Account, Answer, Standing
 from sagadsl.core.status import FAILED, UNDECIDED, Status
 
 
@@ -141,6 +141,16 @@ class Situation:
     def needs_new_key(self) -> bool:
         """Whether the failed step was undone by hand. Under its old key it would return without acting."""
         return self.failed_step_outcome is Answer.UNDONE
+
+    def why_retry_alone(self, new_key: bool) -> str | None:
+        """Why only somebody who has looked at this transaction can choose the key for its failed step."""
+        if (failed := self.failed_call) is None:
+            return None
+        if new_key and failed.index in self.doubts:
+            return f"{failed.name} is in doubt, and may act twice under a new key. Resolve that step first"
+        if not new_key and self.account.verdict(failed).standing is Standing.BY_HAND:
+            return f"{failed.name} is recorded as undone by hand, and may need a new key. Retry it by its id"
+        return None
 
     @property
     def needs_force(self) -> bool:

@@ -66,7 +66,6 @@ def _require_fit(name: str, is_async: bool, session_class: type) -> None:
 
 
 class _SessionTransaction(Transaction):
-    errors = DBAPIError
     _session: Any = None
     _has_written_elsewhere = False
 
@@ -82,16 +81,18 @@ class _SessionTransaction(Transaction):
         connection = SqlalchemyConnection(await done(session.connection()))
         self._began = self._blocking.get_transaction()
         # Code that is shared with the rest of the application commits as it goes. Here that must wait.
-        self._replace_commit(self._blocking, self._blocking.flush)
-        self._replace_commit(connection.blocking, lambda: None)
+        self._replace(self._blocking, "commit", self._blocking.flush)
+        self._replace(connection.blocking, "commit", lambda: None)
+        if hasattr(self._factory, "registry"):
+            self._replace(self._blocking, "close", self._refuse_removal)
         self._listen(self._blocking, "before_commit", self._refuse_commit)
         self._connections = {connection.blocking}
         self._listen(self._blocking, "after_begin", self._watch_other_connection)
         return connection
 
-    def _replace_commit(self, target: Any, stand_in: Callable[[], None]) -> None:
-        target.commit = stand_in
-        self._at_the_end.append(partial(delattr, target, "commit"))
+    def _replace(self, target: Any, method: str, stand_in: Callable[[], None]) -> None:
+        setattr(target, method, stand_in)
+        self._at_the_end.append(partial(delattr, target, method))
 
     def _listen(self, target: Any, name: str, listener: Callable[..., None]) -> None:
         event.listen(target, name, listener)
@@ -115,11 +116,18 @@ class _SessionTransaction(Transaction):
         if not session.in_nested_transaction():
             raise UsageError(f"{self._name} is atomic, so it may not commit the session's transaction.")
 
+    def _refuse_removal(self) -> None:
+        """The scoped session would then stand for a new one, whose commits go round the barrier."""
+        raise UsageError(
+            f"{self._name} is atomic, so it may not close or remove its scoped session. Leave that out: the "
+            "session is closed when the function has ended."
+        )
+
     def _watch_other_connection(self, session: Session, transaction: object, connection: Any) -> None:
         """A session with several binds commits them one by one, and the barrier is only in the first."""
         if connection not in self._connections:
             self._connections.add(connection)
-            self._replace_commit(connection, lambda: None)
+            self._replace(connection, "commit", lambda: None)
             self._listen(connection, "after_cursor_execute", self._note_write)
 
     def _note_write(self, connection: object, cursor: object, statement: str, *_: object) -> None:
@@ -145,6 +153,9 @@ class _SessionTransaction(Transaction):
     async def commit(self) -> None:
         self._put_back()
         await done(self._session.commit())
+
+    def is_from_the_database(self, error: Exception) -> bool:
+        return isinstance(error, DBAPIError)
 
     async def close(self) -> None:
         self._put_back()

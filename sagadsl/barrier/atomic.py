@@ -39,7 +39,6 @@ from sagadsl.values.refusals import Role
 class Transaction(ABC):
     """One transaction of the user's database, as a framework provides it."""
 
-    errors: type[Exception]  # what the database or its driver raises
     arguments: Mapping[str, Any] = {}  # what the function gets beside its caller's arguments
 
     @abstractmethod
@@ -51,6 +50,10 @@ class Transaction(ABC):
 
     @abstractmethod
     async def commit(self) -> None: ...
+
+    @abstractmethod
+    def is_from_the_database(self, error: Exception) -> bool:
+        """Whether this error of `commit` is the commit's own, and not that of a hook of the user's."""
 
     @abstractmethod
     async def close(self) -> None:
@@ -241,13 +244,15 @@ class _Passage:
             try:
                 await transaction.commit()
                 return value
-            except transaction.errors as error:
-                unanswered = error
+            except Exception as error:
+                pass_on(error)
+                failure = error
         finally:
             await transaction.close()
-        if await self._has_committed() and self._step.is_final:
+        has_only_lost_the_reply = await self._has_committed() and transaction.is_from_the_database(failure)
+        if has_only_lost_the_reply and self._step.is_final:
             return value  # No compensation could ask later, and a failure would be left to a person.
-        raise unanswered
+        raise failure
 
     def _repeat(self, row: Row) -> Any:
         if row.direction is not FORWARD:

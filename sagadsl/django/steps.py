@@ -18,8 +18,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _AtomicBlock(Transaction):
-    errors = db.Error
     _block: Any = None  # while it is open
+    _has_begun_hooks = False
 
     def __init__(self, alias: str) -> None:
         self._connection = db.connections[alias]
@@ -41,7 +41,15 @@ class _AtomicBlock(Transaction):
 
     async def commit(self) -> None:
         block, self._block = self._block, None
-        block.__exit__(None, None, None)
+        hooks = self._connection.run_on_commit  # Django takes each off this list as it calls it.
+        count = len(hooks)
+        try:
+            block.__exit__(None, None, None)
+        finally:
+            self._has_begun_hooks = len(hooks) < count
+
+    def is_from_the_database(self, error: Exception) -> bool:
+        return isinstance(error, db.Error) and not self._has_begun_hooks
 
     async def close(self) -> None:
         if self._block is not None:

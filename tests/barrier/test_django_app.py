@@ -138,7 +138,16 @@ class Cases:
 
 class InATransaction(Cases, TestCase): ...
 
-class WithCommits(Cases, TransactionTestCase): ...
+class WithCommits(Cases, TransactionTestCase):
+    def test_a_hooks_database_error_is_not_taken_for_a_lost_reply(self):
+        @step(pivot=True)
+        @atomic
+        def ship():
+            transaction.on_commit(lambda: Product.objects.create(free=None))
+
+        with self.assertRaises(sagadsl.CompletionFailed) as raised, saga.transaction(durable=False):
+            ship()
+        self.assertIsInstance(raised.exception.__cause__, IntegrityError)
 """
 
 

@@ -500,6 +500,35 @@ def test_a_scoped_session_is_the_steps_own_while_it_runs(books, sessions):
     assert (books.entries, scoped()) == (["take", "scoped", "undo None"], callers)
 
 
+def test_a_step_cannot_remove_its_scoped_session_and_commit_through_the_next(books, sessions):
+    scoped = scoped_session(sessions)
+
+    def remove_and_go_on(session):
+        scoped.remove()
+        scoped.add(Entry(what="round the barrier"))
+        scoped.commit()
+
+    with pytest.raises(UsageError, match="may not close or remove"), saga.transaction() as tx:
+        paired(scoped, remove_and_go_on)()
+    assert (books.entries, tx.in_doubt) == ([], [])
+
+
+def test_a_pivot_whose_commit_a_listener_refuses_has_had_no_effect(books, sessions):
+    def refuse(session):
+        raise KeyError("over the limit")
+
+    @step(pivot=True)
+    @atomic(sessions)
+    def ship(session):
+        session.add(Entry(what="ship"))
+        event.listen(session, "before_commit", refuse)
+
+    with pytest.raises(KeyError), saga.transaction() as tx:
+        paired(sessions)()
+        ship()
+    assert (tx.status, tx.in_doubt, books.entries) == ("compensated", [], ["take", "undo None"])
+
+
 def test_a_test_can_roll_everything_back(books, sessions):
     with sessions.kw["bind"].connect() as connection:
         connection.execute(text("INSERT INTO entries (what) VALUES ('fixture')"))

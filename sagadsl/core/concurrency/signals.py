@@ -58,9 +58,13 @@ def _frames_above_handler(error: BaseException) -> list[FrameType] | None:
     return None
 
 
+def is_from_a_handler(error: BaseException) -> bool:
+    return _frames_above_handler(error) is not None
+
+
 def pass_on(error: BaseException) -> None:
     """Raise a caught error again if it came from a signal handler, and so says nothing about the call."""
-    if _frames_above_handler(error) is not None:
+    if is_from_a_handler(error):
         raise error
 
 

@@ -49,6 +49,8 @@ def around_attempt(function: Callable[[], Any], attempt: Attempt, is_async: bool
     if "sqlalchemy" in sys.modules:
         function = sqlalchemy.committing_its_writes(function, attempt)
     if "django.db" in sys.modules:
+        if not is_async:
+            function = django.leaving_no_transaction_open(function)
         if attempt.direction is not FORWARD or attempt.attempt > 1:
             function = django.on_live_connections(function, is_async)
         if is_async and threads.is_ours():

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from sagadsl.core.concurrency.runtime import AWAITING
-from sagadsl.core.concurrency.signals import pass_on
+from sagadsl.core.concurrency.signals import is_from_a_handler, pass_on
 from sagadsl.core.errors import UsageError
 
 ANSWER_PATIENCE = 1.0  # seconds
@@ -88,6 +88,46 @@ def _drop_dead_connections() -> None:
             connection.errors_occurred = False
             if not connection.is_usable():
                 connection.close()
+
+
+def _is_in_a_transaction(connection: Any) -> bool:
+    return bool(connection.in_atomic_block or (connection.connection and not connection.autocommit))
+
+
+def _return_to_autocommit(connection: Any) -> None:
+    """Roll back, whichever of its lines Django's `atomic` has stopped at."""
+    connection.in_atomic_block = connection.needs_rollback = False
+    connection.atomic_blocks, connection.savepoint_ids, connection.run_on_commit = [], [], []
+    if connection.closed_in_transaction:
+        connection.connection = None
+    elif connection.connection:
+        try:
+            connection.rollback()
+            connection.set_autocommit(True)
+        except sys.modules["django.db"].Error:
+            connection.close()
+
+
+def leaving_no_transaction_open(function: Callable[[], Any]) -> Callable[[], Any]:
+    """A time limit can strike inside Django's own `atomic`, which then neither commits nor rolls back.
+
+    The compensations would write into that transaction, and be lost with it.
+    """
+
+    def call() -> Any:
+        callers = [connection for connection in _connections() if _is_in_a_transaction(connection)]
+        try:
+            return function()
+        except BaseException as error:
+            # After an interruption, the driver may be in a transaction that Django has not yet noted.
+            was_interrupted = is_from_a_handler(error) or not isinstance(error, Exception)
+            for connection in _connections():
+                is_ours_to_end = connection.settings_dict["AUTOCOMMIT"] and connection not in callers
+                if is_ours_to_end and (was_interrupted or _is_in_a_transaction(connection)):
+                    _return_to_autocommit(connection)
+            raise
+
+    return call
 
 
 def release_connections() -> None:

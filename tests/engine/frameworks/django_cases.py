@@ -1,8 +1,13 @@
 """Run by test_django.py in a process of its own, since Django's settings are global and set only once."""
 
 import asyncio
+import itertools
+import signal
+import sqlite3
+import sys
 import time
 import unittest
+from contextlib import closing, suppress
 
 import django
 from django.conf import settings
@@ -40,6 +45,36 @@ class Order(Saga):
     def release(self):
         with transaction.atomic():
             sql("UPDATE stock SET count = count + 1")
+
+
+class TimeLimit(Exception):
+    pass
+
+
+def raise_time_limit(number, frame):
+    raise TimeLimit
+
+
+def with_a_time_limit_in_atomic(function, line):
+    """Call the function, with a signal at the nth line of Django's transaction handling."""
+    lines = itertools.count()
+
+    def trace(frame, event, argument):
+        if not frame.f_code.co_filename.endswith(("transaction.py", "base.py")):
+            return None
+        if frame.f_code.co_name == "allow_thread_sharing":  # No real signal comes before a lock's release.
+            return None
+        if event == "line" and next(lines) == line:
+            signal.raise_signal(signal.SIGINT)
+        return trace
+
+    handler = signal.signal(signal.SIGINT, raise_time_limit)
+    sys.settrace(trace)
+    try:
+        function()
+    finally:
+        sys.settrace(None)
+        signal.signal(signal.SIGINT, handler)
 
 
 class Cases:
@@ -112,6 +147,26 @@ class WithRealCommits(Cases, test.SimpleTestCase):
 
         asyncio.run(view())
         self.assertEqual(stock(), 9)
+
+    def test_undos_commit_wherever_in_atomic_a_time_limit_strikes(self):
+        @transaction.atomic
+        def look():
+            with transaction.atomic():
+                stock()
+
+        @step(effect=False)
+        def check(line):
+            with_a_time_limit_in_atomic(look, line)
+
+        for line in itertools.count():
+            with suppress(TimeLimit), saga.transaction(durable=False) as tx:
+                Order().reserve()
+                check(line)
+            if tx.status == "completed":
+                break
+            with closing(sqlite3.connect("default.db")) as other:
+                self.assertEqual(other.execute("SELECT count FROM stock").fetchone(), (10,), line)
+        self.assertGreater(line, 100)
 
     def test_async_to_sync_is_fine_outside_atomic(self):
         async_to_sync(Order().run_async)()

@@ -102,8 +102,8 @@ def _refuse_once_per(saga: SagaDefinition) -> None:
     for step in saga.steps.values():
         if step.once_per is not None:
             raise DefinitionError(
-                f"{step.title} has once_per=, which does not work on Temporal. Leave it out: a call that is "
-                "in the workflow's history is never made again, and its attempts share current().key."
+                f"{step.title} has once_per=, which does not work on Temporal. Leave it out, and give the "
+                "provider a key of your own, made from the transaction's id and those arguments."
             )
 
 

@@ -81,6 +81,19 @@ async def test_a_step_of_a_flow_cannot_open_a_block(in_turns):
     assert [record.id for record in sagadsl.ops.find()] == ["inner"]
 
 
+@pytest.mark.slow
+async def test_a_step_cannot_submit_to_a_store_that_it_has_not_asked_for(in_turns):
+    class Parent(WithFlow):
+        @step
+        def charge(self):
+            WithFlow().submit("meant", independent=True)
+            WithFlow().submit("lost")
+
+    async with in_turns.serving(Parent):
+        assert "Use sagadsl.temporal.submit()" in (await in_turns.rolled_back(Parent())).trigger_text
+    assert [record.id for record in sagadsl.ops.find()] == ["meant"]
+
+
 async def test_a_flow_with_once_per_is_refused():
     class Agent(WithFlow):
         @step(once_per="call")

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import sys
 import threading
 import time
 from decimal import Decimal
@@ -351,3 +352,43 @@ async def test_a_rollback_that_gives_up_takes_no_message_and_waits_for_a_retry(e
         with pytest.raises(Rejected, match="sold out"):
             await engine.result()
     assert shop.calls == ["a", "b", *["undo a"] * 3]
+
+
+@pytest.mark.parametrize("is_async", [False, True], ids=["sync", "async"])
+async def test_a_worker_outlives_a_step_that_exits(engine, is_async):
+    calls = []
+
+    @saga
+    class Job:
+        @step
+        def reserve(self):
+            calls.append("reserve")
+
+        @reserve.compensate
+        def release(self):
+            calls.append("release")
+
+        @step
+        def run_script(self):
+            calls.append("exit")
+            sys.exit(2)
+
+        def work(self):
+            self.reserve()
+            self.run_script()
+
+    class Blocking(Job):
+        @flow
+        def main(self):
+            self.work()
+
+    class Awaiting(Job):
+        @flow
+        async def main(self):
+            self.work()
+
+    Exiting = Awaiting if is_async else Blocking
+    async with engine.serving(Exiting):
+        await engine.submit(Exiting())
+        await soon(lambda: "release" in calls)
+    assert calls == ["reserve", "exit", "release"]

@@ -14,6 +14,15 @@ def _is_in_a_step() -> bool:
     return isinstance(place, Attempt) if is_in_a_turn else getattr(place, "on_temporal", False)
 
 
+def refuse_submission(has_store_in_mind: bool) -> None:
+    """The transaction would wait in the process's default store, which Temporal's workers never read."""
+    if not has_store_in_mind and _is_in_a_step():
+        raise UsageError(
+            "submit() in a step that runs on Temporal would leave the transaction where no Temporal worker "
+            "looks. Use sagadsl.temporal.submit(), or pass independent=True for a store of your own."
+        )
+
+
 def refuse_transaction(independent: bool) -> None:
     """Temporal's history would know nothing of the block's steps."""
     workflow = sys.modules.get("temporalio.workflow")

@@ -11,7 +11,7 @@ from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import frameworks
 from sagadsl.engine.configuration import testruns
-from sagadsl.engine.frameworks import django
+from sagadsl.engine.frameworks import django, temporal
 from sagadsl.engine.live.runner import Runner
 from sagadsl.engine.requests import joining
 from sagadsl.engine.requests.handle import Handle
@@ -28,6 +28,7 @@ async def submit(
         if not runtime.blocks:
             await frameworks.refuse_database_transaction_around_the_loop("submit() without connection=")
     frameworks.refuse_transaction_here(True, awaited=not runtime.blocks)
+    temporal.refuse_submission(opening.independent or opening.store is not None or connection is not None)
     if not opening.is_durable():
         raise UsageError("submit() leaves the transaction in a store, so it does not go with durable=False.")
     wait = 0.0 if delay is None else seconds(delay, "delay", zero=True)

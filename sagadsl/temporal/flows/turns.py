@@ -11,6 +11,7 @@ from temporalio.client import Client
 
 from sagadsl import ops
 from sagadsl.core.attention import UNLOADABLE, overdue_at
+from sagadsl.core.concurrency import signals
 from sagadsl.core.concurrency.runtime import Runtime
 from sagadsl.core.definitions import SAGAS, SagaDefinition
 from sagadsl.core.errors import ActionRefused, StoreUnavailable, Unloadable
@@ -101,6 +102,8 @@ class _Turn(Sweep):
             watchers = [asyncio.create_task(duty) for duty in duties]
             try:
                 await self._work()
+            except SystemExit as error:  # From the user's code, it would stop the loop under every workflow.
+                signals.pass_on(error)
             finally:
                 for watcher in watchers:
                     watcher.cancel()

@@ -1,6 +1,5 @@
 """The operator's actions."""
 
-import logging
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -12,7 +11,7 @@ from sagadsl import ops
 from sagadsl.cli import records
 from sagadsl.cli.output import json_option, progress, say, say_json
 from sagadsl.cli.reading import filters
-from sagadsl.cli.running import HELD_ADVICE, run_recovery, start_logging
+from sagadsl.cli.running import HELD_ADVICE, log_actions, run_recovery
 from sagadsl.cli.target import Target, with_target
 from sagadsl.core import events
 from sagadsl.core.errors import UsageError
@@ -272,7 +271,9 @@ def hold(target: Target, reason: str, as_json: bool) -> None:
 
     Run this after restoring a snapshot, before any worker starts: they may have finished since it was taken.
     """
-    held = ops.hold(reason=reason, store=target.open())
+    store = target.open()
+    log_actions()
+    held = ops.hold(reason=reason, store=store)
     if as_json:
         say_json({"held": held})
     else:
@@ -329,7 +330,7 @@ def forget(
     if every and not wanted["labels"]:
         raise click.UsageError("Nothing that is forgotten comes back, so --all needs a --label.")
     target.load()
-    start_logging(logging.INFO)  # After a restore, the log is the only record of what was forgotten.
+    log_actions()  # After a restore, the log is the only record of what was forgotten.
     if every:
         action = partial(forget_without_scrubbing, reason=reason)
         afterwards = partial(scrub, done="They are forgotten")
@@ -347,7 +348,7 @@ def prune(target: Target, older_than: str, reason: str, as_json: bool) -> None:
     """Delete finished transactions that need no attention, with their audit trails."""
     age = seconds(older_than, "--older-than", zero=True)
     store = target.open()
-    start_logging(logging.INFO)  # The log is the only record of who pruned.
+    log_actions()  # The log is the only record of who pruned.
     with progress("Pruning") as advance:
         deleted = ops.prune(age, reason=reason, progress=advance, store=store)
     if as_json:

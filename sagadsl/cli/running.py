@@ -35,6 +35,13 @@ def start_logging(level: int) -> None:
         logger.setLevel(level)
 
 
+def log_actions() -> None:
+    """For actions of which the log may be the only record. A quiet root logger must not hide them."""
+    start_logging(logging.INFO)
+    if (logger := logging.getLogger("sagadsl")).level == logging.NOTSET:
+        logger.setLevel(min(logger.getEffectiveLevel(), logging.INFO))
+
+
 @dataclass
 class Report(RecoveryReport):
     suspended: list[str] = field(default_factory=list)  # flows that were brought as far as a wait

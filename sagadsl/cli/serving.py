@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from sagadsl.cli.running import log_actions
 from sagadsl.cli.target import Target, with_target
 
 
@@ -28,7 +29,9 @@ def dashboard(target: Target, token: str | None, no_token: bool, **options: Any)
     try:
         from sagadsl.dashboard import serve
 
-        serve(target.open(), token=token, require_token=not no_token, **options)
+        store = target.open()
+        log_actions()
+        serve(store, token=token, require_token=not no_token, **options)
     except ImportError as error:
         raise click.ClickException(
             f"The dashboard cannot start ({error}). Install sagadsl with the extra `dashboard`."

@@ -40,13 +40,16 @@ def rekey(*, progress: Callable[[int], object] | None = None, store: Location | 
         raise UsageError(f"There is no key to encrypt with. Set {VARIABLE}, or call configure(keys=).")
     opened.prepare_to_seal()
     rewritten = 0
+    unreadable: dict[str, str] = {}
     for _ in range(2):
-        before, _ = opened.other_writers(keys)
+        writers, _ = opened.other_writers(keys)
+        if writers:  # They may lack this key, and could then open nothing that was rewritten.
+            break
         count, unreadable = _go_through(opened, keys, progress)
         rewritten += count
         alive, ended = opened.other_writers(keys)
         # One that has ended meanwhile may have written behind this pass, and a second pass mends that.
-        writers = alive or before | ended
+        writers = alive or ended
         if alive or not writers:
             break
     report = RekeyReport(keys.id, rewritten, unreadable, writers)

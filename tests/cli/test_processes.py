@@ -130,6 +130,14 @@ def test_what_the_application_prints_or_logs_stays_out_of_json(spawn, tmp_path):
     assert "hello" in err and "saga.operator.retry" in err
 
 
+@pytest.mark.parametrize("words", ["hold", "forget a", "prune --older-than 0s"])
+def test_an_application_with_a_quiet_log_does_not_hide_an_action(spawn, tmp_path, words):
+    Order().run("a")
+    (tmp_path / "quiet.py").write_text("import logging; logging.basicConfig()")
+    _, logged = finished(spawn(*words.split(), "--reason", "asked for", "--app", tmp_path / "quiet.py"))
+    assert f"saga.operator.{words.split()[0]}" in logged
+
+
 def test_recovery_with_the_wrong_application_exits_with_1_and_names_the_saga(spawn):
     shop.park("a")
     ops.retry("a", reason="try again")

@@ -114,7 +114,8 @@ def test_a_live_owner_goes_on_and_is_reported(store, keys, scripts, cli, monkeyp
     eventually(lambda: scripts.ledger)
     monkeypatch.setenv("SAGADSL_KEYS", f"{NEW},{OLD}")
     for _ in range(2):
-        assert ops.get("live").owner in cli("rekey", exit=1).stderr
+        refused = cli("rekey", exit=1)
+        assert ops.get("live").owner in refused.stderr and "Rewrote 0 " in refused.stdout
     scripts.signal("rekeyed")
     scripts.finish(owner)
     assert cli.json("rekey")["rewritten"] == 1

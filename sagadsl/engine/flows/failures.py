@@ -5,7 +5,7 @@ Under a worker a flow may be undone only for such an error, or for `Rejected`. A
 
 from dataclasses import dataclass
 
-from sagadsl.core.errors import Rejected, UnstorableValue, UsageError
+from sagadsl.core.errors import Rejected, UnstorableValue
 from sagadsl.core.history import Call
 from sagadsl.core.quoting import quote
 from sagadsl.core.text import describe
@@ -14,8 +14,8 @@ from sagadsl.values import errors
 
 
 def named(error: BaseException) -> str:
-    """The library's own refusals hold no payload, so their text may go anywhere."""
-    return describe(error).rstrip(".") if type(error) in (UsageError, UnstorableValue) else quote(error)
+    """Only an UnstorableValue is sure to hold no payload. A UsageError may show the value that it refuses."""
+    return describe(error).rstrip(".") if type(error) is UnstorableValue else quote(error)
 
 
 @dataclass

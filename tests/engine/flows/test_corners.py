@@ -303,6 +303,14 @@ async def test_a_flow_that_cancels_its_own_step_does_not_cancel_its_caller():
     assert world.ledger == ["a", "-a"]
 
 
+def test_a_value_that_the_library_refuses_stays_out_of_logs_and_alerts(caplog):
+    sagadsl.configure(on_alert=(alerts := []).append)
+    deploy(lambda job: flow.sleep({"card": "4242-4242"}))
+    Job().submit("job")
+    assert "4242-4242" in work().unloadable
+    assert alerts and "UsageError" in caplog.text and "4242-4242" not in caplog.text + repr(alerts)
+
+
 def test_a_bug_before_the_first_step_is_listed_at_once():
     deploy(lambda job: 1 / 0)
     Job().submit("job")

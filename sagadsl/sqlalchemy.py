@@ -10,6 +10,7 @@ spend(7, 30)  # Callers pass no session.
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -84,7 +85,7 @@ class _SessionTransaction(Transaction):
         self._replace(self._blocking, "commit", self._blocking.flush)
         self._replace(connection.blocking, "commit", lambda: None)
         if hasattr(self._factory, "registry"):
-            self._replace(self._blocking, "close", self._refuse_removal)
+            self._replace(self._blocking, "close", partial(self._refuse_removal, sys.exception()))
         self._listen(self._blocking, "before_commit", self._refuse_commit)
         self._connections = {connection.blocking}
         self._listen(self._blocking, "after_begin", self._watch_other_connection)
@@ -116,8 +117,10 @@ class _SessionTransaction(Transaction):
         if not session.in_nested_transaction():
             raise UsageError(f"{self._name} is atomic, so it may not commit the session's transaction.")
 
-    def _refuse_removal(self) -> None:
+    def _refuse_removal(self, callers_error: BaseException | None) -> None:
         """The scoped session would then stand for a new one, whose commits go round the barrier."""
+        if (error := sys.exception()) is not None and error is not callers_error:
+            raise error  # The function is tidying up after a failure, which its caller should get.
         raise UsageError(
             f"{self._name} is atomic, so it may not close or remove its scoped session. Leave that out: the "
             "session is closed when the function has ended."
@@ -155,7 +158,7 @@ class _SessionTransaction(Transaction):
         await done(self._session.commit())
 
     def is_from_the_database(self, error: Exception) -> bool:
-        return isinstance(error, DBAPIError)
+        return isinstance(error, DBAPIError) and error.statement is None
 
     async def close(self) -> None:
         self._put_back()

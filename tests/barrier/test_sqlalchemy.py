@@ -513,6 +513,35 @@ def test_a_step_cannot_remove_its_scoped_session_and_commit_through_the_next(boo
     assert (books.entries, tx.in_doubt) == ([], [])
 
 
+def test_a_step_that_removes_its_scoped_session_as_it_fails_keeps_its_error(books, sessions):
+    scoped = scoped_session(sessions)
+
+    def fail_tidily(session):
+        try:
+            raise KeyError
+        finally:
+            scoped.remove()
+
+    with pytest.raises(KeyError), saga.transaction() as tx:
+        paired(scoped, fail_tidily)()
+    assert (books.entries, tx.in_doubt) == ([], [])
+
+
+def test_a_listeners_database_error_is_not_taken_for_a_lost_reply(books, sessions):
+    def write_elsewhere(_):
+        with sessions() as other:
+            other.execute(text("INSERT INTO no_such_table VALUES (1)"))
+
+    @step(pivot=True)
+    @atomic(sessions)
+    def ship(session):
+        event.listen(session, "after_commit", write_elsewhere)
+
+    with pytest.raises(sagadsl.CompletionFailed) as raised, saga.transaction():
+        ship()
+    assert "no_such_table" in str(raised.value.__cause__)
+
+
 def test_a_pivot_whose_commit_a_listener_refuses_has_had_no_effect(books, sessions):
     def refuse(session):
         raise KeyError("over the limit")

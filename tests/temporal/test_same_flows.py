@@ -354,6 +354,17 @@ async def test_a_rollback_that_gives_up_takes_no_message_and_waits_for_a_retry(e
     assert shop.calls == ["a", "b", *["undo a"] * 3]
 
 
+@pytest.mark.slow
+async def test_on_temporal_a_flow_that_exits_is_listed_as_a_bug(in_turns):
+    shop = Shop(lambda order: [order.take("a"), sys.exit(2)])
+    async with in_turns.serving(shop.Order):
+        await in_turns.submit(shop.Order())
+        await until(in_turns, lambda record: "sys.exit()" in (record.unloadable or ""))
+        await in_turns.act("undo")
+        assert await in_turns.settled() == "compensated"
+    assert shop.calls == ["a", "undo a"]
+
+
 @pytest.mark.parametrize("is_async", [False, True], ids=["sync", "async"])
 async def test_a_worker_outlives_a_step_that_exits(engine, is_async):
     calls = []

@@ -10,6 +10,7 @@ from functools import wraps
 from typing import Any
 
 from sagadsl.core.context import inside
+from sagadsl.engine.frameworks.sqlalchemy.hooks import watching
 
 _unhooked = {f"uvicorn.protocols.http.{name}_impl" for name in ("h11", "httptools", "zttp", "zttp_h2")}
 
@@ -28,6 +29,7 @@ def _hook(cycle: Any) -> None:
     @wraps(run_request)
     async def run_outside(*args: Any, **kwargs: Any) -> Any:
         inside.set(None)  # The request has a task of its own, so nothing else sees this.
+        watching.set(None)  # Otherwise a step that read the body would discard this request's writes.
         return await run_request(*args, **kwargs)
 
     cycle.run_asgi = run_outside

@@ -34,6 +34,9 @@ from sagadsl.temporal.refusals import unserved
 
 CANCELLED = "The workflow was cancelled."
 TOO_LARGE = f"It has grown too large. {limits.LIMIT}. {limits.ADVICE}"
+EXITED = (
+    "Its flow called sys.exit(). That is taken for a bug, so nothing is undone. Mend the code, or undo it."
+)
 FULL = (
     f"Temporal can hold no more of its history, so nothing more runs. {limits.LIMIT}. Settle its steps by "
     "hand, and resolve it with force."
@@ -104,6 +107,8 @@ class _Turn(Sweep):
                 await self._work()
             except SystemExit as error:  # From the user's code, it would stop the loop under every workflow.
                 signals.pass_on(error)
+                if (header := self._follower.header).status is Status.RUNNING:
+                    await self.skipped(self._runtime, header, EXITED, True)
             finally:
                 for watcher in watchers:
                     watcher.cancel()

@@ -117,6 +117,10 @@ class Block(Place):
     def root(self) -> Self:
         return self if self.parent is None else self.parent.root
 
+    def is_inside(self, other: Block) -> bool:
+        """Whether it is a savepoint of the other, at any depth."""
+        return self.parent is not None and (self.parent is other or self.parent.is_inside(other))
+
     def new_savepoint(self, instance: Any) -> Self:
         return type(self)(self.runner, self, instance)
 

@@ -214,9 +214,12 @@ async def finish(runtime: Runtime, root: Scope, is_exiting: bool = False) -> Bas
             try:
                 await _wait_conclude_and_report(runtime, root)
                 return None
-            except (SagaError, Postponed, CancelledError, GeneratorExit):
+            except (SagaError, Postponed, GeneratorExit):
                 raise
             except BaseException as raised:
+                # Only the loop's shutdown cancels this task. Without a store, nobody else could finish.
+                if isinstance(raised, CancelledError) and root.runner.journal is not None:
+                    raise
                 interruption = raised
                 if root.runner.patience.is_a_callers:  # To stop a recovery says nothing of its transaction.
                     root.fail(raised)

@@ -211,7 +211,10 @@ class Scope(Block):
         return False
 
     def refuse_sync_step(self, why: str) -> NoReturn:
-        raise UsageError(f"{why}, or put the part that may fail in a nested `async with saga.transaction()`.")
+        raise UsageError(
+            f"{why}, or call it through asyncio.to_thread(). Where nothing runs side by side, it is enough "
+            "to put the part that may fail in a nested `async with saga.transaction()`."
+        )
 
     def leave_failed_step(self, part: FailedPart) -> None:
         """For a step that has failed in this process. A flow treats that apart from its savepoints."""

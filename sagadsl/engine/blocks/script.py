@@ -45,7 +45,14 @@ class ScriptedCall(Place):
         history, commits_later = self.scope.runner.history, step is self._step and self.scope.parent is None
         if commits_later and not history.pivots:
             return _BEFORE_THE_PIVOT
-        return Terms(history.pivot_returned, None, commits_later)
+        return Terms(self._is_past_its_pivot(), None, commits_later)
+
+    def _is_past_its_pivot(self) -> bool:
+        """A nested saga with a pivot of its own goes by that. Steps up to it may not be safe to repeat."""
+        scope, history = self.scope, self.scope.runner.history
+        if scope.parent is not None and any(step.pivot for step in scope.instance.__saga__.script):
+            return any(call.has_succeeded and call in history.pivots for call in scope.calls_and_repeats)
+        return history.pivot_returned
 
     def check(self, step: StepDefinition) -> None:
         self.scope.check(step)

@@ -44,6 +44,11 @@ async def refuse_database_transaction_around_the_loop(what: str) -> None:
         await django.refuse_atomic_around_the_loop(what)
 
 
+def database_cleanup() -> Callable[[BaseException], None] | None:
+    """Call this as a blocking block begins, and give the result the block's error before its rollback."""
+    return django.cleanup_after_interruption() if "django.db" in sys.modules else None
+
+
 def around_attempt(function: Callable[[], Any], attempt: Attempt, is_async: bool) -> Callable[[], Any]:
     """Wrap one attempt of a step, compensation or confirm. Call this on the thread that drives it."""
     if "sqlalchemy" in sys.modules:

@@ -104,27 +104,36 @@ def _return_to_autocommit(connection: Any) -> None:
         try:
             connection.rollback()
             connection.set_autocommit(True)
-        except sys.modules["django.db"].Error:
+        except Exception as error:  # It is dead, or a test has blocked access to it.
+            pass_on(error)
             connection.close()
 
 
-def leaving_no_transaction_open(function: Callable[[], Any]) -> Callable[[], Any]:
-    """A time limit can strike inside Django's own `atomic`, which then neither commits nor rolls back.
+def cleanup_after_interruption() -> Callable[[BaseException], None]:
+    """Return what to call with the error of the code that is about to run.
 
-    The compensations would write into that transaction, and be lost with it.
+    A time limit can strike inside Django's own `atomic`, which then neither commits nor rolls back. The
+    compensations would write into that transaction, and be lost with it.
     """
+    callers = [connection for connection in _connections() if _is_in_a_transaction(connection)]
 
+    def clean_up(error: BaseException) -> None:
+        if isinstance(error, KeyboardInterrupt) or is_from_a_handler(error):
+            # Those that look idle are included: the driver may have begun before Django has noted it.
+            for connection in _connections():
+                if connection.settings_dict["AUTOCOMMIT"] and connection not in callers:
+                    _return_to_autocommit(connection)
+
+    return clean_up
+
+
+def leaving_no_transaction_open(function: Callable[[], Any]) -> Callable[[], Any]:
     def call() -> Any:
-        callers = [connection for connection in _connections() if _is_in_a_transaction(connection)]
+        clean_up = cleanup_after_interruption()
         try:
             return function()
         except BaseException as error:
-            # After an interruption, the driver may be in a transaction that Django has not yet noted.
-            was_interrupted = is_from_a_handler(error) or not isinstance(error, Exception)
-            for connection in _connections():
-                is_ours_to_end = connection.settings_dict["AUTOCOMMIT"] and connection not in callers
-                if is_ours_to_end and (was_interrupted or _is_in_a_transaction(connection)):
-                    _return_to_autocommit(connection)
+            clean_up(error)
             raise
 
     return call

@@ -79,8 +79,7 @@ def _load_code(runner: Runner, stored: Stored, resuming: bool) -> Scope:
                 _bind(call, instance_in)
         if call.stands:
             _check_handlers(runner, call, directions)
-        if not resuming:
-            runner.keep_off_loop(call)
+        runner.keep_off_loop(call)
         if call.effect is DONE and (resuming or goes_forward):
             runner.results.load(call)
     if (

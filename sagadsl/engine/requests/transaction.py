@@ -6,6 +6,7 @@ import asyncio
 import contextvars
 import inspect
 import sys
+import time
 import weakref
 from collections.abc import Callable, Coroutine
 from functools import partial, wraps
@@ -47,6 +48,7 @@ class Transaction(Generic[S]):
     _timer: asyncio.Timeout | None = None
     _watch: weakref.ref[Any] | None = None  # see `exit_watch`
     _stack_entry: StackEntry | None = None
+    _after_failure: Callable[[BaseException], None] | None = None
 
     def __init__(self, opening: Opening) -> None:
         self._opening = opening
@@ -135,17 +137,22 @@ class Transaction(Generic[S]):
         scope.ask_to_pause(Pause(seconds(timeout, "A pause's timeout"), name))
 
     def bind(self, function: F) -> F:
-        """Return `function`, made to run inside this transaction in whichever thread calls it."""
+        """Return `function`, made to run inside this transaction in whichever thread calls it.
+
+        If it is bound inside a savepoint, it runs inside that too.
+        """
         scope, context = self._scope, contextvars.copy_context()
-        context.run(inside.set, scope)
+        bound_in = open_scope()
 
         @wraps(function)
         def bound(*args: Any, **kwargs: Any) -> Any:
-            return context.copy().run(function, *args, **kwargs)
+            own_context = context.copy()
+            own_context.run(inside.set, _block_to_join(scope, bound_in))
+            return own_context.run(function, *args, **kwargs)
 
         @wraps(function)
         async def bound_async(*args: Any, **kwargs: Any) -> Any:
-            token = inside.set(scope)
+            token = inside.set(_block_to_join(scope, bound_in))
             try:
                 return await function(*args, **kwargs)
             finally:
@@ -261,6 +268,8 @@ class Transaction(Generic[S]):
         opening = self._opening
         frameworks.refuse_transaction_here(opening.independent, awaited=not runtime.blocks)
         frameworks.keep_block_to_its_request()
+        if runtime.blocks:
+            self._after_failure = frameworks.database_cleanup()
         if not runtime.blocks and inside.get() is None:
             await frameworks.refuse_database_transaction_around_the_loop("An async transaction")
         if opening.is_flow:
@@ -273,9 +282,10 @@ class Transaction(Generic[S]):
                     end_unexited(outer)
             scope = self._entered = await opening.make_scope(runtime)
             scope.step_in(opener, weakref.ref(self))
+            began = time.monotonic()  # The wait for a lock counts towards the timeout.
             await opening.begin(runtime, scope)
             if opening.timeout is not None and not (runtime.blocks or opening.is_flow):
-                self._timer = await asyncio.timeout(opening.timeout).__aenter__()
+                self._timer = await asyncio.timeout(began + opening.timeout - time.monotonic()).__aenter__()
         except BaseException as error:
             result = await self._exit(runtime, error)
             raise (error if result is None else result) from error.__cause__
@@ -290,9 +300,24 @@ class Transaction(Generic[S]):
                     await timer.__aexit__(None if error is None else type(error), error, None)
                 except TimeoutError as expired:
                     error = scope.overdue() or expired
+            if error is not None and self._after_failure is not None:
+                self._after_failure(error)
             error = await end_block(runtime, scope, error)
         self._watch = None
         return error
+
+
+def _block_to_join(scope: Scope, bound_in: Scope | None) -> Scope:
+    """Where a call of a function runs that was bound to `scope`: there, or in a savepoint of it.
+
+    A savepoint that has succeeded has handed its steps on. One that has failed must refuse a late step.
+    """
+    for block in open_scope(), bound_in:
+        while block is not None and block.stage is not OPEN and block.failure is None:
+            block = block.parent
+        if block is not None and block.is_inside(scope):
+            return block
+    return scope
 
 
 def _require_room_on_the_stack() -> None:

@@ -222,6 +222,30 @@ def test_bind_carries_the_transaction_into_a_thread_pool(ledger):
         hotel()
 
 
+def test_what_is_bound_or_called_inside_a_savepoint_fails_with_it(ledger):
+    trip = ledger.trip(is_async=False)
+    with ThreadPoolExecutor(1) as pool, trip.transaction() as tx:
+        car = tx.bind(trip.car)
+        with saga.transaction() as savepoint:
+            hotel = tx.bind(trip.hotel)
+            pool.submit(hotel).result()
+            car()
+            savepoint.abort()
+        with pytest.raises(NoTransaction):
+            pool.submit(hotel).result()
+    assert (tx.status, ledger.undos, ledger.standing) == (Status.COMPLETED, ["car", "hotel"], [])
+
+
+def test_what_is_bound_inside_a_savepoint_outlasts_its_success(ledger):
+    trip = ledger.trip(is_async=False)
+    with ThreadPoolExecutor(1) as pool, trip.transaction() as tx:
+        with saga.transaction():
+            hotel = tx.bind(trip.hotel)
+        pool.submit(hotel).result()
+        tx.abort()
+    assert (ledger.undos, ledger.standing) == (["hotel"], [])
+
+
 def test_a_failing_block_waits_for_a_step_in_a_thread(ledger):
     trip, slow = ledger.trip(is_async=False), Gate()
     ledger.before("hotel", slow.block)

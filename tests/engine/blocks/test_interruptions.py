@@ -410,3 +410,17 @@ def test_blocking_code_that_is_interrupted_waits_for_the_async_undo_in_progress(
     finally:
         signal.signal(signal.SIGINT, earlier)
     assert ended == [1]
+
+
+def test_without_a_store_a_rollback_outlasts_the_loops_shutdown(ledger):
+    trip, gate = ledger.trip(is_async=True), Gate()
+    ledger.before("undo hotel", gate.hold)
+    ledger.before("car", SoldOut())
+
+    async def main():
+        request = asyncio.create_task(trip.run_async(durable=False))
+        await gate.arrival()
+        return request
+
+    assert asyncio.run(main()).cancelled()
+    assert (ledger.undos, ledger.standing) == (["hotel", "hotel", "flight"], [])

@@ -1,6 +1,8 @@
 """Long transactions: pause, and resume from a webhook that may be early, repeated or late."""
 
+import asyncio
 import contextlib
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -64,6 +66,16 @@ async def test_a_failure_after_resuming_undoes_the_steps_of_every_stage(mode, pa
             await book(tx.saga.car)
             raise Boom
     assert (ledger.undos, ledger.standing) == (["car", "hotel", "flight"], [])
+
+
+async def test_a_step_in_a_thread_is_undone_off_the_loop_after_a_pause_too(ledger):
+    async with (trip := ledger.trip(is_async=False)).transaction("t") as tx:
+        await asyncio.to_thread(trip.flight)
+        tx.pause("1h")
+    async with saga.resume("t") as tx:
+        tx.abort()
+    [undo] = ledger.seen["undo flight"]
+    assert undo.thread is not threading.current_thread()
 
 
 async def test_the_instance_is_rebuilt_as_the_block_left_it(mode):

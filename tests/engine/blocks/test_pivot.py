@@ -28,6 +28,16 @@ async def test_run_retries_later_steps_on_the_compensation_budget(mode, new_trip
     assert [seen.attempt for seen in ledger.seen["car"]] == [1, 2, 3, 4, 5]
 
 
+async def test_a_nested_run_repeats_no_step_up_to_its_own_pivot(mode, new_trip, ledger):
+    with pytest.raises(CompletionFailed):
+        async with mode.block(saga.transaction()) as tx:
+            ledger.after("car", Boom())
+            await mode.run(new_trip(hotel=PIVOT))
+            ledger.after("hotel", Boom())
+            await mode.run(new_trip(hotel=PIVOT))
+    assert (ledger.calls, tx.in_doubt) == ([*ALL, "car", "flight", "hotel"], ["hotel"])
+
+
 @pytest.mark.parametrize(("error", "attempts"), [(Boom(), 3), (SoldOut(), 1)])
 async def test_a_later_step_that_gives_up_waits_for_an_operator(mode, new_trip, ledger, error, attempts):
     ledger.before("hotel", error, times=attempts)

@@ -158,15 +158,17 @@ class WithRealCommits(Cases, test.SimpleTestCase):
         def check(line):
             with_a_time_limit_in_atomic(look, line)
 
-        for line in itertools.count():
-            with suppress(TimeLimit), saga.transaction(durable=False) as tx:
-                Order().reserve()
-                check(line)
-            if tx.status == "completed":
-                break
-            with closing(sqlite3.connect("default.db")) as other:
-                self.assertEqual(other.execute("SELECT count FROM stock").fetchone(), (10,), line)
-        self.assertGreater(line, 100)
+        for in_a_step_or_the_block in check, check.__wrapped__:
+            self.setUp()
+            for line in itertools.count():
+                with suppress(TimeLimit), saga.transaction(durable=False) as tx:
+                    Order().reserve()
+                    in_a_step_or_the_block(line)
+                if tx.status == "completed":
+                    break
+                with closing(sqlite3.connect("default.db")) as other:
+                    self.assertEqual(other.execute("SELECT count FROM stock").fetchone(), (10,), line)
+            self.assertGreater(line, 100)
 
     def test_async_to_sync_is_fine_outside_atomic(self):
         async_to_sync(Order().run_async)()

@@ -198,17 +198,14 @@ def test_a_repeat_after_the_block_has_ended_is_refused():
 @pytest.mark.parametrize(("timeout", "error"), [(0.5, DeadlineExceeded), (None, Cancelled)])
 def test_a_repeat_that_its_own_savepoint_waits_for_is_freed_by_a_timeout_or_an_undo(timeout, error):
     tools = Tools()
-    with (
-        pytest.raises(error),
-        ThreadPoolExecutor(1) as pool,
-        tools.transaction("job", timeout=timeout) as tx,
-        tools.transaction(),
-    ):
-        tools.book(1)
-        repeat = pool.submit(tx.bind(tools.book), 1)
-        if timeout is None:
-            ops.undo("job", reason="it hangs")
-        repeat.result(PATIENCE)
+    with pytest.raises(error), ThreadPoolExecutor(1) as pool, tools.transaction("job", timeout=timeout) as tx:
+        book_outside = tx.bind(tools.book)
+        with tools.transaction():
+            tools.book(1)
+            repeat = pool.submit(book_outside, 1)
+            if timeout is None:
+                ops.undo("job", reason="it hangs")
+            repeat.result(PATIENCE)
     assert ops.get("job").status == "compensated"
 
 

@@ -10,7 +10,8 @@ The outermost block goes from `end_block` to `_end_transaction`, which chooses w
 """
 
 import os
-from asyncio import CancelledError
+from asyncio import CancelledError, timeout
+from contextlib import nullcontext
 from threading import get_ident
 
 from sagadsl.core import events
@@ -37,6 +38,7 @@ from sagadsl.engine.live.patience import Postponed
 from sagadsl.engine.live.runner import Abort, Runner
 from sagadsl.system import shell_word
 
+SHUTDOWN_GRACE = 25.0  # seconds for a rollback without a store, whose clients may have been shut down too
 _EXITS = (KeyboardInterrupt, SystemExit)
 
 
@@ -223,7 +225,9 @@ async def finish(runtime: Runtime, root: Scope, is_exiting: bool = False) -> Bas
                 interruption = raised
                 if root.runner.patience.is_a_callers:  # To stop a recovery says nothing of its transaction.
                     root.fail(raised)
-        await _wait_conclude_and_report(runtime, root)
+        is_shutting_down = isinstance(interruption, CancelledError) and not runtime.blocks
+        async with timeout(SHUTDOWN_GRACE) if is_shutting_down else nullcontext():
+            await _wait_conclude_and_report(runtime, root)
         return interruption
     except BaseException as cause:
         await hand_off(runtime, root.runner, cause)

@@ -46,7 +46,7 @@ async def refuse_database_transaction_around_the_loop(what: str) -> None:
 
 def database_cleanup() -> Callable[[BaseException], None] | None:
     """Call this as a blocking block begins, and give the result the block's error before its rollback."""
-    return django.cleanup_after_interruption() if "django.db" in sys.modules else None
+    return django.cleanup_after_failure(of_an_attempt=False) if "django.db" in sys.modules else None
 
 
 def around_attempt(function: Callable[[], Any], attempt: Attempt, is_async: bool) -> Callable[[], Any]:

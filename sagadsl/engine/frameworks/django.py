@@ -13,6 +13,7 @@ from typing import Any
 from sagadsl.core.concurrency.runtime import AWAITING
 from sagadsl.core.concurrency.signals import is_from_a_handler, pass_on
 from sagadsl.core.errors import UsageError
+from sagadsl.engine.frameworks.task_queues import is_time_limit
 
 ANSWER_PATIENCE = 1.0  # seconds
 
@@ -109,27 +110,29 @@ def _return_to_autocommit(connection: Any) -> None:
             connection.close()
 
 
-def cleanup_after_interruption() -> Callable[[BaseException], None]:
+def cleanup_after_failure(*, of_an_attempt: bool) -> Callable[[BaseException], None]:
     """Return what to call with the error of the code that is about to run.
 
     A time limit can strike inside Django's own `atomic`, which then neither commits nor rolls back. The
-    compensations would write into that transaction, and be lost with it.
+    compensations would write into that transaction, and be lost with it. Whatever an attempt has begun is
+    rolled back after any error. A block may be in a generator, whose consumer has begun something since.
     """
     callers = [connection for connection in _connections() if _is_in_a_transaction(connection)]
 
     def clean_up(error: BaseException) -> None:
-        if isinstance(error, KeyboardInterrupt) or is_from_a_handler(error):
-            # Those that look idle are included: the driver may have begun before Django has noted it.
-            for connection in _connections():
-                if connection.settings_dict["AUTOCOMMIT"] and connection not in callers:
-                    _return_to_autocommit(connection)
+        was_stopped = isinstance(error, KeyboardInterrupt) or is_from_a_handler(error) or is_time_limit(error)
+        for connection in _connections():
+            # After an interruption, the driver may be in a transaction that Django has not yet noted.
+            may_be_left_open = was_stopped or (of_an_attempt and _is_in_a_transaction(connection))
+            if may_be_left_open and connection.settings_dict["AUTOCOMMIT"] and connection not in callers:
+                _return_to_autocommit(connection)
 
     return clean_up
 
 
 def leaving_no_transaction_open(function: Callable[[], Any]) -> Callable[[], Any]:
     def call() -> Any:
-        clean_up = cleanup_after_interruption()
+        clean_up = cleanup_after_failure(of_an_attempt=True)
         try:
             return function()
         except BaseException as error:

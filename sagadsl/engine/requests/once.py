@@ -23,6 +23,7 @@ from sagadsl.core.errors import UsageError
 from sagadsl.core.events import COMPENSATE, IN_DOUBT, NOT_UNDONE, SKIPPED
 from sagadsl.core.history import DONE, NO_EFFECT, Call
 from sagadsl.core.undo import is_tolerant
+from sagadsl.engine.blocks.binding import BoundInSavepoint
 from sagadsl.engine.blocks.scope import Scope
 from sagadsl.engine.blocks.script import ScriptedCall
 from sagadsl.engine.flows.scope import FlowScope
@@ -40,6 +41,8 @@ async def run_step(
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
 ) -> ValueOrError:
+    if isinstance(place, BoundInSavepoint):
+        place = place.scope
     scope = place.scope if isinstance(place, ScriptedCall) and not place.needs_a_call_of(step) else place
     if not isinstance(scope, Scope):
         return await place.run_step(runtime, step, instance, function, args, kwargs)

@@ -24,6 +24,7 @@ from sagadsl.core.status import Status
 from sagadsl.core.times import Duration, seconds
 from sagadsl.engine import frameworks
 from sagadsl.engine.blocks import script
+from sagadsl.engine.blocks.binding import place_for_a_call
 from sagadsl.engine.blocks.block import OPEN, Pause, Stage
 from sagadsl.engine.blocks.ending import end_block, end_unexited
 from sagadsl.engine.blocks.scope import Scope, open_scope
@@ -147,12 +148,12 @@ class Transaction(Generic[S]):
         @wraps(function)
         def bound(*args: Any, **kwargs: Any) -> Any:
             own_context = context.copy()
-            own_context.run(inside.set, _block_to_join(scope, bound_in))
+            own_context.run(inside.set, place_for_a_call(scope, bound_in))
             return own_context.run(function, *args, **kwargs)
 
         @wraps(function)
         async def bound_async(*args: Any, **kwargs: Any) -> Any:
-            token = inside.set(_block_to_join(scope, bound_in))
+            token = inside.set(place_for_a_call(scope, bound_in))
             try:
                 return await function(*args, **kwargs)
             finally:
@@ -305,19 +306,6 @@ class Transaction(Generic[S]):
             error = await end_block(runtime, scope, error)
         self._watch = None
         return error
-
-
-def _block_to_join(scope: Scope, bound_in: Scope | None) -> Scope:
-    """Where a call of a function runs that was bound to `scope`: there, or in a savepoint of it.
-
-    A savepoint that has succeeded has handed its steps on. One that has failed must refuse a late step.
-    """
-    for block in open_scope(), bound_in:
-        while block is not None and block.stage is not OPEN and block.failure is None:
-            block = block.parent
-        if block is not None and block.is_inside(scope):
-            return block
-    return scope
 
 
 def _require_room_on_the_stack() -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection
 from contextlib import closing, suppress
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from temporalio import activity
@@ -15,6 +16,7 @@ from sagadsl.core.concurrency import signals
 from sagadsl.core.concurrency.runtime import Runtime
 from sagadsl.core.definitions import SAGAS, SagaDefinition
 from sagadsl.core.errors import ActionRefused, StoreUnavailable, Unloadable
+from sagadsl.core.events import CLAIMED
 from sagadsl.core.operators.verbs import PAST_PIVOT, UNDO
 from sagadsl.core.status import FINISHED, OVER, UNDECIDED, Status
 from sagadsl.engine.configuration import settings
@@ -107,8 +109,8 @@ class _Turn(Sweep):
                 await self._work()
             except SystemExit as error:  # From the user's code, it would stop the loop under every workflow.
                 signals.pass_on(error)
-                if (header := self._follower.header).status is Status.RUNNING:
-                    await self.skipped(self._runtime, header, EXITED, True)
+                if not await self._runtime.offload(self._has_made_an_attempt):  # Then it is the flow's own.
+                    await self.skipped(self._runtime, self._follower.header, EXITED, True)
             finally:
                 for watcher in watchers:
                     watcher.cancel()
@@ -117,6 +119,12 @@ class _Turn(Sweep):
             await self.announce(self._runtime)
         self._follower.close()  # The reply must be about one moment of the history.
         return await self._runtime.offload(self._reply)
+
+    def _has_made_an_attempt(self) -> bool:
+        """Whether anything has happened to a step since the transaction was last claimed."""
+        [stored] = self.store.load_many([self._follower.header])
+        since_claim = takewhile(lambda event: event[0] != CLAIMED, reversed(stored.outline().events))
+        return any(index is not None for _, index, *_ in since_claim)
 
     async def _keep_announcing(self) -> None:
         """As under any worker, a handler that hangs must not put off the alert that it is overdue."""

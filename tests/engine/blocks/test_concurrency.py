@@ -237,13 +237,15 @@ def test_what_is_bound_or_called_inside_a_savepoint_fails_with_it(ledger):
 
 
 def test_what_is_bound_inside_a_savepoint_outlasts_its_success(ledger):
-    trip = ledger.trip(is_async=False)
+    trip, between = ledger.trip(is_async=False), Gate()
     with ThreadPoolExecutor(1) as pool, trip.transaction() as tx:
         with saga.transaction():
-            hotel = tx.bind(trip.hotel)
-        pool.submit(hotel).result()
+            both = pool.submit(tx.bind(lambda: [trip.hotel(), between.block(), trip.car()]))
+            between.reached.wait(PATIENCE)
+        between.open()
+        both.result()
         tx.abort()
-    assert (ledger.undos, ledger.standing) == (["hotel"], [])
+    assert (ledger.undos, ledger.standing) == (["car", "hotel"], [])
 
 
 def test_a_failing_block_waits_for_a_step_in_a_thread(ledger):

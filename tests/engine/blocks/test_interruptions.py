@@ -412,9 +412,12 @@ def test_blocking_code_that_is_interrupted_waits_for_the_async_undo_in_progress(
     assert ended == [1]
 
 
-def test_without_a_store_a_rollback_outlasts_the_loops_shutdown(ledger):
+@pytest.mark.parametrize(("hangs", "standing"), [(False, []), (True, ["flight", "hotel"])])
+def test_without_a_store_a_rollback_gets_time_to_outlast_a_shutdown(ledger, monkeypatch, hangs, standing):
     trip, gate = ledger.trip(is_async=True), Gate()
-    ledger.before("undo hotel", gate.hold)
+    ledger.before("undo hotel", gate.hold, times=1 + hangs)
+    if hangs:
+        monkeypatch.setattr("sagadsl.engine.blocks.ending.SHUTDOWN_GRACE", 0.05)
     ledger.before("car", SoldOut())
 
     async def main():
@@ -423,4 +426,4 @@ def test_without_a_store_a_rollback_outlasts_the_loops_shutdown(ledger):
         return request
 
     assert asyncio.run(main()).cancelled()
-    assert (ledger.undos, ledger.standing) == (["hotel", "hotel", "flight"], [])
+    assert ledger.standing == standing

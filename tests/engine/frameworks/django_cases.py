@@ -170,6 +170,17 @@ class WithRealCommits(Cases, test.SimpleTestCase):
                     self.assertEqual(other.execute("SELECT count FROM stock").fetchone(), (10,), line)
             self.assertGreater(line, 100)
 
+    def test_undos_commit_after_a_step_that_failed_with_autocommit_off(self):
+        @step(effect=False)
+        def look():
+            transaction.set_autocommit(False)
+            raise KeyError
+
+        with self.assertRaises(KeyError), saga.transaction():
+            Order().reserve()
+            look()
+        self.assertEqual((connection.get_autocommit(), stock()), (True, 10))
+
     def test_async_to_sync_is_fine_outside_atomic(self):
         async_to_sync(Order().run_async)()
         self.assertEqual(stock(), 9)

@@ -195,6 +195,13 @@ def test_a_repeat_after_the_block_has_ended_is_refused():
         book(1)
 
 
+def test_a_repeat_that_is_bound_inside_its_savepoint_gets_the_result_at_once():
+    tools = Tools()
+    with ThreadPoolExecutor(1) as pool, tools.transaction("job") as tx, tools.transaction():
+        assert tools.book(1) == pool.submit(tx.bind(tools.book), 1).result(PATIENCE)
+    assert [step.name for step in ops.get("job").steps] == ["book"]
+
+
 @pytest.mark.parametrize(("timeout", "error"), [(0.5, DeadlineExceeded), (None, Cancelled)])
 def test_a_repeat_that_its_own_savepoint_waits_for_is_freed_by_a_timeout_or_an_undo(timeout, error):
     tools = Tools()

@@ -1,4 +1,4 @@
-"""Where the steps go of a function that `tx.bind()` has carried to another thread."""
+"""Which block a function's steps join, once `tx.bind()` has carried it to another thread."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -19,7 +19,7 @@ def place_for_a_call(scope: Scope, bound_in: Scope | None) -> Place:
 
 
 class BoundInSavepoint(Place):
-    """The function may outlast the savepoint, so each of its steps looks where to go."""
+    """The function may outlast the savepoint, so its block is chosen anew for each step."""
 
     def __init__(self, savepoint: Scope, outermost: Scope) -> None:
         self.settings, self.in_flow = savepoint.settings, savepoint.in_flow

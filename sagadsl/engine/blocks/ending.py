@@ -38,7 +38,9 @@ from sagadsl.engine.live.patience import Postponed
 from sagadsl.engine.live.runner import Abort, Runner
 from sagadsl.system import shell_word
 
-SHUTDOWN_GRACE = 25.0  # seconds for a rollback without a store, whose clients may have been shut down too
+# A rollback without a store may hold up the loop's shutdown for this many seconds. It needs a limit, since
+# the shutdown may also have stopped the clients that its compensations wait for.
+SHUTDOWN_GRACE = 25.0
 _EXITS = (KeyboardInterrupt, SystemExit)
 
 

@@ -111,11 +111,13 @@ def _return_to_autocommit(connection: Any) -> None:
 
 
 def cleanup_after_failure(*, of_an_attempt: bool) -> Callable[[BaseException], None]:
-    """Return what to call with the error of the code that is about to run.
+    """Call this before an attempt or a block. If that fails, call the result with its error.
 
     A time limit can strike inside Django's own `atomic`, which then neither commits nor rolls back. The
-    compensations would write into that transaction, and be lost with it. Whatever an attempt has begun is
-    rolled back after any error. A block may be in a generator, whose consumer has begun something since.
+    compensations would write into that transaction, and be lost with it. So it is rolled back first.
+
+    After an attempt, that is done for any error. After a block it is done only for an interruption, since
+    the block may be in a generator, and the open transaction may belong to that generator's consumer.
     """
     callers = [connection for connection in _connections() if _is_in_a_transaction(connection)]
 

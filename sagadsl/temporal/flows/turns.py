@@ -107,9 +107,10 @@ class _Turn(Sweep):
             watchers = [asyncio.create_task(duty) for duty in duties]
             try:
                 await self._work()
-            except SystemExit as error:  # From the user's code, it would stop the loop under every workflow.
+            except SystemExit as error:  # It would stop the event loop, which serves every workflow.
                 signals.pass_on(error)
-                if not await self._runtime.offload(self._has_made_an_attempt):  # Then it is the flow's own.
+                # An exit in a step or a handler is a failed attempt. Any other is from the flow's own code.
+                if not await self._runtime.offload(self._has_made_an_attempt):
                     await self.skipped(self._runtime, self._follower.header, EXITED, True)
             finally:
                 for watcher in watchers:
